@@ -1,0 +1,43 @@
+//! What Linux and Windows share in posting through enigo.
+
+use enigo::{Enigo, Settings};
+
+use crate::Error;
+use crate::input::Key;
+
+pub fn connect() -> Result<Enigo, Error> {
+    Enigo::new(&Settings { linux_delay: 0, ..Settings::default() }).map_err(refused)
+}
+
+pub fn refused(cause: impl ToString) -> Error {
+    Error::Input(cause.to_string())
+}
+
+pub fn key(key: Key) -> Result<enigo::Key, Error> {
+    use enigo::Key as K;
+    const FUNCTION: [K; 12] = [K::F1, K::F2, K::F3, K::F4, K::F5, K::F6, K::F7, K::F8, K::F9, K::F10, K::F11, K::F12];
+    Ok(match key {
+        Key::Character(character) => K::Unicode(character),
+        Key::Function(number) => {
+            *FUNCTION.get(usize::from(number).wrapping_sub(1)).ok_or_else(|| refused(format!("no key F{number}")))?
+        }
+        Key::Control => K::Control,
+        Key::Alt => K::Alt,
+        Key::Shift => K::Shift,
+        Key::Meta => K::Meta,
+        Key::Enter => K::Return,
+        Key::Tab => K::Tab,
+        Key::Space => K::Space,
+        Key::Escape => K::Escape,
+        Key::Backspace => K::Backspace,
+        Key::Delete => K::Delete,
+        Key::Home => K::Home,
+        Key::End => K::End,
+        Key::PageUp => K::PageUp,
+        Key::PageDown => K::PageDown,
+        Key::Up => K::UpArrow,
+        Key::Down => K::DownArrow,
+        Key::Left => K::LeftArrow,
+        Key::Right => K::RightArrow,
+    })
+}

@@ -1,0 +1,60 @@
+//! Posts input through XTEST.
+
+use enigo::{Button, Coordinate, Direction, Enigo, Keyboard, Mouse};
+use xkeysym::Keysym;
+
+use super::keymap::Keymap;
+use crate::Error;
+use crate::enigo_keys::{self, refused};
+use crate::input::{Event, Key};
+
+/// Posts events. Make one for each batch: it reads the keyboard's layout once, and restores it when dropped.
+pub struct Poster {
+    enigo: Enigo,
+    keymap: Keymap,
+}
+
+impl Poster {
+    pub fn new() -> Result<Self, Error> {
+        super::check_computer_use()?;
+        Ok(Self { enigo: enigo_keys::connect()?, keymap: Keymap::read().map_err(refused)? })
+    }
+
+    /// Does whatever waiting an event needs, so that the caller can check its lease just before posting.
+    pub fn prepare(&mut self, event: &Event) -> Result<(), Error> {
+        match event {
+            Event::KeyDown(key) => self.keymap.stroke(enigo_keys::key(*key)?.into()).map(drop).map_err(refused),
+            Event::Type(grapheme) => grapheme
+                .chars()
+                .try_for_each(|character| self.keymap.stroke(Keysym::from_char(character)).map(drop))
+                .map_err(refused),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn post(&mut self, event: &Event) -> Result<(), Error> {
+        match event {
+            Event::Move(to) => self.enigo.move_mouse(to.x, to.y, Coordinate::Abs).map_err(refused),
+            Event::ButtonDown => self.enigo.button(Button::Left, Direction::Press).map_err(refused),
+            Event::ButtonUp => self.enigo.button(Button::Left, Direction::Release).map_err(refused),
+            Event::KeyDown(key) => self.strike(enigo_keys::key(*key)?.into(), Direction::Press),
+            Event::KeyUp(key) => self.strike(enigo_keys::key(*key)?.into(), Direction::Release),
+            Event::Type(grapheme) => {
+                grapheme.chars().try_for_each(|character| self.strike(Keysym::from_char(character), Direction::Click))
+            }
+        }
+    }
+
+    fn strike(&mut self, symbol: Keysym, direction: Direction) -> Result<(), Error> {
+        let stroke = self.keymap.stroke(symbol).map_err(refused)?;
+        let shifted = stroke.shifted && direction != Direction::Release;
+        if shifted {
+            self.post(&Event::KeyDown(Key::Shift))?;
+        }
+        let struck = self.enigo.raw(stroke.code.into(), direction).map_err(refused);
+        if shifted {
+            self.post(&Event::KeyUp(Key::Shift))?;
+        }
+        struck
+    }
+}

@@ -1,0 +1,62 @@
+//! Linux. Computer use needs X11: under Wayland, posted input and key grabs reach only some windows.
+
+pub mod input;
+mod keymap;
+pub mod screen;
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::permission::Permission;
+use crate::{Error, System};
+
+pub const SYSTEM: System = System::Linux;
+pub const NEEDED_PERMISSIONS: &[Permission] = &[];
+
+pub fn is_granted(_: Permission) -> bool {
+    true
+}
+
+pub fn request(_: Permission) {}
+
+pub fn prepare_main_thread() {}
+
+pub fn has_display() -> bool {
+    is_wayland() || x11rb::connect(None).is_ok()
+}
+
+pub fn check_computer_use() -> Result<(), Error> {
+    if is_wayland() {
+        return Err(Error::Wayland);
+    }
+    x11rb::connect(None).map(drop).map_err(|_| Error::NoDisplay)
+}
+
+pub use check_computer_use as check_stop_key;
+
+fn is_wayland() -> bool {
+    env::var_os("WAYLAND_DISPLAY").is_some_and(|display| !display.is_empty())
+}
+
+pub fn set_tray_icon(tray: &tray_icon::TrayIcon, icon: tray_icon::Icon, _template: bool) -> tray_icon::Result<()> {
+    tray.set_icon(Some(icon))
+}
+
+/// The command that opens the app; arguments may be added.
+pub fn app_launcher(program: &Path, _variables: &[&str]) -> Command {
+    Command::new(program)
+}
+
+/// Where Chrome, Edge and Chromium are installed, best first.
+pub fn chromium_places() -> Vec<PathBuf> {
+    let path = env::var_os("PATH").unwrap_or_default();
+    let on_path = ["google-chrome", "microsoft-edge", "chromium", "chromium-browser"]
+        .into_iter()
+        .flat_map(|name| env::split_paths(&path).map(move |folder| folder.join(name)));
+    ["/opt/google/chrome/chrome", "/opt/microsoft/msedge/msedge"]
+        .into_iter()
+        .map(PathBuf::from)
+        .chain(on_path)
+        .collect()
+}

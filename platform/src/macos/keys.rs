@@ -1,0 +1,81 @@
+//! Virtual key codes. A shortcut needs the key that gives its letter on this keyboard: on AZERTY, the key at the
+//! place of A is Q.
+
+use std::sync::OnceLock;
+
+use core_graphics::event::{CGEventFlags, CGKeyCode, KeyCode};
+use objc2_core_graphics as quartz;
+
+use crate::input::Key;
+
+/// The US layout by key code, for keyboards without Latin letters. Spaces stand for keys that give no character.
+const US_LAYOUT: &str = "asdfhgzxcv bqweryt123465=97-80]ou[ip lj'k;\\,/nm.  `";
+const FUNCTION: [CGKeyCode; 12] = [
+    KeyCode::F1,
+    KeyCode::F2,
+    KeyCode::F3,
+    KeyCode::F4,
+    KeyCode::F5,
+    KeyCode::F6,
+    KeyCode::F7,
+    KeyCode::F8,
+    KeyCode::F9,
+    KeyCode::F10,
+    KeyCode::F11,
+    KeyCode::F12,
+];
+
+static LAYOUT: OnceLock<Vec<(char, CGKeyCode)>> = OnceLock::new();
+
+/// Call on the main thread: the layout functions behind keyboard events trap on any other.
+pub fn read_layout() {
+    LAYOUT
+        .get_or_init(|| (0..US_LAYOUT.len() as CGKeyCode).filter_map(|code| Some((character(code)?, code))).collect());
+}
+
+fn character(code: CGKeyCode) -> Option<char> {
+    let event = quartz::CGEvent::new_keyboard_event(None, code, true)?;
+    let (mut length, mut unit) = (0, 0);
+    // SAFETY: both pointers are to live locals, and at most one unit is asked for.
+    unsafe { quartz::CGEvent::keyboard_get_unicode_string(Some(&event), 1, &raw mut length, &raw mut unit) };
+    char::from_u32(unit.into()).filter(|_| length == 1)
+}
+
+pub fn code(key: Key) -> Option<CGKeyCode> {
+    Some(match key {
+        Key::Character(wanted) => {
+            let wanted = wanted.to_ascii_lowercase();
+            let own = LAYOUT.get().into_iter().flatten().find(|(character, _)| *character == wanted);
+            own.map(|(_, code)| *code).or_else(|| US_LAYOUT.find(wanted).map(|code| code as CGKeyCode))?
+        }
+        Key::Function(number) => *FUNCTION.get(usize::from(number).checked_sub(1)?)?,
+        Key::Control => KeyCode::CONTROL,
+        Key::Alt => KeyCode::OPTION,
+        Key::Shift => KeyCode::SHIFT,
+        Key::Meta => KeyCode::COMMAND,
+        Key::Enter => KeyCode::RETURN,
+        Key::Tab => KeyCode::TAB,
+        Key::Space => KeyCode::SPACE,
+        Key::Escape => KeyCode::ESCAPE,
+        Key::Backspace => KeyCode::DELETE,
+        Key::Delete => KeyCode::FORWARD_DELETE,
+        Key::Home => KeyCode::HOME,
+        Key::End => KeyCode::END,
+        Key::PageUp => KeyCode::PAGE_UP,
+        Key::PageDown => KeyCode::PAGE_DOWN,
+        Key::Up => KeyCode::UP_ARROW,
+        Key::Down => KeyCode::DOWN_ARROW,
+        Key::Left => KeyCode::LEFT_ARROW,
+        Key::Right => KeyCode::RIGHT_ARROW,
+    })
+}
+
+pub fn flag(key: Key) -> CGEventFlags {
+    match key {
+        Key::Control => CGEventFlags::CGEventFlagControl,
+        Key::Alt => CGEventFlags::CGEventFlagAlternate,
+        Key::Shift => CGEventFlags::CGEventFlagShift,
+        Key::Meta => CGEventFlags::CGEventFlagCommand,
+        _ => CGEventFlags::empty(),
+    }
+}

@@ -1,0 +1,101 @@
+//! macOS. Type-checked, and never run by this project's tests.
+
+pub mod input;
+mod keys;
+pub mod screen;
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use accessibility_sys::{AXIsProcessTrusted, AXIsProcessTrustedWithOptions, kAXTrustedCheckOptionPrompt};
+use core_foundation::base::TCFType;
+use core_foundation::boolean::CFBoolean;
+use core_foundation::dictionary::CFDictionary;
+use core_foundation::string::CFString;
+use core_graphics::access::ScreenCaptureAccess;
+use core_graphics::display::CGDisplay;
+
+pub use self::keys::read_layout as prepare_main_thread;
+use crate::permission::Permission;
+use crate::{Error, System};
+
+pub const SYSTEM: System = System::MacOs;
+pub const NEEDED_PERMISSIONS: &[Permission] = &[Permission::Accessibility, Permission::ScreenRecording];
+
+pub fn is_granted(permission: Permission) -> bool {
+    match permission {
+        // SAFETY: it takes no arguments and only reads this process's state.
+        Permission::Accessibility => unsafe { AXIsProcessTrusted() },
+        Permission::ScreenRecording => ScreenCaptureAccess.preflight(),
+    }
+}
+
+/// Asks, which puts Errand on the pane's list, then opens the pane, since the system's dialog may show only once.
+pub fn request(permission: Permission) {
+    let pane = match permission {
+        Permission::Accessibility => {
+            // SAFETY: the key is a constant of the framework, which the get rule retains.
+            let prompt = unsafe { CFString::wrap_under_get_rule(kAXTrustedCheckOptionPrompt) };
+            let options = CFDictionary::from_CFType_pairs(&[(prompt, CFBoolean::true_value())]);
+            // SAFETY: the dictionary outlives the call.
+            unsafe { AXIsProcessTrustedWithOptions(options.as_concrete_TypeRef()) };
+            "Privacy_Accessibility"
+        }
+        Permission::ScreenRecording => {
+            ScreenCaptureAccess.request();
+            "Privacy_ScreenCapture"
+        }
+    };
+    let address = format!("x-apple.systempreferences:com.apple.preference.security?{pane}");
+    std::thread::spawn(move || Command::new("/usr/bin/open").arg(address).status());
+}
+
+pub fn has_display() -> bool {
+    // A login over SSH sees the displays but cannot open a window on them.
+    env::var_os("SSH_CONNECTION").is_none() && CGDisplay::main().pixels_wide() > 0
+}
+
+/// Without the grants, capture returns the wallpaper and posted events vanish, both with no error.
+pub fn check_computer_use() -> Result<(), Error> {
+    let missing = NEEDED_PERMISSIONS.iter().find(|permission| !is_granted(**permission));
+    missing.map_or(Ok(()), |permission| Err(Error::NotPermitted(*permission)))
+}
+
+pub fn check_stop_key() -> Result<(), Error> {
+    Ok(())
+}
+
+/// A template icon takes the menu bar's own colour.
+pub fn set_tray_icon(tray: &tray_icon::TrayIcon, icon: tray_icon::Icon, template: bool) -> tray_icon::Result<()> {
+    if template { tray.set_icon_templated(Some(icon)) } else { tray.set_icon(Some(icon)) }
+}
+
+/// The command that opens the app; arguments may be added.
+///
+/// A bundle goes through LaunchServices, so that it holds its own permissions and not those of the agent's terminal.
+/// That drops the environment, hence `variables`.
+pub fn app_launcher(program: &Path, variables: &[&str]) -> Command {
+    let Some(bundle) = program.ancestors().nth(3).filter(|folder| folder.extension() == Some("app".as_ref())) else {
+        return Command::new(program);
+    };
+    let mut open = Command::new("/usr/bin/open");
+    open.args(["-g", "-n", "-a"]).arg(bundle);
+    for (name, value) in variables.iter().filter_map(|name| Some((name, env::var_os(name)?))) {
+        let mut assignment = OsString::from(format!("{name}="));
+        assignment.push(value);
+        open.arg("--env").arg(assignment);
+    }
+    open.arg("--args");
+    open
+}
+
+/// Where Chrome, Edge and Chromium are installed, best first.
+pub fn chromium_places() -> Vec<PathBuf> {
+    let folders = [Some(PathBuf::from("/Applications")), env::home_dir().map(|home| home.join("Applications"))];
+    ["Google Chrome", "Microsoft Edge", "Chromium"]
+        .into_iter()
+        .flat_map(|name| folders.iter().flatten().map(move |at| at.join(format!("{name}.app/Contents/MacOS/{name}"))))
+        .collect()
+}

@@ -1,0 +1,57 @@
+//! Windows. Type-checked, and never run by this project's tests.
+
+pub mod input;
+pub mod private;
+pub mod process;
+pub mod screen;
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::permission::Permission;
+use crate::{Error, System};
+
+pub const SYSTEM: System = System::Windows;
+pub const NEEDED_PERMISSIONS: &[Permission] = &[];
+
+pub fn is_granted(_: Permission) -> bool {
+    true
+}
+
+pub fn request(_: Permission) {}
+
+pub fn prepare_main_thread() {}
+
+pub fn has_display() -> bool {
+    // A login over SSH has a desktop that nobody sees.
+    env::var_os("SSH_CONNECTION").is_none()
+}
+
+pub fn check_computer_use() -> Result<(), Error> {
+    if has_display() { Ok(()) } else { Err(Error::NoDisplay) }
+}
+
+pub use check_computer_use as check_stop_key;
+
+pub fn set_tray_icon(tray: &tray_icon::TrayIcon, icon: tray_icon::Icon, _template: bool) -> tray_icon::Result<()> {
+    tray.set_icon(Some(icon))
+}
+
+/// The command that opens the app; arguments may be added.
+pub fn app_launcher(program: &Path, _variables: &[&str]) -> Command {
+    Command::new(program)
+}
+
+/// Where Chrome, Edge and Chromium are installed, best first.
+pub fn chromium_places() -> Vec<PathBuf> {
+    let folders = ["ProgramFiles", "ProgramFiles(x86)", "LOCALAPPDATA"].map(env::var_os);
+    [
+        r"Google\Chrome\Application\chrome.exe",
+        r"Microsoft\Edge\Application\msedge.exe",
+        r"Chromium\Application\chrome.exe",
+    ]
+    .into_iter()
+    .flat_map(|program| folders.iter().flatten().map(move |folder| Path::new(folder).join(program)))
+    .collect()
+}

@@ -1,0 +1,90 @@
+// What fields hold. No value is put into text here: Errand's guard decides whether it shows.
+
+/**
+ * @typedef {object} Field
+ * @property {string} kind The input's type.
+ * @property {string} autocomplete
+ * @property {string} hints Its label, name, id and placeholder.
+ * @property {boolean} masked Whether it shows dots, or once did.
+ * @property {boolean} byPerson
+ * @property {string} value
+ */
+
+const NOT_TYPED_INTO = /^(button|checkbox|file|hidden|image|radio|reset|submit)$/;
+const MOST_FIELDS = 1000;
+
+/** @type {WeakSet<Element>} */
+const onceMasked = new WeakSet();
+/** @type {WeakSet<Element>} */
+const typedByPerson = new WeakSet();
+/** @type {WeakMap<Element, string>} */
+const lastReported = new WeakMap();
+/** @type {Field[]} The fields that the answer to this call refers to. */
+let mentionedFields = [];
+
+/** @param {Element} element */
+function isTextField(element) {
+  if (element instanceof HTMLInputElement) return !NOT_TYPED_INTO.test(element.type);
+  return element instanceof HTMLTextAreaElement || (element instanceof HTMLElement && element.isContentEditable);
+}
+
+/** @param {Element} field */
+function valueOf(field) {
+  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) return field.value;
+  return field instanceof HTMLElement ? field.innerText.replace(/\n$/, "") : "";
+}
+
+/**
+ * @param {Element} field
+ * @returns {Field}
+ */
+function factsOf(field) {
+  const kind = field instanceof HTMLInputElement ? field.type : "textarea";
+  if (kind === "password" || !/^(none)?$/.test(getComputedStyle(field).getPropertyValue("-webkit-text-security"))) onceMasked.add(field);
+  const hints = [nameOf(field), ...["name", "id", "placeholder"].map((name) => field.getAttribute(name))];
+  return {
+    kind,
+    autocomplete: field.getAttribute("autocomplete") ?? "",
+    hints: hints.filter(Boolean).join(" | "),
+    masked: onceMasked.has(field),
+    byPerson: typedByPerson.has(field),
+    value: valueOf(field).slice(0, 20000),
+  };
+}
+
+/**
+ * A mark that Errand replaces with the value, or with "(filled)".
+ * @param {Element} field
+ */
+function valueMark(field) {
+  return `\x01${mentionedFields.push(factsOf(field)) - 1}\x02`;
+}
+
+/**
+ * @param {Element} field
+ * @param {boolean} typing Whether more keys may follow.
+ */
+function reportField(field, typing = false) {
+  const value = valueOf(field);
+  if (value === (lastReported.get(field) ?? "")) return;
+  lastReported.set(field, value);
+  errandField(JSON.stringify({ field: factsOf(field), typing }, (_, each) => (typeof each === "string" ? each.toWellFormed() : each)));
+}
+
+/** Tells Errand every value that it has not heard of, so that a secret is known wherever the page repeats it. */
+function reportFields() {
+  for (const field of [...document.querySelectorAll("input")].slice(0, MOST_FIELDS)) {
+    if (field.type === "password") onceMasked.add(field);
+    if (isTextField(field)) reportField(field);
+  }
+}
+
+/** @param {Event} event */
+function onEdit(event) {
+  const field = focusedElement();
+  if (!event.isTrusted || !field || !isTextField(field)) return;
+  // Errand announces its own input, so any other is the person's.
+  if (expected) return void typedByPerson.delete(field);
+  typedByPerson.add(field);
+  reportField(field, true);
+}

@@ -1,0 +1,99 @@
+// The numbers by which an agent names elements. Errand deals them out, so that no two frames share one.
+
+/** How much of a row's text tells it from its neighbours. */
+const ROW_MARK = 24;
+
+/** @type {WeakMap<Element, number>} */
+const numbers = new WeakMap();
+/** @type {Map<number, WeakRef<Element>>} */
+const numbered = new Map();
+/** @type {WeakMap<Element, string>} What each control and row read when the agent last saw it. */
+const lastSeen = new WeakMap();
+const collected = new FinalizationRegistry((/** @type {number} */ number) => {
+  if (!numbered.get(number)?.deref()) numbered.delete(number);
+});
+let nextNumber = 1;
+
+/** A refusal that Errand puts into words. */
+class Problem {
+  /**
+   * @param {string} kind
+   * @param {string} subject
+   * @param {string} detail
+   */
+  constructor(kind, subject = "", detail = "") {
+    this.kind = kind;
+    this.subject = subject;
+    this.detail = detail;
+  }
+}
+
+/**
+ * Drops the numbers of a call whose answer never arrived, since Errand may have dealt them again.
+ * @param {number} next
+ * @param {number} confirmed One past the last number that Errand knows to be this document's.
+ */
+function resumeNumbers(next, confirmed) {
+  if (nextNumber > confirmed) {
+    for (const [number, reference] of numbered) {
+      if (number < confirmed) continue;
+      const element = reference.deref();
+      if (element) numbers.delete(element);
+      numbered.delete(number);
+    }
+  }
+  nextNumber = next;
+}
+
+/** @param {Element} element */
+function numberOf(element) {
+  let number = numbers.get(element);
+  if (number === undefined) {
+    number = nextNumber++;
+    numbers.set(element, number);
+    numbered.set(number, new WeakRef(element));
+    collected.register(element, number);
+  }
+  return number;
+}
+
+/** @param {number} number */
+function elementOf(number) {
+  const element = numbered.get(number)?.deref();
+  if (!element?.isConnected) throw new Problem("gone", `[${number}]`);
+  return element;
+}
+
+/** @param {Element} element */
+function rowOf(element) {
+  const row = element.parentElement?.closest("li, tr, [role=row], [role=listitem]");
+  return row && isShort(row, 400) ? row : null;
+}
+
+/** @param {Element} row */
+function markOf(row) {
+  return cut(clean(row.textContent), ROW_MARK);
+}
+
+/**
+ * @param {Element} element
+ * @param {string} name
+ */
+function remember(element, name) {
+  lastSeen.set(element, name);
+  const row = rowOf(element);
+  if (row) lastSeen.set(row, markOf(row));
+}
+
+/**
+ * Lists reuse their elements for other rows, so a number is good only while it reads as the agent saw it.
+ * @param {number} number
+ */
+function checkUnchanged(number) {
+  const element = elementOf(number);
+  const { name } = identify(element);
+  const row = rowOf(element);
+  const renamed = lastSeen.has(element) && lastSeen.get(element) !== name && !isTextField(element);
+  const moved = row && lastSeen.has(row) && lastSeen.get(row) !== markOf(row) && !numbers.has(row);
+  if (renamed || moved) throw new Problem("changed", `[${number}]`, renamed ? quote(name) : `in the row ${quote(markOf(row ?? element))}`);
+}

@@ -1,0 +1,89 @@
+// Which part of the page scrolls, and how far it is.
+
+/**
+ * @param {Element} element
+ * @param {boolean} vertical
+ */
+function scrolls(element, vertical) {
+  const spare = vertical ? element.scrollHeight - element.clientHeight : element.scrollWidth - element.clientWidth;
+  if (element === document.scrollingElement) return spare > 1;
+  return spare > 1 && element !== document.documentElement && Boolean(scrollHint(element, getComputedStyle(element)));
+}
+
+/**
+ * @param {Element | null} element
+ * @param {boolean} vertical
+ */
+function scrollerOf(element, vertical) {
+  return closest(element, (each) => scrolls(each, vertical)) ?? document.scrollingElement ?? document.documentElement;
+}
+
+/**
+ * With no target: the open dialog, else the page, else the largest region that scrolls.
+ * @param {boolean} vertical
+ */
+function mainScroller(vertical) {
+  const page = document.scrollingElement ?? document.documentElement;
+  const modal = openModal();
+  if (!modal && scrolls(page, vertical)) return page;
+  const regions = [...(modal ?? page).querySelectorAll("*")].filter((each) => scrolls(each, vertical) && isShown(each));
+  const area = (/** @type {Element} */ each) => each.clientWidth * each.clientHeight;
+  return regions.sort((one, other) => area(other) - area(one))[0] ?? scrollerOf(modal, vertical);
+}
+
+/** @param {{ number: number | null, vertical: boolean }} request */
+function scrollState({ number, vertical }) {
+  const target = number === null ? null : elementOf(number);
+  const inside = target && [...target.querySelectorAll(":scope > *")].find((each) => scrolls(each, vertical));
+  const scroller = target ? (scrolls(target, vertical) ? target : (inside ?? scrollerOf(target, vertical))) : mainScroller(vertical);
+  const page = scroller === document.scrollingElement;
+  const [at, size, whole] = vertical
+    ? [scroller.scrollTop, scroller.clientHeight, scroller.scrollHeight]
+    : [scroller.scrollLeft, scroller.clientWidth, scroller.scrollWidth];
+  return { number: numberOf(scroller), label: page ? "the page" : labelOf(scroller), at, size, whole, more: moreIn(scroller, vertical, !vertical) };
+}
+
+/**
+ * A point where the wheel turns this scroller and not one inside it.
+ * @param {{ number: number, vertical: boolean }} request
+ */
+function wheelPoint({ number, vertical }) {
+  const scroller = elementOf(number);
+  const page = scroller === document.scrollingElement;
+  if (!page) scroller.scrollIntoView({ block: "nearest", behavior: "instant" });
+  const points = page ? [0.5, 0.02, 0.97].map((across) => ({ x: innerWidth * across, y: innerHeight / 2 })) : pointsOn(scroller);
+  watchStep();
+  return points.find(({ x, y }) => {
+    const hit = elementAt(x, y);
+    return hit && !hit.matches("iframe, frame, canvas") && scrollerOf(hit, vertical) === scroller;
+  });
+}
+
+/**
+ * Waits until a wheel's turn has played out.
+ * @param {{ number: number, from: number, vertical: boolean }} request
+ */
+async function scrollEnd({ number, from, vertical }) {
+  const scroller = elementOf(number);
+  const position = () => (vertical ? scroller.scrollTop : scroller.scrollLeft);
+  for (let frames = 0, last = from; frames < 60; frames++) {
+    await nextFrame();
+    if (position() === last && (last !== from || frames > 8)) break;
+    last = position();
+  }
+}
+
+/** @param {{ number: number, x: number, y: number }} request */
+function scrollWithoutWheel({ number, x, y }) {
+  elementOf(number).scrollBy({ left: x, top: y, behavior: "instant" });
+}
+
+/**
+ * Brings a point of the page into the viewport, and says where it is there.
+ * @param {Point} point
+ */
+function revealPoint({ x, y }) {
+  const outside = x < scrollX || x >= scrollX + innerWidth || y < scrollY || y >= scrollY + innerHeight;
+  if (outside) scrollTo({ left: x - innerWidth / 2, top: y - innerHeight / 2, behavior: "instant" });
+  return { x: x - scrollX, y: y - scrollY };
+}

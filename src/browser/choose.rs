@@ -1,0 +1,112 @@
+//! Chooses an option, in the browser's own lists and in scripted ones.
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::act::Check;
+use super::aim::Purpose;
+use super::document::{Element, one_line};
+use super::typing::adding_key;
+use super::{Button, Done, Error, Mark, Result, Tab, Target, Turn};
+use crate::keys::Key;
+
+#[derive(Deserialize)]
+struct Start {
+    already: bool,
+    letter: Option<char>,
+}
+
+#[derive(Deserialize)]
+struct Choice {
+    chosen: bool,
+    reacted: bool,
+    wanted: String,
+    holds: String,
+}
+
+impl Turn {
+    pub(super) async fn select(&self, target: &Target, option: &str, append: bool, mark: &mut Mark) -> Result<Done> {
+        let tab = self.tab()?;
+        let (list, control) = tab.resolve(target, "select").await?;
+        mark.document = Some(list.document.clone());
+        if control.tag == "select" {
+            return tab.choose_by_text(&list, option, append).await;
+        }
+        let wanted = Target::Name(option.into());
+        let shown = async || match tab.resolve(&wanted, "option").await {
+            Ok((element, _)) if element.number == list.number => Ok(None),
+            Err(Error::NoSuchName(_)) => Ok(None),
+            found => found.map(Some),
+        };
+        // An open list has its options on the page already, and a click would close it.
+        let mut found = shown().await.ok().flatten().filter(|(_, found)| found.role == "option");
+        if found.is_none() {
+            tab.click_at(&tab.aim(&list, Purpose::Edit).await?, Button::Left, 1, &[]).await?;
+            self.settle(mark).await?;
+            found = shown().await?;
+        }
+        if found.is_none()
+            && let (field, typable) = tab.inspect(&tab.focused(false).await?.0, json!({})).await?
+            && let Some(facts) = typable.field.as_ref().filter(|facts| !typable.read_only && facts.secrecy().is_none())
+        {
+            tab.write(&field, &typable, facts, option, false).await?;
+            self.settle(mark).await?;
+            found = shown().await?;
+        }
+        let missing = || {
+            Error::Refused(format!("{} was opened, and shows no option \"{}\"", control.label, one_line(option, 100)))
+        };
+        let aim = tab.aim(&found.ok_or_else(missing)?.0, Purpose::Press).await?;
+        tab.click_at(&aim, Button::Left, 1, &[]).await?;
+        Ok(Done { line: format!("Clicked {} in the list", aim.label), check: Check::Shows(list) })
+    }
+}
+
+impl Tab {
+    pub(super) async fn choose_by_text(&self, list: &Element, text: &str, append: bool) -> Result<Done> {
+        let option = list.document.element(self.ask_of(list, "findOption", json!({"text": text})).await?);
+        self.choose(list, option, append).await
+    }
+
+    /// Chooses an option of a `<select>`.
+    pub(super) async fn choose(&self, list: &Element, option: Element, append: bool) -> Result<Done> {
+        let (_, control) = self.inspect(list, json!({})).await?;
+        if control.role == "listbox" {
+            let adds = append && control.multiple;
+            if !adds || !self.choice(&option).await?.chosen {
+                self.click_at(
+                    &self.aim(&option, Purpose::Press).await?,
+                    Button::Left,
+                    1,
+                    &Vec::from_iter(adds.then(adding_key)),
+                )
+                .await?;
+            }
+        } else {
+            self.aim(list, Purpose::Edit).await?;
+            let start: Start = self.ask_of(&option, "startChoosing", json!({})).await?;
+            if !start.already {
+                self.edit_with(start.letter.map(|letter| Key::Character(letter).into())).await?;
+                // No key reaches an option whose label is empty or starts with a picture.
+                if self.unless_leaving(self.choice(&option)).await?.is_some_and(|choice| !choice.reacted) {
+                    self.unless_leaving(self.ask_of::<()>(&option, "announceChoice", json!({}))).await?;
+                }
+            }
+        }
+        Ok(Done { line: format!("Chose in {}", control.label), check: Check::Choice(option) })
+    }
+
+    async fn choice(&self, option: &Element) -> Result<Choice> {
+        self.ask_of(option, "readChoice", json!({})).await
+    }
+
+    /// What to add to the step's line.
+    pub(super) async fn read_choice(&self, option: &Element) -> Result<String> {
+        match self.choice(option).await? {
+            Choice { chosen: true, holds, .. } => Ok(format!(": {holds}")),
+            Choice { wanted, holds, .. } => {
+                Err(Error::Refused(format!("after {wanted} was chosen, the list holds {holds}")))
+            }
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Real input events. A button or key is pressed for an agent only with the guard's [`Permit`].
+
+use chromiumoxide::Command;
+use chromiumoxide::cdp::browser_protocol::input::{
+    DispatchKeyEventParams, DispatchKeyEventType, DispatchMouseEventParams, DispatchMouseEventType, MouseButton,
+};
+use chromiumoxide::keys::{KeyDefinition, USKEYBOARD_LAYOUT};
+use errand_platform::{SYSTEM, System};
+use serde::de::IgnoredAny;
+
+use super::aim::Point;
+use super::{Button, Error, Result, Tab};
+use crate::guard::press::{Permit, Receiver};
+use crate::keys::{self, Key, Shortcut};
+
+/// Events are sent this many at a time, without waiting for each.
+const BURST: usize = 64;
+
+impl Tab {
+    pub(super) fn permit(&self, receiver: &Receiver) -> Result<Permit> {
+        let mut policy = self.shared.setup.policy.lock();
+        let permit = policy.judge(receiver)?;
+        policy.allowed_once.retain(|allowed| Some(allowed) != permit.spends());
+        Ok(permit)
+    }
+
+    pub(super) async fn move_pointer(&self, to: Point) -> Result<()> {
+        self.post([moved(to, None, 0)]).await
+    }
+
+    pub(super) async fn click(&self, _: &Permit, at: Point, button: Button, count: i64, held: &[Key]) -> Result<()> {
+        let modifiers = modifier_bits(held);
+        let presses =
+            (1..=count).flat_map(|count| [true, false].map(|down| pressed(at, button, down, count, modifiers)));
+        self.post([moved(at, None, modifiers)].into_iter().chain(presses)).await
+    }
+
+    pub(super) async fn hold_button(&self, _: &Permit, at: Point) -> Result<()> {
+        self.post([moved(at, None, 0), pressed(at, Button::Left, true, 1, 0)]).await
+    }
+
+    pub(super) async fn press(&self, _: &Permit, shortcut: &Shortcut) -> Result<()> {
+        self.post(key_events(shortcut)).await
+    }
+
+    /// Keys that only edit, for a field or list that has the focus. The script in the page holds them back from
+    /// anything else.
+    pub(super) async fn edit_with(&self, keys: impl IntoIterator<Item = Shortcut>) -> Result<()> {
+        self.post(
+            keys.into_iter().filter(|shortcut| shortcut.key != Key::Enter).flat_map(|shortcut| key_events(&shortcut)),
+        )
+        .await
+    }
+
+    /// A pop-up that opens, or a tab that closes, in answer to the input shows that it arrived.
+    pub(super) async fn post<C: Command>(&self, events: impl IntoIterator<Item = C>) -> Result<()> {
+        let mut events = events.into_iter().collect::<Vec<_>>().into_iter().peekable();
+        while events.peek().is_some() {
+            self.obstacle().map_or(Ok(()), Err)?;
+            let sent: Vec<_> =
+                events.by_ref().take(BURST).map(|event| self.channel.call_as::<IgnoredAny, _>(event)).collect();
+            match self.race(futures::future::try_join_all(sent)).await {
+                Err(Error::Dialog(_) | Error::TabClosed | Error::PageChanged) if events.peek().is_none() => {}
+                outcome => drop(outcome?),
+            }
+        }
+        Ok(())
+    }
+}
+
+pub fn moved(to: Point, held: Option<Button>, modifiers: i64) -> DispatchMouseEventParams {
+    let mut event = DispatchMouseEventParams::new(DispatchMouseEventType::MouseMoved, to.x, to.y);
+    (event.button, event.buttons) = held.map(protocol_button).unzip();
+    (event.modifiers, event.force) = (Some(modifiers), held.map(|_| 0.5));
+    event
+}
+
+pub fn pressed(at: Point, button: Button, down: bool, count: i64, modifiers: i64) -> DispatchMouseEventParams {
+    let mut event = moved(at, Some(button), modifiers);
+    event.r#type = if down { DispatchMouseEventType::MousePressed } else { DispatchMouseEventType::MouseReleased };
+    if !down {
+        (event.buttons, event.force) = (Some(0), None);
+    }
+    event.click_count = Some(count);
+    event
+}
+
+pub fn wheel(at: Point, right: f64, down: f64) -> DispatchMouseEventParams {
+    let mut event = DispatchMouseEventParams::new(DispatchMouseEventType::MouseWheel, at.x, at.y);
+    (event.delta_x, event.delta_y) = (Some(right), Some(down));
+    event
+}
+
+fn protocol_button(button: Button) -> (MouseButton, i64) {
+    match button {
+        Button::Left => (MouseButton::Left, 1),
+        Button::Right => (MouseButton::Right, 2),
+        Button::Middle => (MouseButton::Middle, 4),
+    }
+}
+
+pub fn modifier_bits(held: &[Key]) -> i64 {
+    let bits = [(Key::Alt, 1), (Key::Control, 2), (Key::Meta, 4), (Key::Shift, 8)];
+    bits.into_iter().filter(|(key, _)| held.contains(key)).map(|(_, bit)| bit).sum()
+}
+
+fn key_events(Shortcut { held, key }: &Shortcut) -> Vec<DispatchKeyEventParams> {
+    let downs = (0..held.len()).map(|place| key_event(held[place], true, &held[..=place]));
+    let ups = (0..held.len()).rev().map(|place| key_event(held[place], false, &held[..place]));
+    downs.chain([key_event(*key, true, held), key_event(*key, false, held)]).chain(ups).collect()
+}
+
+pub fn key_event(key: Key, down: bool, held: &[Key]) -> DispatchKeyEventParams {
+    let key = match key {
+        Key::Character(letter) if held.contains(&Key::Shift) => Key::Character(letter.to_ascii_uppercase()),
+        Key::Space => Key::Character(' '),
+        other => other,
+    };
+    let name = keys::name(key);
+    // The table lists the keypad's keys first.
+    let definition =
+        USKEYBOARD_LAYOUT.iter().filter(|known| known.key == name).min_by_key(|known| known.code.starts_with("Numpad"));
+    let is_command = held.contains(&Key::Control) || held.contains(&Key::Meta);
+    let text = match key {
+        _ if !down || is_command || held.contains(&Key::Alt) => None,
+        Key::Character(_) => Some(name.clone()),
+        Key::Enter => Some("\r".into()),
+        _ => None,
+    };
+    let mut event = DispatchKeyEventParams::new(match (down, &text) {
+        (false, _) => DispatchKeyEventType::KeyUp,
+        (true, Some(_)) => DispatchKeyEventType::KeyDown,
+        (true, None) => DispatchKeyEventType::RawKeyDown,
+    });
+    let shifted = matches!(key, Key::Character(character) if character.is_ascii_uppercase() || "~!@#$%^&*()_+{}|:\"<>?".contains(character));
+    event.modifiers = Some(modifier_bits(held) | if shifted { modifier_bits(&[Key::Shift]) } else { 0 });
+    event.code = definition.map(|known: &KeyDefinition| known.code.into());
+    event.windows_virtual_key_code = definition.map(|known| known.key_code);
+    event.commands =
+        editing_command(&name).filter(|_| down && is_command && (SYSTEM == System::MacOs || held.contains(&Key::Meta)));
+    (event.key, event.unmodified_text, event.text) = (Some(name), text.clone(), text);
+    event
+}
+
+/// On macOS these come from the menu bar, which a driven browser lacks. Elsewhere this makes Meta work as Control.
+fn editing_command(key: &str) -> Option<Vec<String>> {
+    let commands = [("a", "selectAll"), ("c", "copy"), ("x", "cut"), ("v", "paste"), ("z", "undo"), ("Z", "redo")];
+    commands.into_iter().find(|(letter, _)| *letter == key).map(|(_, command)| vec![command.into()])
+}

@@ -1,0 +1,50 @@
+//! A real Chromium, driven over its debugging pipe. It knows no hub and no window: where it needs the person, it says
+//! so with an [`Error`].
+
+mod act;
+mod aim;
+mod cdp;
+mod changes;
+mod choose;
+mod chromium;
+mod condition;
+mod context;
+mod document;
+mod downloads;
+mod error;
+mod find;
+mod input;
+mod launch;
+mod live;
+mod navigate;
+mod outline;
+mod pool;
+mod screenshot;
+mod scroll;
+mod settle;
+mod tab;
+mod tab_events;
+mod tab_state;
+mod target;
+mod turn;
+mod typing;
+mod upload;
+
+pub use act::{Action, Button, Done};
+pub use changes::Changes;
+pub use context::{Browser, MOST_TABS, Setup, Status, TabInfo};
+pub use error::Error;
+pub use launch::{Launch, find_program, open_plain_window};
+pub use live::{Frame, Modifiers, PersonInput, Viewer};
+pub use outline::{Part, View};
+pub use pool::{Pool, Profile};
+pub use screenshot::{Area, Screenshot};
+pub use scroll::Direction;
+pub use settle::{Mark, Settled};
+pub use tab::Tab;
+pub use tab_state::{Dialog, DialogAnswer, DialogKind};
+pub use target::Target;
+pub use turn::Turn;
+pub use typing::Typed;
+
+pub type Result<T> = std::result::Result<T, Error>;

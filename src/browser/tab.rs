@@ -1,0 +1,212 @@
+//! One tab. Whatever is asked of it for an agent goes through [`Tab::race`], and so ends when it cannot be answered.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use chromiumoxide::cdp::browser_protocol::emulation::{SetDeviceMetricsOverrideParams, SetFocusEmulationEnabledParams};
+use chromiumoxide::cdp::browser_protocol::fetch::{
+    self, AuthChallengeResponse, AuthChallengeResponseResponse, ContinueWithAuthParams, RequestPattern,
+};
+use chromiumoxide::cdp::browser_protocol::network::{self, ResourceType};
+use chromiumoxide::cdp::browser_protocol::page::{
+    self, AddScriptToEvaluateOnNewDocumentParams, HandleJavaScriptDialogParams, SetInterceptFileChooserDialogParams,
+};
+use chromiumoxide::cdp::js_protocol::runtime::{self, AddBindingParams, RunIfWaitingForDebuggerParams};
+use parking_lot::Mutex;
+use tokio::time::Instant;
+
+use super::cdp::Channel;
+use super::chromium::{Attached, attach_to};
+use super::context::Shared;
+use super::document::{self, Document};
+use super::tab_state::TabState;
+use super::{Dialog, DialogAnswer, DialogKind, Error, Result, TabInfo};
+
+pub const VIEWPORT: (i64, i64) = (1280, 800);
+/// A tab that takes longer than this over one command counts as frozen.
+pub const ANSWER_DEADLINE: Duration = Duration::from_secs(12);
+
+pub struct Tab {
+    /// Also that of its top frame.
+    pub(super) id: String,
+    pub(super) opener: Option<String>,
+    pub(super) channel: Channel,
+    pub(super) shared: Arc<Shared>,
+    pub(super) state: Mutex<TabState>,
+}
+
+impl Tab {
+    pub(super) fn start(shared: Arc<Shared>, attached: &Attached) -> Self {
+        let (id, opener) = (attached.target_info.target_id.clone(), attached.target_info.opener_id.clone());
+        let mut state = TabState { address: "about:blank".into(), ..TabState::default() };
+        state.load.parsed = true;
+        state.load.asked = opener.as_ref().map(|_| Instant::now());
+        let tab =
+            Self { id, opener, channel: shared.chromium.root.to(&attached.session_id), shared, state: state.into() };
+        if !tab.shared.chromium.launch.show_window {
+            tab.channel.tell(SetDeviceMetricsOverrideParams::new(VIEWPORT.0, VIEWPORT.1, 1, false));
+        }
+        tab.channel.tell(SetFocusEmulationEnabledParams::new(true));
+        tab.set_up(&tab.channel);
+        tab
+    }
+
+    /// Readies the tab's own process or a frame's, and lets it run.
+    pub(super) fn set_up(&self, channel: &Channel) {
+        let script = |source: &str, world: Option<&str>| AddScriptToEvaluateOnNewDocumentParams {
+            source: source.into(),
+            world_name: world.map(Into::into),
+            include_command_line_api: Some(world.is_none()),
+            run_immediately: Some(true),
+        };
+        channel.tell(page::EnableParams::default());
+        channel.tell(runtime::EnableParams::default());
+        // Bodies are never read, so none are kept.
+        channel.tell(
+            network::EnableParams::builder()
+                .max_total_buffer_size(0)
+                .max_resource_buffer_size(0)
+                .max_post_data_size(1)
+                .build(),
+        );
+        channel.tell(AddBindingParams {
+            name: "errandField".into(),
+            execution_context_name: Some(document::WORLD.into()),
+        });
+        channel.tell(script(document::ISOLATED_SCRIPT, Some(document::WORLD)));
+        channel.tell(script(document::MAIN_WORLD_SCRIPT, None));
+        channel.tell(self.shared.chromium.identity.clone());
+        channel.tell(SetInterceptFileChooserDialogParams::new(!self.shared.chromium.launch.show_window));
+        self.intercept(channel);
+        channel.tell(attach_to("iframe"));
+        channel.tell(RunIfWaitingForDebuggerParams::default());
+    }
+
+    /// Pages pause for the site lists. A profile's checkpoint knows no one session's lists, so there all requests do.
+    fn intercept(&self, channel: &Channel) {
+        let resource_type = self.shared.has_own_checkpoint().then_some(ResourceType::Document);
+        let pattern = RequestPattern { url_pattern: None, resource_type, request_stage: None };
+        channel.tell(fetch::EnableParams { patterns: Some(vec![pattern]), handle_auth_requests: Some(true) });
+    }
+
+    pub(super) fn owns(&self, session: &str) -> bool {
+        self.channel.is(session) || self.state.lock().frame_sessions.contains(session)
+    }
+
+    pub(super) fn has_frame(&self, frame: &str) -> bool {
+        let state = self.state.lock();
+        self.id == frame || state.documents.contains_key(frame) || state.loading_frames.contains_key(frame)
+    }
+
+    pub(super) fn retitle(&self, title: &str) {
+        self.state.lock().title = document::one_line(title, 300);
+    }
+
+    pub(super) fn info(&self, current: bool) -> TabInfo {
+        let state = self.state.lock();
+        TabInfo {
+            title: state.title.clone(),
+            address: state.address.clone(),
+            current,
+            page: (self.id.clone(), state.load.pages),
+        }
+    }
+
+    /// The title and the address.
+    pub fn heading(&self) -> (String, String) {
+        let state = self.state.lock();
+        (state.title.clone(), state.address.clone())
+    }
+
+    /// Why nothing can be asked of the tab now.
+    pub(super) fn obstacle(&self) -> Option<Error> {
+        if self.shared.person_drives.load(Ordering::SeqCst) {
+            return Some(Error::PersonDrives);
+        }
+        if self.shared.closed.load(Ordering::SeqCst) {
+            return Some(Error::Ended);
+        }
+        let state = self.state.lock();
+        state.end.clone().or_else(|| state.dialog.clone().map(|dialog| Error::Dialog(dialog.into())))
+    }
+
+    pub(super) async fn race<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let outcome = tokio::select! {
+            biased;
+            done = work => Some(done),
+            obstacle = self.shared.until(Instant::now() + ANSWER_DEADLINE, || self.obstacle()) => obstacle.map(Err),
+        };
+        self.state.lock().frozen = outcome.is_none();
+        match outcome {
+            _ if self.shared.person_drives.load(Ordering::SeqCst) => Err(Error::PersonDrives),
+            outcome => outcome.unwrap_or(Err(Error::Frozen)),
+        }
+    }
+
+    /// Like [`Self::race`], but gives `None` as soon as the page is leaving, has left or shows a pop-up. Chromium holds
+    /// commands back while a tab navigates.
+    pub(super) async fn unless_leaving<T>(&self, work: impl Future<Output = Result<T>>) -> Result<Option<T>> {
+        let leaving = self
+            .shared
+            .until(Instant::now() + 2 * ANSWER_DEADLINE, || self.state.lock().load.pending.as_ref().map(drop));
+        tokio::select! {
+            biased;
+            done = work => match done {
+                Err(error) if error.is_page_gone() || matches!(error, Error::Dialog(_)) => Ok(None),
+                done => done.map(Some),
+            },
+            _ = leaving => Ok(None),
+        }
+    }
+
+    /// Waits for something that events bring about. `None`: it did not come in time.
+    pub(super) async fn wait<T>(
+        &self,
+        deadline: Instant,
+        mut check: impl FnMut(&mut TabState) -> Option<T>,
+    ) -> Result<Option<T>> {
+        self.shared
+            .until(deadline, || self.obstacle().map(Err).or_else(|| check(&mut self.state.lock()).map(Ok)))
+            .await
+            .transpose()
+    }
+
+    /// The top frame's document, once no other is on its way.
+    pub(super) async fn top(&self) -> Result<Arc<Document>> {
+        self.arrival().await?;
+        let found = self.wait(Instant::now() + ANSWER_DEADLINE, |state| state.documents.get(&self.id).cloned()).await?;
+        self.state.lock().frozen |= found.is_none();
+        found.ok_or(Error::Frozen)
+    }
+
+    pub(super) fn answer(&self, dialog: &Dialog, answer: DialogAnswer) {
+        let mut state = self.state.lock();
+        if state.dialog.take_if(|open| open == dialog).is_none() {
+            return;
+        }
+        if let DialogKind::SignIn { request } = &dialog.kind {
+            let DialogAnswer::SignIn { user, password } = answer else {
+                return self.channel.tell(no_sign_in(request.clone()));
+            };
+            [&user, &password].into_iter().for_each(|typed| self.shared.setup.secrets.lock().learn(typed));
+            let response = AuthChallengeResponseResponse::ProvideCredentials;
+            let response = AuthChallengeResponse { response, username: Some(user), password: Some(password) };
+            return self.channel.tell(ContinueWithAuthParams::new(request.clone(), response));
+        }
+        let (accept, words) = match answer {
+            DialogAnswer::Accept(words) => (true, words.unwrap_or_else(|| dialog.suggestion.clone())),
+            _ => (false, String::new()),
+        };
+        if dialog.kind == DialogKind::Leave {
+            state.load.asked = accept.then(Instant::now);
+            state.load.stayed = !accept;
+            state.load.pending.take_if(|_| !accept);
+        }
+        self.channel.tell(HandleJavaScriptDialogParams { accept, prompt_text: Some(words) });
+    }
+}
+
+pub fn no_sign_in(request: String) -> ContinueWithAuthParams {
+    ContinueWithAuthParams::new(request, AuthChallengeResponse::new(AuthChallengeResponseResponse::CancelAuth))
+}

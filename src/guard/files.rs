@@ -1,0 +1,69 @@
+//! Which files a page may be given, and under which names it may leave its own.
+
+use std::path::{Path, PathBuf};
+
+const LONGEST_NAME: usize = 150;
+const MOST_OF_ONE_NAME: u32 = 10_000;
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    #[error("There is no file {0} in the session's folder, {1}.")]
+    Missing(PathBuf, PathBuf),
+    #[error("{0} lies outside the session's folder, {1}, and only files in it can be uploaded.")]
+    Outside(PathBuf, PathBuf),
+}
+
+/// `real` and `folder` have had their links and `..` resolved.
+pub fn clear_upload(named: &Path, real: PathBuf, folder: &Path) -> Result<PathBuf, Refusal> {
+    if real.starts_with(folder) { Ok(real) } else { Err(Refusal::Outside(named.into(), folder.into())) }
+}
+
+/// A name that is valid on every system, names no other folder, and is neither hidden nor taken for an option.
+pub fn safe_name(suggested: &str) -> String {
+    let shown: String = suggested.chars().filter(|character| !matches!(character, '\u{200e}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')).collect();
+    let options = sanitize_filename::Options { windows: true, truncate: false, replacement: "_" };
+    let name = sanitize_filename::sanitize_with_options(shown.trim_start_matches(['.', '-', ' ']), options);
+    let (stem, extension) = split(&name);
+    if stem.is_empty() {
+        "download".into()
+    } else {
+        [&stem[..stem.floor_char_boundary(LONGEST_NAME)], extension].concat()
+    }
+}
+
+/// `a.csv`, `a (2).csv`, and so on.
+pub fn numbered_names(name: &str) -> impl Iterator<Item = String> {
+    let (stem, extension) = split(name);
+    [name.to_owned()]
+        .into_iter()
+        .chain((2..MOST_OF_ONE_NAME).map(move |number| format!("{stem} ({number}){extension}")))
+}
+
+fn split(name: &str) -> (&str, &str) {
+    name.split_at(name.rfind('.').filter(|dot| name.len() - dot <= 10).unwrap_or(name.len()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_suggested_name_stays_a_plain_name() {
+        for (suggested, safe) in [
+            ("report.pdf", "report.pdf"),
+            ("../../a/b.sh", "_.._a_b.sh"),
+            (".bashrc", "bashrc"),
+            ("", "download"),
+            ("a\u{202e}fdp.exe", "afdp.exe"),
+        ] {
+            assert_eq!(safe_name(suggested), safe);
+        }
+        assert!(safe_name(&format!("{}.csv", "é".repeat(300))).ends_with("é.csv"));
+    }
+
+    #[test]
+    fn a_folder_with_a_longer_name_is_outside() {
+        assert!(clear_upload("x".as_ref(), "/work/a/x".into(), "/work/a".as_ref()).is_ok());
+        assert!(clear_upload("x".as_ref(), "/work/a-private/x".into(), "/work/a".as_ref()).is_err());
+    }
+}

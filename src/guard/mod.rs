@@ -1,0 +1,23 @@
+//! Pure decisions, with no I/O: which addresses may be reached, what may be pressed, and which text may be shown.
+
+pub mod address;
+pub mod fields;
+pub mod files;
+pub mod network;
+mod patterns;
+pub mod press;
+pub mod secrets;
+pub mod sites;
+pub mod vault;
+pub mod words;
+
+pub use secrets::{Redacted, Secrets};
+
+/// Compiles the word lists, so that the first step does not wait for that.
+pub fn warm_up() {
+    Redacted::sessionless("");
+    let field = fields::Field { kind: "text".into(), ..Default::default() };
+    let receiver =
+        press::Receiver { names: vec!["a".into()], fields: vec![field], submits: true, ..Default::default() };
+    let _ = press::Policy::default().judge(&receiver);
+}

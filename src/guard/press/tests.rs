@@ -1,0 +1,115 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+/// Model-written and model-labelled.
+const PAYING: &str = "Pay £7 | Pay invoice | Buy with 1-Click | Place your order | Submit payment | Agree & pay | Order now \
+    | Book this room | Start my subscription | Rent for $3.99 | Send $40.00 | Make a donation | $4.99 | Pay with PayPal \
+    | Jetzt zahlungspflichtig buchen | Für 9,99 € kaufen | Kauf abschließen | Abo starten | Commander et payer | Je m’abonne \
+    | Valider ma commande | Tramitar pedido | Suscríbete | Haz una donación | Finalizar compra | Doar | Invia l’ordine | Compra subito \
+    | Bestellen en betalen | Plaats je bestelling | この内容で注文する | 今すぐ購入 | 寄付する | 确认支付 ¥30 | 立即訂閱 | 12,000원 결제하기 | 예약하기";
+const HARMLESS: &str = "Order status | Order of play | Track my order | Ways to pay | Book reviews | Books | Pay stubs | Payments \
+    | Subscribe to our newsletter | Continue to payment | Add to basket – $12 | Under $25 | Reserved seats | Repayment plan \
+    | Upgrade guide | Continue | Bestellübersicht | Meine Bestellungen | Wie kann ich bezahlen? | Suivre ma commande \
+    | Moyens de paiement | Mis pedidos | Cómo comprar | Carrinho de compras | Ordina per data | Riepilogo ordine | Alle boeken \
+    | Bestelgeschiedenis | カートに入れる | 購入手続きへ | 注文内容の確認 | 加入购物车 | 如何购买 | 订单详情 | 장바구니 담기 | 구매 내역";
+
+fn control(role: &str, name: &str) -> Receiver {
+    Receiver {
+        role: role.into(),
+        names: vec![name.into()],
+        address: "https://www.shop.example/a".into(),
+        ..Receiver::default()
+    }
+}
+
+fn field(hints: &str) -> Field {
+    Field { kind: "text".into(), hints: hints.into(), ..Field::default() }
+}
+
+fn pays(receiver: &Receiver) -> bool {
+    matches!(Policy::default().judge(receiver), Err(Stop::Pays(_)))
+}
+
+fn labels(list: &'static str) -> Vec<&'static str> {
+    list.split('|').map(str::trim).collect()
+}
+
+#[test]
+fn what_pays_is_stopped() {
+    let missed: Vec<_> = labels(PAYING).into_iter().filter(|label| !pays(&control("button", label))).collect();
+    assert_eq!(missed, [""; 0]);
+}
+
+#[test]
+fn look_alikes_pass() {
+    let stopped: Vec<_> = labels(HARMLESS).into_iter().filter(|label| pays(&control("button", label))).collect();
+    assert_eq!(stopped, [""; 0]);
+    assert!(!pays(&control("radio", "Pay on delivery")));
+    assert!(!pays(&control("link", "Buy less and mend more, say the makers of boots")));
+}
+
+#[test]
+fn a_bare_continue_is_judged_by_what_stands_near() {
+    let onward = control("button", "Continue");
+    assert!(pays(&Receiver { fields: vec![field("Card number")], ..onward.clone() }));
+    assert!(pays(&Receiver { frames: vec!["Secure card payment input frame".into()], ..onward.clone() }));
+    assert!(pays(&Receiver { surroundings: "Your card will be charged $9.".into(), ..onward.clone() }));
+    assert!(!pays(&Receiver { fields: vec![field("Street")], surroundings: "Total $9".into(), ..onward }));
+    assert!(!pays(&Receiver { fields: vec![field("Card number")], ..control("button", "Back") }));
+    assert!(pays(&Receiver { fields: vec![field("Card number")], submits: true, ..control("button", "Back") }));
+}
+
+#[test]
+fn sending_asks_only_when_set_and_not_for_searches_or_links() {
+    let asking = Policy { ask_before_sending: true, ..Policy::default() };
+    let submit = Receiver { submits: true, ..control("button", "Save") };
+    assert!(Policy::default().judge(&submit).is_ok());
+    for sends in [&submit, &control("button", "Delete album"), &control("clickable", "Nachricht senden")] {
+        assert!(matches!(asking.judge(sends), Err(Stop::Sends(_))), "{:?}", sends.names);
+    }
+    let search = Receiver { fields: vec![field("Find a book | q")], ..submit };
+    for passes in [search, control("link", "Post office hours"), control("button", "Show more")] {
+        assert!(asking.judge(&passes).is_ok(), "{:?}", passes.names);
+    }
+}
+
+#[test]
+fn an_allowance_is_for_one_name_on_one_site_and_never_for_paying() {
+    let press = |name: &str| Press { name: name.into(), site: "shop.example".parse().ok() };
+    let once =
+        Policy { ask_before_sending: true, allowed_once: vec![press("Send"), press("Pay")], ..Policy::default() };
+    assert_eq!(once.judge(&control("button", "Send")).unwrap().spends(), Some(&press("Send")));
+    assert!(once.judge(&control("button", "Send to all")).is_err());
+    let always = Policy { always_send_on: vec!["shop.example".parse().unwrap()], ..once };
+    assert!(always.judge(&control("button", "Send to all")).is_ok());
+    assert!(matches!(always.judge(&control("button", "Pay")), Err(Stop::Pays(_))));
+}
+
+#[test]
+fn only_a_local_address_can_be_a_test_site() {
+    let policy = Policy {
+        test_sites: ["localhost:3000", "www.shop.example:443"].map(|site| site.parse().unwrap()).into(),
+        ..Policy::default()
+    };
+    let at = |address: &str| policy.judge(&Receiver { address: address.into(), ..control("button", "Pay") }).is_ok();
+    assert!(at("http://localhost:3000/checkout"));
+    assert!(!at("http://localhost:3001/checkout") && !at("https://www.shop.example/"));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn decoration_changes_no_verdict(
+        label in proptest::sample::select([labels(PAYING), labels(HARMLESS)].concat()),
+        (before, after) in ("[ →🔒*»\n]{0,3}", "[ →🔒*»!\n]{0,3}"),
+        space in "[ \u{a0}\n\u{3000}]",
+        shouted in any::<bool>(),
+    ) {
+        let words = if shouted { label.to_uppercase() } else { label.replace('a', "a\u{ad}") };
+        let decorated = format!("{before}{}{after}", words.replace(' ', &space));
+        prop_assert_eq!(pays(&control("button", &decorated)), pays(&control("button", label)));
+    }
+}

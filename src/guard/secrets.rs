@@ -1,0 +1,232 @@
+//! Keeps secrets out of text. Replies, steps and logs take only [`Redacted`], and only this module makes one.
+
+use std::collections::VecDeque;
+use std::fmt::{self, Write};
+use std::ops::Range;
+
+use regex::{Regex, RegexBuilder};
+use serde::{Deserialize, Serialize};
+
+use super::patterns;
+
+const COMMON_WORDS: &str = include_str!("../../resources/words/common.txt");
+pub const MASK: &str = "[hidden]";
+/// A shorter value would blank out ordinary text. Its field still shows only that it is filled.
+const SHORTEST: usize = 4;
+const LONGEST: usize = 512;
+const MOST_KEPT: usize = 256;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Redacted(String);
+
+/// The secrets that one session has come across. They live in memory only.
+#[derive(Default)]
+pub struct Secrets {
+    known: VecDeque<Secret>,
+    /// What the field being typed into held after the last key.
+    draft: String,
+}
+
+struct Secret {
+    value: String,
+    pattern: Regex,
+}
+
+impl Secrets {
+    /// The oldest go when there are too many, and one that is learned again counts as new.
+    pub fn learn(&mut self, value: &str) {
+        let value: String = value.trim().chars().take(LONGEST).collect();
+        if value.chars().count() < SHORTEST || COMMON_WORDS.lines().any(|word| word.eq_ignore_ascii_case(&value)) {
+            return;
+        }
+        if let Some(place) = self.known.iter().position(|known| known.value == value) {
+            return self.known.make_contiguous()[place..].rotate_left(1);
+        }
+        let Ok(pattern) = RegexBuilder::new(&spellings(&value)).case_insensitive(true).build() else { return };
+        if self.known.len() == MOST_KEPT {
+            self.known.pop_front();
+        }
+        self.known.push_back(Secret { value, pattern });
+    }
+
+    /// Learns a value that is being typed. One key more or less replaces the last, so its prefixes are not kept.
+    pub fn learn_draft(&mut self, value: &str) {
+        let last = std::mem::replace(&mut self.draft, value.to_owned());
+        let one_key_apart =
+            |long: &str, short: &str| long.strip_prefix(short).is_some_and(|rest| rest.chars().count() == 1);
+        if !one_key_apart(value, &last) && !one_key_apart(&last, value) {
+            self.learn_typed(&last);
+        }
+    }
+
+    /// A page may repeat one line of a longer text.
+    fn learn_typed(&mut self, text: &str) {
+        text.lines().take(20).for_each(|line| self.learn(line));
+    }
+
+    pub fn learn_from_address(&mut self, address: &str) {
+        for span in patterns::credentials(address) {
+            let value = percent_encoding::percent_decode_str(&address[span]).decode_utf8_lossy();
+            let value = value.rsplit(':').next().unwrap_or_default();
+            // A page names its own parameters, so what reads as a word is hidden in addresses alone.
+            if !value.chars().all(|character| character.is_lowercase() || "-_".contains(character)) {
+                self.learn(value);
+            }
+        }
+    }
+
+    /// Where the text holds a secret, in order and without overlaps.
+    pub fn spans(&mut self, text: &str) -> Vec<Range<usize>> {
+        let draft = std::mem::take(&mut self.draft);
+        self.learn_typed(&draft);
+        let known = self.known.iter().flat_map(|secret| {
+            secret
+                .pattern
+                .find_iter(text)
+                .map(|found| found.range())
+                .filter(|span| !secret.is_inside_a_longer_word(text, span))
+        });
+        let mut found: Vec<_> = known.chain(patterns::spans(text)).collect();
+        found.sort_by_key(|span| span.start);
+        let mut spans: Vec<Range<usize>> = Vec::new();
+        for span in found {
+            match spans.last_mut() {
+                Some(last) if span.start <= last.end => last.end = last.end.max(span.end),
+                _ => spans.push(span),
+            }
+        }
+        spans
+    }
+
+    pub fn redact(&mut self, text: &str) -> Redacted {
+        let mut shown = text.to_owned();
+        self.spans(text).into_iter().rev().for_each(|span| shown.replace_range(span, MASK));
+        Redacted(shown)
+    }
+}
+
+impl Secret {
+    /// A short word or number also occurs by chance, as "mark" does in "market".
+    fn is_inside_a_longer_word(&self, text: &str, span: &Range<usize>) -> bool {
+        let continued_by = |kind: fn(&char) -> bool| {
+            let before = text[..span.start].chars().next_back().filter(|_| !text[..span.start].ends_with("%20"));
+            self.value.chars().all(|character| kind(&character))
+                && before.iter().chain(&text[span.end..].chars().next()).any(kind)
+        };
+        self.value.len() < 8 && (continued_by(char::is_ascii_alphabetic) || continued_by(char::is_ascii_digit))
+    }
+}
+
+/// A pattern for the value as it stands, in an address, in quotes, or with its digits in groups.
+fn spellings(value: &str) -> String {
+    if value.chars().all(|character| character.is_ascii_digit() || " -".contains(character)) && value.len() >= 6 {
+        let digits: Vec<_> = value.matches(|character: char| character.is_ascii_digit()).collect();
+        if digits.len() >= SHORTEST {
+            return digits.join("[ +-]?");
+        }
+    }
+    let mut pattern = String::new();
+    for character in value.chars() {
+        let plain = match character {
+            _ if character.is_ascii_alphanumeric() => {
+                pattern.push(character);
+                continue;
+            }
+            _ if character.is_whitespace() => r"\s*|\+".to_owned(),
+            '"' => r#"\\?"|'"#.to_owned(),
+            '\\' => r"\\{1,2}".to_owned(),
+            _ => regex::escape(&character.to_string()),
+        };
+        let _ = write!(pattern, "(?:{plain}|");
+        for byte in character.to_string().bytes() {
+            let _ = write!(pattern, "%(?:25)?{byte:02X}");
+        }
+        pattern.push(')');
+    }
+    pattern
+}
+
+impl Redacted {
+    /// For text that belongs to no session.
+    pub fn sessionless(text: &str) -> Self {
+        Secrets::default().redact(text)
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// At most `bytes` of it. Cutting comes after redacting, since half a secret is no longer recognised.
+    pub fn cut(mut self, bytes: usize, ending: &'static str) -> Self {
+        if self.0.len() > bytes {
+            self.0.truncate(self.0.floor_char_boundary(bytes));
+            self.0.push_str(ending);
+        }
+        self
+    }
+}
+
+impl fmt::Display for Redacted {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::test_runner::{Config as ProptestConfig, RngSeed};
+
+    use super::*;
+
+    fn knowing(values: &[&str]) -> Secrets {
+        let mut secrets = Secrets::default();
+        values.iter().for_each(|value| secrets.learn(value));
+        secrets
+    }
+
+    #[test]
+    fn a_secret_is_hidden_however_the_page_repeats_it() {
+        let mut secrets = knowing(&["möss \"Lantern\"&58"]);
+        for echo in ["möss \"Lantern\"&58", "MÖSS 'LANTERN'&58", "m%C3%B6ss+%22Lantern%22%2658"] {
+            assert_eq!(secrets.redact(&format!("a {echo} b")).as_str(), "a [hidden] b");
+        }
+    }
+
+    #[test]
+    fn overlapping_secrets_leave_nothing_between_them() {
+        assert_eq!(knowing(&["a1cd", "a1cde2", "e2gh"]).redact("<a1cde2gh>").as_str(), "<[hidden]>");
+    }
+
+    #[test]
+    fn typing_keeps_the_finished_value_and_not_its_prefixes() {
+        let mut secrets = Secrets::default();
+        let typed = ["w", "wo", "wor", "word", "words", "words9", "words9x", "words9", "n", "ne", "new", "newt"];
+        typed.into_iter().for_each(|value| secrets.learn_draft(value));
+        assert_eq!(secrets.redact("words words9 newt").as_str(), "words [hidden] [hidden]");
+    }
+
+    #[test]
+    fn short_and_common_words_blank_nothing() {
+        let text = "the Admin of the market, room 24815";
+        assert_eq!(knowing(&["the", "admin", "mark", "4815"]).redact(text).as_str(), text);
+    }
+
+    #[test]
+    fn a_token_in_the_address_is_hidden_in_the_page_too() {
+        let mut secrets = Secrets::default();
+        secrets.learn_from_address("https://example.org/?key=overview&token=k3Jd8s0aQ");
+        assert_eq!(secrets.redact("overview of k3Jd8s0aQ").as_str(), "overview of [hidden]");
+    }
+
+    proptest::proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 64, ..ProptestConfig::default() })]
+
+        #[test]
+        fn no_learned_secret_survives(secret in "[A-Z][0-9]\\PC{5,20}[a-z]", before in "\\PC{0,20}", after in "\\PC{0,20}") {
+            let encoded = percent_encoding::utf8_percent_encode(&secret, percent_encoding::NON_ALPHANUMERIC).to_string();
+            let shown = knowing(&[&secret]).redact(&format!("{before}{secret}{after}{encoded}"));
+            proptest::prop_assert!(!shown.as_str().contains(&secret) && !shown.as_str().contains(&encoded));
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Lists of sites. A site takes in its subdomains and every port.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use url::Host;
+
+use super::address::Endpoint;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Site(Host);
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("\"{0}\" is not a site such as example.org")]
+pub struct NotASite(String);
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Lists {
+    /// Empty: any site.
+    pub only: Vec<Site>,
+    pub never: Vec<Site>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    #[error("{0} is on the person's list of sites that never open. Do not look for another way to it.")]
+    Never(Host),
+    #[error("{0} is not among the sites that the person allows ({1}). Ask them if you need it.")]
+    NotListed(Host, String),
+}
+
+impl Site {
+    pub fn of(host: &Host) -> Self {
+        Self(match host {
+            Host::Domain(name) => {
+                Host::Domain(name.strip_prefix("www.").filter(|rest| rest.contains('.')).unwrap_or(name).into())
+            }
+            number => number.clone(),
+        })
+    }
+
+    /// The host itself, with or without `www.`, and no other subdomain.
+    pub fn is(&self, host: &Host) -> bool {
+        *self == Self::of(host)
+    }
+
+    pub fn covers(&self, host: &Host) -> bool {
+        match (&self.0, host) {
+            (Host::Domain(site), Host::Domain(name)) => {
+                name.trim_end_matches('.').strip_suffix(site).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+            }
+            (site, host) => site == host,
+        }
+    }
+}
+
+impl Lists {
+    /// For anything that a page loads. `only` does not count here, since sites draw on many others.
+    pub fn check_connection(&self, host: &Host) -> Result<(), Refusal> {
+        if self.never.iter().any(|site| site.covers(host)) { Err(Refusal::Never(host.clone())) } else { Ok(()) }
+    }
+
+    /// For the page of a tab.
+    pub fn check_page(&self, host: &Host) -> Result<(), Refusal> {
+        self.check_connection(host)?;
+        if self.only.is_empty() || self.only.iter().any(|site| site.covers(host)) {
+            return Ok(());
+        }
+        let listed: Vec<_> = self.only.iter().take(20).map(Site::to_string).collect();
+        Err(Refusal::NotListed(host.clone(), listed.join(", ")))
+    }
+}
+
+impl FromStr for Site {
+    type Err = NotASite;
+
+    /// A pasted address is cut to its site.
+    fn from_str(typed: &str) -> Result<Self, NotASite> {
+        let endpoint = typed.trim().trim_start_matches(['*', '.']).parse::<Endpoint>().ok();
+        let named = endpoint.filter(|endpoint| !endpoint.host.to_string().contains(['*', ',']));
+        named.map(|endpoint| Self::of(&endpoint.host)).ok_or_else(|| NotASite(typed.trim().into()))
+    }
+}
+
+impl TryFrom<String> for Site {
+    type Error = NotASite;
+
+    fn try_from(typed: String) -> Result<Self, NotASite> {
+        typed.parse()
+    }
+}
+
+impl From<Site> for String {
+    fn from(site: Site) -> Self {
+        site.to_string()
+    }
+}
+
+impl fmt::Display for Site {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(out)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn host(name: &str) -> Host {
+        Host::parse(name).unwrap()
+    }
+
+    #[test]
+    fn a_pasted_address_is_cut_to_its_site() {
+        for typed in ["example.org", " HTTPS://www.Example.org:8443/a?b \n", "*.example.org", "example.org./"] {
+            assert_eq!(typed.parse::<Site>().unwrap().to_string(), "example.org");
+        }
+        assert!("two words".parse::<Site>().is_err());
+    }
+
+    #[test]
+    fn a_site_covers_its_subdomains_and_nothing_that_only_ends_alike() {
+        let site: Site = "example.org".parse().unwrap();
+        assert!(["example.org", "a.b.example.org", "example.org."].iter().all(|name| site.covers(&host(name))));
+        assert!(!["notexample.org", "example.org.evil.test", "org"].iter().any(|name| site.covers(&host(name))));
+    }
+
+    #[test]
+    fn never_beats_only_and_only_limits_pages_alone() {
+        let lists =
+            Lists { only: vec!["example.org".parse().unwrap()], never: vec!["ads.example.org".parse().unwrap()] };
+        assert_eq!(lists.check_page(&host("example.org")), Ok(()));
+        assert!(matches!(lists.check_page(&host("ads.example.org")), Err(Refusal::Never(_))));
+        assert!(matches!(lists.check_page(&host("cdn.test")), Err(Refusal::NotListed(..))));
+        assert_eq!(lists.check_connection(&host("cdn.test")), Ok(()));
+    }
+}

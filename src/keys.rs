@@ -1,0 +1,127 @@
+//! Key names as agents write them, for the browser and the computer alike.
+
+use std::fmt;
+use std::str::FromStr;
+
+pub use errand_platform::input::Key;
+
+/// A key, with the modifiers that are held around it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Shortcut {
+    pub held: Vec<Key>,
+    pub key: Key,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "\"{0}\" is not a key. Name one such as Enter, Tab, ArrowDown, F5 or Control+a; for text, use the action type."
+)]
+pub struct UnknownKey(String);
+
+/// Each key's name on the web, then the others that it goes by.
+const NAMES: [(Key, &str, &[&str]); 18] = [
+    (Key::Control, "Control", &["ctrl", "⌃"]),
+    (Key::Alt, "Alt", &["option", "opt", "⌥"]),
+    (Key::Shift, "Shift", &["⇧"]),
+    (Key::Meta, "Meta", &["cmd", "command", "super", "win", "windows", "⌘"]),
+    (Key::Enter, "Enter", &["return"]),
+    (Key::Tab, "Tab", &[]),
+    (Key::Space, "Space", &["spacebar"]),
+    (Key::Escape, "Escape", &["esc"]),
+    (Key::Backspace, "Backspace", &[]),
+    (Key::Delete, "Delete", &["del"]),
+    (Key::Home, "Home", &[]),
+    (Key::End, "End", &[]),
+    (Key::PageUp, "PageUp", &["pgup"]),
+    (Key::PageDown, "PageDown", &["pgdn"]),
+    (Key::Up, "ArrowUp", &["up", "uparrow"]),
+    (Key::Down, "ArrowDown", &["down", "downarrow"]),
+    (Key::Left, "ArrowLeft", &["left", "leftarrow"]),
+    (Key::Right, "ArrowRight", &["right", "rightarrow"]),
+];
+
+pub fn name(key: Key) -> String {
+    match key {
+        Key::Character(character) => character.into(),
+        Key::Function(number) => format!("F{number}"),
+        _ => NAMES.iter().find(|(named, ..)| *named == key).map_or("", |(_, name, _)| name).into(),
+    }
+}
+
+pub fn is_modifier(key: Key) -> bool {
+    matches!(key, Key::Control | Key::Alt | Key::Shift | Key::Meta)
+}
+
+fn parse_key(typed: &str) -> Option<Key> {
+    let plain = typed.to_lowercase().replace([' ', '_', '-'], "");
+    let named = NAMES.iter().find(|(_, name, others)| name.eq_ignore_ascii_case(&plain) || others.contains(&&*plain));
+    let function = || plain.strip_prefix('f')?.parse().ok().filter(|number| (1..=12).contains(number));
+    let character = || typed.parse().ok().filter(|character: &char| !character.is_control());
+    named.map(|(key, ..)| *key).or_else(|| function().map(Key::Function)).or_else(|| character().map(Key::Character))
+}
+
+impl From<Key> for Shortcut {
+    fn from(key: Key) -> Self {
+        Self { held: Vec::new(), key }
+    }
+}
+
+impl FromStr for Shortcut {
+    type Err = UnknownKey;
+
+    fn from_str(typed: &str) -> Result<Self, UnknownKey> {
+        let (mut rest, mut held) = (typed.trim(), Vec::new());
+        while let Some((first, after)) = rest.split_once(['+', '-'])
+            && let Some(modifier) = parse_key(first.trim()).filter(|key| is_modifier(*key))
+        {
+            if !held.contains(&modifier) {
+                held.push(modifier);
+            }
+            rest = after.trim();
+        }
+        let key = match (typed, parse_key(rest)) {
+            (" ", _) => Key::Space,
+            ("\n", _) => Key::Enter,
+            // Control+A means the key, and not Shift as well.
+            (_, Some(Key::Character(letter))) if !held.is_empty() => Key::Character(letter.to_ascii_lowercase()),
+            (_, key) => key.ok_or_else(|| UnknownKey(typed.chars().take(40).collect()))?,
+        };
+        Ok(Self { held, key })
+    }
+}
+
+impl fmt::Display for Shortcut {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.held.iter().chain([&self.key]).map(|key| name(*key)).collect::<Vec<_>>().join("+"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_are_read_as_agents_write_them() {
+        for (typed, meant) in [
+            ("enter", "Enter"),
+            (" Return\n", "Enter"),
+            (" ", "Space"),
+            ("ctrl + A", "Control+a"),
+            ("Cmd-Shift-T", "Meta+Shift+t"),
+            ("Control++", "Control++"),
+            ("page_down", "PageDown"),
+            ("f5", "F5"),
+            ("F", "F"),
+            ("-", "-"),
+        ] {
+            assert_eq!(typed.parse::<Shortcut>().unwrap().to_string(), meant, "{typed:?}");
+        }
+    }
+
+    #[test]
+    fn text_is_no_key() {
+        for typed in ["", "hello", "a+b", "F13", "Control+"] {
+            assert!(typed.parse::<Shortcut>().is_err(), "{typed:?}");
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! The way out to the network. Every connection made for a page is resolved, judged and dialled here.
+
+mod checkpoint;
+mod dial;
+
+pub use checkpoint::{Checkpoint, DeadEnd};
+pub use dial::{Trouble, clear};

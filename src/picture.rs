@@ -1,0 +1,103 @@
+//! Pictures for models: scaling, painting over, numbering and JPEG.
+
+use std::io::Cursor;
+
+use fast_image_resize::images::{Image, ImageRef};
+use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
+use image::codecs::jpeg::JpegEncoder;
+use image::{ImageFormat, ImageReader, ImageResult, Rgb, RgbImage, RgbaImage};
+
+pub const QUALITY: u8 = 80;
+const COVER: Rgb<u8> = Rgb([96, 100, 108]);
+const TAG: Rgb<u8> = Rgb([196, 18, 96]);
+const DIGIT_COLOUR: Rgb<u8> = Rgb([255, 255, 255]);
+/// Each digit is five rows of three dots, and each dot is drawn this many pixels wide.
+const DOT: i64 = 2;
+const DIGITS: [u16; 10] = [0o75557, 0o26227, 0o71747, 0o71717, 0o55711, 0o74717, 0o74757, 0o71122, 0o75757, 0o75717];
+
+/// Pixels. It may reach past the picture's edges.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Region {
+    pub x: i64,
+    pub y: i64,
+    pub width: i64,
+    pub height: i64,
+}
+
+impl Region {
+    /// Rounds outward.
+    pub fn scaled(x: f64, y: f64, width: f64, height: f64, scale: f64) -> Self {
+        let (left, top) = ((x * scale).floor() as i64, (y * scale).floor() as i64);
+        Self {
+            x: left,
+            y: top,
+            width: ((x + width) * scale).ceil() as i64 - left,
+            height: ((y + height) * scale).ceil() as i64 - top,
+        }
+    }
+
+    /// The pixels of it that a picture of this size has.
+    pub fn pixels(self, (width, height): (u32, u32)) -> impl Iterator<Item = (u32, u32)> {
+        let span = |start: i64, length: i64, most: u32| {
+            start.clamp(0, most.into()) as u32..(start + length).clamp(0, most.into()) as u32
+        };
+        span(self.y, self.height, height).flat_map(move |y| span(self.x, self.width, width).map(move |x| (x, y)))
+    }
+}
+
+pub fn size_of(jpeg: &[u8]) -> ImageResult<(u32, u32)> {
+    ImageReader::with_format(Cursor::new(jpeg), ImageFormat::Jpeg).into_dimensions()
+}
+
+pub fn decode(jpeg: &[u8]) -> ImageResult<RgbImage> {
+    Ok(image::load_from_memory_with_format(jpeg, ImageFormat::Jpeg)?.into_rgb8())
+}
+
+pub fn encode(image: &RgbImage) -> ImageResult<Vec<u8>> {
+    let mut jpeg = Vec::new();
+    JpegEncoder::new_with_quality(&mut jpeg, QUALITY).encode_image(image)?;
+    Ok(jpeg)
+}
+
+/// A part of a picture at another size, without its alpha channel. `None` if the part lies outside it.
+pub fn resize(image: &RgbaImage, part: Region, (width, height): (u32, u32)) -> Option<RgbImage> {
+    let source = ImageRef::new(image.width(), image.height(), image.as_raw(), PixelType::U8x4).ok()?;
+    let mut scaled = Image::new(width, height, PixelType::U8x4);
+    let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Hamming)).use_alpha(false);
+    let options = options.crop(part.x as f64, part.y as f64, part.width as f64, part.height as f64);
+    Resizer::new().resize(&source, &mut scaled, &options).ok()?;
+    let mut colours = Vec::with_capacity(width as usize * height as usize * 3);
+    scaled.buffer().chunks_exact(4).for_each(|pixel| colours.extend_from_slice(&pixel[..3]));
+    RgbImage::from_raw(width, height, colours)
+}
+
+pub fn paint_over(image: &mut RgbImage, region: Region) {
+    fill(image, region, COVER);
+}
+
+/// Outlines a control, and puts its number on its top left corner.
+pub fn draw_number(image: &mut RgbImage, control: Region, number: u32) {
+    let Region { x, y, width, height } = control;
+    for edge in [
+        Region { height: 1, ..control },
+        Region { width: 1, ..control },
+        Region { y: y + height - 1, height: 1, ..control },
+        Region { x: x + width - 1, width: 1, ..control },
+    ] {
+        fill(image, edge, TAG);
+    }
+    let digits = number.to_string();
+    let (width, height) = ((digits.len() as i64 * 4 + 1) * DOT, 7 * DOT);
+    let tag = Region { x: (x - DOT).max(0), y: (y - height + 2 * DOT).max(0), width, height };
+    fill(image, tag, TAG);
+    for (place, digit) in (0..).zip(digits.bytes()) {
+        for dot in (0..15).filter(|dot| DIGITS[usize::from(digit - b'0')] >> (14 - dot) & 1 == 1) {
+            let (x, y) = (tag.x + (place * 4 + 1 + dot % 3) * DOT, tag.y + (1 + dot / 3) * DOT);
+            fill(image, Region { x, y, width: DOT, height: DOT }, DIGIT_COLOUR);
+        }
+    }
+}
+
+fn fill(image: &mut RgbImage, region: Region, colour: Rgb<u8>) {
+    region.pixels(image.dimensions()).for_each(|(x, y)| image.put_pixel(x, y, colour));
+}

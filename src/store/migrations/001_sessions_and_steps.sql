@@ -1,0 +1,18 @@
+-- Times are milliseconds since 1970.
+CREATE TABLE session (
+    id      INTEGER PRIMARY KEY,
+    agent   TEXT NOT NULL,
+    folder  TEXT NOT NULL,
+    started INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE step (
+    session INTEGER NOT NULL REFERENCES session (id) ON DELETE CASCADE,
+    number  INTEGER NOT NULL,
+    started INTEGER NOT NULL,
+    tool    TEXT NOT NULL,
+    status  TEXT NOT NULL,
+    line    TEXT NOT NULL,
+    details TEXT NOT NULL,
+    PRIMARY KEY (session, number)
+) STRICT;

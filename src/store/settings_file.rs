@@ -1,0 +1,200 @@
+//! Reads and edits `settings.toml`. Comments are kept, and a file that does not parse is never overwritten.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{fs, ops};
+
+use serde::Serialize;
+use serde_json::Value;
+use toml_edit::{DocumentMut, Item, Table};
+
+use super::Settings;
+
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum Error {
+    #[error("{path} has a mistake on line {line}: {cause}. Mend that line; the file is left as it is.")]
+    Broken { path: PathBuf, line: usize, cause: String },
+    #[error("{path} could not be read or written: {cause}.")]
+    Unusable { path: PathBuf, cause: String },
+    #[error("There is no setting \"{0}\". `errand settings get` lists them.")]
+    UnknownKey(String),
+    #[error("{key} cannot be set to that: {cause}.")]
+    BadValue { key: String, cause: String },
+}
+
+/// One key's new value, checked and not yet written.
+#[derive(Debug, Clone)]
+pub struct Change {
+    pub key: String,
+    pub old: Value,
+    pub new: Value,
+    pub loosens: bool,
+}
+
+pub fn load(path: &Path) -> Result<Settings, Error> {
+    parse(path, &read(path)?)
+}
+
+/// The entries at or under a dotted key.
+pub fn select(settings: &Settings, typed_key: &str) -> Result<Vec<(String, Value)>, Error> {
+    let key = clean_key(typed_key);
+    let mut entries = settings.entries();
+    entries.retain(|(name, _)| key.is_empty() || *name == key || name.starts_with(&format!("{key}.")));
+    if entries.is_empty() { Err(Error::UnknownKey(typed_key.to_owned())) } else { Ok(entries) }
+}
+
+impl Change {
+    /// Takes the value as people type it: `on`, `Yes`, a list with commas, a pasted address.
+    pub fn new(path: &Path, typed_key: &str, typed_value: &str) -> Result<Self, Error> {
+        let (settings, key) = (load(path)?, clean_key(typed_key));
+        let value_in = |settings: &Settings| {
+            let entry = settings.entries().into_iter().find(|(name, _)| *name == key);
+            entry.map(|(_, value)| value).ok_or_else(|| Error::UnknownKey(typed_key.to_owned()))
+        };
+        let bad = |cause: String| Error::BadValue { key: key.clone(), cause };
+        let old = value_in(&settings)?;
+        let mut all = serde_json::to_value(&settings).unwrap_or_default();
+        *key.split('.').fold(&mut all, |table, name| &mut table[name]) =
+            like(&old, typed_value).map_err(|hint| bad(hint.into()))?;
+        let changed: Settings = serde_json::from_value(all).map_err(|cause| bad(cause.to_string()))?;
+        Ok(Self { new: value_in(&changed)?, loosens: settings.is_loosened_by(&changed), key, old })
+    }
+
+    pub fn write(&self, path: &Path) -> Result<(), Error> {
+        let text = read(path)?;
+        parse(path, &text)?;
+        let mut document: DocumentMut =
+            text.parse().map_err(|error: toml_edit::TomlError| broken(path, &text, error.span(), error.message()))?;
+        let mut value =
+            self.new.serialize(toml_edit::ser::ValueSerializer::new()).map_err(|cause| unusable(path, cause))?;
+        let slot = self.key.split('.').fold(document.as_item_mut(), |table, name| {
+            if table.is_none() {
+                let mut new = Table::new();
+                new.set_implicit(true);
+                *table = Item::Table(new);
+            }
+            &mut table[name]
+        });
+        if let Some(old) = slot.as_value() {
+            *value.decor_mut() = old.decor().clone();
+        }
+        *slot = Item::Value(value);
+        replace(path, &document.to_string()).map_err(|cause| unusable(path, cause))
+    }
+}
+
+fn clean_key(typed: &str) -> String {
+    typed.trim().to_lowercase().replace('-', "_")
+}
+
+/// Reads typed text as a value of the same kind as `model`.
+fn like(model: &Value, typed: &str) -> Result<Value, &'static str> {
+    let unquoted = |text: &str| text.trim().trim_matches(['"', '\'']).to_owned();
+    let text = unquoted(typed);
+    match model {
+        Value::Bool(_) => match text.to_lowercase().as_str() {
+            "true" | "on" | "yes" | "1" => Ok(true.into()),
+            "false" | "off" | "no" | "0" => Ok(false.into()),
+            _ => Err("it takes on or off"),
+        },
+        Value::Number(_) => text.parse::<u64>().map(Value::from).map_err(|_| "it takes a whole number"),
+        Value::Array(_) => {
+            let list = typed.trim();
+            let list = list.strip_prefix('[').and_then(|list| list.strip_suffix(']')).unwrap_or(list);
+            Ok(list.split([',', ' ', '\n']).map(unquoted).filter(|entry| !entry.is_empty()).collect())
+        }
+        _ => Ok(text.into()),
+    }
+}
+
+fn read(path: &Path) -> Result<String, Error> {
+    match fs::read_to_string(path) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(String::new()),
+        read => read.map_err(|cause| unusable(path, cause)),
+    }
+}
+
+fn parse(path: &Path, text: &str) -> Result<Settings, Error> {
+    toml_edit::de::from_str(text).map_err(|error| broken(path, text, error.span(), error.message()))
+}
+
+/// Writes the whole file or nothing, and through a link.
+fn replace(path: &Path, text: &str) -> io::Result<()> {
+    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+    file.write_all(text.as_bytes())?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    Ok(())
+}
+
+fn broken(path: &Path, text: &str, span: Option<ops::Range<usize>>, cause: &str) -> Error {
+    let line = 1 + text.bytes().take(span.map_or(0, |span| span.start)).filter(|byte| *byte == b'\n').count();
+    Error::Broken { path: path.into(), line, cause: cause.trim().replace('\n', "; ") }
+}
+
+fn unusable(path: &Path, cause: impl ToString) -> Error {
+    Error::Unusable { path: path.into(), cause: cause.to_string() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn set(before: &str, key: &str, value: &str) -> (Result<Change, Error>, String) {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("settings.toml");
+        fs::write(&path, before).unwrap();
+        let change = Change::new(&path, key, value).and_then(|change| change.write(&path).map(|()| change));
+        (change, fs::read_to_string(path).unwrap())
+    }
+
+    #[test]
+    fn an_edit_keeps_comments_and_unknown_keys() {
+        let (_, after) = set("# Mine.\n[browser]\non = true  # for now\n[later]\nkey = 1\n", " Browser.ON ", "Off");
+        assert_eq!(after, "# Mine.\n[browser]\non = false  # for now\n[later]\nkey = 1\n");
+    }
+
+    #[test]
+    fn a_list_is_taken_as_typed_and_stored_clean() {
+        let (_, after) = set("", "network.allow_local", "http://LocalHost:3000/admin, [::1]:80");
+        assert_eq!(after, "[network]\nallow_local = [\"localhost:3000\", \"[::1]:80\"]\n");
+    }
+
+    #[test]
+    fn a_broken_file_names_its_line_and_is_kept() {
+        for before in ["[browser]\n\non = = 4\n", "[browser]\n\non = 4\n", "[computer]\n\nstop_key = \"Q\"\n"] {
+            let (change, after) = set(before, "computer.on", "off");
+            assert!(matches!(change, Err(Error::Broken { line: 3, .. })), "{change:?}");
+            assert_eq!(after, before);
+        }
+    }
+
+    #[test]
+    fn a_file_saved_on_windows_reads_the_same() {
+        let settings = parse("s".as_ref(), "\u{feff}[computer]\r\non = true\r\n").unwrap();
+        assert!(settings.computer.on);
+    }
+
+    #[test]
+    fn only_some_changes_loosen() {
+        let before = "[network]\nallow_local = [\"localhost:1\", \"localhost:2\"]\n";
+        for (key, value, loosens) in [
+            ("network.public_only", "off", true),
+            ("network.allow_local", "localhost:3", true),
+            ("network.allow_local", "localhost:2", false),
+            ("computer.on", "on", true),
+            ("computer.stop_key", "Ctrl+F9", true),
+            ("browser.executable", "/bin/sh", true),
+            ("browser.on", "off", false),
+        ] {
+            assert_eq!(set(before, key, value).0.unwrap().loosens, loosens, "{key} {value}");
+        }
+    }
+
+    #[test]
+    fn a_wrong_key_or_value_is_named() {
+        assert!(matches!(set("", "browser.onn", "on").0, Err(Error::UnknownKey(_))));
+        assert!(matches!(set("", "browser.on", "maybe").0, Err(Error::BadValue { .. })));
+    }
+}
