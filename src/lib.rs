@@ -1,7 +1,17 @@
+//! Errand gives AI agents a browser and the computer, and keeps the person in charge. `docs/architecture.md` has the
+//! map. The library exists for the program and its tests; what other programs can rely on is the command line and MCP.
+
 pub mod browser;
+pub mod cli;
+pub mod computer;
 pub mod guard;
+pub mod hub;
 pub mod keys;
+pub mod mcp;
 pub mod net;
 pub mod picture;
+pub mod read;
 pub mod store;
 pub mod tokens;
+pub mod tools;
+pub mod ui;

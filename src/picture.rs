@@ -4,8 +4,8 @@ use std::io::Cursor;
 
 use fast_image_resize::images::{Image, ImageRef};
 use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
-use image::codecs::jpeg::JpegEncoder;
-use image::{ImageFormat, ImageReader, ImageResult, Rgb, RgbImage, RgbaImage};
+use image::{ImageBuffer, ImageFormat, ImageReader, ImageResult, Pixel, Rgb, RgbImage, RgbaImage};
+use jpeg_encoder::{ColorType, Encoder, SamplingFactor};
 
 pub const QUALITY: u8 = 80;
 const COVER: Rgb<u8> = Rgb([96, 100, 108]);
@@ -55,7 +55,10 @@ pub fn decode(jpeg: &[u8]) -> ImageResult<RgbImage> {
 
 pub fn encode(image: &RgbImage) -> ImageResult<Vec<u8>> {
     let mut jpeg = Vec::new();
-    JpegEncoder::new_with_quality(&mut jpeg, QUALITY).encode_image(image)?;
+    let [width, height] = [image.width(), image.height()].map(|length| u16::try_from(length).unwrap_or(0));
+    let mut encoder = Encoder::new(&mut jpeg, QUALITY);
+    encoder.set_sampling_factor(SamplingFactor::R_4_2_0);
+    encoder.encode(image, width, height, ColorType::Rgb).map_err(std::io::Error::other)?;
     Ok(jpeg)
 }
 
@@ -71,7 +74,16 @@ pub fn resize(image: &RgbaImage, part: Region, (width, height): (u32, u32)) -> O
     RgbImage::from_raw(width, height, colours)
 }
 
-pub fn paint_over(image: &mut RgbImage, region: Region) {
+/// A small copy, for the record of a step.
+pub fn thumbnail(image: &RgbImage) -> ImageResult<Vec<u8>> {
+    const WIDTH: u32 = 720;
+    let width = image.width().min(WIDTH);
+    let tall = image.height().min(2 * image.width().max(WIDTH));
+    let top = image::imageops::crop_imm(image, 0, 0, image.width(), tall);
+    encode(&image::imageops::thumbnail(&*top, width, (tall * width / image.width().max(1)).max(1)))
+}
+
+pub fn paint_over<P: Pixel<Subpixel = u8>>(image: &mut ImageBuffer<P, Vec<u8>>, region: Region) {
     fill(image, region, COVER);
 }
 
@@ -98,6 +110,8 @@ pub fn draw_number(image: &mut RgbImage, control: Region, number: u32) {
     }
 }
 
-fn fill(image: &mut RgbImage, region: Region, colour: Rgb<u8>) {
-    region.pixels(image.dimensions()).for_each(|(x, y)| image.put_pixel(x, y, colour));
+fn fill<P: Pixel<Subpixel = u8>>(image: &mut ImageBuffer<P, Vec<u8>>, region: Region, colour: Rgb<u8>) {
+    region
+        .pixels(image.dimensions())
+        .for_each(|(x, y)| image.get_pixel_mut(x, y).channels_mut()[..3].copy_from_slice(&colour.0));
 }

@@ -1,9 +1,9 @@
 //! What Linux and Windows share in posting through enigo.
 
-use enigo::{Enigo, Settings};
+use enigo::{Axis, Enigo, Mouse, Settings};
 
 use crate::Error;
-use crate::input::Key;
+use crate::input::{Button, Key};
 
 pub fn connect() -> Result<Enigo, Error> {
     Enigo::new(&Settings { linux_delay: 0, ..Settings::default() }).map_err(refused)
@@ -40,4 +40,15 @@ pub fn key(key: Key) -> Result<enigo::Key, Error> {
         Key::Left => K::LeftArrow,
         Key::Right => K::RightArrow,
     })
+}
+
+pub fn button(button: Button) -> enigo::Button {
+    match button {
+        Button::Left => enigo::Button::Left,
+        Button::Right => enigo::Button::Right,
+    }
+}
+
+pub fn scroll(enigo: &mut Enigo, right: i32, down: i32) -> enigo::InputResult<()> {
+    if right == 0 { enigo.scroll(down, Axis::Vertical) } else { enigo.scroll(right, Axis::Horizontal) }
 }

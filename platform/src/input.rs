@@ -9,16 +9,34 @@ pub struct Point {
     pub y: i32,
 }
 
+impl Point {
+    /// A hand that rests on the mouse moves it a little.
+    pub fn is_far_from(self, other: Self) -> bool {
+        (self.x - other.x).abs().max((self.y - other.y).abs()) > 4
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Event {
     Move(Point),
-    /// The left button, where the last move left the pointer.
-    ButtonDown,
-    ButtonUp,
+    /// Where the last move left the pointer. The number is which click of a series this is, from 1.
+    ButtonDown(Button, u8),
+    ButtonUp(Button, u8),
+    /// One notch of the wheel: 1 is right or down, and -1 left or up.
+    Scroll {
+        right: i32,
+        down: i32,
+    },
     KeyDown(Key),
     KeyUp(Key),
     /// One grapheme, pressed and released, whatever the keyboard layout.
     Type(String),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Button {
+    Left,
+    Right,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -3,13 +3,17 @@
 //! Callers see the same types everywhere, and a missing ability is a value that they can explain. All `unsafe` and
 //! all system-specific code is in this crate.
 
+pub mod accessibility;
 pub mod input;
 pub mod permission;
 pub mod screen;
 pub mod stop_key;
+pub mod window;
 
 #[cfg(any(target_os = "linux", windows))]
 mod enigo_keys;
+#[cfg(not(target_os = "macos"))]
+mod notifications;
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
 #[cfg_attr(target_os = "macos", path = "macos/mod.rs")]
 #[cfg_attr(windows, path = "windows/mod.rs")]
@@ -19,11 +23,14 @@ mod unix;
 
 /// Programs that Errand starts.
 pub mod process {
+    pub use crate::system::apps::{App, find_app};
     #[cfg(windows)]
-    pub use crate::system::process::{is_root, spawn_detached, spawn_with_debugging_pipe};
-    pub use crate::system::{app_launcher, chromium_places};
+    pub use crate::system::process::{
+        asked_to_end, is_root, reopen_after_exit, spawn_detached, spawn_with_debugging_pipe,
+    };
+    pub use crate::system::{app_launcher, chromium_places, run_if_helper, without_our_permissions};
     #[cfg(unix)]
-    pub use crate::unix::{is_root, spawn_detached, spawn_with_debugging_pipe};
+    pub use crate::unix::{asked_to_end, is_root, reopen_after_exit, spawn_detached, spawn_with_debugging_pipe};
 }
 
 /// A folder and a socket that only their owner can open.
@@ -34,6 +41,10 @@ pub mod private {
     pub use crate::unix::{Listener, Stream, connect, create_folder};
 }
 
+#[cfg(not(target_os = "macos"))]
+pub use notifications::notify;
+#[cfg(target_os = "macos")]
+pub use system::notifications::notify;
 pub use system::{SYSTEM, check_computer_use, has_display, prepare_main_thread, set_tray_icon};
 
 /// The system that this was built for.
@@ -58,4 +69,10 @@ pub enum Error {
     Input(String),
     #[error("the open windows could not be listed: {0}")]
     Windows(String),
+    #[error("there is no display {0}; this computer has {1}")]
+    NoSuchDisplay(usize, usize),
+    #[error("{0}")]
+    Accessibility(String),
+    #[error("the app did not open: {0}")]
+    App(String),
 }

@@ -9,10 +9,54 @@ pub enum Permission {
 }
 
 impl Permission {
+    /// Where it is in System Settings. macOS has renamed both panes.
+    pub fn pane(self) -> &'static str {
+        match self {
+            Self::Accessibility => "Accessibility (from macOS 27 on, Device Control and Data Access)",
+            Self::ScreenRecording => "Screen & System Audio Recording",
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Accessibility => "Accessibility",
             Self::ScreenRecording => "Screen Recording",
         }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum State {
+    Missing,
+    /// The person has granted it, and only a new process will have it.
+    NeedsRelaunch,
+    Working,
+}
+
+impl State {
+    /// macOS caches its answer for a process, so what a new process is told counts as well.
+    pub fn of(in_this_process: bool, in_a_new_process: Option<bool>) -> Self {
+        match (in_this_process, in_a_new_process.unwrap_or(in_this_process)) {
+            (_, false) => Self::Missing,
+            (false, true) => Self::NeedsRelaunch,
+            (true, true) => Self::Working,
+        }
+    }
+}
+
+/// Starts a process to ask, so it blocks for a moment.
+pub fn state(permission: Permission) -> State {
+    State::of(is_granted(permission), crate::system::is_granted_to_a_new_process(permission))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::State;
+
+    #[test]
+    fn a_new_process_knows_best() {
+        assert_eq!(State::of(false, Some(true)), State::NeedsRelaunch);
+        assert_eq!(State::of(true, Some(false)), State::Missing);
+        assert_eq!((State::of(true, None), State::of(false, None)), (State::Working, State::Missing));
     }
 }

@@ -6,13 +6,14 @@ use std::time::Duration;
 use image::RgbaImage;
 
 use crate::input::Point;
+pub use crate::system::is_locked;
 pub use crate::system::screen::Windows;
 use crate::{Error, system};
 
 const CAPTURE_DEADLINE: Duration = Duration::from_secs(4);
 
 /// An area of the desktop: points on macOS, pixels elsewhere.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Rect {
     pub x: i32,
     pub y: i32,
@@ -20,17 +21,28 @@ pub struct Rect {
     pub height: i32,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Window {
     /// The process that owns it, where the system tells.
     pub pid: Option<u32>,
+    /// The app's name, as people know it.
+    pub app: String,
+    /// The name of its program or bundle, which is the same in every language.
+    pub program: String,
+    pub title: String,
     pub bounds: Rect,
+    /// Whether it is an app's window, and not a menu, a panel or the desktop.
+    pub is_ordinary: bool,
+    /// Whether it is known to hide what lies behind it, and to take the clicks there.
+    pub covers: bool,
 }
 
 pub struct Capture {
     pub image: RgbaImage,
     /// What the image shows. On a Retina display it has more pixels than this has points.
     pub bounds: Rect,
+    /// How many displays there are.
+    pub displays: usize,
 }
 
 impl Rect {
@@ -39,23 +51,28 @@ impl Rect {
     }
 }
 
-/// Captures the main display. Blocks, for a few seconds at most.
-pub fn capture_main() -> Result<Capture, Error> {
+/// Captures a display; the main one is 1. Blocks, for a few seconds at most.
+pub fn capture(display: usize) -> Result<Capture, Error> {
     system::check_computer_use()?;
     let (sender, receiver) = mpsc::channel();
     // xcap has no timeout, and stalls on some versions of macOS.
-    std::thread::spawn(move || sender.send(capture_with_xcap()));
-    receiver
+    std::thread::spawn(move || sender.send(capture_with_xcap(display)));
+    match receiver
         .recv_timeout(CAPTURE_DEADLINE)
-        .map_err(|_| "the system did not answer in time".to_owned())
-        .and_then(|captured| captured.map_err(|error| error.to_string()))
-        .or_else(|cause| system::screen::capture_another_way().ok_or(Error::Capture(cause)))
+        .unwrap_or_else(|_| Err(Error::Capture("the system did not answer in time".into())))
+    {
+        Err(failure @ Error::Capture(_)) => system::screen::capture_another_way(display).ok_or(failure),
+        captured => captured,
+    }
 }
 
-fn capture_with_xcap() -> xcap::XCapResult<Capture> {
-    let monitors = xcap::Monitor::all()?;
-    let main = monitors.iter().find(|monitor| monitor.is_primary().unwrap_or(false)).or(monitors.first());
-    let main = main.ok_or_else(|| xcap::XCapError::new("no display is connected"))?;
-    let image = main.capture_image()?;
-    Ok(Capture { bounds: system::screen::bounds(main, &image)?, image })
+fn capture_with_xcap(display: usize) -> Result<Capture, Error> {
+    let failed = |cause: xcap::XCapError| Error::Capture(cause.to_string());
+    let mut monitors = xcap::Monitor::all().map_err(failed)?;
+    if monitors.len() > 1 {
+        monitors.sort_by_cached_key(|monitor| !monitor.is_primary().unwrap_or(false));
+    }
+    let monitor = monitors.get(display.wrapping_sub(1)).ok_or(Error::NoSuchDisplay(display, monitors.len()))?;
+    let image = monitor.capture_image().map_err(failed)?;
+    Ok(Capture { bounds: system::screen::bounds(monitor, &image).map_err(failed)?, image, displays: monitors.len() })
 }

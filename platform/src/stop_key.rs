@@ -43,6 +43,14 @@ impl Chord {
         key.map(Self).ok_or_else(|| Error::NotAChord(text.to_owned()))
     }
 
+    /// Its keys by the names that the web gives them, such as `Control+Alt+q`.
+    pub fn key_names(self) -> String {
+        let names = MODIFIERS.into_iter().zip(["Control+", "Alt+", "Meta+", "Shift+"]);
+        let held: String =
+            names.filter(|((modifier, ..), _)| self.0.mods.contains(*modifier)).map(|(_, name)| name).collect();
+        held + self.0.key.to_string().trim_start_matches("Key").trim_start_matches("Digit")
+    }
+
     /// A grab needs exact modifiers, and the agent may be holding more.
     fn with_extra_modifiers(self) -> Vec<HotKey> {
         let mut sets = vec![self.0.mods];

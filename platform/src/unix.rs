@@ -9,6 +9,7 @@ use std::process::{Child, Command};
 
 use command_fds::{CommandFdExt, FdMapping};
 use tokio::net::{UnixListener, UnixStream};
+use tokio::signal::unix::{SignalKind, signal};
 
 pub type Stream = UnixStream;
 
@@ -59,4 +60,27 @@ pub fn spawn_with_debugging_pipe(mut command: Command) -> io::Result<(Child, Pip
     ];
     command.arg("--remote-debugging-pipe").fd_mappings(descriptors).map_err(io::Error::other)?;
     Ok((spawn_detached(command)?, our_input, our_output))
+}
+
+/// Waits for Ctrl+C or a request to terminate.
+pub async fn asked_to_end() {
+    let (Ok(mut interrupt), Ok(mut terminate)) = (signal(SignalKind::interrupt()), signal(SignalKind::terminate()))
+    else {
+        return std::future::pending().await;
+    };
+    tokio::select! {
+        _ = interrupt.recv() => {}
+        _ = terminate.recv() => {}
+    }
+}
+
+/// Has the app opened anew once this process has ended. `variables` are passed on.
+pub fn reopen_after_exit(variables: &[&str]) -> io::Result<()> {
+    let launcher = crate::process::app_launcher(&std::env::current_exe()?, variables);
+    let mut shell = Command::new("/bin/sh");
+    shell
+        .args(["-c", r#"while kill -0 "$0" 2>/dev/null; do sleep 0.1; done; exec "$@""#])
+        .arg(std::process::id().to_string());
+    shell.arg(launcher.get_program()).args(launcher.get_args());
+    spawn_detached(shell).map(drop)
 }

@@ -33,7 +33,7 @@ pub enum Action {
     Click { target: Target, button: Button, count: i64, held: Vec<Key> },
     Hover(Target),
     Drag { from: Target, to: Target },
-    Type { target: Option<Target>, typed: Typed, append: bool, enter: bool },
+    Type { target: Option<Target>, typed: Typed, append: bool },
     Select { target: Target, option: String, append: bool },
     Press { target: Option<Target>, shortcut: Shortcut, times: u32 },
     Scroll { target: Option<Target>, direction: Option<Direction>, screens: f64 },
@@ -102,9 +102,7 @@ impl Turn {
                 Ok(format!("Pointed at {}", aim.label).into())
             }
             Action::Drag { from, to } => tab.drag(from, to, mark).await.map(Done::from),
-            Action::Type { target, typed, append, enter } => {
-                tab.type_into(target.as_ref(), typed, *append, *enter, mark).await
-            }
+            Action::Type { target, typed, append } => tab.type_into(target.as_ref(), typed, *append, mark).await,
             Action::Select { target, option, append } => self.select(target, option, *append, mark).await,
             Action::Press { target, shortcut, times } => {
                 tab.press_key(target.as_ref(), shortcut, *times, mark).await.map(Done::from)

@@ -25,8 +25,10 @@ const CHECK_SIGNS: [&str; 14] = [
 ];
 
 impl Tab {
-    /// Fails if what the tab shows is Chromium's or the checkpoint's stand-in for a page that did not load.
+    /// Fails if what the tab shows is Chromium's or the checkpoint's stand-in for a page that did not load, or if
+    /// anything else holds the tab.
     pub fn check_loaded(&self) -> Result<()> {
+        self.obstacle().map_or(Ok(()), Err)?;
         let state = self.state.lock();
         let (load, address) = (&state.load, state.address.clone());
         let Some(endpoint) =

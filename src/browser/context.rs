@@ -250,6 +250,10 @@ impl Browser {
         self.shared.chromium.sandboxed
     }
 
+    pub fn has_crashed(&self) -> bool {
+        !self.shared.chromium.root.is_open()
+    }
+
     pub fn is_closed(&self) -> bool {
         self.shared.closed.load(Ordering::SeqCst)
     }

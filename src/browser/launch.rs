@@ -128,7 +128,7 @@ pub fn open_plain_window(program: &Path, folder: &Path) -> io::Result<Child> {
 fn command(program: &Path, folder: &Path) -> Command {
     let mut data = std::ffi::OsString::from("--user-data-dir=");
     data.push(folder);
-    let mut command = Command::new(program);
+    let mut command = process::without_our_permissions(program);
     command.arg(data).stdin(Stdio::null()).stdout(Stdio::null());
     command
 }

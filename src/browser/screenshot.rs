@@ -32,6 +32,7 @@ pub struct Screenshot {
     /// How far down the page it starts.
     pub top: f64,
     pub is_cut: bool,
+    projection: Projection,
 }
 
 /// From the pixels of the last screenshot to the page.
@@ -77,7 +78,14 @@ struct Overlay {
 }
 
 impl Turn {
+    /// For the agent, whose x and y are then pixels of it.
     pub async fn screenshot(&self, area: Area, numbers: bool) -> Result<Screenshot> {
+        let shot = self.picture(area, numbers).await?;
+        self.tab()?.state.lock().projection = Some(shot.projection);
+        Ok(shot)
+    }
+
+    pub async fn picture(&self, area: Area, numbers: bool) -> Result<Screenshot> {
         let tab = self.tab()?;
         let (top, mut element) = (tab.top().await?, None);
         if let Area::Element(number) = area {
@@ -111,7 +119,6 @@ impl Turn {
         let jpeg = STANDARD.decode(captured["data"].as_str().unwrap_or_default()).map_err(failed)?;
         let (width, height) = picture::size_of(&jpeg).map_err(failed)?;
         let projection = Projection { shown, pixels_per_unit: f64::from(width) / shown.2 };
-        tab.state.lock().projection = Some(projection);
         let drawn =
             tokio::task::spawn_blocking(move || overlay.draw(jpeg, projection, viewport)).await.map_err(failed)?;
         Ok(Screenshot {
@@ -121,6 +128,7 @@ impl Turn {
             page_height,
             top: shown.1,
             is_cut: wanted.3 > TALLEST,
+            projection,
         })
     }
 }

@@ -38,6 +38,8 @@ pub struct Settled {
     pub busy: bool,
     /// The page asked whether to leave, and the answer was no.
     pub stayed: bool,
+    /// What was to be the next page became a download.
+    pub downloaded: bool,
 }
 
 #[derive(Deserialize)]
@@ -49,7 +51,7 @@ impl Turn {
     pub fn mark(&self) -> Result<Mark> {
         let tab = self.tab()?;
         let mut state = tab.state.lock();
-        (state.stepping, state.reading, state.load.stayed) = (true, None, false);
+        (state.stepping, state.reading, state.load.stayed, state.load.became_download) = (true, None, false, false);
         state.requests.values_mut().for_each(|request| request.matters = false);
         Ok(Mark {
             tabs: vec![tab.clone()],
@@ -86,7 +88,7 @@ impl Turn {
         let state = tab.state.lock();
         let path = |address: &str| address.split(['?', '#']).next().map(str::to_owned);
         settled.elsewhere = mark.is_left(&tab, &state) || path(&state.address) != path(&mark.address);
-        settled.stayed = state.load.stayed;
+        (settled.stayed, settled.downloaded) = (state.load.stayed, state.load.became_download);
         Ok(settled)
     }
 

@@ -119,6 +119,14 @@ impl Tab {
         (state.title.clone(), state.address.clone())
     }
 
+    pub fn dialog(&self) -> Option<Dialog> {
+        self.state.lock().dialog.clone()
+    }
+
+    pub fn can_be_read(&self) -> bool {
+        self.check_loaded().is_ok() && !self.state.lock().frozen
+    }
+
     /// Why nothing can be asked of the tab now.
     pub(super) fn obstacle(&self) -> Option<Error> {
         if self.shared.person_drives.load(Ordering::SeqCst) {

@@ -99,7 +99,7 @@ impl Tab {
             }
             "frameDetached" if params.text("/reason") == "swap" => {}
             "frameStoppedLoading" | "frameDetached" | "navigatedWithinDocument" => {
-                drop(state.loading_frames.remove(frame))
+                state.loading_frames.remove(frame);
             }
             "javascriptDialogOpening" => {
                 let kind = match params.text("/type") {
@@ -108,7 +108,7 @@ impl Tab {
                     "beforeunload" => DialogKind::Leave,
                     _ => DialogKind::Confirm,
                 };
-                state.dialog = Some(self.dialog(kind, params, params.text("/url")));
+                state.dialog = Some(self.new_dialog(kind, params, params.text("/url")));
             }
             "javascriptDialogClosed" => state.dialog = None,
             "fileChooserOpened" => state.chooser = Some((self.channel.to(session), params.number("/backendNodeId"))),
@@ -137,7 +137,7 @@ impl Tab {
         state.address = one_line(&address, 4_000);
     }
 
-    fn dialog(&self, kind: DialogKind, params: &Params, address: &str) -> Dialog {
+    fn new_dialog(&self, kind: DialogKind, params: &Params, address: &str) -> Dialog {
         let (message, suggestion) =
             (one_line(params.text("/message"), 600), one_line(params.text("/defaultPrompt"), 600));
         Dialog { kind, message, suggestion, address: address.into(), tab: self.id.clone(), opened: Instant::now() }
@@ -262,7 +262,7 @@ impl Tab {
             if !is_page || state.dialog.is_some() {
                 return channel.tell(no_sign_in(id));
             }
-            state.dialog = Some(self.dialog(DialogKind::SignIn { request: id }, params, address));
+            state.dialog = Some(self.new_dialog(DialogKind::SignIn { request: id }, params, address));
             return;
         }
         let rules = self.shared.setup.rules.borrow();

@@ -57,7 +57,6 @@ impl Tab {
         target: Option<&Target>,
         typed: &Typed,
         append: bool,
-        enter: bool,
         mark: &mut Mark,
     ) -> Result<Done> {
         let (element, control) = match target {
@@ -65,7 +64,7 @@ impl Tab {
             None => self.inspect(&self.focused(false).await?.0, json!({})).await?,
         };
         mark.document = Some(element.document.clone());
-        let mut done = match (&control.field, typed) {
+        let done = match (&control.field, typed) {
             (Some(field), Typed::Secret(entry)) => {
                 let value = entry.release(&control.address, field, &self.shared.setup.rules.borrow())?;
                 self.shared.setup.secrets.lock().learn(value);
@@ -80,14 +79,6 @@ impl Tab {
             (None, Typed::Text(text)) if control.slider_value.is_some() => self.slide(element, control, text).await?,
             (None, _) => return Err(Error::NotAField(control.label)),
         };
-        if enter {
-            // Enter often empties the field, so it is read first.
-            if let Check::Text { element, text, before } = std::mem::replace(&mut done.check, Check::Nothing) {
-                done.line += &self.unless_leaving(self.read_back(&element, &text, &before)).await?.unwrap_or_default();
-            }
-            self.press_key(None, &Key::Enter.into(), 1, mark).await?;
-            done.line += ", then pressed Enter";
-        }
         Ok(done)
     }
 

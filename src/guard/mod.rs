@@ -1,6 +1,7 @@
 //! Pure decisions, with no I/O: which addresses may be reached, what may be pressed, and which text may be shown.
 
 pub mod address;
+pub mod apps;
 pub mod fields;
 pub mod files;
 pub mod network;

@@ -55,6 +55,10 @@ impl Rules {
         Ok(self.sites.iter().try_for_each(|lists| lists.check_page(&endpoint.host))?)
     }
 
+    pub fn allows_local(&self, endpoint: &Endpoint) -> bool {
+        !self.public_only || self.allowed.contains(endpoint)
+    }
+
     /// What can be judged before the name is looked up.
     pub fn check_name(&self, endpoint: &Endpoint) -> Result<(), Refusal> {
         Ok(self.sites.iter().try_for_each(|lists| lists.check_connection(&endpoint.host))?)
@@ -67,7 +71,7 @@ impl Rules {
         if own.ports.contains(&endpoint.port) && resolved.iter().any(|ip| is_own(unwrapped(*ip))) {
             return Err(Refusal::OwnPort(endpoint.clone()));
         }
-        let local_is_open = !self.public_only || self.allowed.contains(endpoint);
+        let local_is_open = self.allows_local(endpoint);
         let open = resolved.iter().filter(|ip| local_is_open || !(is_local(**ip) || is_own(unwrapped(**ip))));
         let addresses: Vec<_> = open.map(|ip| SocketAddr::new(*ip, endpoint.port)).collect();
         if addresses.is_empty() { Err(Refusal::Local(endpoint.clone())) } else { Ok(Cleared(addresses)) }

@@ -60,7 +60,7 @@ impl Unlocked {
             let place = endpoint.map_or_else(|| "a page with no host".into(), |endpoint| endpoint.host.to_string());
             return Err(Refusal::OtherHost { name, hosts: self.entry.host_list(), place });
         };
-        let allowed_local = endpoint.is_local_by_name() && (!rules.public_only || rules.allowed.contains(&endpoint));
+        let allowed_local = endpoint.is_local_by_name() && rules.allows_local(&endpoint);
         if !address.starts_with("https:") && !allowed_local {
             return Err(Refusal::Unencrypted(name));
         }

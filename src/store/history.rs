@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
-use rusqlite::{Connection, Row, params};
+use rusqlite::{Connection, OptionalExtension, Row, params};
 use rusqlite_migration::{M, Migrations};
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use serde::{Deserialize, Serialize};
@@ -15,6 +15,7 @@ use crate::guard::Redacted;
 const MIGRATIONS: &[M<'static>] = &[M::up(include_str!("migrations/001_sessions_and_steps.sql"))];
 pub const SESSIONS_KEPT: u32 = 500;
 pub const STEPS_KEPT: u32 = 5_000;
+const PICTURE_DAYS: i64 = 30;
 const QUEUE: usize = 1_024;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -41,6 +42,7 @@ pub struct Step {
     pub line: Redacted,
     /// The reply that the agent got.
     pub details: Redacted,
+    pub has_picture: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -50,6 +52,22 @@ pub enum Status {
     /// It raised an ask.
     Asked,
     Failed,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum PictureKind {
+    Browser,
+    Computer,
+}
+
+impl PictureKind {
+    /// For each session.
+    pub fn kept(self) -> u32 {
+        match self {
+            Self::Browser => 400,
+            Self::Computer => 200,
+        }
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -119,10 +137,41 @@ impl History {
         });
     }
 
+    /// For a step that was added before.
+    pub fn add_picture(&self, session: SessionId, step: u32, kind: PictureKind, jpeg: Vec<u8>, now: i64) {
+        self.queue(move |database| {
+            let name = format!("{kind:?}");
+            database.execute(
+                "INSERT OR REPLACE INTO picture VALUES (?, ?, ?, ?, ?)",
+                params![session.0, step, name, now, jpeg],
+            )?;
+            let older = "DELETE FROM picture WHERE session = ?1 AND kind = ?2 AND step NOT IN
+                         (SELECT step FROM picture WHERE session = ?1 AND kind = ?2 ORDER BY step DESC LIMIT ?3)";
+            database.execute(older, params![session.0, name, kind.kept()]).map(drop)
+        });
+    }
+
+    /// Looking at a picture keeps it for another month.
+    pub async fn picture(&self, session: SessionId, step: u32, now: i64) -> Result<Option<Vec<u8>>, Error> {
+        let touch = "UPDATE picture SET touched = ? WHERE session = ? AND step = ? RETURNING jpeg";
+        self.ask(move |database| database.query_row(touch, params![now, session.0, step], |row| row.get(0)).optional())
+            .await
+    }
+
+    pub fn drop_old_pictures(&self, now: i64) {
+        let oldest = now - PICTURE_DAYS * 24 * 3_600_000;
+        self.queue(move |database| database.execute("DELETE FROM picture WHERE touched < ?", [oldest]).map(drop));
+    }
+
+    pub fn delete(&self, session: SessionId) {
+        self.queue(move |database| database.execute("DELETE FROM session WHERE id = ?", [session.0]).map(drop));
+    }
+
     /// A session's last `count` steps, oldest first.
     pub async fn steps(&self, session: SessionId, count: u32) -> Result<Vec<Step>, Error> {
         self.ask(move |database| {
-            let last = "SELECT number, started, tool, status, line, details FROM step
+            let last = "SELECT number, started, tool, status, line, details,
+                            EXISTS (SELECT 1 FROM picture WHERE picture.session = step.session AND picture.step = number) FROM step
                         WHERE session = ? ORDER BY number DESC LIMIT ?";
             let read = |row: &Row<'_>| {
                 let (number, started, tool) = (row.get(0)?, row.get(1)?, row.get(2)?);
@@ -133,7 +182,7 @@ impl History {
                     tool,
                     status: text(row, 3)?,
                     line: text(row, 4)?,
-                    details: text(row, 5)?,
+                    details: text(row, 5)?, has_picture: row.get(6)?,
                 })
             };
             let mut steps =
@@ -181,7 +230,7 @@ mod tests {
         let (session, line) = (SessionId(session), Redacted::sessionless("Opened 'a'; --"));
         let record = SessionRecord { id: session, agent: "agent".into(), folder: "/a b".into(), started: 1, steps: 0 };
         let (tool, details) = ("browser_open".into(), line.clone());
-        let step = Step { session, number, started: 2, tool, status: Status::Done, line, details };
+        let step = Step { session, number, started: 2, tool, status: Status::Done, line, details, has_picture: false };
         history.add(record, step.clone());
         step
     }
@@ -205,5 +254,19 @@ mod tests {
         let newest = add(&history, 2, STEPS_KEPT + 1);
         assert_eq!(history.steps(SessionId(1), 10).await.unwrap(), []);
         assert_eq!(history.steps(SessionId(2), 10).await.unwrap(), [newest]);
+    }
+
+    #[tokio::test]
+    async fn pictures_go_by_count_and_after_a_month_untouched() {
+        const DAY: i64 = 24 * 3_600_000;
+        let (history, _) = History::open(":memory:".as_ref(), |error| panic!("{error}")).unwrap();
+        for number in 1..=PictureKind::Computer.kept() + 1 {
+            history.add_picture(add(&history, 1, number).session, number, PictureKind::Computer, vec![7], 0);
+        }
+        assert_eq!(history.picture(SessionId(1), 1, 0).await.unwrap(), None);
+        assert_eq!(history.picture(SessionId(1), 2, 20 * DAY).await.unwrap(), Some(vec![7]));
+        history.drop_old_pictures(31 * DAY);
+        let steps = history.steps(SessionId(1), 500).await.unwrap();
+        assert_eq!(steps.iter().filter(|step| step.has_picture).map(|step| step.number).collect::<Vec<_>>(), [2]);
     }
 }

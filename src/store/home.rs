@@ -82,6 +82,15 @@ impl Home {
         self.0.join("chromium")
     }
 
+    pub fn profiles(&self) -> PathBuf {
+        self.0.join("profiles")
+    }
+
+    /// The vault's names and hosts. Its values are in the system's keychain.
+    pub fn vault_index(&self) -> PathBuf {
+        self.0.join("vault.json")
+    }
+
     /// For sessions that were started in the root or the home folder.
     pub fn session_folders(&self) -> PathBuf {
         self.0.join("sessions")

@@ -3,8 +3,24 @@
 pub mod history;
 pub mod home;
 pub mod log;
+pub mod profiles;
 pub mod settings;
 pub mod settings_file;
+pub mod vault;
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
 
 pub use home::Home;
 pub use settings::Settings;
+
+/// Writes the whole file or nothing, and through a link.
+fn replace(path: &Path, text: &str) -> io::Result<()> {
+    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+    file.write_all(text.as_bytes())?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    Ok(())
+}

@@ -1,10 +1,15 @@
 //! What `settings.toml` can say. Every key is optional.
 
 use errand_platform::stop_key::Chord;
+use serde::de::{DeserializeOwned, Error as _, IntoDeserializer};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use crate::guard::address::Endpoint;
+use crate::guard::apps;
+use crate::guard::sites::Site;
+
+pub const MOST_BROWSERS: u32 = 64;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -12,6 +17,7 @@ pub struct Settings {
     pub browser: Browser,
     pub network: Network,
     pub computer: Computer,
+    pub general: General,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -21,6 +27,44 @@ pub struct Browser {
     /// Empty: the best one found.
     #[serde(deserialize_with = "trimmed")]
     pub executable: String,
+    pub show_window: bool,
+    pub screenshots: bool,
+    pub only_sites: Vec<Site>,
+    pub never_sites: Vec<Site>,
+    #[serde(deserialize_with = "choice")]
+    pub ask_before: AskBefore,
+    /// Where sending needs no ask.
+    pub always_send_on: Vec<Site>,
+    #[serde(deserialize_with = "choice")]
+    pub dialogs: Answerer,
+    #[serde(deserialize_with = "local")]
+    pub test_sites: Vec<Endpoint>,
+    #[serde(deserialize_with = "choice")]
+    pub search_engine: SearchEngine,
+    #[serde(deserialize_with = "browser_count")]
+    pub max_open: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum AskBefore {
+    Paying,
+    Sending,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Answerer {
+    Person,
+    Agent,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SearchEngine {
+    DuckDuckGo,
+    Google,
+    Bing,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -30,18 +74,64 @@ pub struct Network {
     pub allow_local: Vec<Endpoint>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Computer {
     pub on: bool,
     /// Empty: the system's default.
     #[serde(deserialize_with = "chord")]
     pub stop_key: String,
+    pub never_apps: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct General {
+    #[serde(deserialize_with = "choice")]
+    pub theme: Theme,
+    pub notifications: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Theme {
+    System,
+    Light,
+    Dark,
+}
+
+impl Default for General {
+    fn default() -> Self {
+        Self { theme: Theme::System, notifications: true }
+    }
+}
+
+impl Default for Computer {
+    fn default() -> Self {
+        Self {
+            on: false,
+            stop_key: String::new(),
+            never_apps: apps::NEVER_BY_DEFAULT.lines().map(String::from).collect(),
+        }
+    }
 }
 
 impl Default for Browser {
     fn default() -> Self {
-        Self { on: true, executable: String::new() }
+        Self {
+            on: true,
+            executable: String::new(),
+            show_window: false,
+            screenshots: true,
+            only_sites: Vec::new(),
+            never_sites: Vec::new(),
+            ask_before: AskBefore::Paying,
+            always_send_on: Vec::new(),
+            dialogs: Answerer::Person,
+            test_sites: Vec::new(),
+            search_engine: SearchEngine::DuckDuckGo,
+            max_open: 8,
+        }
     }
 }
 
@@ -73,7 +163,16 @@ impl Settings {
             new.iter().any(|entry| !old.contains(entry))
         }
         let names_another = |old: &str, new: &str| old != new && !new.is_empty();
-        (new.browser.on && !self.browser.on)
+        let (was, is) = (&self.browser, &new.browser);
+        (is.on && !was.on)
+            || (is.screenshots && !was.screenshots)
+            || (!was.only_sites.is_empty() && (is.only_sites.is_empty() || gains(&was.only_sites, &is.only_sites)))
+            || gains(&is.never_sites, &was.never_sites)
+            || (was.ask_before, is.ask_before) == (AskBefore::Sending, AskBefore::Paying)
+            || gains(&was.always_send_on, &is.always_send_on)
+            || (was.dialogs, is.dialogs) == (Answerer::Person, Answerer::Agent)
+            || gains(&was.test_sites, &is.test_sites)
+            || gains(&new.computer.never_apps, &self.computer.never_apps)
             || names_another(&self.browser.executable, &new.browser.executable)
             || (self.network.public_only && !new.network.public_only)
             || gains(&self.network.allow_local, &new.network.allow_local)
@@ -88,6 +187,27 @@ fn trimmed<'de, D: Deserializer<'de>>(source: D) -> Result<String, D::Error> {
 
 fn chord<'de, D: Deserializer<'de>>(source: D) -> Result<String, D::Error> {
     let text = trimmed(source)?;
-    Chord::parse(&text).map_err(serde::de::Error::custom)?;
+    Chord::parse(&text).map_err(D::Error::custom)?;
     Ok(text)
+}
+
+fn choice<'de, D: Deserializer<'de>, T: DeserializeOwned>(source: D) -> Result<T, D::Error> {
+    T::deserialize(trimmed(source)?.to_lowercase().into_deserializer())
+}
+
+fn local<'de, D: Deserializer<'de>>(source: D) -> Result<Vec<Endpoint>, D::Error> {
+    let endpoints = Vec::<Endpoint>::deserialize(source)?;
+    match endpoints.iter().find(|endpoint| !endpoint.is_local_by_name()) {
+        Some(public) => Err(D::Error::custom(format!("{public} is not a local address such as localhost:3000"))),
+        None => Ok(endpoints),
+    }
+}
+
+fn browser_count<'de, D: Deserializer<'de>>(source: D) -> Result<u32, D::Error> {
+    let count = u32::deserialize(source)?;
+    if (1..=MOST_BROWSERS).contains(&count) {
+        Ok(count)
+    } else {
+        Err(D::Error::custom(format!("it takes 1 to {MOST_BROWSERS}")))
+    }
 }

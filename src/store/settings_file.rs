@@ -1,6 +1,6 @@
 //! Reads and edits `settings.toml`. Comments are kept, and a file that does not parse is never overwritten.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::{fs, ops};
 
@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item, Table};
 
-use super::Settings;
+use super::{Settings, replace};
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum Error {
@@ -23,7 +23,7 @@ pub enum Error {
 }
 
 /// One key's new value, checked and not yet written.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Change {
     pub key: String,
     pub old: Value,
@@ -55,7 +55,7 @@ impl Change {
         let old = value_in(&settings)?;
         let mut all = serde_json::to_value(&settings).unwrap_or_default();
         *key.split('.').fold(&mut all, |table, name| &mut table[name]) =
-            like(&old, typed_value).map_err(|hint| bad(hint.into()))?;
+            like(&old, typed_value, key.ends_with("_apps")).map_err(|hint| bad(hint.into()))?;
         let changed: Settings = serde_json::from_value(all).map_err(|cause| bad(cause.to_string()))?;
         Ok(Self { new: value_in(&changed)?, loosens: settings.is_loosened_by(&changed), key, old })
     }
@@ -88,7 +88,7 @@ fn clean_key(typed: &str) -> String {
 }
 
 /// Reads typed text as a value of the same kind as `model`.
-fn like(model: &Value, typed: &str) -> Result<Value, &'static str> {
+fn like(model: &Value, typed: &str, entries_have_spaces: bool) -> Result<Value, &'static str> {
     let unquoted = |text: &str| text.trim().trim_matches(['"', '\'']).to_owned();
     let text = unquoted(typed);
     match model {
@@ -101,7 +101,8 @@ fn like(model: &Value, typed: &str) -> Result<Value, &'static str> {
         Value::Array(_) => {
             let list = typed.trim();
             let list = list.strip_prefix('[').and_then(|list| list.strip_suffix(']')).unwrap_or(list);
-            Ok(list.split([',', ' ', '\n']).map(unquoted).filter(|entry| !entry.is_empty()).collect())
+            let ends_entry = |character| matches!(character, ',' | '\n') || (character == ' ' && !entries_have_spaces);
+            Ok(list.split(ends_entry).map(unquoted).filter(|entry| !entry.is_empty()).collect())
         }
         _ => Ok(text.into()),
     }
@@ -116,16 +117,6 @@ fn read(path: &Path) -> Result<String, Error> {
 
 fn parse(path: &Path, text: &str) -> Result<Settings, Error> {
     toml_edit::de::from_str(text).map_err(|error| broken(path, text, error.span(), error.message()))
-}
-
-/// Writes the whole file or nothing, and through a link.
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    file.write_all(text.as_bytes())?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
 }
 
 fn broken(path: &Path, text: &str, span: Option<ops::Range<usize>>, cause: &str) -> Error {
@@ -187,6 +178,11 @@ mod tests {
             ("computer.stop_key", "Ctrl+F9", true),
             ("browser.executable", "/bin/sh", true),
             ("browser.on", "off", false),
+            ("browser.dialogs", " Agent", true),
+            ("browser.test_sites", "localhost:3000", true),
+            ("browser.ask_before", "SENDING", false),
+            ("browser.never_sites", "https://example.org/a", false),
+            ("computer.never_apps", "Keychain Access", true),
         ] {
             assert_eq!(set(before, key, value).0.unwrap().loosens, loosens, "{key} {value}");
         }

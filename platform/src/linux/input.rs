@@ -1,27 +1,44 @@
 //! Posts input through XTEST.
 
-use enigo::{Button, Coordinate, Direction, Enigo, Keyboard, Mouse};
+use enigo::{Coordinate, Direction, Enigo, Keyboard, Mouse};
+use std::time::Duration;
+
 use xkeysym::Keysym;
 
 use super::keymap::Keymap;
+use super::others::Others;
 use crate::Error;
 use crate::enigo_keys::{self, refused};
 use crate::input::{Event, Key};
+
+/// Keeps apps from falling so far behind that they go on typing after a stop.
+const PACE: Duration = Duration::from_micros(800);
 
 /// Posts events. Make one for each batch: it reads the keyboard's layout once, and restores it when dropped.
 pub struct Poster {
     enigo: Enigo,
     keymap: Keymap,
+    others: Others,
 }
 
 impl Poster {
     pub fn new() -> Result<Self, Error> {
         super::check_computer_use()?;
-        Ok(Self { enigo: enigo_keys::connect()?, keymap: Keymap::read().map_err(refused)? })
+        Ok(Self {
+            enigo: enigo_keys::connect()?,
+            keymap: Keymap::read().map_err(refused)?,
+            others: Others::watch().map_err(refused)?,
+        })
+    }
+
+    /// Whether there has been input that this did not post.
+    pub fn is_disturbed(&mut self) -> bool {
+        self.others.have_acted().unwrap_or(true)
     }
 
     /// Does whatever waiting an event needs, so that the caller can check its lease just before posting.
     pub fn prepare(&mut self, event: &Event) -> Result<(), Error> {
+        std::thread::sleep(PACE);
         match event {
             Event::KeyDown(key) => self.keymap.stroke(enigo_keys::key(*key)?.into()).map(drop).map_err(refused),
             Event::Type(grapheme) => grapheme
@@ -34,9 +51,21 @@ impl Poster {
 
     pub fn post(&mut self, event: &Event) -> Result<(), Error> {
         match event {
-            Event::Move(to) => self.enigo.move_mouse(to.x, to.y, Coordinate::Abs).map_err(refused),
-            Event::ButtonDown => self.enigo.button(Button::Left, Direction::Press).map_err(refused),
-            Event::ButtonUp => self.enigo.button(Button::Left, Direction::Release).map_err(refused),
+            Event::Move(to) => {
+                self.others.pointer = *to;
+                self.enigo.move_mouse(to.x, to.y, Coordinate::Abs).map_err(refused)
+            }
+            Event::ButtonDown(button, _) => {
+                self.others.own_presses += 1;
+                self.enigo.button(enigo_keys::button(*button), Direction::Press).map_err(refused)
+            }
+            Event::ButtonUp(button, _) => {
+                self.enigo.button(enigo_keys::button(*button), Direction::Release).map_err(refused)
+            }
+            Event::Scroll { right, down } => {
+                self.others.own_presses += 1;
+                enigo_keys::scroll(&mut self.enigo, *right, *down).map_err(refused)
+            }
             Event::KeyDown(key) => self.strike(enigo_keys::key(*key)?.into(), Direction::Press),
             Event::KeyUp(key) => self.strike(enigo_keys::key(*key)?.into(), Direction::Release),
             Event::Type(grapheme) => {
@@ -51,6 +80,7 @@ impl Poster {
         if shifted {
             self.post(&Event::KeyDown(Key::Shift))?;
         }
+        self.others.own_presses += u32::from(direction != Direction::Release);
         let struck = self.enigo.raw(stroke.code.into(), direction).map_err(refused);
         if shifted {
             self.post(&Event::KeyUp(Key::Shift))?;

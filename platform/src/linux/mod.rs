@@ -1,13 +1,18 @@
 //! Linux. Computer use needs X11: under Wayland, posted input and key grabs reach only some windows.
 
+pub mod accessibility;
+pub mod apps;
 pub mod input;
 mod keymap;
+mod lock;
+mod others;
 pub mod screen;
 
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub use self::lock::is_locked;
 use crate::permission::Permission;
 use crate::{Error, System};
 
@@ -19,6 +24,17 @@ pub fn is_granted(_: Permission) -> bool {
 }
 
 pub fn request(_: Permission) {}
+
+pub fn is_granted_to_a_new_process(_: Permission) -> Option<bool> {
+    None
+}
+
+/// Only macOS needs helper processes.
+pub fn run_if_helper() {}
+
+pub fn without_our_permissions(program: &Path) -> Command {
+    Command::new(program)
+}
 
 pub fn prepare_main_thread() {}
 

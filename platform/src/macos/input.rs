@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use core_graphics::event::{
-    CGEvent, CGEventFlags, CGEventTapLocation, CGEventType, CGKeyCode, CGMouseButton, EventField,
+    CGEvent, CGEventFlags, CGEventTapLocation, CGEventType, CGKeyCode, CGMouseButton, EventField, ScrollEventUnit,
 };
 use core_graphics::event_source::{CGEventSource, CGEventSourceStateID};
 use core_graphics::geometry::CGPoint;
@@ -11,11 +11,13 @@ use foreign_types::ForeignType;
 use objc2_core_graphics as quartz;
 
 use super::keys;
+use super::others::Others;
 use crate::Error;
-use crate::input::{Event, Key};
+use crate::input::{Button, Event, Key};
 
 /// Apps drop events that come faster.
 const PACE: Duration = Duration::from_millis(8);
+const LINES_A_NOTCH: i32 = 3;
 /// The most UTF-16 units that one keyboard event carries.
 const UNITS_AN_EVENT: usize = 20;
 
@@ -26,6 +28,8 @@ pub struct Poster {
     flags: CGEventFlags,
     /// macOS 27 raises a background window only if a press and its release share a new number.
     press_number: i64,
+    held: Option<Button>,
+    others: Others,
 }
 
 impl Poster {
@@ -42,7 +46,12 @@ impl Poster {
         let count =
             |kind| quartz::CGEventSource::counter_for_event_type(quartz::CGEventSourceStateID::HIDSystemState, kind);
         let press_number = presses.into_iter().map(count).map(i64::from).sum();
-        Ok(Self { source, pointer, flags: CGEventFlags::empty(), press_number })
+        Ok(Self { source, pointer, flags: CGEventFlags::empty(), press_number, held: None, others: Others::watch() })
+    }
+
+    /// Whether there has been input that this did not post.
+    pub fn is_disturbed(&mut self) -> bool {
+        self.others.have_acted()
     }
 
     /// Does whatever waiting an event needs, so that the caller can check its lease just before posting.
@@ -54,14 +63,37 @@ impl Poster {
     pub fn post(&mut self, event: &Event) -> Result<(), Error> {
         match event {
             Event::Move(to) => {
-                self.pointer = CGPoint::new(to.x.into(), to.y.into());
-                self.mouse(CGEventType::MouseMoved)
+                let from = std::mem::replace(&mut self.pointer, CGPoint::new(to.x.into(), to.y.into()));
+                let event = match self.held {
+                    None => self.mouse(CGEventType::MouseMoved, Button::Left, 0)?,
+                    Some(Button::Left) => self.mouse(CGEventType::LeftMouseDragged, Button::Left, 1)?,
+                    Some(Button::Right) => self.mouse(CGEventType::RightMouseDragged, Button::Right, 1)?,
+                };
+                event.set_integer_value_field(EventField::MOUSE_EVENT_DELTA_X, (self.pointer.x - from.x) as i64);
+                event.set_integer_value_field(EventField::MOUSE_EVENT_DELTA_Y, (self.pointer.y - from.y) as i64);
+                self.send(&event);
+                Ok(())
             }
-            Event::ButtonDown => {
-                self.press_number += 1;
-                self.mouse(CGEventType::LeftMouseDown)
+            Event::ButtonDown(button, count) => {
+                (self.press_number, self.held) = (self.press_number + 1, Some(*button));
+                let kind =
+                    if *button == Button::Left { CGEventType::LeftMouseDown } else { CGEventType::RightMouseDown };
+                self.mouse(kind, *button, *count).map(|event| self.send(&event))
             }
-            Event::ButtonUp => self.mouse(CGEventType::LeftMouseUp),
+            Event::ButtonUp(button, count) => {
+                self.held = None;
+                let kind = if *button == Button::Left { CGEventType::LeftMouseUp } else { CGEventType::RightMouseUp };
+                self.mouse(kind, *button, *count).map(|event| self.send(&event))
+            }
+            Event::Scroll { right, down } => {
+                // Quartz counts up and left.
+                let (up, left) = (-down * LINES_A_NOTCH, -right * LINES_A_NOTCH);
+                let event = CGEvent::new_scroll_event(self.source.clone(), ScrollEventUnit::LINE, 2, up, left, 0)
+                    .map_err(refused)?;
+                event.set_location(self.pointer);
+                self.send(&event);
+                Ok(())
+            }
             Event::KeyDown(key) => self.key(*key, true),
             Event::KeyUp(key) => self.key(*key, false),
             Event::Type(grapheme) if grapheme.encode_utf16().count() > UNITS_AN_EVENT => {
@@ -71,15 +103,14 @@ impl Poster {
         }
     }
 
-    fn mouse(&self, kind: CGEventType) -> Result<(), Error> {
-        let event = CGEvent::new_mouse_event(self.source.clone(), kind, self.pointer, CGMouseButton::Left);
-        let event = event.map_err(refused)?;
-        if !matches!(kind, CGEventType::MouseMoved) {
-            event.set_integer_value_field(EventField::MOUSE_EVENT_CLICK_STATE, 1);
+    fn mouse(&self, kind: CGEventType, button: Button, count: u8) -> Result<CGEvent, Error> {
+        let button = if button == Button::Left { CGMouseButton::Left } else { CGMouseButton::Right };
+        let event = CGEvent::new_mouse_event(self.source.clone(), kind, self.pointer, button).map_err(refused)?;
+        if count > 0 {
+            event.set_integer_value_field(EventField::MOUSE_EVENT_CLICK_STATE, count.into());
             event.set_integer_value_field(EventField::MOUSE_EVENT_NUMBER, self.press_number);
         }
-        self.send(&event);
-        Ok(())
+        Ok(event)
     }
 
     fn key(&mut self, key: Key, down: bool) -> Result<(), Error> {
@@ -104,6 +135,7 @@ impl Poster {
 
     fn send(&self, event: &CGEvent) {
         event.set_flags(self.flags);
+        event.set_integer_value_field(EventField::EVENT_SOURCE_USER_DATA, Others::own_mark());
         event.post(CGEventTapLocation::HID);
     }
 }

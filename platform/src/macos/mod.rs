@@ -1,7 +1,12 @@
 //! macOS. Type-checked, and never run by this project's tests.
 
+pub mod accessibility;
+pub mod apps;
+mod helper;
 pub mod input;
 mod keys;
+pub mod notifications;
+mod others;
 pub mod screen;
 
 use std::env;
@@ -17,7 +22,9 @@ use core_foundation::string::CFString;
 use core_graphics::access::ScreenCaptureAccess;
 use core_graphics::display::CGDisplay;
 
+pub use self::helper::{is_granted_to_a_new_process, run_if_helper, without_our_permissions};
 pub use self::keys::read_layout as prepare_main_thread;
+pub use self::screen::is_locked;
 use crate::permission::Permission;
 use crate::{Error, System};
 

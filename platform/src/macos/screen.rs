@@ -4,6 +4,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use core_foundation::base::{CFType, TCFType};
+use core_foundation::boolean::CFBoolean;
 use core_foundation::dictionary::CFDictionary;
 use core_foundation::number::CFNumber;
 use core_foundation::string::CFString;
@@ -13,13 +14,15 @@ use core_graphics::window::{
     copy_window_info, kCGNullWindowID, kCGWindowListExcludeDesktopElements, kCGWindowListOptionOnScreenOnly,
 };
 use image::RgbaImage;
+use objc2::rc::autoreleasepool;
+use objc2_app_kit::NSWorkspace;
 
 use crate::Error;
 use crate::screen::{Capture, Rect, Window};
 
 const PROGRAM_DEADLINE: Duration = Duration::from_secs(8);
 /// Higher layers hold the menu bar and invisible full-screen windows, such as the Dock's.
-const ORDINARY_LAYER: i64 = 0;
+const ORDINARY_LAYER: f64 = 0.;
 
 pub struct Windows;
 
@@ -28,35 +31,65 @@ impl Windows {
         Ok(Self)
     }
 
-    /// The ordinary windows and all of Errand's own, front to back.
+    /// The visible windows, front to back.
     pub fn on_screen(&self) -> Result<Vec<Window>, Error> {
-        let wanted =
-            |(layer, window): &(i64, Window)| *layer == ORDINARY_LAYER || window.pid == Some(std::process::id());
-        Ok(layered()?.into_iter().filter(wanted).map(|(_, window)| window).collect())
+        let list =
+            copy_window_info(kCGWindowListOptionOnScreenOnly | kCGWindowListExcludeDesktopElements, kCGNullWindowID)
+                .ok_or_else(|| Error::Windows("the window server gave no list".into()))?;
+        let windows = list.iter().filter_map(|entry| {
+            // SAFETY: the list holds dictionaries with string keys, and the get rule retains this one.
+            let entry: CFDictionary<CFString, CFType> = unsafe { CFDictionary::wrap_under_get_rule((*entry).cast()) };
+            let value = |key| entry.find(CFString::from_static_string(key));
+            let number = |key| value(key)?.downcast::<CFNumber>()?.to_f64();
+            let text = |key| Some(value(key)?.downcast::<CFString>()?.to_string());
+            let bounds = CGRect::from_dict_representation(&value("kCGWindowBounds")?.downcast::<CFDictionary>()?)?;
+            let (pid, alpha) = (number("kCGWindowOwnerPID")? as i32, number("kCGWindowAlpha").unwrap_or(1.));
+            let is_ordinary = number("kCGWindowLayer")? == ORDINARY_LAYER;
+            (alpha > 0.).then(|| Window {
+                app: text("kCGWindowOwnerName").unwrap_or_default(),
+                title: text("kCGWindowName").unwrap_or_default(),
+                bounds: rect(bounds),
+                is_ordinary,
+                covers: is_ordinary && alpha >= 1.,
+                ..of_process(pid)
+            })
+        });
+        Ok(windows.collect())
     }
 
-    /// The process that gets the keys.
-    pub fn focused_pid(&self) -> Result<Option<u32>, Error> {
-        Ok(layered()?.into_iter().find(|(layer, _)| *layer == ORDINARY_LAYER).and_then(|(_, window)| window.pid))
+    /// The front window of the app that gets the keys. An app may have the keys and no window.
+    pub fn focused(&self) -> Result<Option<Window>, Error> {
+        let front = autoreleasepool(|_| {
+            NSWorkspace::sharedWorkspace().frontmostApplication().map(|app| app.processIdentifier())
+        });
+        let Some(app) = front.map(of_process) else { return Ok(None) };
+        let windows = self.on_screen()?.into_iter().filter(|window| window.pid == app.pid);
+        Ok(Some(windows.min_by_key(|window| !window.is_ordinary).unwrap_or(app)))
     }
 }
 
-fn layered() -> Result<Vec<(i64, Window)>, Error> {
-    let list = copy_window_info(kCGWindowListOptionOnScreenOnly | kCGWindowListExcludeDesktopElements, kCGNullWindowID)
-        .ok_or_else(|| Error::Windows("the window server gave no list".into()))?;
-    let windows = list.iter().filter_map(|entry| {
-        // SAFETY: the list holds dictionaries with string keys, and the get rule retains this one.
-        let entry: CFDictionary<CFString, CFType> = unsafe { CFDictionary::wrap_under_get_rule((*entry).cast()) };
-        let value = |key| entry.find(CFString::from_static_string(key));
-        let number = |key| value(key)?.downcast::<CFNumber>()?.to_i64();
-        let bounds = CGRect::from_dict_representation(&value("kCGWindowBounds")?.downcast::<CFDictionary>()?)?;
-        let pid = number("kCGWindowOwnerPID").and_then(|pid| pid.try_into().ok());
-        Some((number("kCGWindowLayer")?, Window { pid, bounds: rect(bounds) }))
-    });
-    Ok(windows.collect())
+fn of_process(pid: i32) -> Window {
+    let mut path = [0_u8; libc::PROC_PIDPATHINFO_MAXSIZE as usize];
+    // SAFETY: the size given is the buffer's.
+    let length = unsafe { libc::proc_pidpath(pid, path.as_mut_ptr().cast(), path.len() as u32) };
+    let path = String::from_utf8_lossy(&path[..length.max(0) as usize]);
+    let program = path.rsplit('/').next().unwrap_or_default().to_owned();
+    Window { pid: pid.try_into().ok(), app: program.clone(), program, ..Window::default() }
 }
 
-fn rect(CGRect { origin, size }: CGRect) -> Rect {
+pub fn is_locked() -> bool {
+    // There is no dictionary outside a session at the console.
+    let Some(session) = objc2_core_graphics::CGSessionCopyCurrentDictionary() else { return true };
+    // SAFETY: both crates wrap the same CFDictionaryRef, whose keys are strings, and the get rule retains it.
+    let session: CFDictionary<CFString, CFType> =
+        unsafe { CFDictionary::wrap_under_get_rule(std::ptr::from_ref(&*session).cast()) };
+    session
+        .find(CFString::from_static_string("CGSSessionScreenIsLocked"))
+        .and_then(|locked| locked.downcast::<CFBoolean>())
+        .is_some_and(bool::from)
+}
+
+pub fn rect(CGRect { origin, size }: CGRect) -> Rect {
     Rect { x: origin.x as i32, y: origin.y as i32, width: size.width as i32, height: size.height as i32 }
 }
 
@@ -65,11 +98,14 @@ pub fn bounds(monitor: &xcap::Monitor, _: &RgbaImage) -> xcap::XCapResult<Rect> 
 }
 
 /// xcap uses a call that Apple has deprecated.
-pub fn capture_another_way() -> Option<Capture> {
+pub fn capture_another_way(display: usize) -> Option<Capture> {
+    let displays = CGDisplay::active_displays().ok()?;
+    let bounds = rect(CGDisplay::new(*displays.get(display.checked_sub(1)?)?).bounds());
+    let area = format!("-R{},{},{},{}", bounds.x, bounds.y, bounds.width, bounds.height);
     let folder = tempfile::tempdir().ok()?;
     let file = folder.path().join("screen.png");
     let mut program =
-        Command::new("/usr/sbin/screencapture").args(["-x", "-m", "-t", "png"]).arg(&file).spawn().ok()?;
+        Command::new("/usr/sbin/screencapture").args(["-x", &area, "-t", "png"]).arg(&file).spawn().ok()?;
     let started = Instant::now();
     while program.try_wait().ok()?.is_none() {
         if started.elapsed() > PROGRAM_DEADLINE {
@@ -77,5 +113,5 @@ pub fn capture_another_way() -> Option<Capture> {
         }
         std::thread::sleep(Duration::from_millis(10));
     }
-    Some(Capture { image: image::open(file).ok()?.into_rgba8(), bounds: rect(CGDisplay::main().bounds()) })
+    Some(Capture { image: image::open(file).ok()?.into_rgba8(), bounds, displays: displays.len() })
 }

@@ -2,22 +2,44 @@
 
 use std::time::Duration;
 
-use enigo::{Button, Coordinate, Direction, Enigo, Keyboard, Mouse};
+use enigo::{Direction, Enigo, InputError, Keyboard, Mouse};
+use windows_sys::Win32::UI::Input::KeyboardAndMouse::GetAsyncKeyState;
+use windows_sys::Win32::UI::WindowsAndMessaging::SetCursorPos;
 
 use crate::Error;
 use crate::enigo_keys::{self, refused};
-use crate::input::Event;
+use crate::input::{Event, Point};
 
 /// Keeps the system's input queue short, so that typing ends when the person stops it.
 const PACE: Duration = Duration::from_millis(2);
 
 /// Posts events. Make one for each batch.
-pub struct Poster(Enigo);
+pub struct Poster {
+    enigo: Enigo,
+    pointer: Point,
+    /// How many keys and buttons this is holding.
+    held: i32,
+}
 
 impl Poster {
     pub fn new() -> Result<Self, Error> {
         super::check_computer_use()?;
-        enigo_keys::connect().map(Self)
+        let enigo = enigo_keys::connect()?;
+        let (x, y) = enigo.location().map_err(refused)?;
+        Ok(Self { enigo, pointer: Point { x, y }, held: 0 })
+    }
+
+    /// Whether the pointer has moved, or a key or button is down, that this did not post.
+    pub fn is_disturbed(&mut self) -> bool {
+        // SAFETY: it takes any key's number; the sign bit says that the key is down.
+        let any_down = || (1..0xe0).any(|key| unsafe { GetAsyncKeyState(key) } < 0);
+        // Our own last release may still be on its way, and a finger stays down for longer than that.
+        let stays_down = || {
+            std::thread::sleep(5 * PACE);
+            any_down()
+        };
+        let moved = self.enigo.location().map_or(true, |(x, y)| self.pointer.is_far_from(Point { x, y }));
+        moved || (self.held == 0 && any_down() && stays_down())
     }
 
     /// Does whatever waiting an event needs, so that the caller can check its lease just before posting.
@@ -27,13 +49,24 @@ impl Poster {
     }
 
     pub fn post(&mut self, event: &Event) -> Result<(), Error> {
+        self.held += match event {
+            Event::ButtonDown(..) | Event::KeyDown(_) => 1,
+            Event::ButtonUp(..) | Event::KeyUp(_) => -1,
+            _ => 0,
+        };
         match event {
-            Event::Move(to) => self.0.move_mouse(to.x, to.y, Coordinate::Abs),
-            Event::ButtonDown => self.0.button(Button::Left, Direction::Press),
-            Event::ButtonUp => self.0.button(Button::Left, Direction::Release),
-            Event::KeyDown(key) => self.0.key(enigo_keys::key(*key)?, Direction::Press),
-            Event::KeyUp(key) => self.0.key(enigo_keys::key(*key)?, Direction::Release),
-            Event::Type(grapheme) => self.0.text(grapheme),
+            Event::Move(to) => {
+                self.pointer = *to;
+                // SAFETY: it takes only numbers. enigo's own move reaches the main display alone.
+                let placed = unsafe { SetCursorPos(to.x, to.y) } != 0;
+                if placed { Ok(()) } else { Err(InputError::Simulate("the pointer could not be moved")) }
+            }
+            Event::ButtonDown(button, _) => self.enigo.button(enigo_keys::button(*button), Direction::Press),
+            Event::ButtonUp(button, _) => self.enigo.button(enigo_keys::button(*button), Direction::Release),
+            Event::Scroll { right, down } => enigo_keys::scroll(&mut self.enigo, *right, *down),
+            Event::KeyDown(key) => self.enigo.key(enigo_keys::key(*key)?, Direction::Press),
+            Event::KeyUp(key) => self.enigo.key(enigo_keys::key(*key)?, Direction::Release),
+            Event::Type(grapheme) => self.enigo.text(grapheme),
         }
         .map_err(refused)
     }

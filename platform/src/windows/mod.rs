@@ -1,5 +1,7 @@
 //! Windows. Type-checked, and never run by this project's tests.
 
+pub mod accessibility;
+pub mod apps;
 pub mod input;
 pub mod private;
 pub mod process;
@@ -9,6 +11,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub use self::screen::is_locked;
 use crate::permission::Permission;
 use crate::{Error, System};
 
@@ -20,6 +23,17 @@ pub fn is_granted(_: Permission) -> bool {
 }
 
 pub fn request(_: Permission) {}
+
+pub fn is_granted_to_a_new_process(_: Permission) -> Option<bool> {
+    None
+}
+
+/// Only macOS needs helper processes.
+pub fn run_if_helper() {}
+
+pub fn without_our_permissions(program: &Path) -> Command {
+    Command::new(program)
+}
 
 pub fn prepare_main_thread() {}
 

@@ -38,3 +38,15 @@ pub fn spawn_with_debugging_pipe(mut command: Command) -> io::Result<(Child, Pip
     command.arg("--remote-debugging-pipe").arg(format!("--remote-debugging-io-pipes={input},{output}"));
     Ok((spawn_detached(command)?, our_input, our_output))
 }
+
+/// Waits for Ctrl+C.
+pub async fn asked_to_end() {
+    if tokio::signal::ctrl_c().await.is_err() {
+        std::future::pending().await
+    }
+}
+
+/// No permission on Windows calls for it.
+pub fn reopen_after_exit(_variables: &[&str]) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}

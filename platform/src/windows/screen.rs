@@ -1,11 +1,15 @@
 //! The desktop's top-level windows. xcap's list leaves out our own, which are the ones that matter.
 
 use image::RgbaImage;
-use windows_sys::Win32::Foundation::{HWND, LPARAM, RECT};
+use windows_sys::Win32::Foundation::{CloseHandle, HWND, LPARAM, RECT};
 use windows_sys::Win32::Graphics::Dwm::{DWMWA_CLOAKED, DWMWA_EXTENDED_FRAME_BOUNDS, DwmGetWindowAttribute};
+use windows_sys::Win32::System::StationsAndDesktops::{CloseDesktop, DESKTOP_SWITCHDESKTOP, OpenInputDesktop};
+use windows_sys::Win32::System::Threading::{
+    OpenProcess, PROCESS_NAME_WIN32, PROCESS_QUERY_LIMITED_INFORMATION, QueryFullProcessImageNameW,
+};
 use windows_sys::Win32::UI::WindowsAndMessaging::{
-    EnumWindows, GWL_EXSTYLE, GetForegroundWindow, GetWindowLongW, GetWindowThreadProcessId, IsIconic, IsWindowVisible,
-    WS_EX_TRANSPARENT,
+    EnumWindows, GWL_EXSTYLE, GetForegroundWindow, GetWindowLongW, GetWindowThreadProcessId, InternalGetWindowText,
+    IsIconic, IsWindowVisible, WS_EX_LAYERED, WS_EX_TOOLWINDOW, WS_EX_TRANSPARENT,
 };
 use windows_sys::core::BOOL;
 
@@ -34,10 +38,13 @@ impl Windows {
         Ok(windows)
     }
 
-    /// The process that gets the keys.
-    pub fn focused_pid(&self) -> Result<Option<u32>, Error> {
+    /// The window that gets the keys.
+    pub fn focused(&self) -> Result<Option<Window>, Error> {
         // SAFETY: it takes no arguments.
-        Ok(pid(unsafe { GetForegroundWindow() }))
+        let window = unsafe { GetForegroundWindow() };
+        Ok((!window.is_null())
+            .then(|| describe(window, Rect::default()))
+            .map(|unseen| visible(window).unwrap_or(unseen)))
     }
 }
 
@@ -52,7 +59,46 @@ fn visible(window: HWND) -> Option<Window> {
         return None;
     }
     let RECT { left, top, right, bottom } = attribute(window, DWMWA_EXTENDED_FRAME_BOUNDS)?;
-    Some(Window { pid: pid(window), bounds: Rect { x: left, y: top, width: right - left, height: bottom - top } })
+    Some(describe(window, Rect { x: left, y: top, width: right - left, height: bottom - top }))
+}
+
+fn describe(window: HWND, bounds: Rect) -> Window {
+    let mut title = [0; 256];
+    // SAFETY: the length given is the buffer's. Unlike GetWindowTextW, this sends no message that our own window,
+    // if busy, would keep waiting.
+    let (length, style) = unsafe {
+        (
+            InternalGetWindowText(window, title.as_mut_ptr(), title.len() as i32),
+            GetWindowLongW(window, GWL_EXSTYLE) as u32,
+        )
+    };
+    let (pid, title) = (pid(window), String::from_utf16_lossy(&title[..length.max(0) as usize]));
+    let program = pid.and_then(program_of).unwrap_or_default();
+    let is_ordinary = !title.is_empty() && style & WS_EX_TOOLWINDOW == 0;
+    Window { pid, app: program.clone(), program, title, bounds, is_ordinary, covers: style & WS_EX_LAYERED == 0 }
+}
+
+fn program_of(pid: u32) -> Option<String> {
+    let (mut path, mut length) = ([0; 1024], 1024);
+    // SAFETY: the length given is the buffer's, a null handle only makes the calls fail, and the handle is closed once.
+    let named = unsafe {
+        let process = OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION, 0, pid);
+        let named = QueryFullProcessImageNameW(process, PROCESS_NAME_WIN32, path.as_mut_ptr(), &raw mut length);
+        CloseHandle(process);
+        named != 0
+    };
+    let path = std::path::PathBuf::from(String::from_utf16_lossy(path.get(..length as usize).filter(|_| named)?));
+    Some(path.file_stem()?.to_string_lossy().into())
+}
+
+/// The sign-in screen and elevation prompts are on a desktop that we cannot open.
+pub fn is_locked() -> bool {
+    // SAFETY: the handle is closed once, and only if there is one.
+    let is_ours = unsafe {
+        let desktop = OpenInputDesktop(0, 0, DESKTOP_SWITCHDESKTOP);
+        !desktop.is_null() && CloseDesktop(desktop) != 0
+    };
+    !is_ours || Windows.focused().is_ok_and(|window| window.is_some_and(|window| window.program == "LockApp"))
 }
 
 fn attribute<T: Default>(window: HWND, name: i32) -> Option<T> {
@@ -72,6 +118,6 @@ pub fn bounds(monitor: &xcap::Monitor, image: &RgbaImage) -> xcap::XCapResult<Re
     Ok(Rect { x: monitor.x()?, y: monitor.y()?, width: image.width() as i32, height: image.height() as i32 })
 }
 
-pub fn capture_another_way() -> Option<Capture> {
+pub fn capture_another_way(_display: usize) -> Option<Capture> {
     None
 }

@@ -16,3 +16,13 @@ CREATE TABLE step (
     details TEXT NOT NULL,
     PRIMARY KEY (session, number)
 ) STRICT;
+
+CREATE TABLE picture (
+    session INTEGER NOT NULL,
+    step    INTEGER NOT NULL,
+    kind    TEXT NOT NULL,
+    touched INTEGER NOT NULL,
+    jpeg    BLOB NOT NULL,
+    PRIMARY KEY (session, step),
+    FOREIGN KEY (session, step) REFERENCES step (session, number) ON DELETE CASCADE
+) STRICT;

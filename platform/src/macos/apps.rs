@@ -1,0 +1,49 @@
+//! Installed apps, by their bundles. A name is never run as a command.
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::{env, fs};
+
+use crate::Error;
+
+const FOLDERS: [&str; 5] = [
+    "/Applications",
+    "/Applications/Utilities",
+    "/System/Applications",
+    "/System/Applications/Utilities",
+    "/System/Library/CoreServices",
+];
+
+pub struct App {
+    /// Everything that it goes by, its own name first.
+    pub names: Vec<String>,
+    bundle: PathBuf,
+}
+
+pub fn find_app(name: &str) -> Option<App> {
+    let wanted = name.trim().trim_end_matches(".app").to_lowercase();
+    let folders = FOLDERS.into_iter().map(PathBuf::from).chain(env::home_dir().map(|home| home.join("Applications")));
+    folders.filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten().map(|entry| entry.path()).find_map(
+        |bundle| {
+            let known = bundle.file_stem()?.to_str()?.to_owned();
+            (bundle.extension()? == "app" && known.to_lowercase() == wanted)
+                .then_some(App { names: vec![known], bundle })
+        },
+    )
+}
+
+impl App {
+    /// Brings it to the front, or starts it. LaunchServices gives it permissions of its own.
+    pub fn open(&self) -> Result<(), Error> {
+        let opened = Command::new("/usr/bin/open")
+            .arg("-a")
+            .arg(&self.bundle)
+            .output()
+            .map_err(|cause| Error::App(cause.to_string()))?;
+        if opened.status.success() {
+            Ok(())
+        } else {
+            Err(Error::App(String::from_utf8_lossy(&opened.stderr).trim().into()))
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! Errand's own program as a short-lived helper: to read a permission afresh, or to start a child without ours.
+
+use std::ffi::{CString, OsString, c_int};
+use std::os::unix::ffi::OsStringExt;
+use std::path::Path;
+use std::process::{Command, exit};
+use std::{env, ptr};
+
+use super::{NEEDED_PERMISSIONS, is_granted};
+use crate::permission::Permission;
+
+const PROBE: &str = "--probe-permission";
+const DISCLAIM: &str = "--without-permissions";
+
+pub fn is_granted_to_a_new_process(permission: Permission) -> Option<bool> {
+    let status = Command::new(env::current_exe().ok()?).args([PROBE, permission.name()]).status().ok()?;
+    status.code().filter(|code| [0, 1].contains(code)).map(|code| code == 0)
+}
+
+/// A child would otherwise hold our Accessibility and Screen Recording grants.
+pub fn without_our_permissions(program: &Path) -> Command {
+    let Ok(own) = env::current_exe() else { return Command::new(program) };
+    let mut command = Command::new(own);
+    command.arg(DISCLAIM).arg(program);
+    command
+}
+
+/// Call it first in `main`. It returns only if this process is not a helper.
+pub fn run_if_helper() {
+    let mut arguments = env::args_os().skip(1);
+    match arguments.next().as_ref().and_then(|flag| flag.to_str()) {
+        Some(PROBE) => {
+            let name = arguments.next().unwrap_or_default();
+            exit(
+                (!NEEDED_PERMISSIONS.iter().any(|permission| name == permission.name() && is_granted(*permission)))
+                    .into(),
+            );
+        }
+        Some(DISCLAIM) => exit(become_disclaimed(arguments.collect())),
+        _ => {}
+    }
+}
+
+/// Replaces this process, keeping its id and descriptors. Returns only the error number of a failure.
+fn become_disclaimed(command: Vec<OsString>) -> c_int {
+    type Disclaim = unsafe extern "C" fn(*mut libc::posix_spawnattr_t, c_int) -> c_int;
+    let command: Vec<_> = command.into_iter().filter_map(|word| CString::new(word.into_vec()).ok()).collect();
+    let Some(program) = command.first() else { return libc::EINVAL };
+    let words: Vec<_> = command.iter().map(|word| word.as_ptr().cast_mut()).chain([ptr::null_mut()]).collect();
+    let mut attributes: libc::posix_spawnattr_t = ptr::null_mut();
+    // SAFETY: the attributes are initialised before use, `words` ends in a null and outlives the call, and the private
+    // function has had this signature since macOS 10.14. Without it, the program starts as any child does.
+    unsafe {
+        libc::posix_spawnattr_init(&raw mut attributes);
+        libc::posix_spawnattr_setflags(&raw mut attributes, libc::POSIX_SPAWN_SETEXEC as i16);
+        let disclaim = libc::dlsym(libc::RTLD_DEFAULT, c"responsibility_spawnattrs_setdisclaim".as_ptr());
+        if !disclaim.is_null() {
+            std::mem::transmute::<*mut libc::c_void, Disclaim>(disclaim)(&raw mut attributes, 1);
+        }
+        libc::posix_spawnp(
+            ptr::null_mut(),
+            program.as_ptr(),
+            ptr::null(),
+            &raw const attributes,
+            words.as_ptr(),
+            *libc::_NSGetEnviron(),
+        )
+    }
+}

@@ -1,0 +1,85 @@
+//! Runs the hub in this process, with a window or without.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tokio::runtime::Runtime;
+
+use super::{Error, Result, say};
+use crate::hub::Hub;
+use crate::mcp::{Command, Link, Server};
+use crate::store::home::{Home, Lock};
+use crate::ui;
+
+const TAKE_OVER_DEADLINE: Duration = Duration::from_secs(15);
+
+pub fn without_window(home: Home, until_idle: bool) -> Result<()> {
+    let Some(lock) = home.lock()? else {
+        // Several bridges may start a hub at once, and all but one lose.
+        return if until_idle { Ok(()) } else { Err(Error::Running(home.path().into())) };
+    };
+    let runtime = runtime()?;
+    let (hub, server) = runtime.block_on(start(home, lock))?;
+    if !until_idle {
+        hub.settings()?;
+        say(&format!("Errand is running without a window, in {}.", hub.home.path().display()))?;
+    }
+    runtime.block_on(server.run(until_idle));
+    runtime.shutdown_background();
+    Ok(())
+}
+
+pub fn with_window(home: Home, background: bool) -> Result<()> {
+    if !errand_platform::has_display() {
+        return Err(Error::NoDisplay);
+    }
+    let runtime = runtime()?;
+    let Some(lock) = runtime.block_on(take_over(&home, background))? else { return Ok(()) };
+    let (hub, server) = runtime.block_on(start(home, lock))?;
+    hub.announce_window();
+    let serving = runtime.spawn(server.run(false));
+    let shown = ui::run(hub.clone(), background);
+    hub.quitting.cancel();
+    let _ = runtime.block_on(serving);
+    runtime.shutdown_background();
+    Ok(shown?)
+}
+
+/// `None` if the app runs already, and now shows its window. A hub without one makes way.
+async fn take_over(home: &Home, background: bool) -> Result<Option<Lock>> {
+    let asked = Instant::now();
+    while asked.elapsed() < TAKE_OVER_DEADLINE {
+        match home.lock()? {
+            None if !background => {}
+            lock => return Ok(lock),
+        }
+        if let Some(link) = Link::connect(home).await
+            && link.command(Command::Show).await.is_ok()
+        {
+            return say("Errand is running already, and now shows its window.").map(|()| None);
+        }
+        tokio::time::sleep(Duration::from_millis(10)).await;
+    }
+    Err(Error::Running(home.path().into()))
+}
+
+async fn start(home: Home, lock: Lock) -> Result<(Arc<Hub>, Server)> {
+    let hub = Hub::open(home, lock)?;
+    let server = Server::bind(hub.clone()).map_err(|cause| Error::Socket(hub.home.socket(), cause))?;
+    let (logging, usual) = (hub.clone(), std::panic::take_hook());
+    std::panic::set_hook(Box::new(move |panic| {
+        // Its message may quote a page, so only the place is logged.
+        logging.log(&format!("Panic at {}", panic.location().map(ToString::to_string).unwrap_or_default()));
+        usual(panic);
+    }));
+    let quitting = hub.quitting.clone();
+    tokio::spawn(async move {
+        errand_platform::process::asked_to_end().await;
+        quitting.cancel();
+    });
+    Ok((hub, server))
+}
+
+fn runtime() -> Result<Runtime> {
+    Ok(tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?)
+}

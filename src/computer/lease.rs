@@ -1,0 +1,71 @@
+//! The right to post input. Taking it away is one atomic write, and waits for nothing.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+/// How long after it was posted an event may still be on its way to a window.
+const IN_FLIGHT: Duration = Duration::from_millis(500);
+const RELEASE_DEADLINE: Duration = Duration::from_secs(2);
+
+#[derive(Default)]
+pub struct Lease {
+    stops: AtomicU64,
+    batches: AtomicUsize,
+    last_post: Mutex<Option<Instant>>,
+}
+
+/// Good until the next stop.
+#[derive(Clone)]
+pub struct Grant {
+    lease: Arc<Lease>,
+    stops: u64,
+}
+
+/// Marks a batch as under way, and so as perhaps holding keys.
+pub(super) struct Batch(Arc<Lease>);
+
+impl Lease {
+    pub fn grant(self: &Arc<Self>) -> Grant {
+        Grant { lease: self.clone(), stops: self.stops.load(Ordering::SeqCst) }
+    }
+
+    pub fn revoke(&self) {
+        self.stops.fetch_add(1, Ordering::SeqCst);
+    }
+
+    pub fn is_posting(&self) -> bool {
+        self.last_post.lock().is_some_and(|posted| posted.elapsed() < IN_FLIGHT)
+    }
+
+    /// Waits until every batch has let go of its keys.
+    pub async fn released(&self) {
+        let asked = Instant::now();
+        while self.batches.load(Ordering::SeqCst) > 0 && asked.elapsed() < RELEASE_DEADLINE {
+            tokio::time::sleep(Duration::from_millis(5)).await;
+        }
+    }
+}
+
+impl Grant {
+    pub fn is_valid(&self) -> bool {
+        self.lease.stops.load(Ordering::SeqCst) == self.stops
+    }
+
+    pub(super) fn note_post(&self) {
+        *self.lease.last_post.lock() = Some(Instant::now());
+    }
+
+    pub(super) fn begin_batch(&self) -> Batch {
+        self.lease.batches.fetch_add(1, Ordering::SeqCst);
+        Batch(self.lease.clone())
+    }
+}
+
+impl Drop for Batch {
+    fn drop(&mut self) {
+        self.0.batches.fetch_sub(1, Ordering::SeqCst);
+    }
+}

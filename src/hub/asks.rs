@@ -1,0 +1,247 @@
+//! The one queue of things that wait for the person, and what each answer does.
+
+use std::time::Instant;
+
+use tokio::sync::watch;
+
+use super::browsers::BrowserId;
+use super::computer::Consent;
+use super::{Error, Event, Hub, Question, Result, SessionId};
+use crate::browser::{DialogAnswer, DialogKind};
+use crate::guard::sites::Site;
+use crate::guard::vault::Entry;
+
+const MOST_A_SESSION: usize = 16;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct AskId(u64);
+
+#[derive(Debug, Clone)]
+pub struct Ask {
+    pub id: AskId,
+    /// `None` for a command's.
+    pub session: Option<SessionId>,
+    pub question: Question,
+    pub raised: Instant,
+    /// Whether it was granted. It closes without a value when the ask is withdrawn.
+    pub outcome: watch::Receiver<Option<bool>>,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum Answer {
+    Yes,
+    No,
+    Always,
+    Words(String),
+    SignIn { user: String, password: String },
+}
+
+#[derive(Default)]
+pub struct Queue {
+    open: Vec<(Ask, watch::Sender<Option<bool>>)>,
+    raised: u64,
+}
+
+impl Queue {
+    /// Oldest first.
+    pub fn iter(&self) -> impl Iterator<Item = &Ask> {
+        self.open.iter().map(|(ask, _)| ask)
+    }
+
+    pub fn withdraw(&mut self, mut gone: impl FnMut(&Ask) -> bool) -> Vec<Ask> {
+        self.open.extract_if(.., |(ask, _)| gone(ask)).map(|(ask, _)| ask).collect()
+    }
+}
+
+impl Ask {
+    pub fn is_about(&self, browser: &BrowserId) -> bool {
+        self.session == Some(browser.session) && self.question.browser() == Some(&browser.name)
+    }
+
+    /// `None` if it was withdrawn.
+    pub async fn ended(mut self) -> Option<bool> {
+        self.outcome.wait_for(Option::is_some).await.ok().and_then(|granted| *granted)
+    }
+}
+
+impl Hub {
+    /// The same question twice is one ask.
+    pub fn raise(&self, session: Option<SessionId>, question: Question) -> Result<Ask> {
+        let (ask, is_new) = self.change(|state| {
+            session.map(|id| state.live(id)).transpose()?;
+            let queue = &mut state.asks;
+            if let Some(open) = queue.iter().find(|ask| ask.session == session && ask.question == question) {
+                return Ok((open.clone(), false));
+            }
+            // One browser has one driver, so a new reason to take over replaces the last.
+            queue.withdraw(|ask| {
+                ask.session == session
+                    && ask.question.is_for_driving()
+                    && question.is_for_driving()
+                    && ask.question.browser() == question.browser()
+            });
+            if queue.iter().filter(|ask| ask.session == session).count() >= MOST_A_SESSION {
+                return Err(Error::TooManyAsks);
+            }
+            queue.raised += 1;
+            let (settle, outcome) = watch::channel(None);
+            let ask = Ask { id: AskId(queue.raised), session, question, raised: Instant::now(), outcome };
+            queue.open.push((ask.clone(), settle));
+            Ok((ask, true))
+        })?;
+        if is_new {
+            self.emit(Event::Asked(ask.id));
+        }
+        Ok(ask)
+    }
+
+    pub fn open_asks(&self, session: SessionId) -> Vec<Ask> {
+        self.state.lock().asks.iter().filter(|ask| ask.session == Some(session)).cloned().collect()
+    }
+
+    pub fn withdraw(&self, id: AskId) {
+        self.change(|state| state.asks.withdraw(|ask| ask.id == id));
+    }
+
+    /// How the session's last ask ended, and the browser in which the person did something. Told once.
+    pub fn take_last_outcome(&self, session: SessionId) -> Option<(String, Option<String>)> {
+        self.state.lock().live(session).ok()?.last_outcome.take()
+    }
+
+    /// The person's answer. It may block on the keychain; if it fails, the ask stays open.
+    pub fn answer(&self, id: AskId, answer: Answer) -> Result<()> {
+        // Off the queue first, so that a second answer, or the change that this one makes, finds nothing to settle.
+        let Some((ask, settle)) = self.state.lock().asks.open.extract_if(.., |(ask, _)| ask.id == id).next() else {
+            return Ok(());
+        };
+        let granted = answer != Answer::No;
+        let news = match (ask.session, &ask.question) {
+            (_, Question::Setting(change)) if granted => self.apply(change).map(|()| String::new()),
+            (Some(session), question) => self.carry_out(session, question, answer),
+            (None, _) => Ok(String::new()),
+        };
+        self.change(|state| {
+            let live = ask.session.map(|session| state.live(session)).transpose()?;
+            match (news, live) {
+                (Err(error), _) => {
+                    state.asks.open.push((ask, settle));
+                    return Err(error);
+                }
+                (Ok(news), Some(live)) => {
+                    live.tell(news.clone());
+                    live.last_outcome = Some((news, ask.question.browser().map(String::from)));
+                }
+                (Ok(_), None) => {}
+            }
+            settle.send_replace(Some(granted));
+            Ok(())
+        })
+    }
+
+    /// Does what the answer calls for, and words it for the agent.
+    fn carry_out(&self, session: SessionId, question: &Question, answer: Answer) -> Result<String> {
+        let browser = BrowserId { session, name: question.browser().unwrap_or_default().into() };
+        let grant = |grant: &dyn Fn(&mut super::sessions::Live)| self.change(|state| state.live(session).map(grant));
+        let no_workaround = "Do not look for another way; tell them if the task needs it.";
+        Ok(match (question, answer) {
+            (Question::Dialog { dialog, .. }, answer) => {
+                let (told, answer) = match answer {
+                    Answer::No => ("dismissed".into(), DialogAnswer::Dismiss),
+                    Answer::SignIn { user, password } => ("filled in".into(), DialogAnswer::SignIn { user, password }),
+                    Answer::Words(words) if dialog.kind == DialogKind::Prompt => {
+                        let told = if self.person_drives(&browser) {
+                            "answered".into()
+                        } else {
+                            format!("answered \"{words}\" to")
+                        };
+                        (told, DialogAnswer::Accept(Some(words)))
+                    }
+                    _ => ("accepted".into(), DialogAnswer::Accept(None)),
+                };
+                let news = if self.person_drives(&browser) {
+                    "The person answered a pop-up.".into()
+                } else {
+                    format!("The person {told} {dialog}.")
+                };
+                self.running(&browser).inspect(|running| running.answer(dialog, answer));
+                news
+            }
+            (Question::SaveSignIn { site, .. }, Answer::SignIn { user, password }) => {
+                self.save_sign_in(site, &user, &password)?
+            }
+            (Question::Payment { press, .. }, Answer::No) => {
+                format!("The person chose Not now for {press}. Do not try to press it.{}", self.let_go(&browser))
+            }
+            (Question::Payment { press, .. }, _) => format!(
+                "The person pressed Done after taking over for {press}; the page shows whether they paid.{}",
+                self.let_go(&browser)
+            ),
+            (Question::Handover { .. } | Question::SaveSignIn { .. }, Answer::No) => {
+                format!("The person chose Not now.{}", self.let_go(&browser))
+            }
+            (Question::Handover { .. } | Question::SaveSignIn { .. }, _) => {
+                format!("The person pressed Done.{}", self.let_go(&browser))
+            }
+            (Question::LocalAddress { endpoint, .. }, Answer::No) => {
+                format!("The person did not allow {endpoint}. {no_workaround}")
+            }
+            (Question::LocalAddress { endpoint, .. }, _) => {
+                grant(&|live| live.allow(endpoint.clone()))?;
+                format!("The person allowed {endpoint} for this session.")
+            }
+            (Question::Sending(press), Answer::No) => format!("The person denied pressing {press}. {no_workaround}"),
+            (Question::Sending(press), answer) => {
+                match press.site.as_ref().filter(|_| answer == Answer::Always) {
+                    Some(site) => {
+                        let sites: Vec<_> =
+                            self.settings()?.browser.always_send_on.iter().chain([site]).map(Site::to_string).collect();
+                        self.set("browser.always_send_on", &sites.join(","))?;
+                    }
+                    None => grant(&|live| live.setup.policy.lock().allowed_once = vec![press.clone()])?,
+                }
+                format!("The person allowed pressing {press}.")
+            }
+            (Question::Profile(profile), Answer::No) => {
+                format!("The person did not allow the profile \"{}\". {no_workaround}", profile.name)
+            }
+            (Question::Profile(profile), _) => {
+                grant(&|live| live.profiles.push(profile.folder.clone()))?;
+                format!("The person allowed the profile \"{}\" for this session.", profile.name)
+            }
+            (Question::Computer { .. }, Answer::No) => {
+                format!("The person did not allow computer use now. {no_workaround}")
+            }
+            (Question::Computer { .. }, _) => {
+                grant(&|live| live.consent = Consent::Given)?;
+                "The person allowed computer use for this session.".into()
+            }
+            (Question::Setting(change), _) => format!("The person kept {} as it was.", change.key),
+        })
+    }
+
+    fn save_sign_in(&self, site: &Site, user: &str, password: &str) -> Result<String> {
+        let mut names = Vec::new();
+        for (kind, value) in [("password", password), ("user", user.trim())]
+            .into_iter()
+            .filter(|(kind, value)| *kind == "password" || !value.is_empty())
+        {
+            let entry =
+                Entry { name: format!("{site} {kind}"), hosts: vec![site.clone()], is_password: kind == "password" };
+            let old =
+                self.vault.entries()?.into_iter().find(|other| other.name == entry.name).filter(|_| !value.is_empty());
+            names.insert(0, format!("\"{}\"", entry.name));
+            self.vault.save(old.as_ref().map(|old| &*old.name), entry, value)?;
+        }
+        Ok(format!(
+            "The person saved a sign-in in the vault as {}. Type each by giving its name as `secret`.",
+            names.join(" and ")
+        ))
+    }
+}
+
+/// An answer may hold a password.
+impl std::fmt::Debug for Answer {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str("Answer")
+    }
+}

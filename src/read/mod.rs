@@ -1,0 +1,3 @@
+//! Making sense of a page's text.
+
+pub mod passages;

@@ -1,0 +1,60 @@
+//! The window, the tray and the stop key. They draw the hub's events and send it commands, and decide nothing.
+
+mod access;
+mod app;
+mod card;
+mod live;
+mod page_view;
+mod panel;
+mod pill;
+mod self_test;
+mod session;
+mod settings;
+mod shell;
+mod sidebar;
+mod steps;
+mod style;
+mod theme;
+mod tray;
+mod view;
+mod welcome;
+mod widgets;
+
+use std::sync::Arc;
+
+pub use iced::Error;
+use iced::Task;
+pub use self_test::self_test;
+
+use self::app::App;
+use crate::hub::Hub;
+
+/// Runs until the hub quits. Call it on the main thread.
+pub fn run(hub: Arc<Hub>, hidden: bool) -> Result<(), Error> {
+    errand_platform::prepare_main_thread();
+    iced::daemon(move || App::new(hub.clone(), hidden), App::update, App::view)
+        .settings(theme::settings())
+        .title(App::title)
+        .theme(App::theme)
+        .subscription(App::subscription)
+        .run()
+}
+
+/// Runs work on the hub's own runtime, where whatever it starts outlives the window.
+fn on_hub<T: Send + 'static, Work: Future<Output = T> + Send + 'static>(
+    hub: &Arc<Hub>,
+    work: impl FnOnce(Arc<Hub>) -> Work,
+) -> Task<T> {
+    Task::future(hub.runtime().spawn(work(hub.clone()))).then(|done| done.map_or_else(|_| Task::none(), Task::done))
+}
+
+/// For what may wait on the disk or the keychain.
+fn off_thread<T: Send + 'static>(hub: &Arc<Hub>, work: impl FnOnce(&Hub) -> T + Send + 'static) -> Task<T> {
+    on_hub(hub, |hub| async { tokio::task::spawn_blocking(move || work(&hub)).await })
+        .then(|done| done.map_or_else(|_| Task::none(), Task::done))
+}
+
+/// A failure as the window shows it.
+fn worded<T>(outcome: Result<T, impl ToString>) -> Result<T, String> {
+    outcome.map_err(|error| error.to_string())
+}

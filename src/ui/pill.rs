@@ -1,0 +1,36 @@
+//! The small window that stays on top while an agent has the computer.
+
+use iced::widget::{column, container, row};
+use iced::window::{self, Level, Position};
+use iced::{Center, Element, Fill, Point, Size, padding};
+
+use super::style::{self, WARNING};
+use super::widgets::{dot, one_line, small, stop_button, strong};
+
+pub const TITLE: &str = "Agent at work";
+const SIZE: Size = Size::new(340., 50.);
+
+pub fn settings() -> window::Settings {
+    window::Settings {
+        size: SIZE,
+        position: Position::SpecificWith(|size, screen| {
+            Point::new((screen.width - size.width) / 2., screen.height - size.height - 96.)
+        }),
+        resizable: false,
+        decorations: false,
+        level: Level::AlwaysOnTop,
+        exit_on_close_request: false,
+        platform_specific: errand_platform::window::overlay(),
+        ..window::Settings::default()
+    }
+}
+
+/// Its one message means Stop.
+pub fn view<'a>(stop_key: &str) -> Element<'a, ()> {
+    let words = column![one_line(strong(super::tray::IN_USE)), one_line(small(format!("{stop_key} stops it")))];
+    container(row![dot(WARNING), words, stop_button(())].spacing(10).align_y(Center))
+        .padding(padding::left(14).right(8))
+        .center_y(Fill)
+        .style(style::overlay)
+        .into()
+}
