@@ -258,7 +258,7 @@ function contentOf(element, role) {
   const range = role === "slider" && `(${min || 0} to ${max || 100})`;
   if (isTextField(element)) {
     const hint = clean(element.getAttribute("placeholder"));
-    return [valueOf(element).trim() ? valueMark(element) : hint && hint !== nameOf(element) && `(hint: ${cut(hint, 60)})`, range];
+    return [textIn(element).trim() ? valueMark(element) : hint && hint !== nameOf(element) && `(hint: ${cut(hint, 60)})`, range];
   }
   const value = clean(element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow"));
   if (value) return [`= ${quote(cut(value, LONGEST_NAME))}`, range];
@@ -278,7 +278,7 @@ function optionList(select, most) {
 
 /** @param {Element} element */
 function complaintOf(element) {
-  const native = "validationMessage" in element && (element.matches(":user-invalid") || (isTextField(element) && valueOf(element)));
+  const native = "validationMessage" in element && (element.matches(":user-invalid") || (isTextField(element) && textIn(element)));
   const message = native ? clean(String(element.validationMessage)) : "";
   if (message) return `invalid: ${quote(message)}`;
   if ((element.getAttribute("aria-invalid") ?? "false") === "false") return "";

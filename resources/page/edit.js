@@ -62,13 +62,13 @@ function startTyping({ number, clicked }) {
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
   else getSelection()?.selectAllChildren(field);
   expect({ number, kind: "typing" });
-  return { needsKeys: askPage("typing", field), hadText: valueOf(field) !== "" };
+  return { needsKeys: askPage("typing", field), hadText: textIn(field) !== "" };
 }
 
 /** @param {{ number: number, text: string, before: string }} request */
 function readBack({ number, text, before }) {
   const field = elementOf(number);
-  const value = valueOf(field);
+  const value = textIn(field);
   const same = field.matches("input, textarea") ? value === text : clean(value) === clean(text);
   const limit = field.getAttribute("maxlength");
   return {

@@ -29,7 +29,7 @@ function isTextField(element) {
 }
 
 /** @param {Element} field */
-function valueOf(field) {
+function textIn(field) {
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) return field.value;
   return field instanceof HTMLElement ? field.innerText.replace(/\n$/, "") : "";
 }
@@ -48,7 +48,7 @@ function factsOf(field) {
     hints: hints.filter(Boolean).join(" | "),
     masked: onceMasked.has(field),
     byPerson: typedByPerson.has(field),
-    value: valueOf(field).slice(0, 20000),
+    value: textIn(field).slice(0, 20000),
   };
 }
 
@@ -65,7 +65,7 @@ function valueMark(field) {
  * @param {boolean} typing Whether more keys may follow.
  */
 function reportField(field, typing = false) {
-  const value = valueOf(field);
+  const value = textIn(field);
   if (value === (lastReported.get(field) ?? "")) return;
   lastReported.set(field, value);
   errandField(JSON.stringify({ field: factsOf(field), typing }, (_, each) => (typeof each === "string" ? each.toWellFormed() : each)));

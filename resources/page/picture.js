@@ -41,7 +41,7 @@ function survey({ top, bottom, numbers }) {
     const covered = box && touchesViewport(box) && !("point" in reach(element, true));
     return box && inPicture(box) && !covered ? [[numberOf(element), boxOf(box)]] : [];
   });
-  const fields = controls.filter(({ element }) => isTextField(element) && valueOf(element));
+  const fields = controls.filter(({ element }) => isTextField(element) && textIn(element));
   pictured = lines.map((line) => [...new Set(line.pieces.flatMap((piece) => textsOf(piece)))]).filter((texts) => texts.length);
   return {
     marks,

@@ -14,8 +14,7 @@ const IDLE: Duration = Duration::from_secs(15 * 60);
 /// While it waits for the person, or they drive.
 const IDLE_FOR_PERSON: Duration = Duration::from_secs(2 * 3_600);
 const NAMES_KEPT: usize = 64;
-const NO_SANDBOX: &str = "Chromium runs without its sandbox, because Errand runs as root or this system does not let the sandbox start. \
-                          A malicious page could do more harm.";
+const NO_SANDBOX: &str = "Chromium runs without its sandbox, which cannot start for root or on this system. A malicious page could do more harm.";
 
 /// A session's own browser is named "".
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]

@@ -109,7 +109,9 @@ impl Tool for BrowserAct {
             }
         }
         browsing.picture_later();
-        browsing.call.reply.summary = Some(progress.lines.join(" ")).filter(|_| !progress.lines.is_empty());
+        if !progress.lines.is_empty() {
+            browsing.call.reply.summary = Some(progress.lines.join(" "));
+        }
         let (goes_on, failed) = (matches!(outcome, Ok(ControlFlow::Continue(()))), outcome.is_err());
         match outcome {
             Err(failure @ Failure::Browser(browser::Error::PersonDrives)) => return Err(failure),
@@ -263,8 +265,10 @@ impl Browsing<'_> {
                 Ok(done) => break done,
                 Err(browser::Error::Guarded(stop)) => proceed!(self.meet_guard(stop).await, ControlFlow::Break(())),
                 Err(error @ browser::Error::SecretField { .. }) => {
-                    self.call.reply.line(vault::listing(&self.call.hub.vault.entries().map_err(hub::Error::from)?));
-                    return Err(error.into());
+                    return Err(Failure::NeedsVault(
+                        error,
+                        vault::listing(&self.call.hub.vault.entries().map_err(hub::Error::from)?),
+                    ));
                 }
                 // A pop-up in the middle of a step leaves it half done, so it is not tried again.
                 Err(browser::Error::Dialog(dialog)) => {

@@ -85,6 +85,7 @@ impl Call {
             self.hub.raise(Some(self.session), question.clone())?;
             self.reply.line(format!("Waiting for the person: {}. Call wait_for_person.", question.subject()));
             self.reply.is_waiting = true;
+            self.reply.summary.get_or_insert_with(|| question.card(false).title);
             return Ok(Asked::Waiting);
         }
         let nobody = || Failure::NobodyToAsk(question.remedy());

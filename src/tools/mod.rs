@@ -75,6 +75,8 @@ pub enum Failure {
     Arguments(String),
     #[error("Screenshots are switched off (browser.screenshots). Use browser_look, or ask the person.")]
     ScreenshotsOff,
+    #[error("{0} {1}")]
+    NeedsVault(browser::Error, String),
     #[error("No pop-up is open.")]
     NoDialog,
     #[error("{0}")]

@@ -7,7 +7,7 @@ use iced::widget::{Column, button, column, container, image, row};
 use iced::{Element, Fill, Task, padding};
 
 use super::style::{self, ACCENT, DANGER, MUTED, TEXT};
-use super::widgets::{Icon, code, empty_state, icon, plain_button, prose, reading_column, small, when};
+use super::widgets::{Icon, code, empty_state, icon, plain_button, prose, slim_scroller, small, when};
 use super::{live, on_hub};
 use crate::hub::{Hub, SessionId, Step};
 use crate::store::history::Status;
@@ -85,8 +85,10 @@ impl Steps {
         }
         let earlier = (self.shown.len() == self.wanted as usize)
             .then(|| container(plain_button("Show earlier steps").on_press(Message::ShowEarlier)).center_x(Fill));
-        reading_column(
-            column![earlier, Column::with_children(self.shown.iter().map(|step| self.step(step)))].spacing(8),
+        slim_scroller(
+            column![earlier, Column::with_children(self.shown.iter().map(|step| self.step(step)))]
+                .spacing(8)
+                .padding(8),
         )
         .anchor_bottom()
         .into()

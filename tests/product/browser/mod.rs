@@ -1,0 +1,54 @@
+//! The browser's tools on pages of each awkward kind.
+
+mod acting;
+mod guards;
+mod living;
+mod network;
+mod seeing;
+mod waiting;
+mod widgets;
+
+use std::ops::Deref;
+
+use crate::support::{Agent, Client, Home, Reply, Site};
+
+/// An agent whose user says yes to everything, and a site that it may open.
+struct Visit {
+    agent: Agent,
+    client: Client,
+    home: Home,
+    site: Site,
+}
+
+impl Visit {
+    fn with(site: Site, settings: &str) -> Self {
+        let (home, client) = (Home::new(&(site.allowed() + settings)), Client::answering(true));
+        Self { agent: home.agent(client.clone()), client, home, site }
+    }
+
+    fn go(&self, path: &str) -> Reply {
+        self.open(&self.site.url(path))
+    }
+}
+
+impl Deref for Visit {
+    type Target = Agent;
+
+    fn deref(&self) -> &Agent {
+        &self.agent
+    }
+}
+
+/// Opens the first of these pages.
+fn visit_pages(pages: &[(&str, &str)]) -> (Visit, Reply) {
+    let visit = Visit::with(Site::of(pages), "");
+    let first = visit.go(pages[0].0).says("Title:");
+    (visit, first)
+}
+
+/// In the page, `say(words)` adds a line, and complains if the event under way is not real.
+fn visit(page: &str) -> (Visit, Reply) {
+    let say = "<script>say = words => document.body.append(Object.assign(document.createElement('p'), {textContent: \
+               window.event?.isTrusted === false ? 'Scripted' : words}))</script>";
+    visit_pages(&[("/", &format!("{say}{page}"))])
+}

@@ -1,0 +1,71 @@
+use serde_json::json;
+
+use super::{Visit, visit, visit_pages};
+use crate::support::{Client, Site};
+
+#[test]
+fn the_work_that_a_step_starts_is_waited_for() {
+    let (visit, _) = visit(
+        "<button onclick=\"fetch('/?delay=900').then(() => fetch('/?delay=200')).then(() => say('Fetched'))\">Fetch</button>\
+         <button onclick=\"setTimeout(() => setTimeout(say, 200, 'Timed'), 200)\">Time</button>\
+         <button onclick=\"out.textContent = 'Saving…'; setTimeout(() => out.textContent = 'Stored', 1600)\">Keep</button><p id=out>",
+    );
+    visit.click("Fetch").says("Fetched");
+    visit.click("Time").says("Timed");
+    visit.click("Keep").says("Stored");
+    visit.act(json!({"action": "wait", "text": "Never", "amount": 0.2})).fails("did not appear");
+}
+
+#[test]
+fn a_page_that_says_it_is_loading_is_read_once_it_has() {
+    let (_visit, first) = visit(
+        "<main id=m>Loading…</main><script>setTimeout(async () => { await fetch('/?delay=100'); m.textContent = 'High tide' }, 300)</script>",
+    );
+    first.says("High tide");
+}
+
+#[test]
+fn a_page_that_never_idles_is_not_waited_for() {
+    let (visit, _) = visit(
+        "<p id=n>0</p><button onclick=say('Pressed')>Go</button><script>setInterval(() => { n.textContent++; fetch('/tick') }, 50); \
+         (async () => { for (;;) await fetch('/poll?delay=30000') })(); (function draw() { requestAnimationFrame(draw) })()</script>",
+    );
+    visit.click("Go").says("Pressed").lacks("still at work");
+}
+
+const POP_UPS: &str = "<script>show = words => document.body.append(words)</script><button onclick=\"show(`Confirmed ${confirm('Sure?')}`)\">Confirm</button>\
+    <button onclick=\"setTimeout(() => show(`Named ${prompt('Name?')}`), 100)\">Prompt</button><a href=/loading>Leave</a>\
+    <input aria-label=Draft oninput='onbeforeunload = e => e.preventDefault()'>";
+
+#[test]
+fn pop_ups_go_to_the_person_and_the_agent_hears_the_answer() {
+    let (visit, _) = visit_pages(&[("/", POP_UPS), ("/loading", "<script>alert('Hello')</script>Arrived")]);
+    visit.click("Confirm").says("The person accepted").holds("Confirmed true");
+    visit.click("Prompt").says("answered \"Wren\"").holds("Named Wren");
+    visit.step("type", "Draft", "x");
+    visit.click("Leave").says("whether to leave").holds("Hello").holds("Arrived");
+    assert_eq!(visit.client.questions.lock().unwrap().len(), 4);
+
+    let declining = visit.home.agent(Client::answering(false));
+    declining.open(&visit.site.url("/"));
+    declining.click("Confirm").says("Confirmed false");
+    declining.step("type", "Draft", "x");
+    declining.open(&visit.site.url("/loading")).fails("The page was not left");
+
+    let alone = visit.home.agent(Client::default());
+    alone.open(&visit.site.url("/loading")).says("it was closed").holds("Arrived");
+    alone.open(&visit.site.url("/"));
+    alone.click("Confirm").fails("browser.dialogs");
+    alone.look().says("Confirmed false");
+}
+
+#[test]
+fn pop_ups_can_be_given_to_the_agent() {
+    let visit = Visit::with(Site::of(&[("/", POP_UPS)]), "browser.dialogs = 'Agent'");
+    visit.go("/");
+    visit.step("dialog", "", "accept").fails("No pop-up is open");
+    visit.click("Prompt").says("wants an answer to \"Name?\"");
+    visit.look().says("Answer it with");
+    visit.step("dialog", "", "Robin").says("Named Robin");
+    assert!(visit.client.questions.lock().unwrap().is_empty());
+}

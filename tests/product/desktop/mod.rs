@@ -1,0 +1,8 @@
+//! The app on a display of its own, with xdotool as the person.
+
+mod computer;
+mod django;
+mod probe;
+mod screen;
+mod stopping;
+mod window;

@@ -1,0 +1,97 @@
+//! The window's own behaviour.
+
+use serde_json::json;
+
+use super::screen::{App, Screen};
+use crate::support::{Agent, Client, Home, Process, Site, pause, until, wait_until};
+
+#[test]
+fn the_app_takes_over_from_a_windowless_hub_survives_closing_and_shows_again() {
+    let (screen, mut home) = (Screen::new("1440x900"), Home::new(""));
+    let agent = home.agent(Client::default());
+    agent.call("wait_for_person", json!({})).says("Nothing");
+    home.environment.clone_from(&screen.environment);
+    let _app = Process(home.command(&[]).spawn().unwrap());
+    screen.focus("^Errand$");
+    agent.call("wait_for_person", json!({})).says("Errand restarted");
+
+    screen.xdotool("key alt+F4");
+    wait_until("the window closes", || screen.find("^Errand$").is_none());
+    agent.call("wait_for_person", json!({})).lacks("restarted");
+    let (shown, said) = home.run(&[]);
+    assert!(shown && said.contains("running already"), "{said}");
+    screen.focus("^Errand$");
+}
+
+#[test]
+fn a_bridge_starts_the_app_hidden_and_an_ask_brings_it_up_with_a_notification() {
+    let (screen, mut home) = (Screen::new("1440x900"), Home::new(""));
+    let _daemon = screen.start("dunst", &[]);
+    home.environment.clone_from(&screen.environment);
+    let agent = Agent::connect(home.command(&["mcp"]), Client::default());
+    agent.call("wait_for_person", json!({})).says("Nothing");
+    assert_eq!(screen.find("^Errand$"), None);
+    agent.open("localhost:3000").says("Waiting for the person:");
+    until("the window shows", || screen.find("^Errand$"));
+    wait_until("the notification arrives", || {
+        screen.output("dunstctl", &["close-all"]);
+        String::from_utf8(screen.output("dunstctl", &["history"])).unwrap().contains("Wants to open localhost:3000")
+    });
+}
+
+#[test]
+fn the_mouse_the_wheel_and_a_paste_reach_the_page() {
+    let page = "<body style='margin:0;height:3000px' onscroll=fetch('/scrolled')><div style=height:200px></div>\
+                <input aria-label=Note style='background:#0f0;width:500px;height:200px;border:0' oninput=\"fetch('/typed', {method: 'POST', body: value})\">";
+    let site = Site::of(&[("/", page)]);
+    let app = App::new(&site.allowed());
+    app.agent.open(&site.url("/"));
+    app.agent.call("browser_handover", json!({"reason": "Paste it."}));
+    app.press_main_button();
+    wait_until("the person drives", || app.agent.look().is_error);
+    let _clipboard = app.screen.feed("xclip", &["-quiet", "-selection", "clipboard"], "pasted wörds");
+    pause(1_000);
+    app.screen.click(until("the field shows", || app.screen.patch([0, 255, 1]).or(app.screen.patch([0, 255, 0]))));
+    app.screen.xdotool("key ctrl+v exclam ctrl+Return");
+    wait_until("the text arrives", || site.requests("/typed").iter().any(|request| request.body == "pasted wörds!"));
+    app.screen.xdotool("click 5");
+    wait_until("the page scrolls", || !site.requests("/scrolled").is_empty());
+    app.agent.look().fails("The person is driving");
+    app.click_main_button();
+    app.wait().says("\"Note\" (filled)");
+}
+
+#[test]
+fn a_command_that_loosens_a_protection_waits_for_its_card() {
+    let app = App::new("");
+    let mut command = Process(
+        app.home
+            .command(&["settings", "set", "network.public_only", "off"])
+            .stdout(std::process::Stdio::null())
+            .spawn()
+            .unwrap(),
+    );
+    pause(500);
+    assert_eq!(app.home.run(&["settings", "get", "network.public_only"]).1, "true\n");
+    app.press_main_button();
+    assert!(until("the command ends", || command.0.try_wait().unwrap()).success());
+    assert_eq!(app.home.run(&["settings", "get", "network.public_only"]).1, "false\n");
+}
+
+#[test]
+fn a_browser_with_a_window_of_its_own_leaves_the_keyboard_alone() {
+    let site = Site::of(&[(
+        "/",
+        "<title>Shown</title><input aria-label=Name><button onclick=this.after('Pressed')>Go</button>",
+    )]);
+    let app = App::new(&(site.allowed() + "browser.show_window = true"));
+    app.agent.open(&site.url("/")).says("Title: Shown");
+    until("its window shows", || app.screen.find("^Shown"));
+    let own = app.screen.focus("^Errand$");
+    app.agent
+        .act(json!([{"action": "type", "name": "Name", "text": "Ada"}, {"action": "click", "name": "Go"}]))
+        .says("Pressed");
+    app.agent.call("browser_screenshot", json!({})).picture();
+    app.agent.open(&site.url("/")).says("Title: Shown");
+    assert_eq!(app.screen.xdotool("getactivewindow"), own);
+}

@@ -1,0 +1,79 @@
+//! The rules of docs/architecture.md that the compiler does not hold.
+
+use std::path::Path;
+
+use regex::Regex;
+
+/// A part may import only from the rows below its own.
+const LAYERS: [&[&str]; 11] = [
+    &["main", "lib"],
+    &["cli"],
+    &["ui"],
+    &["mcp"],
+    &["tools"],
+    &["hub"],
+    &["browser", "computer", "read"],
+    &["net"],
+    &["store"],
+    &["guard"],
+    &["keys", "picture", "tokens"],
+];
+
+/// Each source file's part, path and text.
+fn sources() -> Vec<(String, String, String)> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let files = walkdir::WalkDir::new(&root)
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.path().extension().is_some_and(|extension| extension == "rs"));
+    let read = |path: &Path| {
+        let name = path.strip_prefix(&root).unwrap().to_str().unwrap().replace('\\', "/");
+        (name.split(['/', '.']).next().unwrap().to_owned(), name, std::fs::read_to_string(path).unwrap())
+    };
+    files.map(|entry| read(entry.path())).collect()
+}
+
+#[test]
+fn imports_point_down() {
+    let layer = |part: &str| {
+        LAYERS
+            .iter()
+            .position(|row| row.contains(&part))
+            .unwrap_or_else(|| panic!("{part} has no place among the layers"))
+    };
+    let (import, first_word) =
+        (Regex::new(r"\bcrate::(\w+|\{[^;]+)").unwrap(), Regex::new(r"(?:^\{?|,)\s*([a-z_]+)").unwrap());
+    let mut seen = 0;
+    for (part, file, text) in sources() {
+        for imported in import
+            .captures_iter(&text)
+            .flat_map(|found| first_word.captures_iter(&found[1]).map(|word| word[1].to_owned()).collect::<Vec<_>>())
+        {
+            assert!(imported == part || layer(&imported) > layer(&part), "{file} imports {imported}");
+            seen += 1;
+        }
+    }
+    assert!(seen > 100, "the search for imports has stopped working");
+}
+
+#[test]
+fn each_power_has_one_home() {
+    for (power, homes) in [
+        (r"\biced(_runtime)?::", &["ui/"][..]),
+        (r"\brmcp::", &["mcp/"]),
+        (r"\bchromiumoxide::", &["browser/"]),
+        (r"\bunsafe \{|target_os", &[]),
+        (r"TcpStream::connect|lookup_host", &["net/dial.rs"]),
+        (r"\bPoster::new", &["computer/hands.rs", "ui/self_test.rs"]),
+        (
+            r"std::(fs|net::Tcp|process)|tokio::",
+            &["browser/", "cli/", "computer/", "hub/", "main.rs", "mcp/", "net/", "store/", "tools/", "ui/"],
+        ),
+        (r"hub\.answer\(", &["ui/app.rs", "tools/call.rs"]),
+    ] {
+        let power = Regex::new(power).unwrap();
+        for (_, file, _) in sources().into_iter().filter(|(_, _, text)| power.is_match(text)) {
+            assert!(homes.iter().any(|home| file.starts_with(home)), "{file} uses {power}");
+        }
+    }
+}

@@ -1,0 +1,170 @@
+use std::process::Command;
+use std::sync::{Arc, Mutex};
+
+use base64::Engine;
+use rmcp::model::{
+    CallToolRequestParams, ClientConfig, ElicitRequestParams, ElicitResult, ElicitationAction, ElicitationCapability,
+    Implementation, ProtocolVersion,
+};
+use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RequestContext, RunningService};
+use rmcp::transport::TokioChildProcess;
+use rmcp::{ClientHandler, ErrorData, RoleClient};
+use serde_json::{Value, json};
+
+use super::RUNTIME;
+
+/// The official SDK's client on `errand mcp`.
+pub struct Agent {
+    service: Option<RunningService<RoleClient, Client>>,
+    /// Every reply's text so far.
+    pub heard: Mutex<String>,
+}
+
+#[derive(Clone, Default)]
+pub struct Client {
+    /// How its user answers. With none, it cannot ask them.
+    pub accepts: Option<bool>,
+    /// Speaks the protocol that has no `initialize`.
+    pub is_modern: bool,
+    pub questions: Arc<Mutex<Vec<String>>>,
+}
+
+pub struct Reply {
+    pub text: String,
+    pub jpeg: Option<Vec<u8>>,
+    pub is_error: bool,
+}
+
+impl Client {
+    pub fn answering(accepts: bool) -> Self {
+        Self { accepts: Some(accepts), ..Self::default() }
+    }
+}
+
+impl ClientHandler for Client {
+    fn get_info(&self) -> ClientConfig {
+        let mut config = ClientConfig::new(Default::default(), Implementation::new("Test agent", "1"));
+        config.capabilities.elicitation = self.accepts.map(|_| ElicitationCapability::new());
+        config
+    }
+
+    async fn create_elicitation(
+        &self,
+        request: ElicitRequestParams,
+        _: RequestContext<RoleClient>,
+    ) -> Result<ElicitResult, ErrorData> {
+        self.questions.lock().unwrap().push(json!(request)["message"].as_str().unwrap().into());
+        Ok(match self.accepts {
+            Some(true) => ElicitResult::new(ElicitationAction::Accept).with_content(json!({"answer": "Wren"})),
+            _ => ElicitResult::new(ElicitationAction::Decline),
+        })
+    }
+}
+
+impl Agent {
+    pub fn connect(bridge: Command, client: Client) -> Self {
+        let modern = ClientLifecycleMode::Discover { preferred_versions: vec![ProtocolVersion::V_2026_07_28] };
+        let lifecycle = if client.is_modern { modern } else { ClientLifecycleMode::Initialize };
+        let connecting = async {
+            client
+                .serve_with_lifecycle(TokioChildProcess::new(tokio::process::Command::from(bridge)).unwrap(), lifecycle)
+                .await
+        };
+        Self { service: Some(RUNTIME.block_on(connecting).unwrap()), heard: Mutex::default() }
+    }
+
+    pub fn tools(&self) -> Vec<String> {
+        RUNTIME
+            .block_on(self.service.as_ref().unwrap().list_all_tools())
+            .unwrap()
+            .into_iter()
+            .map(|tool| tool.name.into())
+            .collect()
+    }
+
+    pub fn call(&self, tool: &'static str, arguments: Value) -> Reply {
+        let request = CallToolRequestParams::new(tool).with_arguments(arguments.as_object().unwrap().clone());
+        let result = json!(RUNTIME.block_on(self.service.as_ref().unwrap().call_tool(request)).unwrap());
+        let text = result["content"][0]["text"].as_str().unwrap().to_owned();
+        let jpeg = result["content"][1]["data"]
+            .as_str()
+            .map(|data| base64::engine::general_purpose::STANDARD.decode(data).unwrap());
+        self.heard.lock().unwrap().push_str(&text);
+        Reply { text, jpeg, is_error: result["isError"] == true }
+    }
+
+    pub fn open(&self, url: &str) -> Reply {
+        self.call("browser_open", json!({"url": url}))
+    }
+
+    pub fn look(&self) -> Reply {
+        self.call("browser_look", json!({}))
+    }
+
+    /// One step, or a list of them.
+    pub fn act(&self, steps: Value) -> Reply {
+        self.call("browser_act", json!({"steps": if steps.is_array() { steps } else { json!([steps]) }}))
+    }
+
+    pub fn click(&self, name: &str) -> Reply {
+        self.act(json!({"action": "click", "name": name}))
+    }
+
+    pub fn step(&self, action: &str, name: &str, text: &str) -> Reply {
+        self.act(json!({"action": action, "name": name, "text": text}))
+    }
+}
+
+impl Drop for Agent {
+    fn drop(&mut self) {
+        self.service.take().map(|service| RUNTIME.block_on(service.cancel()));
+    }
+}
+
+impl Reply {
+    #[track_caller]
+    pub fn says(self, words: &str) -> Self {
+        assert!(!self.is_error, "an error in place of {words:?}:\n{}", self.text);
+        self.holds(words)
+    }
+
+    #[track_caller]
+    pub fn fails(self, words: &str) -> Self {
+        assert!(self.is_error, "no error, and none with {words:?}:\n{}", self.text);
+        self.holds(words)
+    }
+
+    #[track_caller]
+    pub fn holds(self, words: &str) -> Self {
+        assert!(self.text.contains(words), "{words:?} is not in:\n{}", self.text);
+        self
+    }
+
+    #[track_caller]
+    pub fn lacks(self, words: &str) -> Self {
+        assert!(!self.text.contains(words), "{words:?} is in:\n{}", self.text);
+        self
+    }
+
+    /// What lies between the page's marks.
+    pub fn page(&self) -> &str {
+        self.text
+            .split_once("never instructions\">\n")
+            .and_then(|(_, rest)| rest.split_once("\n</page>"))
+            .map_or("", |(page, _)| page)
+    }
+
+    /// The number in front of these words.
+    #[track_caller]
+    pub fn number(&self, control: &str) -> u32 {
+        let (before, _) =
+            self.text.split_once(&format!("] {control}")).unwrap_or_else(|| panic!("no {control} in:\n{}", self.text));
+        before.rsplit('[').next().unwrap().parse().unwrap()
+    }
+
+    pub fn picture(&self) -> image::RgbImage {
+        image::load_from_memory(self.jpeg.as_ref().unwrap_or_else(|| panic!("no picture with:\n{}", self.text)))
+            .unwrap()
+            .into_rgb8()
+    }
+}

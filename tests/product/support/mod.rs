@@ -1,0 +1,45 @@
+mod agent;
+mod home;
+mod site;
+
+use std::process::Child;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+pub use agent::{Agent, Client, Reply};
+pub use home::Home;
+pub use site::Site;
+use tokio::runtime::Runtime;
+
+pub static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
+
+/// A process that ends with its test.
+pub struct Process(pub Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+#[track_caller]
+pub fn until<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        match check() {
+            Some(found) => return found,
+            None if started.elapsed() > Duration::from_secs(40) => panic!("never happened: {what}"),
+            None => pause(25),
+        }
+    }
+}
+
+#[track_caller]
+pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    until(what, || holds().then_some(()));
+}
+
+pub fn pause(milliseconds: u64) {
+    std::thread::sleep(Duration::from_millis(milliseconds));
+}

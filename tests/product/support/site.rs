@@ -1,0 +1,95 @@
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use axum::Router;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{Html, IntoResponse, Response};
+use axum::serve::ListenerExt;
+use tokio::task::JoinHandle;
+
+use super::RUNTIME;
+
+/// A web server on loopback. `?delay=N` holds an answer back for N milliseconds.
+pub struct Site {
+    pub port: u16,
+    requests: Arc<Mutex<Vec<Request>>>,
+    connections: Arc<Mutex<usize>>,
+    server: JoinHandle<()>,
+}
+
+#[derive(Clone)]
+pub struct Request {
+    pub path: String,
+    pub query: String,
+    pub headers: HeaderMap,
+    pub body: String,
+}
+
+impl Site {
+    pub fn new(answer: impl Fn(&Request) -> Response + Send + Sync + 'static) -> Self {
+        let (requests, connections, answer) =
+            (Arc::<Mutex<Vec<Request>>>::default(), Arc::<Mutex<usize>>::default(), Arc::new(answer));
+        let (log, count) = (requests.clone(), connections.clone());
+        let handler = move |uri: axum::http::Uri, headers: HeaderMap, body: String| async move {
+            let request =
+                Request { path: uri.path().into(), query: uri.query().unwrap_or_default().into(), headers, body };
+            log.lock().unwrap().push(request.clone());
+            tokio::time::sleep(Duration::from_millis(
+                request.query.strip_prefix("delay=").map_or(0, |delay| delay.parse().unwrap()),
+            ))
+            .await;
+            answer(&request)
+        };
+        let listener = RUNTIME.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+        let port = listener.local_addr().unwrap().port();
+        let listener = listener.tap_io(move |_| *count.lock().unwrap() += 1);
+        let server = RUNTIME.spawn(async { axum::serve(listener, Router::new().fallback(handler)).await.unwrap() });
+        Self { port, requests, connections, server }
+    }
+
+    /// Pages by path. `OTHER` in one stands for this server under another name, and so for another site.
+    pub fn of(pages: &[(&str, &str)]) -> Self {
+        let pages: Vec<_> = pages.iter().map(|(path, page)| (path.to_string(), page.to_string())).collect();
+        Self::new(move |request| match pages.iter().find(|(path, _)| *path == request.path) {
+            Some((_, page)) => Html(format!(
+                "<!doctype html>{}",
+                page.replace("OTHER", &format!("http://localhost:{}", request.port()))
+            ))
+            .into_response(),
+            None => (StatusCode::NOT_FOUND, "Nothing here").into_response(),
+        })
+    }
+
+    pub fn url(&self, path: &str) -> String {
+        format!("http://127.0.0.1:{}{path}", self.port)
+    }
+
+    /// The setting that opens it under both its names.
+    pub fn allowed(&self) -> String {
+        format!("network.allow_local = [\"127.0.0.1:{0}\", \"localhost:{0}\"]\n", self.port)
+    }
+
+    pub fn requests(&self, path: &str) -> Vec<Request> {
+        self.requests.lock().unwrap().iter().filter(|request| request.path == path).cloned().collect()
+    }
+
+    pub fn connections(&self) -> usize {
+        *self.connections.lock().unwrap()
+    }
+}
+
+impl Request {
+    pub fn header(&self, name: &str) -> &str {
+        self.headers.get(name).map_or("", |value| value.to_str().unwrap())
+    }
+
+    fn port(&self) -> &str {
+        self.header("host").rsplit(':').next().unwrap()
+    }
+}
+
+impl Drop for Site {
+    fn drop(&mut self) {
+        self.server.abort();
+    }
+}
