@@ -17,6 +17,13 @@ pub fn key(key: Key) -> Result<enigo::Key, Error> {
     use enigo::Key as K;
     const FUNCTION: [K; 12] = [K::F1, K::F2, K::F3, K::F4, K::F5, K::F6, K::F7, K::F8, K::F9, K::F10, K::F11, K::F12];
     Ok(match key {
+        // enigo would type a character that the layout lacks as text, so Control+c would fail on a Cyrillic one.
+        #[cfg(windows)]
+        Key::Character(character) if character.is_ascii_alphanumeric() => {
+            K::Other(character.to_ascii_uppercase().into())
+        }
+        #[cfg(windows)]
+        Key::Character('+') => K::OEMPlus,
         Key::Character(character) => K::Unicode(character),
         Key::Function(number) => {
             *FUNCTION.get(usize::from(number).wrapping_sub(1)).ok_or_else(|| refused(format!("no key F{number}")))?

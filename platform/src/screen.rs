@@ -76,3 +76,18 @@ fn capture_with_xcap(display: usize) -> Result<Capture, Error> {
     let image = monitor.capture_image().map_err(failed)?;
     Ok(Capture { bounds: system::screen::bounds(monitor, &image).map_err(failed)?, image, displays: monitors.len() })
 }
+
+/// Notes who has the keyboard, and gives it back to them if one of these windows takes it soon.
+pub fn keep_focus_from(is_taker: fn(&Window) -> bool, watched_for: Duration) {
+    let Ok(windows) = Windows::new() else { return };
+    let Ok(Some(before)) = windows.focused() else { return };
+    let since = std::time::Instant::now();
+    std::thread::spawn(move || {
+        while since.elapsed() < watched_for {
+            if windows.focused().is_ok_and(|now| now.is_some_and(|now| now.pid != before.pid && is_taker(&now))) {
+                return windows.give_focus_back(&before);
+            }
+            std::thread::sleep(Duration::from_millis(2));
+        }
+    });
+}

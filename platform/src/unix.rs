@@ -1,5 +1,6 @@
 //! What macOS and Linux share: processes, folders and sockets.
 
+use std::ffi::OsString;
 use std::fs::{self, DirBuilder, Permissions};
 use std::io::{self, PipeReader, PipeWriter};
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
@@ -75,7 +76,7 @@ pub async fn asked_to_end() {
 }
 
 /// Has the app opened anew once this process has ended. `variables` are passed on.
-pub fn reopen_after_exit(variables: &[&str]) -> io::Result<()> {
+pub fn reopen_after_exit(variables: &[(&str, OsString)]) -> io::Result<()> {
     let launcher = crate::process::app_launcher(&std::env::current_exe()?, variables);
     let mut shell = Command::new("/bin/sh");
     shell

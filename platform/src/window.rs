@@ -20,3 +20,14 @@ pub fn overlay() -> PlatformSpecific {
         ..main()
     }
 }
+
+/// Whether an overlay must open hidden, and then be shown by [`show_overlay`].
+pub const OVERLAY_OPENS_HIDDEN: bool = cfg!(windows);
+
+/// Shows a window without giving it the focus, now or at a click. `raw` is the toolkit's id for it.
+pub fn show_overlay(raw: u64) {
+    #[cfg(windows)]
+    crate::system::screen::show_inactive(raw);
+    #[cfg(not(windows))]
+    let _ = raw;
+}

@@ -44,6 +44,15 @@ function listen() {
   for (const type of [...POINTER_EVENTS, ...KEY_EVENTS]) addEventListener(type, onInputEvent, true);
 }
 
+/** Chromium has no event for a new title. */
+function followTitle() {
+  const tell = () => report({ title: clean(document.title) });
+  const title = document.querySelector("title");
+  if (title) new MutationObserver(tell).observe(title, { childList: true, characterData: true, subtree: true });
+  tell();
+}
+
+if (window === top) addEventListener("DOMContentLoaded", followTitle, { once: true });
 listen();
 Object.assign(globalThis, {
   errand: {

@@ -68,7 +68,12 @@ function reportField(field, typing = false) {
   const value = textIn(field);
   if (value === (lastReported.get(field) ?? "")) return;
   lastReported.set(field, value);
-  errandField(JSON.stringify({ field: factsOf(field), typing }, (_, each) => (typeof each === "string" ? each.toWellFormed() : each)));
+  report({ field: factsOf(field), typing });
+}
+
+/** @param {{ field: Field, typing: boolean } | { title: string }} news */
+function report(news) {
+  errandReport(JSON.stringify(news, (_, each) => (typeof each === "string" ? each.toWellFormed() : each)));
 }
 
 /** Tells Errand every value that it has not heard of, so that a secret is known wherever the page repeats it. */

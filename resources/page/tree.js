@@ -5,8 +5,8 @@ const MAY_HOST = /^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|
 
 /** @type {WeakMap<Element, ShadowRoot>} Closed roots, which Errand hands in through DevTools. */
 const closedRoots = new WeakMap();
-/** @type {WeakSet<Element>} */
-const askedAbout = new WeakSet();
+/** @type {WeakMap<Element, string>} */
+const askedAbout = new WeakMap();
 /** @type {Element[]} Elements that may have a closed root, until Errand fetches them. */
 let possibleHosts = [];
 
@@ -31,10 +31,11 @@ function rootOf(element) {
 function noteIfPossibleHost(element, thorough) {
   const tag = element.localName;
   const likely = tag.includes("-") || ((thorough || (tag === "div" && !element.firstChild && element.clientHeight > 0)) && MAY_HOST.test(tag));
-  if (!likely || rootOf(element) || askedAbout.has(element)) return;
-  // A custom element gets its root only once it is defined.
-  if (!element.matches(":defined") && !element.clientHeight) return;
-  askedAbout.add(element);
+  if (!likely || rootOf(element)) return;
+  // A custom element may get its root when it is defined, and any other once the page makes such roots.
+  const moment = `${element.matches(":defined")} ${thorough}`;
+  if (askedAbout.get(element) === moment) return;
+  askedAbout.set(element, moment);
   possibleHosts.push(element);
 }
 

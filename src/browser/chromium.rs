@@ -8,9 +8,7 @@ use chromiumoxide::cdp::browser_protocol::browser::{CloseParams, GetVersionParam
 use chromiumoxide::cdp::browser_protocol::emulation::{
     SetUserAgentOverrideParams, UserAgentBrandVersion, UserAgentMetadata,
 };
-use chromiumoxide::cdp::browser_protocol::target::{
-    CloseTargetParams, FilterEntry, SetAutoAttachParams, SetDiscoverTargetsParams, TargetFilter,
-};
+use chromiumoxide::cdp::browser_protocol::target::{CloseTargetParams, FilterEntry, SetAutoAttachParams, TargetFilter};
 use errand_platform::{SYSTEM, System, process};
 use parking_lot::Mutex;
 use serde::Deserialize;
@@ -55,7 +53,6 @@ pub struct Attached {
 #[serde(rename_all = "camelCase")]
 pub struct TargetInfo {
     pub target_id: String,
-    pub title: String,
     pub opener_id: Option<String>,
     pub browser_context_id: Option<String>,
 }
@@ -87,8 +84,7 @@ impl Chromium {
             let listening = browsers.clone();
             let root = Channel::open(started.reader, started.writer, move |root, event| route(root, &listening, event));
             let version = root.call(GetVersionParams::default());
-            root.tell(attach_to("page"));
-            root.tell(SetDiscoverTargetsParams { discover: true, filter: Some(only("page")) });
+            root.tell(attach_to(&["page"]));
             if let Ok(Ok(version)) = timeout(START_DEADLINE, version).await {
                 let (identity, staging) = (identity(&version.user_agent, &version.product), folder.join("Incoming"));
                 let (creation, _leash) = (tokio::sync::Mutex::default(), started.leash);
@@ -129,21 +125,14 @@ impl Drop for Chromium {
 }
 
 /// New targets wait, so that they run no script before they are set up.
-pub fn attach_to(kind: &str) -> SetAutoAttachParams {
+pub fn attach_to(kinds: &[&str]) -> SetAutoAttachParams {
+    let filter: Vec<_> = kinds.iter().map(|kind| FilterEntry { exclude: None, r#type: Some((*kind).into()) }).collect();
     SetAutoAttachParams {
         auto_attach: true,
         wait_for_debugger_on_start: true,
         flatten: Some(true),
-        filter: Some(only(kind)),
+        filter: Some(TargetFilter::new(filter)),
     }
-}
-
-/// Workers are attached too, only to be let go: Chromium holds them back even when they are filtered out.
-fn only(kind: &str) -> TargetFilter {
-    let kinds: &[&str] = if kind == "iframe" { &["iframe", "worker", "service_worker", "worklet"] } else { &["page"] };
-    TargetFilter::new(
-        kinds.iter().map(|kind| FilterEntry { exclude: None, r#type: Some((*kind).into()) }).collect::<Vec<_>>(),
-    )
 }
 
 fn route(root: &Channel, browsers: &Mutex<Vec<Weak<Browser>>>, event: Option<Event<'_>>) {

@@ -195,7 +195,6 @@ impl Browser {
         #[serde(rename_all = "camelCase")]
         struct About {
             session_id: Option<String>,
-            target_info: Option<TargetInfo>,
         }
         let tabs = self.tabs.lock().open.clone();
         match (event.session, event.method) {
@@ -211,11 +210,6 @@ impl Browser {
                 self.shared.tell(format!("Tab {} has closed.", place + 1));
                 self.forget(tab);
                 tab.channel.abandon(&session);
-            }
-            (None, "Target.targetInfoChanged") => {
-                let Some(info) = event.read::<About>().and_then(|about| about.target_info) else { return };
-                let Some(tab) = tabs.iter().find(|tab| tab.id == info.target_id) else { return };
-                tab.retitle(&info.title);
             }
             (None, _) => self.hear_of_download(&tabs, event),
         }

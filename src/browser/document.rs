@@ -114,7 +114,7 @@ impl Tab {
             envelope = self.ask_once(document, name, &request).await?;
         }
         if document.owner().is_none() {
-            self.retitle(&envelope.title);
+            self.state.lock().retitle(&envelope.title);
         }
         if let Some(problem) = envelope.problem {
             return Err(problem.into());

@@ -5,6 +5,7 @@ use chromiumoxide::cdp::browser_protocol::input::{
     DispatchKeyEventParams, DispatchKeyEventType, DispatchMouseEventParams, DispatchMouseEventType, MouseButton,
 };
 use chromiumoxide::keys::{KeyDefinition, USKEYBOARD_LAYOUT};
+use errand_platform::screen::{self, Window};
 use errand_platform::{SYSTEM, System};
 use serde::de::IgnoredAny;
 
@@ -29,6 +30,7 @@ impl Tab {
     }
 
     pub(super) async fn click(&self, _: &Permit, at: Point, button: Button, count: i64, held: &[Key]) -> Result<()> {
+        self.spare_the_focus();
         let modifiers = modifier_bits(held);
         let presses =
             (1..=count).flat_map(|count| [true, false].map(|down| pressed(at, button, down, count, modifiers)));
@@ -36,6 +38,7 @@ impl Tab {
     }
 
     pub(super) async fn hold_button(&self, _: &Permit, at: Point) -> Result<()> {
+        self.spare_the_focus();
         self.post([moved(at, None, 0), pressed(at, Button::Left, true, 1, 0)]).await
     }
 
@@ -50,6 +53,15 @@ impl Tab {
             keys.into_iter().filter(|shortcut| shortcut.key != Key::Enter).flat_map(|shortcut| key_events(&shortcut)),
         )
         .await
+    }
+
+    /// Chromium activates its window at every press of a button, and has no switch against that.
+    pub(super) fn spare_the_focus(&self) {
+        if self.shared.chromium.launch.show_window {
+            let is_browser =
+                |window: &Window| ["chrom", "edge"].iter().any(|name| window.program.to_lowercase().contains(name));
+            screen::keep_focus_from(is_browser, std::time::Duration::from_millis(500));
+        }
     }
 
     /// A pop-up that opens, or a tab that closes, in answer to the input shows that it arrived.

@@ -153,6 +153,7 @@ impl Browser {
                 tab.channel.tell(moved(at(x, y), held, modifier_bits(&modifiers)))
             }
             PersonInput::Button { x, y, button, down, count, modifiers } => {
+                tab.spare_the_focus();
                 tab.channel.tell(pressed(at(x, y), button, down, count.into(), modifier_bits(&modifiers)));
             }
             PersonInput::Wheel { x, y, right, down } => tab.channel.tell(wheel(at(x, y), right.into(), down.into())),

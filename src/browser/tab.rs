@@ -71,7 +71,7 @@ impl Tab {
                 .build(),
         );
         channel.tell(AddBindingParams {
-            name: "errandField".into(),
+            name: "errandReport".into(),
             execution_context_name: Some(document::WORLD.into()),
         });
         channel.tell(script(document::ISOLATED_SCRIPT, Some(document::WORLD)));
@@ -79,7 +79,8 @@ impl Tab {
         channel.tell(self.shared.chromium.identity.clone());
         channel.tell(SetInterceptFileChooserDialogParams::new(!self.shared.chromium.launch.show_window));
         self.intercept(channel);
-        channel.tell(attach_to("iframe"));
+        // Workers are attached only to be let go: Chromium holds them back even when they are filtered out.
+        channel.tell(attach_to(&["iframe", "worker", "service_worker", "worklet"]));
         channel.tell(RunIfWaitingForDebuggerParams::default());
     }
 
@@ -97,10 +98,6 @@ impl Tab {
     pub(super) fn has_frame(&self, frame: &str) -> bool {
         let state = self.state.lock();
         self.id == frame || state.documents.contains_key(frame) || state.loading_frames.contains_key(frame)
-    }
-
-    pub(super) fn retitle(&self, title: &str) {
-        self.state.lock().title = document::one_line(title, 300);
     }
 
     pub(super) fn info(&self, current: bool) -> TabInfo {

@@ -220,7 +220,7 @@ impl Tab {
                 state.documents.retain(|_, document| document.unique_id != params.text("/executionContextUniqueId"))
             }
             "executionContextsCleared" => state.documents.retain(|_, document| !document.channel.is(session)),
-            "bindingCalled" => self.on_field(params.text("/payload")),
+            "bindingCalled" => self.on_report(state, params.text("/payload")),
             // What the person does stays theirs, and pages log keys and forms.
             _ if self.shared.person_drives.load(Ordering::SeqCst) => {}
             "consoleAPICalled" => {
@@ -238,18 +238,19 @@ impl Tab {
         }
     }
 
-    fn on_field(&self, payload: &str) {
+    fn on_report(&self, state: &mut TabState, payload: &str) {
         #[derive(Deserialize)]
-        struct Report {
-            field: Field,
-            typing: bool,
+        #[serde(untagged)]
+        enum Report {
+            Field { field: Field, typing: bool },
+            Title { title: String },
         }
-        let Ok(Report { field, typing }) = serde_json::from_str(payload) else { return };
         let mut secrets = self.shared.setup.secrets.lock();
-        if typing {
-            secrets.learn_draft(&field.value);
-        } else if field.is_hidden() {
-            secrets.learn(&field.value);
+        match serde_json::from_str(payload) {
+            Ok(Report::Title { title }) => state.retitle(&title),
+            Ok(Report::Field { field, typing: true }) => secrets.learn_draft(&field.value),
+            Ok(Report::Field { field, .. }) if field.is_hidden() => secrets.learn(&field.value),
+            _ => {}
         }
     }
 

@@ -128,6 +128,10 @@ impl Request {
 }
 
 impl TabState {
+    pub fn retitle(&mut self, title: &str) {
+        self.title = super::document::one_line(title, 300);
+    }
+
     pub fn log(&mut self, line: String) {
         if self.console.len() == CONSOLE_LINES {
             self.console.pop_front();

@@ -39,6 +39,8 @@ pub enum Answer {
 #[derive(Default)]
 pub struct Queue {
     open: Vec<(Ask, watch::Sender<Option<bool>>)>,
+    /// Those whose answer is being carried out. Nothing else settles or withdraws them meanwhile.
+    answering: Vec<AskId>,
     raised: u64,
 }
 
@@ -48,8 +50,17 @@ impl Queue {
         self.open.iter().map(|(ask, _)| ask)
     }
 
+    fn begin_answering(&mut self, id: AskId) -> Option<Ask> {
+        let ask = self.iter().find(|ask| ask.id == id && !self.answering.contains(&id)).cloned()?;
+        self.answering.push(id);
+        Some(ask)
+    }
+
     pub fn withdraw(&mut self, mut gone: impl FnMut(&Ask) -> bool) -> Vec<Ask> {
-        self.open.extract_if(.., |(ask, _)| gone(ask)).map(|(ask, _)| ask).collect()
+        self.open
+            .extract_if(.., |(ask, _)| !self.answering.contains(&ask.id) && gone(ask))
+            .map(|(ask, _)| ask)
+            .collect()
     }
 }
 
@@ -110,10 +121,7 @@ impl Hub {
 
     /// The person's answer. It may block on the keychain; if it fails, the ask stays open.
     pub fn answer(&self, id: AskId, answer: Answer) -> Result<()> {
-        // Off the queue first, so that a second answer, or the change that this one makes, finds nothing to settle.
-        let Some((ask, settle)) = self.state.lock().asks.open.extract_if(.., |(ask, _)| ask.id == id).next() else {
-            return Ok(());
-        };
+        let Some(ask) = self.state.lock().asks.begin_answering(id) else { return Ok(()) };
         let granted = answer != Answer::No;
         let news = match (ask.session, &ask.question) {
             (_, Question::Setting(change)) if granted => self.apply(change).map(|()| String::new()),
@@ -121,19 +129,18 @@ impl Hub {
             (None, _) => Ok(String::new()),
         };
         self.change(|state| {
-            let live = ask.session.map(|session| state.live(session)).transpose()?;
-            match (news, live) {
-                (Err(error), _) => {
-                    state.asks.open.push((ask, settle));
-                    return Err(error);
-                }
-                (Ok(news), Some(live)) => {
+            state.asks.answering.retain(|other| *other != id);
+            match (news, ask.session.map(|session| state.live(session))) {
+                (Err(error), None | Some(Ok(_))) => return Err(error),
+                (Ok(news), Some(Ok(live))) => {
                     live.tell(news.clone());
                     live.last_outcome = Some((news, ask.question.browser().map(String::from)));
                 }
-                (Ok(_), None) => {}
+                _ => {}
             }
-            settle.send_replace(Some(granted));
+            for (_, settle) in state.asks.open.extract_if(.., |(open, _)| open.id == id) {
+                settle.send_replace(Some(granted));
+            }
             Ok(())
         })
     }

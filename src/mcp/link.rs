@@ -4,18 +4,18 @@ use std::io::{self, Read};
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
-use errand_platform::{private, process};
+use errand_platform::{SYSTEM, System, private, process};
 use futures::StreamExt;
 use futures::stream::BoxStream;
 use tokio::sync::mpsc;
 
 use super::wire::{self, Command, FromHub, ToHub};
-use crate::store::{Home, home};
+use crate::store::Home;
 
 const START_DEADLINE: Duration = Duration::from_secs(20);
 const RETRY: Duration = Duration::from_millis(2);
-/// A hub that was ending may have kept the new one from starting.
-const RESTART_AFTER: Duration = Duration::from_millis(500);
+/// A hub that was ending may have kept the new one from starting. On macOS the launcher ends at once in any case.
+const RESTART_AFTER: Duration = Duration::from_millis(if matches!(SYSTEM, System::MacOs) { 5_000 } else { 500 });
 
 pub struct Link {
     pub outgoing: mpsc::Sender<ToHub>,
@@ -82,16 +82,14 @@ impl Link {
 fn start_hub(home: &Home) -> io::Result<Child> {
     let (program, has_display) = (std::env::current_exe()?, errand_platform::has_display());
     let mut command = if has_display {
-        process::app_launcher(&program, &[home::VARIABLE, "PATH"])
+        process::app_launcher(&program, &home.environment())
     } else {
         std::process::Command::new(program)
     };
     command.args(if has_display { &["--background"][..] } else { &["serve", "--until-idle"] });
     // It outlives this process, and must hold neither its folder nor its client's pipes.
     command.current_dir(home.path()).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
-    if std::env::var_os(home::VARIABLE).is_some() {
-        command.env(home::VARIABLE, home.path());
-    }
+    command.envs(home.environment());
     process::spawn_detached(command)
 }
 

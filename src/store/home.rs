@@ -57,6 +57,14 @@ impl Home {
         }
     }
 
+    /// What another process needs to find this folder and the same programs.
+    pub fn environment(&self) -> Vec<(&'static str, std::ffi::OsString)> {
+        [(VARIABLE, self.0.clone().into())]
+            .into_iter()
+            .chain(std::env::var_os("PATH").map(|path| ("PATH", path)))
+            .collect()
+    }
+
     pub fn path(&self) -> &Path {
         &self.0
     }

@@ -32,6 +32,13 @@ use crate::hub::Hub;
 /// Runs until the hub quits. Call it on the main thread.
 pub fn run(hub: Arc<Hub>, hidden: bool) -> Result<(), Error> {
     errand_platform::prepare_main_thread();
+    if hidden && errand_platform::SYSTEM == errand_platform::System::MacOs {
+        // There the toolkit brings the app to the front as it starts, window or not.
+        errand_platform::screen::keep_focus_from(
+            |window| window.pid == Some(std::process::id()),
+            std::time::Duration::from_secs(2),
+        );
+    }
     iced::daemon(move || App::new(hub.clone(), hidden), App::update, App::view)
         .settings(theme::settings())
         .title(App::title)

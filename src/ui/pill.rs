@@ -16,6 +16,7 @@ pub fn settings() -> window::Settings {
         position: Position::SpecificWith(|size, screen| {
             Point::new((screen.width - size.width) / 2., screen.height - size.height - 96.)
         }),
+        visible: !errand_platform::window::OVERLAY_OPENS_HIDDEN,
         resizable: false,
         decorations: false,
         level: Level::AlwaysOnTop,

@@ -47,11 +47,15 @@ impl Shell {
         if let Some(tray) = &mut self.tray {
             tray.update(snapshot, &stop_key_name(snapshot));
         }
+        if snapshot.has_computer.is_some() {
+            // The person may have switched keyboard layouts since the last call.
+            errand_platform::prepare_main_thread();
+        }
         match (self.pill, snapshot.has_computer) {
             (None, Some(_)) => {
                 let (id, opened) = window::open(pill::settings());
                 self.pill = Some(id);
-                opened.discard()
+                opened.then(window::raw_id::<()>).map(errand_platform::window::show_overlay).discard()
             }
             (Some(_), None) => self.pill.take().map_or_else(Task::none, window::close),
             _ => Task::none(),

@@ -146,7 +146,7 @@ fn a_login_in_a_pop_up_window_and_http_authentication_can_be_finished() {
         ("/basic", "Basic YWRhOm1vc3MtNTg=") => Html("Members").into_response(),
         ("/basic", _) => (StatusCode::UNAUTHORIZED, [("www-authenticate", "Basic realm=club")], "No").into_response(),
         ("/popup", _) => Html("<title>Popup</title><button autofocus onclick=\"opener.document.body.append('Linked'); window.close()\">Yes</button>").into_response(),
-        _ => Html("<button autofocus onclick=open('/popup')>Link</button>").into_response(),
+        _ => Html("<button autofocus onclick=window.open('/popup')>Link</button>").into_response(),
     }
     });
     let window = Window::new(site, "");

@@ -9,6 +9,7 @@ mod others;
 pub mod screen;
 
 use std::env;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -60,7 +61,7 @@ pub fn set_tray_icon(tray: &tray_icon::TrayIcon, icon: tray_icon::Icon, _templat
 }
 
 /// The command that opens the app; arguments may be added.
-pub fn app_launcher(program: &Path, _variables: &[&str]) -> Command {
+pub fn app_launcher(program: &Path, _variables: &[(&str, OsString)]) -> Command {
     Command::new(program)
 }
 

@@ -74,6 +74,10 @@ impl Windows {
         Ok(None)
     }
 
+    pub(crate) fn give_focus_back(&self, to: &Window) {
+        let _ = self.activate(|window| (window.pid, &window.app) == (to.pid, &to.app));
+    }
+
     /// Brings the top window of an app to the front, minimised or not. Says whether it has one.
     pub(super) fn activate(&self, is_wanted: impl Fn(&Window) -> bool) -> Result<bool, Error> {
         let clients = self.numbers(self.root, self.atoms._NET_CLIENT_LIST_STACKING);

@@ -1,12 +1,15 @@
 //! Reads a window's tree through the Accessibility API. Each call is a blocking message to the other app.
 
+use std::collections::BTreeSet;
 use std::ptr;
-use std::time::Instant;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use accessibility_sys::{
     AXUIElementCopyMultipleAttributeValues, AXUIElementCreateApplication, AXUIElementCreateSystemWide,
-    AXUIElementGetTypeID, AXUIElementRef, AXUIElementSetAttributeValue, AXUIElementSetMessagingTimeout,
-    AXValueGetTypeID, AXValueGetValue, AXValueType, kAXErrorSuccess, kAXValueTypeCGPoint, kAXValueTypeCGSize,
+    AXUIElementGetPid, AXUIElementGetTypeID, AXUIElementRef, AXUIElementSetAttributeValue,
+    AXUIElementSetMessagingTimeout, AXValueGetTypeID, AXValueGetValue, AXValueType, kAXErrorSuccess,
+    kAXValueTypeCGPoint, kAXValueTypeCGSize,
 };
 use core_foundation::array::CFArray;
 use core_foundation::base::{CFHash, CFType, TCFType};
@@ -21,6 +24,10 @@ use crate::accessibility::{DEEPEST, Limits, Node, Tree};
 use crate::screen::{Rect, Window};
 
 const CALL_SECONDS: f32 = 0.5;
+const TIME_TO_BUILD: Duration = Duration::from_millis(500);
+
+/// The processes that have been asked to build their trees.
+static WOKEN: Mutex<BTreeSet<i32>> = Mutex::new(BTreeSet::new());
 
 pub struct Reader;
 
@@ -28,11 +35,7 @@ struct Element(CFType);
 
 impl Reader {
     pub fn new() -> Result<Self, Error> {
-        // SAFETY: the create rule takes over the new element. On this one, the timeout holds for the whole process.
-        unsafe {
-            let system = Element(CFType::wrap_under_create_rule(AXUIElementCreateSystemWide().cast()));
-            AXUIElementSetMessagingTimeout(system.raw(), CALL_SECONDS);
-        }
+        Element::system();
         Ok(Self)
     }
 
@@ -44,9 +47,13 @@ impl Reader {
         let mut waiting = vec![(same_place.or(focused.and_then(Element::of)).ok_or_else(silent)?, 0)];
         while let Some((element, depth)) = waiting.pop() {
             visited += 1;
-            if visited > limits.nodes || Instant::now() > limits.deadline || depth > DEEPEST {
+            if visited > limits.nodes || Instant::now() > limits.deadline {
                 tree.is_cut = true;
                 break;
+            }
+            if depth > DEEPEST {
+                tree.is_cut = true;
+                continue;
             }
             let (node, children) = element.read();
             let holds_more = node.as_ref().is_none_or(|node| ["combobox", "option", "menu"].contains(&node.role));
@@ -63,17 +70,47 @@ impl Reader {
     }
 }
 
+/// The process that gets the keys.
+pub fn focused_pid() -> Option<i32> {
+    let ([app], mut pid) = (Element::system().get(["AXFocusedApplication"]), 0);
+    // SAFETY: the element is alive, and the pointer is to a live local.
+    (unsafe { AXUIElementGetPid(Element::of(app?)?.raw(), &raw mut pid) } == kAXErrorSuccess).then_some(pid)
+}
+
 impl Element {
     /// Never our own: asking that from a worker thread can crash us.
     fn app(window: &Window) -> Option<Self> {
         let pid = window.pid.filter(|pid| *pid != std::process::id())?.try_into().ok()?;
-        // SAFETY: the create rule takes over the new element, and the name and value outlive the call that sets them.
+        // SAFETY: the create rule takes over the new element.
+        let app = Self(unsafe { CFType::wrap_under_create_rule(AXUIElementCreateApplication(pid).cast()) });
+        // Electron and Chrome build a page's tree only on request, each by its own attribute, and take a moment.
+        if WOKEN.lock().is_ok_and(|mut woken| woken.insert(pid)) {
+            let is_chrome =
+                ["Chrom", "Edge", "Brave", "Arc", "Opera", "Vivaldi"].iter().any(|name| window.program.contains(name));
+            if app.switch_on("AXManualAccessibility") || is_chrome {
+                // This one makes other apps' windows animate under window managers, so only browsers get it.
+                is_chrome.then(|| app.switch_on("AXEnhancedUserInterface"));
+                std::thread::sleep(TIME_TO_BUILD);
+            }
+        }
+        Some(app)
+    }
+
+    fn system() -> Self {
+        // SAFETY: the create rule takes over the new element. On this one, the timeout holds for the whole process.
         unsafe {
-            let app = Self(CFType::wrap_under_create_rule(AXUIElementCreateApplication(pid).cast()));
-            // Electron and Chromium build a page's tree only on request. Other apps refuse this harmlessly.
-            let name = CFString::from_static_string("AXManualAccessibility");
-            AXUIElementSetAttributeValue(app.raw(), name.as_concrete_TypeRef(), CFBoolean::true_value().as_CFTypeRef());
-            Some(app)
+            let system = Self(CFType::wrap_under_create_rule(AXUIElementCreateSystemWide().cast()));
+            AXUIElementSetMessagingTimeout(system.raw(), CALL_SECONDS);
+            system
+        }
+    }
+
+    fn switch_on(&self, attribute: &'static str) -> bool {
+        let name = CFString::from_static_string(attribute);
+        // SAFETY: the name and the value outlive the call.
+        unsafe {
+            AXUIElementSetAttributeValue(self.raw(), name.as_concrete_TypeRef(), CFBoolean::true_value().as_CFTypeRef())
+                == kAXErrorSuccess
         }
     }
 

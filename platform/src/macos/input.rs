@@ -116,7 +116,10 @@ impl Poster {
     fn key(&mut self, key: Key, down: bool) -> Result<(), Error> {
         let code = keys::code(key).ok_or_else(|| Error::Input(format!("this keyboard has no key for {key:?}")))?;
         self.flags.set(keys::flag(key), down);
-        self.send(&self.keyboard_event(code, down)?);
+        let event = self.keyboard_event(code, down)?;
+        // Arrow and function keys come with flags of their own, which the system's shortcuts need.
+        let own = event.get_flags() & (CGEventFlags::CGEventFlagSecondaryFn | CGEventFlags::CGEventFlagNumericPad);
+        self.send_with(&event, own);
         Ok(())
     }
 
@@ -134,7 +137,11 @@ impl Poster {
     }
 
     fn send(&self, event: &CGEvent) {
-        event.set_flags(self.flags);
+        self.send_with(event, CGEventFlags::empty());
+    }
+
+    fn send_with(&self, event: &CGEvent, more: CGEventFlags) {
+        event.set_flags(self.flags | more);
         event.set_integer_value_field(EventField::EVENT_SOURCE_USER_DATA, Others::own_mark());
         event.post(CGEventTapLocation::HID);
     }

@@ -1,7 +1,7 @@
 //! Virtual key codes. A shortcut needs the key that gives its letter on this keyboard: on AZERTY, the key at the
 //! place of A is Q.
 
-use std::sync::OnceLock;
+use std::sync::Mutex;
 
 use core_graphics::event::{CGEventFlags, CGKeyCode, KeyCode};
 use objc2_core_graphics as quartz;
@@ -25,12 +25,15 @@ const FUNCTION: [CGKeyCode; 12] = [
     KeyCode::F12,
 ];
 
-static LAYOUT: OnceLock<Vec<(char, CGKeyCode)>> = OnceLock::new();
+static LAYOUT: Mutex<Vec<(char, CGKeyCode)>> = Mutex::new(Vec::new());
 
 /// Call on the main thread: the layout functions behind keyboard events trap on any other.
 pub fn read_layout() {
-    LAYOUT
-        .get_or_init(|| (0..US_LAYOUT.len() as CGKeyCode).filter_map(|code| Some((character(code)?, code))).collect());
+    if let Ok(mut layout) = LAYOUT.lock() {
+        *layout = (0..US_LAYOUT.len() as CGKeyCode)
+            .filter_map(|code| Some((character(code)?.to_ascii_lowercase(), code)))
+            .collect();
+    }
 }
 
 fn character(code: CGKeyCode) -> Option<char> {
@@ -45,8 +48,8 @@ pub fn code(key: Key) -> Option<CGKeyCode> {
     Some(match key {
         Key::Character(wanted) => {
             let wanted = wanted.to_ascii_lowercase();
-            let own = LAYOUT.get().into_iter().flatten().find(|(character, _)| *character == wanted);
-            own.map(|(_, code)| *code).or_else(|| US_LAYOUT.find(wanted).map(|code| code as CGKeyCode))?
+            let own = LAYOUT.lock().ok()?.iter().copied().find(|(character, _)| *character == wanted);
+            own.map(|(_, code)| code).or_else(|| US_LAYOUT.find(wanted).map(|code| code as CGKeyCode))?
         }
         Key::Function(number) => *FUNCTION.get(usize::from(number).checked_sub(1)?)?,
         Key::Control => KeyCode::CONTROL,

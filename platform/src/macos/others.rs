@@ -1,7 +1,7 @@
 //! Notices input that Errand did not post, with a tap that only listens. An active tap can freeze the Mac's input.
 
 use std::hash::{BuildHasher, RandomState};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
@@ -11,9 +11,11 @@ use core_graphics::event::{
 };
 
 const TURN: Duration = Duration::from_millis(100);
+/// A hand that rests on the mouse moves it this many points. Any press counts for more.
+const JITTER: i64 = 6;
 
 /// The tap's thread ends soon after this is dropped.
-pub struct Others(Arc<AtomicBool>);
+pub struct Others(Arc<AtomicI64>);
 
 impl Others {
     pub fn own_mark() -> i64 {
@@ -23,18 +25,31 @@ impl Others {
 
     /// Where the system refuses a tap, nothing is noticed, and the stop key still works.
     pub fn watch() -> Self {
-        let acted = Arc::new(AtomicBool::new(false));
+        let acted = Arc::new(AtomicI64::new(0));
         let (flag, wanted) = (Arc::downgrade(&acted), Arc::downgrade(&acted));
         std::thread::spawn(move || {
             use CGEventType::{
-                FlagsChanged, KeyDown, LeftMouseDown, MouseMoved, OtherMouseDown, RightMouseDown, ScrollWheel,
+                FlagsChanged, KeyDown, LeftMouseDown, LeftMouseDragged, MouseMoved, OtherMouseDown, RightMouseDown,
+                ScrollWheel,
             };
-            let kinds =
-                vec![KeyDown, FlagsChanged, LeftMouseDown, RightMouseDown, OtherMouseDown, MouseMoved, ScrollWheel];
+            let kinds = vec![
+                KeyDown,
+                FlagsChanged,
+                LeftMouseDown,
+                RightMouseDown,
+                OtherMouseDown,
+                MouseMoved,
+                LeftMouseDragged,
+                ScrollWheel,
+            ];
             let on_event = move |_, kind, event: &core_graphics::event::CGEvent| {
                 let is_input = !matches!(kind, CGEventType::TapDisabledByTimeout | CGEventType::TapDisabledByUserInput);
                 if is_input && event.get_integer_value_field(EventField::EVENT_SOURCE_USER_DATA) != Self::own_mark() {
-                    flag.upgrade().inspect(|flag| flag.store(true, Ordering::SeqCst));
+                    let moved = [EventField::MOUSE_EVENT_DELTA_X, EventField::MOUSE_EVENT_DELTA_Y]
+                        .map(|axis| event.get_integer_value_field(axis).abs());
+                    let weight =
+                        if matches!(kind, MouseMoved | LeftMouseDragged) { moved[0] + moved[1] } else { JITTER + 1 };
+                    flag.upgrade().inspect(|seen| _ = seen.fetch_add(weight, Ordering::SeqCst));
                 }
                 CallbackResult::Keep
             };
@@ -59,6 +74,6 @@ impl Others {
     }
 
     pub fn have_acted(&self) -> bool {
-        self.0.load(Ordering::SeqCst)
+        self.0.load(Ordering::SeqCst) > JITTER
     }
 }

@@ -15,14 +15,15 @@ use core_graphics::window::{
 };
 use image::RgbaImage;
 use objc2::rc::autoreleasepool;
-use objc2_app_kit::NSWorkspace;
+use objc2_app_kit::{NSApplicationActivationOptions, NSRunningApplication, NSWorkspace};
 
 use crate::Error;
 use crate::screen::{Capture, Rect, Window};
 
 const PROGRAM_DEADLINE: Duration = Duration::from_secs(8);
-/// Higher layers hold the menu bar and invisible full-screen windows, such as the Dock's.
-const ORDINARY_LAYER: f64 = 0.;
+/// Documents and modal dialogs. Other layers also hold invisible full-screen windows, such as the Dock's.
+const ORDINARY_LAYERS: [f64; 2] = [0., 8.];
+const MENU_LAYER: f64 = 101.;
 
 pub struct Windows;
 
@@ -44,17 +45,25 @@ impl Windows {
             let text = |key| Some(value(key)?.downcast::<CFString>()?.to_string());
             let bounds = CGRect::from_dict_representation(&value("kCGWindowBounds")?.downcast::<CFDictionary>()?)?;
             let (pid, alpha) = (number("kCGWindowOwnerPID")? as i32, number("kCGWindowAlpha").unwrap_or(1.));
-            let is_ordinary = number("kCGWindowLayer")? == ORDINARY_LAYER;
+            let layer = number("kCGWindowLayer")?;
+            let is_ordinary = ORDINARY_LAYERS.contains(&layer);
             (alpha > 0.).then(|| Window {
                 app: text("kCGWindowOwnerName").unwrap_or_default(),
                 title: text("kCGWindowName").unwrap_or_default(),
                 bounds: rect(bounds),
                 is_ordinary,
-                covers: is_ordinary && alpha >= 1.,
+                covers: (is_ordinary || layer == MENU_LAYER) && alpha >= 1.,
                 ..of_process(pid)
             })
         });
         Ok(windows.collect())
+    }
+
+    pub(crate) fn give_focus_back(&self, to: &Window) {
+        autoreleasepool(|_| {
+            let app = to.pid.and_then(|pid| NSRunningApplication::runningApplicationWithProcessIdentifier(pid as i32));
+            app.map(|app| app.activateWithOptions(NSApplicationActivationOptions::empty()))
+        });
     }
 
     /// The front window of the app that gets the keys. An app may have the keys and no window.
@@ -62,6 +71,12 @@ impl Windows {
         let front = autoreleasepool(|_| {
             NSWorkspace::sharedWorkspace().frontmostApplication().map(|app| app.processIdentifier())
         });
+        // A panel such as Spotlight takes the keys without coming to the front.
+        let front = if front == Some(std::process::id() as i32) {
+            front
+        } else {
+            super::accessibility::focused_pid().or(front)
+        };
         let Some(app) = front.map(of_process) else { return Ok(None) };
         let windows = self.on_screen()?.into_iter().filter(|window| window.pid == app.pid);
         Ok(Some(windows.min_by_key(|window| !window.is_ordinary).unwrap_or(app)))

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use enigo::{Direction, Enigo, InputError, Keyboard, Mouse};
 use windows_sys::Win32::UI::Input::KeyboardAndMouse::GetAsyncKeyState;
-use windows_sys::Win32::UI::WindowsAndMessaging::SetCursorPos;
+use windows_sys::Win32::UI::WindowsAndMessaging::{GetSystemMetrics, SM_SWAPBUTTON, SetCursorPos};
 
 use crate::Error;
 use crate::enigo_keys::{self, refused};
-use crate::input::{Event, Point};
+use crate::input::{Button, Event, Point};
 
 /// Keeps the system's input queue short, so that typing ends when the person stops it.
 const PACE: Duration = Duration::from_millis(2);
@@ -61,8 +61,8 @@ impl Poster {
                 let placed = unsafe { SetCursorPos(to.x, to.y) } != 0;
                 if placed { Ok(()) } else { Err(InputError::Simulate("the pointer could not be moved")) }
             }
-            Event::ButtonDown(button, _) => self.enigo.button(enigo_keys::button(*button), Direction::Press),
-            Event::ButtonUp(button, _) => self.enigo.button(enigo_keys::button(*button), Direction::Release),
+            Event::ButtonDown(button, _) => self.enigo.button(physical(*button), Direction::Press),
+            Event::ButtonUp(button, _) => self.enigo.button(physical(*button), Direction::Release),
             Event::Scroll { right, down } => enigo_keys::scroll(&mut self.enigo, *right, *down),
             Event::KeyDown(key) => self.enigo.key(enigo_keys::key(*key)?, Direction::Press),
             Event::KeyUp(key) => self.enigo.key(enigo_keys::key(*key)?, Direction::Release),
@@ -70,4 +70,11 @@ impl Poster {
         }
         .map_err(refused)
     }
+}
+
+/// Posted events name the physical button, and the person may have swapped the two.
+fn physical(button: Button) -> enigo::Button {
+    // SAFETY: it takes only a number.
+    let swapped = unsafe { GetSystemMetrics(SM_SWAPBUTTON) } != 0;
+    enigo_keys::button(if (button == Button::Left) == swapped { Button::Right } else { Button::Left })
 }

@@ -33,7 +33,16 @@ impl Listener {
 }
 
 pub async fn connect(path: &Path) -> io::Result<Stream> {
-    ClientOptions::new().open(pipe_name(path)).map(Either::Right)
+    // One instance of the pipe waits at a time, so it is busy for a moment after each client.
+    for _ in 0..200 {
+        match ClientOptions::new().open(pipe_name(path)) {
+            Err(cause) if cause.raw_os_error() == Some(windows_sys::Win32::Foundation::ERROR_PIPE_BUSY as i32) => {
+                tokio::time::sleep(std::time::Duration::from_millis(10)).await
+            }
+            opened => return opened.map(Either::Right),
+        }
+    }
+    Err(io::ErrorKind::TimedOut.into())
 }
 
 /// A folder under the user's profile inherits that profile's owner-only access.

@@ -1,5 +1,6 @@
 //! Starting programs.
 
+use std::ffi::OsString;
 use std::io::{self, PipeReader, PipeWriter};
 use std::os::windows::io::AsRawHandle;
 use std::os::windows::process::CommandExt;
@@ -47,6 +48,6 @@ pub async fn asked_to_end() {
 }
 
 /// No permission on Windows calls for it.
-pub fn reopen_after_exit(_variables: &[&str]) -> io::Result<()> {
+pub fn reopen_after_exit(_variables: &[(&str, OsString)]) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }

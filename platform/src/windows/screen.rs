@@ -1,5 +1,7 @@
 //! The desktop's top-level windows. xcap's list leaves out our own, which are the ones that matter.
 
+use std::ptr;
+
 use image::RgbaImage;
 use windows_sys::Win32::Foundation::{CloseHandle, HWND, LPARAM, RECT};
 use windows_sys::Win32::Graphics::Dwm::{DWMWA_CLOAKED, DWMWA_EXTENDED_FRAME_BOUNDS, DwmGetWindowAttribute};
@@ -8,10 +10,11 @@ use windows_sys::Win32::System::Threading::{
     OpenProcess, PROCESS_NAME_WIN32, PROCESS_QUERY_LIMITED_INFORMATION, QueryFullProcessImageNameW,
 };
 use windows_sys::Win32::UI::WindowsAndMessaging::{
-    EnumWindows, GWL_EXSTYLE, GetForegroundWindow, GetWindowLongW, GetWindowThreadProcessId, InternalGetWindowText,
-    IsIconic, IsWindowVisible, WS_EX_LAYERED, WS_EX_TOOLWINDOW, WS_EX_TRANSPARENT,
+    EnumWindows, FindWindowExW, GWL_EXSTYLE, GetForegroundWindow, GetWindowLongW, GetWindowThreadProcessId,
+    InternalGetWindowText, IsIconic, IsWindowVisible, SW_SHOWNOACTIVATE, SetWindowLongW, ShowWindowAsync,
+    WS_EX_LAYERED, WS_EX_NOACTIVATE, WS_EX_NOREDIRECTIONBITMAP, WS_EX_TOOLWINDOW, WS_EX_TOPMOST, WS_EX_TRANSPARENT,
 };
-use windows_sys::core::BOOL;
+use windows_sys::core::{BOOL, w};
 
 use crate::Error;
 use crate::screen::{Capture, Rect, Window};
@@ -38,6 +41,9 @@ impl Windows {
         Ok(windows)
     }
 
+    /// Windows lets no program in the background take the focus, so there is none to give back.
+    pub(crate) fn give_focus_back(&self, _: &Window) {}
+
     /// The window that gets the keys.
     pub fn focused(&self) -> Result<Option<Window>, Error> {
         // SAFETY: it takes no arguments.
@@ -50,11 +56,7 @@ impl Windows {
 
 fn visible(window: HWND) -> Option<Window> {
     // SAFETY: these calls fail harmlessly on a window that has closed.
-    let shown = unsafe {
-        IsWindowVisible(window) != 0
-            && IsIconic(window) == 0
-            && GetWindowLongW(window, GWL_EXSTYLE) as u32 & WS_EX_TRANSPARENT == 0
-    };
+    let shown = unsafe { IsWindowVisible(window) != 0 && IsIconic(window) == 0 };
     if !shown || attribute::<u32>(window, DWMWA_CLOAKED)? != 0 {
         return None;
     }
@@ -72,10 +74,23 @@ fn describe(window: HWND, bounds: Rect) -> Window {
             GetWindowLongW(window, GWL_EXSTYLE) as u32,
         )
     };
-    let (pid, title) = (pid(window), String::from_utf16_lossy(&title[..length.max(0) as usize]));
+    // SAFETY: the class name is a constant. A Store app, such as Settings, sits inside a frame of another process.
+    let inner = unsafe { FindWindowExW(window, ptr::null_mut(), w!("Windows.UI.Core.CoreWindow"), ptr::null()) };
+    let (pid, title) =
+        (pid(if inner.is_null() { window } else { inner }), String::from_utf16_lossy(&title[..length.max(0) as usize]));
     let program = pid.and_then(program_of).unwrap_or_default();
     let is_ordinary = !title.is_empty() && style & WS_EX_TOOLWINDOW == 0;
-    Window { pid, app: program.clone(), program, title, bounds, is_ordinary, covers: style & WS_EX_LAYERED == 0 }
+    // Task View and the like are see-through without being layered.
+    let is_overlay = style & WS_EX_NOREDIRECTIONBITMAP != 0 && style & (WS_EX_TOOLWINDOW | WS_EX_TOPMOST) != 0;
+    Window {
+        pid,
+        app: program.clone(),
+        program,
+        title,
+        bounds,
+        is_ordinary,
+        covers: style & (WS_EX_LAYERED | WS_EX_TRANSPARENT) == 0 && !is_overlay,
+    }
 }
 
 fn program_of(pid: u32) -> Option<String> {
@@ -120,4 +135,18 @@ pub fn bounds(monitor: &xcap::Monitor, image: &RgbaImage) -> xcap::XCapResult<Re
 
 pub fn capture_another_way(_display: usize) -> Option<Capture> {
     None
+}
+
+/// winit's id for a window is its handle.
+pub fn show_inactive(raw: u64) {
+    let window = raw as usize as HWND;
+    // SAFETY: these calls fail harmlessly on a window that has closed.
+    unsafe {
+        SetWindowLongW(
+            window,
+            GWL_EXSTYLE,
+            GetWindowLongW(window, GWL_EXSTYLE) | (WS_EX_NOACTIVATE | WS_EX_TOOLWINDOW) as i32,
+        );
+        ShowWindowAsync(window, SW_SHOWNOACTIVATE);
+    }
 }

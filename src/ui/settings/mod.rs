@@ -103,7 +103,7 @@ impl Settings {
                 return off_thread(hub, move |hub| Message::Saved(key, worded(hub.set(key, &value))));
             }
             Message::Request(permission) => permission::request(permission),
-            Message::Relaunch => match errand_platform::process::reopen_after_exit(&[crate::store::home::VARIABLE]) {
+            Message::Relaunch => match errand_platform::process::reopen_after_exit(&hub.home.environment()) {
                 Ok(()) => hub.quitting.cancel(),
                 Err(cause) => {
                     self.mistake =

@@ -9,7 +9,7 @@ fn a_tab_that_a_page_opens_is_current_until_it_closes() {
     let (visit, first) = visit_pages(&[
         (
             "/",
-            "<title>Home</title><button onclick=\"open().location = '/child'\">Link</button><a href=/child target=_blank>New</a>",
+            "<title>Home</title><button onclick=\"window.open().location = '/child'\">Link</button><a href=/child target=_blank>New</a>",
         ),
         ("/child", "<title>Child</title><button onclick=window.close()>Finish</button>"),
     ]);
@@ -56,7 +56,7 @@ fn downloads_and_pdfs_land_in_the_folder_without_overwriting() {
         match &*request.path {
         "/a.pdf" => ([("content-type", "application/pdf")], "%PDF-1.4").into_response(),
         "/file" => ([("content-disposition", "attachment; filename=\"../rain.csv\"")], "1,2").into_response(),
-        _ => Html("<a href=/file target=_blank>File</a><button onclick=\"setTimeout(() => Object.assign(document.createElement('a'), {href: URL.createObjectURL(new Blob(['made'])), download: 'made.txt'}).click(), 100)\">Make</button>").into_response(),
+        _ => Html("<a href=/file target=_blank>File</a><button onclick=\"setTimeout(() => Object.assign(document.createElement('a'), {href: window.URL.createObjectURL(new Blob(['made'])), download: 'made.txt'}).click(), 100)\">Make</button>").into_response(),
     }
     });
     let visit = Visit::with(site, "");

@@ -13,7 +13,7 @@ use crate::support::{Client, Process, Reply, until, wait_until};
 const ON: &str = "computer.on = true";
 const MIXED: &str = "Grüße, мир, 日本語のテキスト, 👩‍🌾 ~^`'\"\\\n\tQwerty Zz 5€";
 
-/// The corners of what has this colour in a picture, roughly as JPEG keeps it.
+/// The corners of the first patch of this colour in a picture, roughly as JPEG keeps it.
 fn area_of(reply: &Reply, colour: [u8; 3]) -> Option<[u32; 4]> {
     let picture = reply.picture();
     let is = |x, y| {
@@ -21,12 +21,10 @@ fn area_of(reply: &Reply, colour: [u8; 3]) -> Option<[u32; 4]> {
             .get_pixel_checked(x, y)
             .is_some_and(|pixel| pixel.0.iter().zip(colour).all(|(seen, wanted)| seen.abs_diff(wanted) < 12))
     };
-    let inside: Vec<_> = picture
+    let (left, top, _) = picture
         .enumerate_pixels()
-        .filter(|(x, y, _)| (0..8).all(|step| is(x + step, y + step)))
-        .map(|(x, y, _)| (x, y))
-        .collect();
-    inside.first().zip(inside.last()).map(|(first, last)| [first.0, first.1, last.0 + 8, last.1 + 8])
+        .find(|(x, y, _)| (0..8).all(|step| is(x + step, y + step) && is(x + 8 - step, y + step)))?;
+    Some([left, top, (left + 4..).find(|x| !is(*x, top + 6))?, (top + 4..).find(|y| !is(left + 6, *y))?])
 }
 
 fn form(app: &App, fields: &[&str]) -> Process {
@@ -66,7 +64,7 @@ fn the_agent_types_exactly_into_mousepad_and_saves_on_any_layout() {
     let picture = app.agent.call("computer_look", json!({})).says("Open windows: Mousepad").picture();
     let at = |pixels: u32| pixels * picture.width() / 1440;
     let steps = json!([
-        {"action": "triple_click", "x": at(730), "y": at(358)},
+        {"action": "triple_click", "x": at(1000), "y": at(600)},
         {"action": "type", "text": MIXED},
         {"action": "press", "text": "ctrl+s"},
     ]);
@@ -108,7 +106,7 @@ fn a_form_is_worked_by_pictures_which_hide_its_password() {
     // The painted field is the landmark: the entry lies one row under it.
     let [left, top, right, bottom] =
         until("the field is painted over", || area_of(&app.agent.call("computer_look", json!({})), [96, 100, 108]));
-    let steps = json!([{"action": "click", "x": (left + right) / 2, "y": bottom + (bottom - top) * 2 / 3}, {"action": "type", "text": "Kale"}, {"action": "press", "text": "Alt+o"}]);
+    let steps = json!([{"action": "click", "x": (left + right) / 2, "y": bottom + (bottom - top) * 2 / 3}, {"action": "type", "text": "Kale"}, {"action": "press", "text": "Tab", "amount": 2}, {"action": "press", "text": "Space"}]);
     app.act(steps).says("in Zenity \"Plot\"");
     assert_eq!(answer_of(plot), "|Kale");
 }

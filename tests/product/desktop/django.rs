@@ -71,7 +71,7 @@ fn assert_password_is_nowhere(app: &App) {
     app.home.run(&["quit"]);
     assert!(!app.home.files_holding("Site administration").is_empty(), "the steps were not stored where this looks");
     assert!(!app.agent.heard.lock().unwrap().contains(PASSWORD));
-    assert_eq!(app.home.files_holding(PASSWORD), [std::path::PathBuf::new(); 0]);
+    assert_eq!(app.home.files_holding(PASSWORD), Vec::<std::path::PathBuf>::new());
 }
 
 #[test]
@@ -85,7 +85,8 @@ fn the_person_logs_in_and_the_agent_edits_a_record() {
     app.press_main_button();
     wait_until("the person drives", || app.agent.look().is_error);
     until("the live picture shows", || app.screen.patch(HEADER));
-    app.screen.xdotool(&format!("type admin\t{PASSWORD}\n"));
+    app.screen.xdotool(&format!("type admin\t{PASSWORD}"));
+    app.screen.xdotool("key Return");
     until("the login succeeds", || django.query("last_login"));
     app.click_main_button();
     app.wait().says("The person pressed Done").holds("Site administration");
@@ -113,7 +114,8 @@ fn a_sign_in_is_saved_typed_from_the_vault_and_kept_by_a_profile() {
     open_in_profile(&app).says("Log in");
     app.agent.call("browser_handover", json!({"reason": "I need a sign-in.", "save_sign_in": true}));
     pause(1_500);
-    app.screen.xdotool(&format!("type --delay 60 \tadmin\t{PASSWORD}\n"));
+    app.screen.xdotool(&format!("type --delay 60 \tadmin\t{PASSWORD}"));
+    app.screen.xdotool("key Return");
     app.wait().says("saved a sign-in").holds("\"127.0.0.1 password\" (for 127.0.0.1)");
 
     let from_vault = |field: &str, entry: &str| json!({"action": "type", "name": field, "secret": entry});

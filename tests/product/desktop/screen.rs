@@ -17,7 +17,7 @@ pub struct Screen {
     _home: TempDir,
 }
 
-/// Errand's window on a screen, and an agent.
+/// Errand's window on a screen, and an agent. A failed test leaves a picture of the screen in `target/tmp`.
 pub struct App {
     pub agent: Agent,
     pub home: Home,
@@ -122,7 +122,11 @@ impl Screen {
     /// The middle of the first patch of this colour, from the top, that is larger than a line or a letter.
     pub fn patch(&self, colour: [u8; 3]) -> Option<(u32, u32)> {
         let picture = self.picture();
-        let is = |x, y| picture.get_pixel_checked(x, y).is_some_and(|pixel| pixel.0 == colour);
+        let is = |x, y| {
+            picture
+                .get_pixel_checked(x, y)
+                .is_some_and(|pixel| pixel.0.iter().zip(colour).all(|(seen, wanted)| seen.abs_diff(wanted) < 4))
+        };
         let fills = |x, y| {
             (0..30).all(|across| is(x + across, y) && is(x + across, y + 4)) && (0..20).all(|down| is(x, y + down))
         };
@@ -131,6 +135,15 @@ impl Screen {
 
     pub fn click(&self, (x, y): (u32, u32)) {
         self.xdotool(&format!("mousemove {x} {y} sleep 0.2 click 1"));
+    }
+}
+
+impl Drop for App {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            let name = std::thread::current().name().unwrap_or_default().replace(':', "-");
+            self.screen.output("import", &["-window", "root", &format!("{}/{name}.png", env!("CARGO_TARGET_TMPDIR"))]);
+        }
     }
 }
 

@@ -51,7 +51,7 @@ fn the_mouse_the_wheel_and_a_paste_reach_the_page() {
     wait_until("the person drives", || app.agent.look().is_error);
     let _clipboard = app.screen.feed("xclip", &["-quiet", "-selection", "clipboard"], "pasted wörds");
     pause(1_000);
-    app.screen.click(until("the field shows", || app.screen.patch([0, 255, 1]).or(app.screen.patch([0, 255, 0]))));
+    app.screen.click(until("the field shows", || app.screen.patch([0, 255, 0])));
     app.screen.xdotool("key ctrl+v exclam ctrl+Return");
     wait_until("the text arrives", || site.requests("/typed").iter().any(|request| request.body == "pasted wörds!"));
     app.screen.xdotool("click 5");
@@ -88,10 +88,17 @@ fn a_browser_with_a_window_of_its_own_leaves_the_keyboard_alone() {
     app.agent.open(&site.url("/")).says("Title: Shown");
     until("its window shows", || app.screen.find("^Shown"));
     let own = app.screen.focus("^Errand$");
-    app.agent
-        .act(json!([{"action": "type", "name": "Name", "text": "Ada"}, {"action": "click", "name": "Go"}]))
-        .says("Pressed");
-    app.agent.call("browser_screenshot", json!({})).picture();
-    app.agent.open(&site.url("/")).says("Title: Shown");
-    assert_eq!(app.screen.xdotool("getactivewindow"), own);
+    for (tool, arguments) in [
+        ("browser_screenshot", json!({})),
+        ("browser_open", json!({"url": site.url("/")})),
+        ("browser_act", json!({"steps": [{"action": "click", "name": "Go"}]})),
+        (
+            "browser_act",
+            json!({"steps": [{"action": "type", "name": "Name", "text": "Ada"}, {"action": "press", "text": "Tab"}]}),
+        ),
+    ] {
+        app.agent.call(tool, arguments.clone()).says("Title: Shown");
+        pause(700);
+        assert_eq!(app.screen.xdotool("getactivewindow"), own, "{tool} {arguments}");
+    }
 }

@@ -85,9 +85,9 @@ impl Agent {
     pub fn call(&self, tool: &'static str, arguments: Value) -> Reply {
         let request = CallToolRequestParams::new(tool).with_arguments(arguments.as_object().unwrap().clone());
         let result = json!(RUNTIME.block_on(self.service.as_ref().unwrap().call_tool(request)).unwrap());
-        let text = result["content"][0]["text"].as_str().unwrap().to_owned();
-        let jpeg = result["content"][1]["data"]
-            .as_str()
+        let first = |field: &str| result["content"].as_array().unwrap().iter().find_map(|block| block[field].as_str());
+let text = first("text").unwrap_or_default().to_owned();
+        let jpeg = first("data")
             .map(|data| base64::engine::general_purpose::STANDARD.decode(data).unwrap());
         self.heard.lock().unwrap().push_str(&text);
         Reply { text, jpeg, is_error: result["isError"] == true }
