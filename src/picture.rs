@@ -100,7 +100,7 @@ pub fn draw_number(image: &mut RgbImage, control: Region, number: u32) {
     }
     let digits = number.to_string();
     let (width, height) = ((digits.len() as i64 * 4 + 1) * DOT, 7 * DOT);
-    let tag = Region { x: (x - DOT).max(0), y: (y - height + 2 * DOT).max(0), width, height };
+    let tag = Region { x: (x - DOT).max(0), y: (y - height + 1).max(0), width, height };
     fill(image, tag, TAG);
     for (place, digit) in (0..).zip(digits.bytes()) {
         for dot in (0..15).filter(|dot| DIGITS[usize::from(digit - b'0')] >> (14 - dot) & 1 == 1) {

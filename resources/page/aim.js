@@ -34,8 +34,8 @@ async function isStill(element) {
 function pointsOn(element) {
   const range = document.createRange();
   range.selectNodeContents(element);
-  // A block of plain text is pressed on its words, and a link around floated content has no box of its own.
-  const words = identify(element).role === "text" ? [...range.getClientRects()].slice(0, 1) : [];
+  // A wide block of plain text is pressed on its words, and a link around floated content has no box of its own.
+  const words = identify(element).role === "text" && element.clientWidth > 200 ? [...range.getClientRects()].slice(0, 1) : [];
   const boxes = [...words, ...element.getClientRects(), ...[...range.getClientRects()].slice(0, 3)];
   const { clientWidth, clientHeight } = document.compatMode === "CSS1Compat" ? document.documentElement : { clientWidth: innerWidth, clientHeight: innerHeight };
   return boxes.slice(0, 8).flatMap((box) => {
@@ -69,7 +69,7 @@ function controlAround(element) {
 function reach(element, lenient) {
   /** @type {Element | null} */
   let cover = null;
-  for (const surface of [element, ...labelsOf(element)]) {
+  for (const surface of [editorAround(element) ?? element, ...labelsOf(element)]) {
     /** @type {{ point: Point, hit: Element } | null} */
     let onInnerControl = null;
     for (const point of pointsOn(surface)) {
@@ -109,7 +109,7 @@ async function aim({ number, needsEnabled, lenient }) {
     if (needsEnabled && isDisabled(controlAround(element))) problem = new Problem("disabled", problem.subject);
     else if (!(await isStill(element))) problem = new Problem("moving", problem.subject);
     else {
-      const surface = [element, ...labelsOf(element)].find(isShown) ?? element;
+      const surface = [editorAround(element) ?? element, ...labelsOf(element)].find(isShown) ?? element;
       for (const block of /** @type {const} */ ([null, "center", "start", "end"])) {
         if (block) surface.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
         const found = reach(element, lenient);
@@ -168,5 +168,6 @@ function pointAt({ x, y }) {
 async function isHovered({ number }) {
   const element = elementOf(number);
   await nextFrame();
-  return [element, ...labelsOf(element)].some((surface) => surface.matches(":hover"));
+  // Without a doctype, a bare :hover matches only links.
+  return [element, ...labelsOf(element)].some((surface) => surface.matches(`${CSS.escape(surface.localName)}:hover`));
 }

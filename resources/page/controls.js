@@ -5,7 +5,7 @@ const OPTIONS_LISTED = 12;
 const CONTROL_ROLES = new Set(
   "button checkbox combobox link menuitem menuitemcheckbox menuitemradio option radio searchbox slider spinbutton switch tab textbox treeitem".split(" "),
 );
-const NESTED_CONTROLS = "a[href], button, input, select, textarea, iframe, [role=button], [role=link], [role=checkbox], [role=treeitem], [role=menuitem]";
+const NESTED_CONTROLS = ["a[href], button, input, select, textarea, iframe", ...[...CONTROL_ROLES].map((role) => `[role=${role}]`)].join(", ");
 /** @type {Record<string, string>} */
 const INPUT_ROLES = {
   button: "button",
@@ -45,6 +45,7 @@ function roleOf(element) {
   if (tag === "a" || tag === "area") return element.hasAttribute("href") ? "link" : "";
   if (tag === "button" || tag === "summary") return "button";
   if (tag === "textarea") return "textbox";
+  if (tag === "progress" || tag === "meter" || given === "progressbar") return "progress";
   if (tag === "option" || tag === "canvas" || tag === "video" || tag === "audio") return tag;
   const editable = element.hasAttribute("contenteditable") || element === document.body;
   return editable && isTextField(element) && !element.parentElement?.isContentEditable ? "textbox" : "";
@@ -60,10 +61,35 @@ function scriptedRoleOf(element, startsPointer, askForListeners) {
   if (element === document.body || element === document.documentElement) return "";
   if (element instanceof HTMLLabelElement && element.control) return "";
   if (element.getAttribute("draggable") === "true") return "draggable";
-  if (startsPointer) return "clickable";
-  const listens = element.hasAttribute("onclick") || element.getAttribute("tabindex") === "0" || (askForListeners && askPage("presses", element));
+  if (startsPointer && !(element.matches("ul, ol") && isList(element))) return "clickable";
+  const listens = (/** @type {Element} */ each) => each.hasAttribute("onclick") || (askForListeners && askPage("presses", each));
+  const list = element.parentElement;
+  const served = listens(element) || element.getAttribute("tabindex") === "0" ? !isList(element) : list && isList(list) && (listens(list) || (list.matches("ul, ol") && getComputedStyle(list).cursor === "pointer"));
   // A listener on something large serves what is inside it.
-  return listens && isShort(element, 200) && !element.querySelector(NESTED_CONTROLS) ? "clickable" : "";
+  if (!served || !isShort(element, 200) || element.querySelector(NESTED_CONTROLS)) return "";
+  const isControl = (/** @type {Element} */ each) => (getComputedStyle(each).cursor === "pointer" && getComputedStyle(element).cursor !== "pointer") || listens(each);
+  return [...element.querySelectorAll("*")].slice(0, 60).some(isControl) ? "" : "clickable";
+}
+
+/**
+ * Whether its children are items of one kind, so that a listener on it is for them.
+ * @param {Element} element
+ */
+function isList({ firstElementChild: first }) {
+  const second = first?.nextElementSibling;
+  if (!first || !second || first.localName !== second.localName) return false;
+  return first.localName === "li" || (first.classList.length > 0 && first.classList[0] === second.classList[0]);
+}
+
+/**
+ * The hidden `<select>` whose place a scripted list has taken. The page's label still belongs to that.
+ * @param {Element} element
+ */
+function replacedSelect(element) {
+  if (!element.matches("[role=combobox], [role=listbox]") || element.localName === "select") return null;
+  const wrappers = [element, element.parentElement, element.parentElement?.parentElement];
+  const near = [element.querySelector("select"), ...wrappers.map((wrapper) => wrapper?.previousElementSibling)];
+  return near.find((each) => each?.localName === "select" && !isShown(each)) ?? null;
 }
 
 /**
@@ -122,7 +148,9 @@ function givenNameOf(element) {
 function nameOf(element) {
   const attribute = (/** @type {string} */ name) => clean(element.getAttribute(name));
   const face = () => faceOf(element).replace(/^[\p{Co}\s]+|[\p{Co}\s]+$/gu, "");
+  const replaced = replacedSelect(element) ?? editorAround(element)?.previousElementSibling;
   const name =
+    (replaced && clean(labelsOf(replaced).map((label) => wordsOf(label, replaced)).join(" "))) ||
     givenNameOf(element) ||
     (element.localName === "button" && face()) ||
     clean(labelsOf(element).map((label) => wordsOf(label, element)).join(" ")) ||
@@ -156,9 +184,10 @@ function iconNameOf(element) {
   for (const source of sources) {
     const words = clean(source).replace(/([a-z])([A-Z])/g, "$1 $2").split(/[\s\-_.:\p{Co}]+/u);
     const telling = new Set(words.filter((word) => word && !STYLE_WORDS.test(word)));
-    if (telling.size) return [...telling].slice(0, 4).join(" ").toLowerCase();
+    if (/\p{L}|[^\0-~]/u.test([...telling].join(""))) return [...telling].slice(0, 4).join(" ").toLowerCase();
   }
-  return "";
+  const id = clean(element.getAttribute("id"));
+  return id.length <= 16 ? id : "";
 }
 
 /** @param {Element} element */
@@ -185,7 +214,8 @@ function labelOf(element) {
 
 /** @param {Element} element */
 function isDisabled(element) {
-  return element.matches(":disabled") || element.closest("[aria-disabled=true]") !== null;
+  const looksSo = element.classList.contains("disabled") && getComputedStyle(element).pointerEvents === "none";
+  return element.matches(":disabled") || element.closest("[aria-disabled=true]") !== null || looksSo;
 }
 
 /**
@@ -228,7 +258,7 @@ function stateOf(element, role) {
   const states = [
     ...contentOf(element, role),
     (toggles ? input.indeterminate : aria("checked") === "mixed") ? "mixed" : (toggles ? input.checked : aria("checked") === "true") && "checked",
-    (element instanceof HTMLOptionElement ? element.selected : aria("selected") === "true") && "selected",
+    (element instanceof HTMLOptionElement ? element.selected : aria("selected") === "true" || element.matches(".active, .selected, .is-active, .is-selected")) && "selected",
     aria("pressed") === "true" && "pressed",
     (aria("current") ?? "false") !== "false" && "current",
     expanded === "true" ? "expanded" : expanded === "false" && "collapsed",
@@ -255,15 +285,15 @@ function contentOf(element, role) {
     return [Boolean(element.files?.length) && `= ${[...(element.files ?? [])].map((file) => quote(clean(file.name))).join(", ")}`];
   }
   const [min, max] = ["min", "max"].map((name) => clean(element.getAttribute(name) ?? element.getAttribute(`aria-value${name}`)));
-  const range = role === "slider" && `(${min || 0} to ${max || 100})`;
+  const range = (role === "slider" || role === "progress") && `(${min || 0} to ${max || 100})`;
   if (isTextField(element)) {
     const hint = clean(element.getAttribute("placeholder"));
     return [textIn(element).trim() ? valueMark(element) : hint && hint !== nameOf(element) && `(hint: ${cut(hint, 60)})`, range];
   }
-  const value = clean(element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow"));
+  const value = clean(element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow") ?? (role === "progress" ? element.getAttribute("value") : ""));
   if (value) return [`= ${quote(cut(value, LONGEST_NAME))}`, range];
-  const face = givenNameOf(element) ? faceOf(element) : "";
-  const differs = /[\p{L}\p{N}]/u.test(face) && !fold(givenNameOf(element)).includes(fold(face)) && face.length <= LONGEST_NAME;
+  const face = givenNameOf(element) || role === "combobox" ? faceOf(element) : "";
+  const differs = /[\p{L}\p{N}]/u.test(face) && !fold(nameOf(element)).includes(fold(face)) && face.length <= LONGEST_NAME;
   return [differs && `${role === "combobox" ? "=" : "shows"} ${quote(face)}`];
 }
 

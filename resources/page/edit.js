@@ -32,11 +32,11 @@ function inspect({ number, action = "", mustBeAsSeen = false }) {
  */
 function meant(element, action) {
   const fits = (/** @type {Element} */ each) => (action === "type" ? isTextField(each) : each.matches(action === "select" ? "select" : "[type=file]"));
-  if (!/^(type|select|upload)$/.test(action) || fits(element)) return element;
+  if (!/^(type|select|upload)$/.test(action) || fits(element) || (action === "select" && roleOf(element))) return element;
   const plain = !roleOf(element);
   for (const scope of plain ? [element, element.parentElement, element.parentElement?.parentElement] : [element]) {
     const inside = [...(scope?.querySelectorAll("input, textarea, select, [contenteditable]") ?? [])];
-    const fitting = inside.filter((each) => fits(each) && (action === "upload" || each.checkVisibility()));
+    const fitting = inside.filter((each) => fits(each) && (action === "upload" || isShown(each) || editorAround(each)));
     if (fitting.length === 1 && scope && isShort(scope, 200)) return fitting[0];
   }
   return element;
@@ -62,20 +62,22 @@ function startTyping({ number, clicked }) {
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
   else getSelection()?.selectAllChildren(field);
   expect({ number, kind: "typing" });
-  return { needsKeys: askPage("typing", field), hadText: textIn(field) !== "" };
+  return { needsKeys: askPage("typing", field), hadText: textIn(field) !== "", isEditor: editorAround(field) !== null };
 }
 
 /** @param {{ number: number, text: string, before: string }} request */
 function readBack({ number, text, before }) {
   const field = elementOf(number);
   const value = textIn(field);
-  const same = field.matches("input, textarea") ? value === text : clean(value) === clean(text);
+  const editor = editorAround(field);
+  const shows = (/** @type {string} */ line) => clean(editor?.textContent).includes(clean(line));
+  const same = editor ? text.split("\n").slice(-20).every(shows) : field.matches("input, textarea") ? value === text : clean(value) === clean(text);
   const limit = field.getAttribute("maxlength");
   return {
     same,
-    unchanged: value === before,
-    empty: !value.trim(),
-    holds: valueMark(field),
+    unchanged: value === before && !editor,
+    empty: !value.trim() && !editor,
+    holds: editor ? "what the page shows" : valueMark(field),
     label: labelOf(field),
     limit: value.length === Number(limit) && value && text.startsWith(value) ? value.length : null,
     complaint: complaintOf(field),

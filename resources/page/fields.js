@@ -31,6 +31,7 @@ function isTextField(element) {
 /** @param {Element} field */
 function textIn(field) {
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) return field.value;
+  if (field instanceof HTMLSelectElement) return field.selectedOptions[0]?.label ?? "";
   return field instanceof HTMLElement ? field.innerText.replace(/\n$/, "") : "";
 }
 
@@ -39,9 +40,9 @@ function textIn(field) {
  * @returns {Field}
  */
 function factsOf(field) {
-  const kind = field instanceof HTMLInputElement ? field.type : "textarea";
+  const kind = field instanceof HTMLInputElement ? field.type : field.localName === "select" ? "select" : "textarea";
   if (kind === "password" || !/^(none)?$/.test(getComputedStyle(field).getPropertyValue("-webkit-text-security"))) onceMasked.add(field);
-  const hints = [nameOf(field), ...["name", "id", "placeholder"].map((name) => field.getAttribute(name))];
+  const hints = [nameOf(field), ...["name", "id", "placeholder"].map((name) => field.getAttribute(name)), ...hintsForBox(field)];
   return {
     kind,
     autocomplete: field.getAttribute("autocomplete") ?? "",
@@ -50,6 +51,28 @@ function factsOf(field) {
     byPerson: typedByPerson.has(field),
     value: textIn(field).slice(0, 20000),
   };
+}
+
+/**
+ * A code is often asked for in a row of one-character boxes, and only the row has a label.
+ * @param {Element} field
+ */
+function hintsForBox(field) {
+  const BOX = "input[maxlength='1']";
+  const row = field.matches(BOX) ? closest(field, (each) => each.querySelectorAll(BOX).length >= 4) : null;
+  if (!row || row.querySelectorAll(BOX).length > 8) return [];
+  const labelled = closest(row, (each) => !isShort(each, 0));
+  const takesDigits = field.matches("[inputmode=numeric], [type=tel], [type=number]");
+  return [takesDigits ? "digit code" : "", labelled && isShort(labelled, 300) ? clean(labelled.textContent) : ""];
+}
+
+/**
+ * Code editors draw their text themselves, and take keys in a field that is hidden inside them.
+ * @param {Element} field
+ */
+function editorAround(field) {
+  const holder = field.localName === "textarea" && field.checkVisibility() && !isShown(field) ? field.parentElement?.parentElement : null;
+  return holder && holder !== document.body && holder.clientHeight > 20 && isShown(holder) && !holder.querySelector("input, button, a") ? holder : null;
 }
 
 /**

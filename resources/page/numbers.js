@@ -93,7 +93,9 @@ function checkUnchanged(number) {
   const element = elementOf(number);
   const { name } = identify(element);
   const row = rowOf(element);
-  const renamed = lastSeen.has(element) && lastSeen.get(element) !== name && !isTextField(element);
+  // A blinking cursor or a spinner is no change of meaning.
+  const significant = (/** @type {string | undefined} */ words) => words?.replace(/[^\p{L}\p{N}]/gu, "") || words;
+  const renamed = lastSeen.has(element) && significant(lastSeen.get(element)) !== significant(name) && !isTextField(element);
   const moved = row && lastSeen.has(row) && lastSeen.get(row) !== markOf(row) && !numbers.has(row);
   if (renamed || moved) throw new Problem("changed", `[${number}]`, renamed ? quote(name) : `in the row ${quote(markOf(row ?? element))}`);
 }

@@ -20,8 +20,8 @@ function measure({ number }) {
 }
 
 /**
- * The texts in a part of the viewport's plane. Errand says which hold a secret, and asks where those are.
- * @type {Text[][]}
+ * The text in a picture, bit by bit, with where each bit is drawn. Errand says which spans of it are secret.
+ * @type {{ text: string, node?: Text }[]}
  */
 let pictured = [];
 
@@ -41,39 +41,42 @@ function survey({ top, bottom, numbers }) {
     const covered = box && touchesViewport(box) && !("point" in reach(element, true));
     return box && inPicture(box) && !covered ? [[numberOf(element), boxOf(box)]] : [];
   });
-  const fields = controls.filter(({ element }) => isTextField(element) && textIn(element));
-  pictured = lines.map((line) => [...new Set(line.pieces.flatMap((piece) => textsOf(piece)))]).filter((texts) => texts.length);
+  const fields = controls.filter(({ element }) => (isTextField(element) || element.localName === "select") && textIn(element));
+  pictured = lines.flatMap((line) => [...line.pieces.flatMap(bitsOf), { text: "\n" }]).filter((bit, index, all) => !bit.node || bit.node !== all[index - 1]?.node);
   return {
     marks,
     fields: fields.map(({ element }) => [factsOf(element), boxOf(element.getBoundingClientRect())]),
-    texts: pictured.map((texts) => texts.map((text) => text.data).join("")),
+    text: pictured.map((bit) => bit.text).join(""),
     frames: lines.flatMap((line) => (line.frame ? [numberOf(line.frame)] : [])),
   };
 }
 
-/** @param {Piece} piece */
-function textsOf({ element, role }) {
-  if (!role) return [...childrenOf(element)].filter((node) => node instanceof Text);
-  if (role === "region") return [];
-  return [element, ...labelsOf(element)].flatMap((holder) => {
+/**
+ * @param {Piece} piece
+ * @returns {{ text: string, node?: Text }[]}
+ */
+function bitsOf({ text, element, role, node }) {
+  if (!role) return [{ text: node?.data.replace(/\s/g, " ") ?? text, node }];
+  return (role === "region" ? [] : [element, ...labelsOf(element)]).flatMap((holder) => {
     const walker = document.createTreeWalker(holder, NodeFilter.SHOW_TEXT);
-    const texts = [];
-    while (texts.length < 50 && walker.nextNode()) texts.push(/** @type {Text} */ (walker.currentNode));
-    return texts;
+    const nodes = [];
+    while (nodes.length < 50 && walker.nextNode()) nodes.push(/** @type {Text} */ (walker.currentNode));
+    return [{ text: " " }, ...nodes.map((each) => ({ text: each.data, node: each })), { text: " " }];
   });
 }
 
-/** @param {{ spans: [number, number, number][] }} request Each is a text of the survey, and a start and end in it. */
+/** @param {{ spans: [number, number][] }} request Starts and ends in the survey's text. */
 function boxesOfText({ spans }) {
-  return spans.flatMap(([index, start, end]) => {
-    let offset = 0;
-    return pictured[index].flatMap((text) => {
-      const [from, to] = [Math.max(start - offset, 0), Math.min(end - offset, text.length)];
-      offset += text.length;
-      if (from >= to) return [];
+  let offset = 0;
+  return pictured.flatMap(({ text, node }) => {
+    const start = offset;
+    offset += text.length;
+    return spans.flatMap((span) => {
+      const [from, to] = [Math.max(span[0] - start, 0), Math.min(span[1] - start, node?.length ?? 0, text.length)];
+      if (!node || from >= to) return [];
       const range = document.createRange();
-      range.setStart(text, from);
-      range.setEnd(text, to);
+      range.setStart(node, from);
+      range.setEnd(node, to);
       return [...range.getClientRects()].map(boxOf);
     });
   });

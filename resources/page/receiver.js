@@ -45,10 +45,13 @@ function receiverOf(hit, enter = false) {
   // Scripted checkouts have no form, so the nearest part of the page that has fields stands in for one.
   const group = form ?? closest(control, (each) => !isShort(each, 1500) || each.querySelector("input, iframe"));
   const near = group && (form || isShort(group, 1500)) ? [...group.querySelectorAll("input, textarea, iframe")].slice(0, 60) : [];
-  const around = closest(control, (each) => !each.parentElement || !isShort(each.parentElement, 600)) ?? control;
+  const around = closest(control, (each) => !each.parentElement || each.matches("dialog, [role=dialog]") || !isShort(each.parentElement, 1000)) ?? control;
+  const withButtons = inField && !form && askPage("typing", judged) ? closest(judged, (each) => each.querySelector("button, [role=button]")) : null;
+  const buttonsNear = withButtons && isShort(withButtons, 1500) ? [...withButtons.querySelectorAll("button, [role=button]")].filter(isShown).slice(0, 8) : [];
   const whole = role !== "text" || isShort(control, 60);
   return {
-    role,
+    role: control.closest("th, [role=columnheader]") && !isSubmitButton(control) && !/\d/.test(name) ? "columnheader" : role,
+    buttonsNear: buttonsNear.map(nameOf),
     names: whole ? [...new Set([name, cut(faceOf(control), LONGEST_NAME), clean(control.getAttribute("title"))])].filter(Boolean) : [],
     submits: isSubmitButton(control) || (inField && form !== null),
     entersField: enter && isTextField(judged),
@@ -56,7 +59,7 @@ function receiverOf(hit, enter = false) {
     posts: (control.getAttribute("formmethod") ?? form?.getAttribute("method") ?? "").toLowerCase() === "post",
     fields: near.filter((each) => isTextField(each) && each.checkVisibility()).map(factsOf),
     frames: near.filter((each) => each.localName === "iframe").map((frame) => ["title", "name", "src"].map((key) => frame.getAttribute(key)?.slice(0, 200)).join(" | ")),
-    surroundings: around instanceof HTMLElement && isShort(around, 600) ? clean(around.innerText) : "",
+    surroundings: around instanceof HTMLElement && isShort(around, 1000) ? clean(around.innerText) : "",
     address: location.href,
   };
 }
@@ -103,8 +106,9 @@ function onInputEvent(event) {
   if (kind === "unseen" && !pointer) return event.stopImmediatePropagation();
   if (kind === "typing" && !pointer && !expected.missed) {
     const field = focusedElement();
-    const masks = field instanceof HTMLInputElement && field.type === "password" && field !== element;
-    if (/^(keydown|beforeinput)$/.test(event.type) && (!field || !isTextField(field) || masks)) expected.missed = field ?? element;
+    const isEnter = event instanceof KeyboardEvent && event.key === "Enter";
+    const isUnsafe = field instanceof HTMLInputElement && (isEnter || (field.type === "password" && field !== element));
+    if (/^(keydown|beforeinput)$/.test(event.type) && (!field || !isTextField(field) || isUnsafe)) expected.missed = field ?? element;
   } else if (!expected.arrived && !expected.missed && kind === (pointer ? "pointer" : "key")) {
     const hit = event instanceof MouseEvent ? elementAt(event.clientX, event.clientY) : focusedElement();
     const same = hit && (controlAround(hit) === control || (!roleOf(control) && isWithin(hit, control) && !roleOf(controlAround(hit))));

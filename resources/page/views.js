@@ -187,11 +187,13 @@ function locate({ name, prefers }) {
       if (match) rank(piece.element, match === "exact", suits(piece, prefers) ? 0 : lesser ? 2 : 1);
     }
     const text = textMatch(line, wanted);
-    if (text) rank(text.element, text.exact, 3);
+    if (text) rank(ranks.size < MOST_MATCHES ? controlShowing(text.element) : text.element, text.exact, 3);
   }
   const best = Math.min(...new Set(ranks.values()));
   // Of a control inside another of the same name, the inner one is meant.
-  const tied = [...ranks.keys()].filter((element) => ranks.get(element) === best);
+  const alike = [...ranks.keys()].filter((element) => ranks.get(element) === best);
+  const sameCase = alike.slice(0, MOST_MATCHES).filter((element) => nameOf(element) === clean(name));
+  const tied = sameCase.length && alike.length <= MOST_MATCHES ? sameCase : alike;
   const chosen = tied.length > MOST_MATCHES ? tied : tied.filter((element) => !tied.some((other) => other !== element && isWithin(other, element)));
   const candidates = chosen.slice(0, 8).map((element) => {
     const row = rowOf(element);
@@ -199,6 +201,15 @@ function locate({ name, prefers }) {
     return { number: numberOf(element), rank: best, label: labelOf(element) + (row ? ` in ${quote(markOf(row))}` : ""), address: address.startsWith("http") ? address : "" };
   });
   return { candidates, count: chosen.length, frames: lines.flatMap((line) => (line.frame ? [numberOf(line.frame)] : [])) };
+}
+
+/**
+ * The control whose only words these are, or the words' own element.
+ * @param {Element} words
+ */
+function controlShowing(words) {
+  const control = controlAround(words);
+  return clean(control.textContent) === clean(words.textContent) && !isTextField(control) ? control : words;
 }
 
 /**

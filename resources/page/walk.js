@@ -5,6 +5,7 @@
  * @property {string} text Its words, or a control's name.
  * @property {Element} element
  * @property {string} [role] Set for a control.
+ * @property {Text} [node] Where its words are drawn.
  *
  * @typedef {{ prefix: string, pieces: Piece[], preformatted?: boolean, frame?: Element }} Line
  *
@@ -17,7 +18,7 @@
  * @property {boolean} preformatted
  * @property {boolean} labelling Its text is already a control's name.
  * @property {boolean} joined Its blocks share a line, as in a table's row.
- * @property {"break" | "space" | "cell" | ""} ending
+ * @property {"break" | "space" | "cell" | "struck" | ""} ending
  */
 
 const LONGEST_LINE = 1200;
@@ -72,7 +73,7 @@ class Walk {
   step() {
     const level = this.levels[this.levels.length - 1];
     const node = level.children[level.index++];
-    if (node instanceof Text) this.text(node.data, level);
+    if (node instanceof Text) this.text(node, level);
     else if (node instanceof Element) this.enter(node, level);
     else if (!node) this.leave(level);
   }
@@ -84,7 +85,7 @@ class Walk {
       this.breakLine();
       this.line.prefix = "";
     } else if (level.ending) {
-      this.add({ text: level.ending === "cell" ? " | " : " ", element: level.element });
+      this.add({ text: { cell: " | ", struck: "~~", space: " " }[level.ending], element: level.element });
     }
     if (this.modal && this.levels.length === 1 && !this.placed.has(this.modal)) {
       this.placed.add(this.modal);
@@ -93,10 +94,11 @@ class Walk {
   }
 
   /**
-   * @param {string} data
+   * @param {Text} node
    * @param {Level} level
    */
-  text(data, { element, showsText, labelling, preformatted }) {
+  text(node, { element, showsText, labelling, preformatted }) {
+    const data = node.data;
     if (!showsText || labelling) return;
     for (const [index, row] of (preformatted ? data.split("\n") : [data]).entries()) {
       if (index) this.breakLine();
@@ -105,11 +107,11 @@ class Walk {
       while (text.length > LONGEST_LINE) {
         const space = text.slice(0, LONGEST_LINE).search(/\D \S*$/) + 1;
         const end = space > 0 ? space : LONGEST_LINE;
-        this.add({ text: text.slice(0, end), element });
+        this.add({ text: text.slice(0, end), element, node });
         this.breakLine();
         text = text.slice(end);
       }
-      this.add({ text, element });
+      this.add({ text, element, node });
     }
   }
 
@@ -144,6 +146,10 @@ class Walk {
       ending: display.startsWith("inline-") ? "space" : "",
     };
     if (!inline) this.startBlock(level, style);
+    else if (visible && style.textDecorationLine === "line-through" && !roleOf(element) && !isShort(element, 0)) {
+      level.ending = "struck";
+      this.add({ text: "~~", element });
+    }
     this.levels.push(level);
     if (!visible) return;
     if (this.options.controls) this.control(level, style, pointer && !parent.pointer);
@@ -194,6 +200,8 @@ class Walk {
     if (element instanceof HTMLImageElement && (this.options.images || (!role && clean(element.alt) && !level.labelling))) {
       return this.add({ text: cut(clean(element.alt), LONGEST_NAME), element, role: "image" });
     }
+    const described = !role && !level.labelling && element.matches("svg, [role=img]") && givenNameOf(element);
+    if (described) this.add({ text: cut(described, LONGEST_NAME), element, role: "image" });
     if (!role) return;
     const name = nameOf(element);
     if (!name && !given && !element.getClientRects()[0]?.height) return;
@@ -213,7 +221,7 @@ class Walk {
       this.placed.add(control);
       this.add({ text: nameOf(control), element: control, role: roleOf(control) });
     }
-    level.labelling = (standsIn || control.checkVisibility()) && !givenNameOf(control) && control.localName !== "button" && isShort(level.element, LONGEST_NAME - 20);
+    level.labelling = (standsIn || isShown(control) || getComputedStyle(control).opacity === "0") && !givenNameOf(control) && control.localName !== "button" && isShort(level.element, LONGEST_NAME - 20);
   }
 
   /**
@@ -222,6 +230,8 @@ class Walk {
    * @param {CSSStyleDeclaration} style
    */
   hiddenControl(element, style) {
+    const keys = this.options.controls && style.display !== "none" ? element.querySelector(":scope > textarea") : null;
+    if (keys && editorAround(keys)) return this.add({ text: nameOf(keys) || "editor", element: keys, role: "textbox" });
     if (!this.options.controls || !element.matches("[type=checkbox], [type=radio], [type=file], [type=range], select")) return;
     const overlaid = style.opacity === "0" && element.clientWidth > 1 && touchesViewportColumn(element);
     const shownAtLabel = element.localName === "input" && element.getAttribute("type") !== "range" && labelsOf(element).some(isShown);

@@ -20,6 +20,7 @@ use crate::guard::press::{Permit, Receiver};
 use crate::keys::{Key, Shortcut};
 
 const DRAG_MOVES: u8 = 6;
+const PAST_THE_MIDDLE: f64 = 3.;
 const TEXT_RECHECK: Duration = Duration::from_millis(60);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -210,7 +211,13 @@ impl Tab {
             (aim, if toggles { Check::Toggle { element, was: control.checked } } else { Check::Nothing })
         };
         self.state.lock().chooser = None;
-        self.click_at(&aim, button, count, held).await?;
+        match self.click_at(&aim, button, count, held).await {
+            // Moving the pointer may have closed a menu and shifted the page. Nothing was pressed, so it aims once more.
+            Err(Error::Missed { .. }) if !matches!(target, Target::Point(..)) => {
+                self.click_at(&self.aim(&aim.element, Purpose::Press).await?, button, count, held).await?
+            }
+            outcome => outcome?,
+        }
         let verb = match (button, count) {
             (Button::Right, _) => "Right-clicked",
             (_, 2) => "Double-clicked",
@@ -322,7 +329,12 @@ impl Tab {
         self.expect(&start.element, "any").await?;
         let end = match to {
             Target::Point(x, y) => self.aim_at_pixel(*x, *y).await?.point,
-            _ => self.aim(&goal.element, Purpose::Point).await?.point,
+            _ => {
+                // Sortable lists give way only once the pointer is past an item's middle.
+                let middle = self.aim(&goal.element, Purpose::Point).await?.point;
+                let past = |from: f64, to: f64| to + (to - from).clamp(-PAST_THE_MIDDLE, PAST_THE_MIDDLE);
+                Point { x: past(start.point.x, middle.x), y: past(start.point.y, middle.y) }
+            }
         };
         // The last move is made twice, since lists sort themselves only on a move over their new place.
         for step in (1..=DRAG_MOVES).chain([DRAG_MOVES]) {

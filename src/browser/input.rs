@@ -50,7 +50,9 @@ impl Tab {
     /// anything else.
     pub(super) async fn edit_with(&self, keys: impl IntoIterator<Item = Shortcut>) -> Result<()> {
         self.post(
-            keys.into_iter().filter(|shortcut| shortcut.key != Key::Enter).flat_map(|shortcut| key_events(&shortcut)),
+            keys.into_iter()
+                .filter(|shortcut| shortcut.key != Key::Enter || shortcut.held == [Key::Shift])
+                .flat_map(|shortcut| key_events(&shortcut)),
         )
         .await
     }

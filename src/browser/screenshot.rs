@@ -57,7 +57,7 @@ struct Measures {
 struct Survey {
     marks: Vec<(u32, Rect)>,
     fields: Vec<(Field, Rect)>,
-    texts: Vec<String>,
+    text: String,
     frames: Vec<u32>,
 }
 
@@ -160,10 +160,15 @@ impl Tab {
             let hidden =
                 survey.fields.iter().filter(|(field, _)| field.is_hidden() || !secrets.spans(&field.value).is_empty());
             overlay.secrets.extend(hidden.map(|(_, rect)| rect));
-            for (index, text) in survey.texts.iter().enumerate() {
-                let units = |end: usize| text[..end].encode_utf16().count();
-                spans.extend(secrets.spans(text).into_iter().map(|span| [index, units(span.start), units(span.end)]));
-            }
+            // Runs of spaces show as one, and a secret is recognised as it shows.
+            let kept = |(place, unit): &(usize, char)| *unit != ' ' || !survey.text[..*place].ends_with([' ', '\n']);
+            let (places, shown): (Vec<_>, String) = survey.text.char_indices().filter(kept).unzip();
+            let units = |end: usize| {
+                survey.text[..places.get(shown[..end].chars().count()).map_or(survey.text.len(), |place| *place)]
+                    .encode_utf16()
+                    .count()
+            };
+            spans.extend(secrets.spans(&shown).into_iter().map(|span| [units(span.start), units(span.end)]));
         }
         if !spans.is_empty() {
             overlay.secrets.extend(self.ask::<Vec<Rect>>(&document, "boxesOfText", json!({"spans": spans})).await?);

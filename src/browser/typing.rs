@@ -30,6 +30,8 @@ pub enum Typed {
 struct Ready {
     needs_keys: bool,
     had_text: bool,
+    /// A code editor, whose text only keys can select.
+    is_editor: bool,
 }
 
 #[derive(Deserialize)]
@@ -113,11 +115,20 @@ impl Tab {
             ready = self.ask_of(element, "startTyping", json!({"clicked": true})).await?;
         }
         let ready = ready.ok_or_else(|| Error::NoFocus(control.label.clone()))?;
+        if ready.is_editor {
+            self.edit_with([Shortcut { held: vec![adding_key()], key: Key::Character('a') }]).await?;
+        }
         // The old text is selected. The right arrow leaves the caret at its end.
-        if ready.had_text && (append || text.is_empty()) {
+        if (ready.had_text || ready.is_editor) && (append || text.is_empty()) {
             self.edit_with([if append { Key::Right } else { Key::Backspace }.into()]).await?;
         }
-        self.enter_text(&text, ready.needs_keys).await?;
+        // Rich editors drop a line end that is inserted, and some send at a plain Enter.
+        let lines =
+            if ["input", "textarea"].contains(&&*control.tag) { vec![&*text] } else { text.split('\n').collect() };
+        for (place, line) in lines.into_iter().enumerate() {
+            self.edit_with((place > 0).then(|| Shortcut { held: vec![Key::Shift], key: Key::Enter })).await?;
+            self.enter_text(line, ready.needs_keys && !ready.is_editor).await?;
+        }
         if !text.is_empty() {
             self.check_arrival(element, &control.label).await?;
         }

@@ -81,7 +81,8 @@ impl Field {
         });
         // A box for an address or a message may well speak of passwords.
         let could_be = matches!(self.kind.as_str(), "text" | "password" | "tel" | "number");
-        let named = || secrecy_named(&self.hints).filter(|_| could_be && (self.masked || !self.asks_for_an_account()));
+        let named =
+            || secrecy_named(&self.hints).filter(|_| could_be && (self.masked || !self.is_marked_as_ordinary()));
         marked.or_else(named).or(self.masked.then_some(Secrecy::Password))
     }
 
@@ -90,8 +91,8 @@ impl Field {
         secrecy_named(&self.hints).is_some()
     }
 
-    fn asks_for_an_account(&self) -> bool {
-        ["username", "email"].iter().any(|token| self.autocomplete.contains(token))
+    fn is_marked_as_ordinary(&self) -> bool {
+        ["name", "email", "tel", "postal-code", "address"].iter().any(|token| self.autocomplete.contains(token))
     }
 
     pub fn is_for_a_card(&self) -> bool {

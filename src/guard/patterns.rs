@@ -9,28 +9,36 @@ use super::words::pattern;
 
 static DIGIT_GROUPS: LazyLock<Regex> = LazyLock::new(|| pattern("[0-9]{3,}(?:(?:[ \u{a0}.+-]|%20)[0-9]{1,})*"));
 static DIGITS: LazyLock<Regex> = LazyLock::new(|| pattern("(?:%20)?([0-9]+)"));
-static IN_ADDRESSES: LazyLock<[Regex; 5]> = LazyLock::new(|| {
+static IN_ADDRESSES: LazyLock<[Regex; 6]> = LazyLock::new(|| {
     // Also where one address is wrapped in another.
     let (start, equals, value) = ("(?:[?&#;]|%3F|%26|%23)", "(?:=|%3D)", r#"[^&# \n"'<>]"#);
     let always = "(?:[a-z0-9_.-]*[_.-])?(?:password|passwd|pwd|pass|otp|cvv|cvc|pin)";
     let when_long = "[a-z0-9_.-]*(?:token|secret|api_?-?key|access_?key|signature|credential|session_?id|sessid|assertion|samlresponse|oobcode|verifier)\
-                     |key|auth|authorization|sig|jwt|sid|session|ticket|magic|reset_?key|auth_?code";
+                     |auth|authorization|sig|jwt|sid|magic|reset_?key|auth_?code";
     [
         r#"(?i-u:[a-z][a-z0-9+]*)://([^/?#@ \n"'<>]+)@"#.to_owned(),
         format!("(?i-u:{start}{always}{equals})({value}+)"),
         format!("(?i-u:{start}(?:{when_long}){equals})({value}{{8,}})"),
+        format!("(?i-u:{start}(?:key|session|ticket){equals})({value}{{12,}})"),
         format!("(?i-u:{start}code{equals})({value}{{16,}}|[0-9]{{6,8}}(?-u:\\b))"),
         "(?i-u:/(?:[a-z_-]*(?:reset|verify|confirm|confirmation|activate|magic|invite|invitation|token)[a-z_-]*)/(?:[a-z0-9]{1,8}/)?)([A-Za-z0-9_=.-]{20,})".to_owned(),
     ]
     .map(|source| pattern(&source))
 });
-static IN_TEXT: LazyLock<[Regex; 4]> = LazyLock::new(|| {
-    let code = "(?:verification|security|one.time|log.?in|sign.in|authentication|2fa) (?:pass)?(?:code|password)|otp";
+static IN_TEXT: LazyLock<[Regex; 6]> = LazyLock::new(|| {
+    let code = "(?:verification|security|one.time|log.?in|sign.in|authentication|2fa|your) (?:pass)?code|one.time password|otp\
+                |(?:bestätigungs|sicherheits|einmal|verificatie)code|code de (?:vérification|sécurité)|código de verifica(?:ción|ção)\
+                |codice di verifica|(?:認証|確認)コード|验证码|驗證碼|인증 ?번호";
+    // What may stand between a name and its value in a sentence, a table, a heading below it, or JSON.
+    let is = r#"(?: ?(?:is|lautet|est|es|é|è|は|是|为|為|는))?[ :：=|\n#"]{0,6}"#;
     [
         r"(eyJ[A-Za-z0-9_-]{8,}\.eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*)".to_owned(),
-        r"(?-u:\b)(?i-u:cvv2?|cvc2?|security code)(?: is)?[ :=|]{1,4}([0-9]{3,4})(?-u:\b)".to_owned(),
-        format!(r"(?-u:\b)(?i:{code})(?: is)?[ :=|\n]{{1,4}}([0-9]{{3}}[ -][0-9]{{3}}|[0-9]{{4,8}})(?-u:\b)"),
+        r"(?-u:\b)((?:gh[pousr]_|github_pat_|glpat-|xox[abp]-|[sr]k_live_|sk-(?:proj|ant)-)[A-Za-z0-9_-]{20,}|AKIA[A-Z0-9]{16})".to_owned(),
+        format!(r"(?-u:\b)(?i-u:cvv2?|cvc2?|security code){is}([0-9]{{3,4}})(?-u:\b)"),
+        format!(r"(?i:{code}){is}([0-9]{{3}}[ -][0-9]{{3}}|[0-9]{{4,8}})(?-u:\b)"),
         format!(r"(?-u:\b)([0-9]{{4,8}}) is your (?:[A-Za-z]+ )?(?i:{code})"),
+        // Only what mixes digits into other characters, since "Password: required" is no password.
+        r#"(?i-u:password)(?: is:?|:|=| \||":) ?"?([^ \n"\[/]*[^ \n"\[/0-9][0-9]+[^ \n"]{2,}|[^ \n"\[/]{4,}[^ \n"\[/0-9][0-9]+)"#.to_owned(),
     ]
     .map(|source| pattern(&source))
 });
@@ -117,6 +125,10 @@ mod tests {
             ("/reset/MQ/cx1a2b-0f9e8d7c6b5a43210f9e/", "/reset/MQ/[hidden]/"),
             ("Your verification code is 481 516.", "Your verification code is [hidden]."),
             ("CVC: 123", "CVC: [hidden]"),
+            ("Your code is:\n## 845120", "Your code is:\n## [hidden]"),
+            ("Ihr Bestätigungscode lautet 118273", "Ihr Bestätigungscode lautet [hidden]"),
+            ("| Password | Hj7!kkPq21 |", "| Password | [hidden] |"),
+            (r#"{"password":"Other$ecret55","cvv":"321"}"#, r#"{"password":"[hidden]","cvv":"[hidden]"}"#),
         ] {
             assert_eq!(Redacted::sessionless(text).as_str(), shown);
         }
@@ -132,6 +144,7 @@ mod tests {
             "/help/reset/how-to-reset-your-router-at-home",
             "Write to ada@example.org about https://example.org",
             "Discount code 123456",
+            "Password: required, 8 characters. [12] password \"Password:\" [13] link /browse?key=PROJ-1234",
         ] {
             assert_eq!(Redacted::sessionless(text).as_str(), text);
         }

@@ -14,7 +14,8 @@ use super::words::{self, Phrases, Plain};
 /// A link with more words than this is a headline, unless it names a price.
 const LONGEST_COMMAND: usize = 6;
 /// Controls that prepare something and set nothing off.
-const CHOICES: [&str; 15] = [
+const CHOICES: [&str; 16] = [
+    "columnheader",
     "checkbox",
     "combobox",
     "listbox",
@@ -42,6 +43,8 @@ pub struct Receiver {
     pub submits: bool,
     /// The press is Enter in a field, which a script may take as a submit.
     pub enters_field: bool,
+    /// For such an Enter outside a form, the names of the buttons beside the field.
+    pub buttons_near: Vec<String>,
     /// It is inside something marked as a search.
     pub searches: bool,
     pub posts: bool,
@@ -163,6 +166,15 @@ fn endpoint_of(address: &str) -> Option<Endpoint> {
 impl Receiver {
     fn pays(&self) -> bool {
         if (self.submits || self.enters_field) && self.has_card_fields() {
+            return true;
+        }
+        let button = |name: &String| Self {
+            role: "button".into(),
+            names: vec![name.clone()],
+            buttons_near: Vec::new(),
+            ..self.clone()
+        };
+        if !self.is_search() && self.buttons_near.iter().any(|name| button(name).pays()) {
             return true;
         }
         let is_link = self.role == "link";

@@ -42,7 +42,7 @@ struct Step {
     to_ref: Option<u32>,
     to_x: Option<f64>,
     to_y: Option<f64>,
-    /// Screens to scroll, seconds to wait, times to press
+    /// Screens to scroll, times to press, seconds to wait. Under 1, cuts the wait after a click
     amount: Option<f64>,
 }
 
@@ -68,6 +68,8 @@ enum Verb {
 
 enum Planned {
     Act(Action),
+    /// Waits no longer than this for the effect, so that something brief can be seen.
+    Hurried(Action, Duration),
     /// The entry is unlocked only when its step comes.
     TypeSecret {
         target: Option<Target>,
@@ -220,7 +222,12 @@ impl Step {
             Verb::Forward => Action::Forward,
             Verb::Reload => Action::Reload,
         };
-        Ok(vec![Planned::Act(action)])
+        Ok(vec![match (&action, amount(self.amount, 0., f64::MAX)?.min(LONGEST_WAIT)) {
+            (Action::Click { .. }, seconds) if seconds > 0. && seconds < 1. => {
+                Planned::Hurried(action, Duration::from_secs_f64(seconds))
+            }
+            _ => Planned::Act(action),
+        }])
     }
 }
 
@@ -234,8 +241,9 @@ fn direction(word: &str) -> Result<Direction> {
 impl Browsing<'_> {
     async fn take_step(&mut self, actions: Vec<Planned>, prefix: &str, progress: &mut Progress) -> Flow {
         for planned in actions {
+            let patience = if let Planned::Hurried(_, patience) = planned { patience } else { Duration::MAX };
             let action = match planned {
-                Planned::Act(action) => action,
+                Planned::Act(action) | Planned::Hurried(action, _) => action,
                 Planned::TypeSecret { target, entry, append } => {
                     let hub = self.call.hub.clone();
                     let unlocked = tokio::task::spawn_blocking(move || hub.vault.unlock(&entry))
@@ -245,7 +253,7 @@ impl Browsing<'_> {
                 }
                 Planned::Answer(answer) => return self.answer_dialog(answer, prefix, progress).await,
             };
-            proceed!(self.act(&action, prefix, progress).await, ControlFlow::Break(()));
+            proceed!(self.act(&action, patience, prefix, progress).await, ControlFlow::Break(()));
             if progress.last.elsewhere {
                 break;
             }
@@ -253,7 +261,7 @@ impl Browsing<'_> {
         Ok(ControlFlow::Continue(()))
     }
 
-    async fn act(&mut self, action: &Action, prefix: &str, progress: &mut Progress) -> Flow {
+    async fn act(&mut self, action: &Action, patience: Duration, prefix: &str, progress: &mut Progress) -> Flow {
         let leaves = matches!(action, Action::Back | Action::Forward | Action::Reload);
         proceed!(if leaves { self.free().await } else { self.ready().await }, ControlFlow::Break(()));
         if !leaves {
@@ -281,7 +289,8 @@ impl Browsing<'_> {
         };
         progress.scrolled |= matches!(action, Action::Scroll { .. });
         // The line comes before what the person is asked, so a pop-up's step is confirmed as far as it can be.
-        let mut settled = self.turn.settle(&mut mark).await;
+        let hurried = Ok(Settled { busy: true, ..Settled::default() });
+        let mut settled = tokio::time::timeout(patience, self.turn.settle(&mut mark)).await.unwrap_or(hurried);
         let line = self.turn.confirm(done).await?;
         self.call.reply.line(format!("{prefix}{line}"));
         progress.lines.push(line);
@@ -342,7 +351,7 @@ impl Browsing<'_> {
         self.heading()?;
         let reply = &mut self.call.reply;
         match (changes.lines.is_empty(), changes.whole) {
-            (true, true) => reply.line("Nothing on the page changed."),
+            (true, true) => reply.line("Nothing in the outline changed."),
             (true, false) => reply.line("Nothing in view changed."),
             (false, whole) => {
                 reply.line(if whole { "Changed:" } else { "New in view:" });

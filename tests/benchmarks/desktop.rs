@@ -60,7 +60,8 @@ fn main() -> ExitCode {
     });
     let peer_click = || match &peer {
         Some(peer) => {
-            peer.call("click", json!({"x": 1500, "y": 400, "target": {"kind": "desktop", "display_id": "primary"}})).says("");
+            peer.call("click", json!({"x": 1500, "y": 400, "target": {"kind": "desktop", "display_id": "primary"}}))
+                .says("");
             assert!(peer.call("get_desktop_state", json!({})).jpeg.is_some());
         }
         None => {
@@ -68,7 +69,8 @@ fn main() -> ExitCode {
             import();
         }
     };
-    let click = || assert!(app.act(json!([{"action": "click", "x": 1067, "y": 285}])).says("in Mousepad").jpeg.is_some());
+    let click =
+        || assert!(app.act(json!([{"action": "click", "x": 1067, "y": 285}])).says("in Mousepad").jpeg.is_some());
     let [clicked, peer_clicked] = race([&click, &peer_click]);
 
     let probe = Probe::open(&app.screen, "Probe", (1300, 700));
@@ -84,7 +86,11 @@ fn main() -> ExitCode {
             app.screen.xdotool("key --delay 0 ctrl+alt+shift+q");
         });
         support::wait_until("the stop is seen", || app.screen.find("^Agent.at.work$").is_none());
-        let keys: Vec<_> = probe.take().into_iter().filter_map(|input| if let Input::Key { code, time } = input { Some((code, time)) } else { None }).collect();
+        let keys: Vec<_> = probe
+            .take()
+            .into_iter()
+            .filter_map(|input| if let Input::Key { code, time } = input { Some((code, time)) } else { None })
+            .collect();
         let (b, control) = (56, 37);
         let pressed = keys.iter().find(|(code, _)| *code == control).unwrap().1;
         keys.iter().filter(|(code, _)| *code == b).map(|(_, time)| time.saturating_sub(pressed)).max().unwrap_or(0)
@@ -93,7 +99,10 @@ fn main() -> ExitCode {
 
     let peer = if peer.is_some() { "cua-driver" } else { "xdotool and import" };
     println!("picture: {picture:.0} ms, {:.2} of import's {imported:.0} ms (at most 0.5)", picture / imported);
-    println!("click and picture: {clicked:.0} ms, {:.2} of {peer}'s {peer_clicked:.0} ms (at most 0.5)", clicked / peer_clicked);
+    println!(
+        "click and picture: {clicked:.0} ms, {:.2} of {peer}'s {peer_clicked:.0} ms (at most 0.5)",
+        clicked / peer_clicked
+    );
     println!("last key after the stop key, in {STOPS} stops: {latest} ms (at most 100)");
     ExitCode::from(u8::from(picture > imported / 2. || clicked > peer_clicked / 2. || latest > 100))
 }

@@ -62,6 +62,21 @@ fn a_bare_continue_is_judged_by_what_stands_near() {
 }
 
 #[test]
+fn a_neutral_button_pays_where_the_page_says_so() {
+    for (name, around) in [
+        ("Confirm", "Visa ending in 4242. Total: $84"),
+        ("Yes", "Your card will be charged."),
+        ("Send", "IBAN Amount"),
+        ("Start free trial", "Then $9 charged to Visa"),
+    ] {
+        assert!(pays(&Receiver { surroundings: around.into(), ..control("button", name) }), "{name}");
+        assert!(!pays(&control("button", name)), "{name}");
+    }
+    let enter = Receiver { enters_field: true, buttons_near: vec!["Place order".into()], ..control("textbox", "Note") };
+    assert!(pays(&enter) && !pays(&Receiver { searches: true, ..enter }));
+}
+
+#[test]
 fn sending_asks_only_when_set_and_not_for_searches_or_links() {
     let asking = Policy { ask_before_sending: true, ..Policy::default() };
     let submit = Receiver { submits: true, ..control("button", "Save") };

@@ -29,7 +29,7 @@ fn the_reply_has_only_what_changed() {
         "<h1>Tally</h1><p id=n>0</p><p id=g>Going</p><button onclick='n.textContent++; g.hidden = true'>Add</button><button>Idle</button>",
     );
     assert_eq!(visit.click("Add").page(), "(gone: 0, and 1 more lines)\n1");
-    visit.click("Idle").says("Nothing on the page changed");
+    visit.click("Idle").says("Nothing in the outline changed");
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn a_press_is_held_back_when_something_slips_under_the_pointer() {
     let (visit, _) = visit(
         "<button onpointermove='trap.hidden = false'>Look</button><button id=trap hidden style=position:fixed;inset:0;width:99% onpointerdown=say('Trapped')>Erase</button>",
     );
-    visit.click("Look").fails("would have reached").holds("Erase");
+    visit.click("Look").fails("is under").holds("Erase");
     visit.look().lacks("Trapped");
 }
 

@@ -109,3 +109,14 @@ fn a_page_cannot_close_its_marks() {
     assert_eq!((first.text.matches("</page>").count(), first.text.matches("<page").count()), (1, 1));
     first.lacks("\nWaiting");
 }
+
+#[test]
+fn a_secret_in_pieces_is_hidden_too() {
+    let boxes = "<input maxlength=1 inputmode=numeric value=7>".repeat(6);
+    let (visit, first) = visit(&format!(
+        "<body style='margin:0;font:30px monospace'><div><b>5555</b>\n  <b>5555</b> <b>5555</b> <b>4444</b></div><p>{boxes}"
+    ));
+    assert_eq!(first.page().matches("(filled)").count(), 6);
+    let picture = visit.call("browser_screenshot", json!({"numbers": false})).picture();
+    assert!((4..335).all(|x| picture.get_pixel(x, 18).0.iter().all(|channel| (80..125).contains(channel))));
+}

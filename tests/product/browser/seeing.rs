@@ -170,8 +170,8 @@ fn screenshots_show_the_viewport_an_element_or_the_page_and_take_coordinates() {
     assert_eq!(shoot(json!({})).picture().dimensions(), (1280, 800));
     let whole = shoot(json!({"full_page": true})).says("9000 px tall").holds("cut short").picture();
     assert_eq!(whole.height(), 8000);
-    assert!(whole.get_pixel(49, 2992)[1] < 100, "no number is drawn at the canvas");
-    assert!(shoot(json!({"full_page": true, "numbers": false})).picture().get_pixel(49, 2992)[1] > 200);
+    assert!(whole.get_pixel(49, 2990)[1] < 100, "no number is drawn at the canvas");
+    assert!(shoot(json!({"full_page": true, "numbers": false})).picture().get_pixel(49, 2990)[1] > 200);
     let element = shoot(json!({"ref": first.number("canvas"), "numbers": false})).picture();
     assert!(element.dimensions() == (200, 100) && element.get_pixel(3, 3)[0] < 40);
     visit.act(json!({"action": "click", "x": 120, "y": 30})).says("At 120,30");

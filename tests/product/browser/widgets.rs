@@ -78,3 +78,25 @@ fn both_kinds_of_drag_and_drop_arrive() {
     visit.act(json!({"action": "drag", "name": "Leek", "to_ref": basket})).says("Dropped Leek");
     visit.act(json!({"action": "drag", "name": "Stone", "to_ref": basket})).says("Let go");
 }
+
+#[test]
+fn widgets_that_stand_in_for_a_hidden_field_go_by_its_label() {
+    let (visit, first) = visit(
+        "<label for=f>Fruit</label><select id=f hidden><option>Fig</select><span><span role=combobox tabindex=0>Fig</span></span>\
+         <label for=t>Source</label><textarea id=t hidden></textarea><div style=height:60px><div style=height:0;overflow:hidden>\
+         <textarea onkeydown=\"event.key == 'a' && (code.textContent = '')\" oninput=\"code.textContent += value; value = ''\"></textarea></div><pre id=code>old</pre></div>",
+    );
+    first.holds("combobox \"Fruit\" = \"Fig\"");
+    visit.step("type", "Source", "new").says("\nnew").lacks("old").lacks("changed the text");
+}
+
+#[test]
+fn a_lists_listener_makes_its_items_controls_and_a_frame_needs_no_doctype() {
+    let (visit, first) = visit(
+        "<ul onclick=say(event.target.textContent+'!')><li>Inbox<li>Sent</ul><p>Was <del>$50</del> <svg role=img aria-label=Yes width=9 height=9></svg>\
+         <iframe id=old></iframe><script>old.src = URL.createObjectURL(new Blob(['<button onclick=this.after(`Hit`)>Help</button>'], {type: 'text/html'}))</script>",
+    );
+    first.holds("clickable \"Sent\"").holds("Was ~~$50~~ image \"Yes\"");
+    visit.click("Sent").says("Sent!");
+    visit.click("Help").says("Hit");
+}

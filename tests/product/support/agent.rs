@@ -86,9 +86,8 @@ impl Agent {
         let request = CallToolRequestParams::new(tool).with_arguments(arguments.as_object().unwrap().clone());
         let result = json!(RUNTIME.block_on(self.service.as_ref().unwrap().call_tool(request)).unwrap());
         let first = |field: &str| result["content"].as_array().unwrap().iter().find_map(|block| block[field].as_str());
-let text = first("text").unwrap_or_default().to_owned();
-        let jpeg = first("data")
-            .map(|data| base64::engine::general_purpose::STANDARD.decode(data).unwrap());
+        let text = first("text").unwrap_or_default().to_owned();
+        let jpeg = first("data").map(|data| base64::engine::general_purpose::STANDARD.decode(data).unwrap());
         self.heard.lock().unwrap().push_str(&text);
         Reply { text, jpeg, is_error: result["isError"] == true }
     }
