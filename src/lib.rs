@@ -2,6 +2,7 @@
 //! map. The library exists for the program and its tests; what other programs can rely on is the command line and MCP.
 
 pub mod browser;
+pub mod cache;
 pub mod cli;
 pub mod computer;
 pub mod guard;
@@ -11,6 +12,7 @@ pub mod mcp;
 pub mod net;
 pub mod picture;
 pub mod read;
+pub mod search;
 pub mod store;
 pub mod tokens;
 pub mod tools;

@@ -115,3 +115,21 @@ fn fill<P: Pixel<Subpixel = u8>>(image: &mut ImageBuffer<P, Vec<u8>>, region: Re
         .pixels(image.dimensions())
         .for_each(|(x, y)| image.get_pixel_mut(x, y).channels_mut()[..3].copy_from_slice(&colour.0));
 }
+
+/// A picture from the web as a model takes it: a large PNG or JPEG is scaled down. `None` if it is too large or damaged.
+pub fn for_a_model(bytes: Vec<u8>) -> Option<Vec<u8>> {
+    const LONGEST_SIDE: u32 = 1_568;
+    const MOST_BYTES: usize = 3_500_000;
+    let reader = || ImageReader::new(Cursor::new(&bytes)).with_guessed_format().ok();
+    if !matches!(image::guess_format(&bytes).ok()?, ImageFormat::Png | ImageFormat::Jpeg) {
+        return (bytes.len() <= MOST_BYTES).then_some(bytes);
+    }
+    let (width, height) = reader()?.into_dimensions().ok()?;
+    if width.max(height) <= LONGEST_SIDE && bytes.len() <= MOST_BYTES {
+        return Some(bytes);
+    }
+    let (mut reader, mut limits) = (reader()?, image::Limits::default());
+    limits.max_alloc = Some(150_000_000);
+    reader.limits(limits);
+    encode(&reader.decode().ok()?.thumbnail(LONGEST_SIDE.min(width), LONGEST_SIDE.min(height)).into_rgb8()).ok()
+}

@@ -26,11 +26,13 @@ pub mod process {
     pub use crate::system::apps::{App, find_app};
     #[cfg(windows)]
     pub use crate::system::process::{
-        asked_to_end, is_root, reopen_after_exit, spawn_detached, spawn_with_debugging_pipe,
+        asked_to_end, is_root, limit_memory, reopen_after_exit, spawn_detached, spawn_with_debugging_pipe,
     };
     pub use crate::system::{app_launcher, chromium_places, run_if_helper, without_our_permissions};
     #[cfg(unix)]
-    pub use crate::unix::{asked_to_end, is_root, reopen_after_exit, spawn_detached, spawn_with_debugging_pipe};
+    pub use crate::unix::{
+        asked_to_end, is_root, limit_memory, reopen_after_exit, spawn_detached, spawn_with_debugging_pipe,
+    };
 }
 
 /// A folder and a socket that only their owner can open.

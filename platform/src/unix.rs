@@ -76,7 +76,7 @@ pub async fn asked_to_end() {
 }
 
 /// Has the app opened anew once this process has ended. `variables` are passed on.
-pub fn reopen_after_exit(variables: &[(&str, OsString)]) -> io::Result<()> {
+pub fn reopen_after_exit(variables: &[(String, OsString)]) -> io::Result<()> {
     let launcher = crate::process::app_launcher(&std::env::current_exe()?, variables);
     let mut shell = Command::new("/bin/sh");
     shell
@@ -84,4 +84,12 @@ pub fn reopen_after_exit(variables: &[(&str, OsString)]) -> io::Result<()> {
         .arg(std::process::id().to_string());
     shell.arg(launcher.get_program()).args(launcher.get_args());
     spawn_detached(shell).map(drop)
+}
+
+/// Makes this process fail to allocate past the limit. Linux enforces it; macOS may not.
+pub fn limit_memory(bytes: u64) {
+    let _ = rustix::process::setrlimit(
+        rustix::process::Resource::Data,
+        rustix::process::Rlimit { current: Some(bytes), maximum: Some(bytes) },
+    );
 }

@@ -87,3 +87,14 @@ function revealPoint({ x, y }) {
   if (outside) scrollTo({ left: x - innerWidth / 2, top: y - innerHeight / 2, behavior: "instant" });
   return { x: x - scrollX, y: y - scrollY };
 }
+
+/** Goes one screen down, for content that loads when it nears the viewport. Says whether there was more. */
+async function scrollOn() {
+  const scroller = mainScroller(true);
+  const from = scroller.scrollTop;
+  watchStep();
+  scroller.scrollBy({ top: scroller.clientHeight, behavior: "instant" });
+  await nextFrame();
+  await nextFrame();
+  return scroller.scrollTop !== from;
+}

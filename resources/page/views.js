@@ -222,3 +222,18 @@ function suits({ element, role }, action) {
   if (action === "option") return /^(option|menuitem)/.test(role ?? "") && element.localName !== "option";
   return (action === "scroll" && role === "region") || (action === "upload" && role === "file");
 }
+
+/** The page as it stands, for a browser that is closed afterwards. Shadow trees are written in place of their hosts' children. */
+function markup() {
+  const inert = document.implementation.createHTMLDocument();
+  /** @type {(node: Node) => Node} */
+  const copy = (node) => {
+    const made = inert.importNode(node, false);
+    if (!(node instanceof Element) || node.matches("script:not([type*=json]), style")) return made;
+    const children = node instanceof HTMLDetailsElement ? node.childNodes : childrenOf(node);
+    const isHidden = node.closest("body") && getComputedStyle(node).display === "none" && node.localName !== "script";
+    if (!isHidden) for (const child of children) made.appendChild(copy(child));
+    return made;
+  };
+  return /** @type {Element} */ (copy(document.documentElement)).outerHTML.slice(0, 10_000_000);
+}

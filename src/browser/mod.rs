@@ -19,6 +19,7 @@ mod live;
 mod navigate;
 mod outline;
 mod pool;
+mod render;
 mod screenshot;
 mod scroll;
 mod settle;

@@ -18,6 +18,7 @@ use super::tab_state::{Load, Request, TabState};
 use super::{Dialog, DialogKind, Error, Tab};
 use crate::guard::address::Endpoint;
 use crate::guard::fields::Field;
+use crate::guard::rules::Use;
 
 const MOST_REQUESTS: usize = 1_000;
 const BACKGROUND_KEPT: usize = 64;
@@ -267,10 +268,20 @@ impl Tab {
             return;
         }
         let rules = self.shared.setup.rules.borrow();
-        let endpoint = Url::parse(address).ok().as_ref().and_then(Endpoint::of);
-        match endpoint
-            .map_or(Ok(()), |endpoint| if is_page { rules.check_page(&endpoint) } else { rules.check_name(&endpoint) })
-        {
+        let verdict = Url::parse(address).ok().and_then(|url| Some((Endpoint::of(&url)?, url))).map_or(
+            Ok(()),
+            |(endpoint, url)| {
+                if !is_page {
+                    return rules.check_name(&endpoint);
+                }
+                let wanted = Use::of("browser_open", Some(&url));
+                let from =
+                    state.last_requested.replace(url).filter(|_| !params.text("/redirectedRequestId").is_empty());
+                rules.check_page(&endpoint)?;
+                Ok(from.map_or_else(|| rules.book.judge(&wanted), |from| rules.book.judge_redirect(&from, &wanted))?)
+            },
+        );
+        match verdict {
             Ok(()) => channel.tell(ContinueRequestParams::new(id)),
             Err(refusal) => {
                 channel.tell(FailRequestParams::new(id, ErrorReason::BlockedByClient));

@@ -30,6 +30,8 @@ pub struct TabState {
     pub end: Option<Error>,
     pub frozen: bool,
     pub load: Load,
+    /// The page that a redirect would come from.
+    pub last_requested: Option<url::Url>,
     /// By frame id.
     pub documents: HashMap<String, Arc<Document>>,
     /// Frames of other sites run in processes of their own.

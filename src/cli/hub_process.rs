@@ -81,5 +81,10 @@ async fn start(home: Home, lock: Lock) -> Result<(Arc<Hub>, Server)> {
 }
 
 fn runtime() -> Result<Runtime> {
-    Ok(tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?)
+    // Converting a page recurses as deep as the page nests.
+    Ok(tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(2)
+        .thread_stack_size(32 << 20)
+        .enable_all()
+        .build()?)
 }

@@ -3,6 +3,7 @@
 mod doctor;
 mod hub_process;
 mod settings;
+mod web;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -11,12 +12,13 @@ use std::time::{Duration, Instant};
 use clap::{Parser, Subcommand};
 
 use crate::mcp::{self, Link};
+use crate::read::pdf;
 use crate::store::{Home, home, settings_file};
 use crate::{hub, ui};
 
 const QUIT_DEADLINE: Duration = Duration::from_secs(15);
 
-/// Gives any AI agent a real browser and the computer, and keeps you in charge. With no command, opens the app.
+/// Gives any AI agent web search, a real browser and the computer, and keeps you in charge. With no command, opens the app.
 #[derive(Parser)]
 #[command(
     version,
@@ -40,6 +42,12 @@ enum Command {
         #[arg(long)]
         until_idle: bool,
     },
+    /// Search the web. Exits with 0 for results, 3 for none, and 1 if no provider answered
+    Search(web::Search),
+    /// Print a page's main content or a PDF's text. Exits with 3 if there is none, and 1 if it was not retrieved
+    Read(web::Read),
+    #[command(name = pdf::COMMAND, hide = true)]
+    ParsePdf,
     /// End what every agent is doing, and take back all that they were allowed
     Stop,
     /// End Errand
@@ -69,6 +77,12 @@ enum Error {
     Socket(std::path::PathBuf, io::Error),
     #[error("Errand was asked to quit, and has not ended yet.")]
     StillRunning,
+    #[error("Nothing was found.")]
+    NothingFound,
+    #[error("{0}")]
+    Tool(String),
+    #[error("There is no provider \"{0}\". `errand settings get search.order` lists them.")]
+    UnknownProvider(String),
     #[error("Nothing was changed.")]
     NotConfirmed,
     #[error("Not everything works; see above.")]
@@ -96,7 +110,7 @@ pub fn main() -> ExitCode {
         Err(Error::Io(cause)) if cause.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(error) => {
             let _ = writeln!(io::stderr(), "{error}");
-            ExitCode::FAILURE
+            if matches!(error, Error::NothingFound) { ExitCode::from(3) } else { ExitCode::FAILURE }
         }
     }
 }
@@ -107,6 +121,9 @@ fn run(Arguments { background, command }: Arguments) -> Result<()> {
         None => hub_process::with_window(home, background),
         Some(Command::Serve { until_idle }) => hub_process::without_window(home, until_idle),
         Some(Command::Mcp) => block_on(async { Ok(mcp::serve_stdio(home).await?) }),
+        Some(Command::Search(search)) => block_on(web::search(&home, search)),
+        Some(Command::Read(read)) => block_on(web::read(&home, read)),
+        Some(Command::ParsePdf) => Ok(pdf::serve()?),
         Some(Command::Stop) => block_on(command_hub(&home, mcp::Command::Stop, "Stopped.")),
         Some(Command::Quit) => block_on(command_hub(&home, mcp::Command::Quit, "Errand has ended.")),
         Some(Command::Settings { command }) => settings::run(&home, command),
@@ -143,4 +160,9 @@ async fn command_hub(home: &Home, command: mcp::Command, done: &str) -> Result<(
 
 fn say(line: &str) -> Result<()> {
     Ok(writeln!(io::stdout(), "{line}")?)
+}
+
+fn confirm(question: &str) -> Result<bool> {
+    write!(io::stderr(), "{question} [y/N] ")?;
+    Ok(["y", "yes"].contains(&&*io::stdin().lines().next().transpose()?.unwrap_or_default().trim().to_lowercase()))
 }

@@ -4,10 +4,13 @@ use std::io::{self, IsTerminal, Write};
 
 use clap::Subcommand;
 
-use super::{Error, Result, block_on, say};
+use super::{Error, Result, block_on, confirm, say};
+use crate::guard::Redacted;
 use crate::mcp::{self, Link};
 use crate::store::Home;
 use crate::store::settings_file::{self, Change};
+use crate::store::vault::Vault;
+use crate::{hub, search};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -19,6 +22,8 @@ pub enum Command {
         #[arg(allow_hyphen_values = true)]
         value: String,
     },
+    /// Save a search provider's key, read from stdin, in the keychain
+    Key { provider: String },
 }
 
 pub fn run(home: &Home, command: Option<Command>) -> Result<()> {
@@ -27,30 +32,52 @@ pub fn run(home: &Home, command: Option<Command>) -> Result<()> {
             let key = key.unwrap_or_default();
             match &settings_file::select(&settings_file::load(&home.settings())?, &key)?[..] {
                 [(name, value)] if name.len() == key.trim().len() => {
-                    say(&value.as_str().map_or_else(|| value.to_string(), String::from))
+                    show(&value.as_str().map_or_else(|| value.to_string(), String::from))
                 }
-                entries => entries.iter().try_for_each(|(name, value)| say(&format!("{name} = {value}"))),
+                entries => entries.iter().try_for_each(|(name, value)| show(&format!("{name} = {value}"))),
             }
         }
+        Command::Key { provider } => save_key(home, &provider),
         Command::Set { key, value } => {
             let change = Change::new(&home.settings(), &key, &value)?;
             if change.loosens && !(io::stdin().is_terminal() && io::stderr().is_terminal()) {
                 block_on(ask_by_card(home, key, value))?;
             } else {
-                if change.loosens {
-                    confirm(&change)?;
+                let question =
+                    format!("This loosens a protection. Change {} from {} to {}?", change.key, change.old, change.new);
+                if change.loosens && !confirm(&question)? {
+                    return Err(Error::NotConfirmed);
                 }
                 change.write(&home.settings())?;
             }
-            say(&format!("{} = {}", change.key, change.new))
+            show(&format!("{} = {}", change.key, change.new))
         }
     }
 }
 
-fn confirm(Change { key, old, new, .. }: &Change) -> Result<()> {
-    write!(io::stderr(), "This loosens a protection. Change {key} from {old} to {new}? [y/N] ")?;
-    let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
-    if ["y", "yes"].contains(&&*answer.trim().to_lowercase()) { Ok(()) } else { Err(Error::NotConfirmed) }
+/// The key is read from stdin, so that it is in no shell history or list of processes.
+fn save_key(home: &Home, typed_name: &str) -> Result<()> {
+    let name = search::provider(typed_name).ok_or_else(|| Error::UnknownProvider(typed_name.into()))?.facts().name;
+    if io::stdin().is_terminal() {
+        write!(io::stderr(), "Paste the key for {name}, or nothing to remove the saved one: ")?;
+    }
+    let line = io::stdin().lines().next().transpose()?.unwrap_or_default();
+    let key = line.trim().trim_matches(['"', '\'']).trim_start_matches("Bearer ");
+    let shown = if key.len() >= 16 && !key.contains(':') { key.floor_char_boundary(key.len() - 4) } else { key.len() };
+    let hint = if key.is_empty() { String::new() } else { format!("…{}", &key[shown..]) };
+    let change = Change::new(&home.settings(), &format!("search.{name}.key_hint"), &hint)?;
+    Vault::at(home.vault_index()).save_provider_key(name, key).map_err(hub::Error::from)?;
+    change.write(&home.settings())?;
+    say(&if key.is_empty() {
+        format!("No key is saved for {name}.")
+    } else {
+        format!("The key for {name} ({hint}) is in the keychain.")
+    })
+}
+
+/// An address may hold a password.
+fn show(line: &str) -> Result<()> {
+    say(Redacted::sessionless(line).as_str())
 }
 
 async fn ask_by_card(home: &Home, key: String, value: String) -> Result<()> {

@@ -7,6 +7,7 @@ pub mod files;
 pub mod network;
 mod patterns;
 pub mod press;
+pub mod rules;
 pub mod secrets;
 pub mod sites;
 pub mod vault;

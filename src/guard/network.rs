@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use ipnet::IpNet;
 
 use super::address::Endpoint;
+use super::rules::{self, Book};
 use super::sites::{self, Lists};
 
 /// What IANA's special-purpose registries mark as not globally reachable. Of IPv6, only 2000::/3 is in public use.
@@ -25,6 +26,14 @@ pub struct Rules {
     pub allowed: Vec<Endpoint>,
     /// Those of Settings and those of the session. A site must pass each.
     pub sites: Vec<Lists>,
+    pub book: Book,
+}
+
+/// Nothing local is open.
+impl Default for Rules {
+    fn default() -> Self {
+        Self { public_only: true, allowed: Vec::new(), sites: Vec::new(), book: Book::default() }
+    }
 }
 
 /// What is this machine's own.
@@ -47,6 +56,8 @@ pub enum Refusal {
     OwnPort(Endpoint),
     #[error(transparent)]
     Site(#[from] sites::Refusal),
+    #[error(transparent)]
+    Rule(#[from] rules::Refusal),
 }
 
 impl Rules {
@@ -115,7 +126,7 @@ mod tests {
         Rules {
             public_only: true,
             allowed: allowed.iter().map(|text| text.parse().unwrap()).collect(),
-            sites: Vec::new(),
+            ..Rules::default()
         }
     }
 

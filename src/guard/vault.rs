@@ -83,7 +83,7 @@ mod tests {
         let rules = Rules {
             public_only: true,
             allowed: ["localhost:3000", "example.org:80"].map(|at| at.parse().unwrap()).into(),
-            sites: Vec::new(),
+            ..Rules::default()
         };
         let field = Field { kind: "text".into(), hints: "Password".into(), masked, ..Field::default() };
         entry.release(address, &field, &rules).map(str::to_owned)

@@ -215,6 +215,11 @@ impl Hub {
                 grant(&|live| live.profiles.push(profile.folder.clone()))?;
                 format!("The person allowed the profile \"{}\" for this session.", profile.name)
             }
+            (Question::Rule(wanted), Answer::No) => format!("The person did not allow {wanted}. {no_workaround}"),
+            (Question::Rule(wanted), _) => {
+                grant(&|live| live.approve(wanted.clone()))?;
+                format!("The person allowed {wanted} for this session.")
+            }
             (Question::Computer { .. }, Answer::No) => {
                 format!("The person did not allow computer use now. {no_workaround}")
             }

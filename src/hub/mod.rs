@@ -10,6 +10,7 @@ mod sessions;
 mod settings;
 mod snapshot;
 mod steps;
+mod web;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -46,6 +47,7 @@ pub struct Hub {
     pub home: Home,
     pub vault: Vault,
     pub profiles: Profiles,
+    pub web: web::Web,
     /// Cancelled when the hub is to end.
     pub quitting: CancellationToken,
     runtime: Handle,
@@ -104,7 +106,7 @@ pub enum Error {
     #[error(
         "{0} browsers are open, the most that browser.max_open allows. Close one with browser_tabs close_all, or ask the person to raise it."
     )]
-    TooManyBrowsers(u32),
+    TooManyBrowsers(u64),
     #[error("The profile \"{0}\" is open in a plain Chrome window. It can be used once the person has closed that.")]
     ProfileBusy(String),
     #[error("Computer use is switched off. Ask the person to turn it on in Errand's Settings (computer.on).")]
@@ -138,6 +140,7 @@ impl Hub {
         let hub = Arc::new(Self {
             vault: Vault::at(home.vault_index()),
             profiles: Profiles::at(home.profiles()),
+            web: web::Web::default(),
             pool: Pool::new(home.chromium()),
             quitting: CancellationToken::new(),
             runtime: Handle::current(),

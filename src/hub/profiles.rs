@@ -30,7 +30,7 @@ impl InUse {
         if self.plain.contains(&profile.folder) {
             return Err(Error::ProfileBusy(profile.name.clone()));
         }
-        let closed = || watch::Sender::new(Rules { public_only: true, allowed: Vec::new(), sites: Vec::new() });
+        let closed = || watch::Sender::new(Rules::default());
         let rules = self.rules.entry(profile.folder.clone()).or_insert_with(closed).subscribe();
         Ok(browser::Profile { folder: profile.folder.clone(), rules })
     }

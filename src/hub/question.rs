@@ -5,6 +5,7 @@ use url::Url;
 use crate::browser::{Dialog, DialogKind};
 use crate::guard::address::Endpoint;
 use crate::guard::press::Press;
+use crate::guard::rules::Use;
 use crate::guard::sites::Site;
 use crate::store::profiles::Profile;
 use crate::store::settings_file::Change;
@@ -42,6 +43,8 @@ pub enum Question {
         after_stop: bool,
     },
     Setting(Change),
+    /// One of the person's rules says to ask.
+    Rule(Use),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -91,7 +94,7 @@ impl Question {
     pub fn can_be_elicited(&self) -> bool {
         match self {
             Self::Dialog { dialog, .. } => !matches!(dialog.kind, DialogKind::SignIn { .. }),
-            _ => matches!(self, Self::LocalAddress { .. } | Self::Sending(_) | Self::Profile(_)),
+            _ => matches!(self, Self::LocalAddress { .. } | Self::Sending(_) | Self::Profile(_) | Self::Rule(_)),
         }
     }
 
@@ -105,6 +108,7 @@ impl Question {
             Self::Sending(press) => format!("whether you may press {press}"),
             Self::Dialog { dialog, .. } => format!("the page shows {dialog}, which is theirs to answer"),
             Self::Profile(profile) => format!("whether you may use the profile \"{}\"", profile.name),
+            Self::Rule(wanted) => format!("whether you may use {wanted}"),
             Self::Computer { .. } => "whether you may use the computer".into(),
             Self::Setting(change) => format!("whether {} may be changed", change.key),
         }
@@ -116,6 +120,9 @@ impl Question {
         match self {
             Self::LocalAddress { endpoint, .. } => {
                 format!("{endpoint} is a local address. {open}, or to add it to network.allow_local.")
+            }
+            Self::Rule(wanted) => {
+                format!("A rule wants the person's yes for {wanted}. {open}, or to change that rule.")
             }
             Self::Sending(_) => format!("{open}, or to set browser.ask_before to \"paying\"."),
             Self::Dialog { dialog, .. } if self.can_be_elicited() => format!(
@@ -227,6 +234,14 @@ impl Question {
                 "It will be signed in wherever this profile is.",
                 &allow("Don't allow"),
             ),
+            Self::Rule(wanted) => {
+                let title = format!("Wants to use {}", Use { url: None, ..wanted.clone() });
+                quoting(
+                    "The address",
+                    wanted.url.as_ref().map_or("", Url::as_str),
+                    card(title, "One of your rules says to ask.", &allow("Don't allow")),
+                )
+            }
             Self::Computer { after_stop: false } => card(
                 "Wants to use your computer".into(),
                 "It will see your screen and use the mouse and keyboard.",

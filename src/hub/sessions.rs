@@ -16,6 +16,7 @@ use crate::browser::Setup;
 use crate::computer::Desk;
 use crate::guard::address::Endpoint;
 use crate::guard::network::Rules;
+use crate::guard::rules::{Book, Use};
 use crate::guard::sites::Lists;
 use crate::guard::{Redacted, Secrets};
 use crate::store::Settings;
@@ -37,6 +38,8 @@ pub struct Live {
     pub setup: Setup,
     rules: watch::Sender<Rules>,
     pub allowed: Vec<Endpoint>,
+    /// What a rule asked about, and the person allowed.
+    pub approved: Vec<Use>,
     pub sites: Lists,
     /// The folders of the profiles that it may use.
     pub profiles: Vec<PathBuf>,
@@ -59,7 +62,7 @@ impl Session {
 
 impl Live {
     fn new(record: &SessionRecord) -> Self {
-        let rules = watch::Sender::new(Rules { public_only: true, allowed: Vec::new(), sites: Vec::new() });
+        let rules = watch::Sender::new(Rules::default());
         let numbers = Arc::new(AtomicU32::new(1 + record.steps.min(1_000_000) * NUMBERS_A_STEP));
         let desk = Arc::new(Desk::new(numbers.clone()).into());
         let setup = Setup {
@@ -69,8 +72,8 @@ impl Live {
             secrets: Arc::default(),
             numbers,
         };
-        let (allowed, sites, profiles, browsers, consent, news, last_outcome, calls) = Default::default();
-        Self { setup, rules, allowed, sites, profiles, browsers, consent, desk, news, last_outcome, calls }
+        let (allowed, approved, sites, profiles, browsers, consent, news, last_outcome, calls) = Default::default();
+        Self { setup, rules, allowed, approved, sites, profiles, browsers, consent, desk, news, last_outcome, calls }
     }
 
     pub fn tell(&mut self, news: String) {
@@ -87,6 +90,11 @@ impl Live {
         self.allowed.truncate(ALLOWANCES_KEPT);
     }
 
+    pub fn approve(&mut self, wanted: Use) {
+        self.approved.insert(0, wanted);
+        self.approved.truncate(ALLOWANCES_KEPT);
+    }
+
     pub fn stop(&mut self) {
         std::mem::take(&mut self.calls).cancel();
         if self.consent == Consent::Given || !self.allowed.is_empty() || !self.profiles.is_empty() {
@@ -96,6 +104,7 @@ impl Live {
             self.consent = Consent::Stopped;
         }
         self.allowed.clear();
+        self.approved.clear();
         self.profiles.clear();
         self.setup.policy.lock().allowed_once.clear();
     }
@@ -105,7 +114,12 @@ impl Live {
 pub fn base_rules(settings: &Settings) -> Rules {
     let allowed = settings.network.allow_local.iter().chain(&settings.browser.test_sites).cloned().collect();
     let sites = vec![Lists { only: settings.browser.only_sites.clone(), never: settings.browser.never_sites.clone() }];
-    Rules { public_only: settings.network.public_only, allowed, sites }
+    let book = Book {
+        rules: settings.rule.clone(),
+        approved: Vec::new(),
+        asks_at_every_redirect: settings.network.ask_at_every_redirect,
+    };
+    Rules { public_only: settings.network.public_only, allowed, sites, book }
 }
 
 impl State {
@@ -123,6 +137,7 @@ impl State {
         for (_, live) in self.all_live() {
             let mut rules = base.clone();
             rules.allowed.extend(live.allowed.iter().cloned());
+            rules.book.approved.clone_from(&live.approved);
             rules.sites.push(live.sites.clone());
             live.rules.send_if_modified(|old| std::mem::replace(old, rules.clone()) != rules);
             let mut policy = live.setup.policy.lock();

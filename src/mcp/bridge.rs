@@ -126,7 +126,7 @@ impl Bridge {
         listeners.lock().as_mut().ok_or(Error::Lost)?.insert(id, listener);
         let can_elicit = context.client_capabilities().is_some_and(|client| client.elicitation.is_some());
         outgoing
-            .send(ToHub::Call { id, tool: request.name.into(), arguments, can_elicit })
+            .send(ToHub::Call { id, tool: request.name.into(), arguments, can_elicit, wants_data: false })
             .await
             .map_err(|_| Error::Lost)?;
         Ok(Pending { id, outgoing, listeners, heard })
@@ -144,7 +144,7 @@ impl Bridge {
                 FromHub::Finished { text, picture, is_error, .. } => {
                     let blocks = [ContentBlock::text(text.to_string())]
                         .into_iter()
-                        .chain(picture.map(|jpeg| ContentBlock::image(jpeg, "image/jpeg")))
+                        .chain(picture.map(|(bytes, kind)| ContentBlock::image(bytes, kind)))
                         .collect();
                     return Ok(
                         if is_error { CallToolResult::error(blocks) } else { CallToolResult::success(blocks) }.into()

@@ -101,10 +101,10 @@ impl Connection {
                 let text = Redacted::sessionless(&format!(
                     "{MOST_CALLS} calls are under way, the most for one session. Wait for some to end."
                 ));
-                return Some(FromHub::Finished { id, text, picture: None, is_error: true });
+                return Some(FromHub::Finished { id, text, picture: None, data: None, is_error: true });
             }
-            ToHub::Call { id, tool, arguments, can_elicit } => {
-                self.start_call(self.session?, id, tool, arguments, can_elicit)
+            ToHub::Call { id, tool, arguments, can_elicit, wants_data } => {
+                self.start_call(self.session?, id, tool, arguments, can_elicit, wants_data)
             }
             ToHub::Cancel { id } => self.calls.lock().get(&id)?.cancelled.cancel(),
             ToHub::Elicited { id, accepted, words } => {
@@ -116,11 +116,24 @@ impl Connection {
         None
     }
 
-    fn start_call(&self, session: SessionId, id: u64, tool: String, arguments: Value, can_elicit: bool) {
+    fn start_call(
+        &self,
+        session: SessionId,
+        id: u64,
+        tool: String,
+        arguments: Value,
+        can_elicit: bool,
+        wants_data: bool,
+    ) {
         let (cancelled, (elicitations, mut questions)) = (self.closed.child_token(), mpsc::channel(1));
         self.calls.lock().insert(id, Running { cancelled: cancelled.clone(), elicited: None });
-        let caller =
-            Caller { hub: self.hub.clone(), session, elicitations: can_elicit.then_some(elicitations), cancelled };
+        let caller = Caller {
+            hub: self.hub.clone(),
+            session,
+            elicitations: can_elicit.then_some(elicitations),
+            cancelled,
+            wants_data,
+        };
         let (calls, outgoing) = (self.calls.clone(), self.outgoing.clone());
         tokio::spawn(async move {
             // A task of its own, so that even a panic in it gets an answer.
@@ -135,17 +148,12 @@ impl Connection {
                 }
             };
             calls.lock().remove(&id);
-            let (text, jpeg, is_error) = match finished {
-                Ok(finished) => (finished.text, finished.jpeg, finished.is_error),
-                Err(_) => (
-                    Redacted::sessionless("Errand itself failed in this call. Look at what happened before you go on."),
-                    None,
-                    true,
-                ),
-            };
-            outgoing
-                .send(FromHub::Finished { id, text, picture: jpeg.map(|jpeg| STANDARD.encode(jpeg)), is_error })
-                .await
+            let tools::Finished { text, picture, data, is_error } =
+                finished.unwrap_or_else(|_| tools::Finished::failure(&tools::Failure::Bug));
+            let picture = picture.and_then(|bytes| {
+                Some((STANDARD.encode(&bytes), image::guess_format(&bytes).ok()?.to_mime_type().into()))
+            });
+            outgoing.send(FromHub::Finished { id, text, picture, data, is_error }).await
         });
     }
 

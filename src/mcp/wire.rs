@@ -31,6 +31,7 @@ pub enum ToHub {
         tool: String,
         arguments: Value,
         can_elicit: bool,
+        wants_data: bool,
     },
     Cancel {
         id: u64,
@@ -65,11 +66,12 @@ pub enum FromHub {
         message: String,
         wants_words: bool,
     },
-    /// The picture is a JPEG in base 64.
+    /// The picture is its bytes in base 64, and its media type.
     Finished {
         id: u64,
         text: Redacted,
-        picture: Option<String>,
+        picture: Option<(String, String)>,
+        data: Option<Value>,
         is_error: bool,
     },
     Done,

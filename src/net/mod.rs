@@ -2,6 +2,7 @@
 
 mod checkpoint;
 mod dial;
+pub mod http;
 
 pub use checkpoint::{Checkpoint, DeadEnd};
 pub use dial::{Trouble, clear};

@@ -1,3 +1,114 @@
-//! Making sense of a page's text.
+//! Fetches an address and makes sense of what comes: a page's main content, a PDF's text, a picture.
 
+mod article;
+mod clutter;
+mod fetch;
+mod html;
+mod nesting;
+pub mod parts;
 pub mod passages;
+pub mod pdf;
+mod plain_text;
+
+pub use fetch::{Fetched, fetch};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::guard::rules;
+use crate::net::{Trouble, http};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    #[default]
+    Markdown,
+    Text,
+    Html,
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Document {
+    pub title: String,
+    /// After its redirects.
+    pub address: String,
+    pub date: Option<String>,
+    pub content: String,
+    /// What the reader should know of how it was read.
+    pub remark: Option<String>,
+    #[serde(skip)]
+    pub picture: Option<Vec<u8>>,
+    /// The picture that the page gives for sharing.
+    #[serde(skip)]
+    pub shared_picture: Option<Url>,
+    /// Its content comes only when its scripts run.
+    #[serde(skip)]
+    pub needs_scripts: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Network(#[from] Trouble),
+    #[error(transparent)]
+    Rule(#[from] rules::Refusal),
+    #[error("The source was not retrieved: {0}.")]
+    Transfer(http::Error),
+    #[error("The source was not retrieved: {0} answered HTTP {1}. Do not cite it.{2}")]
+    Status(String, reqwest::StatusCode, &'static str),
+    #[error("The source was not retrieved: it redirects more than {0} times.")]
+    TooManyRedirects(usize),
+    #[error("The source was not retrieved: it redirects to something that is not a web address.")]
+    BadRedirect,
+    #[error("The source was not retrieved: it took longer than {0} seconds. A longer timeout may help.")]
+    Timeout(u64),
+    #[error("The page nests its elements more than {0} deep, and was not read.")]
+    TooDeep(usize),
+    #[error("That is a file of type {0}, which cannot be read as text. browser_open downloads it.")]
+    Unreadable(String),
+    #[error(transparent)]
+    Pdf(#[from] pdf::Error),
+}
+
+impl From<http::Error> for Error {
+    fn from(error: http::Error) -> Self {
+        if let http::Error::Trouble(trouble) = error { Self::Network(trouble) } else { Self::Transfer(error) }
+    }
+}
+
+impl Fetched {
+    pub async fn read(self, format: Format) -> Result<Document, Error> {
+        let (kind, address) = (self.kind.clone(), self.url.to_string());
+        let name = self.url.path_segments().and_then(|mut path| path.next_back()).unwrap_or_default();
+        let file = Document {
+            title: percent_encoding::percent_decode_str(name).decode_utf8_lossy().into(),
+            address,
+            ..Document::default()
+        };
+        if self.is_pdf() {
+            return Ok(pdf::read(self.body, file).await?);
+        }
+        let unreadable = Error::Unreadable(if kind.is_empty() { "unknown".into() } else { kind.clone() });
+        let failure = unreadable.clone();
+        let reading = move || match &*kind {
+            "text/html" | "application/xhtml+xml" | "" => html::read(&self.text(), &self.url, format),
+            "image/png" | "image/jpeg" | "image/gif" | "image/webp" => {
+                Ok(Document { picture: Some(crate::picture::for_a_model(self.body).ok_or(unreadable)?), ..file })
+            }
+            _ if kind.starts_with("text/")
+                || ["json", "xml", "yaml", "javascript", "toml"].iter().any(|ending| kind.ends_with(ending)) =>
+            {
+                Ok(Document { content: self.text(), ..file })
+            }
+            _ => Err(unreadable),
+        };
+        tokio::task::spawn_blocking(reading).await.unwrap_or(Err(failure))
+    }
+}
+
+/// For a page that a browser has built.
+pub async fn read_html(html: String, url: Url, format: Format) -> Result<Document, Error> {
+    tokio::task::spawn_blocking(move || html::read(&html, &url, format))
+        .await
+        .unwrap_or(Err(Error::Unreadable("text/html".into())))
+}

@@ -48,6 +48,11 @@ pub fn best(lines: &[String], question: &str, bytes: usize) -> Vec<String> {
     join(&passages, &chosen)
 }
 
+/// Lines short enough that a few of them make an answer.
+pub fn sentences(text: &str) -> Vec<String> {
+    text.unicode_sentences().map(|sentence| sentence.trim().to_owned()).collect()
+}
+
 fn split(lines: &[String]) -> Vec<Passage<'_>> {
     let (mut passages, mut heading, mut size) = (Vec::<Passage<'_>>::new(), None, PASSAGE_BYTES);
     for line in lines.iter().filter(|line| !line.trim().is_empty()) {

@@ -57,12 +57,15 @@ impl Home {
         }
     }
 
-    /// What another process needs to find this folder and the same programs.
-    pub fn environment(&self) -> Vec<(&'static str, std::ffi::OsString)> {
-        [(VARIABLE, self.0.clone().into())]
-            .into_iter()
-            .chain(std::env::var_os("PATH").map(|path| ("PATH", path)))
-            .collect()
+    /// What another process needs to find this folder, the same programs and the providers' keys.
+    pub fn environment(&self) -> Vec<(String, std::ffi::OsString)> {
+        let search = super::settings_file::load(&self.settings()).unwrap_or_default().search;
+        let named = search
+            .providers()
+            .flat_map(|(_, provider)| [provider.key_env.clone(), provider.address_env.clone()])
+            .filter(|name| !name.is_empty());
+        let set = named.chain(["PATH".into()]).filter_map(|name| Some((name.clone(), std::env::var_os(name)?)));
+        set.chain([(VARIABLE.into(), self.0.clone().into())]).collect()
     }
 
     pub fn path(&self) -> &Path {

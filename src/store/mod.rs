@@ -4,6 +4,7 @@ pub mod history;
 pub mod home;
 pub mod log;
 pub mod profiles;
+mod search_settings;
 pub mod settings;
 pub mod settings_file;
 pub mod vault;

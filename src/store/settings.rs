@@ -5,19 +5,22 @@ use serde::de::{DeserializeOwned, Error as _, IntoDeserializer};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
+pub use super::search_settings::{Media, Provider, Search};
 use crate::guard::address::Endpoint;
 use crate::guard::apps;
+use crate::guard::rules::Rule;
 use crate::guard::sites::Site;
-
-pub const MOST_BROWSERS: u32 = 64;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Settings {
+    pub search: Search,
+    pub media: Media,
     pub browser: Browser,
     pub network: Network,
     pub computer: Computer,
     pub general: General,
+    pub rule: Vec<Rule>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -41,8 +44,8 @@ pub struct Browser {
     pub test_sites: Vec<Endpoint>,
     #[serde(deserialize_with = "choice")]
     pub search_engine: SearchEngine,
-    #[serde(deserialize_with = "browser_count")]
-    pub max_open: u32,
+    #[serde(deserialize_with = "within::<_, 1, 64>")]
+    pub max_open: u64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -72,6 +75,8 @@ pub enum SearchEngine {
 pub struct Network {
     pub public_only: bool,
     pub allow_local: Vec<Endpoint>,
+    /// Otherwise a redirect within a site, or to https, keeps the yes that a rule asked for.
+    pub ask_at_every_redirect: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -137,7 +142,7 @@ impl Default for Browser {
 
 impl Default for Network {
     fn default() -> Self {
-        Self { public_only: true, allow_local: Vec::new() }
+        Self { public_only: true, allow_local: Vec::new(), ask_at_every_redirect: false }
     }
 }
 
@@ -165,6 +170,10 @@ impl Settings {
         let names_another = |old: &str, new: &str| old != new && !new.is_empty();
         let (was, is) = (&self.browser, &new.browser);
         (is.on && !was.on)
+            || self.search.is_redirected_by(&new.search)
+            || (&self.media.wikipedia, &self.media.youtube) != (&new.media.wikipedia, &new.media.youtube)
+            || self.rule != new.rule
+            || (self.network.ask_at_every_redirect && !new.network.ask_at_every_redirect)
             || (is.screenshots && !was.screenshots)
             || (!was.only_sites.is_empty() && (is.only_sites.is_empty() || gains(&was.only_sites, &is.only_sites)))
             || gains(&is.never_sites, &was.never_sites)
@@ -181,7 +190,7 @@ impl Settings {
     }
 }
 
-fn trimmed<'de, D: Deserializer<'de>>(source: D) -> Result<String, D::Error> {
+pub(super) fn trimmed<'de, D: Deserializer<'de>>(source: D) -> Result<String, D::Error> {
     Ok(String::deserialize(source)?.trim().to_owned())
 }
 
@@ -203,11 +212,11 @@ fn local<'de, D: Deserializer<'de>>(source: D) -> Result<Vec<Endpoint>, D::Error
     }
 }
 
-fn browser_count<'de, D: Deserializer<'de>>(source: D) -> Result<u32, D::Error> {
-    let count = u32::deserialize(source)?;
-    if (1..=MOST_BROWSERS).contains(&count) {
-        Ok(count)
+pub(super) fn within<'de, D: Deserializer<'de>, const LEAST: u64, const MOST: u64>(source: D) -> Result<u64, D::Error> {
+    let number = u64::deserialize(source)?;
+    if (LEAST..=MOST).contains(&number) {
+        Ok(number)
     } else {
-        Err(D::Error::custom(format!("it takes 1 to {MOST_BROWSERS}")))
+        Err(D::Error::custom(format!("it takes {LEAST} to {MOST}")))
     }
 }

@@ -29,6 +29,8 @@ pub struct Change {
     pub old: Value,
     pub new: Value,
     pub loosens: bool,
+    /// A provider that it gives what it lacked.
+    switches_on: Option<&'static str>,
 }
 
 pub fn load(path: &Path) -> Result<Settings, Error> {
@@ -57,7 +59,13 @@ impl Change {
         *key.split('.').fold(&mut all, |table, name| &mut table[name]) =
             like(&old, typed_value, key.ends_with("_apps")).map_err(|hint| bad(hint.into()))?;
         let changed: Settings = serde_json::from_value(all).map_err(|cause| bad(cause.to_string()))?;
-        Ok(Self { new: value_in(&changed)?, loosens: settings.is_loosened_by(&changed), key, old })
+        Ok(Self {
+            new: value_in(&changed)?,
+            loosens: settings.is_loosened_by(&changed),
+            switches_on: settings.search.completed_by(&changed.search),
+            key,
+            old,
+        })
     }
 
     pub fn write(&self, path: &Path) -> Result<(), Error> {
@@ -79,7 +87,8 @@ impl Change {
             *value.decor_mut() = old.decor().clone();
         }
         *slot = Item::Value(value);
-        replace(path, &document.to_string()).map_err(|cause| unusable(path, cause))
+        replace(path, &document.to_string()).map_err(|cause| unusable(path, cause))?;
+        self.switches_on.map_or(Ok(()), |provider| Self::new(path, &format!("search.{provider}.on"), "on")?.write(path))
     }
 }
 

@@ -141,6 +141,6 @@ mod tests {
             "{text}"
         );
         assert!(!text.contains("\":{}") || text.matches("\":{}").count() == 1, "a property has no type: {text}");
-        assert!(text.len() < 8_000, "{}", text.len());
+        assert!(text.len() < 9_000, "{}", text.len());
     }
 }

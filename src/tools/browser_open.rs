@@ -6,6 +6,7 @@ use super::{Call, Failure, Result, Tool};
 use crate::browser::{self, View};
 use crate::guard::address::Endpoint;
 use crate::guard::network::Refusal;
+use crate::guard::rules::Use;
 use crate::guard::secrets::MASK;
 use crate::hub::{self, Opening, Question};
 use crate::net::{self, Trouble};
@@ -48,6 +49,7 @@ impl Tool for BrowserOpen {
         if let Some(profile) = profile.as_ref().filter(|profile| !hub.may_use(id.session, profile)) {
             proceed!(call.ask(Question::Profile(profile.clone())).await?.flow(), ());
         }
+        proceed!(call.obey_rules(&Use::of(Self::NAME, Some(&url))).await, ());
         // The checkpoint would refuse these too. Judging them now keeps the page that is open.
         if let Some(endpoint) = Endpoint::of(&url) {
             let rules = hub.rules(id.session)?;

@@ -40,7 +40,7 @@ impl Tool for BrowserScreenshot {
             "{}×{} px, from {:.0} px down a page that is {:.0} px tall.{cut}",
             shot.width, shot.height, shot.top, shot.page_height
         ));
-        browsing.call.reply.jpeg = Some(shot.jpeg);
+        browsing.call.reply.picture = Some(shot.jpeg);
         browsing.picture_later();
         browsing.summarise("Took a screenshot of")
     }

@@ -6,6 +6,7 @@ use super::call::Asked;
 use super::{Call, Failure, Result};
 use crate::browser::{self, Area, DialogAnswer, DialogKind, Mark, Part, Settled, Turn, View};
 use crate::guard::network::Refusal;
+use crate::guard::rules;
 use crate::hub::{BrowserId, Opening, Question};
 use crate::net::Trouble;
 use crate::picture;
@@ -90,6 +91,11 @@ impl<'a> Browsing<'a> {
                 }
                 let profile = self.call.hub.profile_of(&self.id).map(|profile| profile.name);
                 self.call.ask(Question::LocalAddress { endpoint, profile }).await?.flow()
+            }
+            browser::Error::Network(Trouble::Refused(Refusal::Rule(rules::Refusal::Asks(wanted))))
+                if self.asks <= MOST_ASKS =>
+            {
+                self.call.obey_rules(&wanted).await
             }
             error => Err(error.into()),
         }

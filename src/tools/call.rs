@@ -1,5 +1,6 @@
 //! One call under way: its reply so far, its clock, and its way to the person.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,8 +9,10 @@ use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::{Instant, sleep_until, timeout};
 use tokio_util::sync::CancellationToken;
 
+use super::browsing::Flow;
 use super::reply::Reply;
 use super::{Caller, Failure, Result};
+use crate::guard::rules::{Refusal, Use};
 use crate::hub::{Answer, AskId, Form, Hub, Question, SessionId};
 use crate::store::history::PictureKind;
 
@@ -29,6 +32,7 @@ pub struct Call {
     pub(super) thumbnail: Option<Thumbnail>,
     elicitations: Option<mpsc::Sender<Elicitation>>,
     deadline: watch::Sender<Instant>,
+    wants_data: bool,
 }
 
 /// A question for the client to put to its user.
@@ -50,13 +54,14 @@ pub enum Asked {
 struct Elicited<'a>(&'a Hub, AskId);
 
 impl Call {
-    pub(super) fn new(Caller { hub, session, elicitations, cancelled }: Caller) -> Self {
+    pub(super) fn new(Caller { hub, session, elicitations, cancelled, wants_data }: Caller) -> Self {
         Self {
             hub,
             session,
             reply: Reply::default(),
             cancelled,
             thumbnail: None,
+            wants_data,
             elicitations,
             deadline: watch::Sender::new(Instant::now() + DEADLINE),
         }
@@ -104,6 +109,28 @@ impl Call {
         drop(ask);
         self.tell_news();
         Ok(asked)
+    }
+
+    /// Goes on if the person's rules allow this, asking them if one says so.
+    pub(super) async fn obey_rules(&mut self, wanted: &Use) -> Flow {
+        self.hub.settings()?;
+        match self.hub.rules(self.session)?.book.judge(wanted) {
+            Err(Refusal::Asks(wanted)) => self.ask(Question::Rule(*wanted)).await?.flow(),
+            verdict => Ok(verdict.map(ControlFlow::Continue)?),
+        }
+    }
+
+    /// How long to wait for work that goes on after the reply.
+    pub(super) fn patience(&self) -> Duration {
+        self.time_left().saturating_sub(Duration::from_secs(12))
+    }
+
+    pub(super) fn still_running(&mut self, work: &str) {
+        self.reply.line(format!("The {work} is still running. Make the same call again to collect it."));
+    }
+
+    pub(super) fn set_data(&mut self, data: &impl serde::Serialize) {
+        self.reply.data = self.wants_data.then(|| serde_json::json!(data));
     }
 
     pub(super) fn tell_news(&mut self) {

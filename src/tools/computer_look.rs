@@ -66,7 +66,7 @@ impl Call {
             };
             self.reply
                 .line(format!("Display {} of {}, {width}×{height} px ({coordinates}).", shown.display, shown.displays));
-            self.reply.jpeg = Some(shown.jpeg);
+            self.reply.picture = Some(shown.jpeg);
             let thumbnail =
                 async move { tokio::task::spawn_blocking(move || picture::thumbnail(&shown.image)).await.ok()?.ok() };
             self.thumbnail = Some((PictureKind::Computer, Box::pin(thumbnail)));

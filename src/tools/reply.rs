@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use serde_json::Value;
 
 use super::Failure;
 use crate::guard::words::pattern;
@@ -25,7 +26,9 @@ static OUR_WORDS: LazyLock<Regex> = LazyLock::new(|| {
 #[derive(Default)]
 pub struct Reply {
     blocks: Vec<Block>,
-    pub jpeg: Option<Vec<u8>>,
+    /// The bytes of an image file.
+    pub picture: Option<Vec<u8>>,
+    pub data: Option<Value>,
     /// What the step's line says. Without one, it is the reply's first.
     pub summary: Option<String>,
     pub is_error: bool,
@@ -41,7 +44,9 @@ enum Block {
 
 pub struct Finished {
     pub text: Redacted,
-    pub jpeg: Option<Vec<u8>>,
+    /// The bytes of an image file.
+    pub picture: Option<Vec<u8>>,
+    pub data: Option<Value>,
     pub is_error: bool,
 }
 
@@ -90,16 +95,31 @@ impl Reply {
             }
         });
         let text = shown.collect::<Vec<_>>().join("\n");
+        let data = self.data.map(|data| redacted(data, secrets));
         let status = match (self.is_waiting, self.is_error) {
             (true, _) => Status::Asked,
             (_, true) => Status::Failed,
             _ => Status::Done,
         };
         (
-            Finished { text: secrets.redact(&text).cut(MOST_BYTES, CUT), jpeg: self.jpeg, is_error: self.is_error },
+            Finished {
+                text: secrets.redact(&text).cut(MOST_BYTES, CUT),
+                picture: self.picture,
+                data,
+                is_error: self.is_error,
+            },
             status,
             line,
         )
+    }
+}
+
+fn redacted(data: Value, secrets: &mut Secrets) -> Value {
+    match data {
+        Value::String(text) => secrets.redact(&text).as_str().into(),
+        Value::Array(items) => items.into_iter().map(|item| redacted(item, secrets)).collect(),
+        Value::Object(fields) => fields.into_iter().map(|(name, value)| (name, redacted(value, secrets))).collect(),
+        plain => plain,
     }
 }
 

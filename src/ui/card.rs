@@ -133,6 +133,6 @@ fn symbol(question: &Question) -> Icon {
         Question::Dialog { .. } => Icon::MessageSquare,
         Question::Profile(_) => Icon::CircleUserRound,
         Question::Computer { .. } => Icon::Monitor,
-        Question::Setting(_) => Icon::ShieldAlert,
+        Question::Setting(_) | Question::Rule(_) => Icon::ShieldAlert,
     }
 }

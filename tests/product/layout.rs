@@ -12,11 +12,11 @@ const LAYERS: [&[&str]; 11] = [
     &["mcp"],
     &["tools"],
     &["hub"],
-    &["browser", "computer", "read"],
+    &["browser", "computer", "read", "search"],
     &["net"],
     &["store"],
     &["guard"],
-    &["keys", "picture", "tokens"],
+    &["cache", "keys", "picture", "tokens"],
 ];
 
 /// Each source file's part, path and text.
@@ -64,10 +64,25 @@ fn each_power_has_one_home() {
         (r"\bchromiumoxide::", &["browser/"]),
         (r"\bunsafe \{|target_os", &[]),
         (r"TcpStream::connect|lookup_host", &["net/dial.rs"]),
+        (r"Client::(builder|new)", &["net/http.rs"]),
         (r"\bPoster::new", &["computer/hands.rs", "ui/self_test.rs"]),
         (
             r"std::(fs|net::Tcp|process)|tokio::",
-            &["browser/", "cli/", "computer/", "hub/", "main.rs", "mcp/", "net/", "store/", "tools/", "ui/"],
+            &[
+                "browser/",
+                "cli/",
+                "computer/",
+                "hub/",
+                "main.rs",
+                "mcp/",
+                "net/",
+                "read/",
+                "search/",
+                "cache.rs",
+                "store/",
+                "tools/",
+                "ui/",
+            ],
         ),
         (r"hub\.answer\(", &["ui/app.rs", "tools/call.rs"]),
     ] {

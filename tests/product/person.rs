@@ -54,10 +54,15 @@ impl Session<'_> {
     }
 
     fn call(&self, tool: &str, arguments: Value) -> Reply {
-        let caller =
-            Caller { hub: self.0.hub.clone(), session: self.id(), elicitations: None, cancelled: Default::default() };
+        let caller = Caller {
+            hub: self.0.hub.clone(),
+            session: self.id(),
+            elicitations: None,
+            cancelled: Default::default(),
+            wants_data: false,
+        };
         let finished = RUNTIME.block_on(tools::run(caller, tool, arguments));
-        Reply { text: finished.text.to_string(), jpeg: finished.jpeg, is_error: finished.is_error }
+        Reply { text: finished.text.to_string(), jpeg: finished.picture, is_error: finished.is_error }
     }
 
     fn go(&self, path: &str) -> Reply {

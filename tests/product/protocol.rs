@@ -30,7 +30,10 @@ fn with_nobody_to_ask_the_refusal_names_the_setting() {
 fn a_browser_that_is_off_is_not_listed() {
     let home = Home::new("browser.on = false");
     let agent = home.agent(Client::default());
-    assert_eq!(agent.tools(), ["computer_look", "computer_act", "wait_for_person"]);
+    assert_eq!(
+        agent.tools(),
+        ["web_search", "web_read", "web_media", "computer_look", "computer_act", "wait_for_person", "settings"]
+    );
     agent.look().fails("browser.on");
 }
 

@@ -61,7 +61,7 @@ pub fn set_tray_icon(tray: &tray_icon::TrayIcon, icon: tray_icon::Icon, _templat
 }
 
 /// The command that opens the app; arguments may be added.
-pub fn app_launcher(program: &Path, _variables: &[(&str, OsString)]) -> Command {
+pub fn app_launcher(program: &Path, _variables: &[(String, OsString)]) -> Command {
     Command::new(program)
 }
 

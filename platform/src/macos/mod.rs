@@ -83,7 +83,7 @@ pub fn set_tray_icon(tray: &tray_icon::TrayIcon, icon: tray_icon::Icon, template
 ///
 /// A bundle goes through LaunchServices, so that it holds its own permissions and not those of the agent's terminal.
 /// That drops the environment, hence `variables`.
-pub fn app_launcher(program: &Path, variables: &[(&str, OsString)]) -> Command {
+pub fn app_launcher(program: &Path, variables: &[(String, OsString)]) -> Command {
     let program = &program.canonicalize().unwrap_or_else(|_| program.into());
     let Some(bundle) = program.ancestors().nth(3).filter(|folder| folder.extension() == Some("app".as_ref())) else {
         return Command::new(program);

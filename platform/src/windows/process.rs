@@ -48,6 +48,9 @@ pub async fn asked_to_end() {
 }
 
 /// No permission on Windows calls for it.
-pub fn reopen_after_exit(_variables: &[(&str, OsString)]) -> io::Result<()> {
+pub fn reopen_after_exit(_variables: &[(String, OsString)]) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
+
+/// Not enforced on Windows.
+pub fn limit_memory(_bytes: u64) {}

@@ -1,0 +1,201 @@
+//! The person's own rules for tools. They can only add limits: no rule lifts a guard.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+// A misspelt field would silently widen its rule.
+#[serde(deny_unknown_fields)]
+pub struct Rule {
+    #[serde(deserialize_with = "effect")]
+    pub effect: Effect,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tool: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub provider: Option<String>,
+}
+
+/// The stricter is the greater.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Effect {
+    Allow,
+    Ask,
+    Deny,
+}
+
+/// What a call is about to do.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Use {
+    pub tool: &'static str,
+    pub url: Option<Url>,
+    pub provider: Option<&'static str>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Book {
+    pub rules: Vec<Rule>,
+    pub approved: Vec<Use>,
+    /// Otherwise a redirect within a site, or to https, keeps its approval.
+    pub asks_at_every_redirect: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    #[error("One of the person's rules denies {0}. Do not look for another way.")]
+    Denied(Box<Use>),
+    #[error("One of the person's rules wants their yes for {0}.")]
+    Asks(Box<Use>),
+}
+
+fn effect<'de, D: serde::Deserializer<'de>>(source: D) -> Result<Effect, D::Error> {
+    Effect::deserialize(serde::de::IntoDeserializer::into_deserializer(
+        String::deserialize(source)?.trim().to_lowercase(),
+    ))
+}
+
+impl Book {
+    /// Deny wins, then the most specific rule. With none, it is allowed.
+    pub fn judge(&self, wanted: &Use) -> Result<(), Refusal> {
+        let fitting = self.rules.iter().filter(|rule| rule.fits(wanted));
+        match fitting
+            .max_by_key(|rule| (rule.effect == Effect::Deny, rule.specificity(), rule.effect))
+            .map(|rule| rule.effect)
+        {
+            Some(Effect::Deny) => Err(Refusal::Denied(wanted.clone().into())),
+            Some(Effect::Ask) if !self.approved.contains(wanted) => Err(Refusal::Asks(wanted.clone().into())),
+            _ => Ok(()),
+        }
+    }
+
+    /// `from` has passed.
+    pub fn judge_redirect(&self, from: &Url, wanted: &Use) -> Result<(), Refusal> {
+        let site =
+            |url: &Url| url.host_str().map(|host| url.domain().and_then(psl::domain_str).unwrap_or(host).to_owned());
+        let stays = wanted
+            .url
+            .as_ref()
+            .is_some_and(|to| site(to) == site(from) && (to.scheme() == "https" || from.scheme() == "http"));
+        let was_approved = || {
+            self.rules
+                .iter()
+                .any(|rule| rule.effect == Effect::Ask && rule.fits(&Use { url: Some(from.clone()), ..wanted.clone() }))
+        };
+        match self.judge(wanted) {
+            Err(Refusal::Asks(_)) if stays && !self.asks_at_every_redirect && was_approved() => Ok(()),
+            verdict => verdict,
+        }
+    }
+}
+
+impl Rule {
+    fn fits(&self, wanted: &Use) -> bool {
+        let holds = |pattern: &Option<String>, test: &dyn Fn(&str) -> bool| {
+            pattern.as_ref().is_none_or(|pattern| test(&pattern.trim().to_lowercase()))
+        };
+        holds(&self.tool, &|pattern| glob(pattern, wanted.tool))
+            && holds(&self.provider, &|pattern| wanted.provider.is_some_and(|provider| glob(pattern, provider)))
+            && holds(&self.url, &|pattern| wanted.url.as_ref().is_some_and(|url| covers(pattern, url)))
+    }
+
+    fn specificity(&self) -> (usize, usize) {
+        let given = [&self.tool, &self.url, &self.provider].into_iter().flatten();
+        (given.clone().count(), given.map(|pattern| pattern.replace('*', "").len()).sum())
+    }
+}
+
+/// A pattern without a scheme is for both, and one without a path is for the whole host.
+fn covers(pattern: &str, url: &Url) -> bool {
+    let (scheme, rest) = pattern.split_once("://").unwrap_or(("*", pattern));
+    let (host, path) =
+        rest.split_once('/').filter(|(_, path)| !path.is_empty()).unwrap_or((rest.trim_end_matches('/'), "**"));
+    let own_host = url.host_str().unwrap_or_default().trim_end_matches('.');
+    let with_port = format!("{own_host}:{}", url.port_or_known_default().unwrap_or_default());
+    let tail = if path.contains('?') { &url[url::Position::BeforePath..url::Position::AfterQuery] } else { url.path() };
+    let decoded = |text: &str| percent_encoding::percent_decode_str(text).decode_utf8_lossy().to_lowercase();
+    glob(scheme, url.scheme())
+        && (glob(host, own_host) || glob(host, &with_port))
+        && glob(&format!("/{}", decoded(path)), &decoded(tail))
+}
+
+/// `*` stands for anything but a slash, and `**` for anything. `a/**` takes in `a` itself.
+fn glob(pattern: &str, text: &str) -> bool {
+    let pattern = regex::escape(pattern).replace(r"/\*\*", "(?:/.*)?").replace(r"\*\*", ".*").replace(r"\*", "[^/]*");
+    regex::Regex::new(&format!("(?s)^{pattern}$")).is_ok_and(|pattern| pattern.is_match(text))
+}
+
+impl Use {
+    pub fn of(tool: &'static str, url: Option<&Url>) -> Self {
+        let mut url = url.cloned();
+        url.iter_mut().for_each(|url| url.set_fragment(None));
+        Self { tool, url, provider: None }
+    }
+}
+
+impl fmt::Display for Use {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}", self.tool)?;
+        self.provider.map_or(Ok(()), |provider| write!(out, " with {provider}"))?;
+        self.url.as_ref().map_or(Ok(()), |url| write!(out, " on {url}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn book(rules: &[(Effect, &str, &str)]) -> Book {
+        let given = |text: &str| (!text.is_empty()).then(|| text.to_owned());
+        Book {
+            rules: rules
+                .iter()
+                .map(|(effect, tool, url)| Rule { effect: *effect, tool: given(tool), url: given(url), provider: None })
+                .collect(),
+            ..Book::default()
+        }
+    }
+
+    fn read(url: &str) -> Use {
+        Use::of("web_read", Some(&url.parse().unwrap()))
+    }
+
+    #[test]
+    fn deny_wins_and_then_the_most_specific() {
+        let book = book(&[
+            (Effect::Ask, "web_*", ""),
+            (Effect::Allow, "web_read", " https://Example.org/docs/** "),
+            (Effect::Allow, "web_read", "https://a.bad.example/very/specific"),
+            (Effect::Deny, "", "*.bad.example"),
+        ]);
+        assert_eq!(book.judge(&Use::of("browser_look", None)), Ok(()));
+        for url in ["https://example.org/docs", "https://example.org./%64ocs/a/b?c#d"] {
+            assert_eq!(book.judge(&read(url)), Ok(()), "{url}");
+        }
+        for url in
+            ["https://example.org/docsx", "https://example.org.evil.test/docs/", "https://evil.test/example.org/docs/"]
+        {
+            assert!(matches!(book.judge(&read(url)), Err(Refusal::Asks(_))), "{url}");
+        }
+        assert!(matches!(book.judge(&read("https://a.bad.example/very/specific")), Err(Refusal::Denied(_))));
+    }
+
+    #[test]
+    fn an_approval_follows_a_redirect_only_within_its_site() {
+        let (mut book, from) = (
+            book(&[(Effect::Ask, "web_read", ""), (Effect::Deny, "", "example.co.uk/private")]),
+            "http://example.co.uk/".parse().unwrap(),
+        );
+        assert_eq!(book.judge_redirect(&from, &read("https://www.example.co.uk/a")), Ok(()));
+        assert!(
+            ["https://other.co.uk/", "http://example.co.uk/private"]
+                .iter()
+                .all(|to| book.judge_redirect(&from, &read(to)).is_err())
+        );
+        book.asks_at_every_redirect = true;
+        assert!(book.judge_redirect(&from, &read("https://example.co.uk/")).is_err());
+    }
+}

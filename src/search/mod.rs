@@ -1,0 +1,28 @@
+//! Web search through a chain of providers, and pictures and videos for names.
+
+mod brave;
+mod chain;
+mod duckduckgo;
+mod exa;
+pub mod media;
+mod naget;
+mod openai;
+mod provider;
+mod query;
+mod searxng;
+mod wikipedia;
+
+pub use chain::{Answer, Chain, Health, NoAnswer, Setup};
+pub use naget::filter_context;
+pub use provider::{Allowance, Provider};
+pub use query::{Hit, MOST_RESULTS, Query, shorten};
+
+/// In the default order.
+pub static PROVIDERS: [&dyn Provider; 6] =
+    [&naget::Naget, &searxng::Searxng, &brave::Brave, &exa::Exa, &openai::OpenAi, &duckduckgo::DuckDuckGo];
+
+pub fn provider(name: &str) -> Option<&'static dyn Provider> {
+    PROVIDERS.iter().copied().find(|provider| {
+        [provider.facts().name, provider.facts().label].iter().any(|known| known.eq_ignore_ascii_case(name.trim()))
+    })
+}
