@@ -10,3 +10,4 @@ mod layout;
 mod person;
 mod protocol;
 mod support;
+mod web;

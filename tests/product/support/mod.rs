@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 pub use agent::{Agent, Client, Reply};
 pub use home::Home;
-pub use site::Site;
+pub use site::{Site, json, searxng};
 use tokio::runtime::Runtime;
 
 pub static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
@@ -43,3 +43,6 @@ pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
 pub fn pause(milliseconds: u64) {
     std::thread::sleep(Duration::from_millis(milliseconds));
 }
+
+/// Switches off the providers that start on, so that no search leaves this machine.
+pub const OFFLINE: &str = "search.naget.on = false\nsearch.duckduckgo.on = false\n";

@@ -69,6 +69,11 @@ impl Site {
         format!("network.allow_local = [\"127.0.0.1:{0}\", \"localhost:{0}\"]\n", self.port)
     }
 
+    /// The settings that switch a search provider on, at this server.
+    pub fn as_provider(&self, name: &str) -> String {
+        format!("search.{name}.on = true\nsearch.{name}.address = '{}'\n", self.url(""))
+    }
+
     pub fn requests(&self, path: &str) -> Vec<Request> {
         self.requests.lock().unwrap().iter().filter(|request| request.path == path).cloned().collect()
     }
@@ -83,6 +88,16 @@ impl Request {
         self.headers.get(name).map_or("", |value| value.to_str().unwrap())
     }
 
+    /// A field of the query, or of a posted form.
+    pub fn field(&self, name: &str) -> String {
+        let fields = [&self.query, &self.body].map(|fields| url::form_urlencoded::parse(fields.as_bytes()));
+        fields.into_iter().flatten().find(|(given, _)| given == name).map(|(_, value)| value.into()).unwrap_or_default()
+    }
+
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.body).unwrap()
+    }
+
     fn port(&self) -> &str {
         self.header("host").rsplit(':').next().unwrap()
     }
@@ -92,4 +107,15 @@ impl Drop for Site {
     fn drop(&mut self) {
         self.server.abort();
     }
+}
+
+pub fn json(status: u16, body: serde_json::Value) -> Response {
+    (StatusCode::from_u16(status).unwrap(), [("content-type", "application/json")], body.to_string()).into_response()
+}
+
+/// A SearXNG that has these titles and addresses for every search.
+pub fn searxng(results: Vec<(String, String)>) -> Site {
+    let row = |(title, url): &(String, String)| serde_json::json!({"title": title, "url": url, "content": format!("About {title}.")});
+    let answer = serde_json::json!({"results": results.iter().map(row).collect::<Vec<_>>()});
+    Site::new(move |_| json(200, answer.clone()))
 }

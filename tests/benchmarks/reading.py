@@ -1,0 +1,121 @@
+#!/usr/bin/env python3
+"""web_read beside Trafilatura and mcp-server-fetch, and its PDF text beside pdftotext's. docs/search.md has the method."""
+
+import argparse
+import gzip
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
+from pathlib import Path
+from statistics import median
+
+import trafilatura
+import urllib3
+
+BODIES: dict[str, bytes] = {}
+SERIAL = count()
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self) -> None:
+        body = BODIES[self.path.split("?")[0]]
+        self.send_response(200)
+        self.send_header("Content-Type", "application/pdf" if body.startswith(b"%PDF") else "text/html; charset=utf-8")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, format: str, *args: object) -> None:
+        pass
+
+
+class Server:
+    """An MCP server on stdio."""
+
+    def __init__(self, command: list[str]) -> None:
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        client = {"name": "Benchmark", "version": "1"}
+        self.send("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}, id=0)
+        self.send("notifications/initialized", {})
+
+    def send(self, method: str, params: object, **more: int) -> str:
+        assert self.process.stdin and self.process.stdout
+        print(json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}), file=self.process.stdin, flush=True)
+        return self.process.stdout.readline() if more else ""
+
+    def call(self, tool: str, url: str) -> None:
+        result = json.loads(self.send("tools/call", {"name": tool, "arguments": {"url": url}}, id=1))["result"]
+        assert not result.get("isError"), result
+
+
+def milliseconds(read: Callable[[str], object], url: str) -> float:
+    started = time.perf_counter()
+    read(f"{url}?{next(SERIAL)}")
+    return (time.perf_counter() - started) * 1e3
+
+
+def peak_megabytes(pid: int) -> float:
+    return int(re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) / 1e3
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("errand", help="the release binary")
+    parser.add_argument("pages", type=Path, help="a folder of saved pages, each NAME.html.gz")
+    parser.add_argument("pdfs", type=Path, help="a folder of PDFs")
+    given = parser.parse_args()
+    site = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    threading.Thread(target=site.serve_forever, daemon=True).start()
+    host = f"127.0.0.1:{site.server_port}"
+    home = tempfile.TemporaryDirectory()
+    os.environ["ERRAND_HOME"] = home.name
+    Path(home.name, "settings.toml").write_text(f"network.allow_local = ['{host}']\nbrowser.on = false\n")
+    hub = subprocess.Popen([given.errand, "serve"], stdout=subprocess.PIPE)
+    assert hub.stdout and hub.stdout.readline()
+    errand = Server([given.errand, "mcp"])
+    try:
+        paragraph = b"<p>The otter came back to the river in spring, and people <a href=/count>counted</a> them, as they had before.</p>"
+        for times in (1, 10, 40):
+            BODIES["/long"] = b"<article>" + paragraph * 1_500 * times
+            took = median(milliseconds(lambda url: errand.call("web_read", url), f"http://{host}/long") for _ in range(3))
+            print(f"{len(BODIES['/long']) / 1e6:.2f} MB page: {took:.0f} ms, hub's peak {peak_megabytes(hub.pid):.0f} MB")
+
+        fetch, pool = Server([sys.executable, "-m", "mcp_server_fetch", "--ignore-robots-txt"]), urllib3.PoolManager()
+        readers: dict[str, Callable[[str], object]] = {
+            "web_read": lambda url: errand.call("web_read", url),
+            "Trafilatura": lambda url: trafilatura.extract(pool.request("GET", url).data, output_format="markdown"),
+            "mcp-server-fetch": lambda url: fetch.call("fetch", url),
+        }
+        times_of: dict[str, list[float]] = {name: [] for name in readers}
+        for number, page in enumerate(sorted(given.pages.glob("*.html.gz"))):
+            BODIES["/page"] = gzip.decompress(page.read_bytes())
+            for name, read in readers.items():
+                # It takes most of a second for each page.
+                if name != "mcp-server-fetch" or number % 5 == 0:
+                    times_of[name].append(milliseconds(read, f"http://{host}/page"))
+        ours, *peers = (median(times) for times in times_of.values())
+        print(", ".join(f"{name} {median(times):.1f} ms" for name, times in times_of.items()), f": {ours / min(peers):.2f} (at most 0.5)")
+
+        shares = []
+        for pdf in sorted(given.pdfs.glob("*.pdf")):
+            BODIES["/pdf"] = pdf.read_bytes()
+            commands = (["pdftotext", pdf, "-"], [given.errand, "read", f"http://{host}/pdf?{next(SERIAL)}", "--timeout", "120"])
+            theirs, found = (Counter(re.findall(r"\w+", subprocess.run(command, capture_output=True, text=True).stdout)) for command in commands)
+            shares.append((theirs & found).total() / theirs.total())
+            print(f"{pdf.name}: {shares[-1]:.1%} of pdftotext's words (at least 95%)")
+        return int(ours > min(peers) / 2 or min(shares) < 0.95)
+    finally:
+        hub.terminate()
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,15 @@
+//! Searching and reading, against services and pages on loopback.
+
+mod media;
+mod providers;
+mod reading;
+mod rules;
+#[cfg(target_os = "linux")]
+mod searx;
+
+use crate::support::{Agent, Client, Home, OFFLINE};
+
+fn agent_with(settings: &str) -> (Agent, Home) {
+    let home = Home::new(&format!("{OFFLINE}{settings}"));
+    (home.agent(Client::default()), home)
+}

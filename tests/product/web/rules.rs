@@ -1,0 +1,31 @@
+use axum::response::{Html, IntoResponse, Redirect};
+use serde_json::json;
+
+use super::agent_with;
+use crate::support::{Client, Site, searxng};
+
+#[test]
+fn rules_deny_or_ask_before_each_request_and_lift_no_guard() {
+    let site = Site::new(|request| match request.path.strip_prefix("/to") {
+        Some(path) => Redirect::to(path).into_response(),
+        None => Html("<p>Otters eat fish.").into_response(),
+    });
+    let (closed, provider) = (Site::of(&[]), searxng(Vec::new()));
+    let rules = "rule = [{effect = 'Deny', url = '*/private/**'}, {effect = 'ask', tool = 'web_read', url = '127.0.0.1/**'},
+        {effect = 'allow', tool = 'web_read', url = '127.0.0.1/open/**'}, {effect = 'deny', provider = 'searxng'}, {effect = 'deny', tool = 'web_media'}]\n";
+    let (unasked, home) = agent_with(&(site.allowed() + rules + &provider.as_provider("searxng")));
+    let read = |url: String| unasked.call("web_read", json!({"url": url}));
+    read(site.url("/open/a")).says("Otters");
+    read(closed.url("/open/a")).fails("network.allow_local");
+    read(site.url("/other")).fails("A rule wants the person's yes");
+    unasked.open(&site.url("/private/a")).fails("rules denies");
+    unasked.call("web_search", json!({"query": "otter"})).fails("A rule denies SearXNG");
+    unasked.call("web_media", json!({"names": ["Otter"]})).fails("denies web_media");
+
+    let client = Client::answering(true);
+    let agent = home.agent(client.clone());
+    agent.call("web_read", json!({"url": site.url("/to/moved")})).says("Otters");
+    assert_eq!(client.questions.lock().unwrap().len(), 1);
+    agent.call("web_read", json!({"url": site.url("/to/private/a")})).fails("rules denies");
+    assert_eq!((site.requests("/private/a").len(), site.requests("/other").len(), closed.connections(), provider.connections()), (0, 0, 0, 0));
+}
