@@ -1,6 +1,7 @@
 //! Errand gives AI agents a browser and the computer, and keeps the person in charge. `docs/architecture.md` has the
 //! map. The library exists for the program and its tests; what other programs can rely on is the command line and MCP.
 
+pub mod agent;
 pub mod browser;
 pub mod cache;
 pub mod cli;
@@ -8,8 +9,11 @@ pub mod computer;
 pub mod guard;
 pub mod hub;
 pub mod keys;
+pub mod markdown;
 pub mod mcp;
+pub mod model;
 pub mod net;
+pub mod phone;
 pub mod picture;
 pub mod read;
 pub mod search;

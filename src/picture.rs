@@ -128,8 +128,24 @@ pub fn for_a_model(bytes: Vec<u8>) -> Option<Vec<u8>> {
     if width.max(height) <= LONGEST_SIDE && bytes.len() <= MOST_BYTES {
         return Some(bytes);
     }
-    let (mut reader, mut limits) = (reader()?, image::Limits::default());
+    encode(&decode_from_the_web(&bytes)?.thumbnail(LONGEST_SIDE.min(width), LONGEST_SIDE.min(height)).into_rgb8()).ok()
+}
+
+/// Any picture from the web, scaled down to at most `pixels` a side. `None` if it is too large or damaged.
+pub fn small_png(bytes: &[u8], pixels: u32) -> Option<Vec<u8>> {
+    let (picture, mut png) = (decode_from_the_web(bytes)?, Cursor::new(Vec::new()));
+    picture
+        .thumbnail(pixels.min(picture.width()), pixels.min(picture.height()))
+        .into_rgba8()
+        .write_to(&mut png, ImageFormat::Png)
+        .ok()?;
+    Some(png.into_inner())
+}
+
+fn decode_from_the_web(bytes: &[u8]) -> Option<image::DynamicImage> {
+    let (mut reader, mut limits) =
+        (ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok()?, image::Limits::default());
     limits.max_alloc = Some(150_000_000);
     reader.limits(limits);
-    encode(&reader.decode().ok()?.thumbnail(LONGEST_SIDE.min(width), LONGEST_SIDE.min(height)).into_rgb8()).ok()
+    reader.decode().ok()
 }

@@ -5,8 +5,10 @@
 
 pub mod accessibility;
 pub mod input;
+pub mod login;
 pub mod permission;
 pub mod screen;
+pub mod speech;
 pub mod stop_key;
 pub mod window;
 
@@ -26,12 +28,14 @@ pub mod process {
     pub use crate::system::apps::{App, find_app};
     #[cfg(windows)]
     pub use crate::system::process::{
-        asked_to_end, is_root, limit_memory, reopen_after_exit, spawn_detached, spawn_with_debugging_pipe,
+        asked_to_end, end_group, in_a_group_of_its_own, is_root, limit_memory, reopen_after_exit, spawn_detached,
+        spawn_with_debugging_pipe,
     };
     pub use crate::system::{app_launcher, chromium_places, run_if_helper, without_our_permissions};
     #[cfg(unix)]
     pub use crate::unix::{
-        asked_to_end, is_root, limit_memory, reopen_after_exit, spawn_detached, spawn_with_debugging_pipe,
+        asked_to_end, end_group, in_a_group_of_its_own, is_root, limit_memory, reopen_after_exit, spawn_detached,
+        spawn_with_debugging_pipe,
     };
 }
 
@@ -44,10 +48,31 @@ pub mod private {
 }
 
 #[cfg(not(target_os = "macos"))]
-pub use notifications::notify;
+pub use notifications::{Shown as Notification, notify};
 #[cfg(target_os = "macos")]
-pub use system::notifications::notify;
+pub use system::notifications::{Shown as Notification, notify};
 pub use system::{SYSTEM, check_computer_use, has_display, prepare_main_thread, set_tray_icon};
+
+/// Whether anything shows tray icons. Only Linux can do without.
+pub fn has_tray() -> bool {
+    #[cfg(target_os = "linux")]
+    return zbus::blocking::Connection::session()
+        .and_then(|bus| {
+            let service = Some("org.freedesktop.DBus");
+            bus.call_method(
+                service,
+                "/org/freedesktop/DBus",
+                service,
+                "NameHasOwner",
+                &"org.kde.StatusNotifierWatcher",
+            )?
+            .body()
+            .deserialize()
+        })
+        .unwrap_or(false);
+    #[cfg(not(target_os = "linux"))]
+    true
+}
 
 /// The system that this was built for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -93,3 +93,15 @@ pub fn limit_memory(bytes: u64) {
         rustix::process::Rlimit { current: Some(bytes), maximum: Some(bytes) },
     );
 }
+
+/// So that [`end_group`] reaches the program and all that it starts.
+pub fn in_a_group_of_its_own(command: &mut Command) {
+    command.process_group(0);
+}
+
+/// `leader` is a child that has not been waited for, so its id can be no other process's.
+pub fn end_group(leader: u32) {
+    if let Some(leader) = i32::try_from(leader).ok().and_then(rustix::process::Pid::from_raw) {
+        let _ = rustix::process::kill_process_group(leader, rustix::process::Signal::KILL);
+    }
+}

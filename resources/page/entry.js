@@ -80,6 +80,8 @@ Object.assign(globalThis, {
     },
     element: elementOf,
     endStep,
+    standIn,
+    pick,
     possibleHosts() {
       const hosts = possibleHosts;
       possibleHosts = [];

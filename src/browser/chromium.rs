@@ -19,7 +19,7 @@ use super::launch::{self, Launch};
 use super::{Browser, Error, Result};
 use crate::net::{Checkpoint, DeadEnd};
 
-const START_DEADLINE: Duration = Duration::from_secs(25);
+const START_DEADLINE: Duration = Duration::from_secs(15);
 
 pub struct Chromium {
     pub root: Channel,

@@ -18,7 +18,7 @@ use super::cdp::Event;
 use super::chromium::{Attached, Chromium, Proxy, TargetInfo};
 use super::downloads::Downloads;
 use super::live::Live;
-use super::{Dialog, Error, Result, Tab};
+use super::{Dialog, Error, Picker, Result, Tab};
 use crate::guard::Secrets;
 use crate::guard::network::Rules;
 use crate::guard::press::Policy;
@@ -60,6 +60,8 @@ pub(super) struct Shared {
     pub person_drives: AtomicBool,
     pub closed: AtomicBool,
     pub live: Live,
+    /// The width and height of the phone that drives.
+    pub phone_screen: Mutex<Option<(u16, u16)>>,
     /// What happened that the agent has not been told of.
     news: Mutex<Vec<String>>,
 }
@@ -74,6 +76,11 @@ pub(super) struct Tabs {
 pub struct Status {
     pub tabs: Vec<TabInfo>,
     pub dialogs: Vec<Dialog>,
+    pub picker: Option<Picker>,
+    /// The person has copied text that no face has taken yet.
+    pub has_copied: bool,
+    /// Newest first.
+    pub downloads: Vec<PathBuf>,
     pub person_drives: bool,
     pub closed: bool,
 }
@@ -108,8 +115,9 @@ impl Browser {
             download_path: Some(chromium.staging.to_string_lossy().into()),
             events_enabled: Some(true),
         });
-        let (person_drives, closed, live, news, changed) = Default::default();
-        let shared = Arc::new(Shared { setup, chromium, checkpoint, changed, person_drives, closed, live, news });
+        let (person_drives, closed, live, phone_screen, news, changed) = Default::default();
+        let shared =
+            Arc::new(Shared { setup, chromium, checkpoint, changed, person_drives, closed, live, phone_screen, news });
         let (tabs, turn, downloads, creating) = Default::default();
         let browser = Arc::new(Self { shared, tabs, turn, downloads, context: context.map(String::from), creating });
         browser.shared.chromium.register(&browser);
@@ -221,6 +229,9 @@ impl Browser {
         let info = |tab: &Arc<Tab>| tab.info(tabs.current.as_ref().is_some_and(|current| current.id == tab.id));
         Status {
             tabs: tabs.open.iter().map(info).collect(),
+            picker: tabs.current.as_ref().and_then(|tab| tab.state.lock().picker.clone()),
+            has_copied: tabs.current.as_ref().is_some_and(|tab| tab.state.lock().copied.is_some()),
+            downloads: self.downloads.saved.lock().clone(),
             dialogs: tabs.open.iter().filter_map(|tab| tab.state.lock().dialog.clone()).collect(),
             person_drives: self.shared.person_drives.load(Ordering::SeqCst),
             closed: self.is_closed(),

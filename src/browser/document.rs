@@ -27,7 +27,7 @@ macro_rules! scripts {
 }
 
 pub const WORLD: &str = "errand";
-pub const ISOLATED_SCRIPT: &str = scripts!("text" "tree" "numbers" "fields" "controls" "walk" "views" "aim" "receiver" "edit" "scroll" "settle" "picture" "entry");
+pub const ISOLATED_SCRIPT: &str = scripts!("text" "tree" "numbers" "fields" "controls" "walk" "views" "aim" "receiver" "edit" "scroll" "settle" "picture" "person" "entry");
 pub const MAIN_WORLD_SCRIPT: &str = include_str!("../../resources/page/main-world.js");
 /// Closed shadow roots are found one level at a time.
 const DEEPEST_ROOTS: usize = 6;
@@ -67,6 +67,10 @@ impl Document {
         Self { channel, context: ExecutionContextId::new(context), unique_id: unique_id.into(), numbers, frames, owner }
     }
 
+    pub fn is(&self, session: &str, context: i64) -> bool {
+        self.channel.is(session) && *self.context.inner() == context
+    }
+
     pub fn has(&self, number: u32) -> bool {
         self.numbers.lock().iter().any(|range| range.contains(&number))
     }
@@ -81,7 +85,12 @@ impl Document {
     }
 
     pub fn end_step(&self) {
-        self.channel.tell(self.evaluation("errand.endStep()".into()));
+        self.run("errand.endStep()".into());
+    }
+
+    /// Waits for no answer.
+    pub fn run(&self, script: String) {
+        self.channel.tell(self.evaluation(script));
     }
 
     fn evaluation(&self, expression: String) -> EvaluateParams {

@@ -15,10 +15,15 @@ use crate::guard::files;
 
 const LARGEST_BYTES: f64 = 2e9;
 const MOST_AT_ONCE: usize = 20;
+const LATEST: usize = 5;
 
-/// The name of each download under way.
 #[derive(Default)]
-pub struct Downloads(Mutex<HashMap<String, String>>);
+pub struct Downloads {
+    /// The name of each one under way.
+    running: Mutex<HashMap<String, String>>,
+    /// The latest, newest first.
+    pub saved: Mutex<Vec<PathBuf>>,
+}
 
 #[derive(Deserialize, Default)]
 #[serde(rename_all = "camelCase", default)]
@@ -33,7 +38,7 @@ struct Download {
 
 impl Downloads {
     pub fn names(&self) -> Vec<String> {
-        self.0.lock().values().cloned().collect()
+        self.running.lock().values().cloned().collect()
     }
 }
 
@@ -43,7 +48,7 @@ impl Browser {
         else {
             return;
         };
-        let mut running = self.downloads.0.lock();
+        let mut running = self.downloads.running.lock();
         if tabs.iter().any(|tab| tab.has_frame(&download.frame_id)) {
             running.insert(download.guid.clone(), files::safe_name(&download.suggested_filename));
             if let Some(tab) = tabs.iter().find(|tab| tab.id == download.frame_id) {
@@ -70,14 +75,19 @@ impl Browser {
             let shared = &browser.shared;
             shared.tell(
                 match save(&shared.chromium.staging.join(&guid), &shared.setup.folder.join("downloads"), &name) {
-                    Ok((path, bytes)) => format!("Downloaded {} ({bytes} bytes).", path.display()),
+                    Ok((path, bytes)) => {
+                        let mut saved = browser.downloads.saved.lock();
+                        saved.insert(0, path.clone());
+                        saved.truncate(LATEST);
+                        format!("Downloaded {} ({bytes} bytes).", path.display())
+                    }
                     Err(cause) => format!(
                         "The download of \"{name}\" could not be saved in {}: {cause}.",
                         shared.setup.folder.display()
                     ),
                 },
             );
-            browser.downloads.0.lock().remove(&guid);
+            browser.downloads.running.lock().remove(&guid);
             shared.changed.send_replace(());
         });
     }

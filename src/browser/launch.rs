@@ -1,4 +1,4 @@
-//! Finds Chromium, starts its process and sees it out.
+//! Starts Chromium's process and sees it out.
 
 use std::io::{self, PipeReader, PipeWriter, Read};
 use std::path::{Path, PathBuf};
@@ -10,8 +10,6 @@ use std::{fs, thread};
 use errand_platform::process;
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
-
-use super::{Error, Result};
 
 const TIME_TO_EXIT: Duration = Duration::from_secs(5);
 const COMPLAINT_BYTES: u64 = 16_384;
@@ -61,26 +59,6 @@ pub struct Started {
     pub complaint: oneshot::Receiver<String>,
     /// Dropping this gives the process a few seconds to exit, and then kills it.
     pub leash: mpsc::Sender<()>,
-}
-
-/// The program that the setting names, or else the best one installed.
-pub fn find_program(setting: &str) -> Result<PathBuf> {
-    if setting.is_empty() {
-        return process::chromium_places().into_iter().find(|place| place.is_file()).ok_or(Error::NotInstalled);
-    }
-    let named = match (setting.strip_prefix("~/"), std::env::home_dir()) {
-        (Some(rest), Some(home)) => home.join(rest),
-        _ => PathBuf::from(setting),
-    };
-    let in_bundle = named.file_stem().map(|name| named.join("Contents/MacOS").join(name));
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let on_path = std::env::split_paths(&path).map(|folder| folder.join(&named));
-    [named.clone()]
-        .into_iter()
-        .chain(in_bundle)
-        .chain(on_path)
-        .find(|place| place.is_file())
-        .ok_or_else(|| Error::NotAProgram(named.clone()))
 }
 
 /// `ended` runs once the process is gone.

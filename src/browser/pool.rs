@@ -23,6 +23,7 @@ pub struct Pool {
 }
 
 /// A folder of sign-ins, and the rules for all sessions that use it.
+#[derive(Clone)]
 pub struct Profile {
     pub folder: PathBuf,
     pub rules: watch::Receiver<Rules>,

@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use chromiumoxide::cdp::browser_protocol::emulation::{SetDeviceMetricsOverrideParams, SetFocusEmulationEnabledParams};
+use chromiumoxide::cdp::browser_protocol::emulation::{
+    ClearDeviceMetricsOverrideParams, SetDeviceMetricsOverrideParams, SetFocusEmulationEnabledParams,
+};
 use chromiumoxide::cdp::browser_protocol::fetch::{
     self, AuthChallengeResponse, AuthChallengeResponseResponse, ContinueWithAuthParams, RequestPattern,
 };
@@ -44,12 +46,21 @@ impl Tab {
         state.load.asked = opener.as_ref().map(|_| Instant::now());
         let tab =
             Self { id, opener, channel: shared.chromium.root.to(&attached.session_id), shared, state: state.into() };
-        if !tab.shared.chromium.launch.show_window {
-            tab.channel.tell(SetDeviceMetricsOverrideParams::new(VIEWPORT.0, VIEWPORT.1, 1, false));
-        }
+        tab.lay_out();
         tab.channel.tell(SetFocusEmulationEnabledParams::new(true));
         tab.set_up(&tab.channel);
         tab
+    }
+
+    /// Gives the page its size.
+    pub(super) fn lay_out(&self) {
+        match *self.shared.phone_screen.lock() {
+            Some((width, height)) => self.channel.tell(SetDeviceMetricsOverrideParams::new(width, height, 2, false)),
+            None if self.shared.chromium.launch.show_window => {
+                self.channel.tell(ClearDeviceMetricsOverrideParams::default())
+            }
+            None => self.channel.tell(SetDeviceMetricsOverrideParams::new(VIEWPORT.0, VIEWPORT.1, 1, false)),
+        }
     }
 
     /// Readies the tab's own process or a frame's, and lets it run.

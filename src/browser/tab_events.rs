@@ -15,7 +15,7 @@ use super::cdp::Event;
 use super::document::{self, Document, one_line};
 use super::tab::no_sign_in;
 use super::tab_state::{Load, Request, TabState};
-use super::{Dialog, DialogKind, Error, Tab};
+use super::{Dialog, DialogKind, Error, ListOption, Picker, Tab};
 use crate::guard::address::Endpoint;
 use crate::guard::fields::Field;
 use crate::guard::rules::Use;
@@ -112,7 +112,11 @@ impl Tab {
                 state.dialog = Some(self.new_dialog(kind, params, params.text("/url")));
             }
             "javascriptDialogClosed" => state.dialog = None,
-            "fileChooserOpened" => state.chooser = Some((self.channel.to(session), params.number("/backendNodeId"))),
+            "fileChooserOpened" => {
+                state.chooser = Some((self.channel.to(session), params.number("/backendNodeId")));
+                state.picker =
+                    self.stands_in().then(|| Picker::Files { multiple: params.text("/mode") == "selectMultiple" });
+            }
             _ => {}
         }
     }
@@ -125,6 +129,7 @@ impl Tab {
         state.load = Load { pages: pages + 1, status, challenged, failure, shows_error, refusal, ..Load::default() };
         let address = [params.text("/frame/url"), params.text("/frame/urlFragment")].concat();
         self.readdress(state, if shows_error { unreachable.into() } else { address });
+        state.picker = None;
         state.title.clear();
         state.console.clear();
         state.requests.retain(|_, request| request.is_page);
@@ -215,13 +220,16 @@ impl Tab {
                     params.number("/context/id"),
                     params.text("/context/uniqueId"),
                 );
+                if self.stands_in() {
+                    document.run("errand.standIn(true)".into());
+                }
                 state.documents.insert(params.text("/context/auxData/frameId").into(), Arc::new(document));
             }
             "executionContextDestroyed" => {
                 state.documents.retain(|_, document| document.unique_id != params.text("/executionContextUniqueId"))
             }
             "executionContextsCleared" => state.documents.retain(|_, document| !document.channel.is(session)),
-            "bindingCalled" => self.on_report(state, params.text("/payload")),
+            "bindingCalled" => self.on_report(state, session, params),
             // What the person does stays theirs, and pages log keys and forms.
             _ if self.shared.person_drives.load(Ordering::SeqCst) => {}
             "consoleAPICalled" => {
@@ -239,15 +247,26 @@ impl Tab {
         }
     }
 
-    fn on_report(&self, state: &mut TabState, payload: &str) {
+    fn on_report(&self, state: &mut TabState, session: &str, params: &Params) {
         #[derive(Deserialize)]
         #[serde(untagged)]
         enum Report {
             Field { field: Field, typing: bool },
             Title { title: String },
+            List { options: Vec<ListOption> },
+            Copied { copied: String },
         }
         let mut secrets = self.shared.setup.secrets.lock();
-        match serde_json::from_str(payload) {
+        match serde_json::from_str(params.text("/payload")) {
+            Ok(Report::Copied { copied }) => state.copied = Some(copied),
+            Ok(Report::List { options }) => {
+                let sender = state
+                    .documents
+                    .values()
+                    .find(|document| document.is(session, params.number("/executionContextId")));
+                (state.list_in, state.picker) =
+                    (sender.map(Arc::downgrade).unwrap_or_default(), Some(Picker::List(options.into())));
+            }
             Ok(Report::Title { title }) => state.retitle(&title),
             Ok(Report::Field { field, typing: true }) => secrets.learn_draft(&field.value),
             Ok(Report::Field { field, .. }) if field.is_hidden() => secrets.learn(&field.value),

@@ -2,18 +2,18 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::input::DragData;
 use tokio::time::Instant;
 
-use super::Error;
 use super::cdp::Channel;
 use super::changes::Snapshot;
 use super::document::Document;
 use super::outline::Reading;
 use super::screenshot::Projection;
+use super::{Error, Picker};
 use crate::guard::network::Refusal;
 
 /// A navigation that a page asked for and that has not begun by then, such as to `mailto:`, never will.
@@ -46,6 +46,10 @@ pub struct TabState {
     pub console: VecDeque<String>,
     pub dialog: Option<Dialog>,
     pub chooser: Option<(Channel, i64)>,
+    pub picker: Option<Picker>,
+    /// The document whose list is open.
+    pub list_in: Weak<Document>,
+    pub copied: Option<String>,
     pub dragged: Option<DragData>,
     pub reading: Option<Reading>,
     /// The page as the agent last saw it.

@@ -9,7 +9,7 @@ use super::{Error, Result, say};
 use crate::hub::Hub;
 use crate::mcp::{Command, Link, Server};
 use crate::store::home::{Home, Lock};
-use crate::ui;
+use crate::{agent, phone, ui};
 
 const TAKE_OVER_DEADLINE: Duration = Duration::from_secs(15);
 
@@ -24,7 +24,7 @@ pub fn without_window(home: Home, until_idle: bool) -> Result<()> {
         hub.settings()?;
         say(&format!("Errand is running without a window, in {}.", hub.home.path().display()))?;
     }
-    runtime.block_on(server.run(until_idle));
+    runtime.block_on(serve(hub, server, until_idle));
     runtime.shutdown_background();
     Ok(())
 }
@@ -37,7 +37,7 @@ pub fn with_window(home: Home, background: bool) -> Result<()> {
     let Some(lock) = runtime.block_on(take_over(&home, background))? else { return Ok(()) };
     let (hub, server) = runtime.block_on(start(home, lock))?;
     hub.announce_window();
-    let serving = runtime.spawn(server.run(false));
+    let serving = runtime.spawn(serve(hub.clone(), server, false));
     let shown = ui::run(hub.clone(), background);
     hub.quitting.cancel();
     let _ = runtime.block_on(serving);
@@ -78,6 +78,15 @@ async fn start(home: Home, lock: Lock) -> Result<(Arc<Hub>, Server)> {
         quitting.cancel();
     });
     Ok((hub, server))
+}
+
+async fn serve(hub: Arc<Hub>, server: Server, until_idle: bool) {
+    let agents = tokio::spawn(agent::host(hub.clone(), std::env::current_exe().unwrap_or_else(|_| "errand".into())));
+    tokio::spawn(hub.quitting.clone().run_until_cancelled_owned(phone::serve(hub.clone())));
+    server.run(until_idle).await;
+    hub.quitting.cancel();
+    let _ = agents.await;
+    hub.close().await;
 }
 
 fn runtime() -> Result<Runtime> {

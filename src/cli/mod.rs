@@ -1,15 +1,17 @@
 //! The command line.
 
+mod connect;
 mod doctor;
 mod hub_process;
+mod pair;
 mod settings;
 mod web;
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::mcp::{self, Link};
 use crate::read::pdf;
@@ -41,6 +43,19 @@ enum Command {
         /// End soon after the last agent has gone
         #[arg(long)]
         until_idle: bool,
+    },
+    /// Register Errand with an agent; with none, print the JSON for any other MCP client
+    Connect {
+        /// claude, codex, gemini or opencode
+        agent: Option<String>,
+    },
+    /// Print the code that pairs a phone; on an interactive terminal only
+    Pair,
+    /// Print completions for a shell
+    Completions {
+        /// The shell to complete for
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
     },
     /// Search the web. Exits with 0 for results, 3 for none, and 1 if no provider answered
     Search(web::Search),
@@ -83,6 +98,14 @@ enum Error {
     Tool(String),
     #[error("There is no provider \"{0}\". `errand settings get search.order` lists them.")]
     UnknownProvider(String),
+    #[error("There is no agent \"{0}\". Name claude, codex, gemini or opencode, or none for the JSON.")]
+    UnknownAgent(String),
+    #[error("A phone is paired by the person, so this runs only on an interactive terminal.")]
+    NotInteractive,
+    #[error("Errand is not running. Start it with `errand` or `errand serve`.")]
+    NotRunning,
+    #[error(transparent)]
+    Connect(#[from] crate::agent::connect::Error),
     #[error("Nothing was changed.")]
     NotConfirmed,
     #[error("Not everything works; see above.")]
@@ -123,6 +146,13 @@ fn run(Arguments { background, command }: Arguments) -> Result<()> {
         Some(Command::Mcp) => block_on(async { Ok(mcp::serve_stdio(home).await?) }),
         Some(Command::Search(search)) => block_on(web::search(&home, search)),
         Some(Command::Read(read)) => block_on(web::read(&home, read)),
+        Some(Command::Connect { agent }) => block_on(connect::run(agent)),
+        Some(Command::Pair) => block_on(pair::run(&home)),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "errand", &mut script);
+            Ok(io::stdout().write_all(&script)?)
+        }
         Some(Command::ParsePdf) => Ok(pdf::serve()?),
         Some(Command::Stop) => block_on(command_hub(&home, mcp::Command::Stop, "Stopped.")),
         Some(Command::Quit) => block_on(command_hub(&home, mcp::Command::Quit, "Errand has ended.")),
@@ -160,6 +190,10 @@ async fn command_hub(home: &Home, command: mcp::Command, done: &str) -> Result<(
 
 fn say(line: &str) -> Result<()> {
     Ok(writeln!(io::stdout(), "{line}")?)
+}
+
+fn is_interactive() -> bool {
+    io::stdin().is_terminal() && io::stderr().is_terminal()
 }
 
 fn confirm(question: &str) -> Result<bool> {

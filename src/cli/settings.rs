@@ -8,25 +8,36 @@ use super::{Error, Result, block_on, confirm, say};
 use crate::guard::Redacted;
 use crate::mcp::{self, Link};
 use crate::store::Home;
+use crate::store::service_keys;
 use crate::store::settings_file::{self, Change};
-use crate::store::vault::Vault;
 use crate::{hub, search};
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Show every setting, or those under a dotted key
-    Get { key: Option<String> },
+    Get {
+        /// Such as browser or browser.on
+        key: Option<String>,
+    },
     /// Change one. A change that loosens a protection is confirmed here or on a card
     Set {
+        /// Such as browser.never_sites
         key: String,
+        /// A list may start with + or - to add or take away entries
         #[arg(allow_hyphen_values = true)]
         value: String,
     },
-    /// Save a search provider's key, read from stdin, in the keychain
-    Key { provider: String },
+    /// Save a key, read from stdin, in the keychain
+    Key {
+        /// A search provider, or model or helper
+        provider: String,
+    },
 }
 
 pub fn run(home: &Home, command: Option<Command>) -> Result<()> {
+    settings_file::unknown_keys(&home.settings())
+        .iter()
+        .try_for_each(|sentence| writeln!(io::stderr(), "{sentence}"))?;
     match command.unwrap_or(Command::Get { key: None }) {
         Command::Get { key } => {
             let key = key.unwrap_or_default();
@@ -40,7 +51,7 @@ pub fn run(home: &Home, command: Option<Command>) -> Result<()> {
         Command::Key { provider } => save_key(home, &provider),
         Command::Set { key, value } => {
             let change = Change::new(&home.settings(), &key, &value)?;
-            if change.loosens && !(io::stdin().is_terminal() && io::stderr().is_terminal()) {
+            if change.loosens && !super::is_interactive() {
                 block_on(ask_by_card(home, key, value))?;
             } else {
                 let question =
@@ -57,18 +68,17 @@ pub fn run(home: &Home, command: Option<Command>) -> Result<()> {
 
 /// The key is read from stdin, so that it is in no shell history or list of processes.
 fn save_key(home: &Home, typed_name: &str) -> Result<()> {
-    let name = search::provider(typed_name).ok_or_else(|| Error::UnknownProvider(typed_name.into()))?.facts().name;
+    let server = ["model", "helper"].into_iter().find(|table| table.eq_ignore_ascii_case(typed_name.trim()));
+    let name = server
+        .or(search::provider(typed_name).map(|provider| provider.facts().name))
+        .ok_or_else(|| Error::UnknownProvider(typed_name.into()))?;
     if io::stdin().is_terminal() {
         write!(io::stderr(), "Paste the key for {name}, or nothing to remove the saved one: ")?;
     }
     let line = io::stdin().lines().next().transpose()?.unwrap_or_default();
-    let key = line.trim().trim_matches(['"', '\'']).trim_start_matches("Bearer ");
-    let shown = if key.len() >= 16 && !key.contains(':') { key.floor_char_boundary(key.len() - 4) } else { key.len() };
-    let hint = if key.is_empty() { String::new() } else { format!("…{}", &key[shown..]) };
-    let change = Change::new(&home.settings(), &format!("search.{name}.key_hint"), &hint)?;
-    Vault::at(home.vault_index()).save_provider_key(name, key).map_err(hub::Error::from)?;
-    change.write(&home.settings())?;
-    say(&if key.is_empty() {
+    let hint = service_keys::save(home, &server.map_or_else(|| format!("search.{name}"), String::from), &line)
+        .map_err(hub::Error::from)?;
+    say(&if hint.is_empty() {
         format!("No key is saved for {name}.")
     } else {
         format!("The key for {name} ({hint}) is in the keychain.")

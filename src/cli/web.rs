@@ -141,7 +141,7 @@ async fn call(home: &Home, tool: &str, arguments: Value, prints_json: bool) -> R
 async fn converse(home: &Home, tool: &str, arguments: Value) -> Result<Value> {
     let mut link = Link::connect_or_start(home).await?;
     link.request(ToHub::Open { agent: "Command line".into(), folder: std::env::current_dir()?, resumes: None }).await?;
-    let (can_elicit, mut waits) = (io::stdin().is_terminal() && io::stderr().is_terminal(), false);
+    let (can_elicit, mut waits) = (super::is_interactive(), false);
     for id in 0..MOST_CALLS {
         let name = if waits { "wait_for_person" } else { tool };
         let mut outgoing =
@@ -153,7 +153,7 @@ async fn converse(home: &Home, tool: &str, arguments: Value) -> Result<Value> {
                     outgoing =
                         Some(ToHub::Elicited { id, accepted: super::confirm(&printable(&message))?, words: None })
                 }
-                Some(Ok(FromHub::Finished { data: Some(data), .. })) => return Ok(data),
+                Some(Ok(FromHub::Finished { data: Some(data), .. })) => return Ok(data.as_value().clone()),
                 Some(Ok(FromHub::Finished { text, is_error, .. }))
                     if is_error || text.as_str().contains("did not allow") =>
                 {

@@ -13,7 +13,7 @@ pub mod sites;
 pub mod vault;
 pub mod words;
 
-pub use secrets::{Redacted, Secrets};
+pub use secrets::{Redacted, RedactedData, Secrets};
 
 /// Compiles the word lists, so that the first step does not wait for that.
 pub fn warm_up() {

@@ -3,9 +3,11 @@
 use std::collections::VecDeque;
 use std::fmt::{self, Write};
 use std::ops::Range;
+use std::sync::Arc;
 
 use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::patterns;
 
@@ -19,6 +21,11 @@ const MOST_KEPT: usize = 256;
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Redacted(String);
+
+/// Data whose every text has been redacted.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct RedactedData(Arc<Value>);
 
 /// The secrets that one session has come across. They live in memory only.
 #[derive(Default)]
@@ -99,6 +106,18 @@ impl Secrets {
         spans
     }
 
+    pub fn redact_data(&mut self, data: Value) -> RedactedData {
+        fn walk(secrets: &mut Secrets, data: Value) -> Value {
+            match data {
+                Value::String(text) => secrets.redact(&text).0.into(),
+                Value::Array(items) => items.into_iter().map(|item| walk(secrets, item)).collect(),
+                Value::Object(fields) => fields.into_iter().map(|(name, value)| (name, walk(secrets, value))).collect(),
+                plain => plain,
+            }
+        }
+        RedactedData(walk(self, data).into())
+    }
+
     pub fn redact(&mut self, text: &str) -> Redacted {
         let mut shown = text.to_owned();
         self.spans(text).into_iter().rev().for_each(|span| shown.replace_range(span, MASK));
@@ -164,6 +183,12 @@ impl Redacted {
             self.0.push_str(ending);
         }
         self
+    }
+}
+
+impl RedactedData {
+    pub fn as_value(&self) -> &Value {
+        &self.0
     }
 }
 

@@ -1,12 +1,13 @@
 //! The one queue of things that wait for the person, and what each answer does.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use tokio::sync::watch;
 
 use super::browsers::BrowserId;
 use super::computer::Consent;
-use super::{Error, Event, Hub, Question, Result, SessionId};
+use super::{Choice, Error, Event, Hub, Question, Result, SessionId};
 use crate::browser::{DialogAnswer, DialogKind};
 use crate::guard::sites::Site;
 use crate::guard::vault::Entry;
@@ -14,7 +15,7 @@ use crate::guard::vault::Entry;
 const MOST_A_SESSION: usize = 16;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct AskId(u64);
+pub struct AskId(pub u64);
 
 #[derive(Debug, Clone)]
 pub struct Ask {
@@ -23,8 +24,8 @@ pub struct Ask {
     pub session: Option<SessionId>,
     pub question: Question,
     pub raised: Instant,
-    /// Whether it was granted. It closes without a value when the ask is withdrawn.
-    pub outcome: watch::Receiver<Option<bool>>,
+    /// How it was answered. It closes without a value when the ask is withdrawn.
+    pub outcome: watch::Receiver<Option<Choice>>,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -38,7 +39,7 @@ pub enum Answer {
 
 #[derive(Default)]
 pub struct Queue {
-    open: Vec<(Ask, watch::Sender<Option<bool>>)>,
+    open: Vec<(Ask, watch::Sender<Option<Choice>>)>,
     /// Those whose answer is being carried out. Nothing else settles or withdraws them meanwhile.
     answering: Vec<AskId>,
     raised: u64,
@@ -70,8 +71,8 @@ impl Ask {
     }
 
     /// `None` if it was withdrawn.
-    pub async fn ended(mut self) -> Option<bool> {
-        self.outcome.wait_for(Option::is_some).await.ok().and_then(|granted| *granted)
+    pub async fn ended(mut self) -> Option<Choice> {
+        self.outcome.wait_for(Option::is_some).await.ok().and_then(|choice| *choice)
     }
 }
 
@@ -120,11 +121,17 @@ impl Hub {
     }
 
     /// The person's answer. It may block on the keychain; if it fails, the ask stays open.
-    pub fn answer(&self, id: AskId, answer: Answer) -> Result<()> {
+    pub fn answer(self: &Arc<Self>, id: AskId, answer: Answer) -> Result<()> {
         let Some(ask) = self.state.lock().asks.begin_answering(id) else { return Ok(()) };
-        let granted = answer != Answer::No;
+        let choice = match answer {
+            Answer::No => Choice::No,
+            Answer::Always => Choice::Always,
+            _ => Choice::Yes,
+        };
         let news = match (ask.session, &ask.question) {
-            (_, Question::Setting(change)) if granted => self.apply(change).map(|()| String::new()),
+            (_, Question::Setting(change)) if choice != Choice::No => {
+                self.apply(change).map(|()| format!("The person allowed it: {} = {}", change.key, change.new))
+            }
             (Some(session), question) => self.carry_out(session, question, answer),
             (None, _) => Ok(String::new()),
         };
@@ -132,21 +139,22 @@ impl Hub {
             state.asks.answering.retain(|other| *other != id);
             match (news, ask.session.map(|session| state.live(session))) {
                 (Err(error), None | Some(Ok(_))) => return Err(error),
-                (Ok(news), Some(Ok(live))) => {
+                (Ok(news), Some(Ok(live))) if !news.is_empty() => {
+                    live.talk.has_an_answer = true;
                     live.tell(news.clone());
                     live.last_outcome = Some((news, ask.question.browser().map(String::from)));
                 }
                 _ => {}
             }
             for (_, settle) in state.asks.open.extract_if(.., |(open, _)| open.id == id) {
-                settle.send_replace(Some(granted));
+                settle.send_replace(Some(choice));
             }
             Ok(())
         })
     }
 
     /// Does what the answer calls for, and words it for the agent.
-    fn carry_out(&self, session: SessionId, question: &Question, answer: Answer) -> Result<String> {
+    fn carry_out(self: &Arc<Self>, session: SessionId, question: &Question, answer: Answer) -> Result<String> {
         let browser = BrowserId { session, name: question.browser().unwrap_or_default().into() };
         let grant = |grant: &dyn Fn(&mut super::sessions::Live)| self.change(|state| state.live(session).map(grant));
         let no_workaround = "Do not look for another way; tell them if the task needs it.";
@@ -226,6 +234,29 @@ impl Hub {
             (Question::Computer { .. }, _) => {
                 grant(&|live| live.consent = Consent::Given)?;
                 "The person allowed computer use for this session.".into()
+            }
+            // The agent that asked waits on the ask itself.
+            (Question::Permission { .. }, _) => String::new(),
+            (Question::BrowserSwitch | Question::NoChromium, Answer::No) => {
+                "The person chose to go on without the browser.".into()
+            }
+            (Question::BrowserSwitch, _) => {
+                self.edit_conversation(session, |conversation| conversation.browser = true);
+                "The person switched the browser on.".into()
+            }
+            (Question::NoChromium, _) => {
+                self.download_chrome();
+                "The person is downloading Chrome. Try again in a minute.".into()
+            }
+            (Question::DeleteProfile(profile), Answer::No) => {
+                format!("The person kept the profile \"{}\".", profile.name)
+            }
+            (Question::DeleteProfile(profile), _) => {
+                let (hub, doomed) = (self.clone(), profile.clone());
+                self.runtime.spawn(async move {
+                    hub.delete_profile(&doomed).await.unwrap_or_else(|cause| hub.notify(cause.to_string()))
+                });
+                format!("The person allowed it, and the profile \"{}\" is being deleted.", profile.name)
             }
             (Question::Setting(change), _) => format!("The person kept {} as it was.", change.key),
         })

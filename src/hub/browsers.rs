@@ -4,7 +4,7 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use super::{Error, Hub, Question, Result, SessionId, State};
-use crate::browser::{self, Browser, Dialog, DialogKind, Launch, Status};
+use crate::browser::{self, Browser, Dialog, DialogKind, Status};
 use crate::guard::press::Policy;
 use crate::store::Settings;
 use crate::store::profiles::Profile;
@@ -14,7 +14,6 @@ const IDLE: Duration = Duration::from_secs(15 * 60);
 /// While it waits for the person, or they drive.
 const IDLE_FOR_PERSON: Duration = Duration::from_secs(2 * 3_600);
 const NAMES_KEPT: usize = 64;
-const NO_SANDBOX: &str = "Chromium runs without its sandbox, which cannot start for root or on this system. A malicious page could do more harm.";
 
 /// A session's own browser is named "".
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -46,6 +45,8 @@ pub struct Open {
     pub browser: Arc<Browser>,
     pub status: Status,
     pub used: Instant,
+    /// `None` while the agent drives.
+    pub driver: Option<super::Driver>,
 }
 
 impl Slot {
@@ -119,10 +120,6 @@ impl Hub {
         profile: Option<Profile>,
         settings: &Settings,
     ) -> Result<Arc<Browser>> {
-        let launch = Launch {
-            program: browser::find_program(&settings.browser.executable)?,
-            show_window: settings.browser.show_window,
-        };
         let (setup, in_profile) = self.change(|state| {
             let others = state
                 .slots()
@@ -134,28 +131,21 @@ impl Hub {
             state.slot(id).ok_or(Error::SessionEnded)?.profile.clone_from(&profile);
             Ok((state.live(id.session)?.setup.clone(), in_profile))
         })?;
-        let browser = self.pool.open(launch, in_profile, setup).await?;
+        let browser = self.start_browser(settings.browser.show_window, in_profile, setup).await?;
         profile.inspect(|profile| self.note_use(profile));
-        let first_unsandboxed = self.change(|state| {
+        self.change(|state| {
             let slot = state.slot(id).ok_or(Error::SessionEnded)?;
-            slot.open = Some(Open { browser: browser.clone(), status: browser.status(), used: Instant::now() });
+            slot.open =
+                Some(Open { browser: browser.clone(), status: browser.status(), used: Instant::now(), driver: None });
             let kept = if slot.profile.is_some() { "its tabs" } else { "its tabs and sign-ins" };
             let reopened = slot
                 .closed
                 .take()
                 .map(|why| format!("The browser had closed ({why}), so a new one was opened, without {kept}."));
-            reopened.into_iter().try_for_each(|news| state.live(id.session).map(|live| live.tell(news)))?;
-            Ok::<_, Error>(!browser.is_sandboxed() && !std::mem::replace(&mut state.told_of_sandbox, true))
+            reopened.into_iter().try_for_each(|news| state.live(id.session).map(|live| live.tell(news)))
         })?;
-        if first_unsandboxed {
-            self.notify(NO_SANDBOX.into());
-            if !self.has_window() {
-                let _ = self
-                    .state
-                    .lock()
-                    .live(id.session)
-                    .map(|live| live.tell("Tell the person: Chromium runs without its sandbox here.".into()));
-            }
+        if self.note_sandbox(&browser) && !self.has_window() {
+            self.state.lock().live(id.session)?.tell("Tell the person: Chromium runs without its sandbox here.".into());
         }
         tokio::spawn(self.clone().follow(id.clone(), Arc::downgrade(&browser), browser.changes()));
         Ok(browser)
@@ -203,7 +193,7 @@ impl Hub {
         for dialog in status
             .dialogs
             .iter()
-            .filter(|dialog| self.has_window() && (status.person_drives || !self.is_for_agent(dialog)))
+            .filter(|dialog| self.can_ask() && (status.person_drives || !self.is_for_agent(dialog)))
         {
             let _ = self.raise(Some(id.session), Question::Dialog { browser: id.name.clone(), dialog: dialog.clone() });
         }

@@ -2,13 +2,21 @@
 
 mod asks;
 mod browsers;
+mod chrome_download;
+mod chromium;
 mod computer;
+mod conversations;
 mod driving;
+mod findings;
+mod phones;
 mod profiles;
+mod providers;
 mod question;
 mod sessions;
 mod settings;
 mod snapshot;
+mod sources;
+mod speech;
 mod steps;
 mod web;
 
@@ -19,9 +27,16 @@ use std::time::Duration;
 
 pub use asks::{Answer, Ask, AskId};
 pub use browsers::{BrowserId, Opening};
+pub use chrome_download::Download;
+pub use chromium::ChromiumView;
 pub use computer::{Access, StopKey};
+pub use conversations::{Spend, Turn};
+pub use driving::Driver;
+pub use findings::Findings;
 use parking_lot::Mutex;
+pub use phones::{Listening, Pairing, PhoneView};
 pub use profiles::ProfileView;
+pub use providers::{ProviderView, Trial};
 pub use question::{Card, Choice, Form, Question};
 pub use snapshot::{BrowserView, SessionView, Snapshot};
 use tokio::runtime::Handle;
@@ -67,11 +82,15 @@ struct State {
     settings: settings::Loaded,
     sessions: BTreeMap<SessionId, sessions::Session>,
     asks: asks::Queue,
+    running_steps: Vec<Step>,
     profiles: profiles::InUse,
     holder: Option<computer::Holder>,
     /// What the person should know, such as that a step could not be stored.
     notices: Vec<String>,
-    told_of_sandbox: bool,
+    chromium: chromium::Known,
+    download: Download,
+    phones: phones::Phones,
+    speech: Option<speech::Speech>,
 }
 
 #[derive(Debug, Clone)]
@@ -89,7 +108,7 @@ pub enum Event {
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum Error {
-    #[error("Errand's history, {0}, cannot be opened: {1}. Move that file away to start a new one.")]
+    #[error("Errand's history, {0}, cannot be opened: {1}.")]
     History(std::path::PathBuf, String),
     #[error("The session has ended.")]
     SessionEnded,
@@ -101,6 +120,24 @@ pub enum Error {
     TooManyAsks,
     #[error("The browser is switched off. Ask the person to turn on browser.on in Errand's Settings.")]
     BrowserOff,
+    #[error("Chrome is being downloaded. Try again in a minute.")]
+    Downloading,
+    #[error("{0} is not a folder.")]
+    NoFolder(std::path::PathBuf),
+    #[error("A message takes 1 to {} characters.", conversations::LONGEST_MESSAGE)]
+    MessageLength,
+    #[error("There are {} conversations, the most that Errand keeps. Delete some first.", conversations::MOST)]
+    TooManyConversations,
+    #[error(
+        "The research budget of {0} is used up. Do not look for another way: write up what you have, with its sources."
+    )]
+    BudgetSpent(String),
+    #[error("The {0} model has no address yet. Give one in Settings → Agents.")]
+    NoModel(&'static str),
+    #[error("Phones cannot connect: {0}.")]
+    Phone(String),
+    #[error("Nothing can read aloud here: {0}. Install espeak-ng, or set general.speech_command.")]
+    Speech(String),
     #[error("No page is open. Call browser_open first.")]
     NoBrowser,
     #[error(
@@ -123,6 +160,8 @@ pub enum Error {
     Profile(#[from] profile_store::Error),
     #[error(transparent)]
     Vault(#[from] vault::Error),
+    #[error(transparent)]
+    Key(#[from] crate::store::service_keys::Error),
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -133,9 +172,20 @@ impl Hub {
         std::thread::spawn(crate::guard::warm_up);
         let log = Arc::new(Log::open(&home));
         let (failures, mut failure) = watch::channel(String::new());
-        let opened =
-            History::open(&home.history(), move |error: history::Error| drop(failures.send(error.to_string())));
-        let (history, records) = opened.map_err(|cause| Error::History(home.history(), cause.to_string()))?;
+        let open = || {
+            let failures = failures.clone();
+            History::open(&home.history(), move |error: history::Error| drop(failures.send(error.to_string())))
+        };
+        let unusable = |cause: &dyn ToString| Error::History(home.history(), cause.to_string());
+        let (opened, aside) = match open() {
+            Err(history::Error::Damaged) => {
+                let aside = history::set_aside(&home.history(), now()).map_err(|cause| unusable(&cause))?;
+                (open(), Some(aside))
+            }
+            opened => (opened, None),
+        };
+        let (history, records) = opened.map_err(|cause| unusable(&cause))?;
+        browser::install::sweep(&home.downloaded_chrome());
         let sessions = records.into_iter().map(|record| (record.id, sessions::Session::past(record))).collect();
         let hub = Arc::new(Self {
             vault: Vault::at(home.vault_index()),
@@ -155,6 +205,13 @@ impl Hub {
             history,
         });
         hub.reload_settings();
+        hub.load_devices();
+        aside.inspect(|aside| {
+            hub.notify(format!(
+                "The history was damaged, so a new one was started. The old one is kept as {}.",
+                aside.display()
+            ))
+        });
         hub.log(&format!("Errand {} started", env!("CARGO_PKG_VERSION")));
         tokio::spawn(hub.clone().keep_house());
         let told = hub.clone();
@@ -171,11 +228,13 @@ impl Hub {
             if beat % BEATS_AN_HOUR == 0 {
                 self.history.drop_old_pictures(now());
                 self.delete_expired_profiles();
+                self.update_chrome_if_due();
             }
             tokio::time::sleep(HOUSEKEEPING).await;
             self.reload_settings();
             self.close_idle_browsers();
             self.release_idle_computer();
+            self.release_lost_drivers_at(std::time::Instant::now());
         }
     }
 
@@ -188,7 +247,11 @@ impl Hub {
         &self.runtime
     }
 
-    /// Whether a person can see cards.
+    /// Whether a person can see cards, in the window or on a phone.
+    pub fn can_ask(&self) -> bool {
+        self.has_window() || self.state.lock().phones.any_connected()
+    }
+
     pub fn has_window(&self) -> bool {
         self.has_window.load(Ordering::SeqCst)
     }
@@ -229,6 +292,8 @@ impl Hub {
             .map(|(id, _)| *id)
             .collect();
         live.into_iter().for_each(|session| self.end_session(session));
+        self.stop_speaking();
+        self.cancel_download();
         self.lease.released().await;
         self.pool.ended(None).await;
         let _ = self.history.flush().await;

@@ -115,6 +115,16 @@ impl Hub {
         Ok(profile.delete()?)
     }
 
+    /// Closes every browser and empties every profile. Their names stay.
+    pub async fn forget_browser_data(&self) -> Result<()> {
+        self.close_browsers("the person had all browser data forgotten", |_, _| true);
+        for old in self.profiles.list() {
+            self.delete_profile(&old).await?;
+            Profile { expires_after_days: old.expires_after_days, ..self.profiles.create(&old.name, now())? }.save()?;
+        }
+        Ok(())
+    }
+
     pub(super) fn delete_expired_profiles(&self) {
         for profile in self
             .profiles
@@ -128,11 +138,11 @@ impl Hub {
     }
 
     /// Opens the profile in a session of the person's own, with them driving. It ends when they press Done.
-    pub async fn log_in(self: &Arc<Self>, profile: Profile) -> Result<BrowserId> {
+    pub async fn log_in(self: &Arc<Self>, profile: Profile, driver: super::Driver) -> Result<BrowserId> {
         let session = self.open_session(&format!("Log in: {}", profile.name), "/".as_ref(), None)?;
         let id = BrowserId { session, name: String::new() };
         let browser = self.browser(&id, Opening::With(profile)).await.inspect_err(|_| self.end_session(session))?;
-        self.take_over(&id);
+        self.take_over(&id, driver, None);
         let (hub, watched, mut changes) = (self.clone(), id.clone(), browser.changes());
         tokio::spawn(async move {
             while hub.person_drives(&watched) && changes.changed().await.is_ok() {}
@@ -143,7 +153,7 @@ impl Hub {
 
     /// Opens the profile in a plain Chrome window, and returns when the person has closed that.
     pub async fn log_in_plainly(&self, profile: Profile) -> Result<()> {
-        let program = browser::find_program(&self.settings()?.browser.executable)?;
+        let program = self.chromium_candidates()?.remove(0).path;
         self.change(|state| state.profiles.enter(&profile).map(|_| state.profiles.plain.push(profile.folder.clone())))?;
         self.close_profile_browsers(Some(&profile));
         self.pool.ended(Some(&profile.folder)).await;

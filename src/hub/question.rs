@@ -1,6 +1,9 @@
 //! What can be asked of the person, in the words that every face shows.
 
+use serde::{Deserialize, Serialize};
 use url::Url;
+
+use super::Answer;
 
 use crate::browser::{Dialog, DialogKind};
 use crate::guard::address::Endpoint;
@@ -45,20 +48,32 @@ pub enum Question {
     Setting(Change),
     /// One of the person's rules says to ask.
     Rule(Use),
+    DeleteProfile(Profile),
+    /// A hosted agent asks to use a tool of its own. `call` tells one request from another.
+    Permission {
+        call: String,
+        what: String,
+        offers_always: bool,
+    },
+    /// The conversation's browser is switched off.
+    BrowserSwitch,
+    NoChromium,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Card {
     pub title: String,
     pub detail: String,
     /// Words from outside and who said them. A face must set them apart from Errand's own.
     pub quote: Option<(String, String)>,
     pub form: Form,
+    /// Its label and address.
+    pub link: Option<(&'static str, &'static str)>,
     /// The main one first.
     pub choices: Vec<(&'static str, Choice)>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub enum Form {
     None,
     /// With the words that it starts with.
@@ -66,7 +81,7 @@ pub enum Form {
     SignIn,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Choice {
     Yes,
     No,
@@ -110,6 +125,12 @@ impl Question {
             Self::Profile(profile) => format!("whether you may use the profile \"{}\"", profile.name),
             Self::Rule(wanted) => format!("whether you may use {wanted}"),
             Self::Computer { .. } => "whether you may use the computer".into(),
+            Self::DeleteProfile(profile) => format!("whether the profile \"{}\" may be deleted", profile.name),
+            Self::Permission { .. } => "whether you may use a tool of your own".into(),
+            Self::BrowserSwitch => {
+                "the browser is switched off in this conversation, and they were asked to switch it on".into()
+            }
+            Self::NoChromium => "no Chrome, Edge or Chromium was found, and they were offered a download".into(),
             Self::Setting(change) => format!("whether {} may be changed", change.key),
         }
     }
@@ -124,6 +145,11 @@ impl Question {
             Self::Rule(wanted) => {
                 format!("A rule wants the person's yes for {wanted}. {open}, or to change that rule.")
             }
+            Self::Setting(change) => format!(
+                "That change needs the person's yes. {open}, or to run `errand settings set {}` themselves.",
+                change.key
+            ),
+            Self::DeleteProfile(_) => format!("{open}."),
             Self::Sending(_) => format!("{open}, or to set browser.ask_before to \"paying\"."),
             Self::Dialog { dialog, .. } if self.can_be_elicited() => format!(
                 "The page showed {dialog}, and it was dismissed. {open}, or to set browser.dialogs to \"agent\"."
@@ -139,6 +165,7 @@ impl Question {
             detail: detail.into(),
             quote: None,
             form: Form::None,
+            link: None,
             choices: choices.into(),
         };
         let quoting = |who: &str, words: &str, card: Card| Card {
@@ -253,18 +280,61 @@ impl Question {
                 &allow("Not now"),
             ),
             Self::Setting(Change { key, old, new, .. }) => {
-                let choices = [("Change it", Choice::Yes), ("Keep it", Choice::No)];
+                let detail = "This loosens a protection, sends something to a new address, or names a program to run.";
                 quoting(
                     "The change",
-                    &format!("{old} → {new}"),
-                    card(format!("A command wants to change {key}"), "This loosens a protection.", &choices),
+                    &format!("From {old}\nTo {new}"),
+                    card(
+                        format!("Wants to change {key}"),
+                        detail,
+                        &[("Change it", Choice::Yes), ("Keep it", Choice::No)],
+                    ),
                 )
             }
+            Self::DeleteProfile(profile) => card(
+                format!("Wants to delete the profile “{}”", profile.name),
+                "Its sign-ins would be gone.",
+                &[("Delete it", Choice::Yes), ("Keep it", Choice::No)],
+            ),
+            Self::Permission { what, offers_always, .. } => {
+                let choices: Vec<_> = [("Allow once", Choice::Yes)]
+                    .into_iter()
+                    .chain(offers_always.then_some(("Always allow", Choice::Always)))
+                    .chain([("Deny", Choice::No)])
+                    .collect();
+                quoting("The agent asks for", what, card("Wants to use a tool".into(), "", &choices))
+            }
+            Self::BrowserSwitch => card(
+                "Needs the browser".into(),
+                "It is switched off in this conversation.",
+                &[("Switch it on and continue", Choice::Yes), ("Not now", Choice::No)],
+            ),
+            Self::NoChromium => Card {
+                link: Some(("Install Chrome myself", "https://www.google.com/chrome/")),
+                ..card(
+                    "Needs a browser".into(),
+                    "No Chrome, Edge or Chromium was found. Errand can keep a copy of Chrome for Testing in its own folder.",
+                    &[("Download Chrome", Choice::Yes), ("Not now", Choice::No)],
+                )
+            },
         }
     }
 }
 
 impl Card {
+    /// What a choice means, with what the person put into the form. `None`: it is no answer, or not on this card.
+    pub fn answer(&self, choice: Choice, words: String, password: String) -> Option<Answer> {
+        self.choices.iter().find(|(_, offered)| *offered == choice)?;
+        Some(match (choice, &self.form) {
+            (Choice::TakeOver, _) => return None,
+            (Choice::No, _) => Answer::No,
+            (Choice::Always, _) => Answer::Always,
+            (Choice::Yes, Form::None) => Answer::Yes,
+            (Choice::Yes, Form::Words(_)) => Answer::Words(words),
+            (Choice::Yes, Form::SignIn) => Answer::SignIn { user: words, password },
+        })
+    }
+
     /// For a client's own prompt.
     pub fn as_text(&self) -> String {
         let quote = self.quote.as_ref().map(|(who, words)| format!(" {who}: \"{words}\""));

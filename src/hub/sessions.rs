@@ -23,7 +23,7 @@ use crate::store::Settings;
 use crate::store::history::{SESSIONS_KEPT, SessionRecord};
 use crate::store::settings::AskBefore;
 
-const MOST_LIVE: usize = 128;
+pub(super) const MOST_LIVE: usize = 128;
 const NEWS_KEPT: usize = 20;
 const ALLOWANCES_KEPT: usize = 100;
 /// After a restart an agent still holds numbers from before it, and none of those may mean something else.
@@ -52,6 +52,7 @@ pub struct Live {
     pub last_outcome: Option<(String, Option<String>)>,
     /// Cancelled, and replaced, to end the calls under way.
     pub calls: CancellationToken,
+    pub talk: super::conversations::Talk,
 }
 
 impl Session {
@@ -61,7 +62,7 @@ impl Session {
 }
 
 impl Live {
-    fn new(record: &SessionRecord) -> Self {
+    pub(super) fn new(record: &SessionRecord) -> Self {
         let rules = watch::Sender::new(Rules::default());
         let numbers = Arc::new(AtomicU32::new(1 + record.steps.min(1_000_000) * NUMBERS_A_STEP));
         let desk = Arc::new(Desk::new(numbers.clone()).into());
@@ -72,8 +73,23 @@ impl Live {
             secrets: Arc::default(),
             numbers,
         };
-        let (allowed, approved, sites, profiles, browsers, consent, news, last_outcome, calls) = Default::default();
-        Self { setup, rules, allowed, approved, sites, profiles, browsers, consent, desk, news, last_outcome, calls }
+        let (allowed, approved, sites, profiles, browsers, consent, news, last_outcome, calls, talk) =
+            Default::default();
+        Self {
+            setup,
+            rules,
+            allowed,
+            approved,
+            sites,
+            profiles,
+            browsers,
+            consent,
+            desk,
+            news,
+            last_outcome,
+            calls,
+            talk,
+        }
     }
 
     pub fn tell(&mut self, news: String) {
@@ -82,6 +98,11 @@ impl Live {
             self.news.remove(0);
         }
         self.news.push(news);
+    }
+
+    pub fn take_news(&mut self) -> Vec<String> {
+        self.talk.has_an_answer = false;
+        std::mem::take(&mut self.news)
     }
 
     pub fn allow(&mut self, endpoint: Endpoint) {
@@ -97,6 +118,7 @@ impl Live {
 
     pub fn stop(&mut self) {
         std::mem::take(&mut self.calls).cancel();
+        self.talk.stop();
         if self.consent == Consent::Given || !self.allowed.is_empty() || !self.profiles.is_empty() {
             self.tell("The person pressed Stop, which took back all that they had allowed.".into());
         }
@@ -108,6 +130,16 @@ impl Live {
         self.profiles.clear();
         self.setup.policy.lock().allowed_once.clear();
     }
+}
+
+pub(super) fn one_line(text: &str, most: usize) -> String {
+    text.split_whitespace()
+        .flat_map(|word| [" ", word])
+        .skip(1)
+        .flat_map(str::chars)
+        .filter(|character| !character.is_control())
+        .take(most)
+        .collect()
 }
 
 /// The rules that Settings alone gives.
@@ -152,18 +184,28 @@ impl State {
 impl Hub {
     /// `resumes` is the session that the agent had before the hub restarted.
     pub fn open_session(&self, agent: &str, folder: &Path, resumes: Option<SessionId>) -> Result<SessionId> {
-        let agent: String = agent.trim().chars().filter(|character| !character.is_control()).take(60).collect();
+        let agent = one_line(agent, 60);
         self.change(|state| {
             if state.all_live().count() >= MOST_LIVE {
                 return Err(Error::TooManySessions(MOST_LIVE));
             }
-            let past = resumes.and_then(|id| state.sessions.get(&id)).filter(|session| session.live.is_none());
+            let past = resumes
+                .and_then(|id| state.sessions.get(&id))
+                .filter(|session| session.live.is_none() && session.record.conversation.is_none());
             let record = match past {
                 Some(session) => session.record.clone(),
                 None => {
                     // Counted from the time, so that a session that was never stored shares no id with a later one.
                     let id = SessionId(now().max(state.sessions.keys().next_back().map_or(0, |last| last.0 + 1)));
-                    SessionRecord { id, agent, folder: self.folder_for(id, folder)?, started: now(), steps: 0 }
+                    SessionRecord {
+                        id,
+                        agent,
+                        title: String::new(),
+                        folder: self.folder_for(id, folder)?,
+                        started: now(),
+                        steps: 0,
+                        conversation: None,
+                    }
                 }
             };
             let (id, mut live) = (record.id, Live::new(&record));
@@ -173,10 +215,12 @@ impl Hub {
                 );
             }
             state.sessions.insert(id, Session { record, live: Some(live) });
-            let oldest = state.sessions.iter().find(|(_, session)| session.live.is_none()).map(|(id, _)| *id);
-            oldest
-                .filter(|_| state.sessions.len() > SESSIONS_KEPT as usize)
-                .map(|oldest| state.sessions.remove(&oldest));
+            let outside = state.sessions.values().filter(|session| session.record.conversation.is_none());
+            let oldest = outside
+                .clone()
+                .find(|session| session.live.is_none())
+                .filter(|_| outside.count() > SESSIONS_KEPT as usize);
+            oldest.map(|session| session.record.id).map(|oldest| state.sessions.remove(&oldest));
             Ok(id)
         })
     }
@@ -197,9 +241,10 @@ impl Hub {
         let live = self.change(|state| {
             state.asks.withdraw(|ask| ask.session == Some(id));
             state.holder.take_if(|holder| holder.session == id);
+            state.running_steps.retain(|step| step.session != id);
             let session = state.sessions.get_mut(&id)?;
             let live = session.live.take();
-            if session.record.steps == 0 {
+            if session.record.steps == 0 && session.record.title.is_empty() {
                 state.sessions.remove(&id);
             }
             live
@@ -210,8 +255,21 @@ impl Hub {
         }
     }
 
-    /// Only for one that has ended.
+    /// An empty title gives it the agent's name again.
+    pub fn rename_session(&self, id: SessionId, title: &str) {
+        self.change(|state| {
+            if let Some(Session { record, .. }) = state.sessions.get_mut(&id) {
+                record.title = one_line(title, 120);
+                self.history.save_session(record.clone());
+            }
+        });
+    }
+
+    /// Only for a conversation, or one that has ended.
     pub fn delete_session(&self, id: SessionId) {
+        if self.conversation(id).is_some() {
+            self.end_session(id);
+        }
         self.change(|state| {
             if state.sessions.get(&id).is_some_and(|session| session.live.is_none()) {
                 state.sessions.remove(&id);
@@ -238,7 +296,7 @@ impl Hub {
     }
 
     pub fn take_news(&self, id: SessionId) -> Vec<String> {
-        self.state.lock().live(id).map(|live| std::mem::take(&mut live.news)).unwrap_or_default()
+        self.state.lock().live(id).map(Live::take_news).unwrap_or_default()
     }
 
     pub fn remove_allowance(&self, id: SessionId, endpoint: &Endpoint) {
@@ -249,7 +307,7 @@ impl Hub {
         let _ = self.change(|state| state.live(id).map(|live| live.sites = sites));
     }
 
-    pub(super) fn redact(&self, id: SessionId, text: &str) -> Redacted {
+    pub fn redact(&self, id: SessionId, text: &str) -> Redacted {
         self.secrets(id).unwrap_or_default().lock().redact(text)
     }
 }

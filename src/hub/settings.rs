@@ -29,11 +29,17 @@ impl Hub {
         self.apply(&Change::new(&self.home.settings(), key, value)?)
     }
 
-    pub(super) fn apply(&self, change: &Change) -> Result<()> {
+    /// A change that loosens a protection needs the person's yes first.
+    pub fn apply(&self, change: &Change) -> Result<()> {
         change.write(&self.home.settings())?;
+        self.reread_settings();
+        Ok(())
+    }
+
+    /// For after a write, which may have left the file's time and size as they were.
+    pub(super) fn reread_settings(&self) {
         self.state.lock().settings.stamp = None;
         self.reload_settings();
-        Ok(())
     }
 
     pub(super) fn reload_settings(&self) {
@@ -48,6 +54,7 @@ impl Hub {
             state.settings = Loaded { good: good.clone(), broken: loaded.err(), stamp };
             (old, good)
         });
+        settings_file::unknown_keys(&path).into_iter().for_each(|sentence| self.notify(sentence));
         if old.computer.on && !new.computer.on {
             self.stop();
         }

@@ -20,7 +20,7 @@ use super::link::{Error, Link};
 use super::wire::{FromHub, LONGEST_REQUEST, ToHub};
 use crate::hub::SessionId;
 use crate::store::{Home, settings_file};
-use crate::tools;
+use crate::{agent, tools};
 
 const ANSWER: &str = "answer";
 /// Calls whose client was sent away with a question, and may never come back.
@@ -80,8 +80,9 @@ impl Bridge {
                 Some(early) => (false, early),
                 None => (true, Link::connect_or_start(&self.home).await?),
             };
+            let open = ToHub::Open { agent: agent.clone(), folder: folder.clone(), resumes: connection.session };
             match link
-                .request(ToHub::Open { agent: agent.clone(), folder: folder.clone(), resumes: connection.session })
+                .request(std::env::var(agent::TICKET_VARIABLE).map_or(open, |ticket| ToHub::Join { ticket }))
                 .await
             {
                 Err(Error::Lost) if !is_new => {}

@@ -18,7 +18,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::wire::{self, Command, FromHub, ToHub};
 use crate::guard::Redacted;
-use crate::hub::{Answer, Hub, Question, SessionId};
+use crate::hub::{Answer, Choice, Hub, Pairing, Question, SessionId};
 use crate::store::settings_file::Change;
 use crate::tools::{self, Caller};
 
@@ -37,6 +37,8 @@ struct Connection {
     hub: Arc<Hub>,
     outgoing: mpsc::Sender<FromHub>,
     session: Option<SessionId>,
+    /// A conversation outlives its agent's bridge.
+    has_joined: bool,
     calls: Arc<Mutex<HashMap<u64, Running>>>,
     closed: CancellationToken,
 }
@@ -66,16 +68,20 @@ impl Server {
                 () = self.hub.quitting.cancelled() => break,
             }
         }
-        drop(self.listener);
-        self.hub.close().await;
     }
 }
 
 impl Connection {
     async fn serve(hub: Arc<Hub>, stream: Stream) {
         let (outgoing, mut incoming) = wire::open(stream);
-        let mut connection =
-            Self { hub, outgoing, session: None, calls: Arc::default(), closed: CancellationToken::new() };
+        let mut connection = Self {
+            hub,
+            outgoing,
+            session: None,
+            has_joined: false,
+            calls: Arc::default(),
+            closed: CancellationToken::new(),
+        };
         while let Some(message) = incoming.next().await {
             let answer = match message {
                 Ok(message) => connection.handle(message),
@@ -96,7 +102,12 @@ impl Connection {
                 self.session = opened.as_ref().ok().copied();
                 return Some(opened.map_or_else(|error| FromHub::Refused(error.to_string()), FromHub::Opened));
             }
-            ToHub::Open { .. } => {}
+            ToHub::Join { ticket } if self.session.is_none() => {
+                let joined = self.hub.session_with_ticket(&ticket);
+                (self.session, self.has_joined) = (joined.as_ref().ok().copied(), joined.is_ok());
+                return Some(joined.map_or_else(|error| FromHub::Refused(error.to_string()), FromHub::Opened));
+            }
+            ToHub::Open { .. } | ToHub::Join { .. } => {}
             ToHub::Call { id, .. } if self.calls.lock().len() >= MOST_CALLS => {
                 let text = Redacted::sessionless(&format!(
                     "{MOST_CALLS} calls are under way, the most for one session. Wait for some to end."
@@ -165,8 +176,15 @@ impl Connection {
                 return Some(FromHub::Refused("this hub has no window, and makes way".into()));
             }
             Command::Stop => self.hub.stop(),
+            Command::Pair => {
+                let pairing = self
+                    .hub
+                    .offer_pairing()
+                    .map(|Pairing { address, fingerprint, .. }| FromHub::Pairing { address, fingerprint });
+                return Some(pairing.unwrap_or_else(|cause| FromHub::Refused(cause.to_string())));
+            }
             Command::Quit => self.hub.quitting.cancel(),
-            Command::Set { .. } if !self.hub.has_window() => return Some(FromHub::Refused(NO_CARD.into())),
+            Command::Set { .. } if !self.hub.can_ask() => return Some(FromHub::Refused(NO_CARD.into())),
             Command::Set { key, value } => {
                 let (hub, outgoing, closed) = (self.hub.clone(), self.outgoing.clone(), self.closed.clone());
                 tokio::spawn(async move {
@@ -193,12 +211,12 @@ async fn ask_to_set(hub: &Hub, key: &str, value: &str, closed: CancellationToken
     let ask = hub.raise(None, Question::Setting(change)).map_err(|error| error.to_string())?;
     let (id, granted) = (ask.id, closed.run_until_cancelled(ask.ended()).await.flatten());
     hub.withdraw(id);
-    if granted == Some(true) { Ok(()) } else { Err("The person kept the setting as it was.".into()) }
+    if granted == Some(Choice::Yes) { Ok(()) } else { Err("The person kept the setting as it was.".into()) }
 }
 
 impl Drop for Connection {
     fn drop(&mut self) {
         self.closed.cancel();
-        self.session.inspect(|session| self.hub.end_session(*session));
+        self.session.filter(|_| !self.has_joined).inspect(|session| self.hub.end_session(*session));
     }
 }

@@ -12,7 +12,7 @@ use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio_util::codec::{Framed, LinesCodec};
 
-use crate::guard::Redacted;
+use crate::guard::{Redacted, RedactedData};
 use crate::hub::SessionId;
 
 pub const LONGEST_REQUEST: usize = 16_000_000;
@@ -25,6 +25,10 @@ pub enum ToHub {
         agent: String,
         folder: PathBuf,
         resumes: Option<SessionId>,
+    },
+    /// For the bridge of an agent that runs inside Errand.
+    Join {
+        ticket: String,
     },
     Call {
         id: u64,
@@ -51,6 +55,8 @@ pub enum Command {
     Show,
     Stop,
     Quit,
+    /// A code that pairs a phone.
+    Pair,
     /// Asks the person by card.
     Set {
         key: String,
@@ -71,8 +77,12 @@ pub enum FromHub {
         id: u64,
         text: Redacted,
         picture: Option<(String, String)>,
-        data: Option<Value>,
+        data: Option<RedactedData>,
         is_error: bool,
+    },
+    Pairing {
+        address: String,
+        fingerprint: String,
     },
     Done,
     Refused(String),

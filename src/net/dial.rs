@@ -31,7 +31,7 @@ pub enum Trouble {
     Unreachable(Endpoint, io::ErrorKind),
 }
 
-/// A loopback port of Errand's, closed to every page for as long as this lives.
+/// A port of Errand's, closed to every page for as long as this lives.
 pub struct OwnPort {
     pub listener: TcpListener,
     pub number: u16,
@@ -39,7 +39,11 @@ pub struct OwnPort {
 
 impl OwnPort {
     pub async fn open() -> io::Result<Self> {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+        Self::at(Ipv4Addr::LOCALHOST.into(), 0).await
+    }
+
+    pub async fn at(ip: IpAddr, port: u16) -> io::Result<Self> {
+        let listener = TcpListener::bind((ip, port)).await?;
         let number = listener.local_addr()?.port();
         OWN_PORTS.lock().push(number);
         Ok(Self { listener, number })

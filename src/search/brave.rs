@@ -14,7 +14,14 @@ pub struct Brave;
 
 impl Provider for Brave {
     fn facts(&self) -> &'static Facts {
-        &Facts { name: "brave", label: "Brave", address: "https://api.search.brave.com", needs_key: true }
+        &Facts {
+            name: "brave",
+            label: "Brave",
+            address: "https://api.search.brave.com",
+            needs_key: true,
+            keys_at: "https://api-dashboard.search.brave.com",
+            filters: "sites, dates, one language and PDFs",
+        }
     }
 
     fn search<'a>(&'a self, job: &'a mut Job<'_>) -> BoxFuture<'a, Result<(), Failure>> {

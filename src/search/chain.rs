@@ -1,6 +1,5 @@
 //! Tries providers in the person's order, and remembers which are resting and why.
 
-use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -12,8 +11,11 @@ use crate::guard::address;
 use crate::guard::secrets::MASK;
 use crate::net::http;
 
+const SETUPS_KEPT: usize = 32;
+
+/// Newest first.
 #[derive(Default)]
-pub struct Chain(Mutex<HashMap<&'static str, (Setup, Health)>>);
+pub struct Chain(Mutex<Vec<(Setup, Health)>>);
 
 /// A provider with the values that it is to be used with, saved or not.
 #[derive(Clone)]
@@ -119,7 +121,7 @@ impl Chain {
             rests_until: failure.as_ref().map(|failure| Instant::now() + failure.rest),
             allowance: job.allowance.or(before.allowance),
         };
-        self.0.lock().insert(setup.name(), (setup.clone(), health));
+        self.remember(setup, health);
 
         let (label, results) = (setup.provider.facts().label, &job.hits.kept);
         let cut_short = match failure {
@@ -144,13 +146,15 @@ impl Chain {
         Ok(Answer { provider: label, notes, results: job.hits.kept })
     }
 
+    fn remember(&self, setup: &Setup, health: Health) {
+        let mut all = self.0.lock();
+        all.retain(|(known, _)| known != setup);
+        all.insert(0, (setup.clone(), health));
+        all.truncate(SETUPS_KEPT);
+    }
+
     /// A new key or address starts afresh.
     pub fn health(&self, setup: &Setup) -> Health {
-        self.0
-            .lock()
-            .get(setup.name())
-            .filter(|(known, _)| known == setup)
-            .map(|(_, health)| health.clone())
-            .unwrap_or_default()
+        self.0.lock().iter().find(|(known, _)| known == setup).map(|(_, health)| health.clone()).unwrap_or_default()
     }
 }

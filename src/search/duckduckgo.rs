@@ -17,7 +17,14 @@ type Form = Vec<(String, String)>;
 
 impl Provider for DuckDuckGo {
     fn facts(&self) -> &'static Facts {
-        &Facts { name: "duckduckgo", label: "DuckDuckGo", address: "https://html.duckduckgo.com", needs_key: false }
+        &Facts {
+            name: "duckduckgo",
+            label: "DuckDuckGo",
+            address: "https://html.duckduckgo.com",
+            needs_key: false,
+            keys_at: "",
+            filters: "sites, recent dates and PDFs",
+        }
     }
 
     fn search<'a>(&'a self, job: &'a mut Job<'_>) -> BoxFuture<'a, Result<(), Failure>> {

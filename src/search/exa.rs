@@ -8,7 +8,14 @@ pub struct Exa;
 
 impl Provider for Exa {
     fn facts(&self) -> &'static Facts {
-        &Facts { name: "exa", label: "Exa", address: "https://api.exa.ai", needs_key: true }
+        &Facts {
+            name: "exa",
+            label: "Exa",
+            address: "https://api.exa.ai",
+            needs_key: true,
+            keys_at: "https://dashboard.exa.ai",
+            filters: "sites, dates, news and academic pages",
+        }
     }
 
     fn search<'a>(&'a self, job: &'a mut Job<'_>) -> BoxFuture<'a, Result<(), Failure>> {

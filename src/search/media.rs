@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::provider::{Response, text};
@@ -19,7 +19,7 @@ const VIDEO_DEADLINE: Duration = Duration::from_secs(8);
 #[derive(Default)]
 pub struct Finder(Wikipedia);
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Picture {
     pub address: String,
     /// Where it is from. It may be copyrighted, so it is shown with this link.
@@ -31,7 +31,7 @@ pub struct Found {
     pub notes: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Item {
     pub name: String,
     pub picture: Option<Picture>,
@@ -46,6 +46,13 @@ pub struct Wanted {
     pub video: bool,
     pub services: Media,
     pub providers: Vec<Setup>,
+}
+
+impl Item {
+    /// The still that YouTube has for its video.
+    pub fn video_still(&self) -> Option<String> {
+        Some(format!("https://i.ytimg.com/vi/{}/mqdefault.jpg", video_id(&self.video.as_ref()?.0)?))
+    }
 }
 
 impl Finder {

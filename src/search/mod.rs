@@ -14,7 +14,7 @@ mod wikipedia;
 
 pub use chain::{Answer, Chain, Health, NoAnswer, Setup};
 pub use naget::filter_context;
-pub use provider::{Allowance, Provider};
+pub use provider::{Allowance, Facts, Provider};
 pub use query::{Hit, MOST_RESULTS, Query, shorten};
 
 /// In the default order.

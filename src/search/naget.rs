@@ -9,7 +9,14 @@ pub struct Naget;
 
 impl Provider for Naget {
     fn facts(&self) -> &'static Facts {
-        &Facts { name: "naget", label: "Naget", address: "https://naget.com", needs_key: false }
+        &Facts {
+            name: "naget",
+            label: "Naget",
+            address: "https://naget.com",
+            needs_key: false,
+            keys_at: "https://naget.com",
+            filters: "sites, dates, languages, PDFs, home pages and categories",
+        }
     }
 
     fn search<'a>(&'a self, job: &'a mut Job<'_>) -> BoxFuture<'a, Result<(), Failure>> {

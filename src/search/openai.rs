@@ -11,7 +11,14 @@ pub struct OpenAi;
 
 impl Provider for OpenAi {
     fn facts(&self) -> &'static Facts {
-        &Facts { name: "openai", label: "OpenAI", address: "https://api.openai.com", needs_key: true }
+        &Facts {
+            name: "openai",
+            label: "OpenAI",
+            address: "https://api.openai.com",
+            needs_key: true,
+            keys_at: "https://platform.openai.com/api-keys",
+            filters: "sites",
+        }
     }
 
     fn search<'a>(&'a self, job: &'a mut Job<'_>) -> BoxFuture<'a, Result<(), Failure>> {

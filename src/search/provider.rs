@@ -24,6 +24,7 @@ pub trait Provider: Sync {
     fn search<'a>(&'a self, job: &'a mut Job<'_>) -> BoxFuture<'a, Result<(), Failure>>;
 }
 
+#[derive(Debug)]
 pub struct Facts {
     /// As in the settings.
     pub name: &'static str,
@@ -31,6 +32,10 @@ pub struct Facts {
     /// Empty if the person must give one.
     pub address: &'static str,
     pub needs_key: bool,
+    /// Where keys are issued. Empty if none are.
+    pub keys_at: &'static str,
+    /// The filters that it applies itself.
+    pub filters: &'static str,
 }
 
 pub struct Job<'a> {

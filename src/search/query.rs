@@ -62,6 +62,24 @@ impl Query {
         all.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
     }
 
+    /// Each filter in words.
+    pub fn filters(&self) -> Vec<String> {
+        let sites = self
+            .sites
+            .iter()
+            .map(|site| format!("On {site}"))
+            .chain(self.exclude_sites.iter().map(|site| format!("Not on {site}")));
+        let others = [
+            self.after.map(|day| format!("From {day}")),
+            self.before.map(|day| format!("Until {day}")),
+            (!self.languages.is_empty()).then(|| format!("In {}", self.languages.join(", "))),
+            self.pdf_only.then(|| "PDFs".into()),
+            self.home_pages.then(|| "Home pages".into()),
+            self.category.clone(),
+        ];
+        sites.chain(others.into_iter().flatten()).collect()
+    }
+
     /// Of a day, a week, a month and a year, the place of the shortest that reaches back to `after`.
     pub fn recent_span(&self) -> Option<usize> {
         let days = (jiff::Zoned::now().date() - self.after?).get_days();

@@ -9,7 +9,14 @@ pub struct Searxng;
 
 impl Provider for Searxng {
     fn facts(&self) -> &'static Facts {
-        &Facts { name: "searxng", label: "SearXNG", address: "", needs_key: false }
+        &Facts {
+            name: "searxng",
+            label: "SearXNG",
+            address: "",
+            needs_key: false,
+            keys_at: "",
+            filters: "one language, recent dates, news and academic pages",
+        }
     }
 
     fn search<'a>(&'a self, job: &'a mut Job<'_>) -> BoxFuture<'a, Result<(), Failure>> {

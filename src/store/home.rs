@@ -59,10 +59,12 @@ impl Home {
 
     /// What another process needs to find this folder, the same programs and the providers' keys.
     pub fn environment(&self) -> Vec<(String, std::ffi::OsString)> {
-        let search = super::settings_file::load(&self.settings()).unwrap_or_default().search;
+        let super::Settings { search, model, helper, .. } =
+            super::settings_file::load(&self.settings()).unwrap_or_default();
         let named = search
             .providers()
             .flat_map(|(_, provider)| [provider.key_env.clone(), provider.address_env.clone()])
+            .chain([model.key_env, helper.key_env])
             .filter(|name| !name.is_empty());
         let set = named.chain(["PATH".into()]).filter_map(|name| Some((name.clone(), std::env::var_os(name)?)));
         set.chain([(VARIABLE.into(), self.0.clone().into())]).collect()
@@ -91,6 +93,20 @@ impl Home {
     /// The shared Chromium's own files. No session's cookies are among them: those stay in memory.
     pub fn chromium(&self) -> PathBuf {
         self.0.join("chromium")
+    }
+
+    /// A folder for each version of Chrome for Testing.
+    pub fn downloaded_chrome(&self) -> PathBuf {
+        self.0.join("chrome")
+    }
+
+    pub fn devices(&self) -> PathBuf {
+        self.0.join("devices.json")
+    }
+
+    /// The certificate that Errand makes for phones, with its key.
+    pub fn certificate(&self) -> PathBuf {
+        self.0.join("phone.pem")
     }
 
     pub fn profiles(&self) -> PathBuf {

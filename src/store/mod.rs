@@ -1,12 +1,18 @@
 //! What Errand keeps on disk, all in one folder that only its owner can open.
 
+mod agent_settings;
+pub mod conversation;
+pub mod described;
+pub mod devices;
 pub mod history;
 pub mod home;
 pub mod log;
 pub mod profiles;
 mod search_settings;
+pub mod service_keys;
 pub mod settings;
 pub mod settings_file;
+mod values;
 pub mod vault;
 
 use std::fs;
@@ -17,7 +23,7 @@ pub use home::Home;
 pub use settings::Settings;
 
 /// Writes the whole file or nothing, and through a link.
-fn replace(path: &Path, text: &str) -> io::Result<()> {
+pub fn replace(path: &Path, text: &str) -> io::Result<()> {
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
     file.write_all(text.as_bytes())?;

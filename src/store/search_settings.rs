@@ -4,8 +4,7 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
-use super::settings::{trimmed, within};
-use crate::guard::address;
+use super::values::{trimmed, variable, web_address, within};
 
 const NAMES: [&str; 6] = ["naget", "searxng", "brave", "exa", "openai", "duckduckgo"];
 
@@ -97,7 +96,8 @@ impl Search {
         let places =
             |provider: &Provider| [provider.address.clone(), provider.address_env.clone(), provider.key_env.clone()];
         self.providers().zip(new.providers()).any(|((_, old), (_, new))| {
-            places(old).into_iter().zip(places(new)).any(|(old, new)| old != new && !new.is_empty())
+            (new.on && !old.on)
+                || places(old).into_iter().zip(places(new)).any(|(old, new)| old != new && !new.is_empty())
         })
     }
 
@@ -127,20 +127,4 @@ fn names<'de, D: Deserializer<'de>>(source: D) -> Result<Vec<String>, D::Error> 
             .ok_or_else(|| D::Error::custom(format!("\"{typed}\" is none of {}", NAMES.join(", "))))
     };
     Vec::<String>::deserialize(source)?.into_iter().map(known).collect()
-}
-
-fn web_address<'de, D: Deserializer<'de>>(source: D) -> Result<String, D::Error> {
-    let typed = trimmed(source)?;
-    if typed.is_empty() || address::parse(&typed).is_ok() {
-        Ok(typed)
-    } else {
-        Err(D::Error::custom("it takes an address such as https://example.org"))
-    }
-}
-
-/// The refusal does not quote it, since people paste the key itself here.
-fn variable<'de, D: Deserializer<'de>>(source: D) -> Result<String, D::Error> {
-    let name = trimmed(source)?.trim_start_matches('$').to_owned();
-    let is_a_name = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    if is_a_name { Ok(name) } else { Err(D::Error::custom("it takes the name of an environment variable")) }
 }

@@ -1,11 +1,11 @@
 //! What `settings.toml` can say. Every key is optional.
 
-use errand_platform::stop_key::Chord;
-use serde::de::{DeserializeOwned, Error as _, IntoDeserializer};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use super::agent_settings::{Agents, Model};
 pub use super::search_settings::{Media, Provider, Search};
+use super::values::{choice, chord, command, ip_address, local, trimmed, web_address, within};
 use crate::guard::address::Endpoint;
 use crate::guard::apps;
 use crate::guard::rules::Rule;
@@ -19,6 +19,12 @@ pub struct Settings {
     pub browser: Browser,
     pub network: Network,
     pub computer: Computer,
+    pub agents: Agents,
+    /// The Custom agent's.
+    pub model: Model,
+    /// Answers questions about long pages.
+    pub helper: Model,
+    pub phone: Phone,
     pub general: General,
     pub rule: Vec<Rule>,
 }
@@ -46,6 +52,9 @@ pub struct Browser {
     pub search_engine: SearchEngine,
     #[serde(deserialize_with = "within::<_, 1, 64>")]
     pub max_open: u64,
+    /// Where Chrome for Testing's versions are listed.
+    #[serde(deserialize_with = "web_address")]
+    pub download_index: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -95,6 +104,36 @@ pub struct General {
     #[serde(deserialize_with = "choice")]
     pub theme: Theme,
     pub notifications: bool,
+    /// Reads aloud what it gets on stdin. Empty: the system's voice.
+    #[serde(deserialize_with = "command")]
+    pub speech_command: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Phone {
+    pub on: bool,
+    /// Empty: this computer's first on a private network.
+    #[serde(deserialize_with = "ip_address")]
+    pub address: String,
+    /// 0: any that is free.
+    #[serde(deserialize_with = "within::<_, 0, 65_535>")]
+    pub port: u64,
+    /// The name that the person's certificate is for. Empty: the address.
+    #[serde(deserialize_with = "trimmed")]
+    pub host: String,
+    /// PEM files. Empty: a certificate that Errand makes.
+    #[serde(deserialize_with = "trimmed")]
+    pub certificate: String,
+    #[serde(deserialize_with = "trimmed")]
+    pub private_key: String,
+}
+
+impl Default for Phone {
+    fn default() -> Self {
+        let (address, host, certificate, private_key) = Default::default();
+        Self { on: false, address, port: 7_447, host, certificate, private_key }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -107,7 +146,7 @@ pub enum Theme {
 
 impl Default for General {
     fn default() -> Self {
-        Self { theme: Theme::System, notifications: true }
+        Self { theme: Theme::System, notifications: true, speech_command: String::new() }
     }
 }
 
@@ -136,6 +175,9 @@ impl Default for Browser {
             test_sites: Vec::new(),
             search_engine: SearchEngine::DuckDuckGo,
             max_open: 8,
+            download_index:
+                "https://googlechromelabs.github.io/chrome-for-testing/last-known-good-versions-with-downloads.json"
+                    .into(),
         }
     }
 }
@@ -149,17 +191,7 @@ impl Default for Network {
 impl Settings {
     /// Every dotted key with its value.
     pub fn entries(&self) -> Vec<(String, Value)> {
-        fn flatten(key: &str, value: Value, entries: &mut Vec<(String, Value)>) {
-            match value {
-                Value::Object(table) => {
-                    table.into_iter().for_each(|(name, value)| flatten(&format!("{key}.{name}"), value, entries))
-                }
-                value => entries.push((key.trim_start_matches('.').to_owned(), value)),
-            }
-        }
-        let mut entries = Vec::new();
-        flatten("", serde_json::to_value(self).unwrap_or_default(), &mut entries);
-        entries
+        flattened(serde_json::to_value(self).unwrap_or_default())
     }
 
     /// Whether going from these settings to `new` lets an agent do more, or makes it harder to stop.
@@ -173,6 +205,12 @@ impl Settings {
             || self.search.is_redirected_by(&new.search)
             || (&self.media.wikipedia, &self.media.youtube) != (&new.media.wikipedia, &new.media.youtube)
             || self.rule != new.rule
+            || self.model.is_redirected_by(&new.model)
+            || self.helper.is_redirected_by(&new.helper)
+            || gains(&self.agents.commands, &new.agents.commands)
+            || names_another(&self.general.speech_command, &new.general.speech_command)
+            || was.download_index != is.download_index
+            || (self.phone != new.phone && (new.phone.on || !self.phone.on))
             || (self.network.ask_at_every_redirect && !new.network.ask_at_every_redirect)
             || (is.screenshots && !was.screenshots)
             || (!was.only_sites.is_empty() && (is.only_sites.is_empty() || gains(&was.only_sites, &is.only_sites)))
@@ -190,33 +228,13 @@ impl Settings {
     }
 }
 
-pub(super) fn trimmed<'de, D: Deserializer<'de>>(source: D) -> Result<String, D::Error> {
-    Ok(String::deserialize(source)?.trim().to_owned())
-}
-
-fn chord<'de, D: Deserializer<'de>>(source: D) -> Result<String, D::Error> {
-    let text = trimmed(source)?;
-    Chord::parse(&text).map_err(D::Error::custom)?;
-    Ok(text)
-}
-
-fn choice<'de, D: Deserializer<'de>, T: DeserializeOwned>(source: D) -> Result<T, D::Error> {
-    T::deserialize(trimmed(source)?.to_lowercase().into_deserializer())
-}
-
-fn local<'de, D: Deserializer<'de>>(source: D) -> Result<Vec<Endpoint>, D::Error> {
-    let endpoints = Vec::<Endpoint>::deserialize(source)?;
-    match endpoints.iter().find(|endpoint| !endpoint.is_local_by_name()) {
-        Some(public) => Err(D::Error::custom(format!("{public} is not a local address such as localhost:3000"))),
-        None => Ok(endpoints),
-    }
-}
-
-pub(super) fn within<'de, D: Deserializer<'de>, const LEAST: u64, const MOST: u64>(source: D) -> Result<u64, D::Error> {
-    let number = u64::deserialize(source)?;
-    if (LEAST..=MOST).contains(&number) {
-        Ok(number)
-    } else {
-        Err(D::Error::custom(format!("it takes {LEAST} to {MOST}")))
-    }
+/// Each value that is no table, by its dotted key.
+pub(super) fn flattened(tables: Value) -> Vec<(String, Value)> {
+    let Value::Object(table) = tables else { return vec![(String::new(), tables)] };
+    let under = |(name, value): (String, Value)| {
+        flattened(value)
+            .into_iter()
+            .map(move |(key, value)| (format!("{name}.{key}").trim_end_matches('.').to_owned(), value))
+    };
+    table.into_iter().flat_map(under).collect()
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item, Table};
 
-use super::{Settings, replace};
+use super::{Settings, replace, settings};
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum Error {
@@ -37,6 +37,24 @@ pub fn load(path: &Path) -> Result<Settings, Error> {
     parse(path, &read(path)?)
 }
 
+/// A sentence for each key in the file that this version does not know. Such keys are kept, since a later one may.
+pub fn unknown_keys(path: &Path) -> Vec<String> {
+    let known = Settings::default().entries();
+    let given = read(path)
+        .ok()
+        .and_then(|text| toml_edit::de::from_str(&text).ok())
+        .map(settings::flattened)
+        .unwrap_or_default();
+    let sentence = |(key, _): (String, Value)| {
+        let names: Vec<_> = known.iter().map(|(name, _)| name.as_str()).collect();
+        let meant = similar::get_close_matches(&*key.to_lowercase(), &names, 1, 0.75)
+            .pop()
+            .map(|name| format!(" Did you mean {name}?"));
+        format!("settings.toml has the key {key}, which Errand does not know and ignores.{}", meant.unwrap_or_default())
+    };
+    given.into_iter().filter(|(key, _)| known.iter().all(|(name, _)| name != key)).take(10).map(sentence).collect()
+}
+
 /// The entries at or under a dotted key.
 pub fn select(settings: &Settings, typed_key: &str) -> Result<Vec<(String, Value)>, Error> {
     let key = clean_key(typed_key);
@@ -46,7 +64,8 @@ pub fn select(settings: &Settings, typed_key: &str) -> Result<Vec<(String, Value
 }
 
 impl Change {
-    /// Takes the value as people type it: `on`, `Yes`, a list with commas, a pasted address.
+    /// Takes the value as people type it: `on`, `Yes`, a list with commas, a pasted address. A `+` or `-` before a list
+    /// adds its entries or takes them away.
     pub fn new(path: &Path, typed_key: &str, typed_value: &str) -> Result<Self, Error> {
         let (settings, key) = (load(path)?, clean_key(typed_key));
         let value_in = |settings: &Settings| {
@@ -57,7 +76,7 @@ impl Change {
         let old = value_in(&settings)?;
         let mut all = serde_json::to_value(&settings).unwrap_or_default();
         *key.split('.').fold(&mut all, |table, name| &mut table[name]) =
-            like(&old, typed_value, key.ends_with("_apps")).map_err(|hint| bad(hint.into()))?;
+            like(&old, typed_value, &key).map_err(|hint| bad(hint.into()))?;
         let changed: Settings = serde_json::from_value(all).map_err(|cause| bad(cause.to_string()))?;
         Ok(Self {
             new: value_in(&changed)?,
@@ -86,10 +105,23 @@ impl Change {
         if let Some(old) = slot.as_value() {
             *value.decor_mut() = old.decor().clone();
         }
-        *slot = Item::Value(value);
+        *slot = as_tables(Item::Value(value), slot);
         replace(path, &document.to_string()).map_err(|cause| unusable(path, cause))?;
         self.switches_on.map_or(Ok(()), |provider| Self::new(path, &format!("search.{provider}.on"), "on")?.write(path))
     }
+}
+
+/// A list of tables is written as `[[name]]`, and those that stay keep their comments.
+fn as_tables(new: Item, old: &Item) -> Item {
+    let same = |one: &Table, other: &Table| {
+        one.len() == other.len()
+            && one.iter().all(|(key, value)| other.get(key).and_then(Item::as_str) == value.as_str())
+    };
+    let kept = |table: Table| {
+        old.as_array_of_tables().and_then(|old| old.iter().find(|old| same(old, &table)).cloned()).unwrap_or(table)
+    };
+    new.into_array_of_tables()
+        .map_or_else(|other| other, |tables| Item::ArrayOfTables(tables.into_iter().map(kept).collect()))
 }
 
 fn clean_key(typed: &str) -> String {
@@ -97,8 +129,12 @@ fn clean_key(typed: &str) -> String {
 }
 
 /// Reads typed text as a value of the same kind as `model`.
-fn like(model: &Value, typed: &str, entries_have_spaces: bool) -> Result<Value, &'static str> {
-    let unquoted = |text: &str| text.trim().trim_matches(['"', '\'']).to_owned();
+fn like(model: &Value, typed: &str, key: &str) -> Result<Value, &'static str> {
+    let unquoted = |text: &str| {
+        let inside =
+            |quote| text.trim().strip_prefix(quote)?.strip_suffix(quote).filter(|inside| !inside.contains(quote));
+        inside('"').or(inside('\'')).unwrap_or(text.trim()).to_owned()
+    };
     let text = unquoted(typed);
     match model {
         Value::Bool(_) => match text.to_lowercase().as_str() {
@@ -107,11 +143,24 @@ fn like(model: &Value, typed: &str, entries_have_spaces: bool) -> Result<Value, 
             _ => Err("it takes on or off"),
         },
         Value::Number(_) => text.parse::<u64>().map(Value::from).map_err(|_| "it takes a whole number"),
-        Value::Array(_) => {
-            let list = typed.trim();
-            let list = list.strip_prefix('[').and_then(|list| list.strip_suffix(']')).unwrap_or(list);
-            let ends_entry = |character| matches!(character, ',' | '\n') || (character == ' ' && !entries_have_spaces);
-            Ok(list.split(ends_entry).map(unquoted).filter(|entry| !entry.is_empty()).collect())
+        Value::Array(_) if key == "rule" => serde_json::from_str(typed).map_err(|_| "it takes a list of rules in JSON"),
+        Value::Array(old) => {
+            let (sign, list) = typed.trim().split_at(usize::from(typed.trim().starts_with(['+', '-'])));
+            let ends_entry = |character| match character {
+                ',' => !key.ends_with("commands"),
+                ' ' => !key.ends_with("commands") && !key.ends_with("_apps"),
+                _ => character == '\n',
+            };
+            let given: Vec<Value> = serde_json::from_str(list).unwrap_or_else(|_| {
+                let list = list.strip_prefix('[').and_then(|list| list.strip_suffix(']')).unwrap_or(list);
+                list.split(ends_entry).map(unquoted).filter(|entry| !entry.is_empty()).map(Value::from).collect()
+            });
+            let others = old.iter().filter(|entry| !given.contains(entry)).cloned();
+            Ok(match sign {
+                "+" => others.chain(given.clone()).collect(),
+                "-" => others.collect(),
+                _ => given.into(),
+            })
         }
         _ => Ok(text.into()),
     }
@@ -159,6 +208,13 @@ mod tests {
     fn a_list_is_taken_as_typed_and_stored_clean() {
         let (_, after) = set("", "network.allow_local", "http://LocalHost:3000/admin, [::1]:80");
         assert_eq!(after, "[network]\nallow_local = [\"localhost:3000\", \"[::1]:80\"]\n");
+    }
+
+    #[test]
+    fn rules_are_written_as_tables_and_keep_their_comments() {
+        let before = "# No videos.\n[[rule]]\neffect = \"deny\"\ntool = \"web_media\"\n";
+        let (_, after) = set(before, "rule", r#"[{"effect": "deny", "tool": "web_media"}, {"effect": "Ask"}]"#);
+        assert_eq!(after, format!("{before}\n[[rule]]\neffect = \"ask\"\n"));
     }
 
     #[test]

@@ -108,24 +108,6 @@ impl Vault {
         self.write(self.entries()?.into_iter().filter(|entry| !same(&entry.name, name)).collect())
     }
 
-    /// A search provider's key. It is no entry, so no agent can name it.
-    pub fn provider_key(&self, provider: &str) -> Result<String, Error> {
-        Ok(self.provider_slot(provider)?.get_password()?)
-    }
-
-    /// An empty key removes the saved one.
-    pub fn save_provider_key(&self, provider: &str, key: &str) -> Result<(), Error> {
-        let slot = self.provider_slot(provider)?;
-        match if key.is_empty() { slot.delete_credential() } else { slot.set_password(key) } {
-            Err(keyring::Error::NoEntry) => Ok(()),
-            saved => Ok(saved?),
-        }
-    }
-
-    fn provider_slot(&self, provider: &str) -> Result<keyring::Entry, Error> {
-        Ok(keyring::Entry::new("Errand search", &format!("{provider} ({})", self.index.display()))?)
-    }
-
     fn stored(&self, name: &str) -> Result<Stored, Error> {
         let entries = self.entries()?;
         let unknown = || Error::Unknown(name.trim().chars().take(LONGEST_NAME).collect(), listing(&entries));
@@ -155,6 +137,14 @@ impl Vault {
 
     fn unusable(&self, cause: impl ToString) -> Error {
         Error::Index(self.index.clone(), cause.to_string())
+    }
+}
+
+/// Looks up an entry that is not there.
+pub fn check_keychain() -> Result<(), Error> {
+    match keyring::Entry::new(SERVICE, "doctor")?.get_password() {
+        Ok(_) | Err(keyring::Error::NoEntry) => Ok(()),
+        Err(cause) => Err(cause.into()),
     }
 }
 

@@ -190,7 +190,7 @@ impl<'a> Browsing<'a> {
             let shot = browser.turn().await.ok()?.picture(Area::Viewport, false).await.ok()?;
             tokio::task::spawn_blocking(move || picture::thumbnail(&picture::decode(&shot.jpeg)?)).await.ok()?.ok()
         };
-        self.call.thumbnail = self.call.hub.has_window().then(|| (PictureKind::Browser, Box::pin(picture) as _));
+        self.call.thumbnail = self.call.hub.can_ask().then(|| (PictureKind::Browser, Box::pin(picture) as _));
     }
 }
 

@@ -86,7 +86,7 @@ impl Call {
 
     /// Puts a question by card, or through the client when there is no window.
     pub(super) async fn ask(&mut self, question: Question) -> Result<Asked> {
-        if self.hub.has_window() {
+        if self.hub.can_ask() {
             self.hub.raise(Some(self.session), question.clone())?;
             self.reply.line(format!("Waiting for the person: {}. Call wait_for_person.", question.subject()));
             self.reply.is_waiting = true;

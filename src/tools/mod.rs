@@ -30,7 +30,7 @@ use serde_json::{Map, Value};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
-use crate::hub::{self, Hub, SessionId};
+use crate::hub::{self, Hub, Question, SessionId, Spend};
 use crate::store::Settings;
 use crate::{browser, computer, guard, keys, read, search};
 
@@ -85,6 +85,8 @@ pub enum Failure {
     ScreenshotsOff,
     #[error("{0} {1}")]
     NeedsVault(browser::Error, String),
+    #[error("Only the person can change {0}, in Errand's Settings.")]
+    PersonsSetting(String),
     #[error("No pop-up is open.")]
     NoDialog,
     #[error("{0}")]
@@ -155,7 +157,25 @@ async fn begin<T: Tool>(given: Value, call: &mut Call) -> Result<()> {
         let page = status.and_then(|status| status.current()?.address.parse().ok());
         browsing::proceed!(call.obey_rules(&guard::rules::Use::of(T::NAME, page.as_ref())).await, ());
     }
-    arguments::read::<T>(given)?.run(call).await
+    if T::NAME.starts_with("browser_")
+        && call.hub.conversation(call.session).is_some_and(|conversation| !conversation.browser)
+    {
+        return call.ask(Question::BrowserSwitch).await.map(drop);
+    }
+    let cost = match T::NAME {
+        "web_search" => Some((Spend::Search, &given["query"])),
+        "web_media" => Some((Spend::Search, &given["names"])),
+        "web_read" | "browser_open" => Some((Spend::Read, &given["url"])),
+        _ => None,
+    };
+    let (cost, tool) = (cost.map(|(spend, on)| (spend, on.to_string())), arguments::read::<T>(given)?);
+    cost.map_or(Ok(()), |(spend, on)| call.hub.spend(call.session, spend, &on))?;
+    match tool.run(call).await {
+        Err(Failure::Hub(hub::Error::Browser(browser::Error::NotInstalled))) if call.hub.can_ask() => {
+            call.ask(Question::NoChromium).await.map(drop)
+        }
+        outcome => outcome,
+    }
 }
 
 pub fn listed(settings: &Settings) -> impl Iterator<Item = &'static Definition> {
@@ -189,9 +209,10 @@ pub async fn run(caller: Caller, name: &str, arguments: Value) -> Finished {
         () = cancelled.cancelled() => Err(Failure::Cancelled),
         () = out_of_time => Err(Failure::OutOfTime),
     };
-    let (reply, picture) = call.end(outcome);
+    let (mut reply, picture) = call.end(outcome);
+    let findings = reply.findings.take().map(|findings| secrets.lock().redact_data(serde_json::json!(findings)));
     let (finished, status, line) = reply.finish(&mut secrets.lock());
-    let step = hub.finish_step(step, status, line, finished.text.clone());
+    let step = hub.finish_step(hub::Step { findings, ..step }, status, line, finished.text.clone());
     if let Some((kind, picture)) = picture {
         tokio::spawn(async move { picture.await.map(|jpeg| hub.add_picture(step, kind, jpeg)) });
     }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::Failure;
 use crate::guard::words::pattern;
-use crate::guard::{Redacted, Secrets};
+use crate::guard::{Redacted, RedactedData, Secrets};
 use crate::store::history::Status;
 use crate::tokens;
 
@@ -29,6 +29,7 @@ pub struct Reply {
     /// The bytes of an image file.
     pub picture: Option<Vec<u8>>,
     pub data: Option<Value>,
+    pub findings: Option<crate::hub::Findings>,
     /// What the step's line says. Without one, it is the reply's first.
     pub summary: Option<String>,
     pub is_error: bool,
@@ -46,7 +47,7 @@ pub struct Finished {
     pub text: Redacted,
     /// The bytes of an image file.
     pub picture: Option<Vec<u8>>,
-    pub data: Option<Value>,
+    pub data: Option<RedactedData>,
     pub is_error: bool,
 }
 
@@ -95,7 +96,7 @@ impl Reply {
             }
         });
         let text = shown.collect::<Vec<_>>().join("\n");
-        let data = self.data.map(|data| redacted(data, secrets));
+        let data = self.data.map(|data| secrets.redact_data(data));
         let status = match (self.is_waiting, self.is_error) {
             (true, _) => Status::Asked,
             (_, true) => Status::Failed,
@@ -111,15 +112,6 @@ impl Reply {
             status,
             line,
         )
-    }
-}
-
-fn redacted(data: Value, secrets: &mut Secrets) -> Value {
-    match data {
-        Value::String(text) => secrets.redact(&text).as_str().into(),
-        Value::Array(items) => items.into_iter().map(|item| redacted(item, secrets)).collect(),
-        Value::Object(fields) => fields.into_iter().map(|(name, value)| (name, redacted(value, secrets))).collect(),
-        plain => plain,
     }
 }
 

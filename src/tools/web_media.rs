@@ -71,6 +71,8 @@ impl Tool for WebMedia {
         };
         let count = found.items.iter().filter(|item| item.picture.is_some()).count();
         call.reply.line(format!("Found pictures for {count} of {}. Show none where none is given.", found.items.len()));
+        call.reply.summary = Some(format!("Found pictures for {count} of {}", found.items.len()));
+        call.reply.findings = Some(crate::hub::Findings::Media { items: found.items.clone() });
         found.notes.iter().for_each(|note| call.reply.line(note));
         let line = |Item { name, picture, video }: &Item| {
             let picture = picture.as_ref().map_or_else(

@@ -9,7 +9,7 @@ use super::browsing::proceed;
 use super::{Call, Failure, Result, Tool};
 use crate::guard::rules::{self, Use};
 use crate::guard::{address, network};
-use crate::hub::{Hub, Question, SessionId};
+use crate::hub::{Findings, Hub, Question, SessionId};
 use crate::net::Trouble;
 use crate::read::{self, Document, Format, parts, passages};
 use crate::search;
@@ -78,6 +78,9 @@ impl Tool for WebRead {
             proceed!(call.ask(question).await?.flow(), ());
         };
         call.reply.summary = Some(format!("Read {}", if page.title.is_empty() { &page.address } else { &page.title }));
+        let asked = question
+            .map_or_else(|| format!("Part {}", self.part.unwrap_or(1).max(1)), |question| format!("“{question}”"));
+        call.reply.findings = Some(Findings::Read { title: page.title.clone(), address: page.address.clone(), asked });
         let heading = [
             Some(format!("Title: {}", page.title)),
             Some(format!("Address: {}", page.address)),

@@ -9,7 +9,7 @@ use super::call::Asked;
 use super::{Call, Failure, Result, Tool};
 use crate::guard::rules::{Refusal, Use};
 use crate::guard::sites::Site;
-use crate::hub::{Hub, Question, SessionId};
+use crate::hub::{Findings, Hub, Question, SessionId};
 use crate::read::{Format, parts, passages};
 use crate::search::{Answer, Hit, MOST_RESULTS, NoAnswer, Query, Setup, shorten};
 
@@ -64,8 +64,7 @@ impl Tool for WebSearch {
                 .notes
                 .push(format!("Answering sentences were looked for in the first {PAGES_READ} pages; some have none."));
         }
-        call.reply.summary =
-            Some(format!("Searched for “{}”: {} results from {}", query.words, answer.results.len(), answer.provider));
+        call.reply.summary = Some(format!("Searched for “{}”", query.words));
         call.reply.line(match answer.results.len() {
             0 => format!("{} found nothing. Try other words or fewer filters.", answer.provider),
             count => format!("Results from {}: {count}.", answer.provider),
@@ -81,6 +80,17 @@ impl Tool for WebSearch {
             call.show_part_of(list, part)?;
         }
         call.set_data(&answer);
+        let results = answer
+            .results
+            .into_iter()
+            .map(|hit| Hit { snippet: shorten(hit.answer.as_ref().unwrap_or(&hit.snippet), 300), answer: None, ..hit })
+            .collect();
+        call.reply.findings = Some(Findings::Search {
+            filters: query.filters(),
+            provider: answer.provider.into(),
+            notes: answer.notes,
+            results,
+        });
         Ok(())
     }
 }

@@ -1,33 +1,37 @@
 //! The app's state, and what each message does to it.
 
-use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use futures::{Stream, StreamExt, stream};
 use iced::advanced::widget::{operate, operation};
-use iced::keyboard::key::Named;
 use iced::theme::Mode;
-use iced::{Subscription, Task, Theme, event, keyboard, window};
-use tokio::sync::broadcast::error::RecvError;
+use iced::widget::operation::{focus, focus_next, focus_previous};
+use iced::{Subscription, Task, Theme, window};
 
+use super::asks::{self, Cards};
+use super::composer::{self, Composer};
 use super::session::{self, Session};
 use super::settings::{self, Settings};
-use super::shell::{self, Shell};
-use super::sidebar::Place;
-use super::{card, live, off_thread, panel, pill, theme, tray, worded};
-use crate::hub::{Ask, AskId, BrowserId, Event, Hub, SessionView, Snapshot};
+use super::shell::Shell;
+use super::sidebar::{self, Place, Sidebar};
+use super::welcome::{self, Welcome};
+use super::{events, pill, theme, tray};
+use crate::hub::{Ask, AskId, BrowserId, Driver, Event, Form, Hub, SessionView, Snapshot};
 use crate::store::settings::Theme as Preference;
 
 const SIZE: iced::Size = iced::Size::new(1180., 760.);
 
 pub struct App {
-    pub(super) hub: Arc<Hub>,
+    hub: Arc<Hub>,
     pub(super) snapshot: Snapshot,
     pub(super) screen: Screen,
-    pub(super) card: Option<card::OnScreen>,
-    pub(super) window: window::Id,
+    pub(super) sidebar: Sidebar,
+    pub(super) cards: Cards,
+    pub(super) composer: Composer,
+    pub window: window::Id,
     pub(super) width: f32,
     is_shown: bool,
+    /// What the window was last told.
+    mode: window::Mode,
     system_is_dark: bool,
     /// Light and dark.
     themes: [Theme; 2],
@@ -35,7 +39,9 @@ pub struct App {
 }
 
 pub enum Screen {
-    Welcome,
+    Welcome(Welcome),
+    NewConversation,
+    Inbox,
     Session(Box<Session>),
     Settings(Box<Settings>),
 }
@@ -49,10 +55,14 @@ pub enum Message {
     Window(window::Id, window::Event),
     SystemThemeChanged(Mode),
     Go(Place),
+    Sidebar(sidebar::Message),
+    Welcome(welcome::Message),
     Session(session::Message),
+    Composer(composer::Message),
     Settings(settings::Message),
-    Card(card::Message),
-    Answered(Result<(), String>),
+    Card(asks::Message),
+    /// Waits while the person drives.
+    Shortcut(Box<Message>),
     /// Carries on with a message unless the person is in a text field.
     UnlessTyping(Box<Message>),
     PressMainButton,
@@ -61,8 +71,8 @@ pub enum Message {
         backward: bool,
     },
     Stop,
+    CancelDownload,
     Dismiss(String),
-    Copy(String),
 }
 
 impl App {
@@ -77,20 +87,31 @@ impl App {
             platform_specific: errand_platform::window::main(),
             ..window::Settings::default()
         });
-        let (snapshot, themes) = (hub.snapshot(), [false, true].map(theme::build));
         let app = Self {
+            snapshot: hub.snapshot(),
             hub,
-            snapshot,
-            screen: Screen::Welcome,
-            card: None,
+            screen: Screen::Welcome(Welcome::new()),
+            sidebar: Sidebar::default(),
+            cards: Cards::new(),
+            composer: Composer::new(),
             window,
             width: SIZE.width,
             is_shown: !hidden,
+            mode: if hidden { window::Mode::Hidden } else { window::Mode::Windowed },
             system_is_dark: false,
-            themes,
+            themes: [false, true].map(theme::build),
             shell: None,
         };
-        (app, Task::batch([opened.map(|_| Message::Started), iced::system::theme().map(Message::SystemThemeChanged)]))
+        let newest =
+            app.snapshot.sessions.first().map(|session| Task::done(Message::Go(Place::Session(session.record.id))));
+        (
+            app,
+            Task::batch(
+                [opened.map(|_| Message::Started), iced::system::theme().map(Message::SystemThemeChanged)]
+                    .into_iter()
+                    .chain(newest),
+            ),
+        )
     }
 
     pub fn title(&self, window: window::Id) -> String {
@@ -98,112 +119,123 @@ impl App {
     }
 
     pub fn theme(&self, _: window::Id) -> Theme {
+        self.colours().clone()
+    }
+
+    pub(super) fn colours(&self) -> &Theme {
         let preference = self.snapshot.settings.general.theme;
-        self.themes
+        &self.themes
             [usize::from(preference == Preference::Dark || (preference == Preference::System && self.system_is_dark))]
-        .clone()
     }
 
     pub fn update(&mut self, message: Message) -> Task<Message> {
         let task = self.handle(message);
-        let top = self.asks_on_screen().next_back();
-        if self.card.as_ref().map(|card| card.id) != top.map(|ask| ask.id) {
-            self.card = top.map(card::OnScreen::new);
+        let most = if !self.is_shown {
+            0
+        } else if self.place() == Place::Inbox {
+            usize::MAX
+        } else {
+            1
+        };
+        self.cards.follow(&self.snapshot.asks, self.asks_on_screen().rev().take(most).map(|ask| ask.id).collect());
+        let mode = if !self.is_shown {
+            window::Mode::Hidden
+        } else if self.is_full_screen() {
+            window::Mode::Fullscreen
+        } else {
+            window::Mode::Windowed
+        };
+        if std::mem::replace(&mut self.mode, mode) == mode {
+            task
+        } else {
+            window::set_mode(self.window, mode).chain(task)
         }
-        task
     }
 
     fn handle(&mut self, message: Message) -> Task<Message> {
-        match message {
-            Message::Started => {
+        match (message, &mut self.screen) {
+            (Message::Started, _) => {
                 self.shell = Some(Shell::start(&self.hub));
                 return self.refresh();
             }
-            Message::Hub(event) => return self.hear(event),
-            Message::Quit => return iced::exit(),
-            Message::Window(id, _) if id != self.window => {}
-            Message::Window(_, window::Event::CloseRequested) => {
-                self.is_shown = false;
-                return window::set_mode(self.window, window::Mode::Hidden);
+            (Message::Hub(event), _) => return self.hear(event),
+            (Message::Quit, _) => return iced::exit(),
+            (Message::Window(id, _), _) if id != self.window => {}
+            (Message::Window(_, window::Event::CloseRequested), _) => self.is_shown = false,
+            (Message::Window(_, window::Event::Resized(size) | window::Event::Opened { size, .. }), _) => {
+                self.width = size.width
             }
-            Message::Window(_, window::Event::Resized(size)) => self.width = size.width,
-            Message::Window(..) => {}
-            Message::SystemThemeChanged(mode) => self.system_is_dark = mode == Mode::Dark,
-            Message::Stop => self.hub.stop(),
-            Message::Copy(text) => return iced::clipboard::write(text),
-            Message::Answered(outcome) => outcome.unwrap_or_else(|cause| self.hub.notify(cause)),
-            Message::UnlessTyping(message) => {
-                return operate(operation::focusable::count()).then(move |fields| {
-                    if fields.focused.is_none() { Task::done(*message.clone()) } else { Task::none() }
-                });
+            (Message::SystemThemeChanged(mode), _) => self.system_is_dark = mode == Mode::Dark,
+            (Message::Stop, _) => self.hub.stop(),
+            (Message::CancelDownload, _) => self.hub.cancel_download(),
+            (Message::Dismiss(notice), _) => self.hub.dismiss_notice(&notice),
+            (Message::Go(place) | Message::Sidebar(sidebar::Message::Go(place)), _) => return self.go(place),
+            (Message::Sidebar(message), _) => return self.sidebar.update(message, &self.hub).map(Message::Sidebar),
+            (Message::Welcome(message), Screen::Welcome(welcome)) => {
+                return welcome.update(message, &self.hub).map(Message::Welcome);
             }
-            Message::Raise(_) if self.person_drives() => {}
-            Message::Raise(id) => return self.show_ask(Some(id)),
-            Message::Session(message) => {
-                if let Screen::Session(session) = &mut self.screen
-                    && let Some(view) = self.snapshot.session(session.id)
-                {
-                    return session.update(message, &self.hub, view).map(Message::Session);
-                }
+            (Message::Session(message), Screen::Session(session)) => {
+                return session.update(message, &self.hub, &self.snapshot).map(Message::Session);
             }
-            Message::Go(place) => return self.go(place),
-            Message::Dismiss(notice) => self.hub.dismiss_notice(&notice),
+            (Message::Settings(settings::Message::LoggingIn(Ok(browser))), _) => {
+                return Task::batch([self.refresh(), self.go(Place::Session(browser.session))]);
+            }
+            (Message::Settings(message), Screen::Settings(screen)) => {
+                return screen.update(message, &self.hub).map(Message::Settings);
+            }
+            (Message::Composer(message), _) => return self.compose(message),
+            (Message::UnlessTyping(message), _) => return if_typing(Task::none, move || Task::done(*message.clone())),
+            (Message::Shortcut(message), _) => {
+                return if self.person_drives() { Task::none() } else { self.handle(*message) };
+            }
+            (Message::Raise(id), _) => {
+                return if self.person_drives() || (self.is_shown && self.place() == Place::Inbox) {
+                    Task::none()
+                } else {
+                    self.show_ask(Some(id))
+                };
+            }
             // Input aimed at this window is refused where it is posted. This is for any that slips past.
-            Message::Card(_) | Message::PressMainButton if self.hub.agent_is_posting() => {}
-            Message::Card(message) => return self.answer(message),
-            Message::PressMainButton | Message::FocusField { .. } if self.person_drives() => {}
-            Message::PressMainButton => {
-                let main =
-                    self.asks_on_screen().next_back().and_then(|ask| ask.question.card(false).choices.first().copied());
-                return main.map_or_else(Task::none, |(_, choice)| self.answer(card::Message::Chose(choice)));
+            (Message::Card(_) | Message::PressMainButton, _) if self.hub.agent_is_posting() => {}
+            (Message::Card(message), _) => return self.answer(message),
+            (Message::PressMainButton, _) => {
+                let main = self
+                    .main_ask()
+                    .and_then(|ask| Some(asks::Message::Chose(ask.id, ask.question.card(false).choices.first()?.1)));
+                return main.map_or_else(Task::none, |main| self.answer(main));
             }
-            Message::FocusField { backward: true } => return iced::widget::operation::focus_previous(),
-            Message::FocusField { backward: false } => return iced::widget::operation::focus_next(),
-            Message::Settings(settings::Message::LoggingIn(Ok(browser))) => {
-                return self.refresh().chain(self.go(Place::Session(browser.session)));
+            (Message::FocusField { backward: true }, _) => return focus_previous(),
+            (Message::FocusField { backward: false }, _) => {
+                let has_form = self.main_ask().is_some_and(|ask| ask.question.card(false).form != Form::None);
+                return if_typing(focus_next, move || if has_form { focus(asks::FIRST_FIELD) } else { focus_next() });
             }
-            Message::Settings(message) => {
-                if let Screen::Settings(screen) = &mut self.screen {
-                    return screen.update(message, &self.hub).map(Message::Settings);
-                }
-            }
+            (Message::Window(..) | Message::Welcome(_) | Message::Session(_) | Message::Settings(_), _) => {}
         }
         Task::none()
     }
 
     fn hear(&mut self, event: Option<Event>) -> Task<Message> {
-        match (event, &mut self.screen) {
-            (Some(Event::Step(step)), Screen::Session(session)) => session.steps.hear(step),
-            (Some(Event::Step(_)), _) => {}
-            (None, Screen::Session(session)) => {
-                let load = session.steps.load(&self.hub).map(session::Message::Steps).map(Message::Session);
-                return Task::batch([load, self.refresh()]);
+        match event {
+            Some(Event::Step(step)) => self.handle(Message::Session(session::Message::heard(step))),
+            Some(Event::Changed) => self.refresh(),
+            None => Task::batch([self.refresh(), self.handle(Message::Session(session::Message::Reload))]),
+            Some(Event::Show) => {
+                self.is_shown = true;
+                window::minimize(self.window, false).chain(window::gain_focus(self.window))
             }
-            (Some(Event::Changed) | None, _) => return self.refresh(),
-            (Some(Event::Show), _) => {
-                return self
-                    .show_window()
-                    .chain(window::minimize(self.window, false))
-                    .chain(window::gain_focus(self.window));
-            }
-            (Some(Event::ShowAsk(id)), _) => return self.show_ask(id).chain(window::gain_focus(self.window)),
-            (Some(Event::Asked(id)), _) => {
-                let refreshed = self.refresh();
-                let ask = self
-                    .snapshot
-                    .asks
-                    .iter()
-                    .find(|ask| ask.id == id)
-                    .filter(|_| self.snapshot.settings.general.notifications && !self.person_drives());
-                ask.inspect(|ask| shell::notify(&self.hub, &self.snapshot, ask));
+            Some(Event::ShowAsk(id)) => Task::batch([self.show_ask(id), self.hear(Some(Event::Show))]),
+            Some(Event::Asked(id)) => {
+                let (refreshed, notifies) =
+                    (self.refresh(), self.snapshot.settings.general.notifications && !self.person_drives());
+                if let (Some(shell), Some(ask), true) =
+                    (&mut self.shell, self.snapshot.asks.iter().find(|ask| ask.id == id), notifies)
+                {
+                    shell.notify(&self.hub, &self.snapshot, ask);
+                }
                 let raise = Box::new(Message::Raise(id));
-                return Task::batch([
-                    refreshed,
-                    Task::done(if self.is_shown { Message::UnlessTyping(raise) } else { *raise }),
-                ]);
+                Task::batch([refreshed, Task::done(if self.is_shown { Message::UnlessTyping(raise) } else { *raise })])
             }
         }
-        Task::none()
     }
 
     fn refresh(&mut self) -> Task<Message> {
@@ -211,32 +243,65 @@ impl App {
         let outside = self.shell.as_mut().map_or_else(Task::none, |shell| shell.follow(&self.hub, &self.snapshot));
         let newest = self.snapshot.sessions.iter().find(|session| session.is_live).map(|session| session.record.id);
         let is_new = newest.is_some_and(|id| before.session(id).is_none_or(|session| !session.is_live));
-        let moves = match &self.screen {
-            Screen::Welcome => is_new,
-            Screen::Session(session) => self.snapshot.session(session.id).is_none_or(|view| is_new && !view.is_live),
-            Screen::Settings(_) => false,
+        let (moves, followed) = match &mut self.screen {
+            Screen::Welcome(_) => (is_new, Task::none()),
+            Screen::Session(session) => {
+                let is_over = |view: &SessionView| is_new && !view.is_live && view.record.conversation.is_none();
+                (
+                    self.snapshot.session(session.id).is_none_or(is_over),
+                    session.follow(&self.hub, &self.snapshot).map(Message::Session),
+                )
+            }
+            Screen::Settings(screen) => {
+                (false, screen.follow(&self.hub, &before, &self.snapshot).map(Message::Settings))
+            }
+            Screen::NewConversation | Screen::Inbox => (false, Task::none()),
         };
         Task::batch([
             outside,
+            followed,
             if moves { self.go(newest.map_or(Place::Welcome, Place::Session)) } else { Task::none() },
         ])
     }
 
     fn go(&mut self, place: Place) -> Task<Message> {
-        let task;
-        (self.screen, task) = match place {
-            _ if place == self.place() => return Task::none(),
-            Place::Welcome => (Screen::Welcome, Task::none()),
+        let mut write_in = |session| {
+            self.composer.open(session);
+            composer::list_agents(&self.hub).map(Message::Composer)
+        };
+        let (screen, task) = match place {
+            _ if place == self.screen.place() => return Task::none(),
+            Place::Welcome => (Screen::Welcome(Welcome::new()), Task::none()),
+            Place::Inbox => (Screen::Inbox, Task::none()),
+            Place::NewConversation => (Screen::NewConversation, Task::batch([write_in(None), focus(composer::ID)])),
             Place::Session(id) => {
-                let (session, load) = Session::open(&self.hub, id);
-                (Screen::Session(session.into()), load.map(Message::Session))
+                let (session, load) = Session::open(&self.hub, &self.snapshot, id);
+                let agents = self.hub.conversation(id).map_or_else(Task::none, |_| write_in(Some(id)));
+                (Screen::Session(session.into()), Task::batch([load.map(Message::Session), agents]))
             }
             Place::Settings => {
                 let (settings, load) = Settings::open(&self.hub);
                 (Screen::Settings(settings.into()), load.map(Message::Settings))
             }
         };
+        self.screen = screen;
         task
+    }
+
+    fn compose(&mut self, message: composer::Message) -> Task<Message> {
+        let session =
+            if let Screen::Session(session) = &self.screen { self.snapshot.session(session.id) } else { None };
+        match self.composer.update(message, &self.hub, session) {
+            Some(composer::Action::Run(task)) => task.map(Message::Composer),
+            Some(composer::Action::Show(id)) => Task::batch([
+                self.refresh(),
+                self.go(Place::Session(id)),
+                focus(composer::ID),
+                session::scroll_to_end(),
+            ]),
+            Some(composer::Action::ShowProviders) => self.go(Place::Settings),
+            None => Task::none(),
+        }
     }
 
     /// With no id, the newest.
@@ -248,41 +313,26 @@ impl App {
         if let (Screen::Session(session), Some(browser)) = (&mut self.screen, ask.question.browser()) {
             session.show_browser(browser);
         }
-        Task::batch([going, self.show_window()])
+        self.is_shown = true;
+        going
     }
 
-    fn show_window(&mut self) -> Task<Message> {
-        if std::mem::replace(&mut self.is_shown, true) {
-            return Task::none();
-        }
-        self.card.iter_mut().for_each(card::OnScreen::restart_clock);
-        window::set_mode(self.window, window::Mode::Windowed)
-    }
-
-    fn answer(&mut self, message: card::Message) -> Task<Message> {
-        let Some(ask) = self.asks_on_screen().next_back().cloned() else { return Task::none() };
-        let shown = ask.question.card(self.person_drives());
-        match self.card.as_mut().filter(|card| card.id == ask.id).and_then(|card| card.update(message, &shown)) {
-            Some(card::Action::Answer(answer)) => {
-                return off_thread(&self.hub, move |hub| worded(hub.answer(ask.id, answer))).map(Message::Answered);
-            }
-            Some(card::Action::TakeOver) => {
-                if let (Screen::Session(session), Some(name)) = (&mut self.screen, ask.question.browser()) {
-                    session.show_browser(name);
-                    self.hub.take_over(&BrowserId { session: session.id, name: name.into() });
+    fn answer(&mut self, message: asks::Message) -> Task<Message> {
+        match self.cards.update(message, &self.hub, &self.snapshot.asks) {
+            Some(asks::Action::Run(task)) => task.discard(),
+            Some(asks::Action::Show(id)) => self.show_ask(Some(id)),
+            Some(asks::Action::TakeOver(ask)) => {
+                if let (Some(session), Some(name)) = (ask.session, ask.question.browser()) {
+                    self.hub.take_over(&BrowserId { session, name: name.into() }, Driver::Window, None);
                 }
+                self.show_ask(Some(ask.id))
             }
-            None => {}
+            None => Task::none(),
         }
-        Task::none()
     }
 
     pub(super) fn place(&self) -> Place {
-        match &self.screen {
-            Screen::Welcome => Place::Welcome,
-            Screen::Session(session) => Place::Session(session.id),
-            Screen::Settings(_) => Place::Settings,
-        }
+        self.screen.place()
     }
 
     pub(super) fn session(&self) -> Option<(&Session, &SessionView)> {
@@ -294,69 +344,46 @@ impl App {
         self.session().is_some_and(|(session, view)| session.person_drives(view))
     }
 
-    /// The last has the card. A command's asks show on every screen.
+    pub(super) fn is_full_screen(&self) -> bool {
+        self.session().is_some_and(|(session, view)| session.is_full_screen(view))
+    }
+
+    /// A command's asks show on every screen.
     pub(super) fn asks_on_screen(&self) -> impl DoubleEndedIterator<Item = &Ask> {
-        self.snapshot.asks.iter().filter(|ask| ask.session.is_none_or(|id| self.place() == Place::Session(id)))
+        self.snapshot.asks.iter().filter(|ask| {
+            self.place() == Place::Inbox || ask.session.is_none_or(|id| self.place() == Place::Session(id))
+        })
+    }
+
+    /// The one that the keyboard answers.
+    pub(super) fn main_ask(&self) -> Option<&Ask> {
+        if self.place() == Place::Inbox { self.snapshot.asks.first() } else { self.asks_on_screen().next_back() }
     }
 
     pub fn subscription(&self) -> Subscription<Message> {
-        let watched = self.session().filter(|(session, _)| self.is_shown && session.shows_browser());
-        let browser = watched.and_then(|(session, view)| self.hub.running(&session.browser(view)?.id));
-        let frames = browser.map_or_else(Subscription::none, |browser| live::frames(&browser));
-        Subscription::batch([
-            Subscription::run_with(HubEvents(self.hub.clone()), HubEvents::stream),
-            frames.map(|frame| Message::Session(session::Message::Panel(panel::Message::Live(frame)))),
-            if let Screen::Settings(screen) = &self.screen {
-                screen.subscription().map(Message::Settings)
-            } else {
-                Subscription::none()
-            },
-            iced::system::theme_changes().map(Message::SystemThemeChanged),
-            event::listen_with(on_event),
-        ])
+        let own = match (&self.screen, self.session()) {
+            _ if !self.is_shown => Subscription::none(),
+            (Screen::Settings(screen), _) => screen.subscription().map(Message::Settings),
+            (_, Some((session, view))) => session.subscription(&self.hub, view).map(Message::Session),
+            _ => Subscription::none(),
+        };
+        Subscription::batch([events::all(&self.hub), own])
     }
 }
 
-fn on_event(event: iced::Event, status: event::Status, window: window::Id) -> Option<Message> {
-    match event {
-        iced::Event::Window(event @ (window::Event::CloseRequested | window::Event::Resized(_))) => {
-            Some(Message::Window(window, event))
+impl Screen {
+    fn place(&self) -> Place {
+        match self {
+            Self::Welcome(_) => Place::Welcome,
+            Self::NewConversation => Place::NewConversation,
+            Self::Inbox => Place::Inbox,
+            Self::Session(session) => Place::Session(session.id),
+            Self::Settings(_) => Place::Settings,
         }
-        iced::Event::Keyboard(keyboard::Event::KeyPressed { key, modifiers, repeat: false, .. })
-            if status == event::Status::Ignored =>
-        {
-            match key.as_ref() {
-                keyboard::Key::Named(Named::Enter) if modifiers.command() => {
-                    Some(Message::UnlessTyping(Message::PressMainButton.into()))
-                }
-                keyboard::Key::Named(Named::Tab) => Some(Message::FocusField { backward: modifiers.shift() }),
-                keyboard::Key::Character(",") if modifiers.command() => Some(Message::Go(Place::Settings)),
-                keyboard::Key::Character("w") if modifiers.command() => {
-                    Some(Message::Window(window, window::Event::CloseRequested))
-                }
-                _ => None,
-            }
-        }
-        _ => None,
     }
 }
 
-struct HubEvents(Arc<Hub>);
-
-/// There is only one hub.
-impl Hash for HubEvents {
-    fn hash<H: Hasher>(&self, _: &mut H) {}
-}
-
-impl HubEvents {
-    fn stream(&self) -> impl Stream<Item = Message> + use<> {
-        let events = stream::unfold(self.0.events(), async |mut events| match events.recv().await {
-            Err(RecvError::Closed) => None,
-            event => Some((Message::Hub(event.ok()), events)),
-        });
-        // Agents may have connected, and asked, before the window was there.
-        let missed = self.0.snapshot().asks.pop().map(|ask| Event::Asked(ask.id));
-        let events = stream::once(async { Message::Hub(missed) }).chain(events);
-        events.take_until(self.0.quitting.clone().cancelled_owned()).chain(stream::once(async { Message::Quit }))
-    }
+fn if_typing(then: fn() -> Task<Message>, otherwise: impl Fn() -> Task<Message> + Send + 'static) -> Task<Message> {
+    operate(operation::focusable::count())
+        .then(move |fields| if fields.focused.is_some() { then() } else { otherwise() })
 }

@@ -1,18 +1,18 @@
 //! The window, the tray and the stop key. They draw the hub's events and send it commands, and decide nothing.
 
-mod access;
 mod app;
-mod card;
-mod live;
-mod page_view;
-mod panel;
+mod asks;
+mod composer;
+mod events;
+mod line;
+mod markdown;
+mod pictures;
 mod pill;
 mod self_test;
 mod session;
 mod settings;
 mod shell;
 mod sidebar;
-mod steps;
 mod style;
 mod theme;
 mod tray;
@@ -26,7 +26,8 @@ pub use iced::Error;
 use iced::Task;
 pub use self_test::self_test;
 
-use self::app::App;
+pub use self::app::{App, Message};
+pub use self::theme::settings as toolkit_settings;
 use crate::hub::Hub;
 
 /// Runs until the hub quits. Call it on the main thread.
@@ -64,4 +65,16 @@ fn off_thread<T: Send + 'static>(hub: &Arc<Hub>, work: impl FnOnce(&Hub) -> T + 
 /// A failure as the window shows it.
 fn worded<T>(outcome: Result<T, impl ToString>) -> Result<T, String> {
     outcome.map_err(|error| error.to_string())
+}
+
+/// Hands a web address or a file to the person's own program for it.
+fn open_outside(hub: &Hub, target: impl AsRef<std::ffi::OsStr>) {
+    open::that_detached(target).unwrap_or_else(|cause| hub.notify(format!("That could not be opened: {cause}.")));
+}
+
+/// An address from outside may name any scheme, and only the web's are opened.
+fn open_link(hub: &Hub, address: &str) {
+    if crate::markdown::is_on_the_web(address) {
+        open_outside(hub, address);
+    }
 }

@@ -4,8 +4,9 @@ use iced::widget::{column, container, row};
 use iced::window::{self, Level, Position};
 use iced::{Center, Element, Fill, Point, Size, padding};
 
+use super::line::line;
 use super::style::{self, WARNING};
-use super::widgets::{dot, one_line, small, stop_button, strong};
+use super::widgets::{dot, stop_button};
 
 pub const TITLE: &str = "Agent at work";
 const SIZE: Size = Size::new(340., 50.);
@@ -28,7 +29,7 @@ pub fn settings() -> window::Settings {
 
 /// Its one message means Stop.
 pub fn view<'a>(stop_key: &str) -> Element<'a, ()> {
-    let words = column![one_line(strong(super::tray::IN_USE)), one_line(small(format!("{stop_key} stops it")))];
+    let words = column![line(super::tray::IN_USE).strong(), line(format!("{stop_key} stops it")).small()];
     container(row![dot(WARNING), words, stop_button(())].spacing(10).align_y(Center))
         .padding(padding::left(14).right(8))
         .center_y(Fill)

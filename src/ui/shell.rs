@@ -7,13 +7,14 @@ use iced::{Task, window};
 
 use super::pill;
 use super::tray::{Command, Tray};
-use crate::hub::{Ask, Hub, Snapshot, StopKey};
+use crate::hub::{Ask, AskId, Hub, Snapshot, StopKey};
 
 pub struct Shell {
     tray: Option<Tray>,
     /// The chord that was last tried, and its hold if that worked.
     key: Option<(Chord, Option<Registration>)>,
-    pub pill: Option<window::Id>,
+    pill: Option<window::Id>,
+    notifications: Vec<(AskId, errand_platform::Notification)>,
 }
 
 impl Shell {
@@ -26,13 +27,25 @@ impl Shell {
             // Another program draws the menu on Linux, so an agent's click could reach it.
             _ if hub.agent_is_posting() => {}
             Command::Show => hub.show_window(),
-            Command::ShowAsk => hub.show_ask(None),
+            Command::ShowAsk(id) => hub.show_ask(id.map(AskId)),
+            Command::Answer(id, choice) => super::asks::answer_from_menu(&hub, AskId(id), choice),
             Command::Quit => hub.quitting.cancel(),
         });
-        Self { tray, key: None, pill: None }
+        Self { tray, key: None, pill: None, notifications: Vec::new() }
+    }
+
+    /// It carries Errand's own words and the agent's name, and nothing from a page.
+    pub fn notify(&mut self, hub: &Arc<Hub>, snapshot: &Snapshot, ask: &Ask) {
+        let agent = ask.session.and_then(|id| snapshot.session(id)).map_or("Errand", |session| &session.record.agent);
+        let (hub, id, body) = (hub.clone(), ask.id, format!("{agent} is waiting for you."));
+        self.notifications.push((
+            id,
+            errand_platform::notify(&ask.question.card(false).title, &body, move || hub.show_ask(Some(id))),
+        ));
     }
 
     pub fn follow<Message: Send + 'static>(&mut self, hub: &Hub, snapshot: &Snapshot) -> Task<Message> {
+        self.notifications.retain(|(id, _)| snapshot.asks.iter().any(|ask| ask.id == *id));
         let wanted = Chord::parse(&snapshot.settings.computer.stop_key).ok().filter(|_| snapshot.wants_stop_key);
         if self.key.as_ref().map(|(chord, _)| *chord) != wanted {
             self.key = None;
@@ -65,13 +78,4 @@ impl Shell {
 
 pub fn stop_key_name(snapshot: &Snapshot) -> String {
     Chord::parse(&snapshot.settings.computer.stop_key).map(|chord| chord.to_string()).unwrap_or_default()
-}
-
-/// It carries Errand's own words and the agent's name, and nothing from a page.
-pub fn notify(hub: &Arc<Hub>, snapshot: &Snapshot, ask: &Ask) {
-    let agent = ask.session.and_then(|id| snapshot.session(id)).map_or("Errand", |session| &session.record.agent);
-    let (hub, id) = (hub.clone(), ask.id);
-    errand_platform::notify(&ask.question.card(false).title, &format!("{agent} is waiting for you."), move || {
-        hub.show_ask(Some(id))
-    });
 }

@@ -1,6 +1,7 @@
 //! How each widget looks in each state, by role.
 
-use iced::widget::{button, container, scrollable, text, text_input, toggler};
+use iced::widget::overlay::menu;
+use iced::widget::{button, container, pick_list, progress_bar, scrollable, text, text_editor, text_input, toggler};
 use iced::{Border, Color, Theme, border};
 
 use super::theme::{CARD_RADIUS, CONTROL_RADIUS, Tokens, tokens};
@@ -64,7 +65,8 @@ pub fn quiet_button(chosen: bool) -> impl Fn(&Theme, button::Status) -> button::
             button::Status::Pressed => Some(tokens.hovered),
             _ => None,
         };
-        let text_color = if status == button::Status::Disabled { tokens.muted } else { tokens.text };
+        let text_color =
+            if status == button::Status::Disabled { mix(tokens.muted, tokens.page, 0.5) } else { tokens.text };
         button::Style {
             background: fill.map(Into::into),
             text_color,
@@ -146,4 +148,68 @@ pub fn scroller(theme: &Theme, status: scrollable::Status) -> scrollable::Style 
 /// Fills a window that has no frame.
 pub fn overlay(theme: &Theme) -> container::Style {
     container::background(tokens(theme).raised).border(outline(tokens(theme).warning, 0.))
+}
+
+/// Over other content. The software renderer smears shadows, so its edge is stronger.
+pub fn floating(theme: &Theme) -> container::Style {
+    raised(theme).border(outline(mix(tokens(theme).border, tokens(theme).muted, 0.35), CARD_RADIUS))
+}
+
+pub fn pill(theme: &Theme) -> container::Style {
+    container::background(tokens(theme).hovered).border(border::rounded(CARD_RADIUS))
+}
+
+/// Hides what lies under an enlarged picture.
+pub fn veil(theme: &Theme) -> container::Style {
+    container::background(tokens(theme).page)
+}
+
+pub fn link(theme: &Theme, status: button::Status) -> button::Style {
+    let text_color =
+        mix(tokens(theme).accent, tokens(theme).text, if status == button::Status::Active { 0. } else { 0.35 });
+    button::Style { text_color, ..button::Style::default() }
+}
+
+pub fn chip(theme: &Theme, status: button::Status) -> button::Style {
+    filled(tokens(theme).hovered, tokens(theme).text, border::rounded(CARD_RADIUS), theme, status)
+}
+
+pub fn meter(theme: &Theme) -> progress_bar::Style {
+    progress_bar::Style {
+        background: tokens(theme).hovered.into(),
+        bar: tokens(theme).accent.into(),
+        border: border::rounded(2),
+    }
+}
+
+/// Its frame is the message box around it.
+pub fn editor(theme: &Theme, _: text_editor::Status) -> text_editor::Style {
+    let text_input::Style { background, placeholder, value, selection, .. } = field(theme, text_input::Status::Active);
+    text_editor::Style { background, border: Border::default(), placeholder, value, selection }
+}
+
+pub fn picker(theme: &Theme, status: pick_list::Status) -> pick_list::Style {
+    let like = field(
+        theme,
+        if status == pick_list::Status::Active { text_input::Status::Active } else { text_input::Status::Hovered },
+    );
+    pick_list::Style {
+        text_color: like.value,
+        placeholder_color: like.placeholder,
+        handle_color: like.icon,
+        background: like.background,
+        border: like.border,
+    }
+}
+
+pub fn picker_menu(theme: &Theme) -> menu::Style {
+    let Tokens { raised, text, hovered, border, .. } = *tokens(theme);
+    menu::Style {
+        background: raised.into(),
+        border: outline(border, CONTROL_RADIUS),
+        text_color: text,
+        selected_text_color: text,
+        selected_background: hovered.into(),
+        shadow: iced::Shadow::default(),
+    }
 }

@@ -1,35 +1,81 @@
-//! How to connect an agent. Its messages are text to copy.
+//! The first screen: connecting an agent.
+
+use std::collections::HashMap;
+use std::sync::Arc;
 
 use iced::widget::{column, container, row};
-use iced::{Center, Element, padding};
+use iced::{Element, Task, padding};
 
-use super::style::{self, MUTED};
+use super::style::{self, MUTED, SUCCESS};
 use super::theme::TITLE;
-use super::widgets::{Icon, code, group, icon_button, prose, reading_column, strong};
+use super::widgets::{Icon, code, group, icon, labelled, plain_button, prose, reading_column, strong};
+use super::{on_hub, worded};
+use crate::agent::catalog::{KNOWN, Known};
+use crate::agent::connect;
+use crate::hub::Hub;
 
-pub fn view(stop_key: &str) -> Element<'static, String> {
-    let program = std::env::current_exe().map_or_else(|_| "errand".into(), |program| program.display().to_string());
-    let quoted = if program.contains(' ') { format!("\"{program}\"") } else { program.clone() };
-    let ways = [
-        ("Claude Code", format!("claude mcp add --scope user errand -- {quoted} mcp")),
-        ("Codex", format!("codex mcp add errand -- {quoted} mcp")),
-        (
+pub struct Welcome {
+    configuration: String,
+    /// By agent; `None` while it is under way.
+    outcomes: HashMap<&'static str, Option<Result<(), String>>>,
+}
+
+#[derive(Clone)]
+pub enum Message {
+    Connect(&'static Known),
+    Connected(&'static Known, Result<(), String>),
+    Copy,
+}
+
+impl Welcome {
+    pub fn new() -> Self {
+        Self {
+            configuration: connect::configuration().map_or_else(|cause| cause.to_string(), |json| json.to_string()),
+            outcomes: HashMap::new(),
+        }
+    }
+
+    pub fn update(&mut self, message: Message, hub: &Arc<Hub>) -> Task<Message> {
+        match message {
+            Message::Connect(agent) => {
+                self.outcomes.insert(agent.id, None);
+                return on_hub(
+                    hub,
+                    |_| async move { Message::Connected(agent, worded(connect::connect(agent).await)) },
+                );
+            }
+            Message::Connected(agent, outcome) => drop(self.outcomes.insert(agent.id, Some(outcome))),
+            Message::Copy => return iced::clipboard::write(self.configuration.clone()),
+        }
+        Task::none()
+    }
+
+    pub fn view(&self, stop_key: &str) -> Element<'_, Message> {
+        let agent = |agent: &'static Known| {
+            let button = |label| container(plain_button(label).on_press(Message::Connect(agent))).id(agent.id);
+            match self.outcomes.get(agent.id) {
+                None => labelled(agent.label, "", button("Connect")),
+                Some(None) => labelled(agent.label, "", plain_button("Connecting…")),
+                Some(Some(Err(cause))) => labelled(agent.label, cause, button("Try again")),
+                Some(Some(Ok(()))) => labelled(
+                    agent.label,
+                    "It has Errand's tools from its next start.",
+                    icon(Icon::CircleCheck).style(style::toned(SUCCESS)),
+                ),
+            }
+        };
+        let other = labelled(
             "Any other MCP client",
-            serde_json::json!({"mcpServers": {"errand": {"command": program, "args": ["mcp"]}}}).to_string(),
-        ),
-    ];
-    let way = |(agent, command): (&'static str, String)| {
-        column![
-            prose(agent),
-            row![code(command.clone()), icon_button(Icon::Copy, "Copy", command)].spacing(8).align_y(Center)
-        ]
-        .spacing(6)
-        .into()
-    };
-    let promise = format!(
-        "Errand gives it a real browser and, if you allow it, this computer. You watch every step here, take over to log in or pay, \
-         and stop it all with {stop_key}."
-    );
-    let words = column![strong("Connect an agent").size(TITLE), prose(promise).style(style::toned(MUTED))].spacing(8);
-    reading_column(container(column![words, group("", ways.map(way))].spacing(24)).padding(padding::top(32))).into()
+            "Add this to its configuration.",
+            row![plain_button("Copy").on_press(Message::Copy)],
+        );
+        let promise = format!(
+            "Errand gives it web search, a real browser and, if you allow it, this computer. You watch every step here, take over to log in or pay, \
+             and stop it all with {stop_key}. To run an agent inside this window, choose New conversation."
+        );
+        let words =
+            column![strong("Connect an agent").size(TITLE), prose(promise).style(style::toned(MUTED))].spacing(8);
+        let ways = KNOWN.iter().map(agent).chain([column![other, code(&self.configuration)].spacing(8).into()]);
+        reading_column(container(column![words, group("", ways)].spacing(24)).padding(padding::top(24))).into()
+    }
 }

@@ -33,11 +33,6 @@ pub fn code<'a, Message: 'a>(words: impl IntoFragment<'a>) -> Container<'a, Mess
     container(prose(words).font(theme::CODE).size(SMALL)).padding([8, 12]).width(Fill).style(style::inset)
 }
 
-/// Text that stays on one line, and is cut off where there is no room.
-pub fn one_line<'a, Message: 'a>(words: Text<'a>) -> Container<'a, Message> {
-    container(words.wrapping(Wrapping::None)).width(Fill).clip(true)
-}
-
 pub fn dot<'a, Message: 'a>(tone: Tone) -> Container<'a, Message> {
     container(space()).width(8).height(8).style(style::dot(tone))
 }
@@ -62,10 +57,82 @@ pub fn stop_button<'a, Message: Clone + 'a>(message: Message) -> Element<'a, Mes
         .into()
 }
 
-pub fn icon_button<'a, Message: Clone + 'a>(symbol: Icon, meaning: &'a str, message: Message) -> Element<'a, Message> {
-    let tip = container(text(meaning).size(SMALL)).padding([4, 8]).style(style::raised);
-    let button = button(icon(symbol)).padding(7).style(style::quiet_button(false)).on_press(message);
-    tooltip(button, tip, tooltip::Position::Bottom).delay(Duration::from_millis(300)).into()
+pub fn tip<'a, Message: 'a>(
+    content: impl Into<Element<'a, Message>>,
+    shown: impl Into<Element<'a, Message>>,
+) -> Element<'a, Message> {
+    let shown = container(shown).padding([6, 8]).max_width(360).style(style::floating);
+    tooltip(content, shown, tooltip::Position::Bottom).gap(4).delay(Duration::from_millis(300)).into()
+}
+
+/// Its meaning is its tooltip and its id. With no message, it is disabled.
+pub fn icon_button<'a, Message: Clone + 'a>(
+    symbol: Icon,
+    meaning: impl Into<String>,
+    message: impl Into<Option<Message>>,
+) -> Element<'a, Message> {
+    let (meaning, button) = (
+        meaning.into(),
+        button(icon(symbol)).padding(7).style(style::quiet_button(false)).on_press_maybe(message.into()),
+    );
+    tip(container(button).id(meaning.clone()), text(meaning).size(SMALL))
+}
+
+/// A row of a menu or a list.
+pub fn entry<'a, Message: 'a>(symbol: Option<Icon>, label: impl AsRef<str>) -> Button<'a, Message> {
+    let symbol = container(symbol.map(|symbol| icon(symbol).style(style::toned(MUTED)))).width(LARGE);
+    button(row![symbol, super::line::line(label)].spacing(8).align_y(Center))
+        .padding([7, 8])
+        .width(Fill)
+        .style(style::quiet_button(false))
+}
+
+pub fn link<'a, Message: 'a>(label: impl IntoFragment<'a>) -> Button<'a, Message> {
+    button(prose(label).size(SMALL)).padding(0).style(style::link)
+}
+
+pub fn tag<'a, Message: 'a>(label: impl IntoFragment<'a>, tone: Tone) -> Container<'a, Message> {
+    container(text(label).size(SMALL).wrapping(Wrapping::None).style(style::toned(tone)))
+        .padding([1, 6])
+        .style(style::pill)
+}
+
+pub fn meter<'a, Message: 'a>(share: f32) -> Element<'a, Message> {
+    iced::widget::progress_bar(0.0..=1., share).girth(4).style(style::meter).into()
+}
+
+pub fn picker<'a, Message: Clone + 'a>(
+    hint: &str,
+    labels: Vec<String>,
+    chosen: Option<String>,
+    picked: impl Fn(String) -> Message + 'a,
+) -> Element<'a, Message> {
+    iced::widget::pick_list(labels, chosen, picked)
+        .placeholder(hint)
+        .padding([6, 10])
+        .style(style::picker)
+        .menu_style(style::picker_menu)
+        .into()
+}
+
+/// Floats over whatever it is stacked on, and scrolls if it must.
+pub fn popover<'a, Message: Clone + 'a>(
+    content: impl Into<Element<'a, Message>>,
+    width: f32,
+) -> Container<'a, Message> {
+    let content = slim_scroller(container(content).padding(6)).height(iced::Shrink);
+    container(iced::widget::opaque(container(content).width(width).style(style::floating)))
+        .width(Fill)
+        .height(Fill)
+        .padding([4, 16])
+}
+
+/// Takes every click that misses what it holds.
+pub fn backdrop<'a, Message: Clone + 'a>(
+    content: impl Into<Element<'a, Message>>,
+    close: Message,
+) -> Element<'a, Message> {
+    iced::widget::opaque(iced::widget::mouse_area(content).on_press(close))
 }
 
 pub fn field<'a, Message: Clone + 'a>(hint: &str, value: &str) -> TextInput<'a, Message> {
@@ -134,7 +201,7 @@ pub fn banner<'a, Message: 'a>(
 
 /// Scrolls, with its content in a centred reading column.
 pub fn reading_column<'a, Message: 'a>(content: impl Into<Element<'a, Message>>) -> Scrollable<'a, Message> {
-    slim_scroller(container(container(content).max_width(COLUMN)).center_x(Fill).padding([8, 16]))
+    slim_scroller(container(container(content).width(Fill).max_width(COLUMN)).center_x(Fill).padding([8, 16]))
 }
 
 pub fn slim_scroller<'a, Message: 'a>(content: impl Into<Element<'a, Message>>) -> Scrollable<'a, Message> {
@@ -157,4 +224,22 @@ pub fn when(milliseconds: i64) -> String {
     let then = jiff::Timestamp::from_millisecond(milliseconds).unwrap_or_default().to_zoned(zone.clone());
     then.strftime(if then.date() == jiff::Timestamp::now().to_zoned(zone).date() { "%H:%M" } else { "%-d %b" })
         .to_string()
+}
+
+pub fn span_of(seconds: u64) -> String {
+    match seconds {
+        0..60 => format!("{seconds} s"),
+        60..3_600 => format!("{} min {} s", seconds / 60, seconds % 60),
+        _ => format!("{} h {} min", seconds / 3_600, seconds / 60 % 60),
+    }
+}
+
+/// Such as "1 tab" and "2 tabs".
+pub fn counted(count: usize, unit: &str) -> String {
+    format!("{count} {unit}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Those that are not empty, with dots between them.
+pub fn dotted(parts: impl IntoIterator<Item = String>) -> String {
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
 }

@@ -89,7 +89,7 @@ def main() -> int:
             took = median(milliseconds(lambda url: errand.call("web_read", url), f"http://{host}/long") for _ in range(3))
             print(f"{len(BODIES['/long']) / 1e6:.2f} MB page: {took:.0f} ms, hub's peak {peak_megabytes(hub.pid):.0f} MB")
 
-        fetch, pool = Server([sys.executable, "-m", "mcp_server_fetch", "--ignore-robots-txt"]), urllib3.PoolManager()
+        fetch, pool = Server([sys.executable, "-m", "mcp_server_fetch", "--ignore-robots-txt", "--allow-private-ips"]), urllib3.PoolManager()
         readers: dict[str, Callable[[str], object]] = {
             "web_read": lambda url: errand.call("web_read", url),
             "Trafilatura": lambda url: trafilatura.extract(pool.request("GET", url).data, output_format="markdown"),

@@ -5,16 +5,17 @@ use std::path::Path;
 use regex::Regex;
 
 /// A part may import only from the rows below its own.
-const LAYERS: [&[&str]; 11] = [
+const LAYERS: [&[&str]; 12] = [
     &["main", "lib"],
     &["cli"],
     &["ui"],
-    &["mcp"],
+    &["mcp", "phone"],
+    &["agent"],
     &["tools"],
     &["hub"],
-    &["browser", "computer", "read", "search"],
+    &["browser", "computer", "model", "read", "search"],
     &["net"],
-    &["store"],
+    &["markdown", "store"],
     &["guard"],
     &["cache", "keys", "picture", "tokens"],
 ];
@@ -61,6 +62,7 @@ fn each_power_has_one_home() {
     for (power, homes) in [
         (r"\biced(_runtime)?::", &["ui/"][..]),
         (r"\brmcp::", &["mcp/"]),
+        (r"\bagent_client_protocol::", &["agent/acp.rs"]),
         (r"\bchromiumoxide::", &["browser/"]),
         (r"\bunsafe \{|target_os", &[]),
         (r"TcpStream::connect|lookup_host", &["net/dial.rs"]),
@@ -69,8 +71,11 @@ fn each_power_has_one_home() {
         (
             r"std::(fs|net::Tcp|process)|tokio::",
             &[
+                "agent/",
                 "browser/",
                 "cli/",
+                "model/",
+                "phone/",
                 "computer/",
                 "hub/",
                 "main.rs",
@@ -84,7 +89,7 @@ fn each_power_has_one_home() {
                 "ui/",
             ],
         ),
-        (r"hub\.answer\(", &["ui/app.rs", "tools/call.rs"]),
+        (r"hub\.answer\(", &["ui/asks.rs", "phone/link.rs", "tools/call.rs"]),
     ] {
         let power = Regex::new(power).unwrap();
         for (_, file, _) in sources().into_iter().filter(|(_, _, text)| power.is_match(text)) {

@@ -7,7 +7,7 @@ use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse};
 use errand::browser::PersonInput;
 use errand::guard::sites::Lists;
-use errand::hub::{Answer, Ask, BrowserId, Hub, Question, SessionId};
+use errand::hub::{Answer, Ask, BrowserId, Driver, Hub, Question, SessionId};
 use errand::keys::Key;
 use errand::tools::{self, Caller};
 use serde_json::{Value, json};
@@ -85,7 +85,7 @@ impl Session<'_> {
 
     fn press(&self, keys: impl IntoIterator<Item = Key>) {
         for (key, down) in keys.into_iter().flat_map(|key| [(key, true), (key, false)]) {
-            self.0.hub.drive(&self.1, PersonInput::Key { key, down, modifiers: Vec::new() });
+            self.0.hub.drive(&self.1, &Driver::Window, PersonInput::Key { key, down, modifiers: Vec::new() });
         }
     }
 
@@ -114,7 +114,7 @@ fn while_the_person_drives_the_agent_gets_nothing_and_never_what_they_typed() {
             )
         });
         crate::support::pause(500);
-        window.hub.take_over(&session.1);
+        window.hub.take_over(&session.1, Driver::Window, None);
         batch.join().unwrap().fails("The person is driving").lacks("Title");
     });
     for tool in ["browser_look", "browser_screenshot", "browser_tabs", "browser_open", "browser_handover"] {
@@ -160,7 +160,7 @@ fn a_login_in_a_pop_up_window_and_http_authentication_can_be_finished() {
     session.answer(Answer::SignIn { user: "ada".into(), password: "moss-58".into() }).says("Members");
 
     session.go("/");
-    window.hub.take_over(&session.1);
+    window.hub.take_over(&session.1, Driver::Window, None);
     let tabs = || window.hub.running(&session.1).unwrap().status().tabs.len();
     session.press([Key::Enter]);
     wait_until("the pop-up shows", || session.title() == "Popup");
@@ -224,8 +224,8 @@ fn a_pop_up_between_calls_gets_a_card_and_an_address_that_the_person_types_is_al
     session.call("browser_look", json!({})).says("Waiting for the person:");
     session.answer(Answer::No).says("dismissed").holds("false");
 
-    window.hub.take_over(&session.1);
-    RUNTIME.block_on(window.hub.drive_to(&session.1, &format!(" 127.0.0.1:{} ", other.port))).unwrap();
+    window.hub.take_over(&session.1, Driver::Window, None);
+    RUNTIME.block_on(window.hub.drive_to(&session.1, &Driver::Window, &format!(" 127.0.0.1:{} ", other.port))).unwrap();
     window.hub.hand_back(&session.1).unwrap();
     session.call("wait_for_person", json!({})).says("Beyond");
     let allowed = window.hub.snapshot().sessions[0].allowed.clone();

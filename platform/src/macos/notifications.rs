@@ -2,17 +2,30 @@
 
 use block2::RcBlock;
 use objc2::runtime::Bool;
-use objc2_foundation::{NSBundle, NSError, NSString};
+use objc2_foundation::{NSArray, NSBundle, NSError, NSString};
 use objc2_user_notifications::{
     UNAuthorizationOptions, UNMutableNotificationContent, UNNotificationRequest, UNUserNotificationCenter,
 };
 
-/// Returns at once. A click activates the app, and is not reported.
-pub fn notify(title: &str, body: &str, _clicked: impl FnOnce() + Send + 'static) {
-    if NSBundle::mainBundle().bundleIdentifier().is_none() {
-        return;
+/// Dropping it takes the notification away.
+pub struct Shown(Option<String>);
+
+impl Drop for Shown {
+    fn drop(&mut self) {
+        if let Some(identifier) = &self.0 {
+            let identifiers = NSArray::from_retained_slice(&[NSString::from_str(identifier)]);
+            UNUserNotificationCenter::currentNotificationCenter()
+                .removeDeliveredNotificationsWithIdentifiers(&identifiers);
+        }
     }
-    let (title, body) = (title.to_owned(), body.to_owned());
+}
+
+/// Returns at once. A click activates the app, and is not reported.
+pub fn notify(title: &str, body: &str, _clicked: impl FnOnce() + Send + 'static) -> Shown {
+    if NSBundle::mainBundle().bundleIdentifier().is_none() {
+        return Shown(None);
+    }
+    let (shown, title, body) = (Shown(Some(title.into())), title.to_owned(), body.to_owned());
     let post = RcBlock::new(move |granted: Bool, _: *mut NSError| {
         if granted.as_bool() {
             let content = UNMutableNotificationContent::new();
@@ -30,4 +43,5 @@ pub fn notify(title: &str, body: &str, _clicked: impl FnOnce() + Send + 'static)
     // The person is asked only the first time.
     UNUserNotificationCenter::currentNotificationCenter()
         .requestAuthorizationWithOptions_completionHandler(UNAuthorizationOptions::Alert, &post);
+    shown
 }

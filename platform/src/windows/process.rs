@@ -7,7 +7,7 @@ use std::os::windows::process::CommandExt;
 use std::process::{Child, Command};
 
 use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
-use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, DETACHED_PROCESS};
+use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW, DETACHED_PROCESS};
 
 /// Chromium's sandbox works for administrators too.
 pub fn is_root() -> bool {
@@ -54,3 +54,16 @@ pub fn reopen_after_exit(_variables: &[(String, OsString)]) -> io::Result<()> {
 
 /// Not enforced on Windows.
 pub fn limit_memory(_bytes: u64) {}
+
+/// So that [`end_group`] reaches the program and all that it starts.
+pub fn in_a_group_of_its_own(command: &mut Command) {
+    command.creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW);
+}
+
+/// `leader` is a child that has not been waited for, so its id can be no other process's.
+pub fn end_group(leader: u32) {
+    let _ = Command::new("taskkill")
+        .args(["/T", "/F", "/PID", &leader.to_string()])
+        .creation_flags(CREATE_NO_WINDOW)
+        .output();
+}

@@ -3,7 +3,10 @@ CREATE TABLE session (
     id      INTEGER PRIMARY KEY,
     agent   TEXT NOT NULL,
     folder  TEXT NOT NULL,
-    started INTEGER NOT NULL
+    started INTEGER NOT NULL,
+    title   TEXT NOT NULL,
+    -- JSON, for a session whose agent runs inside Errand.
+    conversation TEXT
 ) STRICT;
 
 CREATE TABLE step (
@@ -14,6 +17,8 @@ CREATE TABLE step (
     status  TEXT NOT NULL,
     line    TEXT NOT NULL,
     details TEXT NOT NULL,
+    ended   INTEGER NOT NULL,
+    findings TEXT,
     PRIMARY KEY (session, number)
 ) STRICT;
 
@@ -25,4 +30,11 @@ CREATE TABLE picture (
     jpeg    BLOB NOT NULL,
     PRIMARY KEY (session, step),
     FOREIGN KEY (session, step) REFERENCES step (session, number) ON DELETE CASCADE
+) STRICT;
+
+CREATE TABLE icon (
+    origin  TEXT PRIMARY KEY,
+    fetched INTEGER NOT NULL,
+    -- Empty if the site has none.
+    png     BLOB NOT NULL
 ) STRICT;

@@ -1,60 +1,155 @@
 //! Settings → Browser.
 
-use iced::Element;
+use std::sync::Arc;
 
-use super::{Facts, Message, Rows};
-use crate::ui::widgets::group;
+use iced::widget::{column, row};
+use iced::{Center, Element, Task};
 
-pub fn view<'a>(rows: &Rows<'a>, facts: &Facts) -> Vec<Element<'a, Message>> {
-    let engines = [("DuckDuckGo", "duckduckgo"), ("Google", "google"), ("Bing", "bing")];
-    let browser = [
-        rows.switch(
-            "browser.on",
-            "Let agents use a browser",
-            "An agent that is connected sees a change when it next starts.",
-        ),
-        rows.text("browser.executable", "Chromium", &facts.chromium, "The best one found"),
-        rows.switch("browser.show_window", "Show the browser's own window", "For browsers that open from now on."),
-        rows.switch(
-            "browser.screenshots",
-            "Let agents take screenshots",
-            "Secrets are painted over, but text in pictures is not.",
-        ),
-        rows.choice("browser.search_engine", "Search with", "", &engines),
-        rows.text("browser.max_open", "Most browsers open at once", "", "8"),
-    ];
-    let asking = [
-        rows.choice(
-            "browser.ask_before",
-            "Ask me before",
-            "Agents never pay. Sending also covers forms, posts and deletions.",
-            &[("Paying", "paying"), ("Sending too", "sending")],
-        ),
-        rows.list("browser.always_send_on", "Send without asking on", "", "example.org"),
-        rows.choice("browser.dialogs", "A page's pop-ups go to", "", &[("Me", "person"), ("The agent", "agent")]),
-    ];
-    let sites = [
-        rows.list("browser.only_sites", "Only these sites", "With none listed, any site opens.", "example.org"),
-        rows.list(
-            "browser.never_sites",
-            "Never these sites",
-            "Nothing loads from them or their subdomains.",
-            "example.org",
-        ),
-    ];
-    let network = [
-        rows.switch(
-            "network.public_only",
-            "Keep agents off this computer and its network",
-            "A local address then needs your yes.",
-        ),
-        rows.list("network.allow_local", "Always allow", "", "localhost:3000"),
-        rows.list(
-            "browser.test_sites",
-            "Test sites",
-            "Local addresses where agents may type made-up passwords and cards, and pay.",
-            "localhost:3000",
-        ),
-    ];
-    vec![group("", browser), group("Asking", asking), group("Sites", sites), group("Local network", network)]
+use super::{Message as Outer, Page, Rows};
+use crate::browser::programs::Origin;
+use crate::hub::{ChromiumView, Download, Hub, Snapshot};
+use crate::ui::style::{self, SUCCESS, WARNING};
+use crate::ui::widgets::{counted, dotted, group, labelled, meter, plain_button, prose, small, tag};
+use crate::ui::{on_hub, worded};
+
+#[derive(Default)]
+pub struct Browser {
+    /// `None` until they have been looked for.
+    programs: Option<Vec<ChromiumView>>,
+    /// Forget has been pressed once.
+    confirming: bool,
+}
+
+#[derive(Clone)]
+pub enum Message {
+    Listed(Vec<ChromiumView>),
+    CheckAgain,
+    Download,
+    CloseAll,
+    Forget,
+}
+
+pub fn load(hub: &Arc<Hub>, afresh: bool) -> Task<Outer> {
+    on_hub(hub, |hub| async move { Outer::Browser(Message::Listed(hub.chromium_views(afresh).await)) })
+}
+
+impl Browser {
+    pub fn update(&mut self, message: Message, hub: &Arc<Hub>) -> Task<Outer> {
+        let confirming = std::mem::take(&mut self.confirming);
+        match message {
+            Message::Listed(programs) => self.programs = Some(programs),
+            Message::CheckAgain => {
+                self.programs = None;
+                return load(hub, true);
+            }
+            Message::Download => hub.download_chrome(),
+            Message::CloseAll => hub.close_browsers("the person closed it", |_, _| true),
+            Message::Forget if confirming => {
+                return on_hub(hub, |hub| async move { Outer::Finished(worded(hub.forget_browser_data().await)) });
+            }
+            Message::Forget => self.confirming = true,
+        }
+        Task::none()
+    }
+
+    pub fn view<'a>(&'a self, rows: &Rows<'a>, snapshot: &'a Snapshot) -> Vec<Element<'a, Outer>> {
+        let open: Vec<_> = snapshot
+            .sessions
+            .iter()
+            .flat_map(|session| {
+                session.browsers.iter().filter(|browser| browser.status.is_ok()).map(|_| session.name())
+            })
+            .collect();
+        let forget = plain_button(if self.confirming { "Really forget" } else { "Forget" })
+            .style(style::danger_button)
+            .on_press(Outer::Browser(Message::Forget));
+        let data = [
+            labelled(
+                format!("{} open", counted(open.len(), "browser")),
+                open.join(", "),
+                plain_button("Close all")
+                    .on_press_maybe((!open.is_empty()).then_some(Outer::Browser(Message::CloseAll))),
+            ),
+            rows.of("browser.max_open"),
+            labelled(
+                "Profiles",
+                "Sign-ins that last from one session to the next.",
+                plain_button("Manage").on_press(Outer::Open(Page::Profiles)),
+            ),
+            labelled("Forget all browser data", "Closes every browser and empties every profile.", forget),
+        ];
+        vec![
+            rows.group("", &["browser.on", "browser.show_window", "browser.screenshots", "browser.search_engine"]),
+            self.chromium(rows, snapshot),
+            rows.group("Asking", &["browser.ask_before", "browser.always_send_on", "browser.dialogs"]),
+            rows.group("Sites", &["browser.only_sites", "browser.never_sites", "network.ask_at_every_redirect"]),
+            rows.group("Local network", &["network.public_only", "network.allow_local", "browser.test_sites"]),
+            group("Open browsers and their data", data),
+        ]
+    }
+
+    fn chromium<'a>(&'a self, rows: &Rows<'a>, snapshot: &'a Snapshot) -> Element<'a, Outer> {
+        let programs = self.programs.as_deref().unwrap_or_default();
+        let state = match (&self.programs, snapshot.sandboxed) {
+            (None, _) => "Looking…",
+            _ if programs.is_empty() => "None was found. Download one here, or install Chrome, Edge or Chromium.",
+            (_, Some(false)) => "It runs without its sandbox, which cannot start for root or on this system.",
+            (_, Some(true)) => "It runs in its sandbox. If one does not start in 15 seconds, the next is tried.",
+            (_, None) => "If one does not start in 15 seconds, the next is tried.",
+        };
+        let state = small(state).width(iced::Fill).style(style::toned(if snapshot.sandboxed == Some(false) {
+            WARNING
+        } else {
+            style::MUTED
+        }));
+        let check = row![state, plain_button("Check again").on_press(Outer::Browser(Message::CheckAgain))]
+            .spacing(16)
+            .align_y(Center)
+            .into();
+        let has_copy = programs.iter().any(|view| view.program.origin == Origin::Downloaded);
+        let about = match &snapshot.download {
+            Download::Failed(cause) => cause,
+            Download::Current => "The newest version is in place.",
+            _ if has_copy => "Errand looks for a newer one every week.",
+            _ => "A copy in Errand's own folder, about 200 MB.",
+        };
+        let download = plain_button(if has_copy { "Check for a newer one" } else { "Download Chrome" })
+            .on_press_maybe((!snapshot.download.is_running()).then_some(Outer::Browser(Message::Download)));
+        let rest = [
+            check,
+            labelled("Chrome for Testing", about, download),
+            rows.of("browser.executable"),
+            rows.of("browser.download_index"),
+        ];
+        group("Chromium", programs.iter().map(program).chain(rest))
+    }
+}
+
+fn program(ChromiumView { program, version, in_use, failed }: &ChromiumView) -> Element<'_, Outer> {
+    let (path, name) = (program.path.display().to_string(), version.as_deref().unwrap_or("Unknown version"));
+    let origin = match program.origin {
+        Origin::Installed => "Installed",
+        Origin::Downloaded => "Downloaded",
+        Origin::Playwright => "Playwright's",
+        Origin::Named => "Named below",
+    };
+    let facts = dotted([if *failed { "Did not start".into() } else { String::new() }, origin.into(), path.clone()]);
+    if *in_use {
+        labelled(name, facts, tag("In use", SUCCESS))
+    } else {
+        labelled(name, facts, plain_button("Use").on_press(Outer::Set("browser.executable".into(), path)))
+    }
+}
+
+pub fn download_progress<'a, Any: Clone + 'a>(download: &Download, cancel: Any) -> Option<Element<'a, Any>> {
+    let Download::Running { doing, percent, .. } = download else { return None };
+    Some(
+        row![
+            column![prose(format!("{doing}…")), meter(f32::from(*percent) / 100.)].spacing(4),
+            plain_button("Cancel").on_press(cancel)
+        ]
+        .spacing(16)
+        .align_y(Center)
+        .into(),
+    )
 }

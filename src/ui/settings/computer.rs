@@ -1,48 +1,79 @@
 //! Settings → Computer use.
 
-use errand_platform::permission::{Permission, State};
-use iced::Element;
+use std::sync::Arc;
 
-use super::{Facts, Message, Rows};
-use crate::hub::{Snapshot, StopKey};
+use errand_platform::permission::{self, Permission, State};
+use iced::{Element, Task};
+
+use super::{Message as Outer, Rows};
+use crate::hub::{Hub, Snapshot, StopKey};
+use crate::ui::off_thread;
 use crate::ui::shell::stop_key_name;
 use crate::ui::style::{self, SUCCESS, WARNING};
 use crate::ui::widgets::{Icon, banner, group, icon, labelled, plain_button, stop_button};
 
-pub fn view<'a>(rows: &Rows<'a>, facts: &Facts, snapshot: &Snapshot) -> Vec<Element<'a, Message>> {
-    let refused_key = if let StopKey::Refused(cause) = &snapshot.stop_key { Some(cause) } else { None };
-    let obstacle =
-        facts.computer_obstacle.as_ref().or(refused_key).map(|cause| {
+#[derive(Clone, Default)]
+pub struct Computer {
+    obstacle: Option<String>,
+    permissions: Vec<(Permission, State)>,
+}
+
+#[derive(Clone)]
+pub enum Message {
+    Checked(Computer),
+    Request(Permission),
+    Relaunch,
+    Stop,
+}
+
+pub fn load(hub: &Arc<Hub>) -> Task<Outer> {
+    off_thread(hub, |hub| {
+        let permissions = permission::NEEDED.iter().map(|needed| (*needed, permission::state(*needed))).collect();
+        Outer::Computer(Message::Checked(Computer { obstacle: hub.computer_obstacle(), permissions }))
+    })
+}
+
+impl Computer {
+    pub fn update(&mut self, message: Message, hub: &Hub) -> Task<Outer> {
+        match message {
+            Message::Checked(found) => *self = found,
+            Message::Stop => hub.stop(),
+            Message::Request(permission) => permission::request(permission),
+            Message::Relaunch => match errand_platform::process::reopen_after_exit(&hub.home.environment()) {
+                Ok(()) => hub.quitting.cancel(),
+                Err(cause) => {
+                    hub.notify(format!("Errand could not arrange to reopen: {cause}. Quit it and open it again."))
+                }
+            },
+        }
+        Task::none()
+    }
+
+    pub fn view<'a>(&self, rows: &Rows<'a>, snapshot: &Snapshot) -> Vec<Element<'a, Outer>> {
+        let refused_key = if let StopKey::Refused(cause) = &snapshot.stop_key { Some(cause) } else { None };
+        let obstacle = self.obstacle.as_ref().or(refused_key).map(|cause| {
             banner(Icon::TriangleAlert, WARNING, format!("Computer use is not available: {cause}."), None)
         });
-    let holder = snapshot.has_computer.and_then(|id| snapshot.session(id));
-    let who = holder.map_or_else(
-        || "No agent has the computer".into(),
-        |session| format!("{} has the computer", session.record.agent),
-    );
-    let controls = [
-        rows.switch(
-            "computer.on",
-            "Let agents ask to use this computer",
-            "Each session still needs your yes. Turning this off stops them.",
-        ),
-        rows.text(
-            "computer.stop_key",
-            "Stop key",
-            "Works in any app while an agent has a browser or the computer.",
-            &stop_key_name(snapshot),
-        ),
-        labelled(who, "Stop ends every action and takes back all that you allowed.", stop_button(Message::Stop)),
-    ];
-    let permissions = (!facts.permissions.is_empty())
-        .then(|| group("Permissions", facts.permissions.iter().copied().map(permission)));
-    let never = rows.list(
-        "computer.never_apps",
-        "Never seen or touched",
-        "Their windows are painted over, and input to them is refused.",
-        "An app's name",
-    );
-    obstacle.into_iter().chain([group("", controls)]).chain(permissions).chain([group("Apps", [never])]).collect()
+        let holder = snapshot.has_computer.and_then(|id| snapshot.session(id));
+        let who = holder.map_or_else(
+            || "No agent has the computer".into(),
+            |session| format!("{} has the computer", session.record.agent),
+        );
+        let stop = labelled(
+            who,
+            format!("Stop, or {}, ends every action and takes back all that you allowed.", stop_key_name(snapshot)),
+            stop_button(Outer::Computer(Message::Stop)),
+        );
+        let permissions = (!self.permissions.is_empty())
+            .then(|| group("Permissions", self.permissions.iter().copied().map(permission)).map(Outer::Computer));
+        let controls = group("", [rows.of("computer.on"), rows.of("computer.stop_key"), stop]);
+        obstacle
+            .into_iter()
+            .chain([controls])
+            .chain(permissions)
+            .chain([rows.group("Apps", &["computer.never_apps"])])
+            .collect()
+    }
 }
 
 fn permission<'a>((permission, state): (Permission, State)) -> Element<'a, Message> {

@@ -78,7 +78,9 @@ impl Profiles {
                 }
             }
             Message::LogIn(profile) => {
-                return on_hub(hub, |hub| async move { super::Message::LoggingIn(worded(hub.log_in(profile).await)) });
+                return on_hub(hub, |hub| async move {
+                    super::Message::LoggingIn(worded(hub.log_in(profile, hub::Driver::Window).await))
+                });
             }
             Message::LogInPlainly(profile) => {
                 return then_load(on_hub(hub, |hub| async move { worded(hub.log_in_plainly(profile).await) }));
@@ -88,7 +90,11 @@ impl Profiles {
     }
 
     pub fn view(&self) -> Element<'_, Message> {
-        let name = field("Name", &self.new_name).width(200).on_input(Message::NewNameEdited).on_submit(Message::Create);
+        let name = field("Name", &self.new_name)
+            .id("new profile")
+            .width(200)
+            .on_input(Message::NewNameEdited)
+            .on_submit(Message::Create);
         let add = plain_button("Add").on_press_maybe((!self.new_name.trim().is_empty()).then_some(Message::Create));
         let new = labelled("New profile", "", row![name, add].spacing(8));
         let about = small(

@@ -26,14 +26,26 @@ fn search(agent: &Agent, arguments: Value) -> Reply {
 fn naget_gets_every_filter_and_its_credits_are_kept() {
     let row = json!({"url": "https://example.org/o", "title": "Otters &amp; rivers", "category": "pdf/tier2/pubmed", "file_type": "pdf",
         "date": "2025-04-02", "filtered_snippet": "Otters eat fish."});
-    let naget = Site::new(move |_| json(200, json!({"data": [row, {"title": "No address"}], "credits": {"free_usage": {"available_credits": "87.5"}}})));
+    let naget = Site::new(move |_| {
+        json(
+            200,
+            json!({"data": [row, {"title": "No address"}], "credits": {"free_usage": {"available_credits": "87.5"}}}),
+        )
+    });
     let (agent, _home) = keyed("naget", &naget, KEY);
     let filters = json!({"sites": ["https://www.Example.org/a"], "after": "2025/01/01", "languages": ["DE-ch"], "pdf_only": true, "category": "PubMed", "answers": true, "count": 7});
-    search(&agent, filters.clone()).says("Results from Naget: 1.").holds("1. Otters & rivers (2025-04-02, pdf)\nhttps://example.org/o\nAnswer: Otters eat fish.");
+    search(&agent, filters.clone())
+        .says("Results from Naget: 1.")
+        .holds("1. Otters & rivers (2025-04-02, pdf)\nhttps://example.org/o\nAnswer: Otters eat fish.");
     search(&agent, filters).says("Otters & rivers");
-    let [request] = &naget.requests("/v1/web-index/search")[..] else { panic!("the second search was not from the cache") };
+    let [request] = &naget.requests("/v1/web-index/search")[..] else {
+        panic!("the second search was not from the cache")
+    };
     let index = json!({"include_domains": ["example.org"], "languages": ["de"], "start_date": "2025-01-01", "file_types": ["pdf"], "categories": ["pubmed"]});
-    assert_eq!(request.json(), json!({"query": "otter", "k": 7, "web_index": index, "result_fields": ["filtered_snippet"]}));
+    assert_eq!(
+        request.json(),
+        json!({"query": "otter", "k": 7, "web_index": index, "result_fields": ["filtered_snippet"]})
+    );
     assert_eq!(request.header("authorization"), format!("Bearer {KEY}"));
     agent.call("settings", json!({"action": "get", "key": "search"})).says("87.5 of its allowance is left").lacks(KEY);
 }
@@ -42,7 +54,9 @@ fn naget_gets_every_filter_and_its_credits_are_kept() {
 fn brave_pages_without_repeats_and_keeps_what_it_got_before_its_allowance_ended() {
     let brave = Site::new(|request| {
         let first = 19 * request.field("offset").parse::<u32>().unwrap();
-        let rows: Vec<_> = (first..first + 20).map(|n| json!({"title": format!("Otter {n}"), "url": format!("https://example.org/{n}")})).collect();
+        let rows: Vec<_> = (first..first + 20)
+            .map(|n| json!({"title": format!("Otter {n}"), "url": format!("https://example.org/{n}")}))
+            .collect();
         match first {
             ..38 => json(200, json!({"query": {"more_results_available": true}, "web": {"results": rows}})),
             _ => json(429, json!({"error": {"code": "QUOTA_LIMITED"}})),
@@ -57,41 +71,67 @@ fn brave_pages_without_repeats_and_keeps_what_it_got_before_its_allowance_ended(
 
 #[test]
 fn exa_and_openai_are_asked_in_their_own_words_and_an_unkept_filter_is_told() {
-    let exa = Site::new(|_| json(200, json!({"results": [{"url": "https://example.org/o", "title": null, "highlights": ["Otters eat fish."]}]})));
+    let exa = Site::new(|_| {
+        json(
+            200,
+            json!({"results": [{"url": "https://example.org/o", "title": null, "highlights": ["Otters eat fish."]}]}),
+        )
+    });
     let (agent, _home) = keyed("exa", &exa, KEY);
-    search(&agent, json!({"before": "2025-06-30", "languages": ["de"]})).says("1. example.org").holds("The filter on languages was not kept").lacks("filter on dates");
+    search(&agent, json!({"before": "2025-06-30", "languages": ["de"]}))
+        .says("1. example.org")
+        .holds("The filter on languages was not kept")
+        .lacks("filter on dates");
     assert_eq!(exa.requests("/search")[0].json()["endPublishedDate"], "2025-06-30T23:59:59.999Z");
 
     let found = json!({"type": "web_search_call", "results": [{"url": "https://example.org/a", "title": "A"}], "action": {"sources": [{"url": "https://other.example/c"}]}});
     let cited = json!({"type": "message", "content": [{"annotations": [{"url": "https://example.org/b?utm_source=openai", "title": "B"}]}]});
     let openai = Site::new(move |_| json(200, json!({"output": [found, cited]})));
     let (agent, _home) = keyed("openai", &openai, KEY);
-    search(&agent, json!({"sites": ["example.org"]})).says("2. B (page)\nhttps://example.org/b\n").lacks("other.example");
-    assert_eq!(openai.requests("/v1/responses")[0].json()["tools"][0]["filters"], json!({"allowed_domains": ["example.org"]}));
+    search(&agent, json!({"sites": ["example.org"]}))
+        .says("2. B (page)\nhttps://example.org/b\n")
+        .lacks("other.example");
+    assert_eq!(
+        openai.requests("/v1/responses")[0].json()["tools"][0]["filters"],
+        json!({"allowed_domains": ["example.org"]})
+    );
 }
 
 #[test]
 fn duckduckgo_is_paged_by_its_form_and_a_bot_check_is_no_empty_search() {
     let duck = Site::new(|request| {
-        let hit = |class: &str, path: &str| format!("<div class='result {class}'><a class=result__a href='//duckduckgo.com/l/?uddg=https%3A%2F%2Fexample.org%2F{path}'>{path}</a></div>");
+        let hit = |class: &str, path: &str| {
+            format!(
+                "<div class='result {class}'><a class=result__a href='//duckduckgo.com/l/?uddg=https%3A%2F%2Fexample.org%2F{path}'>{path}</a></div>"
+            )
+        };
         Html(match (&*request.field("q"), &*request.field("vqd")) {
             ("zzz", _) => "<div class=no-results></div>".into(),
             ("robot", _) => "<form id=challenge-form></form>".into(),
             (_, "4-1") => hit("", "second"),
-            _ => hit("result--ad", "advert") + &hit("", "first") + "<form><input type=hidden name=vqd value=4-1><input type=submit value=Next></form>",
+            _ => {
+                hit("result--ad", "advert")
+                    + &hit("", "first")
+                    + "<form><input type=hidden name=vqd value=4-1><input type=submit value=Next></form>"
+            }
         })
         .into_response()
     });
     let (agent, _home) = keyed("duckduckgo", &duck, "");
     search(&agent, json!({})).says("https://example.org/first").holds("2. second").lacks("advert");
     search(&agent, json!({"query": "zzz"})).says("found nothing");
-    search(&agent, json!({"query": "robot"})).fails("asked for a bot check").holds("browser_open").lacks("found nothing");
+    search(&agent, json!({"query": "robot"}))
+        .fails("asked for a bot check")
+        .holds("browser_open")
+        .lacks("found nothing");
 }
 
 #[test]
 fn a_searxng_behind_a_password_works_and_a_refused_key_is_not_repeated() {
     let guarded = Site::new(|request| match request.header("authorization") {
-        "Basic YWRhOm1vc3MtNTgtZmVybg==" => json(200, json!({"results": [{"url": "https://example.org/o", "title": "Otter"}]})),
+        "Basic YWRhOm1vc3MtNTgtZmVybg==" => {
+            json(200, json!({"results": [{"url": "https://example.org/o", "title": "Otter"}]}))
+        }
         _ => json(401, Value::Null),
     });
     search(&keyed("searxng", &guarded, "ada:moss-58-fern").0, json!({})).says("Results from SearXNG: 1.");
@@ -107,10 +147,13 @@ fn a_searxng_behind_a_password_works_and_a_refused_key_is_not_repeated() {
 
 #[test]
 fn the_chain_goes_on_in_the_persons_order_and_bad_searches_are_refused() {
-    let (down, working) = (Site::new(|_| json(503, Value::Null)), searxng(vec![("Otter".into(), "https://example.org/o".into())]));
+    let (down, working) =
+        (Site::new(|_| json(503, Value::Null)), searxng(vec![("Otter".into(), "https://example.org/o".into())]));
     let home = Home::new(&format!(
         "search.order = ['Brave', 'naget', 'searxng']\nsearch.duckduckgo.on = false\n{}{}{}",
-        down.as_provider("brave"), down.as_provider("naget"), working.as_provider("searxng")
+        down.as_provider("brave"),
+        down.as_provider("naget"),
+        working.as_provider("searxng")
     ));
     let agent = home.agent(Client::default());
     search(&agent, json!({})).says("Results from SearXNG: 1.\nBrave needs a key.\nNaget is unavailable (HTTP 503).");
@@ -122,7 +165,10 @@ fn the_chain_goes_on_in_the_persons_order_and_bad_searches_are_refused() {
 
 #[test]
 fn answers_are_read_from_the_pages_where_a_provider_has_none() {
-    let site = Site::of(&[("/", "<p>Herons stand in the shallows all day. The otter eats crayfish in summer. Reeds grow along the bank.")]);
+    let site = Site::of(&[(
+        "/",
+        "<p>Herons stand in the shallows all day. The otter eats crayfish in summer. Reeds grow along the bank.",
+    )]);
     let provider = searxng(vec![("Rivers".into(), site.url("/"))]);
     let (agent, _home) = agent_with(&(provider.as_provider("searxng") + &site.allowed()));
     search(&agent, json!({"answers": true})).says("The otter eats crayfish in summer.");
@@ -138,7 +184,10 @@ fn the_commands_print_json_and_exit_honestly() {
         (output.status.code().unwrap(), String::from_utf8(output.stdout).unwrap())
     };
     let (code, printed) = run(&["search", "sea", "otter", "--json"]);
-    assert_eq!((code, &serde_json::from_str::<Value>(&printed).unwrap()["results"][0]["url"]), (0, &json!("https://example.org/o")));
+    assert_eq!(
+        (code, &serde_json::from_str::<Value>(&printed).unwrap()["results"][0]["url"]),
+        (0, &json!("https://example.org/o"))
+    );
     assert!(run(&["search", "otter"]).1.starts_with("  1. Rivers page\n     https://example.org/o\n"));
     assert_eq!(run(&["search", "otter", "--site", "other.example"]).0, 3);
     assert_eq!(run(&["read", &site.url("/"), "--format", "text"]), (0, "Otters[31m eat fish.\n".into()));

@@ -23,9 +23,13 @@ fn read_from(site: &Site, path: &str, mut arguments: Value) -> Reply {
 fn pdf(pages: &[&str], trailer: &str) -> String {
     let kids: String = (0..pages.len()).map(|page| format!("{} 0 R ", 3 + 2 * page)).collect();
     let font = "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>";
-    let mut objects = vec!["<</Type/Catalog/Pages 2 0 R>>".into(), format!("<</Type/Pages/Count {}/Kids[{kids}]>>", pages.len())];
+    let mut objects =
+        vec!["<</Type/Catalog/Pages 2 0 R>>".into(), format!("<</Type/Pages/Count {}/Kids[{kids}]>>", pages.len())];
     for content in pages {
-        objects.push(format!("<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]{font}/Contents {} 0 R>>", objects.len() + 2));
+        objects.push(format!(
+            "<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]{font}/Contents {} 0 R>>",
+            objects.len() + 2
+        ));
         objects.push(format!("<</Length {}>>\nstream\n{content}\nendstream", content.len()));
     }
     let (mut file, mut table) = ("%PDF-1.4\n".to_owned(), "0000000000 65535 f \n".to_owned());
@@ -47,7 +51,9 @@ fn an_article_keeps_its_structure_and_loses_its_surroundings() {
     );
     let site = Site::of(&[("/news/otters", &page)]);
     let (agent, _home) = agent_with(&site.allowed());
-    let read = |format: &str| agent.call("web_read", json!({"url": format!(" {} ", site.url("/news/otters")), "format": format}));
+    let read = |format: &str| {
+        agent.call("web_read", json!({"url": format!(" {} ", site.url("/news/otters")), "format": format}))
+    };
     read("markdown")
         .says("Title: Otters return")
         .holds("Date: 2025-04-02")
@@ -66,16 +72,29 @@ fn an_article_keeps_its_structure_and_loses_its_surroundings() {
 #[test]
 fn a_thread_a_product_and_a_list_are_read_whole() {
     let posts: String = ["Ada", "Ben", "Cy"].map(|name| format!("<div class=post><b>{name}</b><p>{name} thinks that the pump needs a new seal, and says why at some length.</div>")).concat();
-    read_body("text/html", format!("<nav>Forums</nav><main>{posts}</main>")).says("Ada thinks").holds("Cy thinks").lacks("Forums");
-    let product = format!("<meta property=og:type content=product><main><h1>Pump</h1><span>€49</span><p>{PROSE}<dl><dt>Weight<dd>2 kg</dl></main>");
+    read_body("text/html", format!("<nav>Forums</nav><main>{posts}</main>"))
+        .says("Ada thinks")
+        .holds("Cy thinks")
+        .lacks("Forums");
+    let product = format!(
+        "<meta property=og:type content=product><main><h1>Pump</h1><span>€49</span><p>{PROSE}<dl><dt>Weight<dd>2 kg</dl></main>"
+    );
     read_body("text/html", product).says("€49").holds("2 kg");
     let entries: String = (1..=30).map(|n| format!("<li><a href=/{n}>River walk number {n}</a>")).collect();
-    read_body("text/html", format!("<main><ul>{entries}</ul></main>")).says("River walk number 1]").holds("River walk number 30");
+    read_body("text/html", format!("<main><ul>{entries}</ul></main>"))
+        .says("River walk number 1]")
+        .holds("River walk number 30");
 }
 
 #[test]
 fn parts_and_questions_come_from_one_fetch() {
-    let site = Site::of(&[("/", &format!("<article>{}<p>カワウソは夏にザリガニを食べます。<p>The weir was built in 1887.</article>", format!("<p>{PROSE}").repeat(300)))]);
+    let site = Site::of(&[(
+        "/",
+        &format!(
+            "<article>{}<p>カワウソは夏にザリガニを食べます。<p>The weir was built in 1887.</article>",
+            format!("<p>{PROSE}").repeat(300)
+        ),
+    )]);
     let (agent, _home) = agent_with(&site.allowed());
     let read = |name: &str, value: Value| agent.call("web_read", json!({"url": site.url("/"), name: value}));
     read("part", 1.into()).says("Part 1 of 3").lacks("1887");
@@ -90,7 +109,8 @@ fn parts_and_questions_come_from_one_fetch() {
 fn pages_as_the_web_serves_them_give_the_clean_text() {
     let legacy = |head: &str| [head.as_bytes(), b"<p>Caf\xe9 \x93Loutre\x94"].concat();
     read_body("text/html; charset=\"ISO-8859-1\"", legacy("")).says("Café “Loutre”");
-    read_body("text/html", legacy("<META http-equiv=Content-Type content='text/html; charset=windows-1252'>")).says("Café “Loutre”");
+    read_body("text/html", legacy("<META http-equiv=Content-Type content='text/html; charset=windows-1252'>"))
+        .says("Café “Loutre”");
     read_body("text/html", b"<meta charset=shift_jis><p>\x83\x4a\x83\x8f\x83\x45\x83\x5c".to_vec()).says("カワウソ");
     read_body("text/html; charset=latin1", "\u{feff}<div><p><i>Café</div></b></table>").says("Café");
     read_body("application/ld+json", "{\"a\": \"<b>\"}").says("{\"a\": \"<b>\"}");
@@ -100,7 +120,8 @@ fn pages_as_the_web_serves_them_give_the_clean_text() {
 #[test]
 fn a_pdf_has_page_marks_and_one_without_text_says_why() {
     let text = |words: &str| format!("BT /F 12 Tf 50 700 Td ({words}) Tj ET");
-    read_body("application/octet-stream", pdf(&[&text("Otters eat fish."), &text("Herons too.")], "")).says("[Page 1]\nOtters eat fish.\n\n[Page 2]\nHerons too.");
+    read_body("application/octet-stream", pdf(&[&text("Otters eat fish."), &text("Herons too.")], ""))
+        .says("[Page 1]\nOtters eat fish.\n\n[Page 2]\nHerons too.");
     read_body("application/pdf", pdf(&["0 0 9 9 re f"], "")).fails("probably scanned");
     let lock = format!("/ID[(a)(a)]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O({0})/U({0})>>", "x".repeat(32));
     read_body("application/pdf", pdf(&[&text("Hidden")], &lock)).fails("locked");

@@ -27,5 +27,13 @@ fn rules_deny_or_ask_before_each_request_and_lift_no_guard() {
     agent.call("web_read", json!({"url": site.url("/to/moved")})).says("Otters");
     assert_eq!(client.questions.lock().unwrap().len(), 1);
     agent.call("web_read", json!({"url": site.url("/to/private/a")})).fails("rules denies");
-    assert_eq!((site.requests("/private/a").len(), site.requests("/other").len(), closed.connections(), provider.connections()), (0, 0, 0, 0));
+    assert_eq!(
+        (
+            site.requests("/private/a").len(),
+            site.requests("/other").len(),
+            closed.connections(),
+            provider.connections()
+        ),
+        (0, 0, 0, 0)
+    );
 }

@@ -15,9 +15,7 @@ fn a_real_searx_is_paged_and_its_failed_engines_are_no_empty_search() {
         SELECT 'https://example.org/' || i AS url, 'Otter ' || i AS title, 'otter fact' AS content FROM n";
     rusqlite::Connection::open(&database).unwrap().execute_batch(fill).unwrap();
     let address = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-    let engine = |name: &str, category: &str, query: &str| {
-        json!({"name": name, "shortcut": name, "engine": "sqlite", "database": database, "categories": category, "query_str": query, "result_template": "default.html"})
-    };
+    let engine = |name: &str, category: &str, query: &str| json!({"name": name, "shortcut": name, "engine": "sqlite", "database": database, "categories": category, "query_str": query, "result_template": "default.html"});
     // JSON is YAML too.
     let configuration = json!({
         "general": {"debug": false, "instance_name": "Test"}, "brand": {}, "outgoing": {"request_timeout": 20},
@@ -29,11 +27,24 @@ fn a_real_searx_is_paged_and_its_failed_engines_are_no_empty_search() {
     });
     std::fs::write(&settings, configuration.to_string()).unwrap();
     let mut searx = Command::new("searx-run");
-    let _searx = Process(searx.env("SEARX_SETTINGS_PATH", settings).stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect("searx-run"));
+    let _searx = Process(
+        searx
+            .env("SEARX_SETTINGS_PATH", settings)
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .expect("searx-run"),
+    );
     wait_until("searx listens", || std::net::TcpStream::connect(address).is_ok());
 
-    let (agent, _home) = agent_with(&format!("search.searxng.on = true\nsearch.searxng.address = ' {address}/search?q=pasted '"));
-    agent.call("web_search", json!({"query": "otter", "count": 100})).says("Results from SearXNG: 25.").holds("Otter 25");
+    let (agent, _home) =
+        agent_with(&format!("search.searxng.on = true\nsearch.searxng.address = ' {address}/search?q=pasted '"));
+    agent
+        .call("web_search", json!({"query": "otter", "count": 100}))
+        .says("Results from SearXNG: 25.")
+        .holds("Otter 25");
     agent.call("web_search", json!({"query": "!!w zzz"})).says("found nothing");
-    agent.call("web_search", json!({"query": "otter", "category": "news"})).fails("no answer from its engines (broken)");
+    agent
+        .call("web_search", json!({"query": "otter", "category": "news"}))
+        .fails("no answer from its engines (broken)");
 }

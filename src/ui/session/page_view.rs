@@ -11,9 +11,9 @@ use iced::keyboard::{self, Modifiers};
 use iced::mouse::{self, Cursor, ScrollDelta};
 use iced::{Border, Color, Element, Event, Length, Point, Rectangle, Renderer, Size, Theme, window};
 
-use super::theme::tokens;
 use crate::browser::{Button, PersonInput};
 use crate::keys::Key;
+use crate::ui::theme::tokens;
 
 const PIXELS_A_NOTCH: f32 = 100.;
 const OUTLINE: f32 = 2.;
@@ -22,6 +22,7 @@ pub struct PageView<'a> {
     pub picture: &'a image::Handle,
     pub page: Size,
     pub driving: bool,
+    pub takes_input: bool,
 }
 
 #[derive(Default)]
@@ -147,7 +148,7 @@ impl Widget<PersonInput, Theme, Renderer> for PageView<'_> {
         _: &Rectangle,
     ) {
         let state = tree.state.downcast_mut::<State>();
-        if !self.driving {
+        if !self.driving || !self.takes_input {
             *state = State::default();
             return;
         }

@@ -32,11 +32,12 @@ pub struct Live {
     waiting: Option<Decoded>,
 }
 
-struct Source(Weak<Browser>);
+/// With the longest side that the view can use.
+struct Source(Weak<Browser>, u32);
 
 impl Hash for Source {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.0.as_ptr().hash(state);
+        (self.0.as_ptr(), self.1).hash(state);
     }
 }
 
@@ -54,12 +55,12 @@ impl Live {
 }
 
 /// The browser sends frames only for as long as this is subscribed to.
-pub fn frames(browser: &Arc<Browser>) -> Subscription<Message> {
-    Subscription::run_with(Source(Arc::downgrade(browser)), watch)
+pub fn frames(browser: &Arc<Browser>, pixels: u32) -> Subscription<Message> {
+    Subscription::run_with(Source(Arc::downgrade(browser), pixels), watch)
 }
 
 fn watch(source: &Source) -> impl Stream<Item = Message> + use<> {
-    let frames = stream::unfold(source.0.upgrade().map(|browser| browser.watch()), async |mut viewer| {
+    let frames = stream::unfold(source.0.upgrade().map(|browser| browser.watch(source.1)), async |mut viewer| {
         Some((viewer.as_mut()?.next().await?, viewer))
     });
     frames.filter_map(async |frame| {
@@ -69,12 +70,7 @@ fn watch(source: &Source) -> impl Stream<Item = Message> + use<> {
 
 fn decode(frame: &Frame) -> Option<Decoded> {
     Some(Decoded {
-        handle: handle_of(&STANDARD.decode(&*frame.jpeg).ok()?)?,
+        handle: crate::ui::pictures::handle_of(image::load_from_memory(&STANDARD.decode(&*frame.jpeg).ok()?).ok()?),
         page: Size::new(frame.width, frame.height),
     })
-}
-
-pub fn handle_of(jpeg: &[u8]) -> Option<Handle> {
-    let image = image::load_from_memory_with_format(jpeg, image::ImageFormat::Jpeg).ok()?.into_rgba8();
-    Some(Handle::from_rgba(image.width(), image.height(), image.into_raw()))
 }

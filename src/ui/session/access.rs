@@ -3,11 +3,11 @@
 use iced::Element;
 use iced::widget::column;
 
-use super::style::{self, DANGER};
-use super::widgets::{chips, field, group, labelled, reading_column, small};
 use crate::guard::address::Endpoint;
 use crate::guard::sites::Site;
 use crate::hub::{Hub, SessionView};
+use crate::ui::style::{self, DANGER};
+use crate::ui::widgets::{chips, field, group, labelled, small};
 
 #[derive(Default)]
 pub struct Access {
@@ -52,8 +52,9 @@ impl Access {
                 chips(allowed.iter().map(|endpoint| (endpoint.to_string(), Message::Disallow(endpoint.clone()))))
             }
         };
-        let list = |list: usize, name: &'a str, meaning: &str, sites: &[Site]| {
+        let list = |list: usize, name: &'static str, meaning: &str, sites: &[Site]| {
             let entry = field("example.org", &self.drafts[list])
+                .id(name)
                 .width(200)
                 .on_input(move |draft| Message::Edited(list, draft))
                 .on_submit(Message::Add(list));
@@ -67,10 +68,9 @@ impl Access {
         ];
         let mistake = self.mistake.as_deref().map(|mistake| small(mistake).style(style::toned(DANGER)));
         let note = small("These hold for this session, on top of the lists in Settings.");
-        reading_column(
-            column![group("Local addresses that you allowed", [allowed]), group("Sites", sites), mistake, note]
-                .spacing(16),
-        )
-        .into()
+        column![group("Local addresses that you allowed", [allowed]), group("Sites", sites), mistake, note]
+            .spacing(16)
+            .padding(12)
+            .into()
     }
 }

@@ -1,0 +1,39 @@
+//! What a search, a read or a look for pictures found, kept with its step for faces to draw.
+
+use serde::{Deserialize, Serialize};
+
+use super::Step;
+use crate::markdown::Source;
+use crate::search::Hit;
+use crate::search::media::Item;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Findings {
+    Search {
+        filters: Vec<String>,
+        provider: String,
+        notes: Vec<String>,
+        results: Vec<Hit>,
+    },
+    /// `asked` is the part or the question.
+    Read {
+        title: String,
+        address: String,
+        asked: String,
+    },
+    Media {
+        items: Vec<Item>,
+    },
+    /// A reply's sources, and those of its pictures that `web_media` found.
+    Reply {
+        sources: Vec<Source>,
+        pictures: Vec<String>,
+    },
+}
+
+impl Findings {
+    pub fn of(step: &Step) -> Option<Self> {
+        Self::deserialize(step.findings.as_ref()?.as_value()).ok()
+    }
+}

@@ -1,0 +1,76 @@
+//! Ties a reply to what the session's tools found: its sources, its pictures and the sites' icons.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use url::Url;
+
+use super::{Findings, Hub, Step, now};
+use crate::markdown::{Document, Source};
+use crate::store::conversation::kind;
+
+const STEPS_SEARCHED: u32 = 1_000;
+const ICON_PIXELS: u32 = 32;
+
+impl Step {
+    /// A reply as faces draw it.
+    pub fn document(&self) -> Document {
+        match Findings::of(self) {
+            Some(Findings::Reply { sources, pictures }) => {
+                Document::of_reply(self.details.as_str(), &sources, &pictures)
+            }
+            _ => Document::of_reply(self.details.as_str(), &[], &[]),
+        }
+    }
+}
+
+impl Hub {
+    /// For a reply that has ended.
+    pub async fn findings_for(&self, reply: &Step, text: &str) -> Findings {
+        let steps = self.steps(reply.session, reply.number.saturating_sub(STEPS_SEARCHED)..=reply.number).await;
+        let (mut known, mut pictures, mut searches) = (Vec::new(), Vec::new(), 0);
+        for step in &steps {
+            if step.tool == kind::PERSON {
+                searches = 0;
+                known.iter_mut().for_each(|source: &mut Source| source.number = 0);
+            }
+            match Findings::of(step) {
+                Some(Findings::Search { results, .. }) => {
+                    searches += 1;
+                    known.extend((1..).zip(results).map(|(number, hit)| Source {
+                        number,
+                        title: hit.title,
+                        address: hit.url,
+                    }));
+                }
+                Some(Findings::Read { title, address, .. }) => known.push(Source { number: 0, title, address }),
+                Some(Findings::Media { items }) => pictures.extend(
+                    items
+                        .iter()
+                        .flat_map(|item| [item.picture.clone().map(|picture| picture.address), item.video_still()])
+                        .flatten(),
+                ),
+                _ => {}
+            }
+        }
+        // Every search counts from 1, so a bare number is certain only after a single one.
+        known.iter_mut().filter(|_| searches > 1).for_each(|source| source.number = 0);
+        pictures.retain(|address| text.contains(address));
+        Findings::Reply { sources: Document::of_reply(text, &known, &[]).sources, pictures }
+    }
+
+    /// A site's icon as a PNG. It is fetched once, through the address guard.
+    pub async fn icon(self: &Arc<Self>, page: &str) -> Option<Arc<Vec<u8>>> {
+        let (url, hub) = (Url::parse(page).ok()?.join("/favicon.ico").ok()?, self.clone());
+        let (key, origin) = (url.clone(), url.origin().ascii_serialization());
+        let fetching = async move {
+            if let Ok(Some(stored)) = hub.history.icon(origin.clone()).await {
+                return Ok(stored);
+            }
+            let png = hub.fetch_picture(url, ICON_PIXELS).await.unwrap_or_default();
+            hub.history.add_icon(origin, png.clone(), now());
+            Ok(png)
+        };
+        self.web.pictures.get(key, Duration::from_secs(60), fetching).await?.ok().filter(|png| !png.is_empty())
+    }
+}

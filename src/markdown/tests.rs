@@ -1,0 +1,79 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+/// The first paragraph, with each chip as `<site numbers>`.
+fn drawn(document: &Document) -> String {
+    let Block::Paragraph { inlines } = &document.blocks[0] else { panic!("{document:?}") };
+    let draw = |inline: &Inline| match inline {
+        Inline::Text { text, .. } => text.clone(),
+        Inline::Chip { site, sources } => {
+            format!("<{site} {:?}>", sources.iter().map(|source| source.number).collect::<Vec<_>>())
+        }
+    };
+    inlines.iter().map(draw).collect()
+}
+
+#[test]
+fn the_list_is_read_as_models_write_it_and_only_cited_pages_stay() {
+    for list in [
+        "Sources:\n[1] Otter — https://en.wikipedia.org/wiki/Otter_(animal)\n[2] Zoo — https://zoo.example/a.\n[3] Unused https://c.example",
+        "---\n\n## Sources\n\n1. [Otter](https://en.wikipedia.org/wiki/Otter_(animal))\n2. [Zoo](https://zoo.example/a)",
+        "[1]: https://en.wikipedia.org/wiki/Otter_(animal) \"Otter\"\r\n[2]: <https://zoo.example/a> \"Zoo\"\r\n",
+        "**Quellen**\n- **[1]** Otter (https://en.wikipedia.org/wiki/Otter_(animal))\n- [2] Zoo: https://zoo.example/a",
+    ] {
+        let document = Document::of_reply(&format!("They swim [1][2], eat [2] and `a[1]` [9].\n\n{list}"), &[], &[]);
+        assert_eq!(drawn(&document), "They swim <wikipedia.org [1, 2]>, eat <zoo.example [2]> and a[1] [9].", "{list}");
+        let sources: Vec<_> = document.sources.iter().map(|source| (&*source.title, &*source.address)).collect();
+        assert_eq!(
+            sources,
+            [("Otter", "https://en.wikipedia.org/wiki/Otter_(animal)"), ("Zoo", "https://zoo.example/a")],
+            "{list}"
+        );
+        assert_eq!(document.blocks.len(), 1, "{list}");
+    }
+}
+
+#[test]
+fn a_list_that_nothing_cites_stays_in_the_answer() {
+    let document = Document::of_reply("Try these.\n\nLinks:\n1. https://a.example\n2. https://b.example", &[], &[]);
+    assert!(matches!(document.blocks[..], [_, _, Block::List { .. }]) && document.sources.is_empty());
+}
+
+#[test]
+fn without_a_list_a_number_is_the_searchs() {
+    let known =
+        [1, 2, 3].map(|number| Source { number, title: "T".into(), address: format!("https://s{number}.example/") });
+    assert_eq!(
+        drawn(&Document::of_reply("So [1-3], not [2, 4].", &known, &[])),
+        "So <s1.example [1, 2, 3]>, not [2, 4]."
+    );
+}
+
+#[test]
+fn only_a_found_picture_loads_and_only_the_web_is_linked() {
+    let document = Document::of_reply(
+        "![a](https://a.example/secret) [b](javascript:x) <b>\n\n![c](https://c.example/c)",
+        &[],
+        &["https://c.example/c".into()],
+    );
+    assert_eq!(drawn(&document), "a (picture on a.example) b <b>");
+    assert!(!format!("{document:?}").contains("javascript") && matches!(document.blocks[1], Block::Picture { .. }));
+}
+
+#[test]
+fn deep_nesting_keeps_its_words() {
+    assert_eq!(Document::plain(&format!("{} deep", ">".repeat(50_000))).prose(), "deep");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn code_is_left_alone_and_every_source_is_on_the_web(noise in r"(\[|\]|\(|\)|[0-9]|, |-|–|\*|!|\n|> |\||é|javascript:x|https://a\.example){0,40}") {
+        let document = Document::of_reply(&format!("```\nx[1]\n```\n\nSo [1].\n\n{noise}\n\n[1] https://b.example"), &[], &[]);
+        prop_assert_eq!(&document.blocks[0], &Block::Code { text: "x[1]".into() });
+        prop_assert!(!document.sources.is_empty() && document.sources.iter().all(|source| is_on_the_web(&source.address)));
+    }
+}
