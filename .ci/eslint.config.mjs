@@ -14,4 +14,8 @@ export default [
       "no-var": "error",
     },
   },
+  {
+    files: ["resources/phone/*.js"],
+    rules: { "no-undef": "off", eqeqeq: "error", "no-eval": "error", "no-var": "error" },
+  },
 ];

@@ -1,11 +1,11 @@
 # shellcheck shell=bash
-# Installs what is missing. Sourced by packaging/run, tests/run and .ci/run.
+# What the scripts of packaging, tests and .ci share: above all, installing what is missing.
 
 BUILD_PACKAGES=(build-essential pkg-config clang libclang-dev libxcb1-dev libxcb-randr0-dev libxrandr-dev libdbus-1-dev
   libpipewire-0.3-dev libwayland-dev libegl-dev libgbm-dev libxkbcommon-dev)
 # The window loads these only when it opens.
 # shellcheck disable=SC2034 # The scripts that source this use it.
-RUN_PACKAGES=(libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1 at-spi2-core)
+RUN_PACKAGES=(ca-certificates libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1 at-spi2-core)
 
 fail() {
   echo "$*" >&2
@@ -26,6 +26,19 @@ install_packages() {
   echo "Installing with apt-get: ${missing[*]}" >&2
   as_root apt-get update -qq >&2
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
+}
+
+need_npm() {
+  command -v npm >/dev/null && return
+  if [ "$(uname)" = Darwin ]; then brew install node >&2; else install_packages npm; fi
+}
+
+project_version() {
+  sed -n 's/^version = "\(.*\)"/\1/p' "$1/Cargo.toml"
+}
+
+licences() {
+  cat "$1/LICENSE-MIT" "$1/LICENSE-APACHE" "$1/resources/fonts/LICENSE"
 }
 
 has_browser() {

@@ -12,10 +12,11 @@ const MOST_ENTRIES: usize = 128;
 const MOST_BYTES: usize = 48_000_000;
 
 type Work<Value, Failure> = Shared<BoxFuture<'static, Option<Result<Arc<Value>, Failure>>>>;
+type Entry<Key, Value, Failure> = (Key, Instant, Work<Value, Failure>);
 
 pub struct Cache<Key, Value, Failure> {
     /// Newest first.
-    entries: Mutex<Vec<(Key, Instant, Work<Value, Failure>)>>,
+    entries: Mutex<Vec<Entry<Key, Value, Failure>>>,
     bytes_of: fn(&Value) -> usize,
 }
 

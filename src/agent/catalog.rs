@@ -89,7 +89,7 @@ pub struct Agent {
     pub(super) command: Vec<OsString>,
 }
 
-/// Those that are ready come first. Reads the disk.
+/// Those that are ready come first, led by a model that the person has set up. Reads the disk.
 pub fn agents(settings: &Settings) -> Vec<Agent> {
     let missing =
         settings.model.address.is_empty().then(|| "Give the model server's address in Settings → Agents.".into());
@@ -103,7 +103,7 @@ pub fn agents(settings: &Settings) -> Vec<Agent> {
         .map(Agent::of)
         .chain([custom])
         .collect();
-    all.sort_by_key(|agent| agent.missing.is_some());
+    all.sort_by_key(|agent| (agent.missing.is_some(), agent.missing.is_none() && agent.id != CUSTOM));
     all
 }
 

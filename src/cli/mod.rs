@@ -139,25 +139,25 @@ pub fn main() -> ExitCode {
 }
 
 fn run(Arguments { background, command }: Arguments) -> Result<()> {
-    let home = Home::open()?;
+    let home = Home::open;
     match command {
-        None => hub_process::with_window(home, background),
-        Some(Command::Serve { until_idle }) => hub_process::without_window(home, until_idle),
-        Some(Command::Mcp) => block_on(async { Ok(mcp::serve_stdio(home).await?) }),
-        Some(Command::Search(search)) => block_on(web::search(&home, search)),
-        Some(Command::Read(read)) => block_on(web::read(&home, read)),
+        None => hub_process::with_window(home()?, background),
+        Some(Command::Serve { until_idle }) => hub_process::without_window(home()?, until_idle),
+        Some(Command::Mcp) => block_on(async { Ok(mcp::serve_stdio(home()?).await?) }),
+        Some(Command::Search(search)) => block_on(web::search(&home()?, search)),
+        Some(Command::Read(read)) => block_on(web::read(&home()?, read)),
         Some(Command::Connect { agent }) => block_on(connect::run(agent)),
-        Some(Command::Pair) => block_on(pair::run(&home)),
+        Some(Command::Pair) => block_on(pair::run(&home()?)),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "errand", &mut script);
             Ok(io::stdout().write_all(&script)?)
         }
         Some(Command::ParsePdf) => Ok(pdf::serve()?),
-        Some(Command::Stop) => block_on(command_hub(&home, mcp::Command::Stop, "Stopped.")),
-        Some(Command::Quit) => block_on(command_hub(&home, mcp::Command::Quit, "Errand has ended.")),
-        Some(Command::Settings { command }) => settings::run(&home, command),
-        Some(Command::Doctor { self_test }) => doctor::run(&home, self_test),
+        Some(Command::Stop) => block_on(command_hub(&home()?, mcp::Command::Stop, "Stopped.")),
+        Some(Command::Quit) => block_on(command_hub(&home()?, mcp::Command::Quit, "Errand has ended.")),
+        Some(Command::Settings { command }) => settings::run(&home()?, command),
+        Some(Command::Doctor { self_test }) => doctor::run(&home()?, self_test),
     }
 }
 

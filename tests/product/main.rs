@@ -2,12 +2,23 @@
 
 #![allow(clippy::unwrap_used, clippy::expect_used)]
 
+#[cfg(target_os = "linux")]
+mod bad_day;
 mod browser;
 mod commands;
+#[cfg(unix)]
+mod conversations;
 #[cfg(target_os = "linux")]
 mod desktop;
 mod layout;
+mod parsers;
 mod person;
+#[cfg(target_os = "linux")]
+mod phone;
+mod promises;
 mod protocol;
+mod screens;
+#[cfg(target_os = "linux")]
+mod shipping;
 mod support;
 mod web;

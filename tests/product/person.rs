@@ -1,50 +1,39 @@
 //! What follows from the person's answers. The hub runs in this process, and the test stands where a face would.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse};
 use errand::browser::PersonInput;
 use errand::guard::sites::Lists;
-use errand::hub::{Answer, Ask, BrowserId, Driver, Hub, Question, SessionId};
+use errand::hub::{Answer, Ask, BrowserId, Driver, Question, SessionId};
 use errand::keys::Key;
-use errand::tools::{self, Caller};
 use serde_json::{Value, json};
 
-use crate::support::{Home, RUNTIME, Reply, Site, until, wait_until};
+use crate::support::{Inside, RUNTIME, Reply, Site, until, wait_until};
 
 struct Window {
-    hub: Arc<Hub>,
+    inside: Inside,
     site: Site,
-    home: Home,
 }
 
 struct Session<'a>(&'a Window, BrowserId);
 
 impl Window {
     fn new(site: Site, settings: &str) -> Self {
-        let home = Home::new(&(site.allowed() + settings));
-        let data = errand::store::Home::at(&home.data()).unwrap();
-        let hub = RUNTIME.block_on(async { Hub::open(data.clone(), data.lock().unwrap().unwrap()) }).unwrap();
-        hub.announce_window();
-        Self { hub, site, home }
+        Self { inside: Inside::new(&(site.allowed() + settings)), site }
     }
 
     fn session(&self) -> Session<'_> {
-        Session(
-            self,
-            BrowserId {
-                session: self.hub.open_session("agent", &self.home.folder(), None).unwrap(),
-                name: String::new(),
-            },
-        )
+        Session(self, BrowserId { session: self.inside.session("agent"), name: String::new() })
     }
 }
 
-impl Drop for Window {
-    fn drop(&mut self) {
-        RUNTIME.block_on(self.hub.close());
+impl std::ops::Deref for Window {
+    type Target = Inside;
+
+    fn deref(&self) -> &Inside {
+        &self.inside
     }
 }
 
@@ -54,15 +43,7 @@ impl Session<'_> {
     }
 
     fn call(&self, tool: &str, arguments: Value) -> Reply {
-        let caller = Caller {
-            hub: self.0.hub.clone(),
-            session: self.id(),
-            elicitations: None,
-            cancelled: Default::default(),
-            wants_data: false,
-        };
-        let finished = RUNTIME.block_on(tools::run(caller, tool, arguments));
-        Reply { text: finished.text.to_string(), jpeg: finished.picture, is_error: finished.is_error }
+        self.0.call(self.id(), tool, arguments)
     }
 
     fn go(&self, path: &str) -> Reply {

@@ -152,7 +152,11 @@ impl Steps {
                     && self.parts.last().is_some_and(|part| self.entries[part.entries.start].step.number == first)
             }
             Opening::Step(number) => self.entry(number).is_some_and(|Entry { step, findings, .. }| {
-                step.tool == kind::PLAN
+                let is_command = self.entry(number.saturating_sub(1)).is_some_and(|before| {
+                    before.step.tool == kind::PERSON && before.step.details.as_str().starts_with('/')
+                });
+                is_command
+                    || step.tool == kind::PLAN
                     || (step.tool == kind::THOUGHT && step.status == Status::Running)
                     || matches!(findings, Some(Findings::Media { .. }))
             }),

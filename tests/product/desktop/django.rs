@@ -1,58 +1,14 @@
 //! A real site: a stock Django admin.
 
-use std::process::{Command, Stdio};
-
 use errand::store::profiles::Profiles;
 use serde_json::json;
-use tempfile::TempDir;
 
 use super::screen::{App, Screen};
-use crate::support::{Agent, Client, Process, Reply, pause, until, wait_until};
+use crate::support::{Agent, Client, Django, Reply, pause, until, wait_until};
 
-const PASSWORD: &str = "heron-Quilt-4471";
+const PASSWORD: &str = Django::PASSWORD;
 /// The band at the top of its pages.
 const HEADER: [u8; 3] = [0x41, 0x76, 0x90];
-
-struct Django {
-    _server: Process,
-    folder: TempDir,
-    host: String,
-}
-
-impl Django {
-    fn start() -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let admin = |arguments: &str| {
-            let mut command = Command::new("django-admin");
-            command
-                .args(arguments.split(' '))
-                .current_dir(folder.path())
-                .env("PYTHONPATH", ".")
-                .env("DJANGO_SUPERUSER_PASSWORD", PASSWORD);
-            command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect("django-admin")
-        };
-        for step in [
-            "startproject club .",
-            "migrate --settings club.settings",
-            "createsuperuser --noinput --username admin --email a@example.org --settings club.settings",
-        ] {
-            assert!(admin(step).wait().unwrap().success(), "{step}");
-        }
-        let host = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
-        let server = Process(admin(&format!("runserver {host} --noreload --settings club.settings")));
-        wait_until("Django listens", || std::net::TcpStream::connect(&host).is_ok());
-        Self { _server: server, folder, host }
-    }
-
-    fn admin(&self) -> String {
-        format!("{}/admin/", self.host)
-    }
-
-    fn query(&self, column: &str) -> Option<String> {
-        let database = rusqlite::Connection::open(self.folder.path().join("db.sqlite3")).unwrap();
-        database.query_row(&format!("SELECT {column} FROM auth_user"), [], |row| row.get(0)).unwrap()
-    }
-}
 
 /// From the admin's first page. Gives the replies.
 fn rename_the_user(agent: &Agent) -> [Reply; 3] {

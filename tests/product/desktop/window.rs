@@ -102,3 +102,49 @@ fn a_browser_with_a_window_of_its_own_leaves_the_keyboard_alone() {
         assert_eq!(app.screen.xdotool("getactivewindow"), own, "{tool} {arguments}");
     }
 }
+
+#[test]
+fn the_person_picks_from_a_dropdown_copies_and_answers_a_pop_up() {
+    let page = "<body style=margin:0><select style='background:#0f0;width:300px;height:90px;border:0;appearance:none' onchange=\"fetch('/' + value)\">\
+        <option>oak<option>elm<option>yew</select><p>Copy me</p>\
+        <button style='background:#f0f;width:300px;height:90px;border:0' onclick=\"fetch('/' + prompt('Your name?'))\"></button>";
+    let site = Site::of(&[("/", page)]);
+    let app = App::new(&site.allowed());
+    app.agent.open(&site.url("/"));
+    app.agent.call("browser_handover", json!({"reason": "Choose."}));
+    app.press_main_button();
+    wait_until("the person drives", || app.agent.look().is_error);
+    pause(1_000);
+    app.screen.click(until("the list shows", || app.screen.patch([0, 255, 0])));
+    pause(1_000);
+    // The second row of the list, which stands in the middle of the panel.
+    app.screen.click((706, 200));
+    wait_until("the choice arrives", || !site.requests("/elm").is_empty());
+
+    app.screen.click((900, 500));
+    app.screen.xdotool("key ctrl+a ctrl+c");
+    wait_until("the text is copied", || {
+        String::from_utf8_lossy(&app.screen.output("xclip", &["-o", "-selection", "clipboard"])).contains("Copy me")
+    });
+
+    app.screen.click(until("the button shows", || app.screen.patch([255, 0, 255])));
+    pause(1_500);
+    app.screen.xdotool("type --delay 80 \tWren");
+    app.screen.xdotool("key Return");
+    wait_until("the answer arrives", || !site.requests("/Wren").is_empty());
+}
+
+#[test]
+fn a_provider_is_moved_and_tested() {
+    let search = crate::support::searxng(vec![("Otter".into(), "https://example.org/".into())]);
+    let app = App::new(&format!("{}{}", crate::support::OFFLINE, search.as_provider("searxng")));
+    app.screen.focus("^Errand$");
+    app.screen.xdotool("key ctrl+comma");
+    pause(1_500);
+    // The second row's arrow, and then the first row's Test.
+    app.screen.click((378, 250));
+    wait_until("it is first", || app.home.run(&["settings", "get", "search.order"]).1.starts_with("[\"searxng\""));
+    pause(500);
+    app.screen.click((935, 185));
+    wait_until("it is tested", || !search.requests("/search").is_empty());
+}

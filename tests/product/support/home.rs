@@ -47,6 +47,18 @@ impl Home {
         command
     }
 
+    /// Writes a shell script, and gives its path.
+    #[cfg(unix)]
+    pub fn script(&self, name: &str, lines: &str) -> String {
+        let path = self.root.path().join(name).display().to_string();
+        // A file that this process has open for writing may be inherited by another test's child, and then cannot be run.
+        let writing = Command::new("sh")
+            .args(["-c", r#"printf '#!/bin/sh\n%s\n' "$1" > "$0" && chmod +x "$0""#, &path, lines])
+            .status();
+        assert!(writing.unwrap().success());
+        path
+    }
+
     /// Whether it succeeded, and all that it wrote.
     pub fn run(&self, arguments: &[&str]) -> (bool, String) {
         let output = self.command(arguments).output().unwrap();
@@ -60,6 +72,14 @@ impl Home {
         let _ = fs::remove_file(self.data().join("hub.sock"));
         *hub = Some(Process(self.command(arguments).stdout(Stdio::null()).spawn().unwrap()));
         wait_until("the hub listens", || self.data().join("hub.sock").exists());
+    }
+
+    pub fn kill(&self) {
+        *self.hub.lock().unwrap() = None;
+    }
+
+    pub fn hub_id(&self) -> u32 {
+        self.hub.lock().unwrap().as_ref().unwrap().0.id()
     }
 
     pub fn agent(&self, client: Client) -> Agent {

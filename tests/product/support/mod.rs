@@ -1,5 +1,8 @@
 mod agent;
+mod django;
 mod home;
+mod inside;
+mod model;
 mod site;
 
 use std::process::Child;
@@ -7,7 +10,10 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 pub use agent::{Agent, Client, Reply};
+pub use django::Django;
 pub use home::Home;
+pub use inside::Inside;
+pub use model::Model;
 pub use site::{Site, json, searxng};
 use tokio::runtime::Runtime;
 

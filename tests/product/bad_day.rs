@@ -1,0 +1,150 @@
+//! Kills, full disks and damaged files.
+
+use std::fs;
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use errand::mcp::{FromHub, Link, ToHub};
+use errand::store::history::History;
+use errand::store::settings_file;
+use proptest::prelude::Rng;
+use proptest::test_runner::{RngAlgorithm, TestRng};
+use serde_json::json;
+
+use crate::support::{Agent, Client, Home, Inside, Process, RUNTIME, pause, until, wait_until};
+
+#[test]
+fn settings_and_history_open_whole_after_fifty_kills() {
+    let (home, mut moments, mut stored) =
+        (Home::new("# Mine.\n"), TestRng::from_seed(RngAlgorithm::ChaCha, &[10; 32]), 0);
+    let data = errand::store::Home::at(&home.data()).unwrap();
+    for _ in 0..50 {
+        home.start(&["serve"]);
+        let (mut link, written) =
+            (until("the hub answers", || RUNTIME.block_on(Link::connect(&data))), AtomicU32::new(0));
+        let write = async {
+            link.request(ToHub::Open { agent: "agent".into(), folder: home.folder(), resumes: None }).await.unwrap();
+            let set = |id: u64| ToHub::Call {
+                id,
+                tool: "settings".into(),
+                arguments: json!({"action": "set", "key": "search.results", "value": (1 + id % 100).to_string()}),
+                can_elicit: false,
+                wants_data: false,
+            };
+            while let Ok(FromHub::Finished { is_error, .. }) =
+                link.request(set(written.load(Ordering::SeqCst).into())).await
+            {
+                assert!(!is_error);
+                written.fetch_add(1, Ordering::SeqCst);
+            }
+        };
+        std::thread::scope(|scope| {
+            scope.spawn(|| RUNTIME.block_on(write));
+            wait_until("it writes", || written.load(Ordering::SeqCst) > 0);
+            pause((moments.next_u32() % 60).into());
+            home.kill();
+        });
+        let (confirmed, results) =
+            (u64::from(written.into_inner()), settings_file::load(&data.settings()).unwrap().search.results);
+        assert!(
+            [confirmed - 1, confirmed].map(|id| 1 + id % 100).contains(&results)
+                && home.files_holding("# Mine.").contains(&data.settings())
+        );
+        let database = rusqlite::Connection::open(data.history()).unwrap();
+        assert_eq!(database.query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0)).unwrap(), "ok");
+        let steps = History::open(&data.history(), |cause| panic!("{cause}"))
+            .unwrap()
+            .1
+            .iter()
+            .map(|session| session.steps)
+            .sum();
+        assert!(std::mem::replace(&mut stored, steps) <= steps);
+    }
+    assert!(stored >= 50);
+}
+
+/// No file can grow past this many blocks, which a program meets as it does a full disk.
+fn with_room(home: &Home, blocks: u32, arguments: &str) -> Command {
+    let mut command = Command::new("sh");
+    command
+        .args([
+            "-c",
+            &format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" {arguments}"),
+            env!("CARGO_BIN_EXE_errand"),
+        ])
+        .env("ERRAND_HOME", home.data());
+    command
+}
+
+#[test]
+fn a_full_disk_is_named_and_loses_nothing() {
+    let home = Home::new("search.results = 7\n");
+    let said =
+        String::from_utf8(with_room(&home, 0, "settings set search.results 9").output().unwrap().stderr).unwrap();
+    assert!(said.contains("could not be read or written: File too large"), "{said}");
+    assert_eq!(home.run(&["settings", "get", "search.results"]).1, "7\n");
+
+    let hub = Process(with_room(&home, 400, "serve >/dev/null").spawn().unwrap());
+    wait_until("the hub listens", || home.data().join("hub.sock").exists());
+    let agent = Agent::connect(home.command(&["mcp"]), Client::default());
+    wait_until("a step cannot be stored", || {
+        agent.call("settings", json!({"action": "get"})).says("search.results = 7");
+        !home.files_holding("A step could not be stored").is_empty()
+    });
+    drop((agent, hub));
+    assert!(History::open(&home.data().join("history.db"), |cause| panic!("{cause}")).unwrap().1[0].steps > 0);
+}
+
+#[test]
+fn a_read_only_folder_is_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let (program, data) = (folder.path().join("errand"), folder.path().join("shelf"));
+    let copied = Command::new("sh")
+        .args(["-c", r#"cp "$0" "$1" && mkdir -m 555 "$2" && chmod 755 "$2/..""#, env!("CARGO_BIN_EXE_errand")])
+        .args([&program, &data])
+        .status();
+    assert!(copied.unwrap().success());
+    let mut command = Command::new(program);
+    // Nothing is read-only for root.
+    if errand_platform::process::is_root() {
+        command.uid(65_534);
+    }
+    let said = String::from_utf8(command.arg("serve").env("ERRAND_HOME", data.join("errand")).output().unwrap().stderr)
+        .unwrap();
+    assert!(said.contains("Permission denied") && said.contains("set ERRAND_HOME to another folder"), "{said}");
+}
+
+#[test]
+fn a_damaged_database_is_set_aside_and_a_newer_one_is_left_alone() {
+    let (home, damaged) = (Home::new(""), "No database, though it was once.".repeat(200));
+    fs::write(home.data().join("history.db"), &damaged).unwrap();
+    let inside = Inside::at(home.into());
+    let [aside] = &inside.home.files_holding(&damaged)[..] else { panic!("it was not kept once") };
+    assert!(inside.hub.snapshot().notices[0].contains(&format!("The old one is kept as {}", aside.display())));
+
+    let home = Home::new("[later]\nkey = 1\n");
+    rusqlite::Connection::open(home.data().join("history.db"))
+        .unwrap()
+        .execute_batch("PRAGMA journal_mode = WAL; PRAGMA user_version = 99; CREATE TABLE later (a)")
+        .unwrap();
+    let before = fs::read(home.data().join("history.db")).unwrap();
+    let (started, said) = home.run(&["serve"]);
+    assert!(!started && said.contains("newer version of Errand"), "{said}");
+    assert_eq!(fs::read(home.data().join("history.db")).unwrap(), before);
+}
+
+#[test]
+fn settings_as_people_save_them_give_the_clean_result_and_a_misspelt_key_is_named() {
+    let clean = Home::new(
+        "[browser]\nask_before = \"sending\"\nnever_sites = [\"example.org\"]\n[network]\nallow_local = [\"localhost:3000\"]\n",
+    );
+    let saved = Home::new(
+        "\u{feff}[browser]\r\nask_before = ' Sending'\r\nnever_sites = ['https://www.Example.org/a?b']\r\nshow_windw = true\r\n[network]\r\nallow_local = ['http://LocalHost:3000/admin']",
+    );
+    let (expected, said) = (clean.run(&["settings", "get"]).1, saved.run(&["settings", "get"]).1);
+    assert_eq!(
+        said.strip_prefix(&expected).unwrap(),
+        "settings.toml has the key browser.show_windw, which Errand does not know and ignores. Did you mean browser.show_window?\n"
+    );
+}
