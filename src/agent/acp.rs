@@ -16,11 +16,11 @@ use tokio_util::task::AbortOnDropHandle;
 use super::catalog::{self, Agent};
 use super::process::{self, Process};
 use super::prompt::Prompt;
+use super::setup::{self, Setup};
 use super::transcript::Transcript;
-use super::{Error, TICKET_VARIABLE, updates};
+use super::{Error, updates};
 use crate::hub::{Hub, Turn};
 use crate::store::history::Status;
-use crate::store::home;
 
 const SIGN_IN_NEEDED: i32 = -32_000;
 /// An agent that takes longer to stop is ended.
@@ -52,8 +52,8 @@ pub async fn take_turn(
     transcript: &mut Transcript,
 ) -> Result<Option<Acp>, Error> {
     let starting = async {
-        let mut acp = Acp::start(hub, turn).await?;
-        acp.open_session(hub, errand, turn).await.map(|is_fresh| (acp, is_fresh))
+        let (mut acp, session) = Acp::start(hub, errand, turn).await?;
+        acp.open_session(hub, session, turn).await.map(|is_fresh| (acp, is_fresh))
     };
     let (mut acp, is_fresh) = match running {
         Some(acp) => (acp, false),
@@ -86,25 +86,16 @@ impl Acp {
             && !self.running.is_finished()
     }
 
-    async fn start(hub: &Hub, turn: &Turn) -> Result<Self, Error> {
+    /// Also gives the parameters for its session.
+    async fn start(hub: &Hub, errand: &Path, turn: &Turn) -> Result<(Self, Value), Error> {
         let agent = catalog::agents(&*hub.settings()?).into_iter().find(|agent| agent.id == turn.conversation.agent);
         let agent =
             agent.ok_or_else(|| Error::Missing("This agent is no longer in Settings. Choose another.".into()))?;
         agent.missing.clone().map_or(Ok(()), |remedy| Err(Error::Missing(remedy)))?;
         let (mut command, researches) =
             (process::command(agent.command[0].as_ref()), turn.conversation.research.is_some());
-        command.args(&agent.command[1..]).current_dir(&turn.folder).env(TICKET_VARIABLE, &turn.ticket);
-        for (id, variable, without_search) in [
-            ("codex", "CODEX_CONFIG", json!({"web_search": "disabled"})),
-            ("opencode", "OPENCODE_PERMISSION", json!({"websearch": "deny", "webfetch": "deny"})),
-        ] {
-            if researches && agent.is(id) {
-                let mut own: serde_json::Map<_, _> =
-                    std::env::var(variable).ok().and_then(|own| serde_json::from_str(&own).ok()).unwrap_or_default();
-                own.extend(without_search.as_object().cloned().unwrap_or_default());
-                command.env(variable, Value::from(own).to_string());
-            }
-        }
+        let Setup { variables, session } = setup::of(&agent, turn, errand, &hub.home);
+        command.args(&agent.command[1..]).current_dir(&turn.folder).envs(variables);
         let (mut process, lines_in, lines_out) =
             Process::start(command).map_err(|cause| Error::Start(agent.label.clone(), cause))?;
         let ((updates, heard), (connected, connection)) = (mpsc::channel(256), oneshot::channel());
@@ -140,22 +131,13 @@ impl Acp {
             });
         let running = AbortOnDropHandle::new(tokio::spawn(async { drop(running.await) }));
         let Ok(connection) = connection.await else { return Err(Error::Ended(agent.label, process.end().await)) };
-        Ok(Self { agent, researches, session: String::new(), connection, heard, process, running })
+        Ok((Self { agent, researches, session: String::new(), connection, heard, process, running }, session))
     }
 
     /// Says whether the agent starts without a history.
-    async fn open_session(&mut self, hub: &Hub, errand: &Path, turn: &Turn) -> Result<bool, Error> {
+    async fn open_session(&mut self, hub: &Hub, session: Value, turn: &Turn) -> Result<bool, Error> {
         let hello = json!({"protocolVersion": 1, "clientCapabilities": {}, "clientInfo": {"name": "errand", "version": env!("CARGO_PKG_VERSION")}});
         let abilities = self.request(hub, turn, "initialize", hello, None).await?["agentCapabilities"].clone();
-        let variables = json!([{"name": TICKET_VARIABLE, "value": turn.ticket}, {"name": home::VARIABLE, "value": hub.home.path().to_string_lossy()}]);
-        // Codex skips a server whose name is in its own configuration, as after `errand connect`.
-        let server = json!({"name": if self.agent.is("codex") { "errandapp" } else { "errand" }, "command": errand.to_string_lossy(), "args": ["mcp"], "env": variables});
-        let mut session = json!({"cwd": turn.folder.to_string_lossy(), "mcpServers": [server]});
-        if self.agent.is("claude") {
-            let off = if self.researches { &["WebSearch", "WebFetch"][..] } else { &[] };
-            session["_meta"] =
-                json!({"claudeCode": {"options": {"allowedTools": ["mcp__errand"], "disallowedTools": off}}});
-        }
         let ways = [
             ("session/resume", !abilities["sessionCapabilities"]["resume"].is_null()),
             ("session/load", abilities["loadSession"] == true),

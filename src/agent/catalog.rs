@@ -131,10 +131,6 @@ impl Agent {
             command: found.map(OsString::from).into_iter().chain(words.iter().skip(1).map(OsString::from)).collect(),
         }
     }
-
-    pub(super) fn is(&self, id: &str) -> bool {
-        self.known.is_some_and(|known| known.id == id)
-    }
 }
 
 pub fn find(program: &str) -> Option<PathBuf> {

@@ -6,6 +6,7 @@ pub mod connect;
 mod custom;
 mod process;
 mod prompt;
+mod setup;
 mod transcript;
 mod updates;
 

@@ -32,7 +32,7 @@ pub enum Error {
     PageChanged,
     #[error("The browser refused the command: {0}.")]
     Protocol(String),
-    #[error("The person is driving the browser, and you get nothing from it until they finish. Call wait_for_person.")]
+    #[error("The person is driving the browser. You get nothing from it until they finish, so call wait_for_person.")]
     PersonDrives,
     #[error("The page shows {0}.")]
     Dialog(Box<Dialog>),

@@ -47,7 +47,10 @@ pub fn candidates(setting: &str, downloads: &Path) -> Result<Vec<Program>> {
     if setting.is_empty() {
         return if all.is_empty() { Err(Error::NotInstalled) } else { Ok(all) };
     }
-    let path = named(setting)?;
+    // The downloaded copy moves with each new version.
+    let path = newest(downloads, "")
+        .filter(|_| Path::new(setting).starts_with(downloads))
+        .map_or_else(|| named(setting), Ok)?;
     all.sort_by_key(|program| program.path != path);
     Ok(if all.first().is_some_and(|first| first.path == path) {
         all

@@ -20,7 +20,7 @@ pub enum Error {
     System(#[from] errand_platform::Error),
     #[error("The person stopped you. Do not go on until they allow it.")]
     Stopped,
-    #[error("The person used the mouse or keyboard, and they come first. Look again before you go on.")]
+    #[error("The person used the mouse or keyboard. They come first, so look again before you go on.")]
     PersonActed,
     #[error("The call ran out of time. Go on in another.")]
     OutOfTime,

@@ -176,5 +176,5 @@ async fn greet(visitor: &Visitor, mut socket: WebSocket) -> Option<()> {
         visitor.gate.failures.lock().push((visitor.ip, Instant::now()));
         return socket.send(Message::text(json!({"type": "refused"}).to_string())).await.ok();
     };
-    revoked.run_until_cancelled(link::serve(hub.clone(), device, token, socket)).await?
+    revoked.run_until_cancelled(link::serve(hub.clone(), device, token, socket, &revoked)).await?
 }

@@ -11,6 +11,7 @@ use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep_until, timeout};
+use tokio_util::sync::CancellationToken;
 
 use super::view;
 use super::wire::{Command, Input};
@@ -42,7 +43,13 @@ struct Link {
     jobs: FuturesUnordered<BoxFuture<'static, hub::Result<Value>>>,
 }
 
-pub async fn serve(hub: Arc<Hub>, device: Device, token: String, mut socket: WebSocket) -> Option<()> {
+pub async fn serve(
+    hub: Arc<Hub>,
+    device: Device,
+    token: String,
+    mut socket: WebSocket,
+    revoked: &CancellationToken,
+) -> Option<()> {
     let (mut events, me) = (hub.events(), Driver::Phone { id: device.token_hash.clone(), name: device.name.clone() });
     let (agents, profiles) = (
         catalog::agents(&hub.snapshot().settings),
@@ -72,6 +79,8 @@ pub async fn serve(hub: Arc<Hub>, device: Device, token: String, mut socket: Web
         let outcome = tokio::select! {
             () = sleep_until(heard_at + SILENCE) => return None,
             message = socket.recv() => match message?.ok()? {
+                // This loop may not have yielded since then.
+                _ if revoked.is_cancelled() => return None,
                 Message::Text(text) => {
                     heard_at = Instant::now();
                     link.obey(serde_json::from_str(&text).ok()?)

@@ -61,7 +61,7 @@ pub const ALL: &[Description] = &[
     entry("computer.stop_key", "Stop key", "Works in any app while an agent has a browser or the computer.", "The system's default"),
     entry("computer.never_apps", "Never seen or touched", "Their windows are painted over, and input to them is refused.", "An app's name"),
     entry("agents.commands", "Other agents", "The command of any program that speaks ACP.", "my-agent --acp"),
-    entry("agents.timeout", "Seconds of silence to bear", "After that, an agent or a model counts as hung. From 1 to 3,600.", "300"),
+    entry("agents.timeout", "Seconds to wait for a silent agent", "After that, an agent or a model counts as hung. From 1 to 3,600.", "300"),
     entry("agents.max_steps", "Most steps in a turn", "For the Custom agent. From 1 to 500.", "50"),
     entry("*.address", "Server", "Any that speaks OpenAI's chat completions.", "localhost:11434/v1"),
     entry("*.key_hint", "Key", "The key is kept in your system's keychain, and only its end here.", "Paste a key"),

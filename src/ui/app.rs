@@ -225,13 +225,7 @@ impl App {
             }
             Some(Event::ShowAsk(id)) => Task::batch([self.show_ask(id), self.hear(Some(Event::Show))]),
             Some(Event::Asked(id)) => {
-                let (refreshed, notifies) =
-                    (self.refresh(), self.snapshot.settings.general.notifications && !self.person_drives());
-                if let (Some(shell), Some(ask), true) =
-                    (&mut self.shell, self.snapshot.asks.iter().find(|ask| ask.id == id), notifies)
-                {
-                    shell.notify(&self.hub, &self.snapshot, ask);
-                }
+                let refreshed = self.refresh();
                 let raise = Box::new(Message::Raise(id));
                 Task::batch([refreshed, Task::done(if self.is_shown { Message::UnlessTyping(raise) } else { *raise })])
             }
@@ -240,7 +234,9 @@ impl App {
 
     fn refresh(&mut self) -> Task<Message> {
         let before = std::mem::replace(&mut self.snapshot, self.hub.snapshot());
-        let outside = self.shell.as_mut().map_or_else(Task::none, |shell| shell.follow(&self.hub, &self.snapshot));
+        let drives = self.person_drives();
+        let outside =
+            self.shell.as_mut().map_or_else(Task::none, |shell| shell.follow(&self.hub, &self.snapshot, drives));
         let newest = self.snapshot.sessions.iter().find(|session| session.is_live).map(|session| session.record.id);
         let is_new = newest.is_some_and(|id| before.session(id).is_none_or(|session| !session.is_live));
         let (moves, followed) = match &mut self.screen {
@@ -297,7 +293,7 @@ impl App {
                 self.refresh(),
                 self.go(Place::Session(id)),
                 focus(composer::ID),
-                session::scroll_to_end(),
+                self.handle(Message::Session(session::Message::ScrollToEnd)),
             ]),
             Some(composer::Action::ShowProviders) => self.go(Place::Settings),
             None => Task::none(),

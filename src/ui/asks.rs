@@ -141,7 +141,7 @@ impl Cards {
             return empty_state(
                 Icon::Inbox,
                 "Nothing is waiting",
-                "When an agent needs a yes, a login or a payment, it shows here.",
+                "Requests for a yes, a login or a payment show here.",
             );
         }
         let entry = |ask: &'a Ask| {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use errand_platform::Notification;
 use errand_platform::stop_key::{self, Chord, Registration};
 use iced::{Task, window};
 
@@ -14,7 +15,8 @@ pub struct Shell {
     /// The chord that was last tried, and its hold if that worked.
     key: Option<(Chord, Option<Registration>)>,
     pill: Option<window::Id>,
-    notifications: Vec<(AskId, errand_platform::Notification)>,
+    /// Every open ask, with its notification if it got one.
+    notifications: Vec<(AskId, Option<Notification>)>,
 }
 
 impl Shell {
@@ -34,18 +36,21 @@ impl Shell {
         Self { tray, key: None, pill: None, notifications: Vec::new() }
     }
 
-    /// It carries Errand's own words and the agent's name, and nothing from a page.
-    pub fn notify(&mut self, hub: &Arc<Hub>, snapshot: &Snapshot, ask: &Ask) {
-        let agent = ask.session.and_then(|id| snapshot.session(id)).map_or("Errand", |session| &session.record.agent);
-        let (hub, id, body) = (hub.clone(), ask.id, format!("{agent} is waiting for you."));
-        self.notifications.push((
-            id,
-            errand_platform::notify(&ask.question.card(false).title, &body, move || hub.show_ask(Some(id))),
-        ));
-    }
-
-    pub fn follow<Message: Send + 'static>(&mut self, hub: &Hub, snapshot: &Snapshot) -> Task<Message> {
+    pub fn follow<Message: Send + 'static>(
+        &mut self,
+        hub: &Arc<Hub>,
+        snapshot: &Snapshot,
+        person_drives: bool,
+    ) -> Task<Message> {
         self.notifications.retain(|(id, _)| snapshot.asks.iter().any(|ask| ask.id == *id));
+        for ask in &snapshot.asks {
+            if self.notifications.iter().all(|(id, _)| *id != ask.id) {
+                self.notifications.push((
+                    ask.id,
+                    (snapshot.settings.general.notifications && !person_drives).then(|| notify(hub, snapshot, ask)),
+                ));
+            }
+        }
         let wanted = Chord::parse(&snapshot.settings.computer.stop_key).ok().filter(|_| snapshot.wants_stop_key);
         if self.key.as_ref().map(|(chord, _)| *chord) != wanted {
             self.key = None;
@@ -78,4 +83,13 @@ impl Shell {
 
 pub fn stop_key_name(snapshot: &Snapshot) -> String {
     Chord::parse(&snapshot.settings.computer.stop_key).map(|chord| chord.to_string()).unwrap_or_default()
+}
+
+/// It carries Errand's own words and the agent's name, and nothing that a page or an agent says.
+fn notify(hub: &Arc<Hub>, snapshot: &Snapshot, ask: &Ask) -> Notification {
+    let agent = ask.session.and_then(|id| snapshot.session(id)).map_or("Errand", |session| &session.record.agent);
+    let (hub, id) = (hub.clone(), ask.id);
+    errand_platform::notify(&ask.question.card(false).title, &format!("{agent} is waiting for you."), move || {
+        hub.show_ask(Some(id))
+    })
 }

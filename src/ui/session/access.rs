@@ -54,7 +54,7 @@ impl Access {
         };
         let list = |list: usize, name: &'static str, meaning: &str, sites: &[Site]| {
             let entry = field("example.org", &self.drafts[list])
-                .id(name)
+                .id(["only", "never"][list])
                 .width(200)
                 .on_input(move |draft| Message::Edited(list, draft))
                 .on_submit(Message::Add(list));

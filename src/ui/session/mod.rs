@@ -7,13 +7,14 @@ mod live;
 mod menu;
 mod page_view;
 mod panel;
+mod scrolling;
 mod step_list;
 mod steps;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use iced::widget::{column, container, row, space, stack};
+use iced::widget::{column, container, row, stack};
 use iced::{Center, Element, Fill, FillPortion, Subscription, Task, Theme, padding};
 
 use self::menu::Menu;
@@ -54,6 +55,7 @@ pub enum Message {
     Rename,
     /// Some steps were missed.
     Reload,
+    ScrollToEnd,
     Escape,
     Stop,
     /// A running step's timer moves on.
@@ -66,16 +68,15 @@ impl Message {
     }
 }
 
-pub fn scroll_to_end<T>() -> Task<T> {
-    // The list is anchored at its end, so that is where it starts.
-    iced::widget::operation::snap_to(step_list::ID, iced::widget::operation::RelativeOffset::START)
-}
-
 impl Session {
     pub fn open(hub: &Arc<Hub>, snapshot: &Snapshot, id: SessionId) -> (Self, Task<Message>) {
         let steps = Steps::new(id, snapshot.session(id).is_some_and(|view| view.record.conversation.is_some()));
         let mut session = Self { id, steps, panel: Panel::default(), menu: None, name: None };
-        let tasks = [session.update(Message::Reload, hub, snapshot), session.follow(hub, snapshot), scroll_to_end()];
+        let tasks = [
+            session.update(Message::Reload, hub, snapshot),
+            session.follow(hub, snapshot),
+            session.steps.scrolling.go_to_end(),
+        ];
         (session, Task::batch(tasks))
     }
 
@@ -104,11 +105,13 @@ impl Session {
 
     pub fn follow(&mut self, hub: &Arc<Hub>, snapshot: &Snapshot) -> Task<Message> {
         let Some(view) = snapshot.session(self.id) else { return Task::none() };
+        let size = self.panel.size;
         let followed = self
             .browser(view)
             .map(|browser| self.panel.follow(hub, browser, snapshot.asks.iter().any(|ask| ask.is_about(&browser.id))));
         Task::batch([
             followed.unwrap_or_else(Task::none).map(Message::Panel),
+            if size == self.panel.size { Task::none() } else { self.steps.scrolling.go_to_end() },
             self.steps.follow(hub, view, snapshot.speaking).map(Message::Steps),
         ])
     }
@@ -122,9 +125,16 @@ impl Session {
             Message::OpenMenu => self.menu = Some(Menu::Session { confirming: false }),
             Message::Panel(panel::Message::OpenMenu) => self.menu = Some(Menu::Browser(hub.profiles.list())),
             Message::Panel(message) => {
-                return browser.map_or_else(Task::none, |browser| {
+                let size = self.panel.size;
+                let task = browser.map_or_else(Task::none, |browser| {
                     self.panel.update(message, hub, browser.id.clone()).map(Message::Panel)
                 });
+                // Beside a panel of another size, the list is laid out anew and has lost its place.
+                return if size == self.panel.size {
+                    task
+                } else {
+                    Task::batch([task, self.steps.scrolling.go_to_end()])
+                };
             }
             Message::Menu(menu::Message::Rename) => {
                 (self.menu, self.name) = (None, Some(view.name().into()));
@@ -139,6 +149,7 @@ impl Session {
                 self.panel.size = self.panel.size.min(Size::Open);
                 return self.steps.update(steps::Message::Enlarge(None), hub).map(Message::Steps);
             }
+            Message::ScrollToEnd => return self.steps.scrolling.go_to_end(),
             Message::Stop => hub.stop(),
             Message::Tick => {}
         }
@@ -200,7 +211,7 @@ impl Session {
     ) -> Element<'a, Outer> {
         let steps =
             || container(self.steps.view(view, around.theme).map(Message::Steps).map(wrap)).width(Fill).height(Fill);
-        let Some(browser) = self.browser(view) else { return column![steps(), space()].into() };
+        let Some(browser) = self.browser(view) else { return column![steps()].into() };
         let (doing, outward) =
             (self.steps.running().map(|step| step.line.as_str()), move |message| wrap(Message::Panel(message)));
         let bar = self.panel.bar(browser, &view.browsers, doing, !around.card_offers_take_over).map(outward);

@@ -19,7 +19,6 @@ use crate::ui::widgets::{
     span_of, when,
 };
 
-pub const ID: &str = "steps";
 const ANSWER_SHOWN: usize = 1_500;
 
 impl Steps {
@@ -39,8 +38,9 @@ impl Steps {
         let working = is_silent.then(|| container(small("Working…")).padding(8));
         let retry = view.can_retry().then(|| container(plain_button("Retry").on_press(Message::Retry)).padding(8));
         reading_column(column![earlier, column(self.parts.iter().map(|part| self.part(part, pen))), working, retry])
-            .id(ID)
-            .anchor_bottom()
+            .id(super::scrolling::ID)
+            .on_scroll(Message::Scrolled)
+            .anchor_y(self.scrolling.anchor())
             .into()
     }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use iced::Task;
 
 use super::folds::{self, Part};
+use super::scrolling::Scrolling;
 use crate::hub::{Findings, Hub, SessionId, SessionView, Step};
 use crate::markdown::Document;
 use crate::store::conversation::kind;
@@ -30,6 +31,7 @@ pub struct Steps {
     pub(super) speaking: Option<u32>,
     pub(super) large: Option<Picture>,
     pub(super) pictures: Pictures,
+    pub(super) scrolling: Scrolling,
 }
 
 pub struct Entry {
@@ -52,6 +54,7 @@ pub enum Opening {
 pub enum Message {
     Heard(Vec<Step>),
     ShowEarlier,
+    Scrolled(iced::widget::scrollable::Viewport),
     Toggle(Opening),
     Enlarge(Option<Picture>),
     Loaded(Loaded),
@@ -62,8 +65,20 @@ pub enum Message {
 
 impl Steps {
     pub fn new(session: SessionId, is_conversation: bool) -> Self {
-        let (entries, parts, toggled, is_at_work, speaking, large, pictures) = Default::default();
-        Self { session, is_conversation, entries, parts, wanted: PAGE, toggled, is_at_work, speaking, large, pictures }
+        let (entries, parts, toggled, is_at_work, speaking, large, pictures, scrolling) = Default::default();
+        Self {
+            session,
+            is_conversation,
+            entries,
+            parts,
+            wanted: PAGE,
+            toggled,
+            is_at_work,
+            speaking,
+            large,
+            pictures,
+            scrolling,
+        }
     }
 
     /// `last` is the number of the session's last step.
@@ -85,15 +100,28 @@ impl Steps {
     pub fn update(&mut self, message: Message, hub: &Arc<Hub>) -> Task<Message> {
         match message {
             Message::Heard(steps) => {
+                let first = self.entries.first().map(|entry| entry.step.number);
+                let adds_earlier = steps
+                    .first()
+                    .zip(first)
+                    .is_some_and(|(step, first)| step.session == self.session && step.number < first);
                 steps.into_iter().for_each(|step| self.hear(step));
                 self.entries.drain(..self.entries.len().saturating_sub(self.wanted as usize));
                 self.parts = folds::of(&self.entries, self.is_conversation);
+                return Task::batch([
+                    if adds_earlier { self.scrolling.hold_end() } else { self.scrolling.follow_if_at_end() },
+                    self.load_pictures(hub),
+                ]);
             }
             Message::ShowEarlier => {
                 self.wanted += PAGE;
                 return self.load(hub, self.last());
             }
-            Message::Toggle(opening) => drop(self.toggled.insert(opening, !self.is_open(opening))),
+            Message::Scrolled(viewport) => return self.scrolling.moved(viewport),
+            Message::Toggle(opening) => {
+                self.toggled.insert(opening, !self.is_open(opening));
+                return Task::batch([self.scrolling.hold_for_a_fold(), self.load_pictures(hub)]);
+            }
             Message::Enlarge(picture) => self.large = picture,
             Message::Loaded(loaded) => {
                 self.pictures.take_in(loaded);

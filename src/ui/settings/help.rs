@@ -21,7 +21,6 @@ const CHAPTERS: [(&str, &str); 9] = [
     ("Tools", include_str!("../../../docs/tools.md")),
 ];
 
-#[derive(Default)]
 pub struct Help {
     chapter: usize,
     document: Document,
@@ -33,6 +32,12 @@ pub struct Help {
 pub enum Message {
     Open(usize),
     Text(markdown::Message),
+}
+
+impl Default for Help {
+    fn default() -> Self {
+        Self { chapter: 0, document: Document::plain(CHAPTERS[0].1), pictures: Pictures::default() }
+    }
 }
 
 impl Help {

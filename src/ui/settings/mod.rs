@@ -111,7 +111,7 @@ impl Settings {
             Page::Computer => computer::load(hub),
             Page::Phone => phone::load(hub),
             Page::General => general::load(hub),
-            Page::Help => Task::done(Message::Help(help::Message::Open(0))),
+            Page::Help => Task::none(),
         }
     }
 

@@ -70,7 +70,7 @@ fn a_sign_in_is_saved_typed_from_the_vault_and_kept_by_a_profile() {
     open_in_profile(&app).says("Log in");
     app.agent.call("browser_handover", json!({"reason": "I need a sign-in.", "save_sign_in": true}));
     pause(1_500);
-    app.screen.xdotool(&format!("type --delay 60 \tadmin\t{PASSWORD}"));
+    app.screen.fill_in(&["admin", PASSWORD]);
     app.screen.xdotool("key Return");
     app.wait().says("saved a sign-in").holds("\"127.0.0.1 password\" (for 127.0.0.1)");
 

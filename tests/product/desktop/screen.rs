@@ -133,6 +133,14 @@ impl Screen {
         picture.enumerate_pixels().find(|(x, y, _)| fills(*x, *y)).map(|(x, y, _)| (x + 15, y + 12))
     }
 
+    /// Tabs to each field in turn. The focus moves a frame after the key, and an unoptimised frame is slow.
+    pub fn fill_in(&self, values: &[&str]) {
+        for value in values {
+            self.xdotool(&format!("key Tab sleep 2 type {value}"));
+            pause(1_000);
+        }
+    }
+
     pub fn click(&self, (x, y): (u32, u32)) {
         self.xdotool(&format!("mousemove {x} {y} sleep 0.2 click 1"));
     }

@@ -129,7 +129,7 @@ fn the_person_picks_from_a_dropdown_copies_and_answers_a_pop_up() {
 
     app.screen.click(until("the button shows", || app.screen.patch([255, 0, 255])));
     pause(1_500);
-    app.screen.xdotool("type --delay 80 \tWren");
+    app.screen.fill_in(&["Wren"]);
     app.screen.xdotool("key Return");
     wait_until("the answer arrives", || !site.requests("/Wren").is_empty());
 }

@@ -56,7 +56,7 @@ impl Handset {
         );
         handset.command("Emulation.setTouchEmulationEnabled", json!({"enabled": true}));
         handset.command("Runtime.enable", json!({}));
-handset.command("Log.enable", json!({}));
+        handset.command("Log.enable", json!({}));
         handset.command("Page.navigate", json!({"url": address}));
         handset
     }

@@ -129,7 +129,9 @@ impl Window {
     #[track_caller]
     fn enter(&mut self, field: &str, text: &str) {
         self.write(field, text);
-        self.click_and(field, |simulator| { simulator.tap_key(Named::Enter); });
+        self.click_and(field, |simulator| {
+            simulator.tap_key(Named::Enter);
+        });
     }
 
     /// Presses a card's button once it has been there long enough to be read.

@@ -71,13 +71,12 @@ fn a_long_session_shows_its_end_and_pages_back() {
         );
         hub.finish_step(step, Status::Done, line.clone(), line);
     }
-    window.click("Searched 120 times");
+    hub.begin_step(session, "settings", "Still at it").unwrap();
+    window.shows_all(&["Searched 119 times", "Still at it"]);
     window.lacks("Read 10 pages");
     window.click("Show earlier steps");
     window.shows("Read 10 pages");
     window.lacks("Show earlier steps");
-    hub.begin_step(session, "settings", "Still at it").unwrap();
-    window.shows("Still at it");
 }
 
 #[test]
@@ -105,7 +104,7 @@ fn the_panel_unfolds_for_a_login_and_folds_back_unless_the_person_opened_it() {
     window.click("Leave full screen");
     window.click("Browser menu");
     window.click("Sites and local addresses");
-    window.enter("Never these sites", "https://www.Example.org/a");
+    window.enter("never", "https://www.Example.org/a");
     window.shows("example.org");
     window.click("Session menu");
     window.click("Browser menu");

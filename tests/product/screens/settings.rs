@@ -34,7 +34,7 @@ fn every_key_has_a_control() {
 fn a_provider_is_set_up_tested_moved_and_made_the_default() {
     let (search, mut window) = (searxng(vec![("Otter".into(), "https://example.org/".into())]), open("", "Search"));
     window.click("Test Brave");
-    window.shows("Brave lacks*");
+    window.shows("Brave needs a key*");
     window.click("Set up SearXNG");
     window.write("search.searxng.address", &search.url(""));
     window.click("Test SearXNG");
