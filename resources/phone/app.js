@@ -11,11 +11,12 @@ const STATUS_MS = 6_000;
 
 /** @type {State} */
 let state = { sessions: [], asks: [], settings: [], agents: [], profiles: [] };
-/** @type {"home" | "settings" | number} */
+/** @typedef {"home" | "settings" | number} Place */
+/** @type {Place} */
 let place = "home";
 let statusTimer = 0;
 
-/** @param {typeof place} to */
+/** @param {Place} to */
 function go(to) {
   place = to;
   showSteps(typeof to === "number" ? to : null);

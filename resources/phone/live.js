@@ -95,14 +95,14 @@ function onPage({ clientX, clientY }) {
   return { x: (clientX - box.left - (box.width - page.width * scale) / 2) / scale, y: (clientY - box.top) / scale };
 }
 
-frame.onpointerdown = (event) => (finger = current()?.mine ? { ...onPage(event), drags: false } : null);
-frame.onpointermove = (event) => {
+frame.onpointerdown = (/** @type {PointerEvent} */ event) => (finger = current()?.mine ? { ...onPage(event), drags: false } : null);
+frame.onpointermove = (/** @type {PointerEvent} */ event) => {
   const at = onPage(event);
   if (!finger || (!finger.drags && Math.hypot(at.x - finger.x, at.y - finger.y) < SLOP)) return;
   give("scroll", { ...at, right: finger.x - at.x, down: finger.y - at.y });
   finger = { ...at, drags: true };
 };
-frame.onpointerup = (event) => {
+frame.onpointerup = (/** @type {PointerEvent} */ event) => {
   if (finger && !finger.drags) give("tap", onPage(event));
   [finger, typing.value, typed] = [null, "", ""];
 };
@@ -119,7 +119,7 @@ typing.oninput = () => {
   if (after.length > kept) give("text", { text: after.slice(kept).join("") });
   typed = typing.value;
 };
-typing.onkeydown = (event) => {
+typing.onkeydown = (/** @type {KeyboardEvent} */ event) => {
   if (!["Enter", "Tab"].includes(event.key) && !(event.key === "Backspace" && !typed)) return;
   event.preventDefault();
   press(event.key);

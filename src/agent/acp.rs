@@ -94,8 +94,8 @@ impl Acp {
         agent.missing.clone().map_or(Ok(()), |remedy| Err(Error::Missing(remedy)))?;
         let (mut command, researches) =
             (process::command(agent.command[0].as_ref()), turn.conversation.research.is_some());
-        let Setup { variables, session } = setup::of(&agent, turn, errand, &hub.home);
-        command.args(&agent.command[1..]).current_dir(&turn.folder).envs(variables);
+        let Setup { arguments, variables, session } = setup::of(&agent, turn, errand, &hub.home);
+        command.args(&agent.command[1..]).args(arguments).current_dir(&turn.folder).envs(variables);
         let (mut process, lines_in, lines_out) =
             Process::start(command).map_err(|cause| Error::Start(agent.label.clone(), cause))?;
         let ((updates, heard), (connected, connection)) = (mpsc::channel(256), oneshot::channel());

@@ -11,6 +11,7 @@ use crate::hub::Turn;
 use crate::store::{Home, home};
 
 pub struct Setup {
+    pub arguments: &'static [&'static str],
     pub variables: Vec<(&'static str, String)>,
     /// The parameters of `session/new`.
     pub session: Value,
@@ -22,7 +23,7 @@ pub fn of(agent: &Agent, turn: &Turn, errand: &Path, home: &Home) -> Setup {
         (errand.to_string_lossy(), home.path().to_string_lossy(), turn.conversation.research.is_some());
     let listed = json!([{"name": TICKET_VARIABLE, "value": turn.ticket}, {"name": home::VARIABLE, "value": home}]);
     let mut session = json!({"cwd": turn.folder.to_string_lossy(), "mcpServers": [{"name": "errand", "command": errand, "args": ["mcp"], "env": listed}]});
-    let mut variables = vec![(TICKET_VARIABLE, turn.ticket.clone())];
+    let (mut arguments, mut variables) = (&[][..], vec![(TICKET_VARIABLE, turn.ticket.clone())]);
     match agent.known.map(|known| known.id) {
         Some("claude") => {
             let off = if researches { &["WebSearch", "WebFetch"][..] } else { &[] };
@@ -41,14 +42,17 @@ pub fn of(agent: &Agent, turn: &Turn, errand: &Path, home: &Home) -> Setup {
             let mode = env::var("INITIAL_AGENT_MODE").unwrap_or("workspace-write".into());
             variables.extend([added_to("CODEX_CONFIG", configuration), ("INITIAL_AGENT_MODE", mode)]);
         }
-        // It starts no MCP server in a folder that it does not trust.
-        Some("gemini") => variables.push(("GEMINI_CLI_TRUST_WORKSPACE", "true".into())),
+        Some("gemini") => {
+            arguments = &["--allowed-tools", "mcp_errand_*"];
+            // It starts no MCP server in a folder that it does not trust.
+            variables.push(("GEMINI_CLI_TRUST_WORKSPACE", "true".into()));
+        }
         Some("opencode") if researches => {
             variables.push(added_to("OPENCODE_PERMISSION", json!({"websearch": "deny", "webfetch": "deny"})))
         }
         _ => {}
     }
-    Setup { variables, session }
+    Setup { arguments, variables, session }
 }
 
 /// Keeps what the person has in that variable's JSON.

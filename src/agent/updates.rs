@@ -14,7 +14,7 @@ use crate::tools;
 
 /// Each agent's way of naming one of Errand's tools.
 static OUR_TOOL: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^(?:(?:Tool: )?(?:mcp[_.]+)?errand[_./: ]+(\w+)|(\w+) \(errand MCP Server\).*)$"));
+    LazyLock::new(|| pattern(r"^(?:(?:Tool: )?(?:mcp[_.]+)?errand[_./: ]+(\w+)|(\w+) ?\((?s:.*)\))$"));
 
 pub fn record(update: &Value, transcript: &mut Transcript) {
     let (text, id) =
@@ -60,7 +60,7 @@ pub fn record(update: &Value, transcript: &mut Transcript) {
 
 fn is_our_tool(call: &Value) -> bool {
     // A shell command's title is the model's to choose.
-    if call["rawInput"].get("command").is_some() {
+    if call["kind"] == "execute" && call["rawInput"]["server"] != "errand" {
         return false;
     }
     let names = [&call["title"], &call["name"]].into_iter().filter_map(|name| OUR_TOOL.captures(name.as_str()?));

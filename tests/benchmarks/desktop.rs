@@ -1,4 +1,4 @@
-//! Computer use beside its peers, in one run at 1920×1080. `docs/computer.md` has the method.
+//! Computer use beside its peers, in one run at 1920×1080. `docs/figures.md` has the method.
 
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::print_stdout, dead_code, unused_imports)]
 

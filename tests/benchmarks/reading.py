@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""web_read beside Trafilatura and mcp-server-fetch, and its PDF text beside pdftotext's. docs/search.md has the method."""
+"""web_read beside Trafilatura and mcp-server-fetch, and its PDF text beside pdftotext's. docs/figures.md has the method."""
 
 import argparse
 import gzip

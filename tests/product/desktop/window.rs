@@ -105,7 +105,7 @@ fn a_browser_with_a_window_of_its_own_leaves_the_keyboard_alone() {
 
 #[test]
 fn the_person_picks_from_a_dropdown_copies_and_answers_a_pop_up() {
-    let page = "<body style=margin:0><select style='background:#0f0;width:300px;height:90px;border:0;appearance:none' onchange=\"fetch('/' + value)\">\
+    let page = "<body style=margin:0;background:gray><select style='background:#0f0;width:300px;height:90px;border:0;appearance:none' onchange=\"fetch('/' + value)\">\
         <option>oak<option>elm<option>yew</select><p>Copy me</p>\
         <button style='background:#f0f;width:300px;height:90px;border:0' onclick=\"fetch('/' + prompt('Your name?'))\"></button>";
     let site = Site::of(&[("/", page)]);
@@ -115,10 +115,11 @@ fn the_person_picks_from_a_dropdown_copies_and_answers_a_pop_up() {
     app.press_main_button();
     wait_until("the person drives", || app.agent.look().is_error);
     pause(1_000);
-    app.screen.click(until("the list shows", || app.screen.patch([0, 255, 0])));
-    pause(1_000);
-    // The second row of the list, which stands in the middle of the panel.
-    app.screen.click((706, 200));
+    let (x, y) = until("the page shows", || app.screen.patch([0, 255, 0]));
+    app.screen.click((x, y));
+    // The list stands in the middle of the panel, and this is its second row.
+    wait_until("the list shows", || app.screen.picture().get_pixel(760, y + 64).0 == [255; 3]);
+    app.screen.click((760, y + 64));
     wait_until("the choice arrives", || !site.requests("/elm").is_empty());
 
     app.screen.click((900, 500));

@@ -110,6 +110,8 @@ impl Handset {
                 json!({"type": if place == 0 { "touchStart" } else { "touchMove" }, "touchPoints": [{"x": x, "y": y}]}),
             );
         }
+        // A finger that lifts while it moves starts a fling, and the next tap would only end that.
+        crate::support::pause(if path.len() > 1 { 400 } else { 0 });
         self.command("Input.dispatchTouchEvent", json!({"type": "touchEnd", "touchPoints": []}));
     }
 

@@ -97,14 +97,8 @@ fn a_phone_converses_drives_by_touch_yields_to_the_window_and_is_never_left_driv
     phone.touch(&[(200., 700.), (200., 650.), (200., 560.)]);
     wait_until("the page scrolls", || !site.requests("/scrolled").is_empty());
 
-    // A tap just after a fling only ends the fling.
-    pause(1_500);
     inside.hub.take_over(&browser, Driver::Window, None);
     phone.shows("You are driving at the computer");
-    phone.evaluate("window.ev=[];for (const t of ['pointerdown','pointerup','click','touchstart','touchend','pointercancel']) addEventListener(t,e=>ev.push(t+e.target.id),true)");
-    phone.tap("Take over");
-    pause(2000);
-    println!("DBG {}", phone.evaluate("ev"));
     phone.tap("Take over");
     phone.shows("Done");
     inside.hub.set("phone.port", pairing(&inside).address.split([':', '/']).nth(4).unwrap()).unwrap();
