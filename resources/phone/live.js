@@ -17,10 +17,12 @@ let page = { width: 1, height: 1 };
 let finger = null;
 /** What the hidden field held when it was last passed on. */
 let typed = "";
+/** Done was pressed, and the hub has not confirmed it yet. */
+let isLeaving = false;
 
 /** @param {[number, string] | null} browser */
 export function watch(browser) {
-  watched = browser;
+  [watched, isLeaving] = [browser, false];
   frame.removeAttribute("src");
   send("watch", { browser });
   draw();
@@ -129,8 +131,8 @@ part("take-over").onclick = takeOver;
 part("leave").onclick = () => (current()?.mine ? part("done").click() : watch(null));
 part("done").onclick = () => {
   typing.value = typed = "";
+  isLeaving = true;
   send("done");
-  watch(null);
 };
 for (const kind of ["back", "reload"]) part(kind).onclick = () => give(kind);
 part("bar").onsubmit = (event) => {
@@ -144,9 +146,13 @@ on("frame", ({ jpeg, width, height }) => {
   page = { width, height };
   frame.src = `data:image/jpeg;base64,${jpeg}`;
 });
-on("welcome", () => send("watch", { browser: watched }));
+on("welcome", () => {
+  send("watch", { browser: watched });
+  if (isLeaving) send("done");
+});
 on("refused", () => watch(null));
 on("state", (fresh) => {
   state = fresh;
+  if (isLeaving && !current()?.mine) watch(null);
   draw();
 });

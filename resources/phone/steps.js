@@ -37,6 +37,8 @@ function draw(step) {
   );
 }
 
+// Steps may have been missed while the connection was lost.
+on("welcome", () => drawn.clear());
 on("steps", ({ steps }) => {
   const main = part("main");
   const isAtEnd = main.scrollHeight - main.scrollTop - main.clientHeight < 80;

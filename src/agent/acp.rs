@@ -57,16 +57,19 @@ pub async fn take_turn(
     };
     let (mut acp, is_fresh) = match running {
         Some(acp) => (acp, false),
-        None => match turn.cancelled.run_until_cancelled(starting).await {
-            Some(started) => started?,
-            None => return Ok(None),
-        },
+        None => turn.cancelled.run_until_cancelled(starting).await.ok_or(Error::NotStarted)??,
     };
     let request = json!({"sessionId": acp.session, "prompt": [{"type": "text", "text": prompt.text(is_fresh)}]});
     let ended = match acp.request(hub, turn, "session/prompt", request, Some(transcript)).await {
         Err(_) if turn.cancelled.is_cancelled() => return Ok(None),
         ended => ended?,
     };
+    // Only now does its session hold the brief, and so is worth resuming.
+    hub.edit_conversation(turn.session, |conversation| {
+        if conversation.agent == acp.agent.id {
+            conversation.resume.clone_from(&acp.session);
+        }
+    });
     transcript.end_message().await;
     match ended["stopReason"].as_str() {
         Some("max_tokens" | "max_turn_requests") => {
@@ -161,11 +164,6 @@ impl Acp {
             .as_str()
             .ok_or_else(|| Error::Nonsense(self.agent.label.clone(), "its session has no id.".into()))?
             .into();
-        hub.edit_conversation(turn.session, |conversation| {
-            if conversation.agent == self.agent.id {
-                conversation.resume.clone_from(&self.session);
-            }
-        });
         Ok(true)
     }
 

@@ -124,7 +124,10 @@ impl Agent {
         });
         Self {
             id: id.into(),
-            label: named.map_or_else(|| name.to_string(), |known| known.label.into()),
+            label: named.map_or_else(
+                || [&*name].into_iter().chain(words.iter().skip(1).map(String::as_str)).collect::<Vec<_>>().join(" "),
+                |known| known.label.into(),
+            ),
             missing,
             can_research: known.is_some_and(|known| known.can_research),
             known,

@@ -52,6 +52,8 @@ pub enum Error {
     TooManySteps(u64),
     #[error("The message does not fit the model's context of {0} tokens. Shorten it, or raise model.context.")]
     TooLong(u64),
+    #[error("You stopped it before the agent had started, so it has not seen your message.")]
+    NotStarted,
     #[error("Errand itself failed in this turn.")]
     Bug,
     #[error(transparent)]
@@ -92,6 +94,7 @@ pub async fn host(hub: Arc<Hub>, errand: PathBuf) {
             _ = events.recv() => {}
             () = tokio::time::sleep(IDLE / 10) => {}
         }
+        idle.values_mut().filter(|(_, since)| since.elapsed() > IDLE).for_each(|(runner, _)| runner.acp = None);
         idle.retain(|id, (_, since)| hub.conversation(*id).is_some() && !(since.elapsed() > IDLE && hub.rest(*id)));
     }
 }
@@ -103,6 +106,7 @@ impl Runner {
             call_tool(hub, turn, "web_search", json!({"query": words})).await;
         }
         if !prompt.is_for_the_agent {
+            hub.keep_news(turn);
             return Ok(());
         }
         let mut transcript = Transcript::new(hub.clone(), turn.session);

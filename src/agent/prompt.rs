@@ -38,9 +38,8 @@ impl Prompt {
             .chain(budget)
             .collect::<Vec<_>>()
             .join("\n");
-        let is_for_the_agent = searches.is_empty()
-            || !turn.news.is_empty()
-            || messages.iter().any(|step| step.tool == kind::PERSON && step.number > answered);
+        let is_for_the_agent =
+            searches.is_empty() || messages.iter().any(|step| step.tool == kind::PERSON && step.number > answered);
         Self { messages, remarks, searches, is_for_the_agent, answered }
     }
 

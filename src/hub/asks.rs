@@ -129,18 +129,24 @@ impl Hub {
             _ => Choice::Yes,
         };
         let news = match (ask.session, &ask.question) {
-            (_, Question::Setting(change)) if choice != Choice::No => {
-                self.apply(change).map(|()| format!("The person allowed it: {} = {}", change.key, change.new))
-            }
+            (_, Question::Setting(change)) if choice != Choice::No => self
+                .set(&change.key, &change.typed)
+                .map(|()| format!("The person allowed it: {} = {}", change.key, change.new)),
             (Some(session), question) => self.carry_out(session, question, answer),
             (None, _) => Ok(String::new()),
         };
+        let goes_on_driving = ask
+            .session
+            .zip(ask.question.browser())
+            .is_some_and(|(session, name)| self.person_drives(&BrowserId { session, name: name.into() }));
         self.change(|state| {
             state.asks.answering.retain(|other| *other != id);
             match (news, ask.session.map(|session| state.live(session))) {
                 (Err(error), None | Some(Ok(_))) => return Err(error),
                 (Ok(news), Some(Ok(live))) if !news.is_empty() => {
-                    live.talk.has_an_answer = true;
+                    if !goes_on_driving {
+                        live.talk.hear_answer(choice);
+                    }
                     live.tell(news.clone());
                     live.last_outcome = Some((news, ask.question.browser().map(String::from)));
                 }

@@ -41,8 +41,11 @@ pub enum Access {
 impl State {
     /// Other programs use the same keys, so it is held only while there is something to stop.
     pub(super) fn wants_stop_key(&self) -> bool {
-        self.all_live()
-            .any(|(_, live)| live.consent == Consent::Given || live.browsers.values().any(|slot| slot.open.is_some()))
+        self.all_live().any(|(_, live)| {
+            live.consent == Consent::Given
+                || live.talk.is_busy()
+                || live.browsers.values().any(|slot| slot.open.is_some())
+        })
     }
 }
 

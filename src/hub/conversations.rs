@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use tokio_util::sync::CancellationToken;
 
 use super::sessions::{Live, MOST_LIVE, Session, one_line};
-use super::{Error, Hub, Question, Result, SessionId, State};
+use super::{Choice, Error, Hub, Question, Result, SessionId, State};
 use crate::guard::Redacted;
 use crate::store::conversation::{Conversation, Research, kind};
 use crate::store::devices;
@@ -21,6 +21,10 @@ pub struct Talk {
     is_due: bool,
     /// The person has answered an ask, and the agent has not heard of it.
     pub has_an_answer: bool,
+    /// Then a No starts no turn.
+    was_stopped: bool,
+    /// The number of the last step that is not the person's.
+    pub last_own_step: u32,
     turn: Option<CancellationToken>,
     /// What a bridge shows to join this session.
     ticket: String,
@@ -50,8 +54,12 @@ impl Talk {
         self.is_due || self.turn.is_some()
     }
 
+    pub fn hear_answer(&mut self, choice: Choice) {
+        self.has_an_answer |= !(self.was_stopped && choice == Choice::No);
+    }
+
     pub fn stop(&mut self) {
-        (self.is_due, self.has_an_answer) = (false, false);
+        (self.is_due, self.has_an_answer, self.was_stopped) = (false, false, true);
         self.turn.iter().for_each(CancellationToken::cancel);
     }
 }
@@ -75,6 +83,18 @@ impl Hub {
             state.sessions.get_mut(&id).map(|session| session.record.conversation = Some(conversation))
         });
         Ok(id)
+    }
+
+    /// Leaves no conversation if the message is refused.
+    pub fn start_with_message(
+        &self,
+        label: &str,
+        folder: Option<&Path>,
+        conversation: Conversation,
+        message: &str,
+    ) -> Result<SessionId> {
+        let id = self.start_conversation(label, folder, conversation)?;
+        self.say(id, message).map(|()| id).inspect_err(|_| self.end_session(id))
     }
 
     pub fn conversation(&self, id: SessionId) -> Option<Conversation> {
@@ -104,6 +124,9 @@ impl Hub {
         let message = message.trim();
         if !(1..=LONGEST_MESSAGE).contains(&message.chars().count()) {
             return Err(Error::MessageLength);
+        }
+        if message.eq_ignore_ascii_case("/search") {
+            return Err(Error::NoSearchWords);
         }
         self.wake(id)?.then_some(()).ok_or(Error::SessionEnded)?;
         let text = self.redact(id, message);
@@ -173,7 +196,7 @@ impl Hub {
         let begin = |Session { record, live }: &mut Session| {
             let (live, conversation) = (live.as_mut().filter(|live| is_due(live))?, record.conversation.clone()?);
             let cancelled = live.calls.child_token();
-            (live.talk.is_due, live.talk.turn) = (false, Some(cancelled.clone()));
+            (live.talk.is_due, live.talk.was_stopped, live.talk.turn) = (false, false, Some(cancelled.clone()));
             Some(Turn {
                 session: record.id,
                 conversation,
@@ -208,6 +231,12 @@ impl Hub {
             turn.news.into_iter().filter(|_| failure.is_some()).for_each(|news| live.tell(news));
             live.talk.turn.take()
         });
+    }
+
+    /// For a turn in which the agent heard nothing.
+    pub fn keep_news(&self, turn: &Turn) {
+        let _ =
+            self.state.lock().live(turn.session).map(|live| turn.news.iter().for_each(|news| live.tell(news.clone())));
     }
 
     /// Ends this conversation's turn and its calls, and leaves what the person has allowed.

@@ -126,6 +126,8 @@ pub enum Error {
     NoFolder(std::path::PathBuf),
     #[error("A message takes 1 to {} characters.", conversations::LONGEST_MESSAGE)]
     MessageLength,
+    #[error("Put the words to search for after /search.")]
+    NoSearchWords,
     #[error("There are {} conversations, the most that Errand keeps. Delete some first.", conversations::MOST)]
     TooManyConversations,
     #[error(

@@ -256,10 +256,15 @@ impl Question {
                     },
                 }
             }
-            Self::Profile(profile) => card(
-                format!("Wants to use the profile “{}”", profile.name),
-                "It will be signed in wherever this profile is.",
-                &allow("Don't allow"),
+            // An agent may have named it.
+            Self::Profile(profile) => quoting(
+                "The profile",
+                &profile.name,
+                card(
+                    "Wants to use a profile".into(),
+                    "It will be signed in wherever this profile is.",
+                    &allow("Don't allow"),
+                ),
             ),
             Self::Rule(wanted) => {
                 let title = format!("Wants to use {}", Use { url: None, ..wanted.clone() });
@@ -291,11 +296,14 @@ impl Question {
                     ),
                 )
             }
-            Self::DeleteProfile(profile) => card(
-                format!("Wants to delete the profile “{}”", profile.name),
-                "Its sign-ins would be gone.",
-                &[("Delete it", Choice::Yes), ("Keep it", Choice::No)],
-            ),
+            Self::DeleteProfile(profile) => {
+                let choices = [("Delete it", Choice::Yes), ("Keep it", Choice::No)];
+                quoting(
+                    "The profile",
+                    &profile.name,
+                    card("Wants to delete a profile".into(), "Its sign-ins would be gone.", &choices),
+                )
+            }
             Self::Permission { what, offers_always, .. } => {
                 let choices: Vec<_> = [("Allow once", Choice::Yes)]
                     .into_iter()

@@ -13,7 +13,11 @@ impl Hub {
             let mut state = self.state.lock();
             let record = &mut state.sessions.get_mut(&session).ok_or(Error::SessionEnded)?.record;
             record.steps += 1;
-            record.steps
+            let number = record.steps;
+            if let (Ok(live), false) = (state.live(session), tool == kind::PERSON) {
+                live.talk.last_own_step = number;
+            }
+            number
         };
         let (line, details) = (self.redact(session, line).cut(LONGEST_LINE, "…"), Redacted::default());
         let started = now();
@@ -68,8 +72,9 @@ impl Hub {
         }
     }
 
+    /// A message that the person sends meanwhile does not count.
     pub fn is_last_step(&self, step: &Step) -> bool {
-        self.state.lock().sessions.get(&step.session).is_some_and(|session| session.record.steps == step.number)
+        self.state.lock().live(step.session).is_ok_and(|live| live.talk.last_own_step == step.number)
     }
 
     /// Whether one of Errand's tools or the person is what the agent waits for.

@@ -176,6 +176,11 @@ impl Connection {
                 return Some(FromHub::Refused("this hub has no window, and makes way".into()));
             }
             Command::Stop => self.hub.stop(),
+            Command::Pair if self.hub.has_window() => {
+                return Some(FromHub::Refused(
+                    "Errand has its window, so pair a phone there, in Settings → Phone.".into(),
+                ));
+            }
             Command::Pair => {
                 let pairing = self
                     .hub

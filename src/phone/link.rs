@@ -159,17 +159,16 @@ impl Link {
             }
             (Command::Say { session, agent, text }, _) => {
                 let label = self.agents.iter().find(|known| known.id == agent).map_or("", |known| &known.label);
-                let session = session.map_or_else(
-                    || {
-                        hub.start_conversation(
-                            label,
-                            None,
-                            Conversation { agent, browser: true, ..Conversation::default() },
-                        )
-                    },
-                    Ok,
-                )?;
-                return hub.say(session, &text).map(|()| json!({"type": "said", "session": session}));
+                let start = || {
+                    hub.start_with_message(
+                        label,
+                        None,
+                        Conversation { agent, browser: true, ..Conversation::default() },
+                        &text,
+                    )
+                };
+                let session = session.map_or_else(start, |session| hub.say(session, &text).map(|()| session))?;
+                return Ok(json!({"type": "said", "session": session}));
             }
             (Command::Retry { session }, _) => hub.retry(session)?,
             (Command::Set { key, value }, _) if view::is_offered(&key) => hub.set(&key, &value)?,

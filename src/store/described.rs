@@ -58,7 +58,7 @@ pub const ALL: &[Description] = &[
     entry("network.allow_local", "Always allow", "Local addresses that need no yes.", "localhost:3000"),
     entry("network.ask_at_every_redirect", "Ask again at every redirect", "Otherwise a redirect within a site keeps the yes that a rule asked for.", ""),
     entry("computer.on", "Let agents ask to use this computer", "Each session still needs your yes. Turning this off stops them.", ""),
-    entry("computer.stop_key", "Stop key", "Works in any app while an agent has a browser or the computer.", "The system's default"),
+    entry("computer.stop_key", "Stop key", "Works in any app while an agent has a browser, the computer or a turn.", "The system's default"),
     entry("computer.never_apps", "Never seen or touched", "Their windows are painted over, and input to them is refused.", "An app's name"),
     entry("agents.commands", "Other agents", "The command of any program that speaks ACP.", "my-agent --acp"),
     entry("agents.timeout", "Seconds to wait for a silent agent", "After that, an agent or a model counts as hung. From 1 to 3,600.", "300"),

@@ -28,6 +28,8 @@ pub struct Change {
     pub key: String,
     pub old: Value,
     pub new: Value,
+    /// A list may change while its card is up, so an addition to it is made anew from this.
+    pub typed: String,
     pub loosens: bool,
     /// A provider that it gives what it lacked.
     switches_on: Option<&'static str>,
@@ -80,6 +82,7 @@ impl Change {
         let changed: Settings = serde_json::from_value(all).map_err(|cause| bad(cause.to_string()))?;
         Ok(Self {
             new: value_in(&changed)?,
+            typed: typed_value.into(),
             loosens: settings.is_loosened_by(&changed),
             switches_on: settings.search.completed_by(&changed.search),
             key,

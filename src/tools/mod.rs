@@ -162,13 +162,15 @@ async fn begin<T: Tool>(given: Value, call: &mut Call) -> Result<()> {
     {
         return call.ask(Question::BrowserSwitch).await.map(drop);
     }
+    // The same search's further parts come from the cache.
+    let mut search = given.clone();
+    search.as_object_mut().map(|arguments| arguments.remove("part"));
     let cost = match T::NAME {
-        "web_search" => Some((Spend::Search, &given["query"])),
-        "web_media" => Some((Spend::Search, &given["names"])),
-        "web_read" | "browser_open" => Some((Spend::Read, &given["url"])),
+        "web_search" | "web_media" => Some((Spend::Search, search.to_string())),
+        "web_read" | "browser_open" => Some((Spend::Read, given["url"].to_string())),
         _ => None,
     };
-    let (cost, tool) = (cost.map(|(spend, on)| (spend, on.to_string())), arguments::read::<T>(given)?);
+    let tool = arguments::read::<T>(given)?;
     cost.map_or(Ok(()), |(spend, on)| call.hub.spend(call.session, spend, &on))?;
     match tool.run(call).await {
         Err(Failure::Hub(hub::Error::Browser(browser::Error::NotInstalled))) if call.hub.can_ask() => {

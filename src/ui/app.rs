@@ -159,6 +159,8 @@ impl App {
                 return self.refresh();
             }
             (Message::Hub(event), _) => return self.hear(event),
+            // Input aimed at this window is refused where it is posted. This is for any that slips past.
+            (message, _) if message.speaks_for_the_person() && self.hub.agent_is_posting() => {}
             (Message::Quit, _) => return iced::exit(),
             (Message::Window(id, _), _) if id != self.window => {}
             (Message::Window(_, window::Event::CloseRequested), _) => self.is_shown = false,
@@ -195,8 +197,6 @@ impl App {
                     self.show_ask(Some(id))
                 };
             }
-            // Input aimed at this window is refused where it is posted. This is for any that slips past.
-            (Message::Card(_) | Message::PressMainButton, _) if self.hub.agent_is_posting() => {}
             (Message::Card(message), _) => return self.answer(message),
             (Message::PressMainButton, _) => {
                 let main = self
@@ -337,7 +337,7 @@ impl App {
     }
 
     pub(super) fn person_drives(&self) -> bool {
-        self.session().is_some_and(|(session, view)| session.person_drives(view))
+        self.is_shown && self.session().is_some_and(|(session, view)| session.person_drives(view))
     }
 
     pub(super) fn is_full_screen(&self) -> bool {
@@ -364,6 +364,16 @@ impl App {
             _ => Subscription::none(),
         };
         Subscription::batch([events::all(&self.hub), own])
+    }
+}
+
+impl Message {
+    fn speaks_for_the_person(&self) -> bool {
+        match self {
+            Self::Session(message) => message.speaks_for_the_person(),
+            Self::Settings(message) => message.speaks_for_the_person(),
+            _ => matches!(self, Self::Card(_) | Self::PressMainButton | Self::Composer(composer::Message::Send)),
+        }
     }
 }
 

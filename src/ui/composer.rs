@@ -112,21 +112,9 @@ impl Composer {
         let action = if words.trim().eq_ignore_ascii_case("/search") {
             Action::ShowProviders
         } else {
-            let start = || {
-                hub.start_conversation(
-                    self.agent(&self.next).map_or("", |agent| &agent.label),
-                    self.folder.as_deref(),
-                    self.next.clone(),
-                )
-            };
-            let said = worded(id.map_or_else(start, Ok).and_then(|session| {
-                // A conversation without a step leaves nothing when it ends.
-                hub.say(session, &words).map(|()| session).inspect_err(|_| {
-                    if id.is_none() {
-                        hub.end_session(session)
-                    }
-                })
-            }));
+            let label = self.agent(&self.next).map_or("", |agent| &agent.label);
+            let start = || hub.start_with_message(label, self.folder.as_deref(), self.next.clone(), &words);
+            let said = worded(id.map_or_else(start, |id| hub.say(id, &words).map(|()| id)));
             self.mistake = said.clone().err();
             Action::Show(said.ok()?)
         };
@@ -231,6 +219,10 @@ fn budgets<'a>(research: Research) -> Element<'a, Message> {
 
 /// Return sends, and Shift+Return makes a new line.
 fn on_key(press: KeyPress) -> Option<Binding<Message>> {
+    // The editor would take the app's shortcuts as text. Windows reports AltGr as Control and Alt.
+    let is_shortcut = press.modifiers.command() && !press.modifiers.alt();
     let sends = press.key == Key::Named(Named::Enter) && !press.modifiers.shift();
-    Binding::from_key_press(press).map(|usual| if sends { Binding::Custom(Message::Send) } else { usual })
+    Binding::from_key_press(press)
+        .filter(|usual| !(is_shortcut && matches!(usual, Binding::Insert(_) | Binding::Enter)))
+        .map(|usual| if sends { Binding::Custom(Message::Send) } else { usual })
 }

@@ -63,6 +63,10 @@ pub enum Message {
 }
 
 impl Message {
+    pub fn speaks_for_the_person(&self) -> bool {
+        matches!(self, Self::Menu(_) | Self::Panel(panel::Message::HandBack | panel::Message::Go))
+    }
+
     pub fn heard(step: Step) -> Self {
         Self::Steps(steps::Message::Heard(vec![step]))
     }

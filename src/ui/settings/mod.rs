@@ -89,6 +89,24 @@ pub enum Message {
     Help(help::Message),
 }
 
+impl Message {
+    pub fn speaks_for_the_person(&self) -> bool {
+        match self {
+            Self::Profiles(message) => !matches!(message, profiles::Message::Listed(..)),
+            Self::Vault(message) => !matches!(message, vault::Message::Listed(_) | vault::Message::Changed(_)),
+            Self::Phone(message) => !matches!(message, phone::Message::Listed(_)),
+            Self::Browser(message) => !matches!(message, browser::Message::Listed(_)),
+            _ => matches!(
+                self,
+                Self::Set(..)
+                    | Self::SaveKey(..)
+                    | Self::Rules(_)
+                    | Self::Search(search::Message::MakeDefault(_) | search::Message::Test(_))
+            ),
+        }
+    }
+}
+
 impl Settings {
     pub fn open(hub: &Arc<Hub>) -> (Self, Task<Message>) {
         (Self::default(), search::load(hub))
@@ -133,8 +151,6 @@ impl Settings {
             Message::Phone(message) => return self.phone.update(message, hub),
             Message::General(message) => return self.general.update(message, hub),
             Message::Help(message) => return self.help.update(message, hub),
-            // Input aimed at this window is refused where it is posted. This is for any that slips past.
-            _ if hub.agent_is_posting() => {}
             Message::Rules(message) => return self.rules.update(message, hub),
             Message::Open(page) => {
                 (self.page, self.mistake, self.refused) = (page, None, None);

@@ -49,7 +49,7 @@ impl Phone {
                 self.addresses = addresses;
                 self.follow(&hub.snapshot());
             }
-            _ if hub.agent_is_posting() => {}
+
             Message::Pair => {
                 let offered = worded(hub.offer_pairing())
                     .and_then(|pairing| Ok((picture_of(&worded(QrCode::new(&pairing.address))?), pairing)));

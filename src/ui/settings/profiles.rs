@@ -55,7 +55,7 @@ impl Profiles {
         };
         match message {
             Message::Listed(all, outcome) => (self.all, *mistake) = (all, outcome.err()),
-            _ if hub.agent_is_posting() => {}
+
             Message::NewNameEdited(name) => self.new_name = name,
             Message::Create => {
                 let created = hub.profiles.create(&self.new_name, hub::now()).map(|_| self.new_name.clear());

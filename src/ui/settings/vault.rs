@@ -50,7 +50,7 @@ impl Vault {
                 (self.form, *mistake) = (None, None);
                 return load(hub);
             }
-            _ if hub.agent_is_posting() => {}
+
             Message::Edit(form) => self.form = form,
             Message::Delete(name) => {
                 return off_thread(hub, move |hub| Message::Changed(worded(hub.vault.delete(&name))));

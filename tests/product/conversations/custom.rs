@@ -167,3 +167,19 @@ fn read_aloud_sends_only_the_prose() {
     wait_until("it has spoken", || inside.hub.snapshot().speaking.is_none());
     assert_eq!(std::fs::read_to_string(spoken).unwrap(), "Otters\nThey float.");
 }
+
+#[test]
+fn dismissing_a_card_does_not_restart_a_stopped_agent_and_an_unseen_site_is_not_asked_for_its_icon() {
+    let site = Site::of(&[]);
+    let model = Model::new(
+        json!([["web_read", {"url": "http://localhost:9/"}], format!("So it is [1].\n\n[1] Made up - {}", site.url("/"))]),
+    );
+    let inside = Inside::new(&(site.allowed() + &model.settings("model")));
+    let session = inside.converse("custom");
+    assert_eq!(inside.turn(session, "Read it").document().sources.len(), 1);
+    inside.hub.stop();
+    inside.hub.answer(inside.ask().id, Answer::No).unwrap();
+    assert!(RUNTIME.block_on(inside.hub.icon(&site.url("/"))).is_none() && site.connections() == 0);
+    crate::support::pause(300);
+    assert_eq!(model.site.requests("/v1/chat/completions").len(), 2);
+}

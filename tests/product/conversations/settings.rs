@@ -26,6 +26,11 @@ fn an_agent_tightens_settings_at_once_and_loosens_them_only_by_card() {
     assert!(settings().search.searxng.on);
     call("test_provider", "SearXNG", "").says("works: 1 result");
 
+    call("set", "network.allow_local", "+localhost:1");
+    call("set", "network.allow_local", "+localhost:2");
+    inside.hub.snapshot().asks.iter().for_each(|ask| inside.hub.answer(ask.id, Answer::Yes).unwrap());
+    assert_eq!(settings().network.allow_local.len(), 2);
+
     let before = settings();
     for (action, key, value) in [
         ("set", "browser.never_sites", ""),
