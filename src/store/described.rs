@@ -32,7 +32,7 @@ pub const ALL: &[Description] = &[
     entry("search.results", "Results per search", "From 1 to 100.", "20"),
     entry("search.order", "Order of providers", "The first that is on and answers is used.", ""),
     entry("search.*.on", "Use this provider", "", ""),
-    entry("search.*.address", "Address", "Its base address.", "https://"),
+    entry("search.*.address", "Address", "Empty for the provider's own.", "https://"),
     entry("search.*.address_env", "Address from a variable", "Used in place of the address.", "NAME"),
     entry("search.*.key_env", "Key from a variable", "Used in place of the saved key.", "NAME"),
     entry("search.*.key_hint", "Key", "The key is kept in your system's keychain, and only its end here.", "Paste a key"),

@@ -32,7 +32,8 @@ fn on_event(event: iced::Event, status: event::Status, window: window::Id) -> Op
         {
             let meant = match (key.as_ref(), modifiers.command()) {
                 (Key::Named(Named::Enter), true) => Message::UnlessTyping(Message::PressMainButton.into()),
-                (Key::Named(Named::Tab), _) => Message::FocusField { backward: modifiers.shift() },
+                // A page that is driven takes it first, so it reaches a pop-up's fields and nothing else.
+                (Key::Named(Named::Tab), _) => return Some(Message::FocusField { backward: modifiers.shift() }),
                 (Key::Named(Named::Escape), _) => Message::Session(super::session::Message::Escape),
                 (Key::Character("."), true) => Message::Stop,
                 (Key::Character(","), true) => Message::Go(Place::Settings),
