@@ -110,6 +110,11 @@ impl SessionView {
             && self.record.conversation.as_ref().is_some_and(|conversation| conversation.asked > conversation.answered)
     }
 
+    /// `None` for one that Errand made, which is named by the session's number.
+    pub fn chosen_folder(&self) -> Option<&std::path::Path> {
+        Some(&*self.record.folder).filter(|folder| !folder.ends_with(self.record.id.0.to_string()))
+    }
+
     pub fn name(&self) -> &str {
         if self.record.title.is_empty() { &self.record.agent } else { &self.record.title }
     }

@@ -77,7 +77,7 @@ impl<'a> Pen<'a> {
                 + 16 * cell.iter().filter(|inline| matches!(inline, Inline::Chip { .. })).count()
         };
         let share = |place: usize| {
-            rows.iter().filter_map(|cells| cells.get(place)).map(length).max().unwrap_or(0).min(48) as u16 + 8
+            rows.iter().filter_map(|cells| cells.get(place)).map(length).max().unwrap_or(0).min(48) as u16 + 20
         };
         let shares: Vec<_> = (0..rows.first().map_or(0, Vec::len)).map(share).collect();
         let cell = |(inlines, share): (&'a Vec<Inline>, &u16)| {

@@ -119,8 +119,12 @@ impl Sidebar {
 fn entry<'a>(snapshot: &Snapshot, session: &'a SessionView, current: Place) -> Element<'a, Message> {
     let (record, place) = (&session.record, Place::Session(session.record.id));
     let waits = snapshot.asks.iter().any(|ask| ask.session == Some(record.id));
-    // A folder that Errand made is named by the session's number, which says nothing.
-    let folder = record.folder.file_name().unwrap_or_default().to_string_lossy().replace(&record.id.0.to_string(), "");
+    let folder = session
+        .chosen_folder()
+        .and_then(|folder| folder.file_name())
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned();
     let agent = if record.title.is_empty() { String::new() } else { record.agent.clone() };
     let second =
         if waits { line("Waiting for you").small().toned(ACCENT) } else { line(dotted([agent, folder])).small() };

@@ -116,8 +116,8 @@ pub fn live_view(backend: &str) -> bool {
     app.agent.call("browser_handover", json!({"reason": "Watch."}));
     app.press_main_button();
     pause(2_000);
-    let top = until("the page shows", || app.screen.patch([0, 255, 0])).1 as usize - 12;
     let is_green = |pixel: &[u8]| pixel[0] < 60 && pixel[1] > 200 && pixel[2] < 60;
+    let top = until("the page shows", || eye.see(700, 0, 1, 900).chunks(4).position(is_green));
     let band = eye.see(0, top + 6, 1_440, 1);
     let (left, width) =
         (band.chunks(4).position(is_green).unwrap(), band.chunks(4).filter(|pixel| is_green(pixel)).count());

@@ -1,4 +1,4 @@
-//! Brings a browser's frames to the window: decoded off its thread, and only ever the newest.
+//! Brings a browser's frames to the window: decoded off its thread, one at a time, and only ever the newest.
 
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Weak};
@@ -8,28 +8,22 @@ use base64::engine::general_purpose::STANDARD;
 use futures::{Stream, StreamExt, stream};
 use iced::advanced::image::{Allocation, Handle};
 use iced::{Size, Subscription, Task};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::browser::{Browser, Frame};
 
-#[derive(Clone)]
-pub struct Decoded {
-    handle: Handle,
-    page: Size,
-}
-
+/// Each has the size of the page that it shows.
 #[derive(Clone)]
 pub enum Message {
-    Decoded(Decoded),
-    Allocated(Option<(Allocation, Size)>),
+    /// No further frame is decoded while the permit lives, so none can queue up.
+    Decoded(Handle, Size, Arc<OwnedSemaphorePermit>),
+    Allocated(Allocation, Size),
 }
 
 /// A large picture draws nothing until it is on the GPU, so the last one shows until then.
 #[derive(Default)]
 pub struct Live {
-    /// With the size of the page that it shows.
     pub shown: Option<(Allocation, Size)>,
-    allocating: bool,
-    waiting: Option<Decoded>,
 }
 
 /// With the longest side that the view can use.
@@ -44,13 +38,15 @@ impl Hash for Source {
 impl Live {
     pub fn update(&mut self, message: Message) -> Task<Message> {
         match message {
-            Message::Decoded(frame) => self.waiting = Some(frame),
-            Message::Allocated(shown) => (self.shown, self.allocating) = (shown.or(self.shown.take()), false),
+            Message::Decoded(handle, page, permit) => iced_runtime::image::allocate(handle).then(move |allocation| {
+                let _held = &permit;
+                allocation.map_or_else(|_| Task::none(), |allocation| Task::done(Message::Allocated(allocation, page)))
+            }),
+            Message::Allocated(allocation, page) => {
+                self.shown = Some((allocation, page));
+                Task::none()
+            }
         }
-        let Some(Decoded { handle, page }) = self.waiting.take_if(|_| !self.allocating) else { return Task::none() };
-        self.allocating = true;
-        iced_runtime::image::allocate(handle)
-            .map(move |allocation| Message::Allocated(allocation.ok().map(|allocation| (allocation, page))))
     }
 }
 
@@ -60,17 +56,17 @@ pub fn frames(browser: &Arc<Browser>, pixels: u32) -> Subscription<Message> {
 }
 
 fn watch(source: &Source) -> impl Stream<Item = Message> + use<> {
-    let frames = stream::unfold(source.0.upgrade().map(|browser| browser.watch(source.1)), async |mut viewer| {
-        Some((viewer.as_mut()?.next().await?, viewer))
+    let start = (source.0.upgrade().map(|browser| browser.watch(source.1)), Arc::new(Semaphore::new(1)));
+    let frames = stream::unfold(start, async |(mut viewer, turn)| {
+        let permit = turn.clone().acquire_owned().await.ok()?;
+        Some(((viewer.as_mut()?.next().await?, permit), (viewer, turn)))
     });
-    frames.filter_map(async |frame| {
-        tokio::task::spawn_blocking(move || decode(&frame)).await.ok().flatten().map(Message::Decoded)
+    frames.filter_map(async |(frame, permit)| {
+        tokio::task::spawn_blocking(move || decode(&frame, permit)).await.ok().flatten()
     })
 }
 
-fn decode(frame: &Frame) -> Option<Decoded> {
-    Some(Decoded {
-        handle: crate::ui::pictures::handle_of(image::load_from_memory(&STANDARD.decode(&*frame.jpeg).ok()?).ok()?),
-        page: Size::new(frame.width, frame.height),
-    })
+fn decode(frame: &Frame, permit: OwnedSemaphorePermit) -> Option<Message> {
+    let picture = image::load_from_memory(&STANDARD.decode(&*frame.jpeg).ok()?).ok()?;
+    Some(Message::Decoded(crate::ui::pictures::handle_of(picture), Size::new(frame.width, frame.height), permit.into()))
 }

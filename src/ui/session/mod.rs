@@ -181,7 +181,7 @@ impl Session {
                 let facts = [
                     has_ended.then(|| "Ended".into()),
                     (!view.record.title.is_empty()).then(|| view.record.agent.clone()),
-                    Some(view.record.folder.display().to_string()),
+                    view.chosen_folder().map(|folder| folder.display().to_string()),
                 ];
                 column![line(view.name()).strong().size(LARGE), line(dotted(facts.into_iter().flatten())).small()]
                     .into()

@@ -20,6 +20,8 @@ const OUTLINE: f32 = 2.;
 
 pub struct PageView<'a> {
     pub picture: &'a image::Handle,
+    /// That at which each of its pixels is one of the screen's.
+    pub own_size: Size,
     pub page: Size,
     pub driving: bool,
     pub takes_input: bool,
@@ -37,13 +39,16 @@ struct State {
     composing: String,
 }
 
+pub fn fitted(page: Size, room: Size) -> Size {
+    page * ((room.width - 2. * OUTLINE) / page.width).min((room.height - 2. * OUTLINE) / page.height)
+}
+
 impl PageView<'_> {
     /// The picture's place: as large as fits, at the top.
     fn place(&self, bounds: Rectangle) -> Rectangle {
-        let room = bounds.shrink(OUTLINE);
-        let scale = (room.width / self.page.width).min(room.height / self.page.height);
-        let size = self.page * scale;
-        Rectangle::new(Point::new((room.center_x() - size.width / 2.).round(), room.y), size)
+        let (room, size) = (bounds.shrink(OUTLINE), fitted(self.page, bounds.size()));
+        let size = if (size.width - self.own_size.width).abs() < OUTLINE { self.own_size } else { size };
+        Rectangle::new(Point::new((room.center_x() - size.width / 2.).round(), room.y.round()), size)
     }
 
     fn on_mouse(
@@ -133,7 +138,9 @@ impl Widget<PersonInput, Theme, Renderer> for PageView<'_> {
             },
             Color::TRANSPARENT,
         );
-        renderer.draw_image(image::Image::new(self.picture.clone()).snap(true), place, place);
+        let filter =
+            if place.size() == self.own_size { image::FilterMethod::Nearest } else { image::FilterMethod::Linear };
+        renderer.draw_image(image::Image::new(self.picture.clone()).filter_method(filter).snap(true), place, place);
     }
 
     fn update(

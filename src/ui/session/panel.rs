@@ -1,12 +1,13 @@
 //! The browser panel: the live picture, who drives, and the bar for driving.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use iced::widget::{column, container, image, mouse_area, row, stack};
-use iced::{Center, Element, Fill, Subscription, Task};
+use iced::widget::{column, container, image, mouse_area, row, sensor, stack};
+use iced::{Center, Element, Fill, Subscription, Task, window};
 
 use super::live::{self, Live};
-use super::page_view::PageView;
+use super::page_view::{self, PageView};
 use crate::browser::{Browser, ListOption, PersonInput, Picker, Status};
 use crate::hub::{BrowserId, BrowserView, Driver, Hub};
 use crate::ui::line::line;
@@ -18,7 +19,7 @@ use crate::ui::widgets::{
 use crate::ui::{on_hub, worded};
 
 const FOLDED_PIXELS: u32 = 256;
-const OPEN_PIXELS: u32 = 1_920;
+const LARGEST_PIXELS: u32 = 1_920;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Size {
@@ -38,6 +39,8 @@ pub struct Panel {
     needs_person: bool,
     is_choosing_files: bool,
     live: Live,
+    /// The room for the large picture, and the screen's pixels to a point.
+    room: Option<(iced::Size, f32)>,
     /// What the person has typed into the address bar.
     address: Option<String>,
 }
@@ -48,6 +51,8 @@ pub enum Message {
     Input(PersonInput),
     Show(String),
     Resize(Size),
+    Measured(iced::Size),
+    Scaled(iced::Size, f32),
     OpenMenu,
     TakeOver,
     HandBack,
@@ -115,13 +120,24 @@ impl Panel {
                 });
             }
             Message::Finished(outcome) => outcome.unwrap_or_else(|cause| hub.notify(cause)),
+            Message::Measured(room) => {
+                return window::oldest().and_then(window::scale_factor).map(move |scale| Message::Scaled(room, scale));
+            }
+            Message::Scaled(room, scale) => self.room = Some((room, scale)),
             Message::OpenMenu => {}
         }
         Task::none()
     }
 
+    /// Chromium scales them to the size at which they are drawn, which is sharper and cheaper than doing so here.
     pub fn frames(&self, browser: &Arc<Browser>) -> Subscription<Message> {
-        live::frames(browser, if self.size == Size::Folded { FOLDED_PIXELS } else { OPEN_PIXELS }).map(Message::Live)
+        let fitted = self
+            .room
+            .zip(self.live.shown.as_ref())
+            .map(|((room, scale), (_, page))| page_view::fitted(*page, room) * scale);
+        let open = fitted
+            .map_or(LARGEST_PIXELS, |size| (size.width.max(size.height) as u32).clamp(FOLDED_PIXELS, LARGEST_PIXELS));
+        live::frames(browser, if self.size == Size::Folded { FOLDED_PIXELS } else { open }).map(Message::Live)
     }
 
     /// All of it but the large picture. `offers_take_over` is false while a card offers that.
@@ -222,20 +238,27 @@ impl Panel {
         let driven = browser.status.as_ref().ok().filter(|_| browser.driver == Some(Driver::Window));
         let picture = match &self.live.shown {
             Some((shown, page)) => {
-                PageView { picture: shown.handle(), page: *page, driving: driven.is_some(), takes_input }.into()
+                let own_size = iced::Size::new(shown.size().width as f32, shown.size().height as f32)
+                    * (1. / self.room.map_or(1., |(_, scale)| scale));
+                PageView { picture: shown.handle(), own_size, page: *page, driving: driven.is_some(), takes_input }
+                    .into()
             }
             None => empty_state(Icon::Globe, "Waiting for the page", ""),
         };
         let list = driven.and_then(|status| {
             if let Some(Picker::List(options)) = &status.picker { Some(list_of(options)) } else { None }
         });
-        Element::from(stack![picture, list]).map(Message::Input)
+        sensor(Element::from(stack![picture, list]).map(Message::Input))
+            .on_show(Message::Measured)
+            .on_resize(Message::Measured)
+            .delay(Duration::from_millis(100))
+            .into()
     }
 }
 
 fn list_of(options: &[ListOption]) -> Element<'_, PersonInput> {
     let option = |option: &ListOption| {
-        entry(option.chosen.then_some(Icon::Check), &option.label)
+        entry(if option.enabled { option.chosen.then_some(Icon::Check) } else { Some(Icon::Ban) }, &option.label)
             .on_press_maybe(option.enabled.then_some(PersonInput::Pick(Some(option.index))))
             .into()
     };
