@@ -107,6 +107,8 @@ impl Screen {
     /// Waits for the window, and gives it the keyboard.
     pub fn focus(&self, title: &str) -> String {
         until(title, || {
+            // Openbox can miss a window that comes as it starts, until some other event wakes it.
+            self.xdotool("set_desktop 0");
             let window = self.find(title)?;
             self.xdotool(&format!("windowactivate {window}"));
             (self.xdotool("getactivewindow") == window).then_some(window)
