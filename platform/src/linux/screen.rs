@@ -3,6 +3,7 @@
 use image::RgbaImage;
 use x11rb::connection::Connection;
 use x11rb::errors::ReplyError;
+use x11rb::protocol::shape::{self, SK};
 use x11rb::protocol::xproto::{
     self, Atom, AtomEnum, ClientMessageEvent, ConnectionExt, EventMask, GetPropertyReply, MapState, WindowClass,
 };
@@ -97,6 +98,7 @@ impl Windows {
     fn describe(&self, frame: xproto::Window) -> Result<Window, ReplyError> {
         let client = self.client_in(frame, FRAME_DEPTH);
         let (atoms, geometry) = (&self.atoms, self.connection.get_geometry(frame)?);
+        let shapes = [SK::BOUNDING, SK::INPUT].map(|kind| shape::get_rectangles(&self.connection, frame, kind).ok());
         let names = [
             atoms._NET_WM_PID,
             atoms._GTK_FRAME_EXTENTS,
@@ -117,6 +119,12 @@ impl Windows {
         let is_furniture = numbers(kinds)
             .iter()
             .any(|kind| [atoms._NET_WM_WINDOW_TYPE_DESKTOP, atoms._NET_WM_WINDOW_TYPE_DOCK].contains(kind));
+        let (width, height) = (i32::from(geometry.width) - left - right, i32::from(geometry.height) - top - bottom);
+        // Rounded corners take a little from a shape, and an overlay that shows or passes on what lies under it most.
+        let is_solid = shapes.into_iter().filter_map(|shape| shape?.reply().ok()).all(|shape| {
+            let area: f64 = shape.rectangles.iter().map(|part| f64::from(part.width) * f64::from(part.height)).sum();
+            area >= 0.98 * f64::from(width) * f64::from(height)
+        });
         Ok(Window {
             pid,
             app: text(class)
@@ -124,15 +132,10 @@ impl Windows {
                 .unwrap_or_else(|| program.trim().into()),
             program: program.trim().into(),
             title: text(title).or(text(old_title)).unwrap_or_default(),
-            bounds: Rect {
-                x: i32::from(geometry.x) + left,
-                y: i32::from(geometry.y) + top,
-                width: i32::from(geometry.width) - left - right,
-                height: i32::from(geometry.height) - top - bottom,
-            },
+            bounds: Rect { x: i32::from(geometry.x) + left, y: i32::from(geometry.y) + top, width, height },
             is_ordinary: client.is_some() && !is_furniture,
             // An unmanaged window with an alpha channel may be an invisible overlay.
-            covers: client.is_some() || geometry.depth != 32,
+            covers: is_solid && (client.is_some() || geometry.depth != 32),
         })
     }
 

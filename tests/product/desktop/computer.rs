@@ -197,3 +197,26 @@ fn the_self_test_passes() {
         "{said}"
     );
 }
+
+#[test]
+fn an_overlay_that_lets_everything_through_does_not_lay_errands_window_open() {
+    use x11rb::connection::Connection;
+    use x11rb::protocol::shape::{self, SK, SO};
+    use x11rb::protocol::xproto::{ClipOrdering, ConnectionExt, CreateWindowAux, WindowClass};
+
+    let app = App::new("computer.on = true");
+    app.allow_computer();
+    let display = app.screen.environment.iter().find(|(name, _)| name == "DISPLAY").map(|(_, display)| &**display);
+    let (server, _) = x11rb::connect(display).unwrap();
+    let (overlay, root, unmanaged) =
+        (server.generate_id().unwrap(), server.setup().roots[0].root, CreateWindowAux::new().override_redirect(1));
+    server.create_window(0, overlay, root, 0, 0, 1_440, 900, 0, WindowClass::INPUT_OUTPUT, 0, &unmanaged).unwrap();
+    shape::rectangles(&server, SO::SET, SK::BOUNDING, ClipOrdering::UNSORTED, overlay, 0, 0, &[]).unwrap();
+    server.map_window(overlay).unwrap().check().unwrap();
+
+    assert!(
+        app.agent.call("computer_look", json!({})).picture().get_pixel(600, 400).0[0] < 160,
+        "the white window shows"
+    );
+    app.act(json!([{"action": "click", "x": 600, "y": 400}])).fails("Errand's own window");
+}
