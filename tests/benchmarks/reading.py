@@ -109,7 +109,7 @@ def main() -> int:
         for pdf in sorted(given.pdfs.glob("*.pdf")):
             BODIES["/pdf"] = pdf.read_bytes()
             commands = (["pdftotext", pdf, "-"], [given.errand, "read", f"http://{host}/pdf?{next(SERIAL)}", "--timeout", "120"])
-            theirs, found = (Counter(re.findall(r"\w+", subprocess.run(command, capture_output=True, text=True).stdout)) for command in commands)
+            theirs, found = (Counter(re.findall(r"\w+", subprocess.run(command, capture_output=True, text=True, check=True).stdout)) for command in commands)
             shares.append((theirs & found).total() / theirs.total())
             print(f"{pdf.name}: {shares[-1]:.1%} of pdftotext's words (at least 95%)")
         return int(ours > min(peers) / 2 or min(shares) < 0.95)
