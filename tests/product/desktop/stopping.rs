@@ -100,7 +100,7 @@ fn the_person_comes_first_and_the_switch_the_pill_and_quitting_stop_too() {
     };
     ready();
     for input in ["key x", "mousemove_relative 30 30"] {
-        interrupt(&app, &probe, long_text(), || drop(app.screen.xdotool(input))).fails("they come first");
+        interrupt(&app, &probe, long_text(), || drop(app.screen.xdotool(input))).fails("They come first");
     }
     interrupt(&app, &probe, long_text(), || drop(app.screen.focus("^Other$")))
         .fails("The focus moved to Other")
