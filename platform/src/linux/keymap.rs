@@ -3,7 +3,7 @@
 //! An app looks a key code up when it handles the event, not when the event is posted. enigo rebinds spare codes at
 //! once, so a busy app loses characters; here a code keeps its symbol until the app has caught up.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::time::{Duration, Instant};
 
 use x11rb::connection::Connection;
@@ -45,6 +45,8 @@ pub struct Keymap {
     layout: Vec<(Keysym, Stroke)>,
     spare: VecDeque<u8>,
     lent: Vec<(Keysym, u8)>,
+    /// Each change costs the window manager a reload, so these are cleared only at the end.
+    changed: BTreeSet<u8>,
     /// Caps Lock and the layout as the person had them.
     locks: (ModMask, xkb::Group),
 }
@@ -69,7 +71,7 @@ impl Keymap {
         connection.xkb_use_extension(1, 0)?.reply()?;
         let state = connection.xkb_get_state(xkb::ID::USE_CORE_KBD.into())?.reply()?;
         let locks = (state.locked_mods & ModMask::LOCK, state.locked_group);
-        let keymap = Self { connection, root, layout, spare, lent: Vec::new(), locks };
+        let keymap = Self { connection, root, layout, spare, lent: Vec::new(), changed: BTreeSet::new(), locks };
         keymap.set_locks((ModMask::default(), xkb::Group::M1))?;
         Ok(keymap)
     }
@@ -82,23 +84,20 @@ impl Keymap {
             return Ok(Stroke { code: *code, shifted: false });
         }
         if self.spare.is_empty() {
-            self.take_back()?;
+            self.take_back();
         }
         let code = self.spare.pop_front().ok_or(Error::NoSpareCode)?;
         self.bind(code, symbol)?;
         self.lent.push((symbol, code));
+        self.changed.insert(code);
         Ok(Stroke { code, shifted: false })
     }
 
-    fn take_back(&mut self) -> Result<(), Error> {
+    fn take_back(&mut self) {
         if !self.lent.is_empty() && !self.ping_active_window().unwrap_or(false) {
             std::thread::sleep(GRACE);
         }
-        for (_, code) in std::mem::take(&mut self.lent) {
-            self.bind(code, Keysym::NoSymbol)?;
-            self.spare.push_back(code);
-        }
-        Ok(())
+        self.spare.extend(self.lent.drain(..).map(|(_, code)| code));
     }
 
     /// An app answers `_NET_WM_PING` after the events that came before it.
@@ -143,7 +142,8 @@ impl Keymap {
 
 impl Drop for Keymap {
     fn drop(&mut self) {
-        let _ = self.take_back();
+        self.take_back();
+        let _ = self.changed.iter().try_for_each(|code| self.bind(*code, Keysym::NoSymbol));
         let _ = self.set_locks(self.locks);
     }
 }
