@@ -43,8 +43,11 @@ licences() {
 
 has_browser() {
   local name
-  for name in google-chrome microsoft-edge chromium chromium-browser; do
+  for name in google-chrome microsoft-edge; do
     command -v "$name" >/dev/null && return
+  done
+  for name in chromium chromium-browser; do
+    command -v "$name" >/dev/null && [ ! -e /snap/bin/chromium ] && return
   done
   for name in "Google Chrome" "Microsoft Edge" Chromium; do
     [ -d "/Applications/$name.app" ] || [ -d "$HOME/Applications/$name.app" ] && return
@@ -79,7 +82,8 @@ set_up_system() {
       fail "Installing Apple's command line tools. Run this again when that has finished."
     fi
     has_browser && return
-    command -v brew >/dev/null || fail "No browser was found. Install Chrome, Edge or Chromium, then run this again."
+    # Errand then offers its own download.
+    command -v brew >/dev/null || return 0
     echo "Installing with Homebrew: google-chrome" >&2
     brew install --cask google-chrome >&2
   elif command -v apt-get >/dev/null; then

@@ -18,6 +18,7 @@ pub mod picture;
 pub mod read;
 pub mod search;
 pub mod store;
+pub mod text;
 pub mod tokens;
 pub mod tools;
 pub mod ui;

@@ -116,19 +116,19 @@ fn fill<P: Pixel<Subpixel = u8>>(image: &mut ImageBuffer<P, Vec<u8>>, region: Re
         .for_each(|(x, y)| image.get_pixel_mut(x, y).channels_mut()[..3].copy_from_slice(&colour.0));
 }
 
-/// A picture from the web as a model takes it: a large PNG or JPEG is scaled down. `None` if it is too large or damaged.
+/// A picture from the web as a model takes it: a large one is scaled down. `None` if it is too large or damaged.
 pub fn for_a_model(bytes: Vec<u8>) -> Option<Vec<u8>> {
     const LONGEST_SIDE: u32 = 1_568;
     const MOST_BYTES: usize = 3_500_000;
-    let reader = || ImageReader::new(Cursor::new(&bytes)).with_guessed_format().ok();
-    if !matches!(image::guess_format(&bytes).ok()?, ImageFormat::Png | ImageFormat::Jpeg) {
-        return (bytes.len() <= MOST_BYTES).then_some(bytes);
-    }
-    let (width, height) = reader()?.into_dimensions().ok()?;
+    let (width, height) = ImageReader::new(Cursor::new(&bytes)).with_guessed_format().ok()?.into_dimensions().ok()?;
     if width.max(height) <= LONGEST_SIDE && bytes.len() <= MOST_BYTES {
         return Some(bytes);
     }
-    encode(&decode_from_the_web(&bytes)?.thumbnail(LONGEST_SIDE.min(width), LONGEST_SIDE.min(height)).into_rgb8()).ok()
+    let small = decode_from_the_web(&bytes)?.thumbnail(LONGEST_SIDE.min(width), LONGEST_SIDE.min(height)).into_rgba8();
+    // JPEG has no transparency, and diagrams are drawn for a white page.
+    let mut page = RgbaImage::from_pixel(small.width(), small.height(), [255; 4].into());
+    image::imageops::overlay(&mut page, &small, 0, 0);
+    encode(&image::DynamicImage::from(page).into_rgb8()).ok()
 }
 
 /// Any picture from the web, scaled down to at most `pixels` a side. `None` if it is too large or damaged.
@@ -148,4 +148,17 @@ fn decode_from_the_web(bytes: &[u8]) -> Option<image::DynamicImage> {
     limits.max_alloc = Some(150_000_000);
     reader.limits(limits);
     reader.decode().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_large_transparent_picture_is_scaled_onto_white() {
+        let mut png = Cursor::new(Vec::new());
+        RgbaImage::new(3_136, 16).write_to(&mut png, ImageFormat::Png).unwrap();
+        let shown = decode(&for_a_model(png.into_inner()).unwrap()).unwrap();
+        assert_eq!((shown.width(), shown.get_pixel(0, 0).0), (1_568, [255; 3]));
+    }
 }

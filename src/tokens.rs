@@ -10,6 +10,11 @@ enum Kind {
     Dense,
 }
 
+/// What a line takes of a reply's room. Parts are cut by the same measure, so that each fits.
+pub fn room_for(line: &str) -> usize {
+    estimate(line).max(line.len() / 4) + 1
+}
+
 pub fn estimate(text: &str) -> usize {
     let kind = |character: char| match character {
         '0'..='9' => Kind::Digit,

@@ -24,6 +24,13 @@ pub fn key(key: Key) -> Result<enigo::Key, Error> {
         }
         #[cfg(windows)]
         Key::Character('+') => K::OEMPlus,
+        // For a sign that needs Shift or AltGr, enigo sends a key that does not exist.
+        #[cfg(windows)]
+        Key::Character(character) if !crate::system::input::has_own_key(character) => {
+            return Err(refused(format!(
+                "{character} has no key of its own on this keyboard; name its key with Shift"
+            )));
+        }
         Key::Character(character) => K::Unicode(character),
         Key::Function(number) => {
             *FUNCTION.get(usize::from(number).wrapping_sub(1)).ok_or_else(|| refused(format!("no key F{number}")))?

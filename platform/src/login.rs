@@ -12,7 +12,7 @@ pub fn set(on: bool) -> Result<(), Error> {
 }
 
 fn entry() -> Result<AutoLaunch, Error> {
-    let program = std::env::current_exe()?.display().to_string();
+    let program = crate::process::own_program()?.display().to_string();
     // Only macOS takes the program and its arguments apart.
     let program = if cfg!(target_os = "macos") { program } else { format!("\"{program}\"") };
     let mut entry = AutoLaunchBuilder::new();

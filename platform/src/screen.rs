@@ -1,6 +1,7 @@
 //! Pictures of the screen, and the windows on it.
 
-use std::sync::mpsc;
+use std::sync::{Mutex, mpsc};
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 use image::RgbaImage;
@@ -54,16 +55,26 @@ impl Rect {
 /// Captures a display; the main one is 1. Blocks, for a few seconds at most.
 pub fn capture(display: usize) -> Result<Capture, Error> {
     system::check_computer_use()?;
-    let (sender, receiver) = mpsc::channel();
-    // xcap has no timeout, and stalls on some versions of macOS.
-    std::thread::spawn(move || sender.send(capture_with_xcap(display)));
-    match receiver
-        .recv_timeout(CAPTURE_DEADLINE)
-        .unwrap_or_else(|_| Err(Error::Capture("the system did not answer in time".into())))
-    {
+    match capture_in_time(display) {
         Err(failure @ Error::Capture(_)) => system::screen::capture_another_way(display).ok_or(failure),
         captured => captured,
     }
+}
+
+/// xcap has no timeout, and stalls on some versions of macOS. It is not asked again while a call is stuck.
+fn capture_in_time(display: usize) -> Result<Capture, Error> {
+    static STUCK: Mutex<Option<JoinHandle<()>>> = Mutex::new(None);
+    let silent = || Error::Capture("the system did not answer in time".into());
+    let mut stuck = STUCK.lock().map_err(|_| silent())?;
+    if stuck.as_ref().is_some_and(|call| !call.is_finished()) {
+        return Err(silent());
+    }
+    let (sender, receiver) = mpsc::channel();
+    let call = std::thread::spawn(move || drop(sender.send(capture_with_xcap(display))));
+    receiver.recv_timeout(CAPTURE_DEADLINE).unwrap_or_else(|_| {
+        *stuck = Some(call);
+        Err(silent())
+    })
 }
 
 fn capture_with_xcap(display: usize) -> Result<Capture, Error> {

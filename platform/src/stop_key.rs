@@ -1,6 +1,7 @@
 //! The system-wide key that stops every agent.
 
 use std::fmt;
+use std::sync::OnceLock;
 
 use global_hotkey::hotkey::{HotKey, Modifiers};
 use global_hotkey::{GlobalHotKeyEvent, GlobalHotKeyManager, HotKeyState};
@@ -14,6 +15,8 @@ const MODIFIERS: [(Modifiers, &str, &str); 4] = [
     (Modifiers::SHIFT, "⇧", "Shift+"),
 ];
 
+static ON_PRESS: OnceLock<Box<dyn Fn() + Send + Sync>> = OnceLock::new();
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Chord(HotKey);
 
@@ -21,6 +24,8 @@ pub struct Chord(HotKey);
 pub struct Registration {
     manager: GlobalHotKeyManager,
     held: Vec<HotKey>,
+    #[cfg(target_os = "macos")]
+    _tap: Option<crate::system::Tap>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -49,6 +54,20 @@ impl Chord {
         let held: String =
             names.filter(|((modifier, ..), _)| self.0.mods.contains(*modifier)).map(|(_, name)| name).collect();
         held + self.0.key.to_string().trim_start_matches("Key").trim_start_matches("Digit")
+    }
+
+    /// For Escape, a letter or a digit.
+    #[cfg(target_os = "macos")]
+    fn tap(self) -> Option<crate::system::Tap> {
+        use crate::input::Key;
+        let keys = MODIFIERS.into_iter().zip([Key::Control, Key::Alt, Key::Meta, Key::Shift]);
+        let held: Vec<_> =
+            keys.filter(|((modifier, ..), _)| self.0.mods.contains(*modifier)).map(|(_, key)| key).collect();
+        let key = match self.key_names().rsplit('+').next()? {
+            "Escape" => Key::Escape,
+            name => Key::Character(name.parse().ok()?),
+        };
+        crate::system::watch_for_chord(&held, key, report_press)
     }
 
     /// A grab needs exact modifiers, and the agent may be holding more.
@@ -81,7 +100,12 @@ impl Registration {
         let mut held = vec![chord.0];
         // Another program may own a wider chord; the plain one still works then.
         held.extend(chord.with_extra_modifiers().into_iter().filter(|key| manager.register(*key).is_ok()));
-        Ok(Self { manager, held })
+        Ok(Self {
+            manager,
+            held,
+            #[cfg(target_os = "macos")]
+            _tap: chord.tap(),
+        })
     }
 }
 
@@ -93,11 +117,16 @@ impl Drop for Registration {
 
 /// Sets what the key does. Works once, before the first registration; `pressed` may run on any thread.
 pub fn on_press(pressed: impl Fn() + Send + Sync + 'static) {
-    GlobalHotKeyEvent::set_event_handler(Some(move |event: GlobalHotKeyEvent| {
+    ON_PRESS.get_or_init(|| Box::new(pressed));
+    GlobalHotKeyEvent::set_event_handler(Some(|event: GlobalHotKeyEvent| {
         if event.state == HotKeyState::Pressed {
-            pressed();
+            report_press();
         }
     }));
+}
+
+fn report_press() {
+    ON_PRESS.get().inspect(|pressed| pressed());
 }
 
 #[cfg(test)]

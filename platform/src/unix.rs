@@ -77,7 +77,7 @@ pub async fn asked_to_end() {
 
 /// Has the app opened anew once this process has ended. `variables` are passed on.
 pub fn reopen_after_exit(variables: &[(String, OsString)]) -> io::Result<()> {
-    let launcher = crate::process::app_launcher(&std::env::current_exe()?, variables);
+    let launcher = crate::process::app_launcher(&crate::process::own_program()?, variables);
     let mut shell = Command::new("/bin/sh");
     shell
         .args(["-c", r#"while kill -0 "$0" 2>/dev/null; do sleep 0.1; done; exec "$@""#])

@@ -22,12 +22,24 @@ pub fn overlay() -> PlatformSpecific {
 }
 
 /// Whether an overlay must open hidden, and then be shown by [`show_overlay`].
-pub const OVERLAY_OPENS_HIDDEN: bool = cfg!(windows);
+pub const OVERLAY_OPENS_HIDDEN: bool = cfg!(not(target_os = "linux"));
 
-/// Shows a window without giving it the focus, now or at a click. `raw` is the toolkit's id for it.
+/// Shows a window without giving it the focus. `raw` is the toolkit's id for it. Call it on the main thread, inside
+/// a call that holds that window.
 pub fn show_overlay(raw: u64) {
     #[cfg(windows)]
     crate::system::screen::show_inactive(raw);
-    #[cfg(not(windows))]
+    #[cfg(target_os = "macos")]
+    crate::system::window::show_inactive(raw);
+    #[cfg(target_os = "linux")]
     let _ = raw;
+}
+
+/// Takes away the system's ways to end the app without its clean-up: ⌘Q's menu, and a console that was opened only
+/// for it. Call it on the main thread, with the event loop running.
+pub fn become_an_app() {
+    #[cfg(target_os = "macos")]
+    crate::system::window::remove_app_menu();
+    #[cfg(windows)]
+    crate::system::process::leave_own_console();
 }

@@ -100,24 +100,35 @@ function describeCover(cover) {
   return (words ? quote(words) : `an empty <${top.localName}>`) + (controls.length ? `, which has ${controls.join(", ")}` : "");
 }
 
+/**
+ * Scrolls to an element, and says where it can be pressed or why it cannot.
+ * @param {Element} element
+ * @param {boolean} needsEnabled
+ * @param {boolean} lenient
+ * @returns {Promise<{ point: Point, hit: Element } | Problem>}
+ */
+async function approach(element, needsEnabled, lenient) {
+  if (needsEnabled && isDisabled(controlAround(element))) return new Problem("disabled", labelOf(element));
+  if (!(await isStill(element))) return new Problem("moving", labelOf(element));
+  /** @type {Element | null} */
+  let cover = null;
+  for (const block of /** @type {const} */ ([null, "center", "start", "end"])) {
+    if (block) ([editorAround(element) ?? element, ...labelsOf(element)].find(isShown) ?? element).scrollIntoView({ block, inline: "nearest", behavior: "instant" });
+    const found = reach(element, lenient);
+    if ("point" in found) return found;
+    cover = found.cover ?? cover;
+  }
+  return cover ? new Problem("covered", labelOf(element), describeCover(cover)) : new Problem("hidden", labelOf(element));
+}
+
 /** @param {{ number: number, needsEnabled: boolean, lenient: boolean }} request */
 async function aim({ number, needsEnabled, lenient }) {
   const giveUp = performance.now() + READY_MS;
   for (;;) {
     const element = elementOf(number);
-    let problem = new Problem("hidden", labelOf(element));
-    if (needsEnabled && isDisabled(controlAround(element))) problem = new Problem("disabled", problem.subject);
-    else if (!(await isStill(element))) problem = new Problem("moving", problem.subject);
-    else {
-      const surface = [editorAround(element) ?? element, ...labelsOf(element)].find(isShown) ?? element;
-      for (const block of /** @type {const} */ ([null, "center", "start", "end"])) {
-        if (block) surface.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
-        const found = reach(element, lenient);
-        if ("point" in found) return { ...found.point, label: problem.subject, receiver: receiverOf(found.hit) };
-        if (found.cover) problem = new Problem("covered", problem.subject, describeCover(found.cover));
-      }
-    }
-    if (performance.now() > giveUp) throw problem;
+    const found = await approach(element, needsEnabled, lenient);
+    if ("point" in found) return { ...found.point, label: labelOf(element), receiver: receiverOf(found.hit) };
+    if (performance.now() > giveUp) throw found;
     await nextFrame();
   }
 }

@@ -144,8 +144,19 @@ function givenNameOf(element) {
   return clean(labellers.map((each) => (each ? wordsOf(each) : "")).join(" ")) || clean(element.getAttribute("aria-label"));
 }
 
+/** @type {Map<Element, string>} A step asks for one name many times. These hold until the page can next run. */
+const namesFound = new Map();
+
 /** @param {Element} element */
 function nameOf(element) {
+  if (!namesFound.size) queueMicrotask(() => namesFound.clear());
+  const name = namesFound.get(element) ?? findName(element);
+  namesFound.set(element, name);
+  return name;
+}
+
+/** @param {Element} element */
+function findName(element) {
   const attribute = (/** @type {string} */ name) => clean(element.getAttribute(name));
   const face = () => faceOf(element).replace(/^[\p{Co}\s]+|[\p{Co}\s]+$/gu, "");
   const replaced = replacedSelect(element) ?? editorAround(element)?.previousElementSibling;

@@ -65,6 +65,29 @@ function startTyping({ number, clicked }) {
   return { needsKeys: askPage("typing", field), hadText: textIn(field) !== "", isEditor: editorAround(field) !== null };
 }
 
+/**
+ * Every call costs a trip through Chromium, so an empty, plain field that is within reach is made ready as it is inspected.
+ * @param {{ number: number, action: string, mustBeAsSeen: boolean }} request
+ */
+async function inspectForTyping(request) {
+  const control = inspect(request);
+  const { number, field } = control;
+  const isPlain = field && /^(email|number|search|tel|text|textarea|url)$/.test(field.kind) && !field.masked && !field.value && !control.readOnly;
+  const inReach = isPlain && window === top && "point" in (await approach(elementOf(number), true, true));
+  return { ...control, ready: inReach ? startTyping({ number, clicked: false }) : null };
+}
+
+/**
+ * What came of the typing. If it set nothing off in the page, the field is read back in the same call.
+ * @param {{ number: number, text: string, before: string }} request
+ */
+async function finishTyping(request) {
+  const typed = outcome();
+  await nextTask();
+  const isCalm = window === top && step?.changes === 0 && !askPage("timers") && !isAnimating();
+  return [typed, isCalm ? readBack(request) : null];
+}
+
 /** @param {{ number: number, text: string, before: string }} request */
 function readBack({ number, text, before }) {
   const field = elementOf(number);

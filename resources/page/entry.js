@@ -10,9 +10,11 @@ const CALLS = {
   expect,
   findOption,
   findWords,
+  finishTyping,
   focusAt,
   frameOrigin,
   inspect,
+  inspectForTyping,
   isHovered,
   locate,
   markup,
@@ -63,8 +65,10 @@ Object.assign(globalThis, {
      * @param {unknown} request
      * @param {number} next
      * @param {number} confirmed
+     * @param {boolean} endsStep Whether a step has ended since the last call.
      */
-    async call(name, request, next, confirmed) {
+    async call(name, request, next, confirmed, endsStep) {
+      if (endsStep) endStep();
       resumeNumbers(next, confirmed);
       mentionedFields = [];
       listen();

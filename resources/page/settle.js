@@ -22,6 +22,7 @@ const changes = new MutationObserver((records) => {
 
 /** Notes what is already going on, which is then not the step's doing. */
 function watchStep() {
+  watchRestyling();
   if (step && performance.now() - step.started < 2000) return;
   step = { started: performance.now(), busy: new Set(busyElements([document])), animations: new Set(document.getAnimations()), changed: new Set(), changes: 0 };
   changes.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
@@ -63,10 +64,6 @@ async function settle({ busyMs, loaded }) {
     if (loaded) return busyElements([document]).length > 0 || (elapsed() < 1000 && isBlank());
     return step !== null && busyElements(step.changed).some((element) => !step?.busy.has(element));
   };
-  const isAnimating = () =>
-    step !== null &&
-    performance.now() - step.started < ANIMATION_MS &&
-    document.getAnimations().some((animation) => !step?.animations.has(animation) && animation.playState === "running" && changesWhatShows(animation));
   for (let turns = 0; ; turns++) {
     const before = step?.changes;
     if (!loaded) await nextTask();
@@ -75,6 +72,11 @@ async function settle({ busyMs, loaded }) {
     if (!working && (!busy || elapsed() > busyMs)) return { busy };
     if (turns > 3 || busy) await new Promise((resolve) => setTimeout(resolve, busy ? 25 : 5));
   }
+}
+
+function isAnimating() {
+  if (!step || performance.now() - step.started >= ANIMATION_MS) return false;
+  return document.getAnimations().some((animation) => !step?.animations.has(animation) && animation.playState === "running" && changesWhatShows(animation));
 }
 
 /**

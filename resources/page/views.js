@@ -68,7 +68,7 @@ function read({ view, budget, fresh }) {
 function snapshot({ inView, seen, budget }) {
   const large = document.getElementsByTagName("*").item(SMALL_PAGE) !== null || !isShort(document.documentElement, budget / 2);
   const walk = new Walk({ inView: inView || large });
-  return { lines: walk.take(budget).map((line) => showLine(line, seen)), whole: walk.done && !inView && !large, scrolled: scrollY };
+  return { lines: walk.take(budget).map((line) => showLine(line, seen)), whole: walk.done && !inView && !large, scrolled: scrollY, restyled: seen ? restyled.splice(0) : [] };
 }
 
 /**

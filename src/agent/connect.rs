@@ -31,7 +31,7 @@ pub fn named(typed: &str) -> Option<&'static Known> {
 
 /// For any other client.
 pub fn configuration() -> io::Result<Value> {
-    let mut server = json!({"command": std::env::current_exe()?.to_string_lossy(), "args": ["mcp"]});
+    let mut server = json!({"command": errand_platform::process::own_program()?.to_string_lossy(), "args": ["mcp"]});
     if let Some(folder) = chosen_home() {
         server["env"] = json!({home::VARIABLE: folder.to_string_lossy()});
     }
@@ -39,7 +39,8 @@ pub fn configuration() -> io::Result<Value> {
 }
 
 pub async fn connect(agent: &'static Known) -> Result<(), Error> {
-    let (program, errand) = (catalog::find(agent.id).ok_or(Error::NotFound(agent.id))?, std::env::current_exe()?);
+    let (program, errand) =
+        (catalog::find(agent.id).ok_or(Error::NotFound(agent.id))?, errand_platform::process::own_program()?);
     let run = async |arguments: Vec<String>| {
         let output = tokio::process::Command::from(command(&program))
             .arg("mcp")

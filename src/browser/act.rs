@@ -14,6 +14,7 @@ use super::aim::{Aim, Point, Purpose};
 use super::document::{Element, one_line};
 use super::input::{moved, pressed};
 use super::outline::DEEPEST_FRAMES;
+use super::typing::ReadBack;
 use super::{Direction, Error, Mark, Result, Tab, Target, Turn, Typed};
 use crate::guard::fields::Field;
 use crate::guard::press::{Permit, Receiver};
@@ -53,8 +54,17 @@ pub struct Done {
 
 pub(super) enum Check {
     Nothing,
-    Toggle { element: Element, was: bool },
-    Text { element: Element, text: String, before: String },
+    Toggle {
+        element: Element,
+        was: bool,
+    },
+    /// `early` holds for as long as the step's mark is calm.
+    Text {
+        element: Element,
+        text: String,
+        before: String,
+        early: Option<ReadBack>,
+    },
     Choice(Element),
     Shows(Element),
 }
@@ -70,10 +80,22 @@ pub(super) struct Focus {
 }
 
 #[derive(Deserialize)]
-struct Outcome {
+pub(super) struct Outcome {
     arrived: bool,
     missed: Option<String>,
     blocked: Vec<String>,
+}
+
+impl Outcome {
+    pub(super) fn check(self, label: &str) -> Result<()> {
+        let target = label.to_owned();
+        match self {
+            Self { missed: Some(instead), .. } => Err(Error::Missed { target, instead }),
+            Self { arrived: false, .. } => Err(Error::NotReached(target)),
+            Self { blocked, .. } if !blocked.is_empty() => Err(Error::Blocked { target, complaints: blocked }),
+            _ => Ok(()),
+        }
+    }
 }
 
 impl From<String> for Done {
@@ -116,17 +138,20 @@ impl Turn {
     }
 
     /// The step's line, with what its control holds now.
-    pub async fn confirm(&self, Done { line, check }: Done) -> Result<String> {
+    pub async fn confirm(&self, Done { line, check }: Done, mark: &Mark) -> Result<String> {
         let tab = self.tab()?;
         let read = async {
             match &check {
                 Check::Nothing => Ok(String::new()),
                 Check::Toggle { element, was } => {
-                    let (_, control) = tab.inspect(element, json!({})).await?;
+                    let (_, control) = tab.inspect(element).await?;
                     let when = if control.checked == *was { "still" } else { "now" };
                     Ok(format!("; it is {when} {}", if control.checked { "checked" } else { "unchecked" }))
                 }
-                Check::Text { element, text, before } => tab.read_back(element, text, before).await,
+                Check::Text { early: Some(read), .. } if mark.is_calm => read.remark(),
+                Check::Text { element, text, before, .. } => {
+                    tab.ask_of::<ReadBack>(element, "readBack", json!({"text": text, "before": before})).await?.remark()
+                }
                 Check::Choice(option) => tab.read_choice(option).await,
                 Check::Shows(element) => {
                     Ok(format!("; it shows as {}", tab.ask_of::<String>(element, "showControl", json!({})).await?))
@@ -197,7 +222,8 @@ impl Tab {
             let (element, control) = self.resolve(target, "").await?;
             mark.document = Some(element.document.clone());
             if let Some(list) = control.list {
-                return self.choose(&element.document.element(list), element, held.contains(&Key::Control)).await;
+                let (list, control) = self.inspect(&element.document.element(list)).await?;
+                return self.choose(&list, &control, element, held.contains(&Key::Control)).await;
             }
             let toggles = ["checkbox", "radio", "switch", "menuitemcheckbox"].contains(&&*control.role);
             let purpose = if control.field.is_some() || toggles { Purpose::Edit } else { Purpose::Press };
@@ -240,13 +266,8 @@ impl Tab {
     }
 
     pub(super) async fn check_arrival(&self, element: &Element, label: &str) -> Result<()> {
-        let target = label.to_owned();
-        match self.unless_leaving(self.ask_of::<Outcome>(element, "outcome", json!({}))).await? {
-            Some(Outcome { missed: Some(instead), .. }) => Err(Error::Missed { target, instead }),
-            Some(Outcome { arrived: false, .. }) => Err(Error::NotReached(target)),
-            Some(Outcome { blocked, .. }) if !blocked.is_empty() => Err(Error::Blocked { target, complaints: blocked }),
-            _ => Ok(()),
-        }
+        let outcome = self.unless_leaving(self.ask_of::<Outcome>(element, "outcome", json!({}))).await?;
+        outcome.map_or(Ok(()), |outcome| outcome.check(label))
     }
 
     /// The element that keys go to, in whichever frame.

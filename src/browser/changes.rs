@@ -27,13 +27,15 @@ pub struct Changes {
     /// Whether the whole page was compared, or only what is in view.
     pub whole: bool,
     pub is_cut: bool,
+    /// Controls that gained a CSS class, each with that class, in order.
+    pub restyled: Vec<String>,
 }
 
 impl Tab {
     /// Makes sure that there is a state to compare with.
     pub async fn note_state(&self) -> Result<()> {
         if self.state.lock().seen.is_none() {
-            let snapshot = self.snapshot(false, false).await?;
+            let (snapshot, _) = self.snapshot(false, false).await?;
             self.state.lock().seen = Some(snapshot);
         }
         Ok(())
@@ -41,25 +43,26 @@ impl Tab {
 
     /// What changed since the agent last saw the page. After scrolling a long page, what is in view instead.
     pub async fn changes(&self, scrolled: bool) -> Result<Changes> {
-        let after = self.snapshot(false, true).await?;
+        let (after, restyled) = self.snapshot(false, true).await?;
         let before = self.state.lock().seen.replace(after.clone());
         let mut budget = Budget::default();
         let fits_one_part = after.whole && after.lines.iter().all(|line| budget.admits(line));
-        Ok(match before {
+        let changes = match before {
             _ if scrolled && !fits_one_part && after.whole => {
-                Changes::of(self.snapshot(true, true).await?.lines, false)
+                Changes::of(self.snapshot(true, true).await?.0.lines, false)
             }
             Some(before) if after.whole || (!scrolled && before.scrolled == after.scrolled) => {
                 Changes::of(compare(&before.lines, &after.lines, before.whole == after.whole), after.whole)
             }
             _ => Changes::of(after.lines, after.whole),
-        })
+        };
+        Ok(Changes { restyled, ..changes })
     }
 
-    async fn snapshot(&self, in_view: bool, seen: bool) -> Result<Snapshot> {
+    async fn snapshot(&self, in_view: bool, seen: bool) -> Result<(Snapshot, Vec<String>)> {
         let request = json!({"inView": in_view, "seen": seen, "budget": LONGEST_COMPARED});
         let all = self.gather(self.top().await?, "snapshot", &request).await?;
-        Ok(Snapshot { lines: all.lines, whole: all.whole, scrolled: all.scrolled })
+        Ok((Snapshot { lines: all.lines, whole: all.whole, scrolled: all.scrolled }, all.restyled))
     }
 }
 
@@ -67,7 +70,7 @@ impl Changes {
     fn of(mut lines: Vec<String>, whole: bool) -> Self {
         let (count, mut budget) = (lines.len(), Budget::default());
         lines.retain(|line| budget.admits(line));
-        Self { is_cut: lines.len() < count, lines, whole }
+        Self { is_cut: lines.len() < count, lines, whole, restyled: Vec::new() }
     }
 }
 

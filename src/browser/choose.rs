@@ -6,6 +6,7 @@ use serde_json::json;
 use super::act::Check;
 use super::aim::Purpose;
 use super::document::{Element, one_line};
+use super::target::Control;
 use super::typing::adding_key;
 use super::{Button, Done, Error, Mark, Result, Tab, Target, Turn};
 use crate::keys::Key;
@@ -30,7 +31,7 @@ impl Turn {
         let (list, control) = tab.resolve(target, "select").await?;
         mark.document = Some(list.document.clone());
         if control.tag == "select" {
-            return tab.choose_by_text(&list, option, append).await;
+            return tab.choose_by_text(&list, &control, option, append).await;
         }
         let wanted = Target::Name(option.into());
         let shown = async || match tab.resolve(&wanted, "option").await {
@@ -46,7 +47,7 @@ impl Turn {
             found = shown().await?;
         }
         if found.is_none()
-            && let (field, typable) = tab.inspect(&tab.focused(false).await?.0, json!({})).await?
+            && let (field, typable) = tab.inspect(&tab.focused(false).await?.0).await?
             && let Some(facts) = typable.field.as_ref().filter(|facts| !typable.read_only && facts.secrecy().is_none())
         {
             tab.write(&field, &typable, facts, option, false).await?;
@@ -63,14 +64,25 @@ impl Turn {
 }
 
 impl Tab {
-    pub(super) async fn choose_by_text(&self, list: &Element, text: &str, append: bool) -> Result<Done> {
+    pub(super) async fn choose_by_text(
+        &self,
+        list: &Element,
+        control: &Control,
+        text: &str,
+        append: bool,
+    ) -> Result<Done> {
         let option = list.document.element(self.ask_of(list, "findOption", json!({"text": text})).await?);
-        self.choose(list, option, append).await
+        self.choose(list, control, option, append).await
     }
 
     /// Chooses an option of a `<select>`.
-    pub(super) async fn choose(&self, list: &Element, option: Element, append: bool) -> Result<Done> {
-        let (_, control) = self.inspect(list, json!({})).await?;
+    pub(super) async fn choose(
+        &self,
+        list: &Element,
+        control: &Control,
+        option: Element,
+        append: bool,
+    ) -> Result<Done> {
         if control.role == "listbox" {
             let adds = append && control.multiple;
             if !adds || !self.choice(&option).await?.chosen {

@@ -1,7 +1,5 @@
 //! Tells a page that failed, or that stands in for the one wanted, from a normal one.
 
-use url::Url;
-
 use super::{Error, Result, Tab};
 use crate::guard::address::Endpoint;
 
@@ -31,9 +29,7 @@ impl Tab {
         self.obstacle().map_or(Ok(()), Err)?;
         let state = self.state.lock();
         let (load, address) = (&state.load, state.address.clone());
-        let Some(endpoint) =
-            Url::parse(&address).ok().filter(|url| url.scheme().starts_with("http")).as_ref().and_then(Endpoint::of)
-        else {
+        let Some(endpoint) = Endpoint::at(&address) else {
             return Ok(());
         };
         // The lists may have changed since the page was loaded.

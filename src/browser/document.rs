@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 
 use chromiumoxide::cdp::browser_protocol::dom::{BackendNodeId, DescribeNodeParams, ResolveNodeParams};
@@ -27,7 +27,7 @@ macro_rules! scripts {
 }
 
 pub const WORLD: &str = "errand";
-pub const ISOLATED_SCRIPT: &str = scripts!("text" "tree" "numbers" "fields" "controls" "walk" "views" "aim" "receiver" "edit" "scroll" "settle" "picture" "person" "entry");
+pub const ISOLATED_SCRIPT: &str = scripts!("text" "tree" "numbers" "fields" "controls" "walk" "views" "aim" "receiver" "edit" "scroll" "settle" "restyling" "picture" "person" "entry");
 pub const MAIN_WORLD_SCRIPT: &str = include_str!("../../resources/page/main-world.js");
 /// Closed shadow roots are found one level at a time.
 const DEEPEST_ROOTS: usize = 6;
@@ -41,6 +41,8 @@ pub struct Document {
     /// The frame that each of its frame elements holds.
     frames: Mutex<HashMap<u32, String>>,
     owner: Mutex<Option<(Weak<Document>, u32)>>,
+    /// A step has ended, and the script has not heard of it.
+    step_ended: AtomicBool,
 }
 
 #[derive(Clone)]
@@ -63,8 +65,16 @@ struct Envelope {
 
 impl Document {
     pub fn new(channel: Channel, context: i64, unique_id: &str) -> Self {
-        let (numbers, frames, owner) = Default::default();
-        Self { channel, context: ExecutionContextId::new(context), unique_id: unique_id.into(), numbers, frames, owner }
+        let (numbers, frames, owner, step_ended) = Default::default();
+        Self {
+            channel,
+            context: ExecutionContextId::new(context),
+            unique_id: unique_id.into(),
+            numbers,
+            frames,
+            owner,
+            step_ended,
+        }
     }
 
     pub fn is(&self, session: &str, context: i64) -> bool {
@@ -84,8 +94,15 @@ impl Document {
         self.owner.lock().as_ref().and_then(|(parent, number)| Some(parent.upgrade()?.element(*number)))
     }
 
+    /// The script hears of it with the next call, which saves a message a step, or at [`Self::flush_step`].
     pub fn end_step(&self) {
-        self.run("errand.endStep()".into());
+        self.step_ended.store(true, Ordering::SeqCst);
+    }
+
+    pub fn flush_step(&self) {
+        if self.step_ended.swap(false, Ordering::SeqCst) {
+            self.run("errand.endStep()".into());
+        }
     }
 
     /// Waits for no answer.
@@ -153,9 +170,10 @@ impl Tab {
         let counter = &self.shared.setup.numbers;
         let (next, confirmed) =
             (counter.load(Ordering::SeqCst), document.numbers.lock().last().map_or(0, |range| range.end));
+        let ends_step = document.step_ended.swap(false, Ordering::SeqCst);
         let mut call = Document::function(
             "(...all) => errand.call(...all)",
-            [name.into(), request.clone(), next.into(), confirmed.into()],
+            [name.into(), request.clone(), next.into(), confirmed.into(), ends_step.into()],
         );
         call.unique_context_id = Some(document.unique_id.clone());
         let mut answer: Value = self.race(document.channel.call_as(call)).await?;

@@ -18,6 +18,8 @@ struct Answer {
     whole: Option<bool>,
     #[serde(default)]
     scrolled: f64,
+    #[serde(default)]
+    restyled: Vec<String>,
 }
 
 pub struct Gathered {
@@ -26,6 +28,7 @@ pub struct Gathered {
     pub more: usize,
     pub whole: bool,
     pub scrolled: f64,
+    pub restyled: Vec<String>,
 }
 
 impl Tab {
@@ -52,6 +55,7 @@ impl Tab {
             more: answer.more,
             whole: answer.whole.unwrap_or(true),
             scrolled: answer.scrolled,
+            restyled: answer.restyled,
         };
         for line in answer.lines {
             match line {
@@ -63,6 +67,7 @@ impl Tab {
                     all.lines
                         .extend([frame_heading(&name)].into_iter().chain(inner.lines).chain([END_OF_FRAME.into()]));
                     all.more += inner.more;
+                    all.restyled.extend(inner.restyled);
                 }
             }
         }

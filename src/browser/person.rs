@@ -80,6 +80,7 @@ impl Browser {
             let mut state = tab.state.lock();
             for document in state.documents.values() {
                 document.end_step();
+                document.flush_step();
                 document.run(format!("errand.standIn({})", tab.stands_in()));
             }
             (state.seen, state.reading, state.picker) = (None, None, None);

@@ -28,6 +28,8 @@ pub struct Mark {
     time: Instant,
     /// The frame that the step worked in.
     pub(super) document: Option<Arc<Document>>,
+    /// The step saw that it set nothing off in the page's script, and no event has shown otherwise.
+    pub(super) is_calm: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -59,6 +61,7 @@ impl Turn {
             address: state.address.clone(),
             time: Instant::now(),
             document: None,
+            is_calm: false,
         })
     }
 
@@ -82,6 +85,7 @@ impl Turn {
             if quiet && self.tab()?.id == tab.id {
                 break;
             }
+            mark.is_calm = false;
         }
         self.finish_downloads().await?;
         let tab = self.tab()?;
@@ -152,7 +156,7 @@ impl Tab {
         let request = json!({"loaded": loaded, "busyMs": deadline.saturating_duration_since(asked).as_millis() as u64});
         let frame = mark.document.as_ref().filter(|document| !loaded && !Arc::ptr_eq(document, &top));
         let mut busy = false;
-        for document in frame.into_iter().chain([&top]) {
+        for document in frame.into_iter().chain([&top]).filter(|_| loaded || !mark.is_calm) {
             busy |= self
                 .unless_leaving(self.ask::<InPage>(document, "settle", request.clone()))
                 .await?
@@ -167,7 +171,8 @@ impl Tab {
         let in_time =
             self.wait(deadline, |state| (!is_working(state) || state.load.is_leaving()).then_some(())).await?.is_some();
         let state = self.state.lock();
-        let answered = was_working || state.last_answer.is_some_and(|answer| answer > asked);
+        let last_look = if mark.is_calm { mark.time } else { asked };
+        let answered = was_working || state.last_answer.is_some_and(|answer| answer > last_look);
         let quiet = !state.load.is_leaving() && state.load.pages == pages && (!answered || Instant::now() >= deadline);
         Ok((quiet, busy || (!in_time && !loaded)))
     }

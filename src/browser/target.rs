@@ -4,9 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::document::{Document, Element, one_line};
+use super::typing::Ready;
 use super::{Error, Result, Tab, Turn};
 use crate::guard::fields::Field;
 
@@ -36,6 +37,8 @@ pub struct Control {
     pub slider_value: Option<f64>,
     /// That of its frame.
     pub address: String,
+    /// Set if it was made ready for typing as it was inspected.
+    pub(super) ready: Option<Ready>,
 }
 
 #[derive(Deserialize)]
@@ -77,6 +80,14 @@ impl Tab {
 
     /// `action` breaks a tie between names: a field is meant for typing, a region for scrolling.
     pub(super) async fn resolve(&self, target: &Target, action: &str) -> Result<(Element, Control)> {
+        self.resolve_by("inspect", target, action).await
+    }
+
+    pub(super) async fn resolve_for_typing(&self, target: &Target) -> Result<(Element, Control)> {
+        self.resolve_by("inspectForTyping", target, "type").await
+    }
+
+    async fn resolve_by(&self, call: &str, target: &Target, action: &str) -> Result<(Element, Control)> {
         let top = self.top().await?;
         let element = match target {
             Target::Number(number) => self.holder_of(*number).ok_or(Error::StaleNumber(*number))?.element(*number),
@@ -84,11 +95,12 @@ impl Tab {
             Target::Point(x, y) => self.aim_at_pixel(*x, *y).await?.element,
         };
         let request = json!({"action": action, "mustBeAsSeen": matches!(target, Target::Number(_))});
-        self.inspect(&element, request).await
+        let control: Control = self.ask_of(&element, call, request).await?;
+        Ok((element.document.element(control.number), control))
     }
 
-    pub(super) async fn inspect(&self, element: &Element, request: Value) -> Result<(Element, Control)> {
-        let control: Control = self.ask_of(element, "inspect", request).await?;
+    pub(super) async fn inspect(&self, element: &Element) -> Result<(Element, Control)> {
+        let control: Control = self.ask_of(element, "inspect", json!({})).await?;
         Ok((element.document.element(control.number), control))
     }
 

@@ -86,3 +86,10 @@ impl Turn {
         Ok(())
     }
 }
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        let tabs = self.browser.tabs.lock().open.clone();
+        tabs.iter().for_each(|tab| tab.state.lock().documents.values().for_each(|document| document.flush_step()));
+    }
+}

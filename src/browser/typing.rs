@@ -5,7 +5,7 @@ use errand_platform::{SYSTEM, System};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::act::Check;
+use super::act::{Check, Outcome};
 use super::aim::Purpose;
 use super::document::Element;
 use super::target::Control;
@@ -25,9 +25,9 @@ pub enum Typed {
     Secret(Unlocked),
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Ready {
+pub(super) struct Ready {
     needs_keys: bool,
     had_text: bool,
     /// A code editor, whose text only keys can select.
@@ -35,7 +35,7 @@ struct Ready {
 }
 
 #[derive(Deserialize)]
-struct ReadBack {
+pub(super) struct ReadBack {
     same: bool,
     unchanged: bool,
     empty: bool,
@@ -62,8 +62,8 @@ impl Tab {
         mark: &mut Mark,
     ) -> Result<Done> {
         let (element, control) = match target {
-            Some(target) => self.resolve(target, "type").await?,
-            None => self.inspect(&self.focused(false).await?.0, json!({})).await?,
+            Some(target) => self.resolve_for_typing(target).await?,
+            None => self.inspect(&self.focused(false).await?.0).await?,
         };
         mark.document = Some(element.document.clone());
         let done = match (&control.field, typed) {
@@ -77,10 +77,13 @@ impl Tab {
                 self.refuse_secret_field(Some(field), &control.label, &control.address)?;
                 self.write(&element, &control, field, text, append).await?
             }
-            (None, Typed::Text(text)) if control.tag == "select" => self.choose_by_text(&element, text, append).await?,
+            (None, Typed::Text(text)) if control.tag == "select" => {
+                self.choose_by_text(&element, &control, text, append).await?
+            }
             (None, Typed::Text(text)) if control.slider_value.is_some() => self.slide(element, control, text).await?,
             (None, _) => return Err(Error::NotAField(control.label)),
         };
+        mark.is_calm = matches!(done.check, Check::Text { early: Some(_), .. });
         Ok(done)
     }
 
@@ -100,8 +103,8 @@ impl Tab {
         if control.read_only && !control.disabled {
             return Err(Error::ReadOnly(control.label.clone()));
         }
-        let aim = self.aim(element, Purpose::Edit).await?;
         if PICKED_KINDS.contains(&&*field.kind) {
+            self.aim(element, Purpose::Edit).await?;
             return self.pick(element, control, field, text.trim()).await;
         }
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
@@ -109,12 +112,10 @@ impl Tab {
         if field.secrecy().is_some() {
             self.shared.setup.secrets.lock().learn(&text);
         }
-        let mut ready: Option<Ready> = self.ask_of(element, "startTyping", json!({"clicked": false})).await?;
-        if ready.is_none() {
-            self.click_at(&aim, Button::Left, 1, &[]).await?;
-            ready = self.ask_of(element, "startTyping", json!({"clicked": true})).await?;
-        }
-        let ready = ready.ok_or_else(|| Error::NoFocus(control.label.clone()))?;
+        let ready = match control.ready {
+            Some(ready) => ready,
+            None => self.start_typing(element, &control.label).await?,
+        };
         if ready.is_editor {
             self.edit_with([Shortcut { held: vec![adding_key()], key: Key::Character('a') }]).await?;
         }
@@ -129,12 +130,29 @@ impl Tab {
             self.edit_with((place > 0).then(|| Shortcut { held: vec![Key::Shift], key: Key::Enter })).await?;
             self.enter_text(line, ready.needs_keys && !ready.is_editor).await?;
         }
-        if !text.is_empty() {
-            self.check_arrival(element, &control.label).await?;
+        let (was_typed, before) = (!text.is_empty(), field.value.clone());
+        let text = if append { format!("{before}{text}") } else { text };
+        let mut early = None;
+        if was_typed {
+            let finishing =
+                self.ask_of::<(Outcome, _)>(element, "finishTyping", json!({"text": text, "before": before}));
+            if let Some((outcome, read)) = self.unless_leaving(finishing).await? {
+                outcome.check(&control.label)?;
+                early = read;
+            }
         }
-        let wanted = if append { format!("{}{text}", field.value) } else { text };
-        let line = format!("{} {}", if wanted.is_empty() { "Emptied" } else { "Typed into" }, control.label);
-        Ok(Done { line, check: Check::Text { element: element.clone(), text: wanted, before: field.value.clone() } })
+        let line = format!("{} {}", if text.is_empty() { "Emptied" } else { "Typed into" }, control.label);
+        Ok(Done { line, check: Check::Text { element: element.clone(), text, before, early } })
+    }
+
+    async fn start_typing(&self, element: &Element, label: &str) -> Result<Ready> {
+        let aim = self.aim(element, Purpose::Edit).await?;
+        if let Some(ready) = self.ask_of(element, "startTyping", json!({"clicked": false})).await? {
+            return Ok(ready);
+        }
+        self.click_at(&aim, Button::Left, 1, &[]).await?;
+        let ready: Option<_> = self.ask_of(element, "startTyping", json!({"clicked": true})).await?;
+        ready.ok_or_else(|| Error::NoFocus(label.into()))
     }
 
     /// Where nothing listens for keys, inserting the text has the same effect and is much faster.
@@ -201,24 +219,25 @@ impl Tab {
                 break;
             }
             self.edit_with([Shortcut::from(key)]).await?;
-            match self.inspect(&element, json!({})).await?.1.slider_value {
+            match self.inspect(&element).await?.1.slider_value {
                 Some(next) if next != value => value = next,
                 _ => break,
             }
         }
         Ok(Done { line: format!("Moved {}", control.label), check: Check::Shows(element) })
     }
+}
 
+impl ReadBack {
     /// What to add to the step's line.
-    pub(super) async fn read_back(&self, element: &Element, text: &str, before: &str) -> Result<String> {
-        let read: ReadBack = self.ask_of(element, "readBack", json!({"text": text, "before": before})).await?;
-        let holds = if read.empty { "nothing" } else { read.holds.trim_start_matches("= ") };
-        let complaint = if read.complaint.is_empty() { String::new() } else { format!("; it is {}", read.complaint) };
-        match read.limit {
-            _ if read.same => Ok(complaint),
+    pub(super) fn remark(&self) -> Result<String> {
+        let holds = if self.empty { "nothing" } else { self.holds.trim_start_matches("= ") };
+        let complaint = if self.complaint.is_empty() { String::new() } else { format!("; it is {}", self.complaint) };
+        match self.limit {
+            _ if self.same => Ok(complaint),
             Some(limit) => Ok(format!("; it takes only {limit} characters, and holds {holds}{complaint}")),
-            None if read.unchanged => {
-                Err(Error::Refused(format!("after the typing, {} still holds {holds}", read.label)))
+            None if self.unchanged => {
+                Err(Error::Refused(format!("after the typing, {} still holds {holds}", self.label)))
             }
             None => Ok(format!("; the page changed the text, and it holds {holds}{complaint}")),
         }

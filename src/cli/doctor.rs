@@ -3,6 +3,7 @@
 use errand_platform::accessibility::Reader;
 use errand_platform::permission::{self, State};
 use errand_platform::stop_key::Chord;
+use errand_platform::{SYSTEM, System};
 
 use super::{Error, Result, block_on, say};
 use crate::agent::catalog;
@@ -108,10 +109,19 @@ fn desktop(settings: &Settings, is_needed: bool) -> Vec<Finding> {
         )
     }));
     if computer.is_ok() {
-        findings.push(finding("Window outlines", lack(), Reader::new().map(|_| "available".into())));
+        findings.extend(
+            (SYSTEM != System::Windows)
+                .then(|| finding("Window outlines", lack(), Reader::new().map(|_| "available".into()))),
+        );
         let key = Chord::parse(&settings.computer.stop_key)
             .map(|chord| format!("{chord}; --self-test presses it, and computer.stop_key sets another"));
         findings.extend((!is_needed).then(|| finding("Stop key", Verdict::Fails, key)));
+    } else if computer == Err(errand_platform::Error::Wayland) {
+        findings.push(finding(
+            "Stop key",
+            Verdict::Note,
+            Err("it needs X11. Stop agents from the window, the tray or with `errand stop`."),
+        ));
     }
     findings
 }

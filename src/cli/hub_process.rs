@@ -81,7 +81,10 @@ async fn start(home: Home, lock: Lock) -> Result<(Arc<Hub>, Server)> {
 }
 
 async fn serve(hub: Arc<Hub>, server: Server, until_idle: bool) {
-    let agents = tokio::spawn(agent::host(hub.clone(), std::env::current_exe().unwrap_or_else(|_| "errand".into())));
+    let agents = tokio::spawn(agent::host(
+        hub.clone(),
+        errand_platform::process::own_program().unwrap_or_else(|_| "errand".into()),
+    ));
     tokio::spawn(hub.quitting.clone().run_until_cancelled_owned(phone::serve(hub.clone())));
     server.run(until_idle).await;
     hub.quitting.cancel();

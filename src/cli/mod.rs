@@ -106,6 +106,8 @@ enum Error {
     NotRunning,
     #[error(transparent)]
     Connect(#[from] crate::agent::connect::Error),
+    #[error("No key was given, so nothing was changed. --remove removes the saved one.")]
+    NoKey,
     #[error("Nothing was changed.")]
     NotConfirmed,
     #[error("Not everything works; see above.")]

@@ -31,6 +31,9 @@ pub enum Command {
     Key {
         /// A search provider, or model or helper
         provider: String,
+        /// Remove the saved key instead
+        #[arg(long)]
+        remove: bool,
     },
 }
 
@@ -48,7 +51,7 @@ pub fn run(home: &Home, command: Option<Command>) -> Result<()> {
                 entries => entries.iter().try_for_each(|(name, value)| show(&format!("{name} = {value}"))),
             }
         }
-        Command::Key { provider } => save_key(home, &provider),
+        Command::Key { provider, remove } => save_key(home, &provider, remove),
         Command::Set { key, value } => {
             let change = Change::new(&home.settings(), &key, &value)?;
             if change.loosens && !super::is_interactive() {
@@ -67,15 +70,19 @@ pub fn run(home: &Home, command: Option<Command>) -> Result<()> {
 }
 
 /// The key is read from stdin, so that it is in no shell history or list of processes.
-fn save_key(home: &Home, typed_name: &str) -> Result<()> {
+fn save_key(home: &Home, typed_name: &str, remove: bool) -> Result<()> {
     let server = ["model", "helper"].into_iter().find(|table| table.eq_ignore_ascii_case(typed_name.trim()));
     let name = server
         .or(search::provider(typed_name).map(|provider| provider.facts().name))
         .ok_or_else(|| Error::UnknownProvider(typed_name.into()))?;
-    if io::stdin().is_terminal() {
-        write!(io::stderr(), "Paste the key for {name}, or nothing to remove the saved one: ")?;
+    let line = match (remove, io::stdin().is_terminal()) {
+        (true, _) => String::new(),
+        (_, true) => rpassword::prompt_password(format!("Paste the key for {name}; it does not show: "))?,
+        _ => io::stdin().lines().next().transpose()?.unwrap_or_default(),
+    };
+    if !remove && service_keys::tidy(&line).is_empty() {
+        return Err(Error::NoKey);
     }
-    let line = io::stdin().lines().next().transpose()?.unwrap_or_default();
     let hint = service_keys::save(home, &server.map_or_else(|| format!("search.{name}"), String::from), &line)
         .map_err(hub::Error::from)?;
     say(&if hint.is_empty() {

@@ -11,8 +11,9 @@ use serde_json::{Value, json};
 use super::{Error, Result};
 use crate::mcp::{self, FromHub, Link, ToHub};
 use crate::read::Format;
-use crate::search::{Hit, shorten};
+use crate::search::Hit;
 use crate::store::Home;
+use crate::text::shorten;
 
 const SNIPPET_BYTES: usize = 300;
 /// How often a call is repeated that is still running, or that waited for the person.
@@ -140,7 +141,12 @@ async fn call(home: &Home, tool: &str, arguments: Value, prints_json: bool) -> R
 
 async fn converse(home: &Home, tool: &str, arguments: Value) -> Result<Value> {
     let mut link = Link::connect_or_start(home).await?;
-    link.request(ToHub::Open { agent: "Command line".into(), folder: std::env::current_dir()?, resumes: None }).await?;
+    link.request(ToHub::Open {
+        agent: crate::hub::COMMAND_LINE.into(),
+        folder: std::env::current_dir()?,
+        resumes: None,
+    })
+    .await?;
     let (can_elicit, mut waits) = (super::is_interactive(), false);
     for id in 0..MOST_CALLS {
         let name = if waits { "wait_for_person" } else { tool };

@@ -156,8 +156,10 @@ impl Run<'_> {
         match self.privacy.receiver(&windows, point)? {
             _ if node.is("disabled") => Err(Error::Disabled(label)),
             Some(window) if window.pid == front.pid => Ok((point, label)),
-            // Where the system lists no menus, one that reaches past its window lies over another.
-            _ if node.role == "menuitem" => Ok((point, label)),
+            // Where the system lists no menus, one that lies outside its window seems to be under another.
+            _ if node.role == "menuitem" || (node.role == "menu" && !front.bounds.contains(point)) => {
+                Ok((point, label))
+            }
             other => Err(Error::Covered(label, name_of(other))),
         }
     }
@@ -191,11 +193,11 @@ impl Run<'_> {
         self.privacy.check(&window).map(|()| window)
     }
 
-    /// Fails in a secret field. Otherwise says whether Tab and Enter stay in the element that has the focus.
+    /// Fails in a secret field. Otherwise says whether Tab and Enter are known to stay in the element that has the focus.
     fn check_field(&mut self, window: &Window) -> Result<bool> {
         match self.desk.reader().ok().and_then(|reader| reader.focused(window, tree_limits())) {
             Some(node) if is_secret(&node) => Err(Error::PasswordField),
-            node => Ok(node.is_none_or(|node| node.is("multi-line"))),
+            node => Ok(node.is_some_and(|node| node.is("multi-line"))),
         }
     }
 

@@ -99,20 +99,8 @@ fn state_of(node: &Node) -> impl Iterator<Item = String> {
     value.into_iter().chain(node.states.iter().filter(|state| **state != "multi-line").map(|state| (*state).into()))
 }
 
-/// Cuts between words, so that a secret is whole or absent.
 fn shorten(text: &str, most: usize) -> String {
-    let text = text.trim().replace('\n', " ⏎ ").replace('"', "'").replace(char::is_control, " ");
-    if text.len() <= most {
-        return text;
-    }
-    let start = &text[..text.floor_char_boundary(most)];
-    format!(
-        "{}…",
-        start
-            .rsplit_once(' ')
-            .map_or(start, |(words, _)| words)
-            .trim_end_matches(|last: char| last.is_ascii_digit() || last == ' ')
-    )
+    crate::text::shorten(&text.trim().replace('\n', " ⏎ ").replace('"', "'").replace(char::is_control, " "), most)
 }
 
 #[cfg(test)]

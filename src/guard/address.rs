@@ -77,6 +77,10 @@ fn scheme(text: &str) -> Option<String> {
     (plausible && (rest.starts_with("//") || known)).then_some(name)
 }
 
+pub fn is_web(url: &Url) -> bool {
+    ["http", "https"].contains(&url.scheme())
+}
+
 /// These names always mean this machine, whatever DNS says.
 pub fn is_localhost(name: &str) -> bool {
     name.trim_end_matches('.').rsplit('.').next() == Some("localhost")
@@ -89,6 +93,11 @@ impl Endpoint {
             number => number.to_owned(),
         };
         Some(Self { host, port: url.port_or_known_default()? })
+    }
+
+    /// That of a page's address.
+    pub fn at(address: &str) -> Option<Self> {
+        Self::of(&Url::parse(address).ok().filter(is_web)?)
     }
 
     /// Whether its spelling alone shows that it is not on the internet.

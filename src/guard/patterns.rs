@@ -15,13 +15,16 @@ static IN_ADDRESSES: LazyLock<[Regex; 6]> = LazyLock::new(|| {
     let always = "(?:[a-z0-9_.-]*[_.-])?(?:password|passwd|pwd|pass|otp|cvv|cvc|pin)";
     let when_long = "[a-z0-9_.-]*(?:token|secret|api_?-?key|access_?key|signature|credential|session_?id|sessid|assertion|samlresponse|oobcode|verifier)\
                      |auth|authorization|sig|jwt|sid|magic|reset_?key|auth_?code";
+    // Whole words only, since "presets" and "tokenizers" name ordinary folders.
+    let one_time = "reset|verify|confirm|confirmation|activate|magic|invite|invitation|token";
+    let glued = "(?:password|pass|e?mail|account|user|link|login|auth|access)?";
     [
         r#"(?i-u:[a-z][a-z0-9+]*)://([^/?#@ \n"'<>]+)@"#.to_owned(),
         format!("(?i-u:{start}{always}{equals})({value}+)"),
         format!("(?i-u:{start}(?:{when_long}){equals})({value}{{8,}})"),
         format!("(?i-u:{start}(?:key|session|ticket){equals})({value}{{12,}})"),
         format!("(?i-u:{start}code{equals})({value}{{16,}}|[0-9]{{6,8}}(?-u:\\b))"),
-        "(?i-u:/(?:[a-z_-]*(?:reset|verify|confirm|confirmation|activate|magic|invite|invitation|token)[a-z_-]*)/(?:[a-z0-9]{1,8}/)?)([A-Za-z0-9_=.-]{20,})".to_owned(),
+        format!("(?i-u:/(?:[a-z]+[_-])*{glued}(?:{one_time})s?{glued}(?:[_-][a-z]+)*/(?:[a-z0-9]{{1,8}}/)?)([A-Za-z0-9_=.-]{{20,}})"),
     ]
     .map(|source| pattern(&source))
 });
@@ -71,9 +74,8 @@ fn card_numbers(text: &str) -> impl Iterator<Item = Range<usize>> {
             .flat_map(|first| groups[first..].iter().take(5).map(move |last| (first, last.end)).collect::<Vec<_>>());
         let stands_alone = |span: &Range<usize>| {
             let (before, after) = (&text[..span.start], &text[span.end..]);
-            let in_fraction = before
-                .strip_suffix(['.', ','])
-                .is_some_and(|whole| whole.ends_with(|digit: char| digit.is_ascii_digit()));
+            let in_fraction =
+                before.strip_suffix('.').is_some_and(|whole| whole.ends_with(|digit: char| digit.is_ascii_digit()));
             let glued = |next: char| next.is_ascii_alphabetic() || next == '/';
             !in_fraction && !before.ends_with(glued) && !after.starts_with(|next: char| next.is_ascii_alphabetic())
         };
@@ -124,6 +126,8 @@ mod tests {
             ("/cb?code=4f9A0c7d1e2b3a4c5d6e&state=1", "/cb?code=[hidden]&state=1"),
             ("/reset/MQ/cx1a2b-0f9e8d7c6b5a43210f9e/", "/reset/MQ/[hidden]/"),
             ("Your verification code is 481 516.", "Your verification code is [hidden]."),
+            ("7,4111111111111111,12/30", "7,[hidden],12/30"),
+            ("/ResetPassword/0f9e8d7c6b5a43210f9e", "/ResetPassword/[hidden]"),
             ("CVC: 123", "CVC: [hidden]"),
             ("Your code is:\n## 845120", "Your code is:\n## [hidden]"),
             ("Ihr Bestätigungscode lautet 118273", "Ihr Bestätigungscode lautet [hidden]"),
@@ -144,6 +148,7 @@ mod tests {
             "/help/reset/how-to-reset-your-router-at-home",
             "Write to ada@example.org about https://example.org",
             "Discount code 123456",
+            "/jsonwebtoken/struct.DecodingKey.html /tokenizers/api/PreTrainedTokenizerFast",
             "Password: required, 8 characters. [12] password \"Password:\" [13] link /browse?key=PROJ-1234",
         ] {
             assert_eq!(Redacted::sessionless(text).as_str(), text);

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
-use url::Url;
 
 use super::address::Endpoint;
 use super::fields::{self, Field, Secrecy};
@@ -141,7 +140,7 @@ impl Policy {
         if self.is_test_site(&receiver.address) {
             return permit(None);
         }
-        let host = endpoint_of(&receiver.address).map(|endpoint| endpoint.host);
+        let host = Endpoint::at(&receiver.address).map(|endpoint| endpoint.host);
         let press =
             Press { name: receiver.names.first().cloned().unwrap_or_default(), site: host.as_ref().map(Site::of) };
         if receiver.pays() {
@@ -155,12 +154,8 @@ impl Policy {
     }
 
     pub fn is_test_site(&self, address: &str) -> bool {
-        endpoint_of(address).is_some_and(|endpoint| endpoint.is_local_by_name() && self.test_sites.contains(&endpoint))
+        Endpoint::at(address).is_some_and(|endpoint| endpoint.is_local_by_name() && self.test_sites.contains(&endpoint))
     }
-}
-
-fn endpoint_of(address: &str) -> Option<Endpoint> {
-    Endpoint::of(&Url::parse(address).ok()?)
 }
 
 impl Receiver {

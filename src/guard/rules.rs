@@ -59,13 +59,17 @@ fn effect<'de, D: serde::Deserializer<'de>>(source: D) -> Result<Effect, D::Erro
 }
 
 impl Book {
-    /// Deny wins, then the most specific rule. With none, it is allowed.
-    pub fn judge(&self, wanted: &Use) -> Result<(), Refusal> {
+    /// Deny wins, then the most specific rule.
+    fn effect(&self, wanted: &Use) -> Option<Effect> {
         let fitting = self.rules.iter().filter(|rule| rule.fits(wanted));
-        match fitting
+        fitting
             .max_by_key(|rule| (rule.effect == Effect::Deny, rule.specificity(), rule.effect))
             .map(|rule| rule.effect)
-        {
+    }
+
+    /// With no rule, it is allowed.
+    pub fn judge(&self, wanted: &Use) -> Result<(), Refusal> {
+        match self.effect(wanted) {
             Some(Effect::Deny) => Err(Refusal::Denied(wanted.clone().into())),
             Some(Effect::Ask) if !self.approved.contains(wanted) => Err(Refusal::Asks(wanted.clone().into())),
             _ => Ok(()),
@@ -80,11 +84,7 @@ impl Book {
             .url
             .as_ref()
             .is_some_and(|to| site(to) == site(from) && (to.scheme() == "https" || from.scheme() == "http"));
-        let was_approved = || {
-            self.rules
-                .iter()
-                .any(|rule| rule.effect == Effect::Ask && rule.fits(&Use { url: Some(from.clone()), ..wanted.clone() }))
-        };
+        let was_approved = || self.effect(&Use { url: Some(from.clone()), ..wanted.clone() }) == Some(Effect::Ask);
         match self.judge(wanted) {
             Err(Refusal::Asks(_)) if stays && !self.asks_at_every_redirect && was_approved() => Ok(()),
             verdict => verdict,
@@ -113,6 +113,11 @@ fn covers(pattern: &str, url: &Url) -> bool {
     let (scheme, rest) = pattern.split_once("://").unwrap_or(("*", pattern));
     let (host, path) =
         rest.split_once('/').filter(|(_, path)| !path.is_empty()).unwrap_or((rest.trim_end_matches('/'), "**"));
+    // An address spells a name such as bücher.example in ASCII.
+    let ascii = |label: &str| {
+        url::Host::parse(label).ok().filter(|_| !label.is_ascii()).map_or_else(|| label.into(), |host| host.to_string())
+    };
+    let host = &host.split('.').map(ascii).collect::<Vec<String>>().join(".");
     let own_host = url.host_str().unwrap_or_default().trim_end_matches('.');
     let with_port = format!("{own_host}:{}", url.port_or_known_default().unwrap_or_default());
     let tail = if path.contains('?') { &url[url::Position::BeforePath..url::Position::AfterQuery] } else { url.path() };
@@ -181,6 +186,14 @@ mod tests {
             assert!(matches!(book.judge(&read(url)), Err(Refusal::Asks(_))), "{url}");
         }
         assert!(matches!(book.judge(&read("https://a.bad.example/very/specific")), Err(Refusal::Denied(_))));
+    }
+
+    #[test]
+    fn a_page_that_needed_no_yes_passes_none_on() {
+        let book = book(&[(Effect::Ask, "web_read", ""), (Effect::Allow, "web_read", "bücher.example/docs/**")]);
+        let from = read("https://xn--bcher-kva.example/docs/a");
+        assert_eq!(book.judge(&from), Ok(()));
+        assert!(book.judge_redirect(&from.url.unwrap(), &read("https://bücher.example/admin")).is_err());
     }
 
     #[test]

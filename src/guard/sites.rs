@@ -35,7 +35,10 @@ impl Site {
     pub fn of(host: &Host) -> Self {
         Self(match host {
             Host::Domain(name) => {
-                Host::Domain(name.strip_prefix("www.").filter(|rest| rest.contains('.')).unwrap_or(name).into())
+                // Without it, www.gov.uk would take in every site under gov.uk.
+                Host::Domain(
+                    name.strip_prefix("www.").filter(|rest| psl::domain_str(rest).is_some()).unwrap_or(name).into(),
+                )
             }
             number => number.clone(),
         })
@@ -117,6 +120,7 @@ mod tests {
         for typed in ["example.org", " HTTPS://www.Example.org:8443/a?b \n", "*.example.org", "example.org./"] {
             assert_eq!(typed.parse::<Site>().unwrap().to_string(), "example.org");
         }
+        assert_eq!("www.gov.uk".parse::<Site>().unwrap().to_string(), "www.gov.uk");
         assert!("two words".parse::<Site>().is_err());
     }
 

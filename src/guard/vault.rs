@@ -1,7 +1,6 @@
 //! Where a vault entry may be typed. Its value leaves an [`Unlocked`] only through [`Unlocked::release`].
 
 use serde::{Deserialize, Serialize};
-use url::Url;
 
 use super::address::Endpoint;
 use super::fields::{Field, Secrecy};
@@ -38,7 +37,7 @@ impl Entry {
     }
 
     pub fn is_for(&self, address: &str) -> bool {
-        let endpoint = Url::parse(address).ok().as_ref().and_then(Endpoint::of);
+        let endpoint = Endpoint::at(address);
         endpoint.is_some_and(|endpoint| self.hosts.iter().any(|host| host.is(&endpoint.host)))
     }
 }
@@ -55,7 +54,7 @@ impl Unlocked {
     /// `address` is that of the field's own frame.
     pub fn release(&self, address: &str, field: &Field, rules: &Rules) -> Result<&str, Refusal> {
         let name = self.entry.name.clone();
-        let endpoint = Url::parse(address).ok().as_ref().and_then(Endpoint::of);
+        let endpoint = Endpoint::at(address);
         let Some(endpoint) = endpoint.clone().filter(|_| self.entry.is_for(address)) else {
             let place = endpoint.map_or_else(|| "a page with no host".into(), |endpoint| endpoint.host.to_string());
             return Err(Refusal::OtherHost { name, hosts: self.entry.host_list(), place });

@@ -9,6 +9,7 @@ use super::browsers::BrowserId;
 use super::computer::Consent;
 use super::{Choice, Error, Event, Hub, Question, Result, SessionId};
 use crate::browser::{DialogAnswer, DialogKind};
+use crate::guard::rules::Use;
 use crate::guard::sites::Site;
 use crate::guard::vault::Entry;
 
@@ -228,6 +229,10 @@ impl Hub {
             (Question::Profile(profile), _) => {
                 grant(&|live| live.profiles.push(profile.folder.clone()))?;
                 format!("The person allowed the profile \"{}\" for this session.", profile.name)
+            }
+            (Question::Rule(wanted @ Use { provider: Some(provider), .. }), Answer::No) => {
+                grant(&|live| live.declined.extend((!live.declined.contains(provider)).then_some(*provider)))?;
+                format!("The person did not allow {wanted}. Further searches leave that provider out.")
             }
             (Question::Rule(wanted), Answer::No) => format!("The person did not allow {wanted}. {no_workaround}"),
             (Question::Rule(wanted), _) => {

@@ -38,6 +38,7 @@ pub use phones::{Listening, Pairing, PhoneView};
 pub use profiles::ProfileView;
 pub use providers::{ProviderView, Trial};
 pub use question::{Card, Choice, Form, Question};
+pub use sessions::COMMAND_LINE;
 pub use snapshot::{BrowserView, SessionView, Snapshot};
 use tokio::runtime::Handle;
 use tokio::sync::{broadcast, watch};
@@ -174,12 +175,20 @@ impl Hub {
         std::thread::spawn(crate::guard::warm_up);
         let log = Arc::new(Log::open(&home));
         let (failures, mut failure) = watch::channel(String::new());
+        // Opening reads only a part of the file, so damage that shows later is noted for the next start.
+        let damage_mark = home.history().with_extension("damage-seen");
         let open = || {
-            let failures = failures.clone();
-            History::open(&home.history(), move |error: history::Error| drop(failures.send(error.to_string())))
+            let (failures, damage_mark) = (failures.clone(), damage_mark.clone());
+            History::open(&home.history(), move |error: history::Error| {
+                if matches!(error, history::Error::Damaged) {
+                    let _ = std::fs::write(&damage_mark, "");
+                }
+                let _ = failures.send(error.to_string());
+            })
         };
+        let is_damaged = std::fs::remove_file(&damage_mark).is_ok() && home.history().exists();
         let unusable = |cause: &dyn ToString| Error::History(home.history(), cause.to_string());
-        let (opened, aside) = match open() {
+        let (opened, aside) = match if is_damaged { Err(history::Error::Damaged) } else { open() } {
             Err(history::Error::Damaged) => {
                 let aside = history::set_aside(&home.history(), now()).map_err(|cause| unusable(&cause))?;
                 (open(), Some(aside))

@@ -20,9 +20,13 @@ use crate::guard::rules::{Book, Use};
 use crate::guard::sites::Lists;
 use crate::guard::{Redacted, Secrets};
 use crate::store::Settings;
-use crate::store::history::{SESSIONS_KEPT, SessionRecord};
+use crate::store::history::SessionRecord;
 use crate::store::settings::AskBefore;
 
+/// The agent of the sessions that `errand search` and `errand read` open.
+pub const COMMAND_LINE: &str = "Command line";
+/// Conversations do not count, and stay until the person deletes them.
+const SESSIONS_KEPT: usize = 500;
 pub(super) const MOST_LIVE: usize = 128;
 const NEWS_KEPT: usize = 20;
 const ALLOWANCES_KEPT: usize = 100;
@@ -40,6 +44,8 @@ pub struct Live {
     pub allowed: Vec<Endpoint>,
     /// What a rule asked about, and the person allowed.
     pub approved: Vec<Use>,
+    /// The providers that a rule asked about, and the person refused. Searches go on without them.
+    pub declined: Vec<&'static str>,
     pub sites: Lists,
     /// The folders of the profiles that it may use.
     pub profiles: Vec<PathBuf>,
@@ -73,13 +79,14 @@ impl Live {
             secrets: Arc::default(),
             numbers,
         };
-        let (allowed, approved, sites, profiles, browsers, consent, news, last_outcome, calls, talk) =
+        let (allowed, approved, declined, sites, profiles, browsers, consent, news, last_outcome, calls, talk) =
             Default::default();
         Self {
             setup,
             rules,
             allowed,
             approved,
+            declined,
             sites,
             profiles,
             browsers,
@@ -163,6 +170,14 @@ impl State {
         self.sessions.iter().filter_map(|(id, session)| Some((*id, session.live.as_ref()?)))
     }
 
+    /// The ended session that goes when there are too many. A script's calls go first, or they would push out all else.
+    fn spare_session(&self) -> Option<SessionId> {
+        let outside = self.sessions.values().filter(|session| session.record.conversation.is_none());
+        let ended = outside.clone().filter(|session| session.live.is_none()).map(|session| &session.record);
+        let spare = ended.min_by_key(|record| record.agent != COMMAND_LINE)?;
+        (outside.count() > SESSIONS_KEPT).then_some(spare.id)
+    }
+
     /// Brings each checkpoint and press guard in line with the settings and allowances.
     pub(super) fn publish_rules(&self) {
         let (settings, base) = (&self.settings.good, base_rules(&self.settings.good));
@@ -215,12 +230,10 @@ impl Hub {
                 );
             }
             state.sessions.insert(id, Session { record, live: Some(live) });
-            let outside = state.sessions.values().filter(|session| session.record.conversation.is_none());
-            let oldest = outside
-                .clone()
-                .find(|session| session.live.is_none())
-                .filter(|_| outside.count() > SESSIONS_KEPT as usize);
-            oldest.map(|session| session.record.id).map(|oldest| state.sessions.remove(&oldest));
+            if let Some(spare) = state.spare_session() {
+                state.sessions.remove(&spare);
+                self.history.delete(spare);
+            }
             Ok(id)
         })
     }
@@ -244,6 +257,10 @@ impl Hub {
             state.running_steps.retain(|step| step.session != id);
             let session = state.sessions.get_mut(&id)?;
             let live = session.live.take();
+            if session.record.conversation.is_none() && session.record.folder.starts_with(self.home.session_folders()) {
+                // This fails, as it should, if the folder holds anything.
+                let _ = std::fs::remove_dir(&session.record.folder);
+            }
             if session.record.steps == 0 && session.record.title.is_empty() {
                 state.sessions.remove(&id);
             }
@@ -289,6 +306,10 @@ impl Hub {
     /// Cancelled when the person stops the agents, or the session ends.
     pub fn stop_signal(&self, id: SessionId) -> Result<CancellationToken> {
         Ok(self.state.lock().live(id)?.calls.clone())
+    }
+
+    pub fn declined_providers(&self, id: SessionId) -> Vec<&'static str> {
+        self.state.lock().live(id).map(|live| live.declined.clone()).unwrap_or_default()
     }
 
     pub fn has_news(&self, id: SessionId) -> bool {

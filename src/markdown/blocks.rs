@@ -116,7 +116,7 @@ impl Reader<'_> {
                 }
             }
             Tag::Heading { level, .. } => {
-                content.add(Block::Heading { level: level as u8, inlines: self.content(style).inlines })
+                content.add(Block::Heading { level: level as u8, inlines: self.one_line(style) })
             }
             Tag::CodeBlock(_) => content.add(Block::Code {
                 text: words_of(&self.content(&Style { code: true, ..Style::default() }).inlines).trim_end().into(),
@@ -127,14 +127,17 @@ impl Reader<'_> {
             Tag::Table(_) => content.add(Block::Table { rows: self.content(style).rows }),
             Tag::TableHead => content.rows.push(self.content(&Style { strong: true, ..Style::default() }).cells),
             Tag::TableRow => content.rows.push(self.content(style).cells),
-            Tag::TableCell => {
-                // A row has no room for a picture.
-                let pictures = std::mem::take(&mut self.pictures);
-                content.cells.push(self.content(style).inlines);
-                self.pictures = pictures;
-            }
+            Tag::TableCell => content.cells.push(self.one_line(style)),
             _ => self.content(style).into_blocks().into_iter().for_each(|block| content.add(block)),
         }
+    }
+
+    /// For a heading or a cell, which has no room for a picture.
+    fn one_line(&mut self, style: &Style) -> Vec<Inline> {
+        let pictures = std::mem::take(&mut self.pictures);
+        let inlines = self.content(style).inlines;
+        self.pictures = pictures;
+        inlines
     }
 
     fn prose(&mut self, text: &str, content: &mut Content, style: &Style) {

@@ -15,6 +15,11 @@ static ADDRESS: LazyLock<Regex> = LazyLock::new(|| pattern(r#"https?://(?:[^\s()
 static HEADING: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(?:#+ .{1,30}|\*\*.{1,30}\*\*:?|\S{1,20}[:：]|Sources|References)$"));
 
+/// Only such a heading makes a plain numbered list one of sources, and not one of steps.
+static NAMES_SOURCES: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)source|r[eé]f[eé]ren|citation|quelle|fuente|font[ei]|bronnen|источник|出典|参考|来源|출처")
+});
+
 /// Each mark whose numbers all have a page, with those pages.
 pub fn marks(text: &str, sources: &[Source]) -> Vec<(Range<usize>, Vec<Source>)> {
     let page = |number: usize| {
@@ -43,7 +48,9 @@ pub fn split_off_list<'a>(text: &'a str, known: &[Source]) -> (&'a str, Vec<Sour
     }
     match last_line(rest) {
         _ if listed.is_empty() || rest.matches("```").count() % 2 == 1 => ("", Vec::new()),
-        Some((before, line)) if HEADING.is_match(line) => (before.strip_suffix("\n---").unwrap_or(before), listed),
+        Some((before, line)) if HEADING.is_match(line) && (!needs_heading || NAMES_SOURCES.is_match(line)) => {
+            (before.strip_suffix("\n---").unwrap_or(before), listed)
+        }
         _ if needs_heading => ("", Vec::new()),
         _ => (rest, listed),
     }

@@ -126,7 +126,7 @@ pub fn short_name(address: &str) -> String {
 }
 
 pub fn is_on_the_web(address: &str) -> bool {
-    Url::parse(address).is_ok_and(|url| ["http", "https"].contains(&url.scheme()))
+    Url::parse(address).is_ok_and(|url| crate::guard::address::is_web(&url))
 }
 
 #[cfg(test)]

@@ -42,6 +42,16 @@ fn a_list_that_nothing_cites_stays_in_the_answer() {
 }
 
 #[test]
+fn steps_with_links_are_no_list_of_sources() {
+    let document = Document::of_reply(
+        "So [1].\n\n## Next ![a](https://c.example/c)\n1. Get https://a.example",
+        &[],
+        &["https://c.example/c".into()],
+    );
+    assert!(document.prose().contains("Next") && document.sources.is_empty(), "{document:?}");
+}
+
+#[test]
 fn without_a_list_a_number_is_the_searchs() {
     let known =
         [1, 2, 3].map(|number| Source { number, title: "T".into(), address: format!("https://s{number}.example/") });

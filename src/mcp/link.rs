@@ -13,6 +13,7 @@ use super::wire::{self, Command, FromHub, ToHub};
 use crate::store::Home;
 
 const START_DEADLINE: Duration = Duration::from_secs(20);
+const ANSWER_DEADLINE: Duration = Duration::from_secs(20);
 const RETRY: Duration = Duration::from_millis(2);
 /// A hub that was ending may have kept the new one from starting. On macOS the launcher ends at once in any case.
 const RESTART_AFTER: Duration = Duration::from_millis(if matches!(SYSTEM, System::MacOs) { 5_000 } else { 500 });
@@ -28,6 +29,10 @@ pub enum Error {
     Start(String),
     #[error("Errand ended before it answered. Calling again starts it anew.")]
     Lost,
+    #[error("Errand is running, and does not answer. End its process; the next call starts it anew.")]
+    Silent,
+    #[error("This folder's name is not UTF-8. Rename it, or work in another.")]
+    FolderName,
     #[error("{0}")]
     Refused(String),
 }
@@ -66,8 +71,14 @@ impl Link {
     }
 
     pub async fn request(&mut self, message: ToHub) -> Result<FromHub, Error> {
+        if matches!(&message, ToHub::Open { folder, .. } if folder.to_str().is_none()) {
+            return Err(Error::FolderName);
+        }
+        // A card takes as long as the person does.
+        let patience =
+            if matches!(message, ToHub::Command(Command::Set { .. })) { Duration::MAX } else { ANSWER_DEADLINE };
         self.outgoing.send(message).await.map_err(|_| Error::Lost)?;
-        match self.incoming.next().await {
+        match tokio::time::timeout(patience, self.incoming.next()).await.map_err(|_| Error::Silent)? {
             Some(Ok(FromHub::Refused(cause))) => Err(Error::Refused(cause)),
             Some(Ok(answer)) => Ok(answer),
             _ => Err(Error::Lost),
@@ -80,7 +91,7 @@ impl Link {
 }
 
 fn start_hub(home: &Home) -> io::Result<Child> {
-    let (program, has_display) = (std::env::current_exe()?, errand_platform::has_display());
+    let (program, has_display) = (process::own_program()?, errand_platform::has_display());
     let mut command = if has_display {
         process::app_launcher(&program, &home.environment())
     } else {

@@ -38,6 +38,10 @@ pub enum Error {
     Silent,
     #[error("The model server cut its answer off.")]
     Cut,
+    #[error(
+        "The model ran out of room before it had finished. Give its server a longer context, or start a new conversation."
+    )]
+    RanOut,
     #[error("The model gave an empty answer. The conversation may be longer than its server's context.")]
     Empty,
     #[error("The server's answer is not a chat completion. Check the address, which usually ends in /v1.")]

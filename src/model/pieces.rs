@@ -30,6 +30,7 @@ pub struct ToolCall {
 pub struct Joined {
     pub is_whole: bool,
     has_begun: bool,
+    ran_out: bool,
     content: String,
     /// With their index in the stream.
     calls: Vec<(Option<u64>, ToolCall)>,
@@ -39,6 +40,7 @@ impl Joined {
     pub fn add(&mut self, choice: &Value, heard: &mut impl FnMut(Piece<'_>)) {
         let (delta, text) = (&choice["delta"], |value: &Value| value.as_str().unwrap_or_default().to_owned());
         (self.has_begun, self.is_whole) = (true, self.is_whole || choice["finish_reason"].is_string());
+        self.ran_out |= choice["finish_reason"] == "length";
         heard(Piece::Thought(delta["reasoning"].as_str().or(delta["reasoning_content"].as_str()).unwrap_or_default()));
         let before = split_thought(&self.content).map(str::len);
         self.content += &text(&delta["content"]);
@@ -72,6 +74,7 @@ impl Joined {
         let text = split_thought(&self.content)[1].trim().to_owned();
         match (self.has_begun, self.is_whole) {
             (true, false) => Err(Error::Cut),
+            _ if self.ran_out => Err(Error::RanOut),
             _ if text.is_empty() && self.calls.is_empty() => Err(Error::Empty),
             _ => Ok(Reply { text, calls: self.calls.into_iter().map(|(_, call)| call).collect() }),
         }
@@ -112,6 +115,13 @@ mod tests {
     fn thinking_is_told_from_the_answer_wherever_the_pieces_break() {
         let (reply, heard) = join(&["<th", "ink>Hm", "m</th", "ink>Ot", "ters"].map(|text| json!({"content": text})));
         assert_eq!((&*reply.text, heard), ("Otters", ["Hmm".into(), "Otters".into()]));
+    }
+
+    #[test]
+    fn an_answer_that_ends_at_the_limit_is_not_whole() {
+        let mut joined = Joined::default();
+        joined.add(&json!({"delta": {"content": "Half"}, "finish_reason": "length"}), &mut |_| ());
+        assert_eq!(joined.finish(), Err(Error::RanOut));
     }
 
     #[test]

@@ -13,7 +13,7 @@ use hyper::{Method, Request, Response, StatusCode, Uri, header};
 use hyper_util::rt::TokioIo;
 use parking_lot::Mutex;
 use tokio::net::TcpStream;
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tokio_util::task::AbortOnDropHandle;
 
@@ -47,6 +47,12 @@ struct Shared {
 
 /// The server that a browser's connection last spoke plain HTTP with.
 type Upstream = Mutex<Option<(Endpoint, SendRequest<Incoming>)>>;
+
+/// One from the browser. It counts against the limit for as long as its service or its tunnel holds this.
+struct Connection {
+    upstream: Upstream,
+    _place: OwnedSemaphorePermit,
+}
 
 impl DeadEnd {
     pub async fn open() -> io::Result<Self> {
@@ -102,37 +108,40 @@ impl Shared {
                 continue;
             };
             let _ = stream.set_nodelay(true);
-            // The service lives as long as the connection, and holds its place.
-            let (shared, upstream) = (self.clone(), Arc::new((Upstream::default(), place)));
-            let service = hyper::service::service_fn(move |request| {
-                let (shared, upstream) = (shared.clone(), upstream.clone());
-                async move { shared.pass(request, &upstream.0).await }
-            });
+            let (shared, connection) =
+                (self.clone(), Arc::new(Connection { upstream: Mutex::default(), _place: place }));
+            let service = hyper::service::service_fn(move |request| shared.clone().pass(request, connection.clone()));
             let mut server = hyper::server::conn::http1::Builder::new();
             server.preserve_header_case(true).auto_date_header(false);
             self.spawn(server.serve_connection(TokioIo::new(stream), service).with_upgrades());
         }
     }
 
-    async fn pass(self: Arc<Self>, request: Request<Incoming>, upstream: &Upstream) -> hyper::Result<Answer> {
+    async fn pass(self: Arc<Self>, request: Request<Incoming>, connection: Arc<Connection>) -> hyper::Result<Answer> {
         let Some(endpoint) =
             request.uri().authority().and_then(|authority| authority.as_str().parse::<Endpoint>().ok())
         else {
             return Ok(plain(StatusCode::BAD_REQUEST, "This is a proxy.".into()));
         };
         if request.method() == Method::CONNECT {
-            self.tunnel(request, endpoint).await
+            self.tunnel(request, endpoint, connection).await
         } else {
-            self.forward(request, endpoint, upstream).await
+            self.forward(request, endpoint, &connection.upstream).await
         }
     }
 
-    async fn tunnel(self: Arc<Self>, request: Request<Incoming>, endpoint: Endpoint) -> hyper::Result<Answer> {
+    async fn tunnel(
+        self: Arc<Self>,
+        request: Request<Incoming>,
+        endpoint: Endpoint,
+        connection: Arc<Connection>,
+    ) -> hyper::Result<Answer> {
         let (mut server, ip) = match self.connect(&endpoint).await {
             Ok(connected) => connected,
             Err(trouble) => return Ok(refusal(&trouble)),
         };
         self.spawn_while_allowed(endpoint, ip, async move {
+            let _counted = connection;
             if let Ok(browser) = hyper::upgrade::on(request).await {
                 let _ = tokio::io::copy_bidirectional(&mut TokioIo::new(browser), &mut server).await;
             }

@@ -13,7 +13,7 @@ use super::dial::{Trouble, clear};
 use crate::guard::address::Endpoint;
 use crate::guard::network::Rules;
 
-pub const USER_AGENT: &str = concat!("Mozilla/5.0 (compatible; Errand/", env!("CARGO_PKG_VERSION"), ")");
+const USER_AGENT: &str = concat!("Mozilla/5.0 (compatible; Errand/", env!("CARGO_PKG_VERSION"), ")");
 const CONNECT_DEADLINE: Duration = Duration::from_secs(15);
 
 /// Reading the system's certificates takes a while, so plain http does without.

@@ -28,7 +28,7 @@ static CAPTION: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i-u)caption|cutli
 /// How a line starts that points away from the article.
 static POINTER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?i)^[^a-z0-9©]*(?:(?:read|see) (?:more|also|next)|related|also read|more(?: from .{0,30})?:|watch:|don.t miss|recommended|advertisement|story continues|share (?:this|on)|click here|sign up|subscribe (?:to|now|here)|follow (?:us|.{0,40} on (?:twitter|facebook|instagram))|copyright |©|(?:photo|image)(?: credit)?:|tags?:|filed under)",
+        r"(?i)^[^a-z0-9©]*(?:(?:read|see) (?:more|also|next)|(?:related|recommended)(?: (?:articles?|stories|posts?|reading|content|links?|videos?|coverage|news|for you))?(?::|\s*$)|also read|more(?: from .{0,30})?:|watch:|don.t miss|advertisement|story continues|share (?:this|on)|click here|sign up|subscribe (?:to|now|here)|follow (?:us|.{0,40} on (?:twitter|facebook|instagram))|copyright (?:©|\(c\)|[0-9])|©|(?:photo|image)(?: credit)?:|tags?:|filed under)",
     )
 });
 
@@ -61,12 +61,13 @@ fn remove_named(page: &Dom, names: &Regex) {
     let (all_prose, all_text) = (prose(&body), length_of(&body));
     let mut waiting = body.element_children();
     while let Some(node) = waiting.pop() {
-        let is_named = ["class", "id"].into_iter().filter_map(|name| node.attr(name)).any(|name| names.is_match(&name));
-        let is_word = || {
-            node.is("p *, pre *, td *")
-                || node.has_name("section") && node.is(":has(> h2, > h3)") && node.attr("class").is_none()
-        };
-        if is_named && prose(&node) * 3 <= all_prose && length_of(&node) * 3 <= all_text && !is_word() {
+        let has = |attribute: &str| node.attr(attribute).is_some_and(|name| names.is_match(&name));
+        // A section's id is made from its heading, which may be about cookies or authors.
+        let is_section =
+            || node.is("h1, h2, h3, h4, h5, h6") || node.is("section, .section") && node.is(":has(> h2, > h3, > h4)");
+        let is_named = has("class") || (has("id") && !is_section());
+        if is_named && prose(&node) * 3 <= all_prose && length_of(&node) * 3 <= all_text && !node.is("p *, pre *, td *")
+        {
             node.remove_from_parent();
         } else {
             waiting.extend(node.element_children());

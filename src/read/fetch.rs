@@ -5,6 +5,7 @@ use reqwest::StatusCode;
 use url::Url;
 
 use super::Error;
+use crate::guard::address::is_web;
 use crate::guard::network::Rules;
 use crate::guard::rules::Use;
 use crate::net::http;
@@ -33,10 +34,7 @@ pub async fn fetch(mut url: Url, rules: &Rules) -> Result<Fetched, Error> {
         let response = request.send().await.map_err(http::Error::from)?;
         let status = response.status();
         if let Some(location) = response.headers().get("location").filter(|_| status.is_redirection()) {
-            let next = url
-                .join(&String::from_utf8_lossy(location.as_bytes()))
-                .ok()
-                .filter(|next| ["http", "https"].contains(&next.scheme()));
+            let next = url.join(&String::from_utf8_lossy(location.as_bytes())).ok().filter(is_web);
             let next = next.ok_or(Error::BadRedirect)?;
             rules.book.judge_redirect(&url, &Use::of("web_read", Some(&next)))?;
             url = next;

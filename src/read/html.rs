@@ -6,6 +6,7 @@ use htmd::options::{BulletListMarker, Options};
 use url::Url;
 
 use super::{Document, Error, Format, article, nesting, plain_text};
+use crate::text::squeeze;
 
 /// A page that has scripts and less text than this has not been built yet.
 const SHELL_TEXT: usize = 150;
@@ -43,7 +44,7 @@ pub fn read(html: &str, url: &Url, format: Format) -> Result<Document, Error> {
         Format::Markdown => markdown(&body),
     };
     Ok(Document {
-        title: found.title.split_whitespace().collect::<Vec<_>>().join(" "),
+        title: squeeze(&found.title),
         address: url.to_string(),
         date: found.date.or(date).and_then(|date| day_of(&date)),
         content,
@@ -89,6 +90,7 @@ fn markdown(body: &Selection<'_>) -> String {
     for table in body.select("table:not(:has(th)):not(:has(table))").iter() {
         table.select_single("tr").select("td").rename("th");
     }
+    body.select("pre br").replace_with_html("\n");
     for block in body.select("pre:not(:has(code))").nodes() {
         let code = block.tree.new_element("code");
         code.set_text(block.text());
@@ -103,8 +105,10 @@ fn markdown(body: &Selection<'_>) -> String {
     };
     let markdown = HtmlToMarkdown::builder().options(options).build().convert(&*body.inner_html()).unwrap_or_default();
     // The padding that lines a table up costs tokens.
+    let mut in_code = false;
     let unpadded = |line: &str| {
-        if line.starts_with("| ") {
+        in_code ^= line.trim_start().starts_with("```");
+        if line.starts_with("| ") && !in_code {
             line.split_whitespace()
                 .map(|word| if word.len() > 3 && word.bytes().all(|byte| byte == b'-') { "---" } else { word })
                 .collect::<Vec<_>>()
@@ -114,4 +118,23 @@ fn markdown(body: &Selection<'_>) -> String {
         }
     };
     markdown.lines().map(unpadded).collect::<Vec<_>>().join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_manual_keeps_its_sections_and_its_code() {
+        let page = format!(
+            "<meta name=generator content=Sphinx><main><p>{}</p><div class=section id=cookies><h2 id=session-cookies>Session cookies</h2>\
+             <pre>a<br>| id  | b |</pre></div><div id=cookie-banner>Accept all</div></main>",
+            "Words of the manual. ".repeat(30)
+        );
+        let text = read(&page, &"https://a.example".parse().unwrap(), Format::Markdown).unwrap().content;
+        assert!(
+            text.contains("## Session cookies") && text.contains("a\n| id  | b |") && !text.contains("Accept"),
+            "{text}"
+        );
+    }
 }

@@ -1,6 +1,6 @@
 //! Cuts a text into parts that each fit a reply.
 
-use crate::tokens::estimate;
+use crate::tokens::room_for;
 
 const WORDS: usize = 3_000;
 const TOKENS: usize = 6_000;
@@ -12,7 +12,7 @@ const LONGEST_PIECE: usize = 4_000;
 pub fn split(text: &str) -> Vec<&str> {
     let (mut parts, mut start, mut end, mut words, mut tokens) = (Vec::new(), 0, 0, 0, 0);
     for piece in text.split_inclusive('\n').flat_map(pieces) {
-        let (more_words, more_tokens) = (piece.split_whitespace().count(), estimate(piece).max(piece.len() / 4) + 1);
+        let (more_words, more_tokens) = (piece.split_whitespace().count(), room_for(piece));
         if words + more_words > WORDS || tokens + more_tokens > TOKENS || end + piece.len() - start > BYTES {
             parts.push(&text[start..end]);
             (start, words, tokens) = (end, 0, 0);
@@ -39,6 +39,7 @@ pub fn pieces(mut line: &str) -> impl Iterator<Item = &str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::tokens::estimate;
 
     #[test]
     fn any_text_is_cut_into_parts_that_fit_and_lose_nothing() {

@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::process::Stdio;
 use std::time::Duration;
 
+use errand_platform::process;
 use serde::{Deserialize, Serialize};
 use tokio::io::AsyncWriteExt;
 use tokio::sync::Semaphore;
@@ -29,6 +30,8 @@ pub enum Error {
     Damaged(String),
     #[error("The PDF was not read: it took too much time or memory, or holds over 20 MB of text.")]
     TooCostly,
+    #[error("The PDF was not read, since Errand could not run its parser: {0}. Restarting Errand may help.")]
+    NoParser(String),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -43,7 +46,9 @@ struct Parsed {
 pub(super) async fn read(bytes: Vec<u8>, file: Document) -> Result<Document, Error> {
     let _turn = AT_ONCE.acquire().await;
     let parsing = async {
-        let mut command = tokio::process::Command::new(std::env::current_exe()?);
+        let mut command = tokio::process::Command::new(process::own_program()?);
+        // On Windows it would otherwise open a console.
+        process::in_a_group_of_its_own(command.as_std_mut());
         let mut child = command
             .arg(COMMAND)
             .stdin(Stdio::piped())
@@ -57,7 +62,7 @@ pub(super) async fn read(bytes: Vec<u8>, file: Document) -> Result<Document, Err
     let output = tokio::time::timeout(DEADLINE, parsing)
         .await
         .map_err(|_| Error::TooCostly)?
-        .map_err(|cause| Error::Damaged(cause.to_string()))?;
+        .map_err(|cause| Error::NoParser(cause.to_string()))?;
     let parsed = serde_json::from_slice::<Result<Parsed, Error>>(&output.stdout)
         .map_err(|_| Error::Damaged("its parser crashed or ran out of memory".into()))??;
     let date = parsed
@@ -75,7 +80,7 @@ pub(super) async fn read(bytes: Vec<u8>, file: Document) -> Result<Document, Err
 
 /// Reads a PDF from stdin, and writes what it holds to stdout.
 pub fn serve() -> io::Result<()> {
-    errand_platform::process::limit_memory(MOST_MEMORY);
+    process::limit_memory(MOST_MEMORY);
     // It must not outlive a hub that was killed.
     std::thread::spawn(|| {
         std::thread::sleep(DEADLINE);

@@ -2,8 +2,9 @@ use std::time::Duration;
 
 use futures::future::BoxFuture;
 
-use super::provider::{Allowance, Facts, Failure, HOUR, Job, Provider, Response, WHILE, rows, text};
-use super::query::Hit;
+use super::hits::Hit;
+use super::provider::{Allowance, Facts, Failure, HOUR, Job, Provider, WHILE};
+use super::response::{Response, rows, text};
 use crate::net::http;
 
 const PAGE: usize = 20;

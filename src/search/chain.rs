@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use serde::Serialize;
 
+use super::hits::{Hit, Hits};
 use super::provider::{Allowance, Failure, Job, Provider};
-use super::query::{Hit, Hits, Query};
+use super::query::Query;
 use crate::guard::address;
 use crate::guard::secrets::MASK;
 use crate::net::http;

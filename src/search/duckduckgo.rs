@@ -4,8 +4,9 @@ use dom_query::{Document, Selection};
 use futures::future::BoxFuture;
 use url::Url;
 
-use super::provider::{Facts, Failure, Job, Provider, Response};
-use super::query::Hit;
+use super::hits::Hit;
+use super::provider::{Facts, Failure, Job, Provider};
+use super::response::Response;
 
 const MOST_PAGES: usize = 8;
 const AFTER_A_CHECK: Duration = Duration::from_secs(900);

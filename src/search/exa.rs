@@ -1,8 +1,10 @@
 use futures::future::BoxFuture;
 use serde_json::json;
 
-use super::provider::{Facts, Failure, Job, Provider, Response, only_given, rows, text};
-use super::query::{Hit, MOST_RESULTS};
+use super::hits::Hit;
+use super::provider::{Facts, Failure, Job, Provider};
+use super::query::MOST_RESULTS;
+use super::response::{Response, only_given, rows, text};
 
 pub struct Exa;
 

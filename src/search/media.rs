@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::provider::{Response, text};
+use super::response::{Response, text};
 use super::wikipedia::{Access, Wikipedia};
 use super::{Chain, Query, Setup};
 use crate::guard::address;
@@ -147,9 +147,9 @@ fn is_about(title: &str, name: &str) -> bool {
 }
 
 fn is_a_real_picture(address: &Url) -> bool {
-    let path = address.path().to_lowercase();
-    address.scheme().starts_with("http")
-        && !["logo", "default", "placeholder", "favicon", ".svg", ".ico"].iter().any(|word| path.contains(word))
+    let file = address.path().rsplit('/').next().unwrap_or_default().to_lowercase();
+    address::is_web(address)
+        && !["logo", "default", "placeholder", "favicon", ".svg", ".ico"].iter().any(|word| file.contains(word))
 }
 
 fn video_id(address: &str) -> Option<String> {

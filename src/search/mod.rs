@@ -4,18 +4,21 @@ mod brave;
 mod chain;
 mod duckduckgo;
 mod exa;
+mod hits;
 pub mod media;
 mod naget;
 mod openai;
 mod provider;
 mod query;
+mod response;
 mod searxng;
 mod wikipedia;
 
 pub use chain::{Answer, Chain, Health, NoAnswer, Setup};
+pub use hits::Hit;
 pub use naget::filter_context;
 pub use provider::{Allowance, Facts, Provider};
-pub use query::{Hit, MOST_RESULTS, Query, shorten};
+pub use query::{MOST_RESULTS, Query};
 
 /// In the default order.
 pub static PROVIDERS: [&dyn Provider; 6] =

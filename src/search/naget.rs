@@ -2,8 +2,10 @@ use futures::future::BoxFuture;
 use serde_json::{Value, json};
 
 use super::Setup;
-use super::provider::{Allowance, Facts, Failure, HOUR, Job, Provider, Response, WHILE, only_given, rows, text};
-use super::query::{Hit, Query};
+use super::hits::Hit;
+use super::provider::{Allowance, Facts, Failure, HOUR, Job, Provider, WHILE};
+use super::query::Query;
+use super::response::{Response, only_given, rows, text};
 
 pub struct Naget;
 

@@ -1,8 +1,9 @@
 use futures::future::BoxFuture;
 use serde_json::{Value, json};
 
-use super::provider::{Facts, Failure, HOUR, Job, Provider, Response, only_given, rows, text};
-use super::query::Hit;
+use super::hits::Hit;
+use super::provider::{Facts, Failure, HOUR, Job, Provider};
+use super::response::{Response, only_given, rows, text};
 
 const MODEL: &str = "gpt-5-mini";
 

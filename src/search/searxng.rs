@@ -1,7 +1,8 @@
 use futures::future::BoxFuture;
 
-use super::provider::{Facts, Failure, HOUR, Job, MOMENT, Provider, Response, WHILE, rows, text};
-use super::query::Hit;
+use super::hits::Hit;
+use super::provider::{Facts, Failure, HOUR, Job, MOMENT, Provider, WHILE};
+use super::response::{Response, rows, text};
 
 const MOST_PAGES: u32 = 12;
 
@@ -51,6 +52,10 @@ impl Provider for Searxng {
                         .fold(request, |request, (user, password)| request.basic_auth(user, Some(password))),
                 )
                 .await?;
+                // An engine that is down is no failure once the others have run out of pages.
+                if page > 1 && response.json["results"].as_array().is_some_and(Vec::is_empty) {
+                    break;
+                }
                 let results = check(&response)?;
                 let hit = |row: &serde_json::Value| Hit {
                     title: text(&row["title"]),

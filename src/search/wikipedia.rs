@@ -8,7 +8,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::media::Picture;
-use super::provider::{Response, rows, text};
+use super::response::{Response, rows, text};
 use crate::guard::words::Plain;
 use crate::net::http;
 
@@ -163,7 +163,8 @@ fn is_of_kind(page: &Value, kind: &str) -> bool {
 /// A place's lead picture is often its flag or a map.
 fn picture_of(page: &Value) -> Option<Picture> {
     let file = text(&page["pageimage"]).to_lowercase();
-    let is_symbol = ["flag_of", "coat_of_arms", "_map", "map_of", "locator"].iter().any(|word| file.contains(word));
+    let is_symbol =
+        ["flag_of", "coat_of_arms", "_map_", "_map.", "map_of", "locator"].iter().any(|word| file.contains(word));
     let address = Url::parse(page["thumbnail"]["source"].as_str().filter(|_| !is_symbol)?).ok()?;
     Some(Picture { address: address.into(), page: text(&page["fullurl"]) })
 }

@@ -16,8 +16,6 @@ use crate::guard::{Redacted, RedactedData};
 
 /// Never edit one that was released; add the next.
 const MIGRATIONS: &[M<'static>] = &[M::up(include_str!("migrations/001_sessions_and_steps.sql"))];
-/// Conversations do not count, and stay until the person deletes them.
-pub const SESSIONS_KEPT: u32 = 500;
 /// Messages stay.
 pub const STEPS_KEPT: u32 = 5_000;
 const PICTURE_DAYS: i64 = 30;
@@ -319,19 +317,8 @@ fn write_session(database: &Connection, session: &SessionRecord) -> rusqlite::Re
     let conversation = conversation.as_ref().map(|conversation| serde_json::json!(conversation).to_string());
     let write = "INSERT INTO session VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE SET agent = ?2, title = ?5, conversation = ?6
                  WHERE title != ?5 OR conversation IS NOT ?6";
-    if database.prepare_cached(write)?.execute(params![
-        id.0,
-        agent,
-        folder.to_string_lossy(),
-        started,
-        title,
-        conversation
-    ])? > 0
-    {
-        let oldest = "DELETE FROM session WHERE id IN (SELECT id FROM session WHERE conversation IS NULL ORDER BY id DESC LIMIT -1 OFFSET ?)";
-        database.execute(oldest, [SESSIONS_KEPT])?;
-    }
-    Ok(())
+    let values = params![id.0, agent, folder.to_string_lossy(), started, title, conversation];
+    database.prepare_cached(write)?.execute(values).map(drop)
 }
 
 fn json<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> rusqlite::Result<Option<T>> {
@@ -389,11 +376,10 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn the_oldest_sessions_and_steps_go() {
+    async fn the_oldest_steps_go() {
         let (history, _) = History::open(":memory:".as_ref(), |error| panic!("{error}")).unwrap();
-        (1..=i64::from(SESSIONS_KEPT) + 1).for_each(|session| drop(add(&history, session, 1)));
+        add(&history, 2, 1);
         let newest = add(&history, 2, STEPS_KEPT + 1);
-        assert_eq!(history.steps(SessionId(1), 0..=u32::MAX).await.unwrap(), []);
         assert_eq!(history.steps(SessionId(2), 0..=u32::MAX).await.unwrap(), [newest]);
     }
 

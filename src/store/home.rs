@@ -42,7 +42,8 @@ impl Home {
 
     pub fn at(path: &Path) -> Result<Self, Error> {
         let made = errand_platform::private::create_folder(path).and_then(|()| std::path::absolute(path));
-        made.map(Self).map_err(|cause| Error::Unusable { path: path.into(), cause })
+        // The keychain knows the folder by its spelling, so a closing slash must not count.
+        made.map(|path| Self(path.components().collect())).map_err(|cause| Error::Unusable { path: path.into(), cause })
     }
 
     /// `None` while another hub holds it.

@@ -6,6 +6,7 @@ use std::{fs, io};
 use serde::{Deserialize, Serialize};
 
 use super::replace;
+use crate::text::squeeze;
 
 const NOTE: &str = "errand.json";
 const MOST: usize = 50;
@@ -71,7 +72,7 @@ impl Profiles {
         };
         all.into_iter()
             .find(|profile| profile.is_called(typed))
-            .ok_or_else(|| Error::Unknown(tidy(typed).chars().take(LONGEST_NAME).collect(), others))
+            .ok_or_else(|| Error::Unknown(squeeze(typed).chars().take(LONGEST_NAME).collect(), others))
     }
 
     pub fn create(&self, name: &str, now: i64) -> Result<Profile, Error> {
@@ -92,7 +93,7 @@ impl Profiles {
     }
 
     fn free_name(&self, typed: &str, except: Option<&Path>) -> Result<String, Error> {
-        let name = tidy(typed);
+        let name = squeeze(typed);
         if !(1..=LONGEST_NAME).contains(&name.chars().count()) {
             return Err(Error::BadName);
         }
@@ -103,7 +104,7 @@ impl Profiles {
 
 impl Profile {
     pub fn is_called(&self, typed: &str) -> bool {
-        self.name.to_lowercase() == tidy(typed).to_lowercase()
+        self.name.to_lowercase() == squeeze(typed).to_lowercase()
     }
 
     pub fn save(&self) -> Result<(), Error> {
@@ -126,10 +127,6 @@ impl Profile {
     pub fn delete(&self) -> Result<(), Error> {
         Ok(fs::remove_dir_all(&self.folder)?)
     }
-}
-
-fn tidy(typed: &str) -> String {
-    typed.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 #[cfg(test)]

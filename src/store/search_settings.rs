@@ -93,11 +93,11 @@ impl Search {
 
     /// Whether `new` sends searches or keys somewhere else, or reads another variable.
     pub(super) fn is_redirected_by(&self, new: &Self) -> bool {
-        let places =
-            |provider: &Provider| [provider.address.clone(), provider.address_env.clone(), provider.key_env.clone()];
+        // An emptied address is the provider's own, which is somewhere else too.
         self.providers().zip(new.providers()).any(|((_, old), (_, new))| {
             (new.on && !old.on)
-                || places(old).into_iter().zip(places(new)).any(|(old, new)| old != new && !new.is_empty())
+                || (&old.address, &old.address_env) != (&new.address, &new.address_env)
+                || (old.key_env != new.key_env && !new.key_env.is_empty())
         })
     }
 

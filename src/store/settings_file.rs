@@ -76,18 +76,25 @@ impl Change {
         };
         let bad = |cause: String| Error::BadValue { key: key.clone(), cause };
         let old = value_in(&settings)?;
-        let mut all = serde_json::to_value(&settings).unwrap_or_default();
-        *key.split('.').fold(&mut all, |table, name| &mut table[name]) =
-            like(&old, typed_value, &key).map_err(|hint| bad(hint.into()))?;
-        let changed: Settings = serde_json::from_value(all).map_err(|cause| bad(cause.to_string()))?;
-        Ok(Self {
-            new: value_in(&changed)?,
-            typed: typed_value.into(),
-            loosens: settings.is_loosened_by(&changed),
-            switches_on: settings.search.completed_by(&changed.search),
-            key,
-            old,
-        })
+        let with = |value: Value| {
+            let mut all = serde_json::to_value(&settings).unwrap_or_default();
+            *key.split('.').fold(&mut all, |table, name| &mut table[name]) = value;
+            serde_json::from_value::<Settings>(all).map_err(|cause| bad(cause.to_string()))
+        };
+        let typed = typed_value.trim();
+        let (sign, rest) = typed.split_at(usize::from(old.is_array() && typed.starts_with(['+', '-'])));
+        let mut changed = with(like(&old, rest, &key).map_err(|hint| bad(hint.into()))?)?;
+        // Entries are compared as they are stored, not as they were typed.
+        if let ("+" | "-", Value::Array(had), Value::Array(given)) = (sign, &old, value_in(&changed)?) {
+            let others: Vec<_> = had.iter().filter(|entry| !given.contains(entry)).cloned().collect();
+            if sign == "-" && others.len() == had.len() {
+                return Err(bad(format!("it does not list {}", rest.trim())));
+            }
+            changed = with(if sign == "+" { [others, given].concat() } else { others }.into())?;
+        }
+        let switches_on = settings.search.completed_by(&changed.search);
+        let loosens = settings.is_loosened_by(&changed) || switches_on.is_some();
+        Ok(Self { new: value_in(&changed)?, typed: typed_value.into(), loosens, switches_on, key, old })
     }
 
     pub fn write(&self, path: &Path) -> Result<(), Error> {
@@ -147,8 +154,8 @@ fn like(model: &Value, typed: &str, key: &str) -> Result<Value, &'static str> {
         },
         Value::Number(_) => text.parse::<u64>().map(Value::from).map_err(|_| "it takes a whole number"),
         Value::Array(_) if key == "rule" => serde_json::from_str(typed).map_err(|_| "it takes a list of rules in JSON"),
-        Value::Array(old) => {
-            let (sign, list) = typed.trim().split_at(usize::from(typed.trim().starts_with(['+', '-'])));
+        Value::Array(_) => {
+            let list = typed.trim();
             let ends_entry = |character| match character {
                 ',' => !key.ends_with("commands"),
                 ' ' => !key.ends_with("commands") && !key.ends_with("_apps"),
@@ -158,12 +165,7 @@ fn like(model: &Value, typed: &str, key: &str) -> Result<Value, &'static str> {
                 let list = list.strip_prefix('[').and_then(|list| list.strip_suffix(']')).unwrap_or(list);
                 list.split(ends_entry).map(unquoted).filter(|entry| !entry.is_empty()).map(Value::from).collect()
             });
-            let others = old.iter().filter(|entry| !given.contains(entry)).cloned();
-            Ok(match sign {
-                "+" => others.chain(given.clone()).collect(),
-                "-" => others.collect(),
-                _ => given.into(),
-            })
+            Ok(given.into())
         }
         _ => Ok(text.into()),
     }
@@ -214,6 +216,14 @@ mod tests {
     }
 
     #[test]
+    fn an_entry_is_added_once_and_taken_away_however_it_is_typed() {
+        let before = "[browser]\nnever_sites = [\"example.org\"]\n";
+        assert_eq!(set(before, "browser.never_sites", "+https://Example.org/a").1, before);
+        assert_eq!(set(before, "browser.never_sites", "-https://Example.org/a").1, "[browser]\nnever_sites = []\n");
+        assert!(matches!(set(before, "browser.never_sites", "-other.org").0, Err(Error::BadValue { .. })));
+    }
+
+    #[test]
     fn rules_are_written_as_tables_and_keep_their_comments() {
         let before = "# No videos.\n[[rule]]\neffect = \"deny\"\ntool = \"web_media\"\n";
         let (_, after) = set(before, "rule", r#"[{"effect": "deny", "tool": "web_media"}, {"effect": "Ask"}]"#);
@@ -237,12 +247,14 @@ mod tests {
 
     #[test]
     fn only_some_changes_loosen() {
-        let before = "[network]\nallow_local = [\"localhost:1\", \"localhost:2\"]\n";
+        let before = "[network]\nallow_local = [\"localhost:1\", \"localhost:2\"]\n[search.openai]\naddress = 'https://a.example'";
         for (key, value, loosens) in [
             ("network.public_only", "off", true),
             ("network.allow_local", "localhost:3", true),
             ("network.allow_local", "localhost:2", false),
             ("computer.on", "on", true),
+            ("search.openai.address", "", true),
+            ("search.brave.key_hint", "x", true),
             ("computer.stop_key", "Ctrl+F9", true),
             ("browser.executable", "/bin/sh", true),
             ("browser.on", "off", false),

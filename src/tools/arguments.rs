@@ -35,8 +35,7 @@ fn simplify(schema: &mut Value) {
     }
 }
 
-pub fn read<T: DeserializeOwned + JsonSchema>(given: Value) -> Result<T> {
-    let given = conform(given, &schema::<T>().into());
+pub fn read<T: DeserializeOwned>(given: Value) -> Result<T> {
     serde_path_to_error::deserialize(given).map_err(|error| {
         let cause: String = error.inner().to_string().chars().take(400).collect();
         Failure::Arguments(if error.path().iter().count() == 0 { cause } else { format!("{}: {cause}", error.path()) })
@@ -44,7 +43,7 @@ pub fn read<T: DeserializeOwned + JsonSchema>(given: Value) -> Result<T> {
 }
 
 /// Turns "12" into 12, one step into a list of one, "Double-Click" into "double_click", and so on.
-fn conform(value: Value, schema: &Value) -> Value {
+pub fn conform(value: Value, schema: &Value) -> Value {
     match (schema["type"].as_str().unwrap_or_default(), value) {
         ("object", Value::Null) => Map::new().into(),
         ("object", Value::Object(fields)) => {

@@ -5,7 +5,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::arguments::{amount, bounded, held_keys, needs, plan};
-use super::browsing::{Browsing, Flow, proceed};
+use super::browsing::Browsing;
+use super::flow::{Flow, proceed};
 use super::{Call, Failure, Result, Tool};
 use crate::browser::{self, Action, Button, DialogAnswer, Direction, Settled, Target, Typed, View};
 use crate::guard::press::Stop;
@@ -99,7 +100,9 @@ impl Tool for BrowserAct {
             (steps.len(), Browsing::begin(call, self.browser.as_deref(), Opening::Again).await?);
         let (mut progress, mut outcome, mut done) = (Progress::default(), Ok(ControlFlow::Continue(())), 0);
         for (number, actions) in (1..).zip(steps) {
-            if done > 0 && browsing.call.time_left() < TIME_FOR_A_STEP {
+            if done > 0
+                && browsing.call.time_left() < TIME_FOR_A_STEP + actions.iter().map(Planned::pause).sum::<Duration>()
+            {
                 browsing.call.reply.line("The call's time is nearly up.");
                 break;
             }
@@ -140,6 +143,16 @@ impl Tool for BrowserAct {
             let _ = browsing.show_effect(&progress).await;
         }
         if failed { Err(Failure::Told) } else { Ok(()) }
+    }
+}
+
+impl Planned {
+    /// How long it waits whatever happens.
+    fn pause(&self) -> Duration {
+        match self {
+            Self::Act(Action::Wait { text: None, seconds }) => Duration::from_secs_f64(*seconds),
+            _ => Duration::ZERO,
+        }
     }
 }
 
@@ -222,10 +235,8 @@ impl Step {
             Verb::Forward => Action::Forward,
             Verb::Reload => Action::Reload,
         };
-        Ok(vec![match (&action, amount(self.amount, 0., f64::MAX)?.min(LONGEST_WAIT)) {
-            (Action::Click { .. }, seconds) if seconds > 0. && seconds < 1. => {
-                Planned::Hurried(action, Duration::from_secs_f64(seconds))
-            }
+        Ok(vec![match (&action, self.amount.filter(|seconds| *seconds > 0. && *seconds < 1.)) {
+            (Action::Click { .. }, Some(seconds)) => Planned::Hurried(action, Duration::from_secs_f64(seconds)),
             _ => Planned::Act(action),
         }])
     }
@@ -291,7 +302,7 @@ impl Browsing<'_> {
         // The line comes before what the person is asked, so a pop-up's step is confirmed as far as it can be.
         let hurried = Ok(Settled { busy: true, ..Settled::default() });
         let mut settled = tokio::time::timeout(patience, self.turn.settle(&mut mark)).await.unwrap_or(hurried);
-        let line = self.turn.confirm(done).await?;
+        let line = self.turn.confirm(done, &mark).await?;
         self.call.reply.line(format!("{prefix}{line}"));
         progress.lines.push(line);
         while let Err(error) = settled {
@@ -357,6 +368,10 @@ impl Browsing<'_> {
                 reply.line(if whole { "Changed:" } else { "New in view:" });
                 reply.page(changes.lines.join("\n"));
             }
+        }
+        if !changes.restyled.is_empty() {
+            reply.line("Controls that gained a CSS class, in order:");
+            reply.page(changes.restyled.join(", "));
         }
         if changes.is_cut {
             reply.line("More changed; browser_look shows it.");

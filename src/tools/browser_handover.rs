@@ -1,6 +1,5 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
-use url::Url;
 
 use super::browsing::Browsing;
 use super::{Call, Result, Tool};
@@ -27,15 +26,8 @@ impl Tool for BrowserHandover {
 
     async fn run(self, call: &mut Call) -> Result<()> {
         let browsing = Browsing::begin(call, self.browser.as_deref(), Opening::Again).await?;
-        let reason = self
-            .reason
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ")
-            .chars()
-            .take(LONGEST_REASON)
-            .collect::<String>();
-        let endpoint = Url::parse(&browsing.turn.tab()?.heading().1).ok().as_ref().and_then(Endpoint::of);
+        let reason = crate::text::squeeze(&self.reason).chars().take(LONGEST_REASON).collect::<String>();
+        let endpoint = Endpoint::at(&browsing.turn.tab()?.heading().1);
         browsing.call.reply.summary = Some(format!("Asked you: {reason}"));
         let browser = browsing.id.name.clone();
         let question = match endpoint.filter(|_| self.save_sign_in) {

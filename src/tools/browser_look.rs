@@ -1,7 +1,8 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::browsing::{Browsing, proceed};
+use super::browsing::Browsing;
+use super::flow::proceed;
 use super::{Call, Failure, Result, Tool};
 use crate::browser::View;
 use crate::hub::Opening;

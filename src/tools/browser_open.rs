@@ -1,7 +1,8 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::browsing::{Browsing, browser_id, proceed};
+use super::browsing::{Browsing, browser_id};
+use super::flow::proceed;
 use super::{Call, Failure, Result, Tool};
 use crate::browser::{self, View};
 use crate::guard::address::Endpoint;

@@ -3,7 +3,8 @@
 use std::ops::ControlFlow;
 
 use super::call::Asked;
-use super::{Call, Failure, Result};
+use super::flow::{Flow, proceed};
+use super::{Call, Result};
 use crate::browser::{self, Area, DialogAnswer, DialogKind, Mark, Part, Settled, Turn, View};
 use crate::guard::network::Refusal;
 use crate::guard::rules;
@@ -23,20 +24,6 @@ pub struct Browsing<'a> {
     pub turn: Turn,
     asks: usize,
 }
-
-/// `Break`: the call ends here, and the reply says why.
-pub type Flow<T = ()> = Result<ControlFlow<(), T>>;
-
-/// Returns from a function whose call ends, and otherwise gives the value.
-macro_rules! proceed {
-    ($flow:expr, $ended:expr) => {
-        match $flow? {
-            std::ops::ControlFlow::Continue(value) => value,
-            std::ops::ControlFlow::Break(()) => return Ok($ended),
-        }
-    };
-}
-pub(super) use proceed;
 
 pub fn browser_id(call: &Call, name: Option<&str>) -> BrowserId {
     BrowserId {
@@ -191,15 +178,5 @@ impl<'a> Browsing<'a> {
             tokio::task::spawn_blocking(move || picture::thumbnail(&picture::decode(&shot.jpeg)?)).await.ok()?.ok()
         };
         self.call.thumbnail = self.call.hub.can_ask().then(|| (PictureKind::Browser, Box::pin(picture) as _));
-    }
-}
-
-impl Asked {
-    pub fn flow(self) -> Flow {
-        match self {
-            Self::Granted => Ok(ControlFlow::Continue(())),
-            Self::Waiting => Ok(ControlFlow::Break(())),
-            Self::Denied => Err(Failure::Told),
-        }
     }
 }

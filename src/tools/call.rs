@@ -9,7 +9,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::{Instant, sleep_until, timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::browsing::Flow;
+use super::flow::Flow;
 use super::reply::Reply;
 use super::{Caller, Failure, Result};
 use crate::guard::rules::{Refusal, Use};

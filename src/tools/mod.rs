@@ -12,7 +12,10 @@ mod browsing;
 mod call;
 mod computer_act;
 mod computer_look;
+mod flow;
+mod reading;
 mod reply;
+mod screen;
 mod settings;
 mod wait_for_person;
 mod web_media;
@@ -147,6 +150,7 @@ impl Definition {
 }
 
 async fn begin<T: Tool>(given: Value, call: &mut Call) -> Result<()> {
+    let given = arguments::conform(given, &arguments::schema::<T>().into());
     // These judge their own addresses and providers, and an agent must always be able to hear an answer.
     if !["web_search", "web_read", "browser_open", "wait_for_person"].contains(&T::NAME) {
         let browser = call
@@ -155,7 +159,7 @@ async fn begin<T: Tool>(given: Value, call: &mut Call) -> Result<()> {
             .filter(|_| T::NAME.starts_with("browser_"));
         let status = browser.map(|browser| browser.status()).filter(|status| !status.person_drives);
         let page = status.and_then(|status| status.current()?.address.parse().ok());
-        browsing::proceed!(call.obey_rules(&guard::rules::Use::of(T::NAME, page.as_ref())).await, ());
+        flow::proceed!(call.obey_rules(&guard::rules::Use::of(T::NAME, page.as_ref())).await, ());
     }
     if T::NAME.starts_with("browser_")
         && call.hub.conversation(call.session).is_some_and(|conversation| !conversation.browser)

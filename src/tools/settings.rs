@@ -2,7 +2,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::arguments::needs;
-use super::browsing::proceed;
+use super::flow::proceed;
 use super::{Call, Failure, Result, Tool};
 use crate::guard::rules::Use;
 use crate::hub::{self, Question};
@@ -68,7 +68,11 @@ async fn get(call: &mut Call, key: &str) -> Result<()> {
             None => format!("{name} = {value}"),
         });
     }
-    let providers = if "search".starts_with(key.trim()) { hub.providers(call.session).await? } else { Vec::new() };
+    let key = key.trim().to_lowercase();
+    let is_meant = |name: &str| format!("search.{name}").starts_with(&key);
+    let wants_any = PROVIDERS.iter().any(|provider| is_meant(provider.facts().name));
+    let mut providers = if wants_any { hub.providers(call.session).await? } else { Vec::new() };
+    providers.retain(|setup| is_meant(setup.name()));
     for setup in providers {
         let health = hub.web.chain.health(&setup);
         let facts = [

@@ -4,7 +4,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio::time::{Instant, timeout_at};
 
-use super::browsing::{Browsing, proceed};
+use super::browsing::Browsing;
+use super::flow::proceed;
 use super::{Call, Result, Tool};
 use crate::browser::View;
 use crate::hub::{BrowserId, Opening};

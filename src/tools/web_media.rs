@@ -7,6 +7,7 @@ use super::{Call, Failure, Result, Tool};
 use crate::guard::rules::Use;
 use crate::read::{self, Format};
 use crate::search::media::{Item, Wanted};
+use crate::text::squeeze;
 
 const MOST_NAMES: usize = 20;
 const LONGEST_NAME: usize = 150;
@@ -31,9 +32,7 @@ impl Tool for WebMedia {
 
     async fn run(self, call: &mut Call) -> Result<()> {
         let (mut names, kind) = (Vec::new(), self.kind.unwrap_or_default().trim().to_lowercase());
-        for name in
-            self.names.iter().take(10 * MOST_NAMES).map(|name| name.split_whitespace().collect::<Vec<_>>().join(" "))
-        {
+        for name in self.names.iter().take(10 * MOST_NAMES).map(|name| squeeze(name)) {
             if !name.is_empty() && !names.contains(&name) {
                 names.push(name);
             }

@@ -1,15 +1,14 @@
-use std::sync::Arc;
 use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use url::Url;
 
-use super::browsing::proceed;
+use super::flow::proceed;
+use super::reading::read;
 use super::{Call, Failure, Result, Tool};
 use crate::guard::rules::{self, Use};
 use crate::guard::{address, network};
-use crate::hub::{Findings, Hub, Question, SessionId};
+use crate::hub::{Findings, Question};
 use crate::net::Trouble;
 use crate::read::{self, Document, Format, parts, passages};
 use crate::search;
@@ -114,53 +113,11 @@ impl Tool for WebRead {
     }
 }
 
-/// From the cache, or anew. `None`: it is still running after `patience`.
-pub(super) async fn read(
-    hub: &Arc<Hub>,
-    session: SessionId,
-    mut url: Url,
-    format: Format,
-    timeout: Duration,
-    patience: Duration,
-) -> Result<Option<Arc<Document>>> {
-    url.set_fragment(url.fragment().filter(|route| route.starts_with(['/', '!'])).map(String::from).as_deref());
-    hub.settings()?;
-    let (rules, reading) = (hub.rules(session)?, hub.clone());
-    let key = (url.clone(), format, rules.clone());
-    let work = async move {
-        let page = read::fetch(url, &rules).await?.read(format).await?;
-        if page.needs_scripts { Ok(build(&reading, session, page, format).await) } else { Ok(page) }
-    };
-    let in_time = async move {
-        tokio::time::timeout(timeout, work).await.unwrap_or(Err(read::Error::Timeout(timeout.as_secs())))
-    };
-    Ok(hub.web.pages.get(key, patience, in_time).await.transpose()?)
-}
-
-async fn build(hub: &Hub, session: SessionId, shell: Document, format: Format) -> Document {
-    let built = async {
-        let (html, address) = hub.render(session, &address::parse(&shell.address)?).await?;
-        Ok::<_, Failure>(read::read_html(html, address::parse(&address)?, format).await?)
-    };
-    match built.await {
-        Ok(page) => Document {
-            remark: Some("The page is built by its scripts, so it was read in a fresh browser.".into()),
-            ..page
-        },
-        Err(cause) => Document {
-            remark: Some(format!(
-                "The page may be built by its scripts, and they could not be run, so content may be missing. {cause}"
-            )),
-            ..shell
-        },
-    }
-}
-
 /// The passages, and who chose them. A local page is never sent to a service.
 async fn answer(call: &mut Call, address: &str, content: &str, question: &str) -> Result<(String, String)> {
     let (hub, mut by) = (&call.hub, "Errand".to_owned());
     let rules = hub.rules(call.session)?;
-    let is_public = match Url::parse(address).ok().as_ref().and_then(address::Endpoint::of) {
+    let is_public = match address::Endpoint::at(address) {
         Some(endpoint) => !endpoint.is_local_by_name() && rules.public_only && !rules.allows_local(&endpoint),
         None => false,
     };
@@ -184,18 +141,4 @@ async fn answer(call: &mut Call, address: &str, content: &str, question: &str) -
         .await
         .map_err(|_| Failure::Cancelled)?;
     Ok((best.join("\n"), by))
-}
-
-impl Call {
-    pub(super) fn show_part_of(&mut self, text: &str, part: usize) -> Result<()> {
-        let parts = parts::split(text);
-        let shown = parts
-            .get(part - 1)
-            .ok_or_else(|| Failure::Arguments(format!("there is no part {part}; the last is {}", parts.len())))?;
-        self.reply.page(shown.trim_matches('\n').into());
-        if parts.len() > 1 {
-            self.reply.line(format!("Part {part} of {}.", parts.len()));
-        }
-        Ok(())
-    }
 }

@@ -11,7 +11,8 @@ use crate::guard::rules::{Refusal, Use};
 use crate::guard::sites::Site;
 use crate::hub::{Findings, Hub, Question, SessionId};
 use crate::read::{Format, parts, passages};
-use crate::search::{Answer, Hit, MOST_RESULTS, NoAnswer, Query, Setup, shorten};
+use crate::search::{Answer, Hit, MOST_RESULTS, NoAnswer, Query, Setup};
+use crate::text::{shorten, squeeze};
 
 const LONGEST_QUERY: usize = 1_000;
 const MOST_IN_A_LIST: usize = 50;
@@ -98,7 +99,7 @@ impl Tool for WebSearch {
 impl WebSearch {
     fn query(self, usual_count: usize) -> Result<Query> {
         let bad = |cause: String| Failure::Arguments(cause);
-        let words = self.query.split_whitespace().collect::<Vec<_>>().join(" ");
+        let words = squeeze(&self.query);
         if !(1..=LONGEST_QUERY).contains(&words.chars().count()) {
             return Err(bad(format!("query takes 1 to {LONGEST_QUERY} characters")));
         }
@@ -176,6 +177,12 @@ async fn search(call: &mut Call, query: &Query) -> Result<Option<Arc<Answer>>> {
                 .extract_if(.., |setup| matches!(verdict(setup), Err(Refusal::Denied(_))))
                 .map(|setup| format!("A rule denies {}.", setup.provider.facts().label)),
         );
+        let declined = hub.declined_providers(call.session);
+        causes.extend(
+            setups
+                .extract_if(.., |setup| declined.contains(&setup.name()) && verdict(setup).is_err())
+                .map(|setup| format!("The person did not allow {}.", setup.provider.facts().label)),
+        );
         let ready: Vec<_> = setups.iter().take_while(|setup| verdict(setup).is_ok()).cloned().collect();
         let (searching, key) = (hub.clone(), (query.clone(), ready.clone()));
         let (asked, chain) = key.clone();
@@ -193,12 +200,8 @@ async fn search(call: &mut Call, query: &Query) -> Result<Option<Arc<Answer>>> {
             }
         };
         let Some(Err(Refusal::Asks(wanted))) = setups.get(ready.len()).map(verdict) else { return Err(failure.into()) };
-        match call.ask(Question::Rule(*wanted)).await? {
-            Asked::Waiting => return Ok(None),
-            Asked::Granted => {}
-            Asked::Denied => {
-                causes.push(format!("The person did not allow {}.", setups.remove(ready.len()).provider.facts().label))
-            }
+        if call.ask(Question::Rule(*wanted)).await? == Asked::Waiting {
+            return Ok(None);
         }
     }
 }
@@ -209,7 +212,7 @@ async fn add_answers(hub: &Arc<Hub>, session: SessionId, query: &Query, results:
         let url = hit.url.parse().ok().filter(|_| hit.answer.is_none());
         async move {
             let page =
-                super::web_read::read(hub, session, url?, Format::Text, READ_DEADLINE, READ_DEADLINE).await.ok()??;
+                super::reading::read(hub, session, url?, Format::Text, READ_DEADLINE, READ_DEADLINE).await.ok()??;
             let best = passages::best(&passages::sentences(&page.content), &query.words, ANSWER_BYTES).join(" ");
             (!best.is_empty()).then(|| shorten(&best, 2 * ANSWER_BYTES))
         }

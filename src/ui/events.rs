@@ -38,6 +38,8 @@ fn on_event(event: iced::Event, status: event::Status, window: window::Id) -> Op
                 (Key::Character("."), true) => Message::Stop,
                 (Key::Character(","), true) => Message::Go(Place::Settings),
                 (Key::Character("n"), true) => Message::Go(Place::NewConversation),
+                // The stop key is Q with more modifiers.
+                (Key::Character("q"), _) if modifiers == keyboard::Modifiers::COMMAND => Message::Quit,
                 (Key::Character("w"), true) => Message::Window(window, window::Event::CloseRequested),
                 _ => return None,
             };

@@ -22,6 +22,7 @@ pub struct Shell {
 impl Shell {
     /// Call it once, on the main thread, with the event loop running. No way to stop goes through that loop.
     pub fn start(hub: &Arc<Hub>) -> Self {
+        errand_platform::window::become_an_app();
         let (for_key, hub) = (hub.clone(), hub.clone());
         stop_key::on_press(move || for_key.stop());
         let tray = Tray::new(move |command| match command {
@@ -73,7 +74,8 @@ impl Shell {
             (None, Some(_)) => {
                 let (id, opened) = window::open(pill::settings());
                 self.pill = Some(id);
-                opened.then(window::raw_id::<()>).map(errand_platform::window::show_overlay).discard()
+                let show = move |raw| window::run(id, move |_| errand_platform::window::show_overlay(raw));
+                opened.then(window::raw_id::<()>).then(show).discard()
             }
             (Some(_), None) => self.pill.take().map_or_else(Task::none, window::close),
             _ => Task::none(),

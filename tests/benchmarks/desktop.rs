@@ -47,14 +47,19 @@ fn main() -> ExitCode {
     use probe::{Input, Probe};
     let app = screen::App::on(screen::Screen::new("1920x1080"), "computer.on = true");
     app.allow_computer();
-    let _editor = app.screen.start("mousepad", &["--disable-server"]);
-    app.screen.xdotool(&format!("windowmove --sync {} 1200 100", app.screen.focus("Mousepad")));
+    // cua-driver animates a pointer of its own, and Errand would wait for that to end, so each has a screen.
+    let peers_screen = screen::Screen::new("1920x1080");
+    let _editors = [&app.screen, &peers_screen].map(|screen| {
+        let editor = screen.start("mousepad", &["--disable-server"]);
+        screen.xdotool(&format!("windowmove --sync {} 1200 100", screen.focus("Mousepad")));
+        editor
+    });
     let import = || assert!(!app.screen.output("import", &["-window", "root", "png:-"]).is_empty());
     let look = || assert!(app.agent.call("computer_look", json!({})).says("textbox").jpeg.is_some());
     let [picture, imported] = race([&look, &import]);
 
     let peer = std::env::var("CUA_DRIVER").ok().map(|program| {
-        let mut server = app.screen.command(&program, &["mcp", "--direct"]);
+        let mut server = peers_screen.command(&program, &["mcp", "--direct"]);
         server.envs([("CUA_DRIVER_RS_TELEMETRY_ENABLED", "0"), ("CUA_DRIVER_RS_UPDATE_CHECK", "0")]);
         support::Agent::connect(server, support::Client::default())
     });

@@ -135,6 +135,43 @@ fn a_damaged_database_is_set_aside_and_a_newer_one_is_left_alone() {
 }
 
 #[test]
+fn a_scripts_many_calls_push_out_no_agents_history() {
+    let inside = Inside::new("");
+    let work = |agent: &str| {
+        let session = inside.session(agent);
+        inside.call(session, "settings", json!({"action": "list_profiles"}));
+        inside.hub.end_session(session);
+        session
+    };
+    let (agents, first_call) = (work("Agent"), work(errand::hub::COMMAND_LINE));
+    (0..500).for_each(|_| _ = work(errand::hub::COMMAND_LINE));
+    let inside = inside.restart();
+    assert_eq!((inside.steps(agents).len(), inside.steps(first_call).len()), (1, 0));
+}
+
+#[test]
+fn damage_that_shows_only_in_use_sets_the_database_aside_at_the_next_start() {
+    let inside = Inside::new("");
+    inside.call(inside.session("Agent"), "settings", json!({"action": "list_profiles"}));
+    let home = inside.end();
+    let path = home.data().join("history.db");
+    let database = rusqlite::Connection::open(&path).unwrap();
+    let number = |query: &str| database.query_row(query, [], |row| row.get::<_, u32>(0)).unwrap() as usize;
+    number("PRAGMA wal_checkpoint(TRUNCATE)");
+    let pictures =
+        (number("SELECT rootpage FROM sqlite_schema WHERE name = 'picture'") - 1) * number("PRAGMA page_size");
+    drop(database);
+    let mut bytes = fs::read(&path).unwrap();
+    bytes[pictures..][..64].fill(0xff);
+    fs::write(&path, bytes).unwrap();
+
+    let inside = Inside::at(home);
+    crate::support::wait_until("the damage is met", || !inside.hub.snapshot().notices.is_empty());
+    assert!(!inside.hub.snapshot().notices[0].contains("The old one is kept"));
+    assert!(inside.restart().hub.snapshot().notices[0].contains("The old one is kept"));
+}
+
+#[test]
 fn settings_as_people_save_them_give_the_clean_result_and_a_misspelt_key_is_named() {
     let clean = Home::new(
         "[browser]\nask_before = \"sending\"\nnever_sites = [\"example.org\"]\n[network]\nallow_local = [\"localhost:3000\"]\n",

@@ -17,7 +17,7 @@ const LAYERS: [&[&str]; 12] = [
     &["net"],
     &["markdown", "store"],
     &["guard"],
-    &["cache", "keys", "picture", "tokens"],
+    &["cache", "keys", "picture", "text", "tokens"],
 ];
 
 /// Each source file's part, path and text.

@@ -70,6 +70,8 @@ pub fn chromium_places() -> Vec<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();
     let on_path = ["google-chrome", "microsoft-edge", "chromium", "chromium-browser"]
         .into_iter()
+        // Ubuntu's is a snap under either name, and cannot use a folder in Errand's data.
+        .filter(|name| !name.starts_with("chromium") || !Path::new("/snap/bin/chromium").exists())
         .flat_map(|name| env::split_paths(&path).map(move |folder| folder.join(name)));
     ["/opt/google/chrome/chrome", "/opt/microsoft/msedge/msedge"]
         .into_iter()

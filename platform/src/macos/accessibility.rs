@@ -24,7 +24,8 @@ use crate::accessibility::{DEEPEST, Limits, Node, Tree};
 use crate::screen::{Rect, Window};
 
 const CALL_SECONDS: f32 = 0.5;
-const TIME_TO_BUILD: Duration = Duration::from_millis(500);
+/// Chromium waits two seconds before it starts.
+const TIME_TO_BUILD: Duration = Duration::from_millis(2_500);
 
 /// The processes that have been asked to build their trees.
 static WOKEN: Mutex<BTreeSet<i32>> = Mutex::new(BTreeSet::new());
@@ -41,13 +42,19 @@ impl Reader {
 
     pub fn tree(&self, window: &Window, limits: Limits) -> Result<Tree, Error> {
         let silent = || Error::Accessibility(format!("{} does not describe its window", window.app));
-        let [windows, focused] = Element::app(window).ok_or_else(silent)?.get(["AXWindows", "AXFocusedWindow"]);
+        let asked = Instant::now();
+        let app = Element::app(window).ok_or_else(silent)?;
+        // Waking the app does not count against the read.
+        let deadline = limits.deadline + asked.elapsed();
+        let [windows, focused, menus] = app.get(["AXWindows", "AXFocusedWindow", "AXMenuBar"]);
         let same_place = elements(windows).into_iter().find(|each| each.bounds() == window.bounds);
         let (mut tree, mut visited) = (Tree::default(), 0);
-        let mut waiting = vec![(same_place.or(focused.and_then(Element::of)).ok_or_else(silent)?, 0)];
+        let frame = same_place.or(focused.and_then(Element::of)).ok_or_else(silent)?;
+        let mut waiting = vec![(frame, 0)];
+        waiting.extend(menus.and_then(Element::of).map(|bar| (bar, 0)));
         while let Some((element, depth)) = waiting.pop() {
             visited += 1;
-            if visited > limits.nodes || Instant::now() > limits.deadline {
+            if visited > limits.nodes || Instant::now() > deadline {
                 tree.is_cut = true;
                 break;
             }
@@ -56,7 +63,9 @@ impl Reader {
                 continue;
             }
             let (node, children) = element.read();
-            let holds_more = node.as_ref().is_none_or(|node| ["combobox", "option", "menu"].contains(&node.role));
+            let holds_more = node.as_ref().is_none_or(|node| {
+                ["combobox", "option"].contains(&node.role) || (node.role == "menu" && node.is("selected"))
+            });
             waiting.extend(children.into_iter().rev().filter(|_| holds_more).map(|child| (child, depth + 1)));
             tree.nodes.extend(node);
         }
@@ -85,8 +94,10 @@ impl Element {
         let app = Self(unsafe { CFType::wrap_under_create_rule(AXUIElementCreateApplication(pid).cast()) });
         // Electron and Chrome build a page's tree only on request, each by its own attribute, and take a moment.
         if WOKEN.lock().is_ok_and(|mut woken| woken.insert(pid)) {
-            let is_chrome =
-                ["Chrom", "Edge", "Brave", "Arc", "Opera", "Vivaldi"].iter().any(|name| window.program.contains(name));
+            let is_chrome = window
+                .program
+                .split(' ')
+                .any(|word| ["Chrome", "Chromium", "Edge", "Brave", "Arc", "Opera", "Vivaldi"].contains(&word));
             if app.switch_on("AXManualAccessibility") || is_chrome {
                 // This one makes other apps' windows animate under window managers, so only browsers get it.
                 is_chrome.then(|| app.switch_on("AXEnhancedUserInterface"));
@@ -144,9 +155,10 @@ impl Element {
     }
 
     fn read(&self) -> (Option<Node>, Vec<Self>) {
-        let [role, subrole, children, rows] = self.get(["AXRole", "AXSubrole", "AXChildren", "AXVisibleRows"]);
-        // A table's children are all its rows, shown or not.
-        let children = Some(elements(rows)).filter(|rows| !rows.is_empty()).unwrap_or_else(|| elements(children));
+        let [role, subrole, rows] = self.get(["AXRole", "AXSubrole", "AXVisibleRows"]);
+        // A table's children are all its rows, shown or not, and listing them can outlast the call.
+        let all = || self.get(["AXChildren"]).into_iter().flat_map(elements).collect();
+        let children = Some(elements(rows)).filter(|rows| !rows.is_empty()).unwrap_or_else(all);
         let native = text(role);
         let Some(role) = role_name(&native, &text(subrole)) else { return (None, children) };
         let [title, description, hint, enabled, focused, selected, expanded] = self.get([
@@ -175,7 +187,10 @@ impl Element {
             id: unsafe { CFHash(self.0.as_CFTypeRef()) } as u64,
             role,
             name: [title, description, hint].map(text).into_iter().find(|name| !name.is_empty()).unwrap_or_default(),
-            value: number.filter(|_| !toggles).map_or_else(|| text(value), |number| number.to_string()),
+            // A heading's number is its level.
+            value: number
+                .filter(|_| !toggles && role != "heading")
+                .map_or_else(|| text(value), |number| number.to_string()),
             bounds: self.bounds(),
             states: states.into_iter().filter(|(is_set, _)| *is_set).map(|(_, state)| state).collect(),
         };
@@ -184,7 +199,7 @@ impl Element {
 }
 
 fn text(value: Option<CFType>) -> String {
-    value.and_then(|value| value.downcast::<CFString>()).map(|text| text.to_string()).unwrap_or_default()
+    value.and_then(|value| value.downcast::<CFString>()).as_ref().map(super::lossy).unwrap_or_default()
 }
 
 fn elements(list: Option<CFType>) -> Vec<Element> {
@@ -217,6 +232,7 @@ fn role_name(role: &str, subrole: &str) -> Option<&'static str> {
         ("AXIncrementor", _) => "spinbutton",
         ("AXSlider", _) => "slider",
         ("AXLink", _) => "link",
+        ("AXMenuBarItem", _) => "menu",
         ("AXMenuItem", _) => "menuitem",
         ("AXRow", _) => "option",
         ("AXHeading", _) => "heading",

@@ -1,6 +1,7 @@
 //! Errand's own program as a short-lived helper: to read a permission afresh, or to start a child without ours.
 
 use std::ffi::{CString, OsString, c_int};
+use std::io::{self, Write};
 use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 use std::process::{Command, exit};
@@ -36,7 +37,11 @@ pub fn run_if_helper() {
                     .into(),
             );
         }
-        Some(DISCLAIM) => exit(become_disclaimed(arguments.collect())),
+        Some(DISCLAIM) => {
+            let failure = become_disclaimed(arguments.collect());
+            let _ = writeln!(io::stderr(), "{}", io::Error::from_raw_os_error(failure));
+            exit(failure)
+        }
         _ => {}
     }
 }
@@ -51,6 +56,8 @@ fn become_disclaimed(command: Vec<OsString>) -> c_int {
     // SAFETY: the attributes are initialised before use, `words` ends in a null and outlives the call, and the private
     // function has had this signature since macOS 10.14. Without it, the program starts as any child does.
     unsafe {
+        // Rust ignores this signal, and the program would inherit that.
+        libc::signal(libc::SIGPIPE, libc::SIG_DFL);
         libc::posix_spawnattr_init(&raw mut attributes);
         libc::posix_spawnattr_setflags(&raw mut attributes, libc::POSIX_SPAWN_SETEXEC as i16);
         let disclaim = libc::dlsym(libc::RTLD_DEFAULT, c"responsibility_spawnattrs_setdisclaim".as_ptr());

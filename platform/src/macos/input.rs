@@ -117,9 +117,7 @@ impl Poster {
         let code = keys::code(key).ok_or_else(|| Error::Input(format!("this keyboard has no key for {key:?}")))?;
         self.flags.set(keys::flag(key), down);
         let event = self.keyboard_event(code, down)?;
-        // Arrow and function keys come with flags of their own, which the system's shortcuts need.
-        let own = event.get_flags() & (CGEventFlags::CGEventFlagSecondaryFn | CGEventFlags::CGEventFlagNumericPad);
-        self.send_with(&event, own);
+        self.send_with(&event, if down { keys::own_flags(key) } else { CGEventFlags::empty() });
         Ok(())
     }
 

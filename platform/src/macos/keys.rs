@@ -47,9 +47,12 @@ fn character(code: CGKeyCode) -> Option<char> {
 pub fn code(key: Key) -> Option<CGKeyCode> {
     Some(match key {
         Key::Character(wanted) => {
-            let wanted = wanted.to_ascii_lowercase();
-            let own = LAYOUT.lock().ok()?.iter().copied().find(|(character, _)| *character == wanted);
-            own.map(|(_, code)| code).or_else(|| US_LAYOUT.find(wanted).map(|code| code as CGKeyCode))?
+            let (wanted, layout) = (wanted.to_ascii_lowercase(), LAYOUT.lock().ok()?);
+            let own = |wanted| layout.iter().find(|(character, _)| *character == wanted).map(|(_, code)| *code);
+            // On another Latin keyboard, a sign's American place holds a different sign.
+            let has_us_place = wanted.is_ascii_alphanumeric() || own('a').is_none();
+            let in_us = || US_LAYOUT.find(wanted).filter(|_| has_us_place).map(|code| code as CGKeyCode);
+            own(wanted).or_else(in_us).or_else(|| own('=').filter(|_| wanted == '+'))?
         }
         Key::Function(number) => *FUNCTION.get(usize::from(number).checked_sub(1)?)?,
         Key::Control => KeyCode::CONTROL,
@@ -79,6 +82,20 @@ pub fn flag(key: Key) -> CGEventFlags {
         Key::Alt => CGEventFlags::CGEventFlagAlternate,
         Key::Shift => CGEventFlags::CGEventFlagShift,
         Key::Meta => CGEventFlags::CGEventFlagCommand,
+        _ => CGEventFlags::empty(),
+    }
+}
+
+/// What a real keyboard sets on these keys, and the system's shortcuts need. A new event's own flags will not do,
+/// since Fn stays latched in them.
+pub fn own_flags(key: Key) -> CGEventFlags {
+    match key {
+        Key::Up | Key::Down | Key::Left | Key::Right => {
+            CGEventFlags::CGEventFlagSecondaryFn | CGEventFlags::CGEventFlagNumericPad
+        }
+        Key::Function(_) | Key::Home | Key::End | Key::PageUp | Key::PageDown | Key::Delete => {
+            CGEventFlags::CGEventFlagSecondaryFn
+        }
         _ => CGEventFlags::empty(),
     }
 }

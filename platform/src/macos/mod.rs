@@ -8,6 +8,8 @@ mod keys;
 pub mod notifications;
 mod others;
 pub mod screen;
+mod tap;
+pub mod window;
 
 use std::env;
 use std::ffi::OsString;
@@ -15,16 +17,18 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use accessibility_sys::{AXIsProcessTrusted, AXIsProcessTrustedWithOptions, kAXTrustedCheckOptionPrompt};
-use core_foundation::base::TCFType;
+use core_foundation::base::{CFRange, TCFType};
 use core_foundation::boolean::CFBoolean;
 use core_foundation::dictionary::CFDictionary;
-use core_foundation::string::CFString;
+use core_foundation::string::{CFString, CFStringGetCharacters};
 use core_graphics::access::ScreenCaptureAccess;
 use core_graphics::display::CGDisplay;
 
 pub use self::helper::{is_granted_to_a_new_process, run_if_helper, without_our_permissions};
 pub use self::keys::read_layout as prepare_main_thread;
+pub use self::others::watch_for_chord;
 pub use self::screen::is_locked;
+pub use self::tap::Tap;
 use crate::permission::Permission;
 use crate::{Error, System};
 
@@ -106,4 +110,12 @@ pub fn chromium_places() -> Vec<PathBuf> {
         .into_iter()
         .flat_map(|name| folders.iter().flatten().map(move |at| at.join(format!("{name}.app/Contents/MacOS/{name}"))))
         .collect()
+}
+
+/// A title may hold half a surrogate pair, at which the crate's own conversion panics.
+fn lossy(text: &CFString) -> String {
+    let mut units = vec![0; text.char_len().unsigned_abs()];
+    // SAFETY: the range is the whole string, and the buffer is as long.
+    unsafe { CFStringGetCharacters(text.as_concrete_TypeRef(), CFRange::init(0, text.char_len()), units.as_mut_ptr()) };
+    String::from_utf16_lossy(&units)
 }

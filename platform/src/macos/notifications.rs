@@ -1,5 +1,7 @@
 //! System notifications. They need a bundle: without one, the notification centre aborts the process.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use block2::RcBlock;
 use objc2::runtime::Bool;
 use objc2_foundation::{NSArray, NSBundle, NSError, NSString};
@@ -25,14 +27,16 @@ pub fn notify(title: &str, body: &str, _clicked: impl FnOnce() + Send + 'static)
     if NSBundle::mainBundle().bundleIdentifier().is_none() {
         return Shown(None);
     }
-    let (shown, title, body) = (Shown(Some(title.into())), title.to_owned(), body.to_owned());
+    static COUNT: AtomicU64 = AtomicU64::new(0);
+    let identifier = COUNT.fetch_add(1, Ordering::Relaxed).to_string();
+    let (shown, title, body) = (Shown(Some(identifier.clone())), title.to_owned(), body.to_owned());
     let post = RcBlock::new(move |granted: Bool, _: *mut NSError| {
         if granted.as_bool() {
             let content = UNMutableNotificationContent::new();
             content.setTitle(&NSString::from_str(&title));
             content.setBody(&NSString::from_str(&body));
             let request = UNNotificationRequest::requestWithIdentifier_content_trigger(
-                &NSString::from_str(&title),
+                &NSString::from_str(&identifier),
                 &content,
                 None,
             );

@@ -23,6 +23,7 @@ use crate::screen::{Capture, Rect, Window};
 const PROGRAM_DEADLINE: Duration = Duration::from_secs(8);
 /// Documents and modal dialogs. Other layers also hold invisible full-screen windows, such as the Dock's.
 const ORDINARY_LAYERS: [f64; 2] = [0., 8.];
+const SMALLEST_WINDOW: i32 = 50;
 const MENU_LAYER: f64 = 101.;
 
 pub struct Windows;
@@ -42,7 +43,7 @@ impl Windows {
             let entry: CFDictionary<CFString, CFType> = unsafe { CFDictionary::wrap_under_get_rule((*entry).cast()) };
             let value = |key| entry.find(CFString::from_static_string(key));
             let number = |key| value(key)?.downcast::<CFNumber>()?.to_f64();
-            let text = |key| Some(value(key)?.downcast::<CFString>()?.to_string());
+            let text = |key| Some(super::lossy(&value(key)?.downcast::<CFString>()?));
             let bounds = CGRect::from_dict_representation(&value("kCGWindowBounds")?.downcast::<CFDictionary>()?)?;
             let (pid, alpha) = (number("kCGWindowOwnerPID")? as i32, number("kCGWindowAlpha").unwrap_or(1.));
             let layer = number("kCGWindowLayer")?;
@@ -78,8 +79,16 @@ impl Windows {
             super::accessibility::focused_pid().or(front)
         };
         let Some(app) = front.map(of_process) else { return Ok(None) };
-        let windows = self.on_screen()?.into_iter().filter(|window| window.pid == app.pid);
-        Ok(Some(windows.min_by_key(|window| !window.is_ordinary).unwrap_or(app)))
+        let windows = self.on_screen()?;
+        // An open menu takes the keys from any app, and the tray's is ours.
+        let own_menu = windows
+            .iter()
+            .find(|window| window.pid == Some(std::process::id()) && window.covers && !window.is_ordinary);
+        // Chrome's bubble with a link's address is an ordinary window too.
+        let rank =
+            |window: &&Window| (!window.is_ordinary, window.bounds.width.min(window.bounds.height) < SMALLEST_WINDOW);
+        let front = windows.iter().filter(|window| window.pid == app.pid).min_by_key(rank);
+        Ok(Some(own_menu.or(front).cloned().unwrap_or(app)))
     }
 }
 

@@ -3,8 +3,10 @@
 use std::time::Duration;
 
 use enigo::{Direction, Enigo, InputError, Keyboard, Mouse};
-use windows_sys::Win32::UI::Input::KeyboardAndMouse::GetAsyncKeyState;
-use windows_sys::Win32::UI::WindowsAndMessaging::{GetSystemMetrics, SM_SWAPBUTTON, SetCursorPos};
+use windows_sys::Win32::UI::Input::KeyboardAndMouse::{GetAsyncKeyState, GetKeyboardLayout, VkKeyScanExW};
+use windows_sys::Win32::UI::WindowsAndMessaging::{
+    GetForegroundWindow, GetSystemMetrics, GetWindowThreadProcessId, SM_SWAPBUTTON, SetCursorPos,
+};
 
 use crate::Error;
 use crate::enigo_keys::{self, refused};
@@ -77,4 +79,12 @@ fn physical(button: Button) -> enigo::Button {
     // SAFETY: it takes only a number.
     let swapped = unsafe { GetSystemMetrics(SM_SWAPBUTTON) } != 0;
     enigo_keys::button(if (button == Button::Left) == swapped { Button::Right } else { Button::Left })
+}
+
+/// Whether the front window's layout gives the character without modifiers.
+pub fn has_own_key(character: char) -> bool {
+    // SAFETY: these take only numbers and handles, and a null pointer for the process that is not wanted.
+    let layout = unsafe { GetKeyboardLayout(GetWindowThreadProcessId(GetForegroundWindow(), std::ptr::null_mut())) };
+    // SAFETY: it takes only a number and that handle. The high byte of its answer holds the modifiers.
+    u16::try_from(character).is_ok_and(|unit| (0..=0xff).contains(&unsafe { VkKeyScanExW(unit, layout) }))
 }

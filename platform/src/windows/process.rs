@@ -7,6 +7,7 @@ use std::os::windows::process::CommandExt;
 use std::process::{Child, Command};
 
 use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+use windows_sys::Win32::System::Console::{FreeConsole, GetConsoleProcessList};
 use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW, DETACHED_PROCESS};
 
 /// Chromium's sandbox works for administrators too.
@@ -66,4 +67,15 @@ pub fn end_group(leader: u32) {
         .args(["/T", "/F", "/PID", &leader.to_string()])
         .creation_flags(CREATE_NO_WINDOW)
         .output();
+}
+
+/// A double-click or a start at login opens a console that no shell shares.
+pub fn leave_own_console() {
+    let mut processes = [0; 2];
+    // SAFETY: the count given is the buffer's.
+    unsafe {
+        if GetConsoleProcessList(processes.as_mut_ptr(), 2) == 1 {
+            FreeConsole();
+        }
+    }
 }

@@ -17,6 +17,26 @@ fn the_work_that_a_step_starts_is_waited_for() {
 }
 
 #[test]
+fn a_field_is_read_back_after_the_answer_that_its_typing_asked_for() {
+    let (visit, _) = visit(
+        "<input aria-label=Town oninput=\"fetch('/?delay=200').then(() => value = 'Oslo, Norway')\">\
+         <input aria-label=Code oninput=\"setTimeout(() => value = value.toUpperCase(), 200)\">",
+    );
+    visit.step("type", "Town", "O").says("it holds \"Oslo, Norway\"");
+    visit.step("type", "Code", "ab").says("it holds \"AB\"");
+}
+
+#[test]
+fn controls_that_only_flash_are_listed_in_order() {
+    let (visit, _) = visit(
+        "<button id=a>Red</button><button id=b>Blue</button><button onclick=\"[b, a, b].forEach((pad, at) => \
+         setTimeout(() => { pad.className = 'lit hovered'; setTimeout(() => pad.className = '', 50) }, 200 * at))\">Play</button>",
+    );
+    visit.click("Play").says("[2] \"lit\", [1] \"lit\", [2] \"lit\"");
+    visit.click("Red").lacks("CSS class");
+}
+
+#[test]
 fn a_page_that_says_it_is_loading_is_read_once_it_has() {
     let (_visit, first) = visit(
         "<main id=m>Loading…</main><script>setTimeout(async () => { await fetch('/?delay=100'); m.textContent = 'High tide' }, 300)</script>",

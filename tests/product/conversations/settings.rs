@@ -44,3 +44,15 @@ fn an_agent_tightens_settings_at_once_and_loosens_them_only_by_card() {
     assert_eq!(settings(), before);
     call("list_profiles", "", "").says("\"Work\"");
 }
+
+#[test]
+fn a_provider_that_the_person_refuses_is_passed_over() {
+    let search = searxng(vec![("Otter".into(), "https://example.org/".into())]);
+    let inside =
+        Inside::new(&format!("rule = [{{effect = 'ask', provider = 'searxng'}}]\n{}", search.as_provider("searxng")));
+    let session = inside.session("agent");
+    inside.call(session, "web_search", json!({"query": "otter"})).says("Waiting for the person:");
+    inside.hub.answer(inside.ask().id, Answer::No).unwrap();
+    inside.call(session, "web_search", json!({"query": "otter"})).fails("The person did not allow SearXNG");
+    assert_eq!((inside.hub.snapshot().asks.len(), search.connections()), (0, 0));
+}
