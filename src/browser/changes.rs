@@ -89,6 +89,15 @@ fn compare(before: &[String], after: &[String], tells_what_went: bool) -> Vec<St
             let more = if gone.len() > 1 { format!(", and {} more lines", gone.len() - 1) } else { String::new() };
             lines.push(format!("(gone: {}{more})", one_line(gone[0], 80)));
         }
+        // Alone, a line that only moved would not show the new order.
+        let is_once_in = |all: &[String]| all.iter().filter(|line| Some(*line) == after.get(new.start)).count() == 1;
+        if !new.is_empty() && is_once_in(before) && is_once_in(after) {
+            lines.push(
+                after[..new.start]
+                    .last()
+                    .map_or("(moved to the top:)".into(), |above| format!("(moved below {}:)", one_line(above, 80))),
+            );
+        }
         lines.extend_from_slice(&after[new]);
     }
     lines
@@ -102,5 +111,6 @@ mod tests {
         let changed =
             super::compare(&lines("Top,Count 0,Middle,a,b,c,End"), &lines("Top,Count 1,Middle,End,New"), true);
         assert_eq!(changed, ["Count 1", "(gone: a, and 2 more lines)", "New"]);
+        assert_eq!(super::compare(&lines("a,b,c,d"), &lines("b,c,a,d"), true), ["(moved below c:)", "a"]);
     }
 }

@@ -74,7 +74,7 @@ pub enum Error {
     NotReached(String),
     #[error("Pressed {target}, but the form was not sent. The browser objects to {}.", .complaints.join("; "))]
     Blocked { target: String, complaints: Vec<String> },
-    #[error("{0} is not a text field. Give the field's own number or name.")]
+    #[error("{0} is not a text field. Give the field's own number or name, or click it and then type with no target.")]
     NotAField(String),
     #[error("{0} is read-only, so nothing was typed.")]
     ReadOnly(String),
