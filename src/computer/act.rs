@@ -210,6 +210,7 @@ impl Run<'_> {
         let (window, mut typed) = (self.keyboard_window()?, 0);
         let mut is_editor = self.check_field(&window)?;
         let (mut current, mut may_have_moved) = (window.clone(), false);
+        self.hands.expect(text);
         let all = plan::typing(text).try_for_each(|(events, characters)| {
             if may_have_moved {
                 self.hands.wait(BETWEEN_STEPS)?;

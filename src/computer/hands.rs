@@ -33,6 +33,10 @@ impl Hands {
         })
     }
 
+    pub fn expect(&mut self, text: &str) {
+        self.poster.expect(text);
+    }
+
     /// `may_go` is asked just before an event that presses something.
     pub fn post(&mut self, event: &Event, may_go: impl FnOnce() -> Result<()>) -> Result<()> {
         self.poster.prepare(event)?;

@@ -36,6 +36,11 @@ impl Poster {
         self.others.have_acted().unwrap_or(true)
     }
 
+    /// Tells it the text that the next events will type.
+    pub fn expect(&mut self, text: &str) {
+        self.keymap.expect(text);
+    }
+
     /// Does whatever waiting an event needs, so that the caller can check its lease just before posting.
     pub fn prepare(&mut self, event: &Event) -> Result<(), Error> {
         std::thread::sleep(PACE);

@@ -1,12 +1,13 @@
 //! Finds the key for a symbol, and lends spare key codes to symbols that the layout lacks.
 //!
 //! An app looks a key code up when it handles the event, not when the event is posted. enigo rebinds spare codes at
-//! once, so a busy app loses characters; here a code keeps its symbol until the app has caught up.
+//! once, so a busy app loses characters; here a code keeps its symbol until the app has caught up. Each change costs
+//! the window manager a reload, so all codes change in one request, for as much of the coming text as they hold.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::borrow::Cow;
 use std::time::{Duration, Instant};
 
-use x11rb::connection::Connection;
+use x11rb::connection::{Connection, RequestConnection};
 use x11rb::protocol::Event;
 use x11rb::protocol::xkb::{self, ConnectionExt as _};
 use x11rb::protocol::xproto::{
@@ -20,6 +21,8 @@ const GRACE: Duration = Duration::from_millis(150);
 const PING_DEADLINE: Duration = Duration::from_secs(1);
 /// X11 keeps this code for "no key".
 const RESERVED_CODE: u8 = 8;
+/// The place of that type among the four that every XKB keyboard has.
+const TWO_LEVEL: u8 = 1;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -43,10 +46,12 @@ pub struct Keymap {
     connection: RustConnection,
     root: Window,
     layout: Vec<(Keysym, Stroke)>,
-    spare: VecDeque<u8>,
-    lent: Vec<(Keysym, u8)>,
-    /// Each change costs the window manager a reload, so these are cleared only at the end.
-    changed: BTreeSet<u8>,
+    /// In rising order.
+    spare: Vec<u8>,
+    /// What the first spare codes stand for now.
+    lent: Vec<Keysym>,
+    /// What the layout lacks of the text that is still to come.
+    coming: Vec<Keysym>,
     /// Caps Lock and the layout as the person had them.
     locks: (ModMask, xkb::Group),
 }
@@ -71,33 +76,47 @@ impl Keymap {
         connection.xkb_use_extension(1, 0)?.reply()?;
         let state = connection.xkb_get_state(xkb::ID::USE_CORE_KBD.into())?.reply()?;
         let locks = (state.locked_mods & ModMask::LOCK, state.locked_group);
-        let keymap = Self { connection, root, layout, spare, lent: Vec::new(), changed: BTreeSet::new(), locks };
+        let keymap = Self { connection, root, layout, spare, lent: Vec::new(), coming: Vec::new(), locks };
         keymap.set_locks((ModMask::default(), xkb::Group::M1))?;
         Ok(keymap)
     }
 
-    pub fn stroke(&mut self, symbol: Keysym) -> Result<Stroke, Error> {
-        if let Some((_, stroke)) = self.layout.iter().find(|(known, _)| *known == symbol) {
-            return Ok(*stroke);
-        }
-        if let Some((_, code)) = self.lent.iter().find(|(known, _)| *known == symbol) {
-            return Ok(Stroke { code: *code, shifted: false });
-        }
-        if self.spare.is_empty() {
-            self.take_back();
-        }
-        let code = self.spare.pop_front().ok_or(Error::NoSpareCode)?;
-        self.bind(code, symbol)?;
-        self.lent.push((symbol, code));
-        self.changed.insert(code);
-        Ok(Stroke { code, shifted: false })
+    pub fn expect(&mut self, text: &str) {
+        let symbols = text.chars().filter(|character| !character.is_control()).map(Keysym::from_char);
+        self.coming = symbols.filter(|symbol| self.in_layout(*symbol).is_none()).collect();
     }
 
-    fn take_back(&mut self) {
+    pub fn stroke(&mut self, symbol: Keysym) -> Result<Stroke, Error> {
+        if let Some(stroke) = self.in_layout(symbol) {
+            return Ok(stroke);
+        }
+        if !self.lent.contains(&symbol) {
+            self.coming.drain(..self.coming.iter().position(|next| *next == symbol).unwrap_or(0));
+            let mut wanted = Vec::new();
+            for next in [&symbol].into_iter().chain(&self.coming) {
+                if wanted.len() == self.spare.len() {
+                    break;
+                }
+                wanted.extend((!wanted.contains(next)).then_some(*next));
+            }
+            self.lend(wanted)?;
+        }
+        let place = self.lent.iter().position(|lent| *lent == symbol).ok_or(Error::NoSpareCode)?;
+        Ok(Stroke { code: self.spare[place], shifted: false })
+    }
+
+    fn in_layout(&self, symbol: Keysym) -> Option<Stroke> {
+        self.layout.iter().find(|(known, _)| *known == symbol).map(|(_, stroke)| *stroke)
+    }
+
+    /// Takes back what is lent, and lends to these instead.
+    fn lend(&mut self, symbols: Vec<Keysym>) -> Result<(), Error> {
         if !self.lent.is_empty() && !self.ping_active_window().unwrap_or(false) {
             std::thread::sleep(GRACE);
         }
-        self.spare.extend(self.lent.drain(..).map(|(_, code)| code));
+        self.bind(&self.spare[..symbols.len().max(self.lent.len())], &symbols)?;
+        self.lent = symbols;
+        Ok(())
     }
 
     /// An app answers `_NET_WM_PING` after the events that came before it.
@@ -129,9 +148,59 @@ impl Keymap {
         Ok(false)
     }
 
-    fn bind(&self, code: u8, symbol: Keysym) -> Result<(), Error> {
-        // Both levels, or X11 would turn a capital into its small letter.
-        Ok(self.connection.change_keyboard_mapping(1, code, 2, &[symbol.raw(); 2])?.check()?)
+    /// Codes past the last symbol get none. A request takes a whole range, so the keys between are written as they are.
+    fn bind(&self, codes: &[u8], symbols: &[Keysym]) -> Result<(), Error> {
+        let (Some(&first), Some(&last)) = (codes.first(), codes.last()) else { return Ok(()) };
+        let (device_spec, count) = (xkb::ID::USE_CORE_KBD.into(), last - first + 1);
+        let get = xkb::GetMapRequest {
+            device_spec,
+            partial: xkb::MapPart::KEY_SYMS,
+            first_key_sym: first,
+            n_key_syms: count,
+            ..Default::default()
+        };
+        let map = self.connection.send_trait_request_with_reply(get)?.reply()?;
+        let mut keys = map.map.syms_rtrn.unwrap_or_default();
+        for (place, code) in codes.iter().enumerate() {
+            // Both levels, or X11 would turn a capital into its small letter.
+            let lent = |symbol: &Keysym| xkb::KeySymMap {
+                kt_index: [TWO_LEVEL, 0, 0, 0],
+                group_info: 1,
+                width: 2,
+                syms: vec![symbol.raw(); 2],
+            };
+            *keys.get_mut(usize::from(code - first)).ok_or(Error::NoSpareCode)? =
+                symbols.get(place).map(lent).unwrap_or_default();
+        }
+        let set = xkb::SetMapRequest {
+            device_spec,
+            min_key_code: map.min_key_code,
+            max_key_code: map.max_key_code,
+            first_key_sym: first,
+            n_key_syms: count,
+            total_syms: keys.iter().map(|key| key.syms.len() as u16).sum(),
+            values: Cow::Owned(xkb::SetMapAux::new().syms(keys)),
+            flags: Default::default(),
+            virtual_mods: Default::default(),
+            first_type: 0,
+            n_types: 0,
+            first_key_action: 0,
+            n_key_actions: 0,
+            total_actions: 0,
+            first_key_behavior: 0,
+            n_key_behaviors: 0,
+            total_key_behaviors: 0,
+            first_key_explicit: 0,
+            n_key_explicit: 0,
+            total_key_explicit: 0,
+            first_mod_map_key: 0,
+            n_mod_map_keys: 0,
+            total_mod_map_keys: 0,
+            first_v_mod_map_key: 0,
+            n_v_mod_map_keys: 0,
+            total_v_mod_map_keys: 0,
+        };
+        Ok(self.connection.send_trait_request_without_reply(set)?.check()?)
     }
 
     fn set_locks(&self, (caps, group): (ModMask, xkb::Group)) -> Result<(), Error> {
@@ -142,8 +211,7 @@ impl Keymap {
 
 impl Drop for Keymap {
     fn drop(&mut self) {
-        self.take_back();
-        let _ = self.changed.iter().try_for_each(|code| self.bind(*code, Keysym::NoSymbol));
+        let _ = self.lend(Vec::new());
         let _ = self.set_locks(self.locks);
     }
 }

@@ -44,6 +44,9 @@ impl Poster {
         moved || (self.held == 0 && any_down() && stays_down())
     }
 
+    /// Only X11 has to know a text ahead of its events.
+    pub fn expect(&mut self, _text: &str) {}
+
     /// Does whatever waiting an event needs, so that the caller can check its lease just before posting.
     pub fn prepare(&mut self, _: &Event) -> Result<(), Error> {
         std::thread::sleep(PACE);

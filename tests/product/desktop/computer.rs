@@ -61,6 +61,8 @@ fn the_agent_types_exactly_into_mousepad_and_saves_on_any_layout() {
     let window = app.screen.focus("note.txt");
     app.screen.xdotool(&format!("windowmove --sync {window} 700 300"));
 
+    let keymap = || String::from_utf8(app.screen.output("sh", &["-c", "xkbcomp -xkb $DISPLAY -"])).unwrap();
+    let persons_keymap = keymap();
     let picture = app.agent.call("computer_look", json!({})).says("Open windows: Mousepad").picture();
     let at = |pixels: u32| pixels * picture.width() / 1440;
     let steps = json!([
@@ -71,6 +73,8 @@ fn the_agent_types_exactly_into_mousepad_and_saves_on_any_layout() {
     assert!(app.act(steps).says("characters into Mousepad \"").jpeg.is_some());
     wait_until("the file is saved", || !fs::read_to_string(&file).unwrap().starts_with("Old"));
     assert_eq!(fs::read_to_string(&file).unwrap(), MIXED);
+    assert!(persons_keymap.contains("French"));
+    assert_eq!(keymap().lines().zip(persons_keymap.lines()).find(|(now, before)| now != before), None);
 }
 
 #[test]
