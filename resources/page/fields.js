@@ -94,7 +94,7 @@ function reportField(field, typing = false) {
   report({ field: factsOf(field), typing });
 }
 
-/** @param {{ field: Field, typing: boolean } | { title: string } | { options: object[] } | { copied: string }} news */
+/** @param {{ field: Field, typing: boolean } | { title: string } | { options: object[] } | { copied: string } | { download: true }} news */
 function report(news) {
   errandReport(JSON.stringify(news, (_, each) => (typeof each === "string" ? each.toWellFormed() : each)));
 }

@@ -14,6 +14,11 @@ let step = null;
 new MutationObserver(() => (lastMotion = performance.now())).observe(document, { subtree: true, attributeFilter: ["style"] });
 addEventListener("scroll", () => (lastMotion = performance.now()), { capture: true, passive: true });
 
+// Chromium tells of such a download only a moment later.
+Reflect.get(window, "navigation")?.addEventListener("navigate", (/** @type {{ downloadRequest: string | null }} */ event) => {
+  if (event.downloadRequest !== null) report({ download: true });
+});
+
 const changes = new MutationObserver((records) => {
   if (!step) return;
   step.changes++;

@@ -49,7 +49,8 @@ impl Browser {
             return;
         };
         let mut running = self.downloads.running.lock();
-        if tabs.iter().any(|tab| tab.has_frame(&download.frame_id)) {
+        if let Some(asker) = tabs.iter().find(|tab| tab.has_frame(&download.frame_id)) {
+            asker.state.lock().download_asked = None;
             running.insert(download.guid.clone(), files::safe_name(&download.suggested_filename));
             if let Some(tab) = tabs.iter().find(|tab| tab.id == download.frame_id) {
                 tab.state.lock().load.became_download = true;

@@ -98,7 +98,10 @@ impl Turn {
 
     async fn finish_downloads(&self) -> Result<()> {
         let (browser, tab) = (&self.browser, self.tab()?);
-        let ended = || browser.downloads.names().is_empty().then_some(());
+        let ended = || {
+            let is_coming = tab.state.lock().awaits_download();
+            (!is_coming && browser.downloads.names().is_empty()).then_some(())
+        };
         if browser.shared.until(Instant::now() + DOWNLOAD_PATIENCE, ended).await.is_none() {
             browser.shared.tell(format!(
                 "Still downloading: {}. A later reply says where it is.",

@@ -255,9 +255,11 @@ impl Tab {
             Title { title: String },
             List { options: Vec<ListOption> },
             Copied { copied: String },
+            Download { download: bool },
         }
         let mut secrets = self.shared.setup.secrets.lock();
         match serde_json::from_str(params.text("/payload")) {
+            Ok(Report::Download { download }) => state.download_asked = download.then(Instant::now),
             Ok(Report::Copied { copied }) => state.copied = Some(copied),
             Ok(Report::List { options }) => {
                 let sender = state

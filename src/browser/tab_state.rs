@@ -50,6 +50,8 @@ pub struct TabState {
     /// The document whose list is open.
     pub list_in: Weak<Document>,
     pub copied: Option<String>,
+    /// When the page asked for a download that has not begun yet.
+    pub download_asked: Option<Instant>,
     pub dragged: Option<DragData>,
     pub reading: Option<Reading>,
     /// The page as the agent last saw it.
@@ -134,6 +136,10 @@ impl Request {
 }
 
 impl TabState {
+    pub fn awaits_download(&self) -> bool {
+        self.download_asked.is_some_and(|asked| asked.elapsed() < TIME_TO_BEGIN)
+    }
+
     pub fn retitle(&mut self, title: &str) {
         self.title = super::document::one_line(title, 300);
     }
