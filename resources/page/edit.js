@@ -82,10 +82,15 @@ async function inspectForTyping(request) {
  * @param {{ number: number, text: string, before: string }} request
  */
 async function finishTyping(request) {
-  const typed = outcome();
-  await nextTask();
-  const isCalm = window === top && step?.changes === 0 && !askPage("timers") && !isAnimating();
-  return [typed, isCalm ? readBack(request) : null];
+  return [outcome(), (await isCalm()) ? readBack(request) : null];
+}
+
+/**
+ * The same for a press on a checkbox or its like.
+ * @param {{ number: number }} request
+ */
+async function finishToggling({ number }) {
+  return [outcome(), (await isCalm()) ? isChecked(elementOf(number)) : null];
 }
 
 /** @param {{ number: number, text: string, before: string }} request */
@@ -191,6 +196,12 @@ function readChoice({ number }) {
   const option = /** @type {HTMLOptionElement} */ (elementOf(number));
   const shown = [...(option.closest("select")?.selectedOptions ?? [])].map((each) => quote(clean(each.label)));
   return { chosen: option.selected, reacted: expected?.changed ?? false, wanted: quote(clean(option.label)), holds: shown.join(", ") || "nothing" };
+}
+
+/** @param {{ number: number }} request The option. */
+async function finishChoosing(request) {
+  const calm = await isCalm();
+  return [readChoice(request), calm];
 }
 
 /**

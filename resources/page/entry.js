@@ -10,6 +10,8 @@ const CALLS = {
   expect,
   findOption,
   findWords,
+  finishChoosing,
+  finishToggling,
   finishTyping,
   focusAt,
   frameOrigin,

@@ -79,6 +79,12 @@ async function settle({ busyMs, loaded }) {
   }
 }
 
+/** Whether the step has set nothing off, so that `settle` would find nothing to wait for. */
+async function isCalm() {
+  await nextTask();
+  return window === top && step?.changes === 0 && !askPage("timers") && !isAnimating();
+}
+
 function isAnimating() {
   if (!step || performance.now() - step.started >= ANIMATION_MS) return false;
   return document.getAnimations().some((animation) => !step?.animations.has(animation) && animation.playState === "running" && changesWhatShows(animation));

@@ -7,10 +7,12 @@ use chromiumoxide::cdp::browser_protocol::input::{
     DispatchDragEventParams, DispatchDragEventType, SetInterceptDragsParams,
 };
 use serde::Deserialize;
-use serde_json::json;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::aim::{Aim, Point, Purpose};
+use super::choose::Choice;
 use super::document::{Element, one_line};
 use super::input::{moved, pressed};
 use super::outline::DEEPEST_FRAMES;
@@ -52,20 +54,12 @@ pub struct Done {
     pub(super) check: Check,
 }
 
+/// An `early` reading was taken as the step ended, and holds for as long as the step's mark is calm.
 pub(super) enum Check {
     Nothing,
-    Toggle {
-        element: Element,
-        was: bool,
-    },
-    /// `early` holds for as long as the step's mark is calm.
-    Text {
-        element: Element,
-        text: String,
-        before: String,
-        early: Option<ReadBack>,
-    },
-    Choice(Element),
+    Toggle { element: Element, was: bool, early: Option<bool> },
+    Text { element: Element, text: String, before: String, early: Option<ReadBack> },
+    Choice { option: Element, early: Option<Choice> },
     Shows(Element),
 }
 
@@ -80,14 +74,14 @@ pub(super) struct Focus {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Outcome {
+struct Outcome {
     arrived: bool,
     missed: Option<String>,
     blocked: Vec<String>,
 }
 
 impl Outcome {
-    pub(super) fn check(self, label: &str) -> Result<()> {
+    fn check(self, label: &str) -> Result<()> {
         let target = label.to_owned();
         match self {
             Self { missed: Some(instead), .. } => Err(Error::Missed { target, instead }),
@@ -108,7 +102,7 @@ impl Turn {
     pub async fn perform(&self, action: &Action, mark: &mut Mark) -> Result<Done> {
         action.targets().into_iter().flatten().try_for_each(|target| self.check_number(target))?;
         let tab = self.tab()?;
-        match action {
+        let done = match action {
             Action::Back => tab.travel(-1).await.map(|()| "Went back".to_owned().into()),
             Action::Forward => tab.travel(1).await.map(|()| "Went forward".to_owned().into()),
             Action::Reload => {
@@ -134,7 +128,14 @@ impl Turn {
                 tab.scroll(target.as_ref(), *direction, *screens, mark).await.map(Done::from)
             }
             Action::Upload { target, files } => tab.upload(target, files, mark).await.map(Done::from),
-        }
+        }?;
+        mark.is_calm = matches!(
+            done.check,
+            Check::Toggle { early: Some(_), .. }
+                | Check::Text { early: Some(_), .. }
+                | Check::Choice { early: Some(_), .. }
+        );
+        Ok(done)
     }
 
     /// The step's line, with what its control holds now.
@@ -143,16 +144,20 @@ impl Turn {
         let read = async {
             match &check {
                 Check::Nothing => Ok(String::new()),
-                Check::Toggle { element, was } => {
-                    let (_, control) = tab.inspect(element).await?;
-                    let when = if control.checked == *was { "still" } else { "now" };
-                    Ok(format!("; it is {when} {}", if control.checked { "checked" } else { "unchecked" }))
+                Check::Toggle { element, was, early } => {
+                    let checked = match early {
+                        Some(checked) if mark.is_calm => *checked,
+                        _ => tab.inspect(element).await?.1.checked,
+                    };
+                    let when = if checked == *was { "still" } else { "now" };
+                    Ok(format!("; it is {when} {}", if checked { "checked" } else { "unchecked" }))
                 }
                 Check::Text { early: Some(read), .. } if mark.is_calm => read.remark(),
                 Check::Text { element, text, before, .. } => {
                     tab.ask_of::<ReadBack>(element, "readBack", json!({"text": text, "before": before})).await?.remark()
                 }
-                Check::Choice(option) => tab.read_choice(option).await,
+                Check::Choice { early: Some(choice), .. } if mark.is_calm => choice.remark(),
+                Check::Choice { option, .. } => tab.choice(option).await?.remark(),
                 Check::Shows(element) => {
                     Ok(format!("; it shows as {}", tab.ask_of::<String>(element, "showControl", json!({})).await?))
                 }
@@ -216,7 +221,7 @@ impl Tab {
         held: &[Key],
         mark: &mut Mark,
     ) -> Result<Done> {
-        let (aim, check) = if let Target::Point(..) = target {
+        let (aim, mut check) = if let Target::Point(..) = target {
             (self.aim_at(target, Purpose::Press, mark).await?, Check::Nothing)
         } else {
             let (element, control) = self.resolve(target, "").await?;
@@ -234,13 +239,20 @@ impl Tab {
                     check: Check::Shows(element),
                 });
             }
-            (aim, if toggles { Check::Toggle { element, was: control.checked } } else { Check::Nothing })
+            (aim, if toggles { Check::Toggle { element, was: control.checked, early: None } } else { Check::Nothing })
         };
         self.state.lock().chooser = None;
-        match self.click_at(&aim, button, count, held).await {
+        let mut click = async |aim: &Aim| match &mut check {
+            Check::Toggle { early, .. } => {
+                self.press_at(aim, button, count, held).await?;
+                self.finish(&aim.element, &aim.label, "finishToggling", json!({})).await.map(|checked| *early = checked)
+            }
+            _ => self.click_at(aim, button, count, held).await,
+        };
+        match click(&aim).await {
             // Moving the pointer may have closed a menu and shifted the page. Nothing was pressed, so it aims once more.
             Err(Error::Missed { .. }) if !matches!(target, Target::Point(..)) => {
-                self.click_at(&self.aim(&aim.element, Purpose::Press).await?, button, count, held).await?
+                click(&self.aim(&aim.element, Purpose::Press).await?).await?
             }
             outcome => outcome?,
         }
@@ -254,10 +266,14 @@ impl Tab {
     }
 
     pub(super) async fn click_at(&self, aim: &Aim, button: Button, count: i64, held: &[Key]) -> Result<()> {
+        self.press_at(aim, button, count, held).await?;
+        self.check_arrival(&aim.element, &aim.label).await
+    }
+
+    async fn press_at(&self, aim: &Aim, button: Button, count: i64, held: &[Key]) -> Result<()> {
         let permit = self.permit(&aim.receiver)?;
         self.expect(&aim.element, "pointer").await?;
-        self.click(&permit, aim.point, button, count, held).await?;
-        self.check_arrival(&aim.element, &aim.label).await
+        self.click(&permit, aim.point, button, count, held).await
     }
 
     /// Tells the page's script what input is coming, so that it can hold back any that goes astray.
@@ -268,6 +284,20 @@ impl Tab {
     pub(super) async fn check_arrival(&self, element: &Element, label: &str) -> Result<()> {
         let outcome = self.unless_leaving(self.ask_of::<Outcome>(element, "outcome", json!({}))).await?;
         outcome.map_or(Ok(()), |outcome| outcome.check(label))
+    }
+
+    /// Checks the arrival, and in the same call reads the control if the input set nothing off.
+    pub(super) async fn finish<T: DeserializeOwned>(
+        &self,
+        element: &Element,
+        label: &str,
+        call: &str,
+        request: Value,
+    ) -> Result<Option<T>> {
+        match self.unless_leaving(self.ask_of::<(Outcome, Option<T>)>(element, call, request)).await? {
+            Some((outcome, early)) => outcome.check(label).map(|()| early),
+            None => Ok(None),
+        }
     }
 
     /// The element that keys go to, in whichever frame.

@@ -18,7 +18,7 @@ struct Start {
 }
 
 #[derive(Deserialize)]
-struct Choice {
+pub(super) struct Choice {
     chosen: bool,
     reacted: bool,
     wanted: String,
@@ -83,6 +83,7 @@ impl Tab {
         option: Element,
         append: bool,
     ) -> Result<Done> {
+        let mut early = None;
         if control.role == "listbox" {
             let adds = append && control.multiple;
             if !adds || !self.choice(&option).await?.chosen {
@@ -99,22 +100,28 @@ impl Tab {
             let start: Start = self.ask_of(&option, "startChoosing", json!({})).await?;
             if !start.already {
                 self.edit_with(start.letter.map(|letter| Key::Character(letter).into())).await?;
-                // No key reaches an option whose label is empty or starts with a picture.
-                if self.unless_leaving(self.choice(&option)).await?.is_some_and(|choice| !choice.reacted) {
-                    self.unless_leaving(self.ask_of::<()>(&option, "announceChoice", json!({}))).await?;
+                match self.unless_leaving(self.ask_of::<(Choice, bool)>(&option, "finishChoosing", json!({}))).await? {
+                    // No key reaches an option whose label is empty or starts with a picture.
+                    Some((Choice { reacted: false, .. }, _)) => {
+                        self.unless_leaving(self.ask_of::<()>(&option, "announceChoice", json!({}))).await?;
+                    }
+                    Some((choice, true)) => early = Some(choice),
+                    _ => {}
                 }
             }
         }
-        Ok(Done { line: format!("Chose in {}", control.label), check: Check::Choice(option) })
+        Ok(Done { line: format!("Chose in {}", control.label), check: Check::Choice { option, early } })
     }
 
-    async fn choice(&self, option: &Element) -> Result<Choice> {
+    pub(super) async fn choice(&self, option: &Element) -> Result<Choice> {
         self.ask_of(option, "readChoice", json!({})).await
     }
+}
 
+impl Choice {
     /// What to add to the step's line.
-    pub(super) async fn read_choice(&self, option: &Element) -> Result<String> {
-        match self.choice(option).await? {
+    pub(super) fn remark(&self) -> Result<String> {
+        match self {
             Choice { chosen: true, holds, .. } => Ok(format!(": {holds}")),
             Choice { wanted, holds, .. } => {
                 Err(Error::Refused(format!("after {wanted} was chosen, the list holds {holds}")))

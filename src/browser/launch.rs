@@ -72,7 +72,7 @@ pub fn start(
     let mut command = command(&launch.program, folder);
     command.args(FLAGS).args(flags).stderr(Stdio::piped());
     if !launch.show_window {
-        // Even unseen, a window lays out and paints its toolbar at every page, unless it is a kiosk.
+        // A kiosk makes no status bubble at each page.
         command.args(["--headless", "--kiosk", "--mute-audio", "--screen-info={1920x1080}"]);
     }
     let (mut child, reader, writer) = process::spawn_with_debugging_pipe(command)?;

@@ -54,6 +54,10 @@ struct Metadata {
 }
 
 impl Live {
+    pub fn is_watched(&self) -> bool {
+        !self.wanted.lock().is_empty()
+    }
+
     /// Casts this tab, if anyone watches.
     pub fn follow(&self, tab: Option<&Tab>) {
         let mut casting = self.casting.lock();
@@ -89,7 +93,7 @@ impl Browser {
     }
 
     pub fn is_watched(&self) -> bool {
-        !self.shared.live.wanted.lock().is_empty()
+        self.shared.live.is_watched()
     }
 }
 

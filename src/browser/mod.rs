@@ -19,6 +19,7 @@ mod launch;
 mod live;
 mod navigate;
 mod outline;
+mod parsing;
 mod person;
 mod pool;
 pub mod programs;

@@ -11,7 +11,6 @@ use super::document::Document;
 use super::tab_state::TabState;
 use super::{Result, Tab, Turn};
 
-const PARSE_PATIENCE: Duration = Duration::from_secs(8);
 /// For requests and signs of loading that a step brought about.
 const STEP_PATIENCE: Duration = Duration::from_secs(6);
 /// Less for a new page, where most such work is advertising.
@@ -144,10 +143,7 @@ impl Tab {
             (state.load.pages, mark.is_left(self, &state))
         };
         if loaded {
-            self.wait(Instant::now() + PARSE_PATIENCE, |state| {
-                (state.load.parsed || state.load.is_leaving()).then_some(())
-            })
-            .await?;
+            self.parsing().await?;
         }
         let fresh_patience = (pages, Instant::now() + if loaded { LOAD_PATIENCE } else { STEP_PATIENCE });
         let deadline = patience.insert(patience.filter(|(page, _)| *page == pages).unwrap_or(fresh_patience)).1;

@@ -5,7 +5,7 @@ use errand_platform::{SYSTEM, System};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::act::{Check, Outcome};
+use super::act::Check;
 use super::aim::Purpose;
 use super::document::Element;
 use super::target::Control;
@@ -66,7 +66,7 @@ impl Tab {
             None => self.inspect(&self.focused(false).await?.0).await?,
         };
         mark.document = Some(element.document.clone());
-        let done = match (&control.field, typed) {
+        Ok(match (&control.field, typed) {
             (Some(field), Typed::Secret(entry)) => {
                 let value = entry.release(&control.address, field, &self.shared.setup.rules.borrow())?;
                 self.shared.setup.secrets.lock().learn(value);
@@ -82,9 +82,7 @@ impl Tab {
             }
             (None, Typed::Text(text)) if control.slider_value.is_some() => self.slide(element, control, text).await?,
             (None, _) => return Err(Error::NotAField(control.label)),
-        };
-        mark.is_calm = matches!(done.check, Check::Text { early: Some(_), .. });
-        Ok(done)
+        })
     }
 
     pub(super) fn refuse_secret_field(&self, field: Option<&Field>, label: &str, address: &str) -> Result<()> {
@@ -132,15 +130,8 @@ impl Tab {
         }
         let (was_typed, before) = (!text.is_empty(), field.value.clone());
         let text = if append { format!("{before}{text}") } else { text };
-        let mut early = None;
-        if was_typed {
-            let finishing =
-                self.ask_of::<(Outcome, _)>(element, "finishTyping", json!({"text": text, "before": before}));
-            if let Some((outcome, read)) = self.unless_leaving(finishing).await? {
-                outcome.check(&control.label)?;
-                early = read;
-            }
-        }
+        let request = json!({"text": text, "before": before});
+        let early = if was_typed { self.finish(element, &control.label, "finishTyping", request).await? } else { None };
         let line = format!("{} {}", if text.is_empty() { "Emptied" } else { "Typed into" }, control.label);
         Ok(Done { line, check: Check::Text { element: element.clone(), text, before, early } })
     }

@@ -27,6 +27,38 @@ fn a_field_is_read_back_after_the_answer_that_its_typing_asked_for() {
 }
 
 #[test]
+fn a_choice_or_a_tick_that_the_page_takes_back_later_is_reported() {
+    let (visit, _) = visit(
+        "<input type=checkbox aria-label=Plain><select aria-label=Size><option>Small<option>Large</select>\
+         <input type=checkbox aria-label=Timed onchange='setTimeout(() => checked = false, 200)'>\
+         <input type=checkbox aria-label=Asked onchange=\"fetch('/?delay=200').then(() => checked = false)\">\
+         <select aria-label=Colour onchange=\"fetch('/?delay=200').then(() => selectedIndex = 0)\"><option>Red<option>Blue</select>",
+    );
+    visit.click("Plain").says("now checked");
+    visit.step("select", "Size", "Large").says(": \"Large\"");
+    visit.click("Timed").says("still unchecked");
+    visit.click("Asked").says("still unchecked");
+    visit.step("select", "Colour", "Blue").fails("the list holds \"Red\"");
+}
+
+#[test]
+fn a_page_that_was_not_drawn_while_it_loaded_notices_nothing_and_then_works() {
+    let (visit, first) = visit_pages(&[
+        (
+            "/",
+            "<script>heard = []; for (const type of ['visibilitychange', 'blur', 'resize']) addEventListener(type, () => heard.push(type))</script>\
+             <iframe src=OTHER/frame style='position:absolute;right:0;bottom:0;width:100px;height:60px'></iframe>\
+             <script src=/slow?delay=600></script><p>Parsed</p><button onclick=\"this.after(`Heard ${heard.length} ${heard}`)\">Ask</button>",
+        ),
+        ("/frame", "<button onclick=\"this.after('Hit')\">Corner</button>"),
+    ]);
+    first.says("Parsed");
+    visit.click("Ask").says("Heard 0");
+    visit.go("/");
+    visit.click("Corner").says("Hit");
+}
+
+#[test]
 fn controls_that_only_flash_are_listed_in_order() {
     let (visit, _) = visit(
         "<button id=a>Red</button><button id=b>Blue</button><button onclick=\"[b, a, b].forEach((pad, at) => \
