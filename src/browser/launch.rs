@@ -40,10 +40,10 @@ const FLAGS: &[&str] = &[
     "--disable-renderer-backgrounding",
     "--disable-smooth-scrolling",
     // A cached or prerendered page would come without the events that tell of a load, and an upgrade to https would
-    // dial another port than the one allowed. The rest costs time at each start or page.
+    // dial another port than the one allowed. The rest costs time at each start, page or press.
     "--disable-features=BackForwardCache,Prerender2,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,RenderDocument,\
      PaintHolding,Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,LensOverlay,PreloadTopChromeWebUI,\
-     WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,LocalNetworkAccessChecks",
+     WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,LocalNetworkAccessChecks,DeferRendererTasksAfterInput",
 ];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
