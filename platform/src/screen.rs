@@ -38,6 +38,7 @@ pub struct Window {
     pub covers: bool,
 }
 
+#[derive(Clone)]
 pub struct Capture {
     pub image: RgbaImage,
     /// What the image shows. On a Retina display it has more pixels than this has points.

@@ -6,14 +6,13 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use errand_platform::accessibility::{Limits, Reader, Tree};
-use errand_platform::screen::{self, Capture, Rect, Window, Windows};
-use image::RgbImage;
+use errand_platform::screen::{Rect, Window, Windows};
 
 use super::outline::{Numbers, is_secret};
+use super::picture::{Picture, View};
 use super::privacy::{Privacy, name_of, uncovered};
-use super::projection::{Projection, fit, in_pixels};
+use super::projection::Projection;
 use super::{Error, Result};
-use crate::picture::{self, Region};
 
 const MOST_NODES: usize = 2_000;
 const TREE_DEADLINE: Duration = Duration::from_secs(2);
@@ -21,9 +20,6 @@ const TREE_DEADLINE: Duration = Duration::from_secs(2);
 const OTHER_WINDOWS: usize = 4;
 const OTHER_NODES: usize = 300;
 const OTHER_DEADLINE: Duration = Duration::from_millis(250);
-/// The screen has settled when it is the same after this long.
-const STILL_FOR: Duration = Duration::from_millis(30);
-const SETTLE_DEADLINE: Duration = Duration::from_millis(1_200);
 const APPS_LISTED: usize = 30;
 
 pub struct Desk {
@@ -52,13 +48,6 @@ pub struct Sight {
     pub apps: Vec<String>,
 }
 
-pub struct Picture {
-    pub jpeg: Vec<u8>,
-    pub image: RgbImage,
-    pub display: usize,
-    pub displays: usize,
-}
-
 impl Desk {
     pub fn new(numbers: Arc<AtomicU32>) -> Self {
         Self { projection: None, numbers: Numbers::new(numbers), reader: None, wants_pictures: true }
@@ -79,19 +68,22 @@ impl Desk {
         let (privacy, system) = (Privacy { never_apps }, Windows::new()?);
         let display = look.display.or(self.projection.map(|last| last.display)).unwrap_or(1);
         self.wants_pictures = look.picture;
-        let earlier = system.on_screen()?;
-        let settled = look.settled.then(|| settled_capture(display)).transpose()?;
+        let (view, hidden_earlier) = (View { display, zoom: look.zoom }, privacy.hidden_areas(&system.on_screen()?));
+        let settled = look.settled.then(|| view.settled(look.picture.then_some(&hidden_earlier))).transpose()?;
         let (windows, front) = (system.on_screen()?, system.focused()?);
         let reader = self.reader();
-        let (capture, trees) = thread::scope(|scope| {
+        let (shot, trees) = thread::scope(|scope| {
             let trees = scope.spawn(|| Trees::read(reader, &windows, front.as_ref(), privacy, look.picture));
-            (look.picture.then(|| settled.map_or_else(|| screen::capture(display), Ok)).transpose(), trees.join())
+            (look.picture.then(|| settled.map_or_else(|| view.now(), Ok)).transpose(), trees.join())
         });
         let trees = trees.map_err(|_| Error::Picture("reading the windows failed".into()))?;
         // A window may have moved during the capture, so it is painted over wherever it has been.
-        let lists = [&earlier, &windows, &system.on_screen()?].map(|windows| privacy.hidden_areas(windows));
-        let hidden = [lists.concat(), trees.secret_areas].concat();
-        let picture = capture?.map(|capture| self.develop(capture, display, look.zoom, &hidden)).transpose()?;
+        let hidden_since = [&windows, &system.on_screen()?].map(|windows| privacy.hidden_areas(windows));
+        let hidden = [hidden_earlier, hidden_since.concat(), trees.secret_areas].concat();
+        let picture = shot?.map(|shot| shot.develop(&hidden)).transpose()?;
+        if let Some(whole) = picture.as_ref().filter(|_| look.zoom.is_none()) {
+            self.projection = Some(whole.projection);
+        }
 
         let ordinary = windows.iter().filter(|window| window.is_ordinary && !privacy.hides(window));
         Ok(Sight {
@@ -107,48 +99,10 @@ impl Desk {
             apps: ordinary.take(APPS_LISTED).map(|window| name_of(Some(window))).collect(),
         })
     }
-
-    fn develop(
-        &mut self,
-        Capture { mut image, bounds, displays }: Capture,
-        display: usize,
-        zoom: Option<[f64; 4]>,
-        hidden: &[Rect],
-    ) -> Result<Picture> {
-        let (width, height) = image.dimensions();
-        hidden.iter().for_each(|area| picture::paint_over(&mut image, in_pixels(*area, bounds, width)));
-        let projection = Projection { display, bounds, size: fit((width, height)) };
-        let part = match zoom {
-            Some(corners) => projection.zoom(corners, (width, height))?,
-            None => Region { x: 0, y: 0, width: width.into(), height: height.into() },
-        };
-        let image = picture::resize(&image, part, fit((part.width as u32, part.height as u32)))
-            .ok_or_else(|| Error::Picture("it could not be scaled".into()))?;
-        let jpeg = picture::encode(&image).map_err(|cause| Error::Picture(cause.to_string()))?;
-        if zoom.is_none() {
-            self.projection = Some(projection);
-        }
-        Ok(Picture { jpeg, image, display, displays })
-    }
 }
 
 pub(super) fn tree_limits() -> Limits {
     Limits { nodes: MOST_NODES, deadline: Instant::now() + TREE_DEADLINE }
-}
-
-fn settled_capture(display: usize) -> Result<Capture> {
-    let (started, mut last) = (Instant::now(), None::<Capture>);
-    let mut next = started + STILL_FOR / 2;
-    loop {
-        thread::sleep(next.saturating_duration_since(Instant::now()));
-        next = Instant::now() + STILL_FOR;
-        let capture = screen::capture(display)?;
-        if last.is_some_and(|last| last.image.as_raw() == capture.image.as_raw()) || started.elapsed() > SETTLE_DEADLINE
-        {
-            return Ok(capture);
-        }
-        last = Some(capture);
-    }
 }
 
 struct Trees {

@@ -5,13 +5,15 @@ mod desk;
 mod hands;
 mod lease;
 mod outline;
+mod picture;
 pub mod plan;
 mod privacy;
 mod projection;
 
 pub use act::{Action, Place, Report};
-pub use desk::{Desk, Look, Picture, Sight};
+pub use desk::{Desk, Look, Sight};
 pub use lease::{Grant, Lease};
+pub use picture::Picture;
 pub use plan::Way;
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]

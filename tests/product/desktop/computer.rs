@@ -110,6 +110,8 @@ fn a_form_is_worked_by_pictures_which_hide_its_password() {
     // The painted field is the landmark: the entry lies one row under it.
     let [left, top, right, bottom] =
         until("the field is painted over", || area_of(&app.agent.call("computer_look", json!({})), [96, 100, 108]));
+    let after_a_batch = app.act(json!([{"action": "wait", "amount": 0.1}]));
+    assert_eq!(area_of(&after_a_batch, [96, 100, 108]), Some([left, top, right, bottom]));
     let steps = json!([{"action": "click", "x": (left + right) / 2, "y": bottom + (bottom - top) * 2 / 3}, {"action": "type", "text": "Kale"}, {"action": "press", "text": "Tab", "amount": 2}, {"action": "press", "text": "Space"}]);
     app.act(steps).says("in Zenity \"Plot\"");
     assert_eq!(answer_of(plot), "|Kale");
