@@ -178,7 +178,7 @@ fn the_debian_package_has_the_program_a_desktop_entry_and_its_dependencies() {
     let folder = tempfile::tempdir().unwrap();
     let listed = shell(
         folder.path(),
-        r#"DPKG_DEB_COMPRESSOR_TYPE=none "$ROOT/packaging/linux/deb" "$ERRAND" .; dpkg-deb --field errand_*.deb Depends; dpkg-deb --extract errand_*.deb root
+        r#"DPKG_DEB_COMPRESSOR_TYPE=none "$ROOT/packaging/linux/deb" "$ERRAND" new; cd new; dpkg-deb --field errand_*.deb Depends; dpkg-deb --extract errand_*.deb root
            desktop-file-validate root/usr/share/applications/errand.desktop; root/usr/bin/errand --version"#,
     );
     assert!(
