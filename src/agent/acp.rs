@@ -16,7 +16,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::catalog::{self, Agent};
 use super::process::{self, Process};
 use super::prompt::Prompt;
-use super::setup::{self, Setup};
+use super::setup::{self, AgentLaunch};
 use super::transcript::Transcript;
 use super::{Error, updates};
 use crate::hub::{Hub, Turn};
@@ -97,7 +97,7 @@ impl Acp {
         agent.missing.clone().map_or(Ok(()), |remedy| Err(Error::Missing(remedy)))?;
         let (mut command, researches) =
             (process::command(agent.command[0].as_ref()), turn.conversation.research.is_some());
-        let Setup { arguments, variables, session } = setup::of(&agent, turn, errand, &hub.home);
+        let AgentLaunch { arguments, variables, session } = setup::of(&agent, turn, errand, &hub.home);
         command.args(&agent.command[1..]).args(arguments).current_dir(&turn.folder).envs(variables);
         let (mut process, lines_in, lines_out) =
             Process::start(command).map_err(|cause| Error::Start(agent.label.clone(), cause))?;

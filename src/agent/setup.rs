@@ -10,7 +10,7 @@ use super::catalog::Agent;
 use crate::hub::Turn;
 use crate::store::{Home, home};
 
-pub struct Setup {
+pub struct AgentLaunch {
     pub arguments: &'static [&'static str],
     pub variables: Vec<(&'static str, String)>,
     /// The parameters of `session/new`.
@@ -18,7 +18,7 @@ pub struct Setup {
 }
 
 /// `errand` is the program that it starts as its bridge.
-pub fn of(agent: &Agent, turn: &Turn, errand: &Path, home: &Home) -> Setup {
+pub fn of(agent: &Agent, turn: &Turn, errand: &Path, home: &Home) -> AgentLaunch {
     let (errand, home, researches) =
         (errand.to_string_lossy(), home.path().to_string_lossy(), turn.conversation.research.is_some());
     let listed = json!([{"name": TICKET_VARIABLE, "value": turn.ticket}, {"name": home::VARIABLE, "value": home}]);
@@ -52,7 +52,7 @@ pub fn of(agent: &Agent, turn: &Turn, errand: &Path, home: &Home) -> Setup {
         }
         _ => {}
     }
-    Setup { arguments, variables, session }
+    AgentLaunch { arguments, variables, session }
 }
 
 /// Keeps what the person has in that variable's JSON.

@@ -17,7 +17,7 @@ use super::document::{Element, one_line};
 use super::input::{moved, pressed};
 use super::outline::DEEPEST_FRAMES;
 use super::typing::ReadBack;
-use super::{Direction, Error, Mark, Result, Tab, Target, Turn, Typed};
+use super::{AgentAccess, Direction, Error, Mark, Result, Tab, Target, Typed};
 use crate::guard::fields::Field;
 use crate::guard::press::{Permit, Receiver};
 use crate::keys::{Key, Shortcut};
@@ -98,7 +98,7 @@ impl From<String> for Done {
     }
 }
 
-impl Turn {
+impl AgentAccess {
     pub async fn perform(&self, action: &Action, mark: &mut Mark) -> Result<Done> {
         action.targets().into_iter().flatten().try_for_each(|target| self.check_number(target))?;
         let tab = self.tab()?;

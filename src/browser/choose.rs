@@ -8,7 +8,7 @@ use super::aim::Purpose;
 use super::document::{Element, one_line};
 use super::target::Control;
 use super::typing::adding_key;
-use super::{Button, Done, Error, Mark, Result, Tab, Target, Turn};
+use super::{AgentAccess, Button, Done, Error, Mark, Result, Tab, Target};
 use crate::keys::Key;
 
 #[derive(Deserialize)]
@@ -25,7 +25,7 @@ pub(super) struct Choice {
     holds: String,
 }
 
-impl Turn {
+impl AgentAccess {
     pub(super) async fn select(&self, target: &Target, option: &str, append: bool, mark: &mut Mark) -> Result<Done> {
         let tab = self.tab()?;
         let (list, control) = tab.resolve(target, "select").await?;

@@ -32,7 +32,7 @@ const RECHECK: Duration = Duration::from_millis(50);
 
 /// What a browser shares with its session.
 #[derive(Clone)]
-pub struct Setup {
+pub struct SessionContext {
     pub folder: PathBuf,
     pub rules: watch::Receiver<Rules>,
     pub policy: Arc<Mutex<Policy>>,
@@ -53,7 +53,7 @@ pub struct Browser {
 
 /// What a browser's tabs need of it.
 pub(super) struct Shared {
-    pub setup: Setup,
+    pub setup: SessionContext,
     pub chromium: Arc<Chromium>,
     pub checkpoint: Arc<Checkpoint>,
     pub changed: watch::Sender<()>,
@@ -95,7 +95,7 @@ pub struct TabInfo {
 }
 
 impl Browser {
-    pub(super) async fn open(chromium: Arc<Chromium>, setup: Setup) -> Result<Arc<Self>> {
+    pub(super) async fn open(chromium: Arc<Chromium>, setup: SessionContext) -> Result<Arc<Self>> {
         let (checkpoint, context) = match &chromium.proxy {
             Proxy::Profile(checkpoint) => (checkpoint.clone(), None),
             Proxy::DeadEnd(_) => {

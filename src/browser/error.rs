@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::Dialog;
 use crate::guard::fields::Secrecy;
 use crate::guard::{files, press};
-use crate::net::Trouble;
+use crate::net::ConnectError;
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum Error {
@@ -37,7 +37,7 @@ pub enum Error {
     #[error("The page shows {0}.")]
     Dialog(Box<Dialog>),
     #[error(transparent)]
-    Guarded(#[from] press::Stop),
+    Guarded(#[from] press::Refusal),
     #[error("{label} takes {}, which you may not type. Give a vault entry's name as `secret`, or call browser_handover.", .secrecy.name())]
     SecretField { label: String, secrecy: Secrecy },
     #[error(transparent)]
@@ -45,7 +45,7 @@ pub enum Error {
     #[error(transparent)]
     File(#[from] files::Refusal),
     #[error(transparent)]
-    Network(#[from] Trouble),
+    Network(#[from] ConnectError),
     #[error(
         "{0} has a certificate that cannot be trusted ({1}), so it was not opened. Tell the person; do not go round it."
     )]

@@ -98,7 +98,7 @@ pub async fn try_out(program: &Path, scratch: &Path) -> super::Result<bool> {
         .open(
             super::Launch { program: program.into(), show_window: false },
             None,
-            super::Setup { folder, rules, policy, secrets, numbers },
+            super::SessionContext { folder, rules, policy, secrets, numbers },
         )
         .await;
     let tried = opened.map(|browser| browser.is_sandboxed());

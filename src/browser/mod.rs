@@ -1,6 +1,7 @@
 //! A real Chromium, driven over its debugging pipe. It knows no hub and no window: where it needs the person, it says
 //! so with an [`Error`].
 
+mod access;
 mod act;
 mod aim;
 mod cdp;
@@ -31,13 +32,13 @@ mod tab;
 mod tab_events;
 mod tab_state;
 mod target;
-mod turn;
 mod typing;
 mod upload;
 
+pub use access::AgentAccess;
 pub use act::{Action, Button, Done};
 pub use changes::Changes;
-pub use context::{Browser, MOST_TABS, Setup, Status, TabInfo};
+pub use context::{Browser, MOST_TABS, SessionContext, Status, TabInfo};
 pub use error::Error;
 pub use launch::{Launch, open_plain_window};
 pub use live::{Frame, Viewer};
@@ -50,7 +51,6 @@ pub use settle::{Mark, Settled};
 pub use tab::Tab;
 pub use tab_state::{Dialog, DialogAnswer, DialogKind};
 pub use target::Target;
-pub use turn::Turn;
 pub use typing::Typed;
 
 pub type Result<T> = std::result::Result<T, Error>;

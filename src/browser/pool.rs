@@ -10,7 +10,7 @@ use tokio::sync::watch;
 use tokio_util::task::TaskTracker;
 
 use super::chromium::{Chromium, Proxy};
-use super::{Browser, Error, Launch, Result, Setup};
+use super::{Browser, Error, Launch, Result, SessionContext};
 use crate::guard::network::Rules;
 use crate::net::{Checkpoint, DeadEnd};
 
@@ -42,7 +42,7 @@ impl Pool {
         Self { scratch, slots: Mutex::default() }
     }
 
-    pub async fn open(&self, launch: Launch, profile: Option<Profile>, setup: Setup) -> Result<Arc<Browser>> {
+    pub async fn open(&self, launch: Launch, profile: Option<Profile>, setup: SessionContext) -> Result<Arc<Browser>> {
         let slot = self.slots.lock().entry(profile.as_ref().map(|profile| profile.folder.clone())).or_default().clone();
         let mut held = slot.chromium.lock().await;
         // A profile's folder takes one process, so changed settings wait for its next start.

@@ -3,12 +3,12 @@
 use serde_json::json;
 use url::Url;
 
-use super::{DialogAnswer, Error, Mark, Result, Turn};
+use super::{AgentAccess, DialogAnswer, Error, Mark, Result};
 
 const MOST_SCREENS: usize = 8;
 const MOST_POP_UPS: usize = 5;
 
-impl Turn {
+impl AgentAccess {
     /// The page's markup, and the address that it ended at.
     pub async fn render(&self, address: &Url) -> Result<(String, String)> {
         let mut mark = self.mark()?;

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::aim::Point;
 use super::document::Document;
 use super::error::Problem;
-use super::{Error, Result, Tab, Target, Turn};
+use super::{AgentAccess, Error, Result, Tab, Target};
 use crate::guard::fields::Field;
 use crate::picture::{self, Region};
 
@@ -77,7 +77,7 @@ struct Overlay {
     secrets: Vec<Rect>,
 }
 
-impl Turn {
+impl AgentAccess {
     /// For the agent, whose x and y are then pixels of it.
     pub async fn screenshot(&self, area: Area, numbers: bool) -> Result<Screenshot> {
         let shot = self.picture(area, numbers).await?;

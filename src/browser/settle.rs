@@ -9,7 +9,7 @@ use tokio::time::Instant;
 
 use super::document::Document;
 use super::tab_state::TabState;
-use super::{Result, Tab, Turn};
+use super::{AgentAccess, Result, Tab};
 
 /// For requests and signs of loading that a step brought about.
 const STEP_PATIENCE: Duration = Duration::from_secs(6);
@@ -48,7 +48,7 @@ struct InPage {
     busy: bool,
 }
 
-impl Turn {
+impl AgentAccess {
     pub fn mark(&self) -> Result<Mark> {
         let tab = self.tab()?;
         let mut state = tab.state.lock();

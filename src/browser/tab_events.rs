@@ -18,7 +18,7 @@ use super::tab_state::{Load, Request, TabState};
 use super::{Dialog, DialogKind, Error, ListOption, Picker, Tab};
 use crate::guard::address::Endpoint;
 use crate::guard::fields::Field;
-use crate::guard::rules::Use;
+use crate::guard::rules::ToolUse;
 
 const MOST_REQUESTS: usize = 1_000;
 const BACKGROUND_KEPT: usize = 64;
@@ -295,11 +295,14 @@ impl Tab {
                 if !is_page {
                     return rules.check_name(&endpoint);
                 }
-                let wanted = Use::of("browser_open", Some(&url));
+                let wanted = ToolUse::of("browser_open", Some(&url));
                 let from =
                     state.last_requested.replace(url).filter(|_| !params.text("/redirectedRequestId").is_empty());
                 rules.check_page(&endpoint)?;
-                Ok(from.map_or_else(|| rules.book.judge(&wanted), |from| rules.book.judge_redirect(&from, &wanted))?)
+                Ok(from.map_or_else(
+                    || rules.rule_set.judge(&wanted),
+                    |from| rules.rule_set.judge_redirect(&from, &wanted),
+                )?)
             },
         );
         match verdict {

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::document::{Document, Element, one_line};
 use super::typing::Ready;
-use super::{Error, Result, Tab, Turn};
+use super::{AgentAccess, Error, Result, Tab};
 use crate::guard::fields::Field;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -57,7 +57,7 @@ struct Candidate {
     address: String,
 }
 
-impl Turn {
+impl AgentAccess {
     /// Fails for a number that is not of the current tab, or whose element now reads as another.
     pub(super) fn check_number(&self, target: &Target) -> Result<()> {
         let Target::Number(number) = *target else { return Ok(()) };

@@ -7,11 +7,11 @@ use errand_platform::process::find_app;
 use errand_platform::screen::{self, Window, Windows};
 use tokio_util::sync::CancellationToken;
 
-use super::desk::tree_limits;
-use super::hands::Hands;
+use super::input_sender::InputSender;
 use super::outline::is_secret;
 use super::privacy::{Privacy, name_of};
-use super::{Desk, Error, Grant, Result, Way, plan};
+use super::session::tree_limits;
+use super::{Error, LeaseToken, Result, ScreenSession, ScrollDirection, plan};
 use crate::keys::{Key, Shortcut};
 
 /// The time between two steps, in which the focus follows a click and a menu opens.
@@ -42,7 +42,7 @@ pub enum Action {
     },
     Scroll {
         place: Option<Place>,
-        way: Way,
+        way: ScrollDirection,
         notches: usize,
     },
     /// With a place, that is clicked first.
@@ -65,24 +65,24 @@ pub struct Report {
 }
 
 struct Run<'a> {
-    desk: &'a mut Desk,
-    hands: Hands,
+    desk: &'a mut ScreenSession,
+    hands: InputSender,
     system: Windows,
     privacy: Privacy<'a>,
 }
 
-impl Desk {
+impl ScreenSession {
     pub fn act(
         &mut self,
         actions: &[Action],
         never_apps: &[String],
-        grant: Grant,
+        grant: LeaseToken,
         abandoned: CancellationToken,
         deadline: Instant,
     ) -> Report {
         let mut lines = Vec::new();
         let mut all = || {
-            let hands = Hands::new(grant.clone(), abandoned.clone(), deadline)?;
+            let hands = InputSender::new(grant.clone(), abandoned.clone(), deadline)?;
             let mut run = Run { desk: self, hands, system: Windows::new()?, privacy: Privacy { never_apps } };
             for action in actions {
                 run.hands.wait(if lines.is_empty() { Duration::ZERO } else { BETWEEN_STEPS })?;

@@ -19,7 +19,7 @@ pub struct Lease {
 
 /// Good until the next stop.
 #[derive(Clone)]
-pub struct Grant {
+pub struct LeaseToken {
     lease: Arc<Lease>,
     stops: u64,
 }
@@ -28,8 +28,8 @@ pub struct Grant {
 pub(super) struct Batch(Arc<Lease>);
 
 impl Lease {
-    pub fn grant(self: &Arc<Self>) -> Grant {
-        Grant { lease: self.clone(), stops: self.stops.load(Ordering::SeqCst) }
+    pub fn grant(self: &Arc<Self>) -> LeaseToken {
+        LeaseToken { lease: self.clone(), stops: self.stops.load(Ordering::SeqCst) }
     }
 
     pub fn revoke(&self) {
@@ -49,7 +49,7 @@ impl Lease {
     }
 }
 
-impl Grant {
+impl LeaseToken {
     pub fn is_valid(&self) -> bool {
         self.lease.stops.load(Ordering::SeqCst) == self.stops
     }

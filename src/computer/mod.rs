@@ -1,20 +1,20 @@
 //! The screen, the mouse and the keyboard. All that decides is portable; `errand_platform` only reads and posts.
 
 mod act;
-mod desk;
-mod hands;
+mod input_sender;
 mod lease;
 mod outline;
 mod picture;
 pub mod plan;
 mod privacy;
 mod projection;
+mod session;
 
 pub use act::{Action, Place, Report};
-pub use desk::{Desk, Look, Sight};
-pub use lease::{Grant, Lease};
+pub use lease::{Lease, LeaseToken};
 pub use picture::Picture;
-pub use plan::Way;
+pub use plan::ScrollDirection;
+pub use session::{LookRequest, Observation, ScreenSession};
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum Error {

@@ -9,7 +9,7 @@ use crate::keys::{Key, Shortcut};
 const DRAG_MOVES: i32 = 12;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Way {
+pub enum ScrollDirection {
     Up,
     Down,
     Left,
@@ -32,12 +32,12 @@ pub fn drag(from: Point, to: Point, held: &[Key]) -> Vec<Event> {
     [Event::Move(from)].into_iter().chain(holding(held, dragging)).collect()
 }
 
-pub fn scroll(at: Point, way: Way, notches: usize) -> Vec<Event> {
+pub fn scroll(at: Point, way: ScrollDirection, notches: usize) -> Vec<Event> {
     let (right, down) = match way {
-        Way::Up => (0, -1),
-        Way::Down => (0, 1),
-        Way::Left => (-1, 0),
-        Way::Right => (1, 0),
+        ScrollDirection::Up => (0, -1),
+        ScrollDirection::Down => (0, 1),
+        ScrollDirection::Left => (-1, 0),
+        ScrollDirection::Right => (1, 0),
     };
     [Event::Move(at)].into_iter().chain(std::iter::repeat_n(Event::Scroll { right, down }, notches)).collect()
 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use ipnet::IpNet;
 
 use super::address::Endpoint;
-use super::rules::{self, Book};
+use super::rules::{self, RuleSet};
 use super::sites::{self, Lists};
 
 /// What IANA's special-purpose registries mark as not globally reachable. Of IPv6, only 2000::/3 is in public use.
@@ -26,13 +26,13 @@ pub struct Rules {
     pub allowed: Vec<Endpoint>,
     /// Those of Settings and those of the session. A site must pass each.
     pub sites: Vec<Lists>,
-    pub book: Book,
+    pub rule_set: RuleSet,
 }
 
 /// Nothing local is open.
 impl Default for Rules {
     fn default() -> Self {
-        Self { public_only: true, allowed: Vec::new(), sites: Vec::new(), book: Book::default() }
+        Self { public_only: true, allowed: Vec::new(), sites: Vec::new(), rule_set: RuleSet::default() }
     }
 }
 

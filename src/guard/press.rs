@@ -64,7 +64,7 @@ pub struct Press {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum Stop {
+pub enum Refusal {
     #[error("Stopped before paying or ordering: {0} was not pressed. That is for the person to do.")]
     Pays(Press),
     #[error("{0} was not pressed: the person wants to be asked before anything is sent, posted or deleted.")]
@@ -135,7 +135,7 @@ static WORDS: LazyLock<Words> = LazyLock::new(|| {
 });
 
 impl Policy {
-    pub fn judge(&self, receiver: &Receiver) -> Result<Permit, Stop> {
+    pub fn judge(&self, receiver: &Receiver) -> Result<Permit, Refusal> {
         let permit = |spends| Ok(Permit { spends });
         if self.is_test_site(&receiver.address) {
             return permit(None);
@@ -144,13 +144,13 @@ impl Policy {
         let press =
             Press { name: receiver.names.first().cloned().unwrap_or_default(), site: host.as_ref().map(Site::of) };
         if receiver.pays() {
-            return Err(Stop::Pays(press));
+            return Err(Refusal::Pays(press));
         }
         let trusted = host.is_some_and(|host| self.always_send_on.iter().any(|site| site.covers(&host)));
         if !self.ask_before_sending || trusted || !receiver.sends() {
             return permit(None);
         }
-        if self.allowed_once.contains(&press) { permit(Some(press)) } else { Err(Stop::Sends(press)) }
+        if self.allowed_once.contains(&press) { permit(Some(press)) } else { Err(Refusal::Sends(press)) }
     }
 
     pub fn is_test_site(&self, address: &str) -> bool {

@@ -30,16 +30,16 @@ pub enum Effect {
 
 /// What a call is about to do.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Use {
+pub struct ToolUse {
     pub tool: &'static str,
     pub url: Option<Url>,
     pub provider: Option<&'static str>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Book {
+pub struct RuleSet {
     pub rules: Vec<Rule>,
-    pub approved: Vec<Use>,
+    pub approved: Vec<ToolUse>,
     /// Otherwise a redirect within a site, or to https, keeps its approval.
     pub asks_at_every_redirect: bool,
 }
@@ -47,9 +47,9 @@ pub struct Book {
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
     #[error("One of the person's rules denies {0}. Do not look for another way.")]
-    Denied(Box<Use>),
+    Denied(Box<ToolUse>),
     #[error("One of the person's rules wants their yes for {0}.")]
-    Asks(Box<Use>),
+    Asks(Box<ToolUse>),
 }
 
 fn effect<'de, D: serde::Deserializer<'de>>(source: D) -> Result<Effect, D::Error> {
@@ -58,9 +58,9 @@ fn effect<'de, D: serde::Deserializer<'de>>(source: D) -> Result<Effect, D::Erro
     ))
 }
 
-impl Book {
+impl RuleSet {
     /// Deny wins, then the most specific rule.
-    fn effect(&self, wanted: &Use) -> Option<Effect> {
+    fn effect(&self, wanted: &ToolUse) -> Option<Effect> {
         let fitting = self.rules.iter().filter(|rule| rule.fits(wanted));
         fitting
             .max_by_key(|rule| (rule.effect == Effect::Deny, rule.specificity(), rule.effect))
@@ -68,7 +68,7 @@ impl Book {
     }
 
     /// With no rule, it is allowed.
-    pub fn judge(&self, wanted: &Use) -> Result<(), Refusal> {
+    pub fn judge(&self, wanted: &ToolUse) -> Result<(), Refusal> {
         match self.effect(wanted) {
             Some(Effect::Deny) => Err(Refusal::Denied(wanted.clone().into())),
             Some(Effect::Ask) if !self.approved.contains(wanted) => Err(Refusal::Asks(wanted.clone().into())),
@@ -77,14 +77,14 @@ impl Book {
     }
 
     /// `from` has passed.
-    pub fn judge_redirect(&self, from: &Url, wanted: &Use) -> Result<(), Refusal> {
+    pub fn judge_redirect(&self, from: &Url, wanted: &ToolUse) -> Result<(), Refusal> {
         let site =
             |url: &Url| url.host_str().map(|host| url.domain().and_then(psl::domain_str).unwrap_or(host).to_owned());
         let stays = wanted
             .url
             .as_ref()
             .is_some_and(|to| site(to) == site(from) && (to.scheme() == "https" || from.scheme() == "http"));
-        let was_approved = || self.effect(&Use { url: Some(from.clone()), ..wanted.clone() }) == Some(Effect::Ask);
+        let was_approved = || self.effect(&ToolUse { url: Some(from.clone()), ..wanted.clone() }) == Some(Effect::Ask);
         match self.judge(wanted) {
             Err(Refusal::Asks(_)) if stays && !self.asks_at_every_redirect && was_approved() => Ok(()),
             verdict => verdict,
@@ -93,7 +93,7 @@ impl Book {
 }
 
 impl Rule {
-    fn fits(&self, wanted: &Use) -> bool {
+    fn fits(&self, wanted: &ToolUse) -> bool {
         let holds = |pattern: &Option<String>, test: &dyn Fn(&str) -> bool| {
             pattern.as_ref().is_none_or(|pattern| test(&pattern.trim().to_lowercase()))
         };
@@ -133,7 +133,7 @@ fn glob(pattern: &str, text: &str) -> bool {
     regex::Regex::new(&format!("(?s)^{pattern}$")).is_ok_and(|pattern| pattern.is_match(text))
 }
 
-impl Use {
+impl ToolUse {
     pub fn of(tool: &'static str, url: Option<&Url>) -> Self {
         let mut url = url.cloned();
         url.iter_mut().for_each(|url| url.set_fragment(None));
@@ -141,7 +141,7 @@ impl Use {
     }
 }
 
-impl fmt::Display for Use {
+impl fmt::Display for ToolUse {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}", self.tool)?;
         self.provider.map_or(Ok(()), |provider| write!(out, " with {provider}"))?;
@@ -153,62 +153,63 @@ impl fmt::Display for Use {
 mod tests {
     use super::*;
 
-    fn book(rules: &[(Effect, &str, &str)]) -> Book {
+    fn rule_set(rules: &[(Effect, &str, &str)]) -> RuleSet {
         let given = |text: &str| (!text.is_empty()).then(|| text.to_owned());
-        Book {
+        RuleSet {
             rules: rules
                 .iter()
                 .map(|(effect, tool, url)| Rule { effect: *effect, tool: given(tool), url: given(url), provider: None })
                 .collect(),
-            ..Book::default()
+            ..RuleSet::default()
         }
     }
 
-    fn read(url: &str) -> Use {
-        Use::of("web_read", Some(&url.parse().unwrap()))
+    fn read(url: &str) -> ToolUse {
+        ToolUse::of("web_read", Some(&url.parse().unwrap()))
     }
 
     #[test]
     fn deny_wins_and_then_the_most_specific() {
-        let book = book(&[
+        let rule_set = rule_set(&[
             (Effect::Ask, "web_*", ""),
             (Effect::Allow, "web_read", " https://Example.org/docs/** "),
             (Effect::Allow, "web_read", "https://a.bad.example/very/specific"),
             (Effect::Deny, "", "*.bad.example"),
         ]);
-        assert_eq!(book.judge(&Use::of("browser_look", None)), Ok(()));
+        assert_eq!(rule_set.judge(&ToolUse::of("browser_look", None)), Ok(()));
         for url in ["https://example.org/docs", "https://example.org./%64ocs/a/b?c#d"] {
-            assert_eq!(book.judge(&read(url)), Ok(()), "{url}");
+            assert_eq!(rule_set.judge(&read(url)), Ok(()), "{url}");
         }
         for url in
             ["https://example.org/docsx", "https://example.org.evil.test/docs/", "https://evil.test/example.org/docs/"]
         {
-            assert!(matches!(book.judge(&read(url)), Err(Refusal::Asks(_))), "{url}");
+            assert!(matches!(rule_set.judge(&read(url)), Err(Refusal::Asks(_))), "{url}");
         }
-        assert!(matches!(book.judge(&read("https://a.bad.example/very/specific")), Err(Refusal::Denied(_))));
+        assert!(matches!(rule_set.judge(&read("https://a.bad.example/very/specific")), Err(Refusal::Denied(_))));
     }
 
     #[test]
     fn a_page_that_needed_no_yes_passes_none_on() {
-        let book = book(&[(Effect::Ask, "web_read", ""), (Effect::Allow, "web_read", "bücher.example/docs/**")]);
+        let rule_set =
+            rule_set(&[(Effect::Ask, "web_read", ""), (Effect::Allow, "web_read", "bücher.example/docs/**")]);
         let from = read("https://xn--bcher-kva.example/docs/a");
-        assert_eq!(book.judge(&from), Ok(()));
-        assert!(book.judge_redirect(&from.url.unwrap(), &read("https://bücher.example/admin")).is_err());
+        assert_eq!(rule_set.judge(&from), Ok(()));
+        assert!(rule_set.judge_redirect(&from.url.unwrap(), &read("https://bücher.example/admin")).is_err());
     }
 
     #[test]
     fn an_approval_follows_a_redirect_only_within_its_site() {
-        let (mut book, from) = (
-            book(&[(Effect::Ask, "web_read", ""), (Effect::Deny, "", "example.co.uk/private")]),
+        let (mut rule_set, from) = (
+            rule_set(&[(Effect::Ask, "web_read", ""), (Effect::Deny, "", "example.co.uk/private")]),
             "http://example.co.uk/".parse().unwrap(),
         );
-        assert_eq!(book.judge_redirect(&from, &read("https://www.example.co.uk/a")), Ok(()));
+        assert_eq!(rule_set.judge_redirect(&from, &read("https://www.example.co.uk/a")), Ok(()));
         assert!(
             ["https://other.co.uk/", "http://example.co.uk/private"]
                 .iter()
-                .all(|to| book.judge_redirect(&from, &read(to)).is_err())
+                .all(|to| rule_set.judge_redirect(&from, &read(to)).is_err())
         );
-        book.asks_at_every_redirect = true;
-        assert!(book.judge_redirect(&from, &read("https://example.co.uk/")).is_err());
+        rule_set.asks_at_every_redirect = true;
+        assert!(rule_set.judge_redirect(&from, &read("https://example.co.uk/")).is_err());
     }
 }

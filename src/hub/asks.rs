@@ -9,7 +9,7 @@ use super::browsers::BrowserId;
 use super::computer::Consent;
 use super::{Choice, Error, Event, Hub, Question, Result, SessionId};
 use crate::browser::{DialogAnswer, DialogKind};
-use crate::guard::rules::Use;
+use crate::guard::rules::ToolUse;
 use crate::guard::sites::Site;
 use crate::guard::vault::Entry;
 
@@ -230,7 +230,7 @@ impl Hub {
                 grant(&|live| live.profiles.push(profile.folder.clone()))?;
                 format!("The person allowed the profile \"{}\" for this session.", profile.name)
             }
-            (Question::Rule(wanted @ Use { provider: Some(provider), .. }), Answer::No) => {
+            (Question::Rule(wanted @ ToolUse { provider: Some(provider), .. }), Answer::No) => {
                 grant(&|live| live.declined.extend((!live.declined.contains(provider)).then_some(*provider)))?;
                 format!("The person did not allow {wanted}. Further searches leave that provider out.")
             }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Hub, Result};
 use crate::browser::programs::{self, Program};
-use crate::browser::{self, Browser, Launch, Profile, Setup};
+use crate::browser::{self, Browser, Launch, Profile, SessionContext};
 
 #[derive(Default)]
 pub struct Known {
@@ -43,7 +43,7 @@ impl Hub {
         &self,
         show_window: bool,
         profile: Option<Profile>,
-        setup: Setup,
+        setup: SessionContext,
     ) -> Result<Arc<Browser>> {
         let mut first_failure = None;
         for Program { path, .. } in self.chromium_candidates()? {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::{Error, Hub, Question, Result, SessionId, State};
-use crate::computer::{Desk, Grant};
+use crate::computer::{LeaseToken, ScreenSession};
 
 /// Another session can have the computer after it has been left alone for this long.
 const HOLD: Duration = Duration::from_secs(120);
@@ -34,7 +34,7 @@ pub enum StopKey {
 }
 
 pub enum Access {
-    Granted { grant: Grant, desk: Arc<Mutex<Desk>> },
+    Granted { grant: LeaseToken, desk: Arc<Mutex<ScreenSession>> },
     Needs(Question),
 }
 

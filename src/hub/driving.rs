@@ -140,7 +140,7 @@ impl Hub {
         let url = self.address_or_search(typed)?;
         if let (Some(endpoint), Ok(rules)) = (Endpoint::of(&url), self.rules(id.session))
             && self.driver(id).as_ref() == Some(driver)
-            && let Err(crate::net::Trouble::Refused(crate::guard::network::Refusal::Local(local))) =
+            && let Err(crate::net::ConnectError::Refused(crate::guard::network::Refusal::Local(local))) =
                 crate::net::clear(&endpoint, &rules).await
         {
             let _ = self.change(|state| state.live(id.session).map(|live| live.allow(local)));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::{Hub, Result, SessionId};
-use crate::search::{self, Facts, Health, Hit, Provider, Query, Setup};
+use crate::search::{self, Facts, Health, Hit, Provider, ProviderConfig, Query};
 use crate::store::{Settings, service_keys, settings};
 
 #[derive(Debug, Clone)]
@@ -24,7 +24,7 @@ pub struct Trial {
 
 impl Hub {
     /// The providers that are on, in the person's order. The session's replies hide their keys from here on.
-    pub async fn providers(self: &Arc<Self>, session: SessionId) -> Result<Vec<Setup>> {
+    pub async fn providers(self: &Arc<Self>, session: SessionId) -> Result<Vec<ProviderConfig>> {
         let (settings, mut setups) = (self.settings()?, Vec::new());
         for provider in in_order(&settings).into_iter().filter(|provider| settings_of(&settings, *provider).on) {
             setups.push(self.provider_setup(&settings, provider).await);
@@ -58,17 +58,18 @@ impl Hub {
     ) -> std::result::Result<Trial, String> {
         let saved = self.provider_setup(&*self.settings().map_err(|cause| cause.to_string())?, provider).await;
         let key = key.map(|key| service_keys::tidy(&key).to_owned()).filter(|key| !key.is_empty()).or(saved.key);
-        let (setup, started) = (Setup { address: address.unwrap_or(saved.address), key, ..saved }, Instant::now());
+        let (setup, started) =
+            (ProviderConfig { address: address.unwrap_or(saved.address), key, ..saved }, Instant::now());
         match self.web.chain.try_one(&setup, &Query { words: "otter".into(), count: 10, ..Query::default() }).await {
             Ok(answer) => Ok(Trial { results: answer.results, took: started.elapsed() }),
             Err(cause) => Err(format!("{} {cause}.", provider.facts().label)),
         }
     }
 
-    async fn provider_setup(self: &Arc<Self>, settings: &Settings, provider: &'static dyn Provider) -> Setup {
+    async fn provider_setup(self: &Arc<Self>, settings: &Settings, provider: &'static dyn Provider) -> ProviderConfig {
         let own = settings_of(settings, provider).clone();
         let key = self.service_key(&format!("search.{}", provider.facts().name), &own.key_env, &own.key_hint).await;
-        Setup {
+        ProviderConfig {
             provider,
             address: variable(&own.address_env).unwrap_or(own.address),
             key,

@@ -8,7 +8,7 @@ use super::Answer;
 use crate::browser::{Dialog, DialogKind};
 use crate::guard::address::Endpoint;
 use crate::guard::press::Press;
-use crate::guard::rules::Use;
+use crate::guard::rules::ToolUse;
 use crate::guard::sites::Site;
 use crate::store::profiles::Profile;
 use crate::store::settings_file::Change;
@@ -47,7 +47,7 @@ pub enum Question {
     },
     Setting(Change),
     /// One of the person's rules says to ask.
-    Rule(Use),
+    Rule(ToolUse),
     DeleteProfile(Profile),
     /// A hosted agent asks to use a tool of its own. `call` tells one request from another.
     Permission {
@@ -267,7 +267,7 @@ impl Question {
                 ),
             ),
             Self::Rule(wanted) => {
-                let title = format!("Wants to use {}", Use { url: None, ..wanted.clone() });
+                let title = format!("Wants to use {}", ToolUse { url: None, ..wanted.clone() });
                 quoting(
                     "The address",
                     wanted.url.as_ref().map_or("", Url::as_str),

@@ -12,11 +12,11 @@ use tokio_util::sync::CancellationToken;
 use super::browsers::Slot;
 use super::computer::Consent;
 use super::{Error, Hub, Result, SessionId, State, now};
-use crate::browser::Setup;
-use crate::computer::Desk;
+use crate::browser::SessionContext;
+use crate::computer::ScreenSession;
 use crate::guard::address::Endpoint;
 use crate::guard::network::Rules;
-use crate::guard::rules::{Book, Use};
+use crate::guard::rules::{RuleSet, ToolUse};
 use crate::guard::sites::Lists;
 use crate::guard::{Redacted, Secrets};
 use crate::store::Settings;
@@ -39,11 +39,11 @@ pub struct Session {
 }
 
 pub struct Live {
-    pub setup: Setup,
+    pub setup: SessionContext,
     rules: watch::Sender<Rules>,
     pub allowed: Vec<Endpoint>,
     /// What a rule asked about, and the person allowed.
-    pub approved: Vec<Use>,
+    pub approved: Vec<ToolUse>,
     /// The providers that a rule asked about, and the person refused. Searches go on without them.
     pub declined: Vec<&'static str>,
     pub sites: Lists,
@@ -51,7 +51,7 @@ pub struct Live {
     pub profiles: Vec<PathBuf>,
     pub browsers: BTreeMap<String, Slot>,
     pub consent: Consent,
-    pub desk: Arc<Mutex<Desk>>,
+    pub desk: Arc<Mutex<ScreenSession>>,
     /// What the agent's next reply starts with.
     pub news: Vec<String>,
     /// How its last ask ended, and in which browser the person did something.
@@ -71,8 +71,8 @@ impl Live {
     pub(super) fn new(record: &SessionRecord) -> Self {
         let rules = watch::Sender::new(Rules::default());
         let numbers = Arc::new(AtomicU32::new(1 + record.steps.min(1_000_000) * NUMBERS_A_STEP));
-        let desk = Arc::new(Desk::new(numbers.clone()).into());
-        let setup = Setup {
+        let desk = Arc::new(ScreenSession::new(numbers.clone()).into());
+        let setup = SessionContext {
             folder: record.folder.clone(),
             rules: rules.subscribe(),
             policy: Arc::default(),
@@ -118,7 +118,7 @@ impl Live {
         self.allowed.truncate(ALLOWANCES_KEPT);
     }
 
-    pub fn approve(&mut self, wanted: Use) {
+    pub fn approve(&mut self, wanted: ToolUse) {
         self.approved.insert(0, wanted);
         self.approved.truncate(ALLOWANCES_KEPT);
     }
@@ -153,12 +153,12 @@ pub(super) fn one_line(text: &str, most: usize) -> String {
 pub fn base_rules(settings: &Settings) -> Rules {
     let allowed = settings.network.allow_local.iter().chain(&settings.browser.test_sites).cloned().collect();
     let sites = vec![Lists { only: settings.browser.only_sites.clone(), never: settings.browser.never_sites.clone() }];
-    let book = Book {
+    let rule_set = RuleSet {
         rules: settings.rule.clone(),
         approved: Vec::new(),
         asks_at_every_redirect: settings.network.ask_at_every_redirect,
     };
-    Rules { public_only: settings.network.public_only, allowed, sites, book }
+    Rules { public_only: settings.network.public_only, allowed, sites, rule_set }
 }
 
 impl State {
@@ -184,7 +184,7 @@ impl State {
         for (_, live) in self.all_live() {
             let mut rules = base.clone();
             rules.allowed.extend(live.allowed.iter().cloned());
-            rules.book.approved.clone_from(&live.approved);
+            rules.rule_set.approved.clone_from(&live.approved);
             rules.sites.push(live.sites.clone());
             live.rules.send_if_modified(|old| std::mem::replace(old, rules.clone()) != rules);
             let mut policy = live.setup.policy.lock();

@@ -11,7 +11,7 @@ use super::{Hub, Result, SessionId};
 use crate::cache::Cache;
 use crate::guard::network::Rules;
 use crate::read::{self, Document, Format};
-use crate::search::{Answer, Chain, NoAnswer, Query, Setup, media};
+use crate::search::{Chain, ProviderConfig, Query, SearchFailed, SearchResults, media};
 use crate::{browser, picture};
 
 const PICTURE_DEADLINE: Duration = Duration::from_secs(15);
@@ -20,7 +20,7 @@ const PICTURE_PIXELS: u32 = 640;
 pub struct Web {
     pub chain: Chain,
     pub finder: media::Finder,
-    pub searches: Cache<(Query, Vec<Setup>), Answer, NoAnswer>,
+    pub searches: Cache<(Query, Vec<ProviderConfig>), SearchResults, SearchFailed>,
     /// The rules are part of the key, so that no session gets what only another may reach.
     pub pages: Cache<(Url, Format, Rules), Document, read::Error>,
     pub media: Cache<(media::Wanted, Rules), media::Found, Arc<media::Found>>,
@@ -55,8 +55,8 @@ impl Hub {
         let own = self.state.lock().live(session)?.setup.clone();
         // Nobody sees this browser's numbers, and what it downloads is thrown away.
         let folder = tempfile::tempdir().map_err(|cause| super::Error::Folder(cause.to_string()))?;
-        let setup = browser::Setup { folder: folder.path().into(), numbers: Arc::new(1.into()), ..own };
-        Ok(self.start_browser(false, None, setup).await?.turn().await?.render(address).await?)
+        let setup = browser::SessionContext { folder: folder.path().into(), numbers: Arc::new(1.into()), ..own };
+        Ok(self.start_browser(false, None, setup).await?.access().await?.render(address).await?)
     }
 
     /// A picture from the web as a small PNG, fetched through the address guard.

@@ -17,7 +17,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::dial::{self, OwnPort, Trouble};
+use super::dial::{self, ConnectError, OwnPort};
 use crate::guard::address::Endpoint;
 use crate::guard::network::Rules;
 
@@ -41,7 +41,7 @@ pub struct DeadEnd {
 
 struct Shared {
     rules: watch::Receiver<Rules>,
-    troubles: Mutex<VecDeque<(Endpoint, Trouble)>>,
+    troubles: Mutex<VecDeque<(Endpoint, ConnectError)>>,
     closed: CancellationToken,
 }
 
@@ -84,7 +84,7 @@ impl Checkpoint {
     }
 
     /// Why the last connection to this endpoint was not made, if it was not.
-    pub fn trouble(&self, endpoint: &Endpoint) -> Option<Trouble> {
+    pub fn trouble(&self, endpoint: &Endpoint) -> Option<ConnectError> {
         self.shared.troubles.lock().iter().find(|(at, _)| at == endpoint).map(|(_, trouble)| trouble.clone())
     }
 }
@@ -182,12 +182,12 @@ impl Shared {
         Ok(response.map(Either::Left))
     }
 
-    async fn connect(&self, endpoint: &Endpoint) -> Result<(TcpStream, IpAddr), Trouble> {
+    async fn connect(&self, endpoint: &Endpoint) -> Result<(TcpStream, IpAddr), ConnectError> {
         let rules = self.rules.borrow().clone();
         let connected = async {
             let stream = dial::dial(&dial::clear(endpoint, &rules).await?).await;
             let with_peer = stream.and_then(|stream| stream.peer_addr().map(|peer| (stream, peer.ip())));
-            with_peer.map_err(|cause| Trouble::Unreachable(endpoint.clone(), cause.kind()))
+            with_peer.map_err(|cause| ConnectError::Unreachable(endpoint.clone(), cause.kind()))
         }
         .await;
         let mut troubles = self.troubles.lock();
@@ -211,8 +211,9 @@ impl Shared {
     }
 }
 
-fn refusal(trouble: &Trouble) -> Answer {
-    let status = if matches!(trouble, Trouble::Refused(_)) { StatusCode::FORBIDDEN } else { StatusCode::BAD_GATEWAY };
+fn refusal(trouble: &ConnectError) -> Answer {
+    let status =
+        if matches!(trouble, ConnectError::Refused(_)) { StatusCode::FORBIDDEN } else { StatusCode::BAD_GATEWAY };
     let mut answer = plain(status, format!("Errand did not open this address. {trouble}"));
     answer.headers_mut().insert(header::CONTENT_TYPE, header::HeaderValue::from_static("text/plain; charset=utf-8"));
     answer

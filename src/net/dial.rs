@@ -22,7 +22,7 @@ static OWN_PORTS: Mutex<Vec<u16>> = Mutex::new(Vec::new());
 
 /// Why a connection was not made.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum Trouble {
+pub enum ConnectError {
     #[error(transparent)]
     Refused(#[from] Refusal),
     #[error("The name {0} was not found. Check its spelling, and that this computer is online.")]
@@ -56,7 +56,7 @@ impl Drop for OwnPort {
     }
 }
 
-pub async fn clear(endpoint: &Endpoint, rules: &Rules) -> Result<Cleared, Trouble> {
+pub async fn clear(endpoint: &Endpoint, rules: &Rules) -> Result<Cleared, ConnectError> {
     rules.check_name(endpoint)?;
     let resolved = match &endpoint.host {
         Host::Ipv4(ip) => vec![IpAddr::V4(*ip)],
@@ -64,7 +64,7 @@ pub async fn clear(endpoint: &Endpoint, rules: &Rules) -> Result<Cleared, Troubl
         Host::Domain(name) if is_localhost(name) => vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()],
         Host::Domain(name) => match timeout(RESOLVE_DEADLINE, lookup_host((name.as_str(), endpoint.port))).await {
             Ok(Ok(found)) => found.map(|address| address.ip()).collect(),
-            _ => return Err(Trouble::NotFound(name.clone())),
+            _ => return Err(ConnectError::NotFound(name.clone())),
         },
     };
     Ok(judge(endpoint, &resolved, rules)?)

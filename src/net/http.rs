@@ -9,7 +9,7 @@ use rustls::{ClientConfig, RootCertStore};
 use rustls_platform_verifier::BuilderVerifierExt;
 use url::Url;
 
-use super::dial::{Trouble, clear};
+use super::dial::{ConnectError, clear};
 use crate::guard::address::Endpoint;
 use crate::guard::network::Rules;
 
@@ -23,7 +23,7 @@ static PLAIN: LazyLock<Result<ClientConfig, String>> = LazyLock::new(|| tls(fals
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
-    Trouble(#[from] Trouble),
+    ConnectError(#[from] ConnectError),
     #[error("it did not answer in time")]
     Timeout,
     #[error("it is larger than {} MB", .0 / 1_000_000)]
@@ -75,7 +75,7 @@ pub fn client_for_service(url: &Url, timeout: Duration) -> Result<Client, Error>
 /// For this one address, and only at the places that the guard cleared for it.
 pub async fn client_for_page(url: &Url, rules: &Rules) -> Result<Client, Error> {
     let endpoint = Endpoint::of(url).ok_or_else(|| Error::Failed("it has no host".into()))?;
-    rules.check_page(&endpoint).map_err(Trouble::from)?;
+    rules.check_page(&endpoint).map_err(ConnectError::from)?;
     let cleared = clear(&endpoint, rules).await?;
     Ok(builder(url)?.resolve_to_addrs(url.host_str().unwrap_or_default(), cleared.addresses()).build()?)
 }

@@ -5,4 +5,4 @@ mod dial;
 pub mod http;
 
 pub use checkpoint::{Checkpoint, DeadEnd};
-pub use dial::{OwnPort, Trouble, clear};
+pub use dial::{ConnectError, OwnPort, clear};

@@ -7,7 +7,7 @@ use url::Url;
 use super::Error;
 use crate::guard::address::is_web;
 use crate::guard::network::Rules;
-use crate::guard::rules::Use;
+use crate::guard::rules::ToolUse;
 use crate::net::http;
 
 const MOST_REDIRECTS: usize = 10;
@@ -24,7 +24,7 @@ pub struct Fetched {
 }
 
 pub async fn fetch(mut url: Url, rules: &Rules) -> Result<Fetched, Error> {
-    rules.book.judge(&Use::of("web_read", Some(&url)))?;
+    rules.rule_set.judge(&ToolUse::of("web_read", Some(&url)))?;
     for _ in 0..=MOST_REDIRECTS {
         let request = http::client_for_page(&url, rules)
             .await?
@@ -36,7 +36,7 @@ pub async fn fetch(mut url: Url, rules: &Rules) -> Result<Fetched, Error> {
         if let Some(location) = response.headers().get("location").filter(|_| status.is_redirection()) {
             let next = url.join(&String::from_utf8_lossy(location.as_bytes())).ok().filter(is_web);
             let next = next.ok_or(Error::BadRedirect)?;
-            rules.book.judge_redirect(&url, &Use::of("web_read", Some(&next)))?;
+            rules.rule_set.judge_redirect(&url, &ToolUse::of("web_read", Some(&next)))?;
             url = next;
             continue;
         }

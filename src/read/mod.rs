@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::guard::rules;
-use crate::net::{Trouble, http};
+use crate::net::{ConnectError, http};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -49,7 +49,7 @@ pub struct Document {
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
-    Network(#[from] Trouble),
+    Network(#[from] ConnectError),
     #[error(transparent)]
     Rule(#[from] rules::Refusal),
     #[error("The source was not retrieved: {0}.")]
@@ -72,7 +72,7 @@ pub enum Error {
 
 impl From<http::Error> for Error {
     fn from(error: http::Error) -> Self {
-        if let http::Error::Trouble(trouble) = error { Self::Network(trouble) } else { Self::Transfer(error) }
+        if let http::Error::ConnectError(trouble) = error { Self::Network(trouble) } else { Self::Transfer(error) }
     }
 }
 

@@ -16,11 +16,11 @@ const SETUPS_KEPT: usize = 32;
 
 /// Newest first.
 #[derive(Default)]
-pub struct Chain(Mutex<Vec<(Setup, Health)>>);
+pub struct Chain(Mutex<Vec<(ProviderConfig, Health)>>);
 
 /// A provider with the values that it is to be used with, saved or not.
 #[derive(Clone)]
-pub struct Setup {
+pub struct ProviderConfig {
     pub provider: &'static dyn Provider,
     /// Empty: the provider's own.
     pub address: String,
@@ -37,7 +37,7 @@ pub struct Health {
 }
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Answer {
+pub struct SearchResults {
     pub provider: &'static str,
     pub results: Vec<Hit>,
     /// Who could not answer, and which filters were not kept.
@@ -50,15 +50,15 @@ pub struct Answer {
      browser_open. The person can add a key (`errand settings key PROVIDER`) or a SearXNG (search.searxng.address).",
     if .0.is_empty() { "No provider is switched on.".into() } else { .0.join(" ") }
 )]
-pub struct NoAnswer(pub Vec<String>);
+pub struct SearchFailed(pub Vec<String>);
 
-impl PartialEq for Setup {
+impl PartialEq for ProviderConfig {
     fn eq(&self, other: &Self) -> bool {
         (self.name(), &self.address, &self.key, &self.model) == (other.name(), &other.address, &other.key, &other.model)
     }
 }
 
-impl Setup {
+impl ProviderConfig {
     pub fn name(&self) -> &'static str {
         self.provider.facts().name
     }
@@ -91,7 +91,7 @@ impl Setup {
 }
 
 impl Chain {
-    pub async fn search(&self, setups: &[Setup], query: &Query) -> Result<Answer, NoAnswer> {
+    pub async fn search(&self, setups: &[ProviderConfig], query: &Query) -> Result<SearchResults, SearchFailed> {
         let mut causes = Vec::new();
         for setup in setups {
             let health = self.health(setup);
@@ -100,15 +100,15 @@ impl Chain {
                 _ => self.try_one(setup, query).await,
             };
             match outcome {
-                Ok(answer) => return Ok(Answer { notes: [causes, answer.notes].concat(), ..answer }),
+                Ok(answer) => return Ok(SearchResults { notes: [causes, answer.notes].concat(), ..answer }),
                 Err(cause) => causes.push(format!("{} {cause}.", setup.provider.facts().label)),
             }
         }
-        Err(NoAnswer(causes))
+        Err(SearchFailed(causes))
     }
 
     /// Asks it even while it rests. The error follows its name.
-    pub async fn try_one(&self, setup: &Setup, query: &Query) -> Result<Answer, String> {
+    pub async fn try_one(&self, setup: &ProviderConfig, query: &Query) -> Result<SearchResults, String> {
         let mut job = setup.job(query).map_err(|failure| failure.cause)?;
         let failure = setup.provider.search(&mut job).await.err();
         // Services quote a key that they refuse.
@@ -144,10 +144,10 @@ impl Chain {
             .chain(unkept.map(|(filter, _)| format!("The filter on {filter} was not kept: {label} cannot apply it.")))
             .chain(dropped)
             .collect();
-        Ok(Answer { provider: label, notes, results: job.hits.kept })
+        Ok(SearchResults { provider: label, notes, results: job.hits.kept })
     }
 
-    fn remember(&self, setup: &Setup, health: Health) {
+    fn remember(&self, setup: &ProviderConfig, health: Health) {
         let mut all = self.0.lock();
         all.retain(|(known, _)| known != setup);
         all.insert(0, (setup.clone(), health));
@@ -155,7 +155,7 @@ impl Chain {
     }
 
     /// A new key or address starts afresh.
-    pub fn health(&self, setup: &Setup) -> Health {
+    pub fn health(&self, setup: &ProviderConfig) -> Health {
         self.0.lock().iter().find(|(known, _)| known == setup).map(|(_, health)| health.clone()).unwrap_or_default()
     }
 }

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::response::{Response, text};
 use super::wikipedia::{Access, Wikipedia};
-use super::{Chain, Query, Setup};
+use super::{Chain, ProviderConfig, Query};
 use crate::guard::address;
 use crate::guard::words::Plain;
 use crate::net::http;
@@ -45,7 +45,7 @@ pub struct Wanted {
     pub kind: String,
     pub video: bool,
     pub services: Media,
-    pub providers: Vec<Setup>,
+    pub providers: Vec<ProviderConfig>,
 }
 
 impl Item {

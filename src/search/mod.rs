@@ -14,7 +14,7 @@ mod response;
 mod searxng;
 mod wikipedia;
 
-pub use chain::{Answer, Chain, Health, NoAnswer, Setup};
+pub use chain::{Chain, Health, ProviderConfig, SearchFailed, SearchResults};
 pub use hits::Hit;
 pub use naget::filter_context;
 pub use provider::{Allowance, Facts, Provider};

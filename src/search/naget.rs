@@ -1,7 +1,7 @@
 use futures::future::BoxFuture;
 use serde_json::{Value, json};
 
-use super::Setup;
+use super::ProviderConfig;
 use super::hits::Hit;
 use super::provider::{Allowance, Facts, Failure, HOUR, Job, Provider, WHILE};
 use super::query::Query;
@@ -80,7 +80,7 @@ async fn post(job: &mut Job<'_>, path: &str, body: &Value) -> Result<Value, Fail
 }
 
 /// The parts of a text that answer a question, or why Naget did not give them.
-pub async fn filter_context(setup: &Setup, question: &str, text: &str) -> Result<String, String> {
+pub async fn filter_context(setup: &ProviderConfig, question: &str, text: &str) -> Result<String, String> {
     let query = Query::default();
     let mut job = setup.job(&query).map_err(|failure| failure.cause)?;
     let answer = post(&mut job, "/v1/context-filter", &json!({"query": question, "text": text}))

@@ -9,7 +9,7 @@ use super::browsing::Browsing;
 use super::flow::{Flow, proceed};
 use super::{Call, Failure, Result, Tool};
 use crate::browser::{self, Action, Button, DialogAnswer, Direction, Settled, Target, Typed, View};
-use crate::guard::press::Stop;
+use crate::guard::press::Refusal;
 use crate::hub::{self, Opening, Question};
 use crate::keys::Key;
 use crate::store::vault;
@@ -314,15 +314,15 @@ impl Browsing<'_> {
     }
 
     /// Continues if the press may now be made.
-    async fn meet_guard(&mut self, stop: Stop) -> Flow {
+    async fn meet_guard(&mut self, stop: Refusal) -> Flow {
         self.call.reply.summary = Some(stop.to_string());
         match stop.clone() {
-            Stop::Pays(press) => {
+            Refusal::Pays(press) => {
                 self.call.reply.line(stop.to_string());
                 let page = self.turn.browser.status().current().map(|tab| tab.page.clone()).unwrap_or_default();
                 self.call.ask(Question::Payment { browser: self.id.name.clone(), press, page }).await?;
             }
-            Stop::Sends(press) => {
+            Refusal::Sends(press) => {
                 if self.call.ask(Question::Sending(press)).await?.flow()?.is_continue() {
                     return Ok(ControlFlow::Continue(()));
                 }

@@ -7,10 +7,10 @@ use super::{Call, Failure, Result, Tool};
 use crate::browser::{self, View};
 use crate::guard::address::Endpoint;
 use crate::guard::network::Refusal;
-use crate::guard::rules::Use;
+use crate::guard::rules::ToolUse;
 use crate::guard::secrets::MASK;
 use crate::hub::{self, Opening, Question};
-use crate::net::{self, Trouble};
+use crate::net::{self, ConnectError};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct BrowserOpen {
@@ -50,13 +50,13 @@ impl Tool for BrowserOpen {
         if let Some(profile) = profile.as_ref().filter(|profile| !hub.may_use(id.session, profile)) {
             proceed!(call.ask(Question::Profile(profile.clone())).await?.flow(), ());
         }
-        proceed!(call.obey_rules(&Use::of(Self::NAME, Some(&url))).await, ());
+        proceed!(call.obey_rules(&ToolUse::of(Self::NAME, Some(&url))).await, ());
         // The checkpoint would refuse these too. Judging them now keeps the page that is open.
         if let Some(endpoint) = Endpoint::of(&url) {
             let rules = hub.rules(id.session)?;
             rules.check_page(&endpoint).map_err(|refusal| browser::Error::Network(refusal.into()))?;
             match if endpoint.is_local_by_name() { net::clear(&endpoint, &rules).await.err() } else { None } {
-                Some(Trouble::Refused(Refusal::Local(endpoint))) => {
+                Some(ConnectError::Refused(Refusal::Local(endpoint))) => {
                     let profile = profile.clone().or_else(|| hub.profile_of(&id)).map(|profile| profile.name);
                     proceed!(call.ask(Question::LocalAddress { endpoint, profile }).await?.flow(), ());
                 }

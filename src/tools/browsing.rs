@@ -5,11 +5,11 @@ use std::ops::ControlFlow;
 use super::call::Asked;
 use super::flow::{Flow, proceed};
 use super::{Call, Result};
-use crate::browser::{self, Area, DialogAnswer, DialogKind, Mark, Part, Settled, Turn, View};
+use crate::browser::{self, AgentAccess, Area, DialogAnswer, DialogKind, Mark, Part, Settled, View};
 use crate::guard::network::Refusal;
 use crate::guard::rules;
 use crate::hub::{BrowserId, Opening, Question};
-use crate::net::Trouble;
+use crate::net::ConnectError;
 use crate::picture;
 use crate::store::history::PictureKind;
 use crate::store::vault;
@@ -21,7 +21,7 @@ const MOST_ASKS: usize = 8;
 pub struct Browsing<'a> {
     pub call: &'a mut Call,
     pub id: BrowserId,
-    pub turn: Turn,
+    pub turn: AgentAccess,
     asks: usize,
 }
 
@@ -35,7 +35,7 @@ pub fn browser_id(call: &Call, name: Option<&str>) -> BrowserId {
 impl<'a> Browsing<'a> {
     pub async fn begin(call: &'a mut Call, name: Option<&str>, opening: Opening) -> Result<Self> {
         let id = browser_id(call, name);
-        let turn = call.hub.browser(&id, opening).await?.turn().await?;
+        let turn = call.hub.browser(&id, opening).await?.access().await?;
         call.tell_news();
         let mut browsing = Self { call, id, turn, asks: 0 };
         browsing.tell_news();
@@ -72,14 +72,14 @@ impl<'a> Browsing<'a> {
                 }
                 Ok(ControlFlow::Continue(()))
             }
-            browser::Error::Network(Trouble::Refused(Refusal::Local(endpoint))) if self.asks <= MOST_ASKS => {
+            browser::Error::Network(ConnectError::Refused(Refusal::Local(endpoint))) if self.asks <= MOST_ASKS => {
                 if self.call.hub.rules(self.id.session)?.allows_local(&endpoint) {
                     return Ok(ControlFlow::Continue(()));
                 }
                 let profile = self.call.hub.profile_of(&self.id).map(|profile| profile.name);
                 self.call.ask(Question::LocalAddress { endpoint, profile }).await?.flow()
             }
-            browser::Error::Network(Trouble::Refused(Refusal::Rule(rules::Refusal::Asks(wanted))))
+            browser::Error::Network(ConnectError::Refused(Refusal::Rule(rules::Refusal::Asks(wanted))))
                 if self.asks <= MOST_ASKS =>
             {
                 self.call.obey_rules(&wanted).await
@@ -174,7 +174,7 @@ impl<'a> Browsing<'a> {
     pub fn picture_later(&mut self) {
         let browser = self.turn.browser.clone();
         let picture = async move {
-            let shot = browser.turn().await.ok()?.picture(Area::Viewport, false).await.ok()?;
+            let shot = browser.access().await.ok()?.picture(Area::Viewport, false).await.ok()?;
             tokio::task::spawn_blocking(move || picture::thumbnail(&picture::decode(&shot.jpeg)?)).await.ok()?.ok()
         };
         self.call.thumbnail = self.call.hub.can_ask().then(|| (PictureKind::Browser, Box::pin(picture) as _));

@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 use super::flow::Flow;
 use super::reply::Reply;
 use super::{Caller, Failure, Result};
-use crate::guard::rules::{Refusal, Use};
+use crate::guard::rules::{Refusal, ToolUse};
 use crate::hub::{Answer, AskId, Form, Hub, Question, SessionId};
 use crate::store::history::PictureKind;
 
@@ -112,9 +112,9 @@ impl Call {
     }
 
     /// Goes on if the person's rules allow this, asking them if one says so.
-    pub(super) async fn obey_rules(&mut self, wanted: &Use) -> Flow {
+    pub(super) async fn obey_rules(&mut self, wanted: &ToolUse) -> Flow {
         self.hub.settings()?;
-        match self.hub.rules(self.session)?.book.judge(wanted) {
+        match self.hub.rules(self.session)?.rule_set.judge(wanted) {
             Err(Refusal::Asks(wanted)) => self.ask(Question::Rule(*wanted)).await?.flow(),
             verdict => Ok(verdict.map(ControlFlow::Continue)?),
         }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::arguments::{amount, bounded, held_keys, needs, plan};
 use super::{Call, Failure, Result, Tool};
-use crate::computer::{Action, Error, Look, Place, Way};
+use crate::computer::{Action, Error, LookRequest, Place, ScrollDirection};
 
 /// What is left of the call's time for the picture at the end.
 const TIME_TO_LOOK: Duration = Duration::from_secs(5);
@@ -69,7 +69,7 @@ impl Tool for ComputerAct {
             |number: usize, line: &str| if count > 1 { format!("{number}. {line}") } else { line.to_owned() };
         (1..).zip(&report.lines).for_each(|(number, line)| call.reply.line(numbered(number, line)));
         call.reply.summary = Some(report.failure.as_ref().map_or_else(|| report.lines.join(" "), Error::to_string));
-        let look = Look { picture, settled: true, ..Look::default() };
+        let look = LookRequest { picture, settled: true, ..LookRequest::default() };
         let Some(failure) = report.failure else { return call.show_screen(look, &grant, desk).await };
         let failed = report.lines.len() + 1;
         call.reply.line(numbered(failed, &failure.to_string()));
@@ -108,7 +108,7 @@ impl Step {
             },
             Verb::Scroll => {
                 let word = text.as_deref().map(str::trim).filter(|word| !word.is_empty()).unwrap_or("down");
-                let way = [Way::Up, Way::Down, Way::Left, Way::Right]
+                let way = [ScrollDirection::Up, ScrollDirection::Down, ScrollDirection::Left, ScrollDirection::Right]
                     .into_iter()
                     .find(|way| format!("{way:?}").eq_ignore_ascii_case(word));
                 Action::Scroll {

@@ -2,7 +2,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Call, Failure, Result, Tool};
-use crate::computer::Look;
+use crate::computer::LookRequest;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct ComputerLook {
@@ -23,7 +23,7 @@ impl Tool for ComputerLook {
     async fn run(self, call: &mut Call) -> Result<()> {
         let corners = self.zoom.filter(|zoom| !zoom.is_empty()).map(<[f64; 4]>::try_from).transpose();
         let zoom = corners.map_err(|_| Failure::Arguments("zoom takes [x0, y0, x1, y1]".into()))?;
-        let look = Look {
+        let look = LookRequest {
             display: self.display.filter(|display| *display > 0),
             zoom,
             picture: self.picture.unwrap_or(true),

@@ -118,7 +118,7 @@ pub enum Failure {
     #[error(transparent)]
     Read(#[from] read::Error),
     #[error(transparent)]
-    Search(#[from] search::NoAnswer),
+    Search(#[from] search::SearchFailed),
     #[error(transparent)]
     Hub(#[from] hub::Error),
 }
@@ -159,7 +159,7 @@ async fn begin<T: Tool>(given: Value, call: &mut Call) -> Result<()> {
             .filter(|_| T::NAME.starts_with("browser_"));
         let status = browser.map(|browser| browser.status()).filter(|status| !status.person_drives);
         let page = status.and_then(|status| status.current()?.address.parse().ok());
-        flow::proceed!(call.obey_rules(&guard::rules::Use::of(T::NAME, page.as_ref())).await, ());
+        flow::proceed!(call.obey_rules(&guard::rules::ToolUse::of(T::NAME, page.as_ref())).await, ());
     }
     if T::NAME.starts_with("browser_")
         && call.hub.conversation(call.session).is_some_and(|conversation| !conversation.browser)

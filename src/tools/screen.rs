@@ -5,20 +5,25 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::{Call, Failure, Result};
-use crate::computer::{self, Desk, Grant, Look};
+use crate::computer::{self, LeaseToken, LookRequest, ScreenSession};
 use crate::hub::Access;
 use crate::picture;
 use crate::store::history::PictureKind;
 
 impl Call {
-    pub(super) async fn computer(&mut self) -> Result<(Grant, Arc<Mutex<Desk>>)> {
+    pub(super) async fn computer(&mut self) -> Result<(LeaseToken, Arc<Mutex<ScreenSession>>)> {
         match self.hub.computer(self.session).await? {
             Access::Granted { grant, desk } => Ok((grant, desk)),
             Access::Needs(question) => self.ask(question).await.and(Err(Failure::Told)),
         }
     }
 
-    pub(super) async fn show_screen(&mut self, look: Look, grant: &Grant, desk: Arc<Mutex<Desk>>) -> Result<()> {
+    pub(super) async fn show_screen(
+        &mut self,
+        look: LookRequest,
+        grant: &LeaseToken,
+        desk: Arc<Mutex<ScreenSession>>,
+    ) -> Result<()> {
         let settings = self.hub.settings()?;
         let looking = tokio::task::spawn_blocking(move || desk.lock().look(look, &settings.computer.never_apps));
         let sight = looking.await.map_err(|_| Failure::Cancelled)??;

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use super::arguments::needs;
 use super::flow::proceed;
 use super::{Call, Failure, Result, Tool};
-use crate::guard::rules::Use;
+use crate::guard::rules::ToolUse;
 use crate::hub::{self, Question};
 use crate::search::{self, PROVIDERS};
 use crate::store::settings_file::{self, Change};
@@ -108,7 +108,10 @@ async fn set(call: &mut Call, key: &str, value: &str) -> Result<()> {
 async fn test_provider(call: &mut Call, name: &str) -> Result<()> {
     let names = PROVIDERS.map(|provider| provider.facts().name).join(", ");
     let provider = needs(search::provider(name), &format!("one of {names} as key"))?;
-    proceed!(call.obey_rules(&Use { tool: "web_search", url: None, provider: Some(provider.facts().name) }).await, ());
+    proceed!(
+        call.obey_rules(&ToolUse { tool: "web_search", url: None, provider: Some(provider.facts().name) }).await,
+        ()
+    );
     let trial = call.hub.test_provider(provider, None, None).await.map_err(|cause| {
         call.reply.line(cause);
         Failure::Told

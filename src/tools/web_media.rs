@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Call, Failure, Result, Tool};
-use crate::guard::rules::Use;
+use crate::guard::rules::ToolUse;
 use crate::read::{self, Format};
 use crate::search::media::{Item, Wanted};
 use crate::text::squeeze;
@@ -49,7 +49,7 @@ impl Tool for WebMedia {
         providers.retain(|setup| {
             [Self::NAME, "web_search"]
                 .into_iter()
-                .all(|tool| rules.book.judge(&Use { tool, url: None, provider: Some(setup.name()) }).is_ok())
+                .all(|tool| rules.rule_set.judge(&ToolUse { tool, url: None, provider: Some(setup.name()) }).is_ok())
         });
         let key =
             (Wanted { names, kind, video: self.video, services: hub.settings()?.media.clone(), providers }, rules);

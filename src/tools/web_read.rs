@@ -6,10 +6,10 @@ use serde::Deserialize;
 use super::flow::proceed;
 use super::reading::read;
 use super::{Call, Failure, Result, Tool};
-use crate::guard::rules::{self, Use};
+use crate::guard::rules::{self, ToolUse};
 use crate::guard::{address, network};
 use crate::hub::{Findings, Question};
-use crate::net::Trouble;
+use crate::net::ConnectError;
 use crate::read::{self, Document, Format, parts, passages};
 use crate::search;
 
@@ -64,7 +64,7 @@ impl Tool for WebRead {
                     call.still_running("read");
                     return Ok(());
                 }
-                Err(Failure::Read(read::Error::Network(Trouble::Refused(network::Refusal::Local(endpoint)))))
+                Err(Failure::Read(read::Error::Network(ConnectError::Refused(network::Refusal::Local(endpoint)))))
                     if asks < MOST_ASKS =>
                 {
                     Question::LocalAddress { endpoint, profile: None }
@@ -122,7 +122,7 @@ async fn answer(call: &mut Call, address: &str, content: &str, question: &str) -
         None => false,
     };
     let may_ask =
-        is_public && rules.book.judge(&Use { tool: WebRead::NAME, url: None, provider: Some("naget") }).is_ok();
+        is_public && rules.rule_set.judge(&ToolUse { tool: WebRead::NAME, url: None, provider: Some("naget") }).is_ok();
     let providers = if may_ask { hub.providers(call.session).await? } else { Vec::new() };
     if let Some(naget) = providers.iter().find(|setup| setup.name() == "naget" && setup.key.is_some()) {
         match tokio::time::timeout(call.patience(), search::filter_context(naget, question, content)).await {

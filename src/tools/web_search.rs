@@ -7,11 +7,11 @@ use serde::Deserialize;
 
 use super::call::Asked;
 use super::{Call, Failure, Result, Tool};
-use crate::guard::rules::{Refusal, Use};
+use crate::guard::rules::{Refusal, ToolUse};
 use crate::guard::sites::Site;
 use crate::hub::{Findings, Hub, Question, SessionId};
 use crate::read::{Format, parts, passages};
-use crate::search::{Answer, Hit, MOST_RESULTS, NoAnswer, Query, Setup};
+use crate::search::{Hit, MOST_RESULTS, ProviderConfig, Query, SearchFailed, SearchResults};
 use crate::text::{shorten, squeeze};
 
 const LONGEST_QUERY: usize = 1_000;
@@ -166,12 +166,13 @@ impl WebSearch {
 
 /// Goes down the chain, and asks the person only when it reaches a provider that a rule wants their yes for.
 /// `None`: the reply says what it waits for.
-async fn search(call: &mut Call, query: &Query) -> Result<Option<Arc<Answer>>> {
+async fn search(call: &mut Call, query: &Query) -> Result<Option<Arc<SearchResults>>> {
     let (hub, mut setups, mut causes) = (call.hub.clone(), call.hub.providers(call.session).await?, Vec::new());
     loop {
-        let book = hub.rules(call.session)?.book;
-        let verdict =
-            |setup: &Setup| book.judge(&Use { tool: WebSearch::NAME, url: None, provider: Some(setup.name()) });
+        let rule_set = hub.rules(call.session)?.rule_set;
+        let verdict = |setup: &ProviderConfig| {
+            rule_set.judge(&ToolUse { tool: WebSearch::NAME, url: None, provider: Some(setup.name()) })
+        };
         causes.extend(
             setups
                 .extract_if(.., |setup| matches!(verdict(setup), Err(Refusal::Denied(_))))
@@ -193,7 +194,7 @@ async fn search(call: &mut Call, query: &Query) -> Result<Option<Arc<Answer>>> {
             .await
         {
             Some(Ok(answer)) => return Ok(Some(answer)),
-            Some(Err(NoAnswer(failed))) => NoAnswer([causes.clone(), failed].concat()),
+            Some(Err(SearchFailed(failed))) => SearchFailed([causes.clone(), failed].concat()),
             None => {
                 call.still_running("search");
                 return Ok(None);

@@ -5,7 +5,7 @@ use std::path::Path;
 use regex::Regex;
 
 /// A part may import only from the rows below its own.
-const LAYERS: [&[&str]; 12] = [
+const LAYERS: [&[&str]; 13] = [
     &["main", "lib"],
     &["cli"],
     &["ui"],
@@ -17,7 +17,8 @@ const LAYERS: [&[&str]; 12] = [
     &["net"],
     &["markdown", "store"],
     &["guard"],
-    &["cache", "keys", "picture", "text", "tokens"],
+    &["cache", "keys", "locator", "picture"],
+    &["text", "tokens", "wording"],
 ];
 
 /// Each source file's part, path and text.
@@ -67,7 +68,7 @@ fn each_power_has_one_home() {
         (r"\bunsafe \{|target_os", &[]),
         (r"TcpStream::connect|lookup_host", &["net/dial.rs"]),
         (r"Client::(builder|new)", &["net/http.rs"]),
-        (r"\bPoster::new", &["computer/hands.rs", "ui/self_test.rs"]),
+        (r"\bPoster::new", &["computer/input_sender.rs", "ui/self_test.rs"]),
         (
             r"std::(fs|net::Tcp|process)|tokio::",
             &[

@@ -29,7 +29,7 @@ fn field(hints: &str) -> Field {
 }
 
 fn pays(receiver: &Receiver) -> bool {
-    matches!(Policy::default().judge(receiver), Err(Stop::Pays(_)))
+    matches!(Policy::default().judge(receiver), Err(Refusal::Pays(_)))
 }
 
 fn labels(list: &'static str) -> Vec<&'static str> {
@@ -82,7 +82,7 @@ fn sending_asks_only_when_set_and_not_for_searches_or_links() {
     let submit = Receiver { submits: true, ..control("button", "Save") };
     assert!(Policy::default().judge(&submit).is_ok());
     for sends in [&submit, &control("button", "Delete album"), &control("clickable", "Nachricht senden")] {
-        assert!(matches!(asking.judge(sends), Err(Stop::Sends(_))), "{:?}", sends.names);
+        assert!(matches!(asking.judge(sends), Err(Refusal::Sends(_))), "{:?}", sends.names);
     }
     let search = Receiver { fields: vec![field("Find a book | q")], ..submit };
     for passes in [search, control("link", "Post office hours"), control("button", "Show more")] {
@@ -99,7 +99,7 @@ fn an_allowance_is_for_one_name_on_one_site_and_never_for_paying() {
     assert!(once.judge(&control("button", "Send to all")).is_err());
     let always = Policy { always_send_on: vec!["shop.example".parse().unwrap()], ..once };
     assert!(always.judge(&control("button", "Send to all")).is_ok());
-    assert!(matches!(always.judge(&control("button", "Pay")), Err(Stop::Pays(_))));
+    assert!(matches!(always.judge(&control("button", "Pay")), Err(Refusal::Pays(_))));
 }
 
 #[test]

@@ -22,7 +22,7 @@ const OTHER_NODES: usize = 300;
 const OTHER_DEADLINE: Duration = Duration::from_millis(250);
 const APPS_LISTED: usize = 30;
 
-pub struct Desk {
+pub struct ScreenSession {
     pub(super) projection: Option<Projection>,
     pub(super) numbers: Numbers,
     reader: Option<Reader>,
@@ -30,7 +30,7 @@ pub struct Desk {
 }
 
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Look {
+pub struct LookRequest {
     /// `None`: the one last looked at, or the main one.
     pub display: Option<usize>,
     pub zoom: Option<[f64; 4]>,
@@ -39,7 +39,7 @@ pub struct Look {
     pub settled: bool,
 }
 
-pub struct Sight {
+pub struct Observation {
     pub picture: Option<Picture>,
     /// The window that has the keyboard.
     pub front: String,
@@ -48,7 +48,7 @@ pub struct Sight {
     pub apps: Vec<String>,
 }
 
-impl Desk {
+impl ScreenSession {
     pub fn new(numbers: Arc<AtomicU32>) -> Self {
         Self { projection: None, numbers: Numbers::new(numbers), reader: None, wants_pictures: true }
     }
@@ -63,7 +63,7 @@ impl Desk {
         Ok(self.reader.insert(reader))
     }
 
-    pub fn look(&mut self, look: Look, never_apps: &[String]) -> Result<Sight> {
+    pub fn look(&mut self, look: LookRequest, never_apps: &[String]) -> Result<Observation> {
         errand_platform::check_computer_use()?;
         let (privacy, system) = (Privacy { never_apps }, Windows::new()?);
         let display = look.display.or(self.projection.map(|last| last.display)).unwrap_or(1);
@@ -86,7 +86,7 @@ impl Desk {
         }
 
         let ordinary = windows.iter().filter(|window| window.is_ordinary && !privacy.hides(window));
-        Ok(Sight {
+        Ok(Observation {
             picture,
             front: if front.as_ref().is_some_and(|front| privacy.hides(front)) {
                 "one that you may not see".into()

@@ -7,13 +7,13 @@ use tokio_util::sync::CancellationToken;
 
 use super::lease::Batch;
 use super::plan::release_of;
-use super::{Error, Grant, Result};
+use super::{Error, LeaseToken, Result};
 
 const WAIT_SLICE: Duration = Duration::from_millis(5);
 
-pub struct Hands {
+pub struct InputSender {
     poster: Poster,
-    grant: Grant,
+    grant: LeaseToken,
     /// The client no longer wants the call.
     abandoned: CancellationToken,
     deadline: Instant,
@@ -21,8 +21,8 @@ pub struct Hands {
     _batch: Batch,
 }
 
-impl Hands {
-    pub fn new(grant: Grant, abandoned: CancellationToken, deadline: Instant) -> Result<Self> {
+impl InputSender {
+    pub fn new(grant: LeaseToken, abandoned: CancellationToken, deadline: Instant) -> Result<Self> {
         Ok(Self {
             _batch: grant.begin_batch(),
             poster: Poster::new()?,
@@ -75,7 +75,7 @@ impl Hands {
     }
 }
 
-impl Drop for Hands {
+impl Drop for InputSender {
     fn drop(&mut self) {
         for release in self.releases.iter().rev() {
             self.grant.note_post();

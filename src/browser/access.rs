@@ -8,15 +8,15 @@ use tokio::sync::OwnedMutexGuard;
 
 use super::{Browser, Dialog, DialogAnswer, Error, MOST_TABS, Result, Tab};
 
-pub struct Turn {
+pub struct AgentAccess {
     pub browser: Arc<Browser>,
     _held: OwnedMutexGuard<()>,
 }
 
 impl Browser {
     /// Waits for the agent's other calls to this browser.
-    pub async fn turn(self: &Arc<Self>) -> Result<Turn> {
-        let turn = Turn { browser: self.clone(), _held: self.turn.clone().lock_owned().await };
+    pub async fn access(self: &Arc<Self>) -> Result<AgentAccess> {
+        let turn = AgentAccess { browser: self.clone(), _held: self.turn.clone().lock_owned().await };
         turn.tab()?;
         Ok(turn)
     }
@@ -43,7 +43,7 @@ impl Browser {
     }
 }
 
-impl Turn {
+impl AgentAccess {
     pub fn tab(&self) -> Result<Arc<Tab>> {
         if self.browser.shared.person_drives.load(Ordering::SeqCst) {
             Err(Error::PersonDrives)
@@ -87,7 +87,7 @@ impl Turn {
     }
 }
 
-impl Drop for Turn {
+impl Drop for AgentAccess {
     fn drop(&mut self) {
         let tabs = self.browser.tabs.lock().open.clone();
         tabs.iter().for_each(|tab| tab.state.lock().documents.values().for_each(|document| document.flush_step()));
