@@ -1,0 +1,30 @@
+//! What an action was done to, in terms that outlast the element's number.
+
+use serde::{Deserialize, Serialize};
+
+use crate::wording::Words;
+
+/// Describes a control well enough to find it again after a redraw, or on a later visit.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Locator {
+    /// The names of the frames that hold the control, outermost first. On the desktop this is its window.
+    pub frames: Vec<String>,
+    pub role: String,
+    pub name: String,
+    /// The start of the row's text, or the name of the section around the control. It is empty if there is neither.
+    pub context: String,
+}
+
+/// One action that was carried out, in the browser or on the desktop.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Performed {
+    /// What happened, as a whole sentence.
+    pub line: Words,
+    /// The control that received the action. It is `None` for one such as waiting, and for a bare point on the desktop.
+    pub target: Option<Locator>,
+    /// Where a drag ended.
+    pub destination: Option<Locator>,
+    /// The target is a field for a password, a card or a code, so the text that went into it must not be stored.
+    pub is_secret: bool,
+}
