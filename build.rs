@@ -11,10 +11,15 @@ const LAYOUT: &str = "packaging/linux/layout.ld";
 
 fn main() {
     println!("cargo::rerun-if-changed={LAYOUT}");
-    if env::var("HOST") == env::var("TARGET") && glibc_version().is_some_and(|version| *version >= GLIBC[..]) {
+    if env::var("HOST") == env::var("TARGET")
+        && glibc_version().is_some_and(|version| *version >= GLIBC[..])
+    {
         println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
         if env::var("PROFILE").is_ok_and(|profile| profile == "release") && has_usual_linker() {
-            println!("cargo::rustc-link-arg-bins=-T{}/{LAYOUT}", env::var("CARGO_MANIFEST_DIR").unwrap_or_default());
+            println!(
+                "cargo::rustc-link-arg-bins=-T{}/{LAYOUT}",
+                env::var("CARGO_MANIFEST_DIR").unwrap_or_default()
+            );
         }
     }
 }
@@ -26,6 +31,15 @@ fn has_usual_linker() -> bool {
 }
 
 fn glibc_version() -> Option<Vec<u32>> {
-    let said = Command::new("getconf").arg("GNU_LIBC_VERSION").output().ok()?.stdout;
-    String::from_utf8_lossy(&said).trim().strip_prefix("glibc ")?.split('.').map(|part| part.parse().ok()).collect()
+    let said = Command::new("getconf")
+        .arg("GNU_LIBC_VERSION")
+        .output()
+        .ok()?
+        .stdout;
+    String::from_utf8_lossy(&said)
+        .trim()
+        .strip_prefix("glibc ")?
+        .split('.')
+        .map(|part| part.parse().ok())
+        .collect()
 }

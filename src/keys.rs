@@ -23,7 +23,11 @@ const NAMES: [(Key, &str, &[&str]); 18] = [
     (Key::Control, "Control", &["ctrl", "⌃"]),
     (Key::Alt, "Alt", &["option", "opt", "⌥"]),
     (Key::Shift, "Shift", &["⇧"]),
-    (Key::Meta, "Meta", &["cmd", "command", "super", "win", "windows", "⌘"]),
+    (
+        Key::Meta,
+        "Meta",
+        &["cmd", "command", "super", "win", "windows", "⌘"],
+    ),
     (Key::Enter, "Enter", &["return"]),
     (Key::Tab, "Tab", &[]),
     (Key::Space, "Space", &["spacebar"]),
@@ -44,7 +48,11 @@ pub fn name(key: Key) -> String {
     match key {
         Key::Character(character) => character.into(),
         Key::Function(number) => format!("F{number}"),
-        _ => NAMES.iter().find(|(named, ..)| *named == key).map_or("", |(_, name, _)| name).into(),
+        _ => NAMES
+            .iter()
+            .find(|(named, ..)| *named == key)
+            .map_or("", |(_, name, _)| name)
+            .into(),
     }
 }
 
@@ -54,15 +62,34 @@ pub fn is_modifier(key: Key) -> bool {
 
 fn parse_key(typed: &str) -> Option<Key> {
     let plain = typed.to_lowercase().replace([' ', '_', '-'], "");
-    let named = NAMES.iter().find(|(_, name, others)| name.eq_ignore_ascii_case(&plain) || others.contains(&&*plain));
-    let function = || plain.strip_prefix('f')?.parse().ok().filter(|number| (1..=12).contains(number));
-    let character = || typed.parse().ok().filter(|character: &char| !character.is_control());
-    named.map(|(key, ..)| *key).or_else(|| function().map(Key::Function)).or_else(|| character().map(Key::Character))
+    let named = NAMES
+        .iter()
+        .find(|(_, name, others)| name.eq_ignore_ascii_case(&plain) || others.contains(&&*plain));
+    let function = || {
+        plain
+            .strip_prefix('f')?
+            .parse()
+            .ok()
+            .filter(|number| (1..=12).contains(number))
+    };
+    let character = || {
+        typed
+            .parse()
+            .ok()
+            .filter(|character: &char| !character.is_control())
+    };
+    named
+        .map(|(key, ..)| *key)
+        .or_else(|| function().map(Key::Function))
+        .or_else(|| character().map(Key::Character))
 }
 
 impl From<Key> for Shortcut {
     fn from(key: Key) -> Self {
-        Self { held: Vec::new(), key }
+        Self {
+            held: Vec::new(),
+            key,
+        }
     }
 }
 
@@ -83,7 +110,9 @@ impl FromStr for Shortcut {
             (" ", _) => Key::Space,
             ("\n", _) => Key::Enter,
             // Control+A means the key, and not Shift as well.
-            (_, Some(Key::Character(letter))) if !held.is_empty() => Key::Character(letter.to_ascii_lowercase()),
+            (_, Some(Key::Character(letter))) if !held.is_empty() => {
+                Key::Character(letter.to_ascii_lowercase())
+            }
             (_, key) => key.ok_or_else(|| UnknownKey(typed.chars().take(40).collect()))?,
         };
         Ok(Self { held, key })
@@ -92,7 +121,15 @@ impl FromStr for Shortcut {
 
 impl fmt::Display for Shortcut {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.held.iter().chain([&self.key]).map(|key| name(*key)).collect::<Vec<_>>().join("+"))
+        out.write_str(
+            &self
+                .held
+                .iter()
+                .chain([&self.key])
+                .map(|key| name(*key))
+                .collect::<Vec<_>>()
+                .join("+"),
+        )
     }
 }
 
@@ -114,7 +151,11 @@ mod tests {
             ("F", "F"),
             ("-", "-"),
         ] {
-            assert_eq!(typed.parse::<Shortcut>().unwrap().to_string(), meant, "{typed:?}");
+            assert_eq!(
+                typed.parse::<Shortcut>().unwrap().to_string(),
+                meant,
+                "{typed:?}"
+            );
         }
     }
 

@@ -13,7 +13,10 @@ pub fn shorten(text: &str, bytes: usize) -> String {
     }
     let words = start.rsplit_once(' ').map_or(start, |(words, _)| words);
     // A card number is written in groups.
-    format!("{}…", words.trim_end_matches(|last: char| last.is_ascii_digit() || last == ' '))
+    format!(
+        "{}…",
+        words.trim_end_matches(|last: char| last.is_ascii_digit() || last == ' ')
+    )
 }
 
 #[cfg(test)]

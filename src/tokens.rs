@@ -23,13 +23,23 @@ pub fn estimate(text: &str) -> usize {
         _ if character.is_alphabetic() => Kind::Letter,
         _ => Kind::Sign,
     };
-    let characters: Vec<_> = text.chars().map(|character| (kind(character), character.len_utf8())).collect();
+    let characters: Vec<_> = text
+        .chars()
+        .map(|character| (kind(character), character.len_utf8()))
+        .collect();
     let cost = |run: &[(Kind, usize)]| match run[0].0 {
-        Kind::Letter => run.iter().map(|(_, bytes)| bytes).sum::<usize>().div_ceil(7),
+        Kind::Letter => run
+            .iter()
+            .map(|(_, bytes)| bytes)
+            .sum::<usize>()
+            .div_ceil(7),
         Kind::Digit => run.len().div_ceil(3),
         Kind::Space => run.len() / 4,
         Kind::Sign => run.len().div_ceil(2),
         Kind::Dense => run.len(),
     };
-    characters.chunk_by(|one, next| one.0 == next.0).map(cost).sum()
+    characters
+        .chunk_by(|one, next| one.0 == next.0)
+        .map(cost)
+        .sum()
 }

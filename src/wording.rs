@@ -28,7 +28,10 @@ impl Words {
     }
 
     pub fn apart(agent: impl Into<String>, person: impl Into<String>) -> Self {
-        Self { agent: agent.into(), person: person.into() }
+        Self {
+            agent: agent.into(),
+            person: person.into(),
+        }
     }
 
     /// Runs `write` once for each reader. It is for a sentence that has other [`Words`] inside it.
@@ -64,8 +67,12 @@ mod tests {
     #[test]
     fn advice_reaches_only_the_agent() {
         let button = Words::apart("[4] button \"Go. Now\"", "button \"Go. Now\"");
-        let words = Words::each(|reader| format!("{} is disabled.", button.to(reader))).advise("Look again.");
-        assert_eq!(words.agent, "[4] button \"Go. Now\" is disabled. Look again.");
+        let words = Words::each(|reader| format!("{} is disabled.", button.to(reader)))
+            .advise("Look again.");
+        assert_eq!(
+            words.agent,
+            "[4] button \"Go. Now\" is disabled. Look again."
+        );
         assert_eq!(words.person, "button \"Go. Now\" is disabled.");
     }
 }

@@ -6,7 +6,11 @@ use crate::Error;
 use crate::input::{Button, Key};
 
 pub fn connect() -> Result<Enigo, Error> {
-    Enigo::new(&Settings { linux_delay: 0, ..Settings::default() }).map_err(refused)
+    Enigo::new(&Settings {
+        linux_delay: 0,
+        ..Settings::default()
+    })
+    .map_err(refused)
 }
 
 pub fn refused(cause: impl ToString) -> Error {
@@ -15,7 +19,20 @@ pub fn refused(cause: impl ToString) -> Error {
 
 pub fn key(key: Key) -> Result<enigo::Key, Error> {
     use enigo::Key as K;
-    const FUNCTION: [K; 12] = [K::F1, K::F2, K::F3, K::F4, K::F5, K::F6, K::F7, K::F8, K::F9, K::F10, K::F11, K::F12];
+    const FUNCTION: [K; 12] = [
+        K::F1,
+        K::F2,
+        K::F3,
+        K::F4,
+        K::F5,
+        K::F6,
+        K::F7,
+        K::F8,
+        K::F9,
+        K::F10,
+        K::F11,
+        K::F12,
+    ];
     Ok(match key {
         // enigo would type a character that the layout lacks as text, so Control+c would fail on a Cyrillic one.
         #[cfg(windows)]
@@ -32,9 +49,9 @@ pub fn key(key: Key) -> Result<enigo::Key, Error> {
             )));
         }
         Key::Character(character) => K::Unicode(character),
-        Key::Function(number) => {
-            *FUNCTION.get(usize::from(number).wrapping_sub(1)).ok_or_else(|| refused(format!("no key F{number}")))?
-        }
+        Key::Function(number) => *FUNCTION
+            .get(usize::from(number).wrapping_sub(1))
+            .ok_or_else(|| refused(format!("no key F{number}")))?,
         Key::Control => K::Control,
         Key::Alt => K::Alt,
         Key::Shift => K::Shift,
@@ -64,5 +81,9 @@ pub fn button(button: Button) -> enigo::Button {
 }
 
 pub fn scroll(enigo: &mut Enigo, right: i32, down: i32) -> enigo::InputResult<()> {
-    if right == 0 { enigo.scroll(down, Axis::Vertical) } else { enigo.scroll(right, Axis::Horizontal) }
+    if right == 0 {
+        enigo.scroll(down, Axis::Vertical)
+    } else {
+        enigo.scroll(right, Axis::Horizontal)
+    }
 }

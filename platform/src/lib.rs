@@ -28,20 +28,25 @@ pub mod process {
     pub use crate::system::apps::{App, find_app};
     #[cfg(windows)]
     pub use crate::system::process::{
-        asked_to_end, end_group, in_a_group_of_its_own, is_root, limit_memory, reopen_after_exit, spawn_detached,
-        spawn_with_debugging_pipe,
+        asked_to_end, end_group, in_a_group_of_its_own, is_root, limit_memory, reopen_after_exit,
+        spawn_detached, spawn_with_debugging_pipe,
     };
-    pub use crate::system::{app_launcher, chromium_places, run_if_helper, without_our_permissions};
+    pub use crate::system::{
+        app_launcher, chromium_places, run_if_helper, without_our_permissions,
+    };
     #[cfg(unix)]
     pub use crate::unix::{
-        asked_to_end, end_group, in_a_group_of_its_own, is_root, limit_memory, reopen_after_exit, spawn_detached,
-        spawn_with_debugging_pipe,
+        asked_to_end, end_group, in_a_group_of_its_own, is_root, limit_memory, reopen_after_exit,
+        spawn_detached, spawn_with_debugging_pipe,
     };
 
     /// Where Errand's program is. Linux marks the path of one that an upgrade has replaced, and the new one is meant.
     pub fn own_program() -> std::io::Result<std::path::PathBuf> {
         let path = std::env::current_exe()?;
-        Ok(path.to_str().and_then(|path| path.strip_suffix(" (deleted)")).map_or_else(|| path.clone(), Into::into))
+        Ok(path
+            .to_str()
+            .and_then(|path| path.strip_suffix(" (deleted)"))
+            .map_or_else(|| path.clone(), Into::into))
     }
 }
 

@@ -12,7 +12,9 @@ impl Permission {
     /// Where it is in System Settings. macOS has renamed both panes.
     pub fn pane(self) -> &'static str {
         match self {
-            Self::Accessibility => "Accessibility (from macOS 27 on, Device Control and Data Access)",
+            Self::Accessibility => {
+                "Accessibility (from macOS 27 on, Device Control and Data Access)"
+            }
             Self::ScreenRecording => "Screen & System Audio Recording",
         }
     }
@@ -46,7 +48,10 @@ impl State {
 
 /// Starts a process to ask, so it blocks for a moment.
 pub fn state(permission: Permission) -> State {
-    State::of(is_granted(permission), crate::system::is_granted_to_a_new_process(permission))
+    State::of(
+        is_granted(permission),
+        crate::system::is_granted_to_a_new_process(permission),
+    )
 }
 
 #[cfg(test)]
@@ -57,6 +62,9 @@ mod tests {
     fn a_new_process_knows_best() {
         assert_eq!(State::of(false, Some(true)), State::NeedsRelaunch);
         assert_eq!(State::of(true, Some(false)), State::Missing);
-        assert_eq!((State::of(true, None), State::of(false, None)), (State::Working, State::Missing));
+        assert_eq!(
+            (State::of(true, None), State::of(false, None)),
+            (State::Working, State::Missing)
+        );
     }
 }

@@ -49,7 +49,8 @@ pub struct Capture {
 
 impl Rect {
     pub fn contains(&self, point: Point) -> bool {
-        (self.x..self.x + self.width).contains(&point.x) && (self.y..self.y + self.height).contains(&point.y)
+        (self.x..self.x + self.width).contains(&point.x)
+            && (self.y..self.y + self.height).contains(&point.y)
     }
 }
 
@@ -57,7 +58,9 @@ impl Rect {
 pub fn capture(display: usize) -> Result<Capture, Error> {
     system::check_computer_use()?;
     match capture_in_time(display) {
-        Err(failure @ Error::Capture(_)) => system::screen::capture_another_way(display).ok_or(failure),
+        Err(failure @ Error::Capture(_)) => {
+            system::screen::capture_another_way(display).ok_or(failure)
+        }
         captured => captured,
     }
 }
@@ -84,19 +87,30 @@ fn capture_with_xcap(display: usize) -> Result<Capture, Error> {
     if monitors.len() > 1 {
         monitors.sort_by_cached_key(|monitor| !monitor.is_primary().unwrap_or(false));
     }
-    let monitor = monitors.get(display.wrapping_sub(1)).ok_or(Error::NoSuchDisplay(display, monitors.len()))?;
+    let monitor = monitors
+        .get(display.wrapping_sub(1))
+        .ok_or(Error::NoSuchDisplay(display, monitors.len()))?;
     let image = monitor.capture_image().map_err(failed)?;
-    Ok(Capture { bounds: system::screen::bounds(monitor, &image).map_err(failed)?, image, displays: monitors.len() })
+    Ok(Capture {
+        bounds: system::screen::bounds(monitor, &image).map_err(failed)?,
+        image,
+        displays: monitors.len(),
+    })
 }
 
 /// Notes who has the keyboard, and gives it back to them if one of these windows takes it soon.
 pub fn keep_focus_from(is_taker: fn(&Window) -> bool, watched_for: Duration) {
     let Ok(windows) = Windows::new() else { return };
-    let Ok(Some(before)) = windows.focused() else { return };
+    let Ok(Some(before)) = windows.focused() else {
+        return;
+    };
     let since = std::time::Instant::now();
     std::thread::spawn(move || {
         while since.elapsed() < watched_for {
-            if windows.focused().is_ok_and(|now| now.is_some_and(|now| now.pid != before.pid && is_taker(&now))) {
+            if windows
+                .focused()
+                .is_ok_and(|now| now.is_some_and(|now| now.pid != before.pid && is_taker(&now)))
+            {
                 return windows.give_focus_back(&before);
             }
             std::thread::sleep(Duration::from_millis(2));

@@ -52,21 +52,34 @@ pub fn spawn_detached(mut command: Command) -> io::Result<Child> {
 }
 
 /// Starts Chromium, which reads commands on descriptor 3 and answers on 4, and exits when our ends close.
-pub fn spawn_with_debugging_pipe(mut command: Command) -> io::Result<(Child, PipeReader, PipeWriter)> {
+pub fn spawn_with_debugging_pipe(
+    mut command: Command,
+) -> io::Result<(Child, PipeReader, PipeWriter)> {
     let (its_input, our_output) = io::pipe()?;
     let (our_input, its_output) = io::pipe()?;
     let descriptors = vec![
-        FdMapping { parent_fd: its_input.into(), child_fd: 3 },
-        FdMapping { parent_fd: its_output.into(), child_fd: 4 },
+        FdMapping {
+            parent_fd: its_input.into(),
+            child_fd: 3,
+        },
+        FdMapping {
+            parent_fd: its_output.into(),
+            child_fd: 4,
+        },
     ];
-    command.arg("--remote-debugging-pipe").fd_mappings(descriptors).map_err(io::Error::other)?;
+    command
+        .arg("--remote-debugging-pipe")
+        .fd_mappings(descriptors)
+        .map_err(io::Error::other)?;
     Ok((spawn_detached(command)?, our_input, our_output))
 }
 
 /// Waits for Ctrl+C or a request to terminate.
 pub async fn asked_to_end() {
-    let (Ok(mut interrupt), Ok(mut terminate)) = (signal(SignalKind::interrupt()), signal(SignalKind::terminate()))
-    else {
+    let (Ok(mut interrupt), Ok(mut terminate)) = (
+        signal(SignalKind::interrupt()),
+        signal(SignalKind::terminate()),
+    ) else {
         return std::future::pending().await;
     };
     tokio::select! {
@@ -80,7 +93,10 @@ pub fn reopen_after_exit(variables: &[(String, OsString)]) -> io::Result<()> {
     let launcher = crate::process::app_launcher(&crate::process::own_program()?, variables);
     let mut shell = Command::new("/bin/sh");
     shell
-        .args(["-c", r#"while kill -0 "$0" 2>/dev/null; do sleep 0.1; done; exec "$@""#])
+        .args([
+            "-c",
+            r#"while kill -0 "$0" 2>/dev/null; do sleep 0.1; done; exec "$@""#,
+        ])
         .arg(std::process::id().to_string());
     shell.arg(launcher.get_program()).args(launcher.get_args());
     spawn_detached(shell).map(drop)
@@ -90,7 +106,10 @@ pub fn reopen_after_exit(variables: &[(String, OsString)]) -> io::Result<()> {
 pub fn limit_memory(bytes: u64) {
     let _ = rustix::process::setrlimit(
         rustix::process::Resource::Data,
-        rustix::process::Rlimit { current: Some(bytes), maximum: Some(bytes) },
+        rustix::process::Rlimit {
+            current: Some(bytes),
+            maximum: Some(bytes),
+        },
     );
 }
 
@@ -101,7 +120,10 @@ pub fn in_a_group_of_its_own(command: &mut Command) {
 
 /// `leader` is a child that has not been waited for, so its id can be no other process's.
 pub fn end_group(leader: u32) {
-    if let Some(leader) = i32::try_from(leader).ok().and_then(rustix::process::Pid::from_raw) {
+    if let Some(leader) = i32::try_from(leader)
+        .ok()
+        .and_then(rustix::process::Pid::from_raw)
+    {
         let _ = rustix::process::kill_process_group(leader, rustix::process::Signal::KILL);
     }
 }

@@ -53,14 +53,23 @@ pub async fn take_turn(
 ) -> Result<Option<Acp>, Error> {
     let starting = async {
         let (mut acp, session) = Acp::start(hub, errand, turn).await?;
-        acp.open_session(hub, session, turn).await.map(|is_fresh| (acp, is_fresh))
+        acp.open_session(hub, session, turn)
+            .await
+            .map(|is_fresh| (acp, is_fresh))
     };
     let (mut acp, is_fresh) = match running {
         Some(acp) => (acp, false),
-        None => turn.cancelled.run_until_cancelled(starting).await.ok_or(Error::NotStarted)??,
+        None => turn
+            .cancelled
+            .run_until_cancelled(starting)
+            .await
+            .ok_or(Error::NotStarted)??,
     };
     let request = json!({"sessionId": acp.session, "prompt": [{"type": "text", "text": prompt.text(is_fresh)}]});
-    let ended = match acp.request(hub, turn, "session/prompt", request, Some(transcript)).await {
+    let ended = match acp
+        .request(hub, turn, "session/prompt", request, Some(transcript))
+        .await
+    {
         Err(_) if turn.cancelled.is_cancelled() => return Ok(None),
         ended => ended?,
     };
@@ -72,12 +81,19 @@ pub async fn take_turn(
     });
     transcript.end_message().await;
     match ended["stopReason"].as_str() {
-        Some("max_tokens" | "max_turn_requests") => {
-            hub.note(turn.session, Status::Done, "The agent reached a limit of its own. Ask it to go on.")
-        }
+        Some("max_tokens" | "max_turn_requests") => hub.note(
+            turn.session,
+            Status::Done,
+            "The agent reached a limit of its own. Ask it to go on.",
+        ),
         Some("refusal") => hub.note(turn.session, Status::Done, "The agent refused to go on."),
         Some(_) => {}
-        None => return Err(Error::Nonsense(acp.agent.label.clone(), "its turn ended without a reason.".into())),
+        None => {
+            return Err(Error::Nonsense(
+                acp.agent.label.clone(),
+                "its turn ended without a reason.".into(),
+            ));
+        }
     }
     Ok(Some(acp))
 }
@@ -91,14 +107,30 @@ impl Acp {
 
     /// Also gives the parameters for its session.
     async fn start(hub: &Hub, errand: &Path, turn: &Turn) -> Result<(Self, Value), Error> {
-        let agent = catalog::agents(&*hub.settings()?).into_iter().find(|agent| agent.id == turn.conversation.agent);
-        let agent =
-            agent.ok_or_else(|| Error::Missing("This agent is no longer in Settings. Choose another.".into()))?;
-        agent.missing.clone().map_or(Ok(()), |remedy| Err(Error::Missing(remedy)))?;
-        let (mut command, researches) =
-            (process::command(agent.command[0].as_ref()), turn.conversation.research.is_some());
-        let AgentLaunch { arguments, variables, session } = setup::of(&agent, turn, errand, &hub.home);
-        command.args(&agent.command[1..]).args(arguments).current_dir(&turn.folder).envs(variables);
+        let agent = catalog::agents(&*hub.settings()?)
+            .into_iter()
+            .find(|agent| agent.id == turn.conversation.agent);
+        let agent = agent.ok_or_else(|| {
+            Error::Missing("This agent is no longer in Settings. Choose another.".into())
+        })?;
+        agent
+            .missing
+            .clone()
+            .map_or(Ok(()), |remedy| Err(Error::Missing(remedy)))?;
+        let (mut command, researches) = (
+            process::command(agent.command[0].as_ref()),
+            turn.conversation.research.is_some(),
+        );
+        let AgentLaunch {
+            arguments,
+            variables,
+            session,
+        } = setup::of(&agent, turn, errand, &hub.home);
+        command
+            .args(&agent.command[1..])
+            .args(arguments)
+            .current_dir(&turn.folder)
+            .envs(variables);
         let (mut process, lines_in, lines_out) =
             Process::start(command).map_err(|cause| Error::Start(agent.label.clone(), cause))?;
         let ((updates, heard), (connected, connection)) = (mpsc::channel(256), oneshot::channel());
@@ -107,8 +139,10 @@ impl Acp {
             .v1()
             .on_receive_notification(
                 async move |mut message: UntypedMessage, _| {
-                    if let Some(update) =
-                        message.params.get_mut("update").filter(|_| message.method == "session/update")
+                    if let Some(update) = message
+                        .params
+                        .get_mut("update")
+                        .filter(|_| message.method == "session/update")
                     {
                         let _ = updates.send(Heard::Update(update.take())).await;
                     }
@@ -121,32 +155,59 @@ impl Acp {
                     if message.method != "session/request_permission" {
                         return responder.respond_with_error(protocol::Error::method_not_found());
                     }
-                    let _ = requests.send(Heard::Permission(message.params, responder.into())).await;
+                    let _ = requests
+                        .send(Heard::Permission(message.params, responder.into()))
+                        .await;
                     Ok(())
                 },
                 on_receive_request!(),
             );
-        let running =
-            client.connect_with(Lines::new(lines_in, lines_out), async |connection: ConnectionTo<protocol::Agent>| {
+        let running = client.connect_with(
+            Lines::new(lines_in, lines_out),
+            async |connection: ConnectionTo<protocol::Agent>| {
                 let _ = connected.send(connection.clone());
                 connection.incoming_closed().await;
                 Ok(())
-            });
+            },
+        );
         let running = AbortOnDropHandle::new(tokio::spawn(async { drop(running.await) }));
-        let Ok(connection) = connection.await else { return Err(Error::Ended(agent.label, process.end().await)) };
-        Ok((Self { agent, researches, session: String::new(), connection, heard, process, running }, session))
+        let Ok(connection) = connection.await else {
+            return Err(Error::Ended(agent.label, process.end().await));
+        };
+        Ok((
+            Self {
+                agent,
+                researches,
+                session: String::new(),
+                connection,
+                heard,
+                process,
+                running,
+            },
+            session,
+        ))
     }
 
     /// Says whether the agent starts without a history.
-    async fn open_session(&mut self, hub: &Hub, session: Value, turn: &Turn) -> Result<bool, Error> {
+    async fn open_session(
+        &mut self,
+        hub: &Hub,
+        session: Value,
+        turn: &Turn,
+    ) -> Result<bool, Error> {
         let hello = json!({"protocolVersion": 1, "clientCapabilities": {}, "clientInfo": {"name": "errand", "version": env!("CARGO_PKG_VERSION")}});
-        let abilities = self.request(hub, turn, "initialize", hello, None).await?["agentCapabilities"].clone();
+        let abilities =
+            self.request(hub, turn, "initialize", hello, None).await?["agentCapabilities"].clone();
         let ways = [
-            ("session/resume", !abilities["sessionCapabilities"]["resume"].is_null()),
+            (
+                "session/resume",
+                !abilities["sessionCapabilities"]["resume"].is_null(),
+            ),
             ("session/load", abilities["loadSession"] == true),
         ];
-        if let Some((method, _)) =
-            ways.into_iter().find(|(_, offered)| *offered && !turn.conversation.resume.is_empty())
+        if let Some((method, _)) = ways
+            .into_iter()
+            .find(|(_, offered)| *offered && !turn.conversation.resume.is_empty())
         {
             let mut again = session.clone();
             again["sessionId"] = turn.conversation.resume.clone().into();
@@ -159,10 +220,14 @@ impl Acp {
                 }
             }
         }
-        let opened = self.request(hub, turn, "session/new", session, None).await?;
+        let opened = self
+            .request(hub, turn, "session/new", session, None)
+            .await?;
         self.session = opened["sessionId"]
             .as_str()
-            .ok_or_else(|| Error::Nonsense(self.agent.label.clone(), "its session has no id.".into()))?
+            .ok_or_else(|| {
+                Error::Nonsense(self.agent.label.clone(), "its session has no id.".into())
+            })?
             .into();
         Ok(true)
     }
@@ -177,9 +242,16 @@ impl Acp {
         mut transcript: Option<&mut Transcript>,
     ) -> Result<Value, Error> {
         let patience = Duration::from_secs(hub.settings()?.agents.timeout);
-        let mut answer =
-            std::pin::pin!(self.connection.send_request(UntypedMessage { method: method.into(), params }).block_task());
-        let (mut deadline, mut is_stopping, label) = (Instant::now() + patience, false, self.agent.label.clone());
+        let mut answer = std::pin::pin!(
+            self.connection
+                .send_request(UntypedMessage {
+                    method: method.into(),
+                    params
+                })
+                .block_task()
+        );
+        let (mut deadline, mut is_stopping, label) =
+            (Instant::now() + patience, false, self.agent.label.clone());
         let refusal = loop {
             tokio::select! {
                 biased;
@@ -216,20 +288,33 @@ impl Acp {
         };
         Err(match self.process.stray_line() {
             _ if i32::from(refusal.code) == SIGN_IN_NEEDED => {
-                let remedy = self.agent.known.map_or("Sign in with its own program, then retry.".into(), |known| {
-                    format!("Run `{}` in a terminal, then retry.", known.sign_in)
-                });
-                Error::SignedOut { agent: label, remedy }
+                let remedy = self.agent.known.map_or(
+                    "Sign in with its own program, then retry.".into(),
+                    |known| format!("Run `{}` in a terminal, then retry.", known.sign_in),
+                );
+                Error::SignedOut {
+                    agent: label,
+                    remedy,
+                }
             }
             Some(line) => Error::Nonsense(label, line),
-            None if protocol::is_incoming_transport_closed(&refusal) || self.running.is_finished() => {
+            None if protocol::is_incoming_transport_closed(&refusal)
+                || self.running.is_finished() =>
+            {
                 Error::Ended(label, self.process.end().await)
             }
             None => Error::Failed(
                 label,
-                format!("{} {}", refusal.message, refusal.data.map(|data| data.to_string()).unwrap_or_default())
-                    .trim()
-                    .into(),
+                format!(
+                    "{} {}",
+                    refusal.message,
+                    refusal
+                        .data
+                        .map(|data| data.to_string())
+                        .unwrap_or_default()
+                )
+                .trim()
+                .into(),
             ),
         })
     }

@@ -91,11 +91,24 @@ pub struct Agent {
 
 /// Those that are ready come first, led by a model that the person has set up. Reads the disk.
 pub fn agents(settings: &Settings) -> Vec<Agent> {
-    let missing =
-        settings.model.address.is_empty().then(|| "Give the model server's address in Settings → Agents.".into());
-    let label =
-        if settings.model.name.is_empty() { "Custom".into() } else { format!("Custom: {}", settings.model.name) };
-    let custom = Agent { id: CUSTOM.into(), label, missing, can_research: true, known: None, command: Vec::new() };
+    let missing = settings
+        .model
+        .address
+        .is_empty()
+        .then(|| "Give the model server's address in Settings → Agents.".into());
+    let label = if settings.model.name.is_empty() {
+        "Custom".into()
+    } else {
+        format!("Custom: {}", settings.model.name)
+    };
+    let custom = Agent {
+        id: CUSTOM.into(),
+        label,
+        missing,
+        can_research: true,
+        known: None,
+        command: Vec::new(),
+    };
     let mut all: Vec<_> = KNOWN
         .iter()
         .map(|known| known.id)
@@ -103,7 +116,12 @@ pub fn agents(settings: &Settings) -> Vec<Agent> {
         .map(Agent::of)
         .chain([custom])
         .collect();
-    all.sort_by_key(|agent| (agent.missing.is_some(), agent.missing.is_none() && agent.id != CUSTOM));
+    all.sort_by_key(|agent| {
+        (
+            agent.missing.is_some(),
+            agent.missing.is_none() && agent.id != CUSTOM,
+        )
+    });
     all
 }
 
@@ -116,22 +134,43 @@ impl Agent {
             |known| known.command.iter().map(|word| word.to_string()).collect(),
         );
         let program = words.first().map_or("", String::as_str);
-        let name = Path::new(program).file_stem().unwrap_or_default().to_string_lossy();
-        let (known, found) = (KNOWN.iter().find(|known| known.command[0] == name), find(program));
+        let name = Path::new(program)
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy();
+        let (known, found) = (
+            KNOWN.iter().find(|known| known.command[0] == name),
+            find(program),
+        );
         let missing = found.is_none().then(|| match named {
-            Some(known) => format!("{} was not found. Run: npm install -g {}", known.label, known.package),
-            None => format!("There is no program {program}. Mend its command in Settings → Agents."),
+            Some(known) => format!(
+                "{} was not found. Run: npm install -g {}",
+                known.label, known.package
+            ),
+            None => {
+                format!("There is no program {program}. Mend its command in Settings → Agents.")
+            }
         });
         Self {
             id: id.into(),
             label: named.map_or_else(
-                || [&*name].into_iter().chain(words.iter().skip(1).map(String::as_str)).collect::<Vec<_>>().join(" "),
+                || {
+                    [&*name]
+                        .into_iter()
+                        .chain(words.iter().skip(1).map(String::as_str))
+                        .collect::<Vec<_>>()
+                        .join(" ")
+                },
                 |known| known.label.into(),
             ),
             missing,
             can_research: known.is_some_and(|known| known.can_research),
             known,
-            command: found.map(OsString::from).into_iter().chain(words.iter().skip(1).map(OsString::from)).collect(),
+            command: found
+                .map(OsString::from)
+                .into_iter()
+                .chain(words.iter().skip(1).map(OsString::from))
+                .collect(),
         }
     }
 }
@@ -139,7 +178,9 @@ impl Agent {
 pub fn find(program: &str) -> Option<PathBuf> {
     let home = env::home_dir().unwrap_or_default();
     which::which_in(
-        program.strip_prefix("~/").map_or(program.into(), |rest| home.join(rest)),
+        program
+            .strip_prefix("~/")
+            .map_or(program.into(), |rest| home.join(rest)),
         Some(search_path()),
         home,
     )
@@ -148,7 +189,10 @@ pub fn find(program: &str) -> Option<PathBuf> {
 
 /// Agents get it too, since most are scripts that look for `node`.
 pub(super) fn search_path() -> OsString {
-    let (own, home) = (env::var_os("PATH").unwrap_or_default(), env::home_dir().unwrap_or_default());
+    let (own, home) = (
+        env::var_os("PATH").unwrap_or_default(),
+        env::home_dir().unwrap_or_default(),
+    );
     let mut nvm: Vec<_> = std::fs::read_dir(home.join(".nvm/versions/node"))
         .into_iter()
         .flatten()

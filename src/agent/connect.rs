@@ -26,7 +26,9 @@ pub enum Error {
 /// Takes "Claude Code" and "gemini-cli" too.
 pub fn named(typed: &str) -> Option<&'static Known> {
     let plain = |name: &str| name.to_lowercase().replace([' ', '-', '_'], "");
-    catalog::KNOWN.iter().find(|known| [plain(known.id), plain(known.label)].contains(&plain(typed.trim())))
+    catalog::KNOWN
+        .iter()
+        .find(|known| [plain(known.id), plain(known.label)].contains(&plain(typed.trim())))
 }
 
 /// For any other client.
@@ -39,8 +41,10 @@ pub fn configuration() -> io::Result<Value> {
 }
 
 pub async fn connect(agent: &'static Known) -> Result<(), Error> {
-    let (program, errand) =
-        (catalog::find(agent.id).ok_or(Error::NotFound(agent.id))?, errand_platform::process::own_program()?);
+    let (program, errand) = (
+        catalog::find(agent.id).ok_or(Error::NotFound(agent.id))?,
+        errand_platform::process::own_program()?,
+    );
     let run = async |arguments: Vec<String>| {
         let output = tokio::process::Command::from(command(&program))
             .arg("mcp")
@@ -55,8 +59,13 @@ pub async fn connect(agent: &'static Known) -> Result<(), Error> {
         // It refuses a name that it has, where the others replace the entry.
         run(words("remove --scope user errand")).await?;
     }
-    let start = words(if ["claude", "gemini"].contains(&agent.id) { "add --scope user errand" } else { "add errand" });
-    let variable = chosen_home().map(|folder| format!("--env={}={}", home::VARIABLE, folder.display()));
+    let start = words(if ["claude", "gemini"].contains(&agent.id) {
+        "add --scope user errand"
+    } else {
+        "add errand"
+    });
+    let variable =
+        chosen_home().map(|folder| format!("--env={}={}", home::VARIABLE, folder.display()));
     let separator = (agent.id != "gemini").then(|| "--".into());
     let output = run(start
         .into_iter()
@@ -65,8 +74,16 @@ pub async fn connect(agent: &'static Known) -> Result<(), Error> {
         .chain([errand.display().to_string(), "mcp".into()])
         .collect())
     .await?;
-    let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).trim().chars().take(600).collect();
-    if output.status.success() { Ok(()) } else { Err(Error::Refused(agent.label, said)) }
+    let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat())
+        .trim()
+        .chars()
+        .take(600)
+        .collect();
+    if output.status.success() {
+        Ok(())
+    } else {
+        Err(Error::Refused(agent.label, said))
+    }
 }
 
 fn chosen_home() -> Option<PathBuf> {

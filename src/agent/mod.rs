@@ -48,9 +48,13 @@ pub enum Error {
     Nonsense(String, String),
     #[error("{0} failed: {1}")]
     Failed(String, String),
-    #[error("The turn has had {0} steps, the most that agents.max_steps allows. Retry lets it go on.")]
+    #[error(
+        "The turn has had {0} steps, the most that agents.max_steps allows. Retry lets it go on."
+    )]
     TooManySteps(u64),
-    #[error("The message does not fit the model's context of {0} tokens. Shorten it, or raise model.context.")]
+    #[error(
+        "The message does not fit the model's context of {0} tokens. Shorten it, or raise model.context."
+    )]
     TooLong(u64),
     #[error("You stopped it before the agent had started, so it has not seen your message.")]
     NotStarted,
@@ -71,17 +75,23 @@ struct Runner {
 
 /// Runs until the hub quits, and leaves no process behind. `errand` is the program that agents start as their bridge.
 pub async fn host(hub: Arc<Hub>, errand: PathBuf) {
-    let (mut events, mut turns, mut idle) =
-        (hub.events(), JoinSet::new(), HashMap::<SessionId, (Runner, Instant)>::new());
+    let (mut events, mut turns, mut idle) = (
+        hub.events(),
+        JoinSet::new(),
+        HashMap::<SessionId, (Runner, Instant)>::new(),
+    );
     loop {
         for turn in hub.begin_turns() {
             let (hub, errand, (mut runner, _)) = (
                 hub.clone(),
                 errand.clone(),
-                idle.remove(&turn.session).unwrap_or((Runner::default(), Instant::now())),
+                idle.remove(&turn.session)
+                    .unwrap_or((Runner::default(), Instant::now())),
             );
             turns.spawn(async move {
-                let outcome = AssertUnwindSafe(runner.take_turn(&hub, &errand, &turn)).catch_unwind().await;
+                let outcome = AssertUnwindSafe(runner.take_turn(&hub, &errand, &turn))
+                    .catch_unwind()
+                    .await;
                 (turn, runner, outcome.unwrap_or(Err(Error::Bug)))
             });
         }
@@ -94,8 +104,12 @@ pub async fn host(hub: Arc<Hub>, errand: PathBuf) {
             _ = events.recv() => {}
             () = tokio::time::sleep(IDLE / 10) => {}
         }
-        idle.values_mut().filter(|(_, since)| since.elapsed() > IDLE).for_each(|(runner, _)| runner.acp = None);
-        idle.retain(|id, (_, since)| hub.conversation(*id).is_some() && !(since.elapsed() > IDLE && hub.rest(*id)));
+        idle.values_mut()
+            .filter(|(_, since)| since.elapsed() > IDLE)
+            .for_each(|(runner, _)| runner.acp = None);
+        idle.retain(|id, (_, since)| {
+            hub.conversation(*id).is_some() && !(since.elapsed() > IDLE && hub.rest(*id))
+        });
     }
 }
 
@@ -112,11 +126,15 @@ impl Runner {
         let mut transcript = Transcript::new(hub.clone(), turn.session);
         let outcome = if turn.conversation.agent == catalog::CUSTOM {
             self.acp = None;
-            self.custom.take_turn(hub, turn, &prompt, &mut transcript).await
+            self.custom
+                .take_turn(hub, turn, &prompt, &mut transcript)
+                .await
         } else {
             self.custom = Custom::default();
             let running = self.acp.take().filter(|acp| acp.serves(turn));
-            acp::take_turn(running, hub, errand, turn, &prompt, &mut transcript).await.map(|acp| self.acp = acp)
+            acp::take_turn(running, hub, errand, turn, &prompt, &mut transcript)
+                .await
+                .map(|acp| self.acp = acp)
         };
         transcript.end_message().await;
         outcome

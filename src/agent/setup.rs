@@ -19,16 +19,22 @@ pub struct AgentLaunch {
 
 /// `errand` is the program that it starts as its bridge.
 pub fn of(agent: &Agent, turn: &Turn, errand: &Path, home: &Home) -> AgentLaunch {
-    let (errand, home, researches) =
-        (errand.to_string_lossy(), home.path().to_string_lossy(), turn.conversation.research.is_some());
+    let (errand, home, researches) = (
+        errand.to_string_lossy(),
+        home.path().to_string_lossy(),
+        turn.conversation.research.is_some(),
+    );
     let listed = json!([{"name": TICKET_VARIABLE, "value": turn.ticket}, {"name": home::VARIABLE, "value": home}]);
     let mut session = json!({"cwd": turn.folder.to_string_lossy(), "mcpServers": [{"name": "errand", "command": errand, "args": ["mcp"], "env": listed}]});
     let (mut arguments, mut variables) = (&[][..], vec![(TICKET_VARIABLE, turn.ticket.clone())]);
     match agent.known.map(|known| known.id) {
         Some("claude") => {
-            let off = if researches { &["WebSearch", "WebFetch"][..] } else { &[] };
-            session["_meta"] =
-                json!({"claudeCode": {"options": {"allowedTools": ["mcp__errand"], "disallowedTools": off}}});
+            let off = if researches {
+                &["WebSearch", "WebFetch"][..]
+            } else {
+                &[]
+            };
+            session["_meta"] = json!({"claudeCode": {"options": {"allowedTools": ["mcp__errand"], "disallowedTools": off}}});
         }
         // Only its configuration can spare Errand's tools a review, and replace the entry that `errand connect` made.
         Some("codex") => {
@@ -40,25 +46,35 @@ pub fn of(agent: &Agent, turn: &Turn, errand: &Path, home: &Home) -> AgentLaunch
             session["mcpServers"] = json!([]);
             // In its usual mode a model answers requests for permission, and not the person.
             let mode = env::var("INITIAL_AGENT_MODE").unwrap_or("workspace-write".into());
-            variables.extend([added_to("CODEX_CONFIG", configuration), ("INITIAL_AGENT_MODE", mode)]);
+            variables.extend([
+                added_to("CODEX_CONFIG", configuration),
+                ("INITIAL_AGENT_MODE", mode),
+            ]);
         }
         Some("gemini") => {
             arguments = &["--allowed-tools", "mcp_errand_*"];
             // It starts no MCP server in a folder that it does not trust.
             variables.push(("GEMINI_CLI_TRUST_WORKSPACE", "true".into()));
         }
-        Some("opencode") if researches => {
-            variables.push(added_to("OPENCODE_PERMISSION", json!({"websearch": "deny", "webfetch": "deny"})))
-        }
+        Some("opencode") if researches => variables.push(added_to(
+            "OPENCODE_PERMISSION",
+            json!({"websearch": "deny", "webfetch": "deny"}),
+        )),
         _ => {}
     }
-    AgentLaunch { arguments, variables, session }
+    AgentLaunch {
+        arguments,
+        variables,
+        session,
+    }
 }
 
 /// Keeps what the person has in that variable's JSON.
 fn added_to(variable: &'static str, more: Value) -> (&'static str, String) {
-    let mut all: serde_json::Map<_, _> =
-        env::var(variable).ok().and_then(|own| serde_json::from_str(&own).ok()).unwrap_or_default();
+    let mut all: serde_json::Map<_, _> = env::var(variable)
+        .ok()
+        .and_then(|own| serde_json::from_str(&own).ok())
+        .unwrap_or_default();
     all.extend(more.as_object().cloned().unwrap_or_default());
     (variable, Value::from(all).to_string())
 }

@@ -35,30 +35,44 @@ struct Message {
 
 impl Transcript {
     pub fn new(hub: Arc<Hub>, session: SessionId) -> Self {
-        Self { hub, session, message: None, calls: HashMap::new() }
+        Self {
+            hub,
+            session,
+            message: None,
+            calls: HashMap::new(),
+        }
     }
 
     /// `kind` is a reply or a thought.
     pub fn write(&mut self, kind: &str, piece: &str) {
-        let goes_on = self
-            .message
-            .as_ref()
-            .is_some_and(|message| message.step.tool == kind && self.hub.is_last_step(&message.step));
+        let goes_on = self.message.as_ref().is_some_and(|message| {
+            message.step.tool == kind && self.hub.is_last_step(&message.step)
+        });
         if !goes_on && !piece.trim().is_empty() {
             self.store_message();
-            self.message = self.hub.begin_step(self.session, kind, "").ok().map(|step| self.show(step));
+            self.message = self
+                .hub
+                .begin_step(self.session, kind, "")
+                .ok()
+                .map(|step| self.show(step));
         } else if !goes_on {
             return;
         }
         if let Some(Message { text, .. }) = &self.message {
             text.send_if_modified(|text| {
-                (!piece.is_empty() && text.len() <= LONGEST_MESSAGE).then(|| text.push_str(piece)).is_some()
+                (!piece.is_empty() && text.len() <= LONGEST_MESSAGE)
+                    .then(|| text.push_str(piece))
+                    .is_some()
             });
         }
     }
 
     fn show(&self, step: Step) -> Message {
-        let ((text, mut changes), hub, shown) = (watch::channel(String::new()), self.hub.clone(), step.clone());
+        let ((text, mut changes), hub, shown) = (
+            watch::channel(String::new()),
+            self.hub.clone(),
+            step.clone(),
+        );
         let showing = tokio::spawn(async move {
             while changes.changed().await.is_ok() {
                 let text = changes.borrow_and_update().clone();
@@ -66,26 +80,45 @@ impl Transcript {
                 tokio::time::sleep(SHOWN_EVERY).await;
             }
         });
-        Message { step, text, _showing: AbortOnDropHandle::new(showing) }
+        Message {
+            step,
+            text,
+            _showing: AbortOnDropHandle::new(showing),
+        }
     }
 
     /// Stores the open message, and a reply with its sources.
     pub async fn end_message(&mut self) {
-        if let Some(Message { step, text, .. }) =
-            self.message.as_mut().filter(|message| message.step.tool == kind::REPLY)
+        if let Some(Message { step, text, .. }) = self
+            .message
+            .as_mut()
+            .filter(|message| message.step.tool == kind::REPLY)
         {
             let text = text.borrow().clone();
             let findings = serde_json::json!(self.hub.findings_for(step, &text).await);
-            step.findings = Some(self.hub.secrets(self.session).unwrap_or_default().lock().redact_data(findings));
+            step.findings = Some(
+                self.hub
+                    .secrets(self.session)
+                    .unwrap_or_default()
+                    .lock()
+                    .redact_data(findings),
+            );
         }
         self.store_message();
     }
 
     fn store_message(&mut self) {
         if let Some(Message { step, text, .. }) = self.message.take() {
-            let (line, text) =
-                (Redacted::sessionless(line_of(&step)), self.hub.redact(self.session, text.borrow().trim()));
-            self.hub.finish_step(step, Status::Done, line, text.cut(LONGEST_MESSAGE, " (cut short)"));
+            let (line, text) = (
+                Redacted::sessionless(line_of(&step)),
+                self.hub.redact(self.session, text.borrow().trim()),
+            );
+            self.hub.finish_step(
+                step,
+                Status::Done,
+                line,
+                text.cut(LONGEST_MESSAGE, " (cut short)"),
+            );
         }
     }
 
@@ -108,9 +141,21 @@ impl Transcript {
     }
 
     /// Takes only what changed.
-    pub fn update_call(&mut self, id: &str, title: Option<&str>, output: Option<String>, status: Status) {
-        let Some((step, old_title, old_output)) = self.calls.remove(id) else { return };
-        let call = (step, title.map_or(old_title, String::from), output.unwrap_or(old_output));
+    pub fn update_call(
+        &mut self,
+        id: &str,
+        title: Option<&str>,
+        output: Option<String>,
+        status: Status,
+    ) {
+        let Some((step, old_title, old_output)) = self.calls.remove(id) else {
+            return;
+        };
+        let call = (
+            step,
+            title.map_or(old_title, String::from),
+            output.unwrap_or(old_output),
+        );
         if status == Status::Running {
             self.hub.update_step(&call.0, &call.1, "");
             self.calls.insert(id.into(), call);
@@ -125,17 +170,28 @@ impl Transcript {
 
     fn finish(&self, (step, title, output): (Step, String, String), status: Status) {
         let redact = |text| self.hub.redact(self.session, text);
-        self.hub.finish_step(step, status, redact(&title), redact(&output).cut(LONGEST_OUTPUT, " (cut short)"));
+        self.hub.finish_step(
+            step,
+            status,
+            redact(&title),
+            redact(&output).cut(LONGEST_OUTPUT, " (cut short)"),
+        );
     }
 }
 
 fn line_of(message: &Step) -> &'static str {
-    if message.tool == kind::THOUGHT { "Thought" } else { "" }
+    if message.tool == kind::THOUGHT {
+        "Thought"
+    } else {
+        ""
+    }
 }
 
 impl Drop for Transcript {
     fn drop(&mut self) {
         self.store_message();
-        std::mem::take(&mut self.calls).into_values().for_each(|call| self.finish(call, Status::Failed));
+        std::mem::take(&mut self.calls)
+            .into_values()
+            .for_each(|call| self.finish(call, Status::Failed));
     }
 }

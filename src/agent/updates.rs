@@ -13,12 +13,15 @@ use crate::store::history::Status;
 use crate::tools;
 
 /// Each agent's way of naming one of Errand's tools.
-static OUR_TOOL: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^(?:(?:Tool: )?(?:mcp[_.]+)?errand[_./: ]+(\w+)|(\w+) ?\((?s:.*)\))$"));
+static OUR_TOOL: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^(?:(?:Tool: )?(?:mcp[_.]+)?errand[_./: ]+(\w+)|(\w+) ?\((?s:.*)\))$")
+});
 
 pub fn record(update: &Value, transcript: &mut Transcript) {
-    let (text, id) =
-        (update["content"]["text"].as_str().unwrap_or_default(), update["toolCallId"].as_str().unwrap_or_default());
+    let (text, id) = (
+        update["content"]["text"].as_str().unwrap_or_default(),
+        update["toolCallId"].as_str().unwrap_or_default(),
+    );
     match update["sessionUpdate"].as_str().unwrap_or_default() {
         "agent_message_chunk" => transcript.write(kind::REPLY, text),
         "agent_thought_chunk" => transcript.write(kind::THOUGHT, text),
@@ -26,7 +29,11 @@ pub fn record(update: &Value, transcript: &mut Transcript) {
             let line = |entry: &Value| {
                 format!(
                     "{} {}\n",
-                    if entry["status"] == "completed" { '✓' } else { '○' },
+                    if entry["status"] == "completed" {
+                        '✓'
+                    } else {
+                        '○'
+                    },
                     entry["content"].as_str().unwrap_or_default()
                 )
             };
@@ -63,21 +70,42 @@ fn is_our_tool(call: &Value) -> bool {
     if call["kind"] == "execute" && call["rawInput"]["server"] != "errand" {
         return false;
     }
-    let names = [&call["title"], &call["name"]].into_iter().filter_map(|name| OUR_TOOL.captures(name.as_str()?));
+    let names = [&call["title"], &call["name"]]
+        .into_iter()
+        .filter_map(|name| OUR_TOOL.captures(name.as_str()?));
     names
         .filter_map(|found| found.get(1).or(found.get(2)))
         .any(|name| tools::ALL.iter().any(|tool| tool.name == name.as_str()))
 }
 
 /// `redact` is for the agent's words.
-pub fn question(request: &Value, transcript: &Transcript, redact: impl Fn(&str) -> String) -> Question {
-    let (call, id) = (&request["toolCall"], request["toolCall"]["toolCallId"].as_str().unwrap_or_default());
-    let title = call["title"].as_str().or(transcript.title_of_call(id)).unwrap_or("A tool");
+pub fn question(
+    request: &Value,
+    transcript: &Transcript,
+    redact: impl Fn(&str) -> String,
+) -> Question {
+    let (call, id) = (
+        &request["toolCall"],
+        request["toolCall"]["toolCallId"]
+            .as_str()
+            .unwrap_or_default(),
+    );
+    let title = call["title"]
+        .as_str()
+        .or(transcript.title_of_call(id))
+        .unwrap_or("A tool");
     let line = |(name, value): (&String, &Value)| {
-        let value = value.as_str().map_or_else(|| value.to_string(), String::from);
+        let value = value
+            .as_str()
+            .map_or_else(|| value.to_string(), String::from);
         (!title.contains(&value)).then(|| format!("\n{name}: {value}"))
     };
-    let input: String = call["rawInput"].as_object().into_iter().flatten().filter_map(line).collect();
+    let input: String = call["rawInput"]
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter_map(line)
+        .collect();
     Question::Permission {
         call: id.into(),
         what: redact(&format!("{title}{input}")),

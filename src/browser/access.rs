@@ -16,13 +16,22 @@ pub struct AgentAccess {
 impl Browser {
     /// Waits for the agent's other calls to this browser.
     pub async fn access(self: &Arc<Self>) -> Result<AgentAccess> {
-        let turn = AgentAccess { browser: self.clone(), _held: self.turn.clone().lock_owned().await };
+        let turn = AgentAccess {
+            browser: self.clone(),
+            _held: self.turn.clone().lock_owned().await,
+        };
         turn.tab()?;
         Ok(turn)
     }
 
     pub fn answer(&self, dialog: &Dialog, answer: DialogAnswer) {
-        let tab = self.tabs.lock().open.iter().find(|tab| tab.id == dialog.tab).cloned();
+        let tab = self
+            .tabs
+            .lock()
+            .open
+            .iter()
+            .find(|tab| tab.id == dialog.tab)
+            .cloned();
         tab.inspect(|tab| tab.answer(dialog, answer));
         self.shared.changed.send_replace(());
     }
@@ -34,11 +43,17 @@ impl Browser {
     /// Tabs count from 1.
     pub(super) fn tab_at(&self, index: usize) -> Result<Arc<Tab>> {
         let tabs = self.tabs.lock();
-        tabs.open.get(index.wrapping_sub(1)).cloned().ok_or(Error::NoSuchTab(index, tabs.open.len()))
+        tabs.open
+            .get(index.wrapping_sub(1))
+            .cloned()
+            .ok_or(Error::NoSuchTab(index, tabs.open.len()))
     }
 
     pub(super) fn close_tab(&self, tab: &Tab) {
-        self.shared.chromium.root.tell(CloseTargetParams::new(tab.id.clone()));
+        self.shared
+            .chromium
+            .root
+            .tell(CloseTargetParams::new(tab.id.clone()));
         self.forget(tab);
     }
 }
@@ -75,7 +90,8 @@ impl AgentAccess {
 
     pub fn switch(&self, index: usize) -> Result<()> {
         let tab = self.browser.tab_at(index)?;
-        self.browser.make_current(&mut self.browser.tabs.lock(), Some(tab));
+        self.browser
+            .make_current(&mut self.browser.tabs.lock(), Some(tab));
         Ok(())
     }
 
@@ -90,6 +106,12 @@ impl AgentAccess {
 impl Drop for AgentAccess {
     fn drop(&mut self) {
         let tabs = self.browser.tabs.lock().open.clone();
-        tabs.iter().for_each(|tab| tab.state.lock().documents.values().for_each(|document| document.flush_step()));
+        tabs.iter().for_each(|tab| {
+            tab.state
+                .lock()
+                .documents
+                .values()
+                .for_each(|document| document.flush_step())
+        });
     }
 }

@@ -34,15 +34,45 @@ pub enum Button {
 }
 
 pub enum Action {
-    Click { target: Target, button: Button, count: i64, held: Vec<Key> },
+    Click {
+        target: Target,
+        button: Button,
+        count: i64,
+        held: Vec<Key>,
+    },
     Hover(Target),
-    Drag { from: Target, to: Target },
-    Type { target: Option<Target>, typed: Typed, append: bool },
-    Select { target: Target, option: String, append: bool },
-    Press { target: Option<Target>, shortcut: Shortcut, times: u32 },
-    Scroll { target: Option<Target>, direction: Option<Direction>, screens: f64 },
-    Upload { target: Target, files: Vec<PathBuf> },
-    Wait { text: Option<String>, seconds: f64 },
+    Drag {
+        from: Target,
+        to: Target,
+    },
+    Type {
+        target: Option<Target>,
+        typed: Typed,
+        append: bool,
+    },
+    Select {
+        target: Target,
+        option: String,
+        append: bool,
+    },
+    Press {
+        target: Option<Target>,
+        shortcut: Shortcut,
+        times: u32,
+    },
+    Scroll {
+        target: Option<Target>,
+        direction: Option<Direction>,
+        screens: f64,
+    },
+    Upload {
+        target: Target,
+        files: Vec<PathBuf>,
+    },
+    Wait {
+        text: Option<String>,
+        seconds: f64,
+    },
     Back,
     Forward,
     Reload,
@@ -57,9 +87,21 @@ pub struct Done {
 /// An `early` reading was taken as the step ended, and holds for as long as the step's mark is calm.
 pub(super) enum Check {
     Nothing,
-    Toggle { element: Element, was: bool, early: Option<bool> },
-    Text { element: Element, text: String, before: String, early: Option<ReadBack> },
-    Choice { option: Element, early: Option<Choice> },
+    Toggle {
+        element: Element,
+        was: bool,
+        early: Option<bool>,
+    },
+    Text {
+        element: Element,
+        text: String,
+        before: String,
+        early: Option<ReadBack>,
+    },
+    Choice {
+        option: Element,
+        early: Option<Choice>,
+    },
     Shows(Element),
 }
 
@@ -84,9 +126,15 @@ impl Outcome {
     fn check(self, label: &str) -> Result<()> {
         let target = label.to_owned();
         match self {
-            Self { missed: Some(instead), .. } => Err(Error::Missed { target, instead }),
+            Self {
+                missed: Some(instead),
+                ..
+            } => Err(Error::Missed { target, instead }),
             Self { arrived: false, .. } => Err(Error::NotReached(target)),
-            Self { blocked, .. } if !blocked.is_empty() => Err(Error::Blocked { target, complaints: blocked }),
+            Self { blocked, .. } if !blocked.is_empty() => Err(Error::Blocked {
+                target,
+                complaints: blocked,
+            }),
             _ => Ok(()),
         }
     }
@@ -94,24 +142,41 @@ impl Outcome {
 
 impl From<String> for Done {
     fn from(line: String) -> Self {
-        Self { line, check: Check::Nothing }
+        Self {
+            line,
+            check: Check::Nothing,
+        }
     }
 }
 
 impl AgentAccess {
     pub async fn perform(&self, action: &Action, mark: &mut Mark) -> Result<Done> {
-        action.targets().into_iter().flatten().try_for_each(|target| self.check_number(target))?;
+        action
+            .targets()
+            .into_iter()
+            .flatten()
+            .try_for_each(|target| self.check_number(target))?;
         let tab = self.tab()?;
         let done = match action {
             Action::Back => tab.travel(-1).await.map(|()| "Went back".to_owned().into()),
-            Action::Forward => tab.travel(1).await.map(|()| "Went forward".to_owned().into()),
+            Action::Forward => tab
+                .travel(1)
+                .await
+                .map(|()| "Went forward".to_owned().into()),
             Action::Reload => {
                 tab.obstacle().map_or(Ok(()), Err)?;
                 tab.reload();
                 Ok("Reloaded the page".to_owned().into())
             }
-            Action::Wait { text, seconds } => self.wait(text.as_deref(), *seconds).await.map(Done::from),
-            Action::Click { target, button, count, held } => tab.click_on(target, *button, *count, held, mark).await,
+            Action::Wait { text, seconds } => {
+                self.wait(text.as_deref(), *seconds).await.map(Done::from)
+            }
+            Action::Click {
+                target,
+                button,
+                count,
+                held,
+            } => tab.click_on(target, *button, *count, held, mark).await,
             Action::Hover(target) => {
                 let aim = tab.aim_at(target, Purpose::Point, mark).await?;
                 tab.expect(&aim.element, "any").await?;
@@ -119,15 +184,35 @@ impl AgentAccess {
                 Ok(format!("Pointed at {}", aim.label).into())
             }
             Action::Drag { from, to } => tab.drag(from, to, mark).await.map(Done::from),
-            Action::Type { target, typed, append } => tab.type_into(target.as_ref(), typed, *append, mark).await,
-            Action::Select { target, option, append } => self.select(target, option, *append, mark).await,
-            Action::Press { target, shortcut, times } => {
-                tab.press_key(target.as_ref(), shortcut, *times, mark).await.map(Done::from)
+            Action::Type {
+                target,
+                typed,
+                append,
+            } => tab.type_into(target.as_ref(), typed, *append, mark).await,
+            Action::Select {
+                target,
+                option,
+                append,
+            } => self.select(target, option, *append, mark).await,
+            Action::Press {
+                target,
+                shortcut,
+                times,
+            } => tab
+                .press_key(target.as_ref(), shortcut, *times, mark)
+                .await
+                .map(Done::from),
+            Action::Scroll {
+                target,
+                direction,
+                screens,
+            } => tab
+                .scroll(target.as_ref(), *direction, *screens, mark)
+                .await
+                .map(Done::from),
+            Action::Upload { target, files } => {
+                tab.upload(target, files, mark).await.map(Done::from)
             }
-            Action::Scroll { target, direction, screens } => {
-                tab.scroll(target.as_ref(), *direction, *screens, mark).await.map(Done::from)
-            }
-            Action::Upload { target, files } => tab.upload(target, files, mark).await.map(Done::from),
         }?;
         mark.is_calm = matches!(
             done.check,
@@ -144,26 +229,53 @@ impl AgentAccess {
         let read = async {
             match &check {
                 Check::Nothing => Ok(String::new()),
-                Check::Toggle { element, was, early } => {
+                Check::Toggle {
+                    element,
+                    was,
+                    early,
+                } => {
                     let checked = match early {
                         Some(checked) if mark.is_calm => *checked,
                         _ => tab.inspect(element).await?.1.checked,
                     };
                     let when = if checked == *was { "still" } else { "now" };
-                    Ok(format!("; it is {when} {}", if checked { "checked" } else { "unchecked" }))
+                    Ok(format!(
+                        "; it is {when} {}",
+                        if checked { "checked" } else { "unchecked" }
+                    ))
                 }
-                Check::Text { early: Some(read), .. } if mark.is_calm => read.remark(),
-                Check::Text { element, text, before, .. } => {
-                    tab.ask_of::<ReadBack>(element, "readBack", json!({"text": text, "before": before})).await?.remark()
-                }
-                Check::Choice { early: Some(choice), .. } if mark.is_calm => choice.remark(),
+                Check::Text {
+                    early: Some(read), ..
+                } if mark.is_calm => read.remark(),
+                Check::Text {
+                    element,
+                    text,
+                    before,
+                    ..
+                } => tab
+                    .ask_of::<ReadBack>(
+                        element,
+                        "readBack",
+                        json!({"text": text, "before": before}),
+                    )
+                    .await?
+                    .remark(),
+                Check::Choice {
+                    early: Some(choice),
+                    ..
+                } if mark.is_calm => choice.remark(),
                 Check::Choice { option, .. } => tab.choice(option).await?.remark(),
-                Check::Shows(element) => {
-                    Ok(format!("; it shows as {}", tab.ask_of::<String>(element, "showControl", json!({})).await?))
-                }
+                Check::Shows(element) => Ok(format!(
+                    "; it shows as {}",
+                    tab.ask_of::<String>(element, "showControl", json!({}))
+                        .await?
+                )),
             }
         };
-        Ok(format!("{line}{}.", tab.unless_leaving(read).await?.unwrap_or_default()))
+        Ok(format!(
+            "{line}{}.",
+            tab.unless_leaving(read).await?.unwrap_or_default()
+        ))
     }
 
     async fn wait(&self, text: Option<&str>, seconds: f64) -> Result<String> {
@@ -179,7 +291,9 @@ impl AgentAccess {
                     return Ok(format!("\"{}\" is on the page", one_line(text, 100)));
                 }
                 Err(error) if !error.is_page_gone() => return Err(error),
-                _ if Instant::now() >= deadline => return Err(Error::NeverAppeared(one_line(text, 100), seconds)),
+                _ if Instant::now() >= deadline => {
+                    return Err(Error::NeverAppeared(one_line(text, 100), seconds));
+                }
                 // A large page takes long to search, and needs time for its own work too.
                 _ => tokio::time::sleep(TEXT_RECHECK.max(asked.elapsed())).await,
             }
@@ -194,9 +308,9 @@ impl Action {
             | Self::Hover(target)
             | Self::Select { target, .. }
             | Self::Upload { target, .. } => [Some(target), None],
-            Self::Type { target, .. } | Self::Press { target, .. } | Self::Scroll { target, .. } => {
-                [target.as_ref(), None]
-            }
+            Self::Type { target, .. }
+            | Self::Press { target, .. }
+            | Self::Scroll { target, .. } => [target.as_ref(), None],
             Self::Drag { from, to } => [Some(from), Some(to)],
             Self::Wait { .. } | Self::Back | Self::Forward | Self::Reload => [None, None],
         }
@@ -207,7 +321,10 @@ impl Tab {
     async fn aim_at(&self, target: &Target, purpose: Purpose, mark: &mut Mark) -> Result<Aim> {
         let aim = match target {
             Target::Point(x, y) => self.aim_at_pixel(*x, *y).await?,
-            _ => self.aim(&self.resolve(target, "").await?.0, purpose).await?,
+            _ => {
+                self.aim(&self.resolve(target, "").await?.0, purpose)
+                    .await?
+            }
         };
         mark.document = Some(aim.element.document.clone());
         Ok(aim)
@@ -222,16 +339,26 @@ impl Tab {
         mark: &mut Mark,
     ) -> Result<Done> {
         let (aim, mut check) = if let Target::Point(..) = target {
-            (self.aim_at(target, Purpose::Press, mark).await?, Check::Nothing)
+            (
+                self.aim_at(target, Purpose::Press, mark).await?,
+                Check::Nothing,
+            )
         } else {
             let (element, control) = self.resolve(target, "").await?;
             mark.document = Some(element.document.clone());
             if let Some(list) = control.list {
                 let (list, control) = self.inspect(&element.document.element(list)).await?;
-                return self.choose(&list, &control, element, held.contains(&Key::Control)).await;
+                return self
+                    .choose(&list, &control, element, held.contains(&Key::Control))
+                    .await;
             }
-            let toggles = ["checkbox", "radio", "switch", "menuitemcheckbox"].contains(&&*control.role);
-            let purpose = if control.field.is_some() || toggles { Purpose::Edit } else { Purpose::Press };
+            let toggles =
+                ["checkbox", "radio", "switch", "menuitemcheckbox"].contains(&&*control.role);
+            let purpose = if control.field.is_some() || toggles {
+                Purpose::Edit
+            } else {
+                Purpose::Press
+            };
             let aim = self.aim(&element, purpose).await?;
             if control.tag == "select" && control.role == "combobox" {
                 return Ok(Done {
@@ -239,13 +366,26 @@ impl Tab {
                     check: Check::Shows(element),
                 });
             }
-            (aim, if toggles { Check::Toggle { element, was: control.checked, early: None } } else { Check::Nothing })
+            (
+                aim,
+                if toggles {
+                    Check::Toggle {
+                        element,
+                        was: control.checked,
+                        early: None,
+                    }
+                } else {
+                    Check::Nothing
+                },
+            )
         };
         self.state.lock().chooser = None;
         let mut click = async |aim: &Aim| match &mut check {
             Check::Toggle { early, .. } => {
                 self.press_at(aim, button, count, held).await?;
-                self.finish(&aim.element, &aim.label, "finishToggling", json!({})).await.map(|checked| *early = checked)
+                self.finish(&aim.element, &aim.label, "finishToggling", json!({}))
+                    .await
+                    .map(|checked| *early = checked)
             }
             _ => self.click_at(aim, button, count, held).await,
         };
@@ -261,11 +401,24 @@ impl Tab {
             (_, 2) => "Double-clicked",
             _ => "Clicked",
         };
-        let chooser = if self.state.lock().chooser.is_some() { "; it wants a file, so use upload on it" } else { "" };
-        Ok(Done { line: format!("{verb} {}{chooser}", aim.label), check })
+        let chooser = if self.state.lock().chooser.is_some() {
+            "; it wants a file, so use upload on it"
+        } else {
+            ""
+        };
+        Ok(Done {
+            line: format!("{verb} {}{chooser}", aim.label),
+            check,
+        })
     }
 
-    pub(super) async fn click_at(&self, aim: &Aim, button: Button, count: i64, held: &[Key]) -> Result<()> {
+    pub(super) async fn click_at(
+        &self,
+        aim: &Aim,
+        button: Button,
+        count: i64,
+        held: &[Key],
+    ) -> Result<()> {
         self.press_at(aim, button, count, held).await?;
         self.check_arrival(&aim.element, &aim.label).await
     }
@@ -282,7 +435,9 @@ impl Tab {
     }
 
     pub(super) async fn check_arrival(&self, element: &Element, label: &str) -> Result<()> {
-        let outcome = self.unless_leaving(self.ask_of::<Outcome>(element, "outcome", json!({}))).await?;
+        let outcome = self
+            .unless_leaving(self.ask_of::<Outcome>(element, "outcome", json!({})))
+            .await?;
         outcome.map_or(Ok(()), |outcome| outcome.check(label))
     }
 
@@ -294,7 +449,10 @@ impl Tab {
         call: &str,
         request: Value,
     ) -> Result<Option<T>> {
-        match self.unless_leaving(self.ask_of::<(Outcome, Option<T>)>(element, call, request)).await? {
+        match self
+            .unless_leaving(self.ask_of::<(Outcome, Option<T>)>(element, call, request))
+            .await?
+        {
             Some((outcome, early)) => outcome.check(label).map(|()| early),
             None => Ok(None),
         }
@@ -304,12 +462,17 @@ impl Tab {
     pub(super) async fn focused(&self, enter: bool) -> Result<(Element, Focus)> {
         let mut document = self.top().await?;
         for _ in 0..DEEPEST_FRAMES {
-            let focus: Focus = self.ask(&document, "focusAt", json!({"enter": enter})).await?;
+            let focus: Focus = self
+                .ask(&document, "focusAt", json!({"enter": enter}))
+                .await?;
             let element = document.element(focus.number);
             if focus.label.is_some() {
                 return Ok((element, focus));
             }
-            document = self.document_in(&element).await?.ok_or(Error::PageChanged)?;
+            document = self
+                .document_in(&element)
+                .await?
+                .ok_or(Error::PageChanged)?;
         }
         Err(Error::NoFocus("The page".into()))
     }
@@ -324,22 +487,34 @@ impl Tab {
         if let Some(target) = target {
             let (element, control) = self.resolve(target, "type").await?;
             self.aim(&element, Purpose::Edit).await?;
-            if !self.ask_of::<bool>(&element, "takeFocus", json!({})).await? {
+            if !self
+                .ask_of::<bool>(&element, "takeFocus", json!({}))
+                .await?
+            {
                 return Err(Error::NoFocus(control.label));
             }
         }
         let mut first = None;
         for _ in 0..times {
             let (element, focus) = self.focused(shortcut.key == Key::Enter).await?;
-            let (label, permit) = (focus.label.clone().unwrap_or_default(), self.permit_key(shortcut, focus)?);
+            let (label, permit) = (
+                focus.label.clone().unwrap_or_default(),
+                self.permit_key(shortcut, focus)?,
+            );
             mark.document = Some(element.document.clone());
             self.expect(&element, "key").await?;
             self.press(&permit, shortcut).await?;
             self.check_arrival(&element, &label).await?;
             first.get_or_insert(label);
         }
-        let (first, often) =
-            (first.unwrap_or_default(), if times > 1 { format!(" {times} times") } else { String::new() });
+        let (first, often) = (
+            first.unwrap_or_default(),
+            if times > 1 {
+                format!(" {times} times")
+            } else {
+                String::new()
+            },
+        );
         let now = self
             .unless_leaving(self.focused(false))
             .await?
@@ -347,15 +522,21 @@ impl Tab {
             .filter(|now| *now != first);
         Ok(format!(
             "Pressed {shortcut}{often} on {first}{}",
-            now.map(|now| format!("; the focus is now on {now}")).unwrap_or_default()
+            now.map(|now| format!("; the focus is now on {now}"))
+                .unwrap_or_default()
         ))
     }
 
     fn permit_key(&self, shortcut: &Shortcut, focus: Focus) -> Result<Permit> {
         if !matches!(shortcut.key, Key::Enter | Key::Tab | Key::Escape) {
-            self.refuse_secret_field(focus.field.as_ref(), &focus.label.unwrap_or_default(), &focus.address)?;
+            self.refuse_secret_field(
+                focus.field.as_ref(),
+                &focus.label.unwrap_or_default(),
+                &focus.address,
+            )?;
         }
-        let activates = shortcut.key == Key::Enter || (shortcut.key == Key::Space && focus.field.is_none());
+        let activates =
+            shortcut.key == Key::Enter || (shortcut.key == Key::Space && focus.field.is_none());
         // Alt with a letter works the control that has it as its access key, wherever the focus is.
         if let (Key::Character(letter), true) = (shortcut.key, shortcut.held.contains(&Key::Alt)) {
             return Err(Error::Refused(format!(
@@ -374,7 +555,11 @@ impl Tab {
         self.expect(&start.element, "pointer").await?;
         self.state.lock().dragged = None;
         self.channel.tell(SetInterceptDragsParams::new(true));
-        let mut held = HeldButton { tab: self, at: start.point, dropped: false };
+        let mut held = HeldButton {
+            tab: self,
+            at: start.point,
+            dropped: false,
+        };
         self.hold_button(&permit, start.point).await?;
         self.check_arrival(&start.element, &start.label).await?;
         self.expect(&start.element, "any").await?;
@@ -383,23 +568,39 @@ impl Tab {
             _ => {
                 // Sortable lists give way only once the pointer is past an item's middle.
                 let middle = self.aim(&goal.element, Purpose::Point).await?.point;
-                let past = |from: f64, to: f64| to + (to - from).clamp(-PAST_THE_MIDDLE, PAST_THE_MIDDLE);
-                Point { x: past(start.point.x, middle.x), y: past(start.point.y, middle.y) }
+                let past =
+                    |from: f64, to: f64| to + (to - from).clamp(-PAST_THE_MIDDLE, PAST_THE_MIDDLE);
+                Point {
+                    x: past(start.point.x, middle.x),
+                    y: past(start.point.y, middle.y),
+                }
             }
         };
         // The last move is made twice, since lists sort themselves only on a move over their new place.
         for step in (1..=DRAG_MOVES).chain([DRAG_MOVES]) {
-            let along = |from: f64, to: f64| from + (to - from) * f64::from(step) / f64::from(DRAG_MOVES);
-            held.at = Point { x: along(start.point.x, end.x), y: along(start.point.y, end.y) };
+            let along =
+                |from: f64, to: f64| from + (to - from) * f64::from(step) / f64::from(DRAG_MOVES);
+            held.at = Point {
+                x: along(start.point.x, end.x),
+                y: along(start.point.y, end.y),
+            };
             self.post([moved(held.at, Some(Button::Left), 0)]).await?;
         }
         let native = self.state.lock().dragged.take();
         if let Some(data) = native {
             held.dropped = true;
-            for phase in
-                [DispatchDragEventType::DragEnter, DispatchDragEventType::DragOver, DispatchDragEventType::Drop]
-            {
-                self.post([DispatchDragEventParams::new(phase, end.x, end.y, data.clone())]).await?;
+            for phase in [
+                DispatchDragEventType::DragEnter,
+                DispatchDragEventType::DragOver,
+                DispatchDragEventType::Drop,
+            ] {
+                self.post([DispatchDragEventParams::new(
+                    phase,
+                    end.x,
+                    end.y,
+                    data.clone(),
+                )])
+                .await?;
             }
         } else {
             held.dropped = true;
@@ -420,7 +621,9 @@ impl Drop for HeldButton<'_> {
     fn drop(&mut self) {
         self.tab.channel.tell(SetInterceptDragsParams::new(false));
         if !self.dropped {
-            self.tab.channel.tell(pressed(self.at, Button::Left, false, 0, 0));
+            self.tab
+                .channel
+                .tell(pressed(self.at, Button::Left, false, 0, 0));
         }
     }
 }

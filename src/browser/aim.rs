@@ -52,8 +52,16 @@ impl Tab {
             let found: Found = self.ask_of(element, "aim", request).await?;
             let mut point = found.point;
             label = found.label.unwrap_or_default();
-            for frame in std::iter::successors(element.document.owner(), |frame| frame.document.owner()) {
-                point = self.ask_of(&frame, "aimThrough", json!({"x": point.x, "y": point.y, "label": label})).await?;
+            for frame in
+                std::iter::successors(element.document.owner(), |frame| frame.document.owner())
+            {
+                point = self
+                    .ask_of(
+                        &frame,
+                        "aimThrough",
+                        json!({"x": point.x, "y": point.y, "label": label}),
+                    )
+                    .await?;
             }
             // Chromium sends input to a frame by where it was last drawn, which lags behind a scroll.
             if element.document.owner().is_some() && purpose != Purpose::Edit {
@@ -62,7 +70,12 @@ impl Tab {
                     continue;
                 }
             }
-            return Ok(Aim { element: element.clone(), point, label, receiver: found.receiver.unwrap_or_default() });
+            return Ok(Aim {
+                element: element.clone(),
+                point,
+                label,
+                receiver: found.receiver.unwrap_or_default(),
+            });
         }
         Err(Error::NotReached(label))
     }
@@ -70,16 +83,28 @@ impl Tab {
     /// Whatever lies at a pixel of the last screenshot.
     pub(super) async fn aim_at_pixel(&self, x: f64, y: f64) -> Result<Aim> {
         let mut document = self.top().await?;
-        let on_page = self.state.lock().projection.ok_or(Error::NoScreenshot)?.to_page(x, y)?;
+        let on_page = self
+            .state
+            .lock()
+            .projection
+            .ok_or(Error::NoScreenshot)?
+            .to_page(x, y)?;
         let point: Point = self.ask(&document, "revealPoint", json!(on_page)).await?;
         let mut inner = point;
         for _ in 0..DEEPEST_FRAMES {
             let found: Found = self.ask(&document, "pointAt", json!(inner)).await?;
             let element = document.element(found.number.unwrap_or_default());
             if let (Some(label), Some(receiver)) = (found.label, found.receiver) {
-                return Ok(Aim { element, point, label, receiver });
+                return Ok(Aim {
+                    element,
+                    point,
+                    label,
+                    receiver,
+                });
             }
-            let Some(next) = self.document_in(&element).await? else { break };
+            let Some(next) = self.document_in(&element).await? else {
+                break;
+            };
             (document, inner) = (next, found.point);
         }
         Err(Error::NotReached("a frame that has not loaded".into()))

@@ -92,16 +92,31 @@ impl Channel {
         listener: impl Fn(&Self, Option<Event<'_>>) + Send + 'static,
     ) -> Self {
         let (outgoing, queue) = mpsc::sync_channel::<Vec<u8>>(QUEUE);
-        let connection =
-            Connection { outgoing: Mutex::new(Some(outgoing)), waiting: Mutex::default(), last_id: 0.into() };
-        let root = Self { connection: Arc::new(connection), session: None };
-        std::thread::spawn(move || queue.into_iter().try_for_each(|message| writer.write_all(&message)));
+        let connection = Connection {
+            outgoing: Mutex::new(Some(outgoing)),
+            waiting: Mutex::default(),
+            last_id: 0.into(),
+        };
+        let root = Self {
+            connection: Arc::new(connection),
+            session: None,
+        };
+        std::thread::spawn(move || {
+            queue
+                .into_iter()
+                .try_for_each(|message| writer.write_all(&message))
+        });
         let channel = root.clone();
         std::thread::spawn(move || {
             let mut reader = BufReader::with_capacity(1 << 16, reader);
             loop {
                 let mut bytes = Vec::new();
-                if !matches!((&mut reader).take(LONGEST_MESSAGE).read_until(0, &mut bytes), Ok(1..)) {
+                if !matches!(
+                    (&mut reader)
+                        .take(LONGEST_MESSAGE)
+                        .read_until(0, &mut bytes),
+                    Ok(1..)
+                ) {
                     break;
                 }
                 let text = String::from_utf8_lossy(&bytes[..bytes.len() - 1]);
@@ -115,32 +130,65 @@ impl Channel {
     }
 
     fn receive(&self, text: &str, listener: &impl Fn(&Self, Option<Event<'_>>)) {
-        let Ok(message) = serde_json::from_str::<Message<'_>>(text) else { return };
+        let Ok(message) = serde_json::from_str::<Message<'_>>(text) else {
+            return;
+        };
         if let (Some(method), Some(params)) = (message.method, message.params) {
-            return listener(self, Some(Event { session: message.session_id, method, params }));
+            return listener(
+                self,
+                Some(Event {
+                    session: message.session_id,
+                    method,
+                    params,
+                }),
+            );
         }
-        let Some(waiter) = message.id.and_then(|id| self.connection.waiting.lock().remove(&id)) else { return };
-        let failure = || message.error.map_or(Error::PageChanged, Failure::into_error);
+        let Some(waiter) = message
+            .id
+            .and_then(|id| self.connection.waiting.lock().remove(&id))
+        else {
+            return;
+        };
+        let failure = || {
+            message
+                .error
+                .map_or(Error::PageChanged, Failure::into_error)
+        };
         let _ = waiter.answer.send(message.result.ok_or_else(failure));
     }
 
     pub fn to(&self, session: &str) -> Self {
-        Self { connection: self.connection.clone(), session: Some(session.into()) }
+        Self {
+            connection: self.connection.clone(),
+            session: Some(session.into()),
+        }
     }
 
     pub fn is(&self, session: &str) -> bool {
         self.session.as_deref() == Some(session)
     }
 
-    pub fn call<C: Command>(&self, command: C) -> impl Future<Output = Result<C::Response>> + use<C> {
+    pub fn call<C: Command>(
+        &self,
+        command: C,
+    ) -> impl Future<Output = Result<C::Response>> + use<C> {
         self.call_as(command)
     }
 
     /// For answers that newer versions of Chromium have outgrown the generated types of.
-    pub fn call_as<T: DeserializeOwned, C: Command>(&self, command: C) -> impl Future<Output = Result<T>> + use<T, C> {
+    pub fn call_as<T: DeserializeOwned, C: Command>(
+        &self,
+        command: C,
+    ) -> impl Future<Output = Result<T>> + use<T, C> {
         let (answer, answered) = oneshot::channel();
         let ticket = Ticket(self.connection.clone(), self.next_id());
-        self.connection.waiting.lock().insert(ticket.1, Waiter { session: self.session.clone(), answer });
+        self.connection.waiting.lock().insert(
+            ticket.1,
+            Waiter {
+                session: self.session.clone(),
+                answer,
+            },
+        );
         let sent = self.write(ticket.1, &command);
         async move {
             let _ticket = ticket;
@@ -160,11 +208,22 @@ impl Channel {
     }
 
     fn write(&self, id: u64, command: &impl Command) -> Result<()> {
-        let request =
-            Request { id, method: &command.identifier(), params: command, session_id: self.session.as_deref() };
-        let mut message = serde_json::to_vec(&request).map_err(|cause| Error::Protocol(cause.to_string()))?;
+        let request = Request {
+            id,
+            method: &command.identifier(),
+            params: command,
+            session_id: self.session.as_deref(),
+        };
+        let mut message =
+            serde_json::to_vec(&request).map_err(|cause| Error::Protocol(cause.to_string()))?;
         message.push(0);
-        match self.connection.outgoing.lock().as_ref().map(|outgoing| outgoing.try_send(message)) {
+        match self
+            .connection
+            .outgoing
+            .lock()
+            .as_ref()
+            .map(|outgoing| outgoing.try_send(message))
+        {
             Some(Ok(())) => Ok(()),
             Some(Err(mpsc::TrySendError::Full(_))) => Err(Error::Frozen),
             _ => Err(Error::Ended),
@@ -173,8 +232,11 @@ impl Channel {
 
     /// Chromium never answers what was asked of a session that has ended.
     pub fn abandon(&self, session: &str) {
-        for (_, waiter) in
-            self.connection.waiting.lock().extract_if(|_, waiter| waiter.session.as_deref() == Some(session))
+        for (_, waiter) in self
+            .connection
+            .waiting
+            .lock()
+            .extract_if(|_, waiter| waiter.session.as_deref() == Some(session))
         {
             let _ = waiter.answer.send(Err(Error::PageChanged));
         }
@@ -199,8 +261,14 @@ impl Drop for Ticket {
 impl Failure {
     /// The protocol has one code for nearly everything, so its wording is all there is to go by.
     fn into_error(self) -> Error {
-        const GONE: [&str; 6] =
-            ["context", "Context", "navigated or closed", "Session with given id", "active page", "Target closed"];
+        const GONE: [&str; 6] = [
+            "context",
+            "Context",
+            "navigated or closed",
+            "Session with given id",
+            "active page",
+            "Target closed",
+        ];
         match &*self.message {
             message if GONE.iter().any(|sign| message.contains(sign)) => Error::PageChanged,
             message if message.contains("crashed") => Error::Crashed,
@@ -211,15 +279,19 @@ impl Failure {
 
 /// JavaScript's strings may hold half a surrogate pair, and Rust's may not.
 fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
-    static ESCAPES: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?i-u)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})"));
+    static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?i-u)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})")
+    });
     if !json.contains("\\ud") && !json.contains("\\uD") {
         return json.into();
     }
-    ESCAPES.replace_all(
-        json,
-        |found: &Captures<'_>| if found.get(1).is_some() { "\u{fffd}".into() } else { found[0].to_owned() },
-    )
+    ESCAPES.replace_all(json, |found: &Captures<'_>| {
+        if found.get(1).is_some() {
+            "\u{fffd}".into()
+        } else {
+            found[0].to_owned()
+        }
+    })
 }
 
 #[cfg(test)]
@@ -227,6 +299,9 @@ mod tests {
     #[test]
     fn only_half_pairs_are_replaced() {
         let json = super::without_lone_surrogates(r#""\ud83c\udf31 \ud83c \udf31 \\ud83c""#);
-        assert_eq!(serde_json::from_str::<String>(&json).unwrap(), "🌱 \u{fffd} \u{fffd} \\ud83c");
+        assert_eq!(
+            serde_json::from_str::<String>(&json).unwrap(),
+            "🌱 \u{fffd} \u{fffd} \\ud83c"
+        );
     }
 }

@@ -52,17 +52,30 @@ impl Tab {
                 Changes::of(self.snapshot(true, true).await?.0.lines, false)
             }
             Some(before) if after.whole || (!scrolled && before.scrolled == after.scrolled) => {
-                Changes::of(compare(&before.lines, &after.lines, before.whole == after.whole), after.whole)
+                Changes::of(
+                    compare(&before.lines, &after.lines, before.whole == after.whole),
+                    after.whole,
+                )
             }
             _ => Changes::of(after.lines, after.whole),
         };
-        Ok(Changes { restyled, ..changes })
+        Ok(Changes {
+            restyled,
+            ..changes
+        })
     }
 
     async fn snapshot(&self, in_view: bool, seen: bool) -> Result<(Snapshot, Vec<String>)> {
         let request = json!({"inView": in_view, "seen": seen, "budget": LONGEST_COMPARED});
         let all = self.gather(self.top().await?, "snapshot", &request).await?;
-        Ok((Snapshot { lines: all.lines, whole: all.whole, scrolled: all.scrolled }, all.restyled))
+        Ok((
+            Snapshot {
+                lines: all.lines,
+                whole: all.whole,
+                scrolled: all.scrolled,
+            },
+            all.restyled,
+        ))
     }
 }
 
@@ -70,32 +83,55 @@ impl Changes {
     fn of(mut lines: Vec<String>, whole: bool) -> Self {
         let (count, mut budget) = (lines.len(), Budget::default());
         lines.retain(|line| budget.admits(line));
-        Self { is_cut: lines.len() < count, lines, whole, restyled: Vec::new() }
+        Self {
+            is_cut: lines.len() < count,
+            lines,
+            whole,
+            restyled: Vec::new(),
+        }
     }
 }
 
 /// The new lines, and a short word on those that went.
 fn compare(before: &[String], after: &[String], tells_what_went: bool) -> Vec<String> {
     let mut lines = Vec::new();
-    for change in capture_diff_slices_deadline(Algorithm::Patience, before, after, Some(Instant::now() + DIFF_DEADLINE))
-    {
+    for change in capture_diff_slices_deadline(
+        Algorithm::Patience,
+        before,
+        after,
+        Some(Instant::now() + DIFF_DEADLINE),
+    ) {
         let (tag, old, new) = change.as_tag_tuple();
         if tag == DiffTag::Equal {
             continue;
         }
         // An open dialog moves to the top, and what only moved has not gone.
-        let gone: Vec<_> = before[old].iter().filter(|line| !after.contains(line)).collect();
+        let gone: Vec<_> = before[old]
+            .iter()
+            .filter(|line| !after.contains(line))
+            .collect();
         if tells_what_went && gone.len() > new.len() {
-            let more = if gone.len() > 1 { format!(", and {} more lines", gone.len() - 1) } else { String::new() };
+            let more = if gone.len() > 1 {
+                format!(", and {} more lines", gone.len() - 1)
+            } else {
+                String::new()
+            };
             lines.push(format!("(gone: {}{more})", one_line(gone[0], 80)));
         }
         // Alone, a line that only moved would not show the new order.
-        let is_once_in = |all: &[String]| all.iter().filter(|line| Some(*line) == after.get(new.start)).count() == 1;
+        let is_once_in = |all: &[String]| {
+            all.iter()
+                .filter(|line| Some(*line) == after.get(new.start))
+                .count()
+                == 1
+        };
         if !new.is_empty() && is_once_in(before) && is_once_in(after) {
             lines.push(
                 after[..new.start]
                     .last()
-                    .map_or("(moved to the top:)".into(), |above| format!("(moved below {}:)", one_line(above, 80))),
+                    .map_or("(moved to the top:)".into(), |above| {
+                        format!("(moved below {}:)", one_line(above, 80))
+                    }),
             );
         }
         lines.extend_from_slice(&after[new]);
@@ -108,9 +144,15 @@ mod tests {
     #[test]
     fn new_lines_show_and_lost_ones_are_summed_up() {
         let lines = |text: &str| text.split(',').map(String::from).collect::<Vec<_>>();
-        let changed =
-            super::compare(&lines("Top,Count 0,Middle,a,b,c,End"), &lines("Top,Count 1,Middle,End,New"), true);
+        let changed = super::compare(
+            &lines("Top,Count 0,Middle,a,b,c,End"),
+            &lines("Top,Count 1,Middle,End,New"),
+            true,
+        );
         assert_eq!(changed, ["Count 1", "(gone: a, and 2 more lines)", "New"]);
-        assert_eq!(super::compare(&lines("a,b,c,d"), &lines("b,c,a,d"), true), ["(moved below c:)", "a"]);
+        assert_eq!(
+            super::compare(&lines("a,b,c,d"), &lines("b,c,a,d"), true),
+            ["(moved below c:)", "a"]
+        );
     }
 }

@@ -26,7 +26,13 @@ pub(super) struct Choice {
 }
 
 impl AgentAccess {
-    pub(super) async fn select(&self, target: &Target, option: &str, append: bool, mark: &mut Mark) -> Result<Done> {
+    pub(super) async fn select(
+        &self,
+        target: &Target,
+        option: &str,
+        append: bool,
+        mark: &mut Mark,
+    ) -> Result<Done> {
         let tab = self.tab()?;
         let (list, control) = tab.resolve(target, "select").await?;
         mark.document = Some(list.document.clone());
@@ -40,26 +46,43 @@ impl AgentAccess {
             found => found.map(Some),
         };
         // An open list has its options on the page already, and a click would close it.
-        let mut found = shown().await.ok().flatten().filter(|(_, found)| found.role == "option");
+        let mut found = shown()
+            .await
+            .ok()
+            .flatten()
+            .filter(|(_, found)| found.role == "option");
         if found.is_none() {
-            tab.click_at(&tab.aim(&list, Purpose::Edit).await?, Button::Left, 1, &[]).await?;
+            tab.click_at(&tab.aim(&list, Purpose::Edit).await?, Button::Left, 1, &[])
+                .await?;
             self.settle(mark).await?;
             found = shown().await?;
         }
         if found.is_none()
             && let (field, typable) = tab.inspect(&tab.focused(false).await?.0).await?
-            && let Some(facts) = typable.field.as_ref().filter(|facts| !typable.read_only && facts.secrecy().is_none())
+            && let Some(facts) = typable
+                .field
+                .as_ref()
+                .filter(|facts| !typable.read_only && facts.secrecy().is_none())
         {
             tab.write(&field, &typable, facts, option, false).await?;
             self.settle(mark).await?;
             found = shown().await?;
         }
         let missing = || {
-            Error::Refused(format!("{} was opened, and shows no option \"{}\"", control.label, one_line(option, 100)))
+            Error::Refused(format!(
+                "{} was opened, and shows no option \"{}\"",
+                control.label,
+                one_line(option, 100)
+            ))
         };
-        let aim = tab.aim(&found.ok_or_else(missing)?.0, Purpose::Press).await?;
+        let aim = tab
+            .aim(&found.ok_or_else(missing)?.0, Purpose::Press)
+            .await?;
         tab.click_at(&aim, Button::Left, 1, &[]).await?;
-        Ok(Done { line: format!("Clicked {} in the list", aim.label), check: Check::Shows(list) })
+        Ok(Done {
+            line: format!("Clicked {} in the list", aim.label),
+            check: Check::Shows(list),
+        })
     }
 }
 
@@ -71,7 +94,10 @@ impl Tab {
         text: &str,
         append: bool,
     ) -> Result<Done> {
-        let option = list.document.element(self.ask_of(list, "findOption", json!({"text": text})).await?);
+        let option = list.document.element(
+            self.ask_of(list, "findOption", json!({"text": text}))
+                .await?,
+        );
         self.choose(list, control, option, append).await
     }
 
@@ -99,18 +125,34 @@ impl Tab {
             self.aim(list, Purpose::Edit).await?;
             let start: Start = self.ask_of(&option, "startChoosing", json!({})).await?;
             if !start.already {
-                self.edit_with(start.letter.map(|letter| Key::Character(letter).into())).await?;
-                match self.unless_leaving(self.ask_of::<(Choice, bool)>(&option, "finishChoosing", json!({}))).await? {
+                self.edit_with(start.letter.map(|letter| Key::Character(letter).into()))
+                    .await?;
+                match self
+                    .unless_leaving(self.ask_of::<(Choice, bool)>(
+                        &option,
+                        "finishChoosing",
+                        json!({}),
+                    ))
+                    .await?
+                {
                     // No key reaches an option whose label is empty or starts with a picture.
                     Some((Choice { reacted: false, .. }, _)) => {
-                        self.unless_leaving(self.ask_of::<()>(&option, "announceChoice", json!({}))).await?;
+                        self.unless_leaving(self.ask_of::<()>(
+                            &option,
+                            "announceChoice",
+                            json!({}),
+                        ))
+                        .await?;
                     }
                     Some((choice, true)) => early = Some(choice),
                     _ => {}
                 }
             }
         }
-        Ok(Done { line: format!("Chose in {}", control.label), check: Check::Choice { option, early } })
+        Ok(Done {
+            line: format!("Chose in {}", control.label),
+            check: Check::Choice { option, early },
+        })
     }
 
     pub(super) async fn choice(&self, option: &Element) -> Result<Choice> {
@@ -122,10 +164,14 @@ impl Choice {
     /// What to add to the step's line.
     pub(super) fn remark(&self) -> Result<String> {
         match self {
-            Choice { chosen: true, holds, .. } => Ok(format!(": {holds}")),
-            Choice { wanted, holds, .. } => {
-                Err(Error::Refused(format!("after {wanted} was chosen, the list holds {holds}")))
-            }
+            Choice {
+                chosen: true,
+                holds,
+                ..
+            } => Ok(format!(": {holds}")),
+            Choice { wanted, holds, .. } => Err(Error::Refused(format!(
+                "after {wanted} was chosen, the list holds {holds}"
+            ))),
         }
     }
 }

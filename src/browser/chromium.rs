@@ -8,7 +8,9 @@ use chromiumoxide::cdp::browser_protocol::browser::{CloseParams, GetVersionParam
 use chromiumoxide::cdp::browser_protocol::emulation::{
     SetUserAgentOverrideParams, UserAgentBrandVersion, UserAgentMetadata,
 };
-use chromiumoxide::cdp::browser_protocol::target::{CloseTargetParams, FilterEntry, SetAutoAttachParams, TargetFilter};
+use chromiumoxide::cdp::browser_protocol::target::{
+    CloseTargetParams, FilterEntry, SetAutoAttachParams, TargetFilter,
+};
 use errand_platform::{SYSTEM, System, process};
 use parking_lot::Mutex;
 use serde::Deserialize;
@@ -79,16 +81,32 @@ impl Chromium {
             flags.extend((!sandboxed).then(|| "--no-sandbox".into()));
             let keep = keep.clone();
             let started = launch::start(&launch, &folder, &flags, move || drop(keep));
-            let started = started.map_err(|cause| Error::Launch(format!("{}: {cause}", launch.program.display())))?;
+            let started = started
+                .map_err(|cause| Error::Launch(format!("{}: {cause}", launch.program.display())))?;
             let browsers = Arc::<Mutex<Vec<Weak<Browser>>>>::default();
             let listening = browsers.clone();
-            let root = Channel::open(started.reader, started.writer, move |root, event| route(root, &listening, event));
+            let root = Channel::open(started.reader, started.writer, move |root, event| {
+                route(root, &listening, event)
+            });
             let version = root.call(GetVersionParams::default());
             root.tell(attach_to(&["page"]));
             if let Ok(Ok(version)) = timeout(START_DEADLINE, version).await {
-                let (identity, staging) = (identity(&version.user_agent, &version.product), folder.join("Incoming"));
+                let (identity, staging) = (
+                    identity(&version.user_agent, &version.product),
+                    folder.join("Incoming"),
+                );
                 let (creation, _leash) = (tokio::sync::Mutex::default(), started.leash);
-                return Ok(Self { root, launch, sandboxed, identity, staging, proxy, creation, browsers, _leash });
+                return Ok(Self {
+                    root,
+                    launch,
+                    sandboxed,
+                    identity,
+                    staging,
+                    proxy,
+                    creation,
+                    browsers,
+                    _leash,
+                });
             }
             root.close();
             drop(started.leash);
@@ -97,9 +115,16 @@ impl Chromium {
                 .ok()
                 .and_then(|said| said.ok())
                 .unwrap_or_default();
-            let lacks_sandbox = ["No usable sandbox", "SUID sandbox helper", "Failed to move to new namespace"];
+            let lacks_sandbox = [
+                "No usable sandbox",
+                "SUID sandbox helper",
+                "Failed to move to new namespace",
+            ];
             if !sandboxed || !lacks_sandbox.iter().any(|sign| complaint.contains(sign)) {
-                let last_words = complaint.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("it gave no answer");
+                let last_words = complaint
+                    .lines()
+                    .rfind(|line| !line.trim().is_empty())
+                    .unwrap_or("it gave no answer");
                 return Err(Error::Launch(format!(
                     "{}: {}",
                     launch.program.display(),
@@ -126,7 +151,13 @@ impl Drop for Chromium {
 
 /// New targets wait, so that they run no script before they are set up.
 pub fn attach_to(kinds: &[&str]) -> SetAutoAttachParams {
-    let filter: Vec<_> = kinds.iter().map(|kind| FilterEntry { exclude: None, r#type: Some((*kind).into()) }).collect();
+    let filter: Vec<_> = kinds
+        .iter()
+        .map(|kind| FilterEntry {
+            exclude: None,
+            r#type: Some((*kind).into()),
+        })
+        .collect();
     SetAutoAttachParams {
         auto_attach: true,
         wait_for_debugger_on_start: true,
@@ -137,12 +168,19 @@ pub fn attach_to(kinds: &[&str]) -> SetAutoAttachParams {
 
 fn route(root: &Channel, browsers: &Mutex<Vec<Weak<Browser>>>, event: Option<Event<'_>>) {
     let browsers: Vec<_> = browsers.lock().iter().filter_map(Weak::upgrade).collect();
-    let Some(event) = event else { return browsers.iter().for_each(|browser| browser.close()) };
+    let Some(event) = event else {
+        return browsers.iter().for_each(|browser| browser.close());
+    };
     if event.session.is_some() || event.method != "Target.attachedToTarget" {
         return browsers.iter().for_each(|browser| browser.hear(&event));
     }
-    let Some(attached) = event.read::<Attached>() else { return };
-    match browsers.iter().max_by_key(|browser| browser.claim(&attached.target_info)) {
+    let Some(attached) = event.read::<Attached>() else {
+        return;
+    };
+    match browsers
+        .iter()
+        .max_by_key(|browser| browser.claim(&attached.target_info))
+    {
         Some(browser) if browser.claim(&attached.target_info) > 0 => browser.adopt(&attached),
         _ => root.tell(CloseTargetParams::new(attached.target_info.target_id)),
     }
@@ -156,9 +194,21 @@ fn identity(user_agent: &str, product: &str) -> SetUserAgentOverrideParams {
         System::Linux => "Linux",
         System::Windows => "Windows",
     };
-    let architecture = if std::env::consts::ARCH == "aarch64" { "arm" } else { "x86" };
-    let hints = UserAgentMetadata::builder().brand(UserAgentBrandVersion::new("Chromium", version)).platform(platform);
-    let hints = hints.platform_version("").architecture(architecture).model("").mobile(false).build().ok();
+    let architecture = if std::env::consts::ARCH == "aarch64" {
+        "arm"
+    } else {
+        "x86"
+    };
+    let hints = UserAgentMetadata::builder()
+        .brand(UserAgentBrandVersion::new("Chromium", version))
+        .platform(platform);
+    let hints = hints
+        .platform_version("")
+        .architecture(architecture)
+        .model("")
+        .mobile(false)
+        .build()
+        .ok();
     SetUserAgentOverrideParams {
         user_agent_metadata: hints,
         ..SetUserAgentOverrideParams::new(user_agent.replace("HeadlessChrome", "Chrome"))

@@ -38,10 +38,18 @@ impl Tab {
             return Err(Error::Network(refusal.into()));
         }
         if load.shows_error || matches!(load.status, Some(403 | 502)) {
-            self.shared.checkpoint.trouble(&endpoint).map_or(Ok(()), Err)?;
+            self.shared
+                .checkpoint
+                .trouble(&endpoint)
+                .map_or(Ok(()), Err)?;
         }
-        match (load.failure.clone().filter(|_| load.shows_error), load.status) {
-            (Some(cause), _) if cause.contains("CERT") => Err(Error::Certificate(endpoint.to_string(), cause)),
+        match (
+            load.failure.clone().filter(|_| load.shows_error),
+            load.status,
+        ) {
+            (Some(cause), _) if cause.contains("CERT") => {
+                Err(Error::Certificate(endpoint.to_string(), cause))
+            }
             (Some(_), Some(status @ 400..)) => Err(Error::Load(address, http_status(status))),
             (Some(cause), _) => Err(Error::Load(address, cause)),
             (None, _) => Ok(()),
@@ -51,10 +59,13 @@ impl Tab {
     /// What the agent should know of a page that shows this text.
     pub fn remarks(&self, text: &str) -> Vec<String> {
         let state = self.state.lock();
-        let words =
-            (text.len() < LONGEST_CHECK).then(|| format!("{} {text}", state.title).to_lowercase().replace('’', "'"));
-        let is_check =
-            state.load.challenged || words.is_some_and(|words| CHECK_SIGNS.iter().any(|sign| words.contains(sign)));
+        let words = (text.len() < LONGEST_CHECK).then(|| {
+            format!("{} {text}", state.title)
+                .to_lowercase()
+                .replace('’', "'")
+        });
+        let is_check = state.load.challenged
+            || words.is_some_and(|words| CHECK_SIGNS.iter().any(|sign| words.contains(sign)));
         let status = state.load.status.filter(|status| *status >= 400);
         let remarks = [
             status.map(|status| format!("The site answered with an error: {}.", http_status(status))),
@@ -69,6 +80,10 @@ impl Tab {
 }
 
 fn http_status(status: u16) -> String {
-    let reason = hyper::StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason());
-    format!("HTTP {status} {}", reason.unwrap_or_default()).trim_end().into()
+    let reason = hyper::StatusCode::from_u16(status)
+        .ok()
+        .and_then(|status| status.canonical_reason());
+    format!("HTTP {status} {}", reason.unwrap_or_default())
+        .trim_end()
+        .into()
 }

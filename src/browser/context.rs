@@ -5,7 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::Duration;
 
-use chromiumoxide::cdp::browser_protocol::browser::{SetDownloadBehaviorBehavior, SetDownloadBehaviorParams};
+use chromiumoxide::cdp::browser_protocol::browser::{
+    SetDownloadBehaviorBehavior, SetDownloadBehaviorParams,
+};
 use chromiumoxide::cdp::browser_protocol::target::{
     CloseTargetParams, CreateBrowserContextParams, CreateTargetParams, DisposeBrowserContextParams,
 };
@@ -99,13 +101,15 @@ impl Browser {
         let (checkpoint, context) = match &chromium.proxy {
             Proxy::Profile(checkpoint) => (checkpoint.clone(), None),
             Proxy::DeadEnd(_) => {
-                let checkpoint =
-                    Checkpoint::open(setup.rules.clone()).await.map_err(|cause| Error::Launch(cause.to_string()))?;
+                let checkpoint = Checkpoint::open(setup.rules.clone())
+                    .await
+                    .map_err(|cause| Error::Launch(cause.to_string()))?;
                 let create = CreateBrowserContextParams::builder()
                     .proxy_server(checkpoint.address())
                     .proxy_bypass_list("<-loopback>");
-                let created =
-                    timeout(TAB_DEADLINE, chromium.root.call(create.build())).await.map_err(|_| Error::Frozen)??;
+                let created = timeout(TAB_DEADLINE, chromium.root.call(create.build()))
+                    .await
+                    .map_err(|_| Error::Frozen)??;
                 (Arc::new(checkpoint), Some(created.browser_context_id))
             }
         };
@@ -116,10 +120,26 @@ impl Browser {
             events_enabled: Some(true),
         });
         let (person_drives, closed, live, phone_screen, news, changed) = Default::default();
-        let shared =
-            Arc::new(Shared { setup, chromium, checkpoint, changed, person_drives, closed, live, phone_screen, news });
+        let shared = Arc::new(Shared {
+            setup,
+            chromium,
+            checkpoint,
+            changed,
+            person_drives,
+            closed,
+            live,
+            phone_screen,
+            news,
+        });
         let (tabs, turn, downloads, creating) = Default::default();
-        let browser = Arc::new(Self { shared, tabs, turn, downloads, context: context.map(String::from), creating });
+        let browser = Arc::new(Self {
+            shared,
+            tabs,
+            turn,
+            downloads,
+            context: context.map(String::from),
+            creating,
+        });
         browser.shared.chromium.register(&browser);
         browser.new_tab().await?;
         Ok(browser)
@@ -136,8 +156,18 @@ impl Browser {
         create.new_window = Some(true);
         let made = async {
             let id = String::from(chromium.root.call(create).await?.target_id);
-            let tab = || self.tabs.lock().open.iter().find(|tab| tab.id == id).cloned();
-            self.shared.until(Instant::now() + TAB_DEADLINE, tab).await.ok_or(Error::TabClosed)
+            let tab = || {
+                self.tabs
+                    .lock()
+                    .open
+                    .iter()
+                    .find(|tab| tab.id == id)
+                    .cloned()
+            };
+            self.shared
+                .until(Instant::now() + TAB_DEADLINE, tab)
+                .await
+                .ok_or(Error::TabClosed)
         };
         let tab = timeout(TAB_DEADLINE, made).await;
         self.creating.store(false, Ordering::SeqCst);
@@ -146,7 +176,12 @@ impl Browser {
 
     /// How strong this browser's claim to a new tab is; 0 is none.
     pub(super) fn claim(&self, target: &TargetInfo) -> u8 {
-        let opened_here = self.tabs.lock().open.iter().any(|tab| Some(&tab.id) == target.opener_id.as_ref());
+        let opened_here = self
+            .tabs
+            .lock()
+            .open
+            .iter()
+            .any(|tab| Some(&tab.id) == target.opener_id.as_ref());
         match &self.context {
             Some(context) => u8::from(Some(context) == target.browser_context_id.as_ref()),
             None if opened_here => 3,
@@ -164,12 +199,17 @@ impl Browser {
             self.shared.tell(format!(
                 "The page tried to open a tab, but the browser has {MOST_TABS}. Close one with browser_tabs."
             ));
-            return self.shared.chromium.root.tell(CloseTargetParams::new(attached.target_info.target_id.clone()));
+            return self.shared.chromium.root.tell(CloseTargetParams::new(
+                attached.target_info.target_id.clone(),
+            ));
         }
         let tab = Arc::new(Tab::start(self.shared.clone(), attached));
         tabs.open.push(tab.clone());
         if !own {
-            self.shared.tell(format!("The page opened tab {}, which is now the current one.", tabs.open.len()));
+            self.shared.tell(format!(
+                "The page opened tab {}, which is now the current one.",
+                tabs.open.len()
+            ));
         }
         self.make_current(&mut tabs, Some(tab));
     }
@@ -185,8 +225,15 @@ impl Browser {
         let mut tabs = self.tabs.lock();
         tab.state.lock().end = Some(Error::TabClosed);
         tabs.open.retain(|other| other.id != tab.id);
-        if tabs.current.as_ref().is_some_and(|current| current.id == tab.id) {
-            let opener = tabs.open.iter().find(|other| Some(&other.id) == tab.opener.as_ref());
+        if tabs
+            .current
+            .as_ref()
+            .is_some_and(|current| current.id == tab.id)
+        {
+            let opener = tabs
+                .open
+                .iter()
+                .find(|other| Some(&other.id) == tab.opener.as_ref());
             let next = opener.or(tabs.open.last()).cloned();
             self.make_current(&mut tabs, next);
         }
@@ -211,8 +258,14 @@ impl Browser {
                 None => return,
             },
             (None, "Target.detachedFromTarget") => {
-                let Some(session) = event.read::<About>().and_then(|about| about.session_id) else { return };
-                let Some((place, tab)) = tabs.iter().enumerate().find(|(_, tab)| tab.channel.is(&session)) else {
+                let Some(session) = event.read::<About>().and_then(|about| about.session_id) else {
+                    return;
+                };
+                let Some((place, tab)) = tabs
+                    .iter()
+                    .enumerate()
+                    .find(|(_, tab)| tab.channel.is(&session))
+                else {
                     return;
                 };
                 self.shared.tell(format!("Tab {} has closed.", place + 1));
@@ -226,13 +279,29 @@ impl Browser {
 
     pub fn status(&self) -> Status {
         let tabs = self.tabs.lock();
-        let info = |tab: &Arc<Tab>| tab.info(tabs.current.as_ref().is_some_and(|current| current.id == tab.id));
+        let info = |tab: &Arc<Tab>| {
+            tab.info(
+                tabs.current
+                    .as_ref()
+                    .is_some_and(|current| current.id == tab.id),
+            )
+        };
         Status {
             tabs: tabs.open.iter().map(info).collect(),
-            picker: tabs.current.as_ref().and_then(|tab| tab.state.lock().picker.clone()),
-            has_copied: tabs.current.as_ref().is_some_and(|tab| tab.state.lock().copied.is_some()),
+            picker: tabs
+                .current
+                .as_ref()
+                .and_then(|tab| tab.state.lock().picker.clone()),
+            has_copied: tabs
+                .current
+                .as_ref()
+                .is_some_and(|tab| tab.state.lock().copied.is_some()),
             downloads: self.downloads.saved.lock().clone(),
-            dialogs: tabs.open.iter().filter_map(|tab| tab.state.lock().dialog.clone()).collect(),
+            dialogs: tabs
+                .open
+                .iter()
+                .filter_map(|tab| tab.state.lock().dialog.clone())
+                .collect(),
             person_drives: self.shared.person_drives.load(Ordering::SeqCst),
             closed: self.is_closed(),
         }
@@ -271,7 +340,10 @@ impl Browser {
         let tabs = std::mem::take(&mut *self.tabs.lock());
         match &self.context {
             Some(context) => root.tell(DisposeBrowserContextParams::new(context.clone())),
-            None => tabs.open.iter().for_each(|tab| root.tell(CloseTargetParams::new(tab.id.clone()))),
+            None => tabs
+                .open
+                .iter()
+                .for_each(|tab| root.tell(CloseTargetParams::new(tab.id.clone()))),
         }
         self.shared.changed.send_replace(());
     }
@@ -297,13 +369,20 @@ impl Shared {
     pub fn tell(&self, news: String) {
         let mut all = self.news.lock();
         // What the person does in the browser is not the agent's to see.
-        if all.len() < NEWS_KEPT && !all.contains(&news) && !self.person_drives.load(Ordering::SeqCst) {
+        if all.len() < NEWS_KEPT
+            && !all.contains(&news)
+            && !self.person_drives.load(Ordering::SeqCst)
+        {
             all.push(news);
         }
     }
 
     /// Waits until `check` gives something, or until the deadline.
-    pub async fn until<T>(&self, deadline: Instant, mut check: impl FnMut() -> Option<T>) -> Option<T> {
+    pub async fn until<T>(
+        &self,
+        deadline: Instant,
+        mut check: impl FnMut() -> Option<T>,
+    ) -> Option<T> {
         let mut changed = self.changed.subscribe();
         loop {
             let found = check();

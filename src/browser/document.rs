@@ -5,10 +5,13 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 
-use chromiumoxide::cdp::browser_protocol::dom::{BackendNodeId, DescribeNodeParams, ResolveNodeParams};
+use chromiumoxide::cdp::browser_protocol::dom::{
+    BackendNodeId, DescribeNodeParams, ResolveNodeParams,
+};
 use chromiumoxide::cdp::js_protocol::runtime::{
-    CallArgument, CallFunctionOnParams, EvaluateParams, ExecutionContextId, ReleaseObjectGroupParams, RemoteObjectId,
-    SerializationOptions, SerializationOptionsSerialization,
+    CallArgument, CallFunctionOnParams, EvaluateParams, ExecutionContextId,
+    ReleaseObjectGroupParams, RemoteObjectId, SerializationOptions,
+    SerializationOptionsSerialization,
 };
 use parking_lot::Mutex;
 use serde::Deserialize;
@@ -82,16 +85,25 @@ impl Document {
     }
 
     pub fn has(&self, number: u32) -> bool {
-        self.numbers.lock().iter().any(|range| range.contains(&number))
+        self.numbers
+            .lock()
+            .iter()
+            .any(|range| range.contains(&number))
     }
 
     pub fn element(self: &Arc<Self>, number: u32) -> Element {
-        Element { document: self.clone(), number }
+        Element {
+            document: self.clone(),
+            number,
+        }
     }
 
     /// The frame element that it is shown in.
     pub fn owner(&self) -> Option<Element> {
-        self.owner.lock().as_ref().and_then(|(parent, number)| Some(parent.upgrade()?.element(*number)))
+        self.owner
+            .lock()
+            .as_ref()
+            .and_then(|(parent, number)| Some(parent.upgrade()?.element(*number)))
     }
 
     /// The script hears of it with the next call, which saves a message a step, or at [`Self::flush_step`].
@@ -119,15 +131,24 @@ impl Document {
 
     fn function(source: &str, arguments: impl IntoIterator<Item = Value>) -> CallFunctionOnParams {
         let mut call = CallFunctionOnParams::new(source);
-        call.arguments =
-            Some(arguments.into_iter().map(|value| CallArgument::builder().value(value).build()).collect());
+        call.arguments = Some(
+            arguments
+                .into_iter()
+                .map(|value| CallArgument::builder().value(value).build())
+                .collect(),
+        );
         (call.return_by_value, call.await_promise) = (Some(true), Some(true));
         call
     }
 }
 
 impl Tab {
-    pub(super) async fn ask<T: DeserializeOwned>(&self, document: &Document, name: &str, request: Value) -> Result<T> {
+    pub(super) async fn ask<T: DeserializeOwned>(
+        &self,
+        document: &Document,
+        name: &str,
+        request: Value,
+    ) -> Result<T> {
         let mut envelope = self.ask_once(document, name, &request).await?;
         for _ in 0..DEEPEST_ROOTS {
             if !envelope.may_have_closed_roots || !self.race(open_closed_roots(document)).await? {
@@ -146,7 +167,11 @@ impl Tab {
             return Err(problem.into());
         }
         if !envelope.fields.is_empty() {
-            let shown: Vec<_> = envelope.fields.iter().map(|field| self.show_value(field)).collect();
+            let shown: Vec<_> = envelope
+                .fields
+                .iter()
+                .map(|field| self.show_value(field))
+                .collect();
             fill_in(&mut envelope.value, &shown);
         }
         serde_json::from_value(envelope.value).map_err(|cause| Error::Protocol(cause.to_string()))
@@ -168,24 +193,37 @@ impl Tab {
             return Err(obstacle);
         }
         let counter = &self.shared.setup.numbers;
-        let (next, confirmed) =
-            (counter.load(Ordering::SeqCst), document.numbers.lock().last().map_or(0, |range| range.end));
+        let (next, confirmed) = (
+            counter.load(Ordering::SeqCst),
+            document.numbers.lock().last().map_or(0, |range| range.end),
+        );
         let ends_step = document.step_ended.swap(false, Ordering::SeqCst);
         let mut call = Document::function(
             "(...all) => errand.call(...all)",
-            [name.into(), request.clone(), next.into(), confirmed.into(), ends_step.into()],
+            [
+                name.into(),
+                request.clone(),
+                next.into(),
+                confirmed.into(),
+                ends_step.into(),
+            ],
         );
         call.unique_context_id = Some(document.unique_id.clone());
         let mut answer: Value = self.race(document.channel.call_as(call)).await?;
-        if let Some(thrown) = answer.pointer("/exceptionDetails/exception/description").and_then(Value::as_str) {
+        if let Some(thrown) = answer
+            .pointer("/exceptionDetails/exception/description")
+            .and_then(Value::as_str)
+        {
             return Err(Error::Protocol(one_line(thrown, 300)));
         }
-        let envelope: Envelope =
-            serde_json::from_value(answer["result"]["value"].take()).map_err(|_| Error::PageChanged)?;
+        let envelope: Envelope = serde_json::from_value(answer["result"]["value"].take())
+            .map_err(|_| Error::PageChanged)?;
         if envelope.next > next {
             counter.fetch_max(envelope.next, Ordering::SeqCst);
             let mut numbers = document.numbers.lock();
-            let start = numbers.pop_if(|last| last.end == next).map_or(next, |last| last.start);
+            let start = numbers
+                .pop_if(|last| last.end == next)
+                .map_or(next, |last| last.start);
             numbers.push(start..envelope.next);
         }
         Ok(envelope)
@@ -198,8 +236,22 @@ impl Tab {
             secrets.learn(&field.value);
             return "(filled)".into();
         }
-        let value = secrets.redact(field.value.trim()).as_str().replace('\n', " ⏎ ").replace('"', "'");
-        format!("= \"{}\"", one_line(&value, if field.kind == "textarea" { 4 * LONGEST_VALUE } else { LONGEST_VALUE }))
+        let value = secrets
+            .redact(field.value.trim())
+            .as_str()
+            .replace('\n', " ⏎ ")
+            .replace('"', "'");
+        format!(
+            "= \"{}\"",
+            one_line(
+                &value,
+                if field.kind == "textarea" {
+                    4 * LONGEST_VALUE
+                } else {
+                    LONGEST_VALUE
+                }
+            )
+        )
     }
 
     /// A handle by which DevTools' own commands can name the element.
@@ -207,9 +259,15 @@ impl Tab {
         let document = &element.document;
         document.channel.tell(ReleaseObjectGroupParams::new(WORLD));
         let found: Value = self
-            .race(document.channel.call_as(document.evaluation(format!("errand.element({})", element.number))))
+            .race(
+                document
+                    .channel
+                    .call_as(document.evaluation(format!("errand.element({})", element.number))),
+            )
             .await?;
-        let handle = found["result"]["objectId"].as_str().filter(|_| found["exceptionDetails"].is_null());
+        let handle = found["result"]["objectId"]
+            .as_str()
+            .filter(|_| found["exceptionDetails"].is_null());
         handle.map(RemoteObjectId::new).ok_or(Error::PageChanged)
     }
 
@@ -218,13 +276,17 @@ impl Tab {
         let known = frame.document.frames.lock().get(&frame.number).cloned();
         let mut document = known.and_then(|id| self.state.lock().documents.get(&id).cloned());
         if document.is_none() {
-            let describe = DescribeNodeParams::builder().object_id(self.handle(frame).await?).build();
+            let describe = DescribeNodeParams::builder()
+                .object_id(self.handle(frame).await?)
+                .build();
             let described: Value = self.race(frame.document.channel.call_as(describe)).await?;
             let id = described["node"]["frameId"].as_str().unwrap_or_default();
             frame.document.frames.lock().insert(frame.number, id.into());
             document = self.state.lock().documents.get(id).cloned();
         }
-        Ok(document.inspect(|document| *document.owner.lock() = Some((Arc::downgrade(&frame.document), frame.number))))
+        Ok(document.inspect(|document| {
+            *document.owner.lock() = Some((Arc::downgrade(&frame.document), frame.number))
+        }))
     }
 }
 
@@ -237,17 +299,30 @@ async fn open_closed_roots(document: &Document) -> Result<bool> {
         additional_parameters: Some(json!({"maxNodeDepth": 0, "includeShadowTree": "none"})),
     });
     let hosts: Value = document.channel.call_as(hosts).await?;
-    let hosts = hosts.pointer("/result/deepSerializedValue/value").and_then(Value::as_array).into_iter().flatten();
-    let roots = hosts.filter_map(|host| host.pointer("/value/shadowRoot/value/backendNodeId")?.as_i64());
+    let hosts = hosts
+        .pointer("/result/deepSerializedValue/value")
+        .and_then(Value::as_array)
+        .into_iter()
+        .flatten();
+    let roots = hosts.filter_map(|host| {
+        host.pointer("/value/shadowRoot/value/backendNodeId")?
+            .as_i64()
+    });
     let resolve = |root| {
-        let node = ResolveNodeParams::builder().backend_node_id(BackendNodeId::new(root)).object_group(WORLD);
-        document.channel.call_as::<Value, _>(node.execution_context_id(document.context).build())
+        let node = ResolveNodeParams::builder()
+            .backend_node_id(BackendNodeId::new(root))
+            .object_group(WORLD);
+        document
+            .channel
+            .call_as::<Value, _>(node.execution_context_id(document.context).build())
     };
     let resolving: Vec<_> = roots.map(resolve).collect();
     let found = !resolving.is_empty();
     for root in resolving {
         let mut adopt = Document::function("function () { errand.adopt(this) }", []);
-        adopt.object_id = root.await?["object"]["objectId"].as_str().map(RemoteObjectId::new);
+        adopt.object_id = root.await?["object"]["objectId"]
+            .as_str()
+            .map(RemoteObjectId::new);
         document.channel.tell(adopt);
     }
     document.channel.tell(ReleaseObjectGroupParams::new(WORLD));
@@ -259,10 +334,15 @@ fn fill_in(value: &mut Value, shown: &[String]) {
     match value {
         Value::String(text) if text.contains('\u{1}') => {
             let piece = |piece: &str| match piece.split_once('\u{2}') {
-                Some((index, rest)) => {
-                    [index.parse().ok().and_then(|index: usize| shown.get(index)).map_or("", |shown| shown), rest]
-                        .concat()
-                }
+                Some((index, rest)) => [
+                    index
+                        .parse()
+                        .ok()
+                        .and_then(|index: usize| shown.get(index))
+                        .map_or("", |shown| shown),
+                    rest,
+                ]
+                .concat(),
                 None => piece.to_owned(),
             };
             *text = text.split('\u{1}').map(piece).collect();
@@ -275,11 +355,25 @@ fn fill_in(value: &mut Value, shown: &[String]) {
 
 /// Outside text, made fit to stand inside a line of ours.
 pub fn one_line(text: &str, most: usize) -> String {
-    let mut line: String =
-        text.trim().chars().take(most).map(|character| if character.is_control() { ' ' } else { character }).collect();
+    let mut line: String = text
+        .trim()
+        .chars()
+        .take(most)
+        .map(|character| {
+            if character.is_control() {
+                ' '
+            } else {
+                character
+            }
+        })
+        .collect();
     if text.trim().chars().nth(most).is_some() {
         // Half a secret would no longer be recognised, so the cut goes between words.
-        line.truncate(line.rfind([' ', '&', '?']).filter(|space| *space > most / 2).unwrap_or(line.len()));
+        line.truncate(
+            line.rfind([' ', '&', '?'])
+                .filter(|space| *space > most / 2)
+                .unwrap_or(line.len()),
+        );
         line.push('…');
     }
     line

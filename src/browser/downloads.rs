@@ -44,30 +44,45 @@ impl Downloads {
 
 impl Browser {
     pub(super) fn hear_of_download(self: &Arc<Self>, tabs: &[Arc<Tab>], event: &Event<'_>) {
-        let Some(download) = event.method.starts_with("Browser.download").then(|| event.read::<Download>()).flatten()
+        let Some(download) = event
+            .method
+            .starts_with("Browser.download")
+            .then(|| event.read::<Download>())
+            .flatten()
         else {
             return;
         };
         let mut running = self.downloads.running.lock();
         if let Some(asker) = tabs.iter().find(|tab| tab.has_frame(&download.frame_id)) {
             asker.state.lock().download_asked = None;
-            running.insert(download.guid.clone(), files::safe_name(&download.suggested_filename));
+            running.insert(
+                download.guid.clone(),
+                files::safe_name(&download.suggested_filename),
+            );
             if let Some(tab) = tabs.iter().find(|tab| tab.id == download.frame_id) {
                 tab.state.lock().load.became_download = true;
             }
         }
-        let Some(name) = running.get(&download.guid).cloned() else { return };
+        let Some(name) = running.get(&download.guid).cloned() else {
+            return;
+        };
         let failure = match &*download.state {
             "completed" => return self.bring_home(download.guid, name),
             "canceled" => "it was cut off",
-            _ if download.total_bytes.max(download.received_bytes) > LARGEST_BYTES => "it is over 2 GB",
+            _ if download.total_bytes.max(download.received_bytes) > LARGEST_BYTES => {
+                "it is over 2 GB"
+            }
             _ if running.len() > MOST_AT_ONCE => "too many downloads are running",
             _ => return,
         };
         running.remove(&download.guid);
         let browser_context_id = self.context_id().map(Into::into);
-        self.shared.chromium.root.tell(CancelDownloadParams { guid: download.guid, browser_context_id });
-        self.shared.tell(format!("The download of \"{name}\" failed: {failure}."));
+        self.shared.chromium.root.tell(CancelDownloadParams {
+            guid: download.guid,
+            browser_context_id,
+        });
+        self.shared
+            .tell(format!("The download of \"{name}\" failed: {failure}."));
     }
 
     fn bring_home(self: &Arc<Self>, guid: String, name: String) {
@@ -75,7 +90,11 @@ impl Browser {
         std::thread::spawn(move || {
             let shared = &browser.shared;
             shared.tell(
-                match save(&shared.chromium.staging.join(&guid), &shared.setup.folder.join("downloads"), &name) {
+                match save(
+                    &shared.chromium.staging.join(&guid),
+                    &shared.setup.folder.join("downloads"),
+                    &name,
+                ) {
                     Ok((path, bytes)) => {
                         let mut saved = browser.downloads.saved.lock();
                         saved.insert(0, path.clone());

@@ -16,15 +16,21 @@ pub enum Error {
          `errand settings set browser.executable PATH`."
     )]
     NotInstalled,
-    #[error("browser.executable is {0}, and there is no program there. Ask the person to mend or empty that setting.")]
+    #[error(
+        "browser.executable is {0}, and there is no program there. Ask the person to mend or empty that setting."
+    )]
     NotAProgram(PathBuf),
-    #[error("The browser did not start: {0}. Ask the person to check that it runs, or to set browser.executable.")]
+    #[error(
+        "The browser did not start: {0}. Ask the person to check that it runs, or to set browser.executable."
+    )]
     Launch(String),
     #[error("The browser has closed. browser_open starts a new one.")]
     Ended,
     #[error("The tab has crashed. browser_open loads a page in its place.")]
     Crashed,
-    #[error("The tab does not answer; a script may have frozen it. browser_open loads a page in its place.")]
+    #[error(
+        "The tab does not answer; a script may have frozen it. browser_open loads a page in its place."
+    )]
     Frozen,
     #[error("The tab has closed. Look again to see the current one.")]
     TabClosed,
@@ -32,7 +38,9 @@ pub enum Error {
     PageChanged,
     #[error("The browser refused the command: {0}.")]
     Protocol(String),
-    #[error("The person is driving the browser. You get nothing from it until they finish, so call wait_for_person.")]
+    #[error(
+        "The person is driving the browser. You get nothing from it until they finish, so call wait_for_person."
+    )]
     PersonDrives,
     #[error("The page shows {0}.")]
     Dialog(Box<Dialog>),
@@ -56,25 +64,44 @@ pub enum Error {
     SlowLoad(String, u64),
     #[error(transparent)]
     Page(#[from] Problem),
-    #[error("There is no [{0}] in this browser. Use a number from the latest outline; browser_look gives one.")]
+    #[error(
+        "There is no [{0}] in this browser. Use a number from the latest outline; browser_look gives one."
+    )]
     UnknownNumber(u32),
-    #[error("[{0}] belonged to a page that is gone. Use a number from the latest outline; browser_look gives one.")]
+    #[error(
+        "[{0}] belonged to a page that is gone. Use a number from the latest outline; browser_look gives one."
+    )]
     StaleNumber(u32),
     #[error("[{0}] is in tab {1}. Switch to it with browser_tabs first.")]
     OtherTab(u32, usize),
-    #[error("Nothing on the page is called \"{0}\". Use a name or number from the outline, or browser_look with find.")]
+    #[error(
+        "Nothing on the page is called \"{0}\". Use a name or number from the outline, or browser_look with find."
+    )]
     NoSuchName(String),
     #[error("\"{name}\" fits {count} elements: {some}. Give one's number as ref.")]
-    Ambiguous { name: String, count: usize, some: String },
-    #[error("x and y are pixels of the last screenshot, and this page has none. Call browser_screenshot first.")]
+    Ambiguous {
+        name: String,
+        count: usize,
+        some: String,
+    },
+    #[error(
+        "x and y are pixels of the last screenshot, and this page has none. Call browser_screenshot first."
+    )]
     NoScreenshot,
-    #[error("The input for {target} would have reached {instead}, so it was held back. Look again.")]
+    #[error(
+        "The input for {target} would have reached {instead}, so it was held back. Look again."
+    )]
     Missed { target: String, instead: String },
     #[error("The input did not reach {0}. Look again.")]
     NotReached(String),
     #[error("Pressed {target}, but the form was not sent. The browser objects to {}.", .complaints.join("; "))]
-    Blocked { target: String, complaints: Vec<String> },
-    #[error("{0} is not a text field. Give the field's own number or name, or click it and then type with no target.")]
+    Blocked {
+        target: String,
+        complaints: Vec<String>,
+    },
+    #[error(
+        "{0} is not a text field. Give the field's own number or name, or click it and then type with no target."
+    )]
     NotAField(String),
     #[error("{0} is read-only, so nothing was typed.")]
     ReadOnly(String),
@@ -82,7 +109,9 @@ pub enum Error {
     NoFocus(String),
     #[error("The page refused that: {0}.")]
     Refused(String),
-    #[error("{0} opened no file chooser. Give the file field, or the button that opens the chooser.")]
+    #[error(
+        "{0} opened no file chooser. Give the file field, or the button that opens the chooser."
+    )]
     NoChooser(String),
     #[error("\"{0}\" did not appear within {1} seconds. Look at the page, or wait again.")]
     NeverAppeared(String, f64),
@@ -104,7 +133,9 @@ pub enum Error {
 pub enum Problem {
     #[error("{subject} is no longer on the page. Look again, and use a new number.")]
     Gone { subject: String },
-    #[error("{subject} has changed since you saw it, and is now {detail}. Look again before you use it.")]
+    #[error(
+        "{subject} has changed since you saw it, and is now {detail}. Look again before you use it."
+    )]
     Changed { subject: String, detail: String },
     #[error("{subject} is hidden or out of reach. Open what holds it, then look again.")]
     Hidden { subject: String },
@@ -125,6 +156,9 @@ pub enum Problem {
 impl Error {
     /// Whether the page that was being asked has gone, as it does when a press works.
     pub(super) fn is_page_gone(&self) -> bool {
-        matches!(self, Self::PageChanged | Self::TabClosed | Self::Page(Problem::Gone { .. }))
+        matches!(
+            self,
+            Self::PageChanged | Self::TabClosed | Self::Page(Problem::Gone { .. })
+        )
     }
 }

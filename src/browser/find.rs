@@ -34,8 +34,14 @@ pub struct Gathered {
 impl Tab {
     /// The lines that hold these words, and how many more there are.
     pub async fn find(&self, words: &str) -> Result<(Vec<String>, usize)> {
-        let mut found = self.gather(self.top().await?, "findWords", &json!({"words": words})).await?;
-        let (count, mut budget, mut secrets) = (found.lines.len(), Budget::default(), self.shared.setup.secrets.lock());
+        let mut found = self
+            .gather(self.top().await?, "findWords", &json!({"words": words}))
+            .await?;
+        let (count, mut budget, mut secrets) = (
+            found.lines.len(),
+            Budget::default(),
+            self.shared.setup.secrets.lock(),
+        );
         // A match that lies inside a secret would give it away, one guess at a time.
         let wanted = words.to_lowercase();
         found.lines.retain(|line| {
@@ -48,7 +54,12 @@ impl Tab {
         Ok((found.lines, more))
     }
 
-    pub(super) async fn gather(&self, document: Arc<Document>, call: &str, request: &Value) -> Result<Gathered> {
+    pub(super) async fn gather(
+        &self,
+        document: Arc<Document>,
+        call: &str,
+        request: &Value,
+    ) -> Result<Gathered> {
         let answer: Answer = self.ask(&document, call, request.clone()).await?;
         let mut all = Gathered {
             lines: Vec::new(),
@@ -61,11 +72,21 @@ impl Tab {
             match line {
                 Line::Text(line) => all.lines.push(line),
                 Line::Frame { frame, name } => {
-                    let Some(inner) = self.inner_document(&document.element(frame)).await? else { continue };
-                    let inner = self.in_frame(Box::pin(self.gather(inner, call, request))).await?;
-                    let Some(inner) = inner.filter(|inner| !inner.lines.is_empty()) else { continue };
-                    all.lines
-                        .extend([frame_heading(&name)].into_iter().chain(inner.lines).chain([END_OF_FRAME.into()]));
+                    let Some(inner) = self.inner_document(&document.element(frame)).await? else {
+                        continue;
+                    };
+                    let inner = self
+                        .in_frame(Box::pin(self.gather(inner, call, request)))
+                        .await?;
+                    let Some(inner) = inner.filter(|inner| !inner.lines.is_empty()) else {
+                        continue;
+                    };
+                    all.lines.extend(
+                        [frame_heading(&name)]
+                            .into_iter()
+                            .chain(inner.lines)
+                            .chain([END_OF_FRAME.into()]),
+                    );
                     all.more += inner.more;
                     all.restyled.extend(inner.restyled);
                 }

@@ -2,7 +2,8 @@
 
 use chromiumoxide::Command;
 use chromiumoxide::cdp::browser_protocol::input::{
-    DispatchKeyEventParams, DispatchKeyEventType, DispatchMouseEventParams, DispatchMouseEventType, MouseButton,
+    DispatchKeyEventParams, DispatchKeyEventType, DispatchMouseEventParams, DispatchMouseEventType,
+    MouseButton,
 };
 use chromiumoxide::keys::{KeyDefinition, USKEYBOARD_LAYOUT};
 use errand_platform::screen::{self, Window};
@@ -21,7 +22,9 @@ impl Tab {
     pub(super) fn permit(&self, receiver: &Receiver) -> Result<Permit> {
         let mut policy = self.shared.setup.policy.lock();
         let permit = policy.judge(receiver)?;
-        policy.allowed_once.retain(|allowed| Some(allowed) != permit.spends());
+        policy
+            .allowed_once
+            .retain(|allowed| Some(allowed) != permit.spends());
         Ok(permit)
     }
 
@@ -29,17 +32,27 @@ impl Tab {
         self.post([moved(to, None, 0)]).await
     }
 
-    pub(super) async fn click(&self, _: &Permit, at: Point, button: Button, count: i64, held: &[Key]) -> Result<()> {
+    pub(super) async fn click(
+        &self,
+        _: &Permit,
+        at: Point,
+        button: Button,
+        count: i64,
+        held: &[Key],
+    ) -> Result<()> {
         self.spare_the_focus();
         let modifiers = modifier_bits(held);
-        let presses =
-            (1..=count).flat_map(|count| [true, false].map(|down| pressed(at, button, down, count, modifiers)));
-        self.post([moved(at, None, modifiers)].into_iter().chain(presses)).await
+        let presses = (1..=count).flat_map(|count| {
+            [true, false].map(|down| pressed(at, button, down, count, modifiers))
+        });
+        self.post([moved(at, None, modifiers)].into_iter().chain(presses))
+            .await
     }
 
     pub(super) async fn hold_button(&self, _: &Permit, at: Point) -> Result<()> {
         self.spare_the_focus();
-        self.post([moved(at, None, 0), pressed(at, Button::Left, true, 1, 0)]).await
+        self.post([moved(at, None, 0), pressed(at, Button::Left, true, 1, 0)])
+            .await
     }
 
     pub(super) async fn press(&self, _: &Permit, shortcut: &Shortcut) -> Result<()> {
@@ -60,21 +73,32 @@ impl Tab {
     /// Chromium activates its window at every press of a button, and has no switch against that.
     pub(super) fn spare_the_focus(&self) {
         if self.shared.chromium.launch.show_window {
-            let is_browser =
-                |window: &Window| ["chrom", "edge"].iter().any(|name| window.program.to_lowercase().contains(name));
+            let is_browser = |window: &Window| {
+                ["chrom", "edge"]
+                    .iter()
+                    .any(|name| window.program.to_lowercase().contains(name))
+            };
             screen::keep_focus_from(is_browser, std::time::Duration::from_millis(500));
         }
     }
 
     /// A pop-up that opens, or a tab that closes, in answer to the input shows that it arrived.
     pub(super) async fn post<C: Command>(&self, events: impl IntoIterator<Item = C>) -> Result<()> {
-        let mut events = events.into_iter().collect::<Vec<_>>().into_iter().peekable();
+        let mut events = events
+            .into_iter()
+            .collect::<Vec<_>>()
+            .into_iter()
+            .peekable();
         while events.peek().is_some() {
             self.obstacle().map_or(Ok(()), Err)?;
-            let sent: Vec<_> =
-                events.by_ref().take(BURST).map(|event| self.channel.call_as::<IgnoredAny, _>(event)).collect();
+            let sent: Vec<_> = events
+                .by_ref()
+                .take(BURST)
+                .map(|event| self.channel.call_as::<IgnoredAny, _>(event))
+                .collect();
             match self.race(futures::future::try_join_all(sent)).await {
-                Err(Error::Dialog(_) | Error::TabClosed | Error::PageChanged) if events.peek().is_none() => {}
+                Err(Error::Dialog(_) | Error::TabClosed | Error::PageChanged)
+                    if events.peek().is_none() => {}
                 outcome => drop(outcome?),
             }
         }
@@ -89,9 +113,19 @@ pub fn moved(to: Point, held: Option<Button>, modifiers: i64) -> DispatchMouseEv
     event
 }
 
-pub fn pressed(at: Point, button: Button, down: bool, count: i64, modifiers: i64) -> DispatchMouseEventParams {
+pub fn pressed(
+    at: Point,
+    button: Button,
+    down: bool,
+    count: i64,
+    modifiers: i64,
+) -> DispatchMouseEventParams {
     let mut event = moved(at, Some(button), modifiers);
-    event.r#type = if down { DispatchMouseEventType::MousePressed } else { DispatchMouseEventType::MouseReleased };
+    event.r#type = if down {
+        DispatchMouseEventType::MousePressed
+    } else {
+        DispatchMouseEventType::MouseReleased
+    };
     if !down {
         (event.buttons, event.force) = (Some(0), None);
     }
@@ -114,26 +148,43 @@ fn protocol_button(button: Button) -> (MouseButton, i64) {
 }
 
 pub fn modifier_bits(held: &[Key]) -> i64 {
-    let bits = [(Key::Alt, 1), (Key::Control, 2), (Key::Meta, 4), (Key::Shift, 8)];
-    bits.into_iter().filter(|(key, _)| held.contains(key)).map(|(_, bit)| bit).sum()
+    let bits = [
+        (Key::Alt, 1),
+        (Key::Control, 2),
+        (Key::Meta, 4),
+        (Key::Shift, 8),
+    ];
+    bits.into_iter()
+        .filter(|(key, _)| held.contains(key))
+        .map(|(_, bit)| bit)
+        .sum()
 }
 
 fn key_events(Shortcut { held, key }: &Shortcut) -> Vec<DispatchKeyEventParams> {
     let downs = (0..held.len()).map(|place| key_event(held[place], true, &held[..=place]));
-    let ups = (0..held.len()).rev().map(|place| key_event(held[place], false, &held[..place]));
-    downs.chain([key_event(*key, true, held), key_event(*key, false, held)]).chain(ups).collect()
+    let ups = (0..held.len())
+        .rev()
+        .map(|place| key_event(held[place], false, &held[..place]));
+    downs
+        .chain([key_event(*key, true, held), key_event(*key, false, held)])
+        .chain(ups)
+        .collect()
 }
 
 pub fn key_event(key: Key, down: bool, held: &[Key]) -> DispatchKeyEventParams {
     let key = match key {
-        Key::Character(letter) if held.contains(&Key::Shift) => Key::Character(letter.to_ascii_uppercase()),
+        Key::Character(letter) if held.contains(&Key::Shift) => {
+            Key::Character(letter.to_ascii_uppercase())
+        }
         Key::Space => Key::Character(' '),
         other => other,
     };
     let name = keys::name(key);
     // The table lists the keypad's keys first.
-    let definition =
-        USKEYBOARD_LAYOUT.iter().filter(|known| known.key == name).min_by_key(|known| known.code.starts_with("Numpad"));
+    let definition = USKEYBOARD_LAYOUT
+        .iter()
+        .filter(|known| known.key == name)
+        .min_by_key(|known| known.code.starts_with("Numpad"));
     let is_command = held.contains(&Key::Control) || held.contains(&Key::Meta);
     let text = match key {
         _ if !down || is_command || held.contains(&Key::Alt) => None,
@@ -147,17 +198,34 @@ pub fn key_event(key: Key, down: bool, held: &[Key]) -> DispatchKeyEventParams {
         (true, None) => DispatchKeyEventType::RawKeyDown,
     });
     let shifted = matches!(key, Key::Character(character) if character.is_ascii_uppercase() || "~!@#$%^&*()_+{}|:\"<>?".contains(character));
-    event.modifiers = Some(modifier_bits(held) | if shifted { modifier_bits(&[Key::Shift]) } else { 0 });
+    event.modifiers = Some(
+        modifier_bits(held)
+            | if shifted {
+                modifier_bits(&[Key::Shift])
+            } else {
+                0
+            },
+    );
     event.code = definition.map(|known: &KeyDefinition| known.code.into());
     event.windows_virtual_key_code = definition.map(|known| known.key_code);
-    event.commands =
-        editing_command(&name).filter(|_| down && is_command && (SYSTEM == System::MacOs || held.contains(&Key::Meta)));
+    event.commands = editing_command(&name)
+        .filter(|_| down && is_command && (SYSTEM == System::MacOs || held.contains(&Key::Meta)));
     (event.key, event.unmodified_text, event.text) = (Some(name), text.clone(), text);
     event
 }
 
 /// On macOS these come from the menu bar, which a driven browser lacks. Elsewhere this makes Meta work as Control.
 fn editing_command(key: &str) -> Option<Vec<String>> {
-    let commands = [("a", "selectAll"), ("c", "copy"), ("x", "cut"), ("v", "paste"), ("z", "undo"), ("Z", "redo")];
-    commands.into_iter().find(|(letter, _)| *letter == key).map(|(_, command)| vec![command.into()])
+    let commands = [
+        ("a", "selectAll"),
+        ("c", "copy"),
+        ("x", "cut"),
+        ("v", "paste"),
+        ("z", "undo"),
+        ("Z", "redo"),
+    ];
+    commands
+        .into_iter()
+        .find(|(letter, _)| *letter == key)
+        .map(|(_, command)| vec![command.into()])
 }

@@ -65,8 +65,13 @@ pub fn platform() -> &'static str {
 }
 
 pub async fn latest(index: &str) -> Result<Release, Error> {
-    let index = get(address::parse(index).map_err(|_| Error::NotListed)?, INDEX_DEADLINE).await?;
-    let index: Value = serde_json::from_slice(&http::body(index, LARGEST_INDEX).await?).unwrap_or_default();
+    let index = get(
+        address::parse(index).map_err(|_| Error::NotListed)?,
+        INDEX_DEADLINE,
+    )
+    .await?;
+    let index: Value =
+        serde_json::from_slice(&http::body(index, LARGEST_INDEX).await?).unwrap_or_default();
     let stable = &index["channels"]["Stable"];
     let download = stable["downloads"]["chrome"]
         .as_array()
@@ -74,15 +79,32 @@ pub async fn latest(index: &str) -> Result<Release, Error> {
         .flatten()
         .find(|download| download["platform"] == platform());
     // The version becomes a folder's name.
-    let version =
-        stable["version"].as_str().filter(|version| version.split('.').all(|number| number.parse::<u32>().is_ok()));
+    let version = stable["version"].as_str().filter(|version| {
+        version
+            .split('.')
+            .all(|number| number.parse::<u32>().is_ok())
+    });
     let zip = download.and_then(|download| download["url"].as_str()?.parse().ok());
-    version.zip(zip).map(|(version, zip)| Release { version: version.into(), zip }).ok_or(Error::NotListed)
+    version
+        .zip(zip)
+        .map(|(version, zip)| Release {
+            version: version.into(),
+            zip,
+        })
+        .ok_or(Error::NotListed)
 }
 
 async fn get(url: Url, deadline: Duration) -> Result<reqwest::Response, Error> {
-    let response = http::client_for_service(&url, deadline)?.get(url).send().await.map_err(http::Error::from)?;
-    if response.status().is_success() { Ok(response) } else { Err(Error::Status(response.status())) }
+    let response = http::client_for_service(&url, deadline)?
+        .get(url)
+        .send()
+        .await
+        .map_err(http::Error::from)?;
+    if response.status().is_success() {
+        Ok(response)
+    } else {
+        Err(Error::Status(response.status()))
+    }
 }
 
 /// Starts a Chromium with a data folder of its own inside `scratch`, and ends it. Says whether it had its sandbox.
@@ -91,14 +113,25 @@ pub async fn try_out(program: &Path, scratch: &Path) -> super::Result<bool> {
         .prefix(STAGING)
         .tempdir_in(scratch)
         .map_err(|cause| super::Error::Launch(cause.to_string()))?;
-    let (pool, (_open, rules)) =
-        (super::Pool::new(data.path().into()), tokio::sync::watch::channel(Default::default()));
+    let (pool, (_open, rules)) = (
+        super::Pool::new(data.path().into()),
+        tokio::sync::watch::channel(Default::default()),
+    );
     let (folder, policy, secrets, numbers) = Default::default();
     let opened = pool
         .open(
-            super::Launch { program: program.into(), show_window: false },
+            super::Launch {
+                program: program.into(),
+                show_window: false,
+            },
             None,
-            super::SessionContext { folder, rules, policy, secrets, numbers },
+            super::SessionContext {
+                folder,
+                rules,
+                policy,
+                secrets,
+                numbers,
+            },
         )
         .await;
     let tried = opened.map(|browser| browser.is_sandboxed());
@@ -120,11 +153,20 @@ impl Release {
     }
 
     /// `progress` hears the share that has arrived.
-    pub async fn stage(self, downloads: &Path, mut progress: impl FnMut(f32)) -> Result<Staged, Error> {
+    pub async fn stage(
+        self,
+        downloads: &Path,
+        mut progress: impl FnMut(f32),
+    ) -> Result<Staged, Error> {
         fs::create_dir_all(downloads)?;
-        let folder = tempfile::Builder::new().prefix(STAGING).tempdir_in(downloads)?;
-        let (mut response, mut zip, mut bytes) =
-            (get(self.zip, DOWNLOAD_DEADLINE).await?, tempfile::tempfile_in(&folder)?, 0);
+        let folder = tempfile::Builder::new()
+            .prefix(STAGING)
+            .tempdir_in(downloads)?;
+        let (mut response, mut zip, mut bytes) = (
+            get(self.zip, DOWNLOAD_DEADLINE).await?,
+            tempfile::tempfile_in(&folder)?,
+            0,
+        );
         let size = response.content_length().unwrap_or(LARGEST_ZIP / 5);
         while let Some(chunk) = tokio::time::timeout(SILENCE, response.chunk())
             .await
@@ -140,13 +182,22 @@ impl Release {
         }
         let unpack = move || {
             let mut archive = zip::ZipArchive::new(zip)?;
-            if archive.decompressed_size().is_some_and(|size| size > LARGEST_UNPACKED) {
+            if archive
+                .decompressed_size()
+                .is_some_and(|size| size > LARGEST_UNPACKED)
+            {
                 return Err(Error::TooLarge);
             }
             archive.extract(&folder)?;
-            Ok(Staged { program: program_in(folder.path()).ok_or(Error::NoProgram)?, folder, version: self.version })
+            Ok(Staged {
+                program: program_in(folder.path()).ok_or(Error::NoProgram)?,
+                folder,
+                version: self.version,
+            })
         };
-        tokio::task::spawn_blocking(unpack).await.map_err(io::Error::from)?
+        tokio::task::spawn_blocking(unpack)
+            .await
+            .map_err(io::Error::from)?
     }
 }
 

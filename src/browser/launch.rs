@@ -73,7 +73,12 @@ pub fn start(
     command.args(FLAGS).args(flags).stderr(Stdio::piped());
     if !launch.show_window {
         // A kiosk makes no status bubble at each page.
-        command.args(["--headless", "--kiosk", "--mute-audio", "--screen-info={1920x1080}"]);
+        command.args([
+            "--headless",
+            "--kiosk",
+            "--mute-audio",
+            "--screen-info={1920x1080}",
+        ]);
     }
     let (mut child, reader, writer) = process::spawn_with_debugging_pipe(command)?;
     let (said, complaint) = oneshot::channel();
@@ -91,14 +96,23 @@ pub fn start(
         see_out(child);
         ended();
     });
-    Ok(Started { reader, writer, complaint, leash })
+    Ok(Started {
+        reader,
+        writer,
+        complaint,
+        leash,
+    })
 }
 
 /// Opens a profile in a window that nothing drives, for sites that refuse a driven browser.
 pub fn open_plain_window(program: &Path, folder: &Path) -> io::Result<Child> {
     let mut command = command(program, folder);
     command
-        .args(["--no-first-run", "--no-default-browser-check", "about:blank"])
+        .args([
+            "--no-first-run",
+            "--no-default-browser-check",
+            "about:blank",
+        ])
         .args(process::is_root().then_some("--no-sandbox"));
     command.stderr(Stdio::null());
     process::spawn_detached(command)
@@ -125,11 +139,16 @@ fn see_out(mut child: Child) {
 fn write_preferences(folder: &Path) -> io::Result<()> {
     let path = folder.join("Default/Preferences");
     fs::create_dir_all(folder.join("Default"))?;
-    let stored = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
+    let stored = fs::read(&path)
+        .ok()
+        .and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
     let mut preferences = stored.filter(Value::is_object).unwrap_or_else(|| json!({}));
     for (key, value) in [
         ("plugins.always_open_pdf_externally", json!(true)),
-        ("webrtc.ip_handling_policy", json!("disable_non_proxied_udp")),
+        (
+            "webrtc.ip_handling_policy",
+            json!("disable_non_proxied_udp"),
+        ),
         ("credentials_enable_service", json!(false)),
         ("autofill.credit_card_enabled", json!(false)),
         ("autofill.profile_enabled", json!(false)),

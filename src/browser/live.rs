@@ -61,18 +61,36 @@ impl Live {
     /// Casts this tab, if anyone watches.
     pub fn follow(&self, tab: Option<&Tab>) {
         let mut casting = self.casting.lock();
-        casting.take().inspect(|last| last.tell(StopScreencastParams::default()));
+        casting
+            .take()
+            .inspect(|last| last.tell(StopScreencastParams::default()));
         if let (Some(tab), Some(pixels)) = (tab, self.wanted.lock().iter().max().copied()) {
-            let start = StartScreencastParams::builder().format(StartScreencastFormat::Jpeg).quality(QUALITY);
-            tab.channel.tell(start.max_width(pixels).max_height(pixels).build());
+            let start = StartScreencastParams::builder()
+                .format(StartScreencastFormat::Jpeg)
+                .quality(QUALITY);
+            tab.channel
+                .tell(start.max_width(pixels).max_height(pixels).build());
             *casting = Some(tab.channel.clone());
         }
     }
 
     pub fn receive(&self, tab: &Tab, event: &Event<'_>) {
-        let Some(Cast { data, session_id, metadata }) = event.read() else { return };
+        let Some(Cast {
+            data,
+            session_id,
+            metadata,
+        }) = event.read()
+        else {
+            return;
+        };
         tab.channel.tell(ScreencastFrameAckParams::new(session_id));
-        if self.casting.lock().as_ref().zip(event.session).is_some_and(|(channel, session)| channel.is(session)) {
+        if self
+            .casting
+            .lock()
+            .as_ref()
+            .zip(event.session)
+            .is_some_and(|(channel, session)| channel.is(session))
+        {
             self.frames.send_replace(Some(Frame {
                 jpeg: data,
                 width: metadata.device_width,
@@ -89,7 +107,11 @@ impl Browser {
         let frames = live.frames.subscribe();
         live.wanted.lock().push(pixels);
         live.follow(self.current().ok().as_deref());
-        Viewer { browser: Arc::downgrade(self), frames, pixels }
+        Viewer {
+            browser: Arc::downgrade(self),
+            frames,
+            pixels,
+        }
     }
 
     pub fn is_watched(&self) -> bool {
@@ -109,7 +131,10 @@ impl Drop for Viewer {
     fn drop(&mut self) {
         if let Some(browser) = self.browser.upgrade() {
             let live = &browser.shared.live;
-            live.wanted.lock().extract_if(.., |pixels| *pixels == self.pixels).next();
+            live.wanted
+                .lock()
+                .extract_if(.., |pixels| *pixels == self.pixels)
+                .next();
             live.follow(browser.current().ok().as_deref());
         }
     }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::page::{
-    GetNavigationHistoryParams, NavigateParams, NavigateToHistoryEntryParams, ReloadParams, StopLoadingParams,
+    GetNavigationHistoryParams, NavigateParams, NavigateToHistoryEntryParams, ReloadParams,
+    StopLoadingParams,
 };
 use serde_json::Value;
 use tokio::time::{Instant, timeout};
@@ -16,13 +17,22 @@ const LOAD_DEADLINE: Duration = Duration::from_secs(25);
 
 impl Tab {
     pub fn go(self: &Arc<Self>, address: &Url) {
-        self.shared.setup.secrets.lock().learn_from_address(address.as_str());
+        self.shared
+            .setup
+            .secrets
+            .lock()
+            .learn_from_address(address.as_str());
         self.state.lock().load.begin(address.as_str());
-        let (tab, navigation) = (self.clone(), self.channel.call_as::<Value, _>(NavigateParams::new(address.as_str())));
+        let (tab, navigation) = (
+            self.clone(),
+            self.channel
+                .call_as::<Value, _>(NavigateParams::new(address.as_str())),
+        );
         let pages = self.state.lock().load.pages;
         // An address that Chromium turns down at once brings no event, only this answer.
         tokio::spawn(async move {
-            if let Ok(Err(refused @ Error::Protocol(_))) = timeout(LOAD_DEADLINE, navigation).await {
+            if let Ok(Err(refused @ Error::Protocol(_))) = timeout(LOAD_DEADLINE, navigation).await
+            {
                 let load = &mut tab.state.lock().load;
                 if load.pages == pages {
                     load.pending = None;
@@ -39,16 +49,21 @@ impl Tab {
 
     /// Goes back for -1 and forward for 1.
     pub(super) async fn travel(&self, steps: isize) -> Result<()> {
-        let history = timeout(LOAD_DEADLINE, self.channel.call_as::<Value, _>(GetNavigationHistoryParams::default()));
+        let history = timeout(
+            LOAD_DEADLINE,
+            self.channel
+                .call_as::<Value, _>(GetNavigationHistoryParams::default()),
+        );
         let history = history.await.map_err(|_| Error::Frozen)??;
-        let place =
-            history["currentIndex"].as_u64().and_then(|place| usize::try_from(place).ok()?.checked_add_signed(steps));
-        let entry = place.map(|place| &history["entries"][place]).filter(|entry| entry["url"] != "about:blank");
-        let id = entry.and_then(|entry| entry["id"].as_i64()).ok_or(Error::NoHistory(if steps < 0 {
-            "back"
-        } else {
-            "forward"
-        }))?;
+        let place = history["currentIndex"]
+            .as_u64()
+            .and_then(|place| usize::try_from(place).ok()?.checked_add_signed(steps));
+        let entry = place
+            .map(|place| &history["entries"][place])
+            .filter(|entry| entry["url"] != "about:blank");
+        let id = entry
+            .and_then(|entry| entry["id"].as_i64())
+            .ok_or(Error::NoHistory(if steps < 0 { "back" } else { "forward" }))?;
         self.state.lock().load.asked = Some(Instant::now());
         self.channel.tell(NavigateToHistoryEntryParams::new(id));
         Ok(())
@@ -56,7 +71,12 @@ impl Tab {
 
     /// Waits until no page is on its way, and stops one that takes too long.
     pub(super) async fn arrival(&self) -> Result<()> {
-        if self.wait(Instant::now() + LOAD_DEADLINE, |state| (!state.load.is_leaving()).then_some(())).await?.is_some()
+        if self
+            .wait(Instant::now() + LOAD_DEADLINE, |state| {
+                (!state.load.is_leaving()).then_some(())
+            })
+            .await?
+            .is_some()
         {
             return Ok(());
         }
@@ -67,7 +87,10 @@ impl Tab {
         Err(if state.frozen {
             Error::Frozen
         } else {
-            Error::SlowLoad(state.load.pending.take().unwrap_or_default(), LOAD_DEADLINE.as_secs())
+            Error::SlowLoad(
+                state.load.pending.take().unwrap_or_default(),
+                LOAD_DEADLINE.as_secs(),
+            )
         })
     }
 }

@@ -101,7 +101,12 @@ impl Tab {
     }
 
     async fn read_once(&self, view: View, part: u32) -> Result<Part> {
-        let kept = self.state.lock().reading.take().filter(|reading| reading.view == view && reading.parts_read < part);
+        let kept = self
+            .state
+            .lock()
+            .reading
+            .take()
+            .filter(|reading| reading.view == view && reading.parts_read < part);
         let mut reading = match kept {
             Some(reading) => reading,
             None => self.start_reading(view).await?,
@@ -112,10 +117,18 @@ impl Tab {
             if number >= part {
                 let (text, mut state) = (lines.join("\n"), self.state.lock());
                 if view == View::Outline && number == 1 {
-                    state.seen = is_last.then_some(Snapshot { lines, whole: true, scrolled: 0. });
+                    state.seen = is_last.then_some(Snapshot {
+                        lines,
+                        whole: true,
+                        scrolled: 0.,
+                    });
                 }
                 state.reading = (!is_last).then_some(reading);
-                return Ok(Part { text, number, is_last });
+                return Ok(Part {
+                    text,
+                    number,
+                    is_last,
+                });
             }
             if is_last {
                 return Err(Error::NoSuchPart(part, number));
@@ -134,7 +147,12 @@ impl Tab {
     }
 
     async fn start_reading(&self, view: View) -> Result<Reading> {
-        let mut reading = Reading { view, parts_read: 0, sources: Vec::new(), ready: VecDeque::new() };
+        let mut reading = Reading {
+            view,
+            parts_read: 0,
+            sources: Vec::new(),
+            ready: VecDeque::new(),
+        };
         let top = self.top().await?;
         match view {
             View::Console => reading.ready = self.state.lock().console.clone(),
@@ -158,13 +176,17 @@ impl Tab {
     async fn refill(&self, reading: &mut Reading, helping: usize) -> Result<bool> {
         while reading.ready.is_empty() {
             let depth = reading.sources.len();
-            let Some(source) = reading.sources.last_mut() else { return Ok(false) };
+            let Some(source) = reading.sources.last_mut() else {
+                return Ok(false);
+            };
             match source.lines.pop_front() {
                 Some(Line::Text(line)) => reading.add(line),
                 Some(Line::Frame { frame, name }) if depth < DEEPEST_FRAMES => {
                     let frame = source.document.element(frame);
                     match self.in_frame(self.document_in(&frame)).await?.flatten() {
-                        Some(document) => reading.sources.push(Source::new(document, Some(frame_heading(&name)))),
+                        Some(document) => reading
+                            .sources
+                            .push(Source::new(document, Some(frame_heading(&name)))),
                         None => reading.add(format!("(frame \"{name}\" has not loaded)")),
                     }
                 }
@@ -172,7 +194,9 @@ impl Tab {
                 None if source.done => {
                     let had_lines = source.heading.is_none();
                     reading.sources.pop();
-                    reading.ready.extend((had_lines && depth > 1).then(|| END_OF_FRAME.into()));
+                    reading
+                        .ready
+                        .extend((had_lines && depth > 1).then(|| END_OF_FRAME.into()));
                 }
                 None => {
                     let view = format!("{:?}", reading.view).to_lowercase();
@@ -181,11 +205,17 @@ impl Tab {
                         "read",
                         json!({"view": view, "budget": helping, "fresh": source.fresh}),
                     );
-                    let silent =
-                        || Helping { lines: [Line::Text("(this frame does not answer)".into())].into(), done: true };
-                    let helping =
-                        if depth == 1 { asked.await? } else { self.in_frame(asked).await?.unwrap_or_else(silent) };
-                    (source.lines, source.done, source.fresh) = (helping.lines, helping.done, false);
+                    let silent = || Helping {
+                        lines: [Line::Text("(this frame does not answer)".into())].into(),
+                        done: true,
+                    };
+                    let helping = if depth == 1 {
+                        asked.await?
+                    } else {
+                        self.in_frame(asked).await?.unwrap_or_else(silent)
+                    };
+                    (source.lines, source.done, source.fresh) =
+                        (helping.lines, helping.done, false);
                 }
             }
         }
@@ -193,7 +223,10 @@ impl Tab {
     }
 
     /// `None` when the frame has gone or does not answer.
-    pub(super) async fn in_frame<T>(&self, work: impl Future<Output = Result<T>>) -> Result<Option<T>> {
+    pub(super) async fn in_frame<T>(
+        &self,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<Option<T>> {
         match timeout(FRAME_DEADLINE, work).await {
             Ok(Err(Error::PageChanged | Error::Protocol(_) | Error::Page(_))) | Err(_) => Ok(None),
             Ok(outcome) => outcome.map(Some),
@@ -202,23 +235,43 @@ impl Tab {
 
     /// The document in a frame, unless frames are nested too deep for it to count.
     pub(super) async fn inner_document(&self, frame: &Element) -> Result<Option<Arc<Document>>> {
-        let depth = std::iter::successors(Some(frame.clone()), |frame| frame.document.owner()).count();
-        if depth < DEEPEST_FRAMES { Ok(self.in_frame(self.document_in(frame)).await?.flatten()) } else { Ok(None) }
+        let depth =
+            std::iter::successors(Some(frame.clone()), |frame| frame.document.owner()).count();
+        if depth < DEEPEST_FRAMES {
+            Ok(self.in_frame(self.document_in(frame)).await?.flatten())
+        } else {
+            Ok(None)
+        }
     }
 }
 
 impl Reading {
     fn add(&mut self, line: String) {
-        self.ready.extend(self.sources.iter_mut().filter_map(|source| source.heading.take()).chain([line]));
+        self.ready.extend(
+            self.sources
+                .iter_mut()
+                .filter_map(|source| source.heading.take())
+                .chain([line]),
+        );
     }
 }
 
 impl Source {
     fn new(document: Arc<Document>, heading: Option<String>) -> Self {
-        Self { document, lines: VecDeque::new(), fresh: true, done: false, heading }
+        Self {
+            document,
+            lines: VecDeque::new(),
+            fresh: true,
+            done: false,
+            heading,
+        }
     }
 }
 
 pub fn frame_heading(name: &str) -> String {
-    if name.is_empty() { "(frame:)".into() } else { format!("(frame \"{name}\":)") }
+    if name.is_empty() {
+        "(frame:)".into()
+    } else {
+        format!("(frame \"{name}\":)")
+    }
 }

@@ -24,18 +24,27 @@ struct Undrawn<'a> {
 impl Tab {
     pub(super) async fn parsing(&self) -> Result<()> {
         let started = Instant::now();
-        let is_over = |state: &mut TabState| (state.load.parsed || state.load.is_leaving()).then_some(());
+        let is_over =
+            |state: &mut TabState| (state.load.parsed || state.load.is_leaving()).then_some(());
         let is_seen = || self.shared.chromium.launch.show_window || self.shared.live.is_watched();
         if self.wait(started + SHORT_PAGE, is_over).await?.is_none() && !is_seen() {
             let _undrawn = self.stop_drawing().await;
-            self.wait(started + PATIENCE, |state| is_over(state).or(is_seen().then_some(()))).await?;
+            self.wait(started + PATIENCE, |state| {
+                is_over(state).or(is_seen().then_some(()))
+            })
+            .await?;
         }
         self.wait(started + PATIENCE, is_over).await.map(drop)
     }
 
     async fn stop_drawing(&self) -> Result<Undrawn<'_>> {
-        let asked = GetWindowForTargetParams::builder().target_id(self.id.clone()).build();
-        let window = self.race(self.shared.chromium.root.call(asked)).await?.window_id;
+        let asked = GetWindowForTargetParams::builder()
+            .target_id(self.id.clone())
+            .build();
+        let window = self
+            .race(self.shared.chromium.root.call(asked))
+            .await?
+            .window_id;
         let undrawn = Undrawn { tab: self, window };
         undrawn.set(WindowState::Minimized);
         Ok(undrawn)
@@ -44,8 +53,15 @@ impl Tab {
 
 impl Undrawn<'_> {
     fn set(&self, state: WindowState) {
-        let bounds = Bounds { window_state: Some(state), ..Bounds::default() };
-        self.tab.shared.chromium.root.tell(SetWindowBoundsParams::new(self.window, bounds));
+        let bounds = Bounds {
+            window_state: Some(state),
+            ..Bounds::default()
+        };
+        self.tab
+            .shared
+            .chromium
+            .root
+            .tell(SetWindowBoundsParams::new(self.window, bounds));
     }
 }
 

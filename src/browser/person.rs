@@ -97,20 +97,51 @@ impl Browser {
 
     /// Does nothing unless the person drives. Call it inside the runtime.
     pub fn person(&self, input: PersonInput) {
-        let Some(tab) = self.current().ok().filter(|_| self.shared.person_drives.load(Ordering::SeqCst)) else {
+        let Some(tab) = self
+            .current()
+            .ok()
+            .filter(|_| self.shared.person_drives.load(Ordering::SeqCst))
+        else {
             return;
         };
-        let at = |x: f32, y: f32| Point { x: x.into(), y: y.into() };
+        let at = |x: f32, y: f32| Point {
+            x: x.into(),
+            y: y.into(),
+        };
         match input {
-            PersonInput::Move { x, y, held, modifiers } => {
-                tab.channel.tell(moved(at(x, y), held, modifier_bits(&modifiers)))
-            }
-            PersonInput::Button { x, y, button, down, count, modifiers } => {
+            PersonInput::Move {
+                x,
+                y,
+                held,
+                modifiers,
+            } => tab
+                .channel
+                .tell(moved(at(x, y), held, modifier_bits(&modifiers))),
+            PersonInput::Button {
+                x,
+                y,
+                button,
+                down,
+                count,
+                modifiers,
+            } => {
                 tab.spare_the_focus();
-                tab.channel.tell(pressed(at(x, y), button, down, count.into(), modifier_bits(&modifiers)));
+                tab.channel.tell(pressed(
+                    at(x, y),
+                    button,
+                    down,
+                    count.into(),
+                    modifier_bits(&modifiers),
+                ));
             }
-            PersonInput::Wheel { x, y, right, down } => tab.channel.tell(wheel(at(x, y), right.into(), down.into())),
-            PersonInput::Key { key, down, modifiers } => tab.channel.tell(key_event(key, down, &modifiers)),
+            PersonInput::Wheel { x, y, right, down } => {
+                tab.channel.tell(wheel(at(x, y), right.into(), down.into()))
+            }
+            PersonInput::Key {
+                key,
+                down,
+                modifiers,
+            } => tab.channel.tell(key_event(key, down, &modifiers)),
             PersonInput::Text(text) => tab.channel.tell(InsertTextParams::new(text)),
             PersonInput::Open(address) => tab.go(&address),
             PersonInput::Back => drop(tokio::spawn(async move { tab.travel(-1).await })),
@@ -151,9 +182,15 @@ impl Tab {
 
     fn give_files(&self, paths: &[PathBuf]) {
         let mut state = self.state.lock();
-        if let (Some(Picker::Files { .. }), Some((channel, field))) = (state.picker.take(), state.chooser.take()) {
-            let mut give =
-                SetFileInputFilesParams::new(paths.iter().map(|path| path.to_string_lossy().into_owned()).collect());
+        if let (Some(Picker::Files { .. }), Some((channel, field))) =
+            (state.picker.take(), state.chooser.take())
+        {
+            let mut give = SetFileInputFilesParams::new(
+                paths
+                    .iter()
+                    .map(|path| path.to_string_lossy().into_owned())
+                    .collect(),
+            );
             give.backend_node_id = Some(BackendNodeId::new(field));
             channel.tell(give);
         }

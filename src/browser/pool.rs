@@ -37,18 +37,39 @@ struct Slot {
 
 impl Pool {
     pub fn new(scratch: PathBuf) -> Self {
-        let leftovers: Vec<_> = std::fs::read_dir(&scratch).into_iter().flatten().flatten().collect();
-        std::thread::spawn(move || leftovers.iter().for_each(|left| drop(std::fs::remove_dir_all(left.path()))));
-        Self { scratch, slots: Mutex::default() }
+        let leftovers: Vec<_> = std::fs::read_dir(&scratch)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .collect();
+        std::thread::spawn(move || {
+            leftovers
+                .iter()
+                .for_each(|left| drop(std::fs::remove_dir_all(left.path())))
+        });
+        Self {
+            scratch,
+            slots: Mutex::default(),
+        }
     }
 
-    pub async fn open(&self, launch: Launch, profile: Option<Profile>, setup: SessionContext) -> Result<Arc<Browser>> {
-        let slot = self.slots.lock().entry(profile.as_ref().map(|profile| profile.folder.clone())).or_default().clone();
+    pub async fn open(
+        &self,
+        launch: Launch,
+        profile: Option<Profile>,
+        setup: SessionContext,
+    ) -> Result<Arc<Browser>> {
+        let slot = self
+            .slots
+            .lock()
+            .entry(profile.as_ref().map(|profile| profile.folder.clone()))
+            .or_default()
+            .clone();
         let mut held = slot.chromium.lock().await;
         // A profile's folder takes one process, so changed settings wait for its next start.
-        let running = held
-            .upgrade()
-            .filter(|chromium| chromium.root.is_open() && (profile.is_some() || chromium.launch == launch));
+        let running = held.upgrade().filter(|chromium| {
+            chromium.root.is_open() && (profile.is_some() || chromium.launch == launch)
+        });
         let chromium = match running {
             Some(chromium) => chromium,
             None => Arc::new(self.start(&slot, launch, profile).await?),
@@ -58,7 +79,12 @@ impl Pool {
         Browser::open(chromium, setup).await
     }
 
-    async fn start(&self, slot: &Slot, launch: Launch, profile: Option<Profile>) -> Result<Chromium> {
+    async fn start(
+        &self,
+        slot: &Slot,
+        launch: Launch,
+        profile: Option<Profile>,
+    ) -> Result<Chromium> {
         let failed = |cause: std::io::Error| Error::Launch(cause.to_string());
         if let Some(Profile { folder, rules }) = profile {
             slot.ended().await;
@@ -69,13 +95,22 @@ impl Pool {
             .and_then(|()| tempfile::tempdir_in(&self.scratch))
             .map_err(failed)?;
         let proxy = Proxy::DeadEnd(DeadEnd::open().await.map_err(failed)?);
-        Chromium::start(launch, folder.path().into(), proxy, Arc::new((folder, slot.processes.token()))).await
+        Chromium::start(
+            launch,
+            folder.path().into(),
+            proxy,
+            Arc::new((folder, slot.processes.token())),
+        )
+        .await
     }
 
     /// Waits for the Chromium of one profile, or for all, to exit after its browsers were dropped.
     pub async fn ended(&self, profile: Option<&PathBuf>) {
         let slots = self.slots.lock().clone();
-        for (_, slot) in slots.iter().filter(|(folder, _)| profile.is_none() || folder.as_ref() == profile) {
+        for (_, slot) in slots
+            .iter()
+            .filter(|(folder, _)| profile.is_none() || folder.as_ref() == profile)
+        {
             slot.ended().await;
         }
     }

@@ -27,14 +27,20 @@ pub enum Origin {
 
 /// Best first. `downloads` holds a folder for each version of Chrome for Testing.
 pub fn found(downloads: &Path) -> Vec<Program> {
-    let installed =
-        process::chromium_places().into_iter().filter(|place| place.is_file()).map(|path| (path, Origin::Installed));
+    let installed = process::chromium_places()
+        .into_iter()
+        .filter(|place| place.is_file())
+        .map(|path| (path, Origin::Installed));
     let downloaded = newest(downloads, "").map(|path| (path, Origin::Downloaded));
-    let playwright =
-        playwright_folder().and_then(|folder| newest(&folder, "chromium-")).map(|path| (path, Origin::Playwright));
+    let playwright = playwright_folder()
+        .and_then(|folder| newest(&folder, "chromium-"))
+        .map(|path| (path, Origin::Playwright));
     let mut all = Vec::<Program>::new();
     for (path, origin) in installed.chain(downloaded).chain(playwright) {
-        if all.iter().all(|known| known.path.canonicalize().ok() != path.canonicalize().ok()) {
+        if all
+            .iter()
+            .all(|known| known.path.canonicalize().ok() != path.canonicalize().ok())
+        {
             all.push(Program { path, origin });
         }
     }
@@ -45,7 +51,11 @@ pub fn found(downloads: &Path) -> Vec<Program> {
 pub fn candidates(setting: &str, downloads: &Path) -> Result<Vec<Program>> {
     let mut all = found(downloads);
     if setting.is_empty() {
-        return if all.is_empty() { Err(Error::NotInstalled) } else { Ok(all) };
+        return if all.is_empty() {
+            Err(Error::NotInstalled)
+        } else {
+            Ok(all)
+        };
     }
     // The downloaded copy moves with each new version.
     let path = newest(downloads, "")
@@ -55,7 +65,10 @@ pub fn candidates(setting: &str, downloads: &Path) -> Result<Vec<Program>> {
     Ok(if all.first().is_some_and(|first| first.path == path) {
         all
     } else {
-        vec![Program { path, origin: Origin::Named }]
+        vec![Program {
+            path,
+            origin: Origin::Named,
+        }]
     })
 }
 
@@ -64,7 +77,9 @@ fn named(setting: &str) -> Result<PathBuf> {
         (Some(rest), Some(home)) => home.join(rest),
         _ => PathBuf::from(setting),
     };
-    let in_bundle = named.file_stem().map(|name| named.join("Contents/MacOS").join(name));
+    let in_bundle = named
+        .file_stem()
+        .map(|name| named.join("Contents/MacOS").join(name));
     let path = std::env::var_os("PATH").unwrap_or_default();
     let on_path = std::env::split_paths(&path).map(|folder| folder.join(&named));
     [named.clone()]
@@ -81,7 +96,9 @@ fn playwright_folder() -> Option<PathBuf> {
             .ok()
             .map(|folders| etcetera::BaseStrategy::cache_dir(&folders))
     };
-    std::env::var_os("PLAYWRIGHT_BROWSERS_PATH").map(PathBuf::from).or_else(|| Some(cache()?.join("ms-playwright")))
+    std::env::var_os("PLAYWRIGHT_BROWSERS_PATH")
+        .map(PathBuf::from)
+        .or_else(|| Some(cache()?.join("ms-playwright")))
 }
 
 /// The program of the highest version that was installed to its end.
@@ -94,7 +111,10 @@ fn newest(folder: &Path, prefix: &str) -> Option<PathBuf> {
             .split('.')
             .map(|number| number.parse().ok())
             .collect::<Option<Vec<u32>>>()?;
-        Some((version, program_in(&folder).filter(|_| folder.join(COMPLETE).exists())?))
+        Some((
+            version,
+            program_in(&folder).filter(|_| folder.join(COMPLETE).exists())?,
+        ))
     };
     std::fs::read_dir(folder)
         .ok()?
@@ -136,11 +156,24 @@ impl Program {
                 .max()
                 .map(|name| name.replace(".manifest", ""));
         }
-        let mut command = tokio::process::Command::from(process::without_our_permissions(&self.path));
-        let output = command.arg("--version").stdin(Stdio::null()).kill_on_drop(true).output();
-        let output = tokio::time::timeout(VERSION_DEADLINE, output).await.ok()?.ok()?;
+        let mut command =
+            tokio::process::Command::from(process::without_our_permissions(&self.path));
+        let output = command
+            .arg("--version")
+            .stdin(Stdio::null())
+            .kill_on_drop(true)
+            .output();
+        let output = tokio::time::timeout(VERSION_DEADLINE, output)
+            .await
+            .ok()?
+            .ok()?;
         let said = String::from_utf8_lossy(&output.stdout);
         let words: Vec<_> = said.split_whitespace().take(8).collect();
-        Some(words[..=words.iter().position(|word| word.starts_with(char::is_numeric))?].join(" "))
+        Some(
+            words[..=words
+                .iter()
+                .position(|word| word.starts_with(char::is_numeric))?]
+                .join(" "),
+        )
     }
 }

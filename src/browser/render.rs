@@ -17,7 +17,10 @@ impl AgentAccess {
         for _ in 0..MOST_SCREENS {
             let (tab, mut mark) = (self.tab()?, self.mark()?);
             tab.check_loaded()?;
-            if !tab.ask::<bool>(&*tab.top().await?, "scrollOn", json!({})).await? {
+            if !tab
+                .ask::<bool>(&*tab.top().await?, "scrollOn", json!({}))
+                .await?
+            {
                 break;
             }
             self.settle_unattended(&mut mark).await?;
@@ -27,7 +30,10 @@ impl AgentAccess {
         if let Some(status) = tab.state.lock().load.status.filter(|status| *status >= 400) {
             return Err(Error::Load(address.to_string(), format!("HTTP {status}")));
         }
-        Ok((tab.ask(&*tab.top().await?, "markup", json!({})).await?, tab.heading().1))
+        Ok((
+            tab.ask(&*tab.top().await?, "markup", json!({})).await?,
+            tab.heading().1,
+        ))
     }
 
     /// Nobody watches, so pop-ups are dismissed.

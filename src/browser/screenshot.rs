@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use chromiumoxide::cdp::browser_protocol::page::{CaptureScreenshotFormat, CaptureScreenshotParams, Viewport};
+use chromiumoxide::cdp::browser_protocol::page::{
+    CaptureScreenshotFormat, CaptureScreenshotParams, Viewport,
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -92,16 +94,35 @@ impl AgentAccess {
             self.check_number(&Target::Number(number))?;
             element = Some(tab.place_of(number).await?);
         }
-        let Measures { viewport, height: page_height, .. } = tab.ask(&top, "measure", json!({"number": null})).await?;
+        let Measures {
+            viewport,
+            height: page_height,
+            ..
+        } = tab.ask(&top, "measure", json!({"number": null})).await?;
         let wanted = match (area, element) {
-            (_, Some(Rect(x, y, width, height))) => {
-                Rect(viewport.0 + x, viewport.1 + y, width.clamp(1., TALLEST), height.max(1.))
-            }
+            (_, Some(Rect(x, y, width, height))) => Rect(
+                viewport.0 + x,
+                viewport.1 + y,
+                width.clamp(1., TALLEST),
+                height.max(1.),
+            ),
             (Area::Page, _) => Rect(0., 0., viewport.2, page_height.max(viewport.3)),
             _ => viewport,
         };
-        let shown = Rect(wanted.0.max(0.), wanted.1.max(0.), wanted.2, wanted.3.min(TALLEST));
-        let overlay = tab.survey(top, shown.1 - viewport.1, shown.1 + shown.3 - viewport.1, numbers).await?;
+        let shown = Rect(
+            wanted.0.max(0.),
+            wanted.1.max(0.),
+            wanted.2,
+            wanted.3.min(TALLEST),
+        );
+        let overlay = tab
+            .survey(
+                top,
+                shown.1 - viewport.1,
+                shown.1 + shown.3 - viewport.1,
+                numbers,
+            )
+            .await?;
         let capture = CaptureScreenshotParams {
             format: Some(CaptureScreenshotFormat::Jpeg),
             quality: Some(picture::QUALITY.into()),
@@ -112,15 +133,23 @@ impl AgentAccess {
                 height: shown.3,
                 scale: 1.,
             }),
-            capture_beyond_viewport: Some(shown.1 < viewport.1 || shown.1 + shown.3 > viewport.1 + viewport.3),
+            capture_beyond_viewport: Some(
+                shown.1 < viewport.1 || shown.1 + shown.3 > viewport.1 + viewport.3,
+            ),
             ..CaptureScreenshotParams::default()
         };
         let captured: Value = tab.race(tab.channel.call_as(capture)).await?;
-        let jpeg = STANDARD.decode(captured["data"].as_str().unwrap_or_default()).map_err(failed)?;
+        let jpeg = STANDARD
+            .decode(captured["data"].as_str().unwrap_or_default())
+            .map_err(failed)?;
         let (width, height) = picture::size_of(&jpeg).map_err(failed)?;
-        let projection = Projection { shown, pixels_per_unit: f64::from(width) / shown.2 };
-        let drawn =
-            tokio::task::spawn_blocking(move || overlay.draw(jpeg, projection, viewport)).await.map_err(failed)?;
+        let projection = Projection {
+            shown,
+            pixels_per_unit: f64::from(width) / shown.2,
+        };
+        let drawn = tokio::task::spawn_blocking(move || overlay.draw(jpeg, projection, viewport))
+            .await
+            .map_err(failed)?;
         Ok(Screenshot {
             jpeg: drawn.map_err(failed)?,
             width,
@@ -141,51 +170,105 @@ impl Tab {
     /// Scrolls to an element, and gives its box in the top viewport.
     async fn place_of(&self, number: u32) -> Result<Rect> {
         let (element, _) = self.resolve(&Target::Number(number), "").await?;
-        let mut rect =
-            self.ask_of::<Measures>(&element, "measure", json!({})).await?.element.ok_or(Error::PageChanged)?;
-        for frame in std::iter::successors(element.document.owner(), |frame| frame.document.owner()) {
-            self.ask_of::<Measures>(&frame, "measure", json!({})).await?;
-            rect = self.ask_of::<FrameOrigin>(&frame, "frameOrigin", json!({})).await?.carry_out(rect).unwrap_or(rect);
+        let mut rect = self
+            .ask_of::<Measures>(&element, "measure", json!({}))
+            .await?
+            .element
+            .ok_or(Error::PageChanged)?;
+        for frame in std::iter::successors(element.document.owner(), |frame| frame.document.owner())
+        {
+            self.ask_of::<Measures>(&frame, "measure", json!({}))
+                .await?;
+            rect = self
+                .ask_of::<FrameOrigin>(&frame, "frameOrigin", json!({}))
+                .await?
+                .carry_out(rect)
+                .unwrap_or(rect);
         }
         Ok(rect)
     }
 
-    async fn survey(&self, document: Arc<Document>, top: f64, bottom: f64, numbers: bool) -> Result<Overlay> {
-        let survey: Survey =
-            self.ask(&document, "survey", json!({"top": top, "bottom": bottom, "numbers": numbers})).await?;
-        let mut overlay = Overlay { numbers: survey.marks, secrets: Vec::new() };
+    async fn survey(
+        &self,
+        document: Arc<Document>,
+        top: f64,
+        bottom: f64,
+        numbers: bool,
+    ) -> Result<Overlay> {
+        let survey: Survey = self
+            .ask(
+                &document,
+                "survey",
+                json!({"top": top, "bottom": bottom, "numbers": numbers}),
+            )
+            .await?;
+        let mut overlay = Overlay {
+            numbers: survey.marks,
+            secrets: Vec::new(),
+        };
         let mut spans = Vec::new();
         {
             let mut secrets = self.shared.setup.secrets.lock();
-            let hidden =
-                survey.fields.iter().filter(|(field, _)| field.is_hidden() || !secrets.spans(&field.value).is_empty());
+            let hidden = survey
+                .fields
+                .iter()
+                .filter(|(field, _)| field.is_hidden() || !secrets.spans(&field.value).is_empty());
             overlay.secrets.extend(hidden.map(|(_, rect)| rect));
             // Runs of spaces show as one, and a secret is recognised as it shows.
-            let kept = |(place, unit): &(usize, char)| *unit != ' ' || !survey.text[..*place].ends_with([' ', '\n']);
+            let kept = |(place, unit): &(usize, char)| {
+                *unit != ' ' || !survey.text[..*place].ends_with([' ', '\n'])
+            };
             let (places, shown): (Vec<_>, String) = survey.text.char_indices().filter(kept).unzip();
             let units = |end: usize| {
-                survey.text[..places.get(shown[..end].chars().count()).map_or(survey.text.len(), |place| *place)]
+                survey.text[..places
+                    .get(shown[..end].chars().count())
+                    .map_or(survey.text.len(), |place| *place)]
                     .encode_utf16()
                     .count()
             };
-            spans.extend(secrets.spans(&shown).into_iter().map(|span| [units(span.start), units(span.end)]));
+            spans.extend(
+                secrets
+                    .spans(&shown)
+                    .into_iter()
+                    .map(|span| [units(span.start), units(span.end)]),
+            );
         }
         if !spans.is_empty() {
-            overlay.secrets.extend(self.ask::<Vec<Rect>>(&document, "boxesOfText", json!({"spans": spans})).await?);
+            overlay.secrets.extend(
+                self.ask::<Vec<Rect>>(&document, "boxesOfText", json!({"spans": spans}))
+                    .await?,
+            );
         }
-        for frame in survey.frames.into_iter().map(|frame| document.element(frame)) {
+        for frame in survey
+            .frames
+            .into_iter()
+            .map(|frame| document.element(frame))
+        {
             let origin: FrameOrigin = self.ask_of(&frame, "frameOrigin", json!({})).await?;
             let inner = match self.inner_document(&frame).await? {
-                Some(inner) => self.in_frame(Box::pin(self.survey(inner, 0., origin.height, numbers))).await?,
+                Some(inner) => {
+                    self.in_frame(Box::pin(self.survey(inner, 0., origin.height, numbers)))
+                        .await?
+                }
                 None => None,
             };
             // A frame that cannot be asked may show anything.
-            let inner = inner
-                .unwrap_or(Overlay { numbers: Vec::new(), secrets: vec![Rect(0., 0., origin.width, origin.height)] });
-            overlay
-                .numbers
-                .extend(inner.numbers.into_iter().filter_map(|(number, rect)| Some((number, origin.carry_out(rect)?))));
-            overlay.secrets.extend(inner.secrets.into_iter().filter_map(|rect| origin.carry_out(rect)));
+            let inner = inner.unwrap_or(Overlay {
+                numbers: Vec::new(),
+                secrets: vec![Rect(0., 0., origin.width, origin.height)],
+            });
+            overlay.numbers.extend(
+                inner
+                    .numbers
+                    .into_iter()
+                    .filter_map(|(number, rect)| Some((number, origin.carry_out(rect)?))),
+            );
+            overlay.secrets.extend(
+                inner
+                    .secrets
+                    .into_iter()
+                    .filter_map(|rect| origin.carry_out(rect)),
+            );
         }
         Ok(overlay)
     }
@@ -195,7 +278,10 @@ impl FrameOrigin {
     /// The part of a box that its frame shows, in the coordinates around the frame.
     fn carry_out(&self, Rect(x, y, width, height): Rect) -> Option<Rect> {
         let (left, top) = (x.max(0.), y.max(0.));
-        let (width, height) = ((x + width).min(self.width) - left, (y + height).min(self.height) - top);
+        let (width, height) = (
+            (x + width).min(self.width) - left,
+            (y + height).min(self.height) - top,
+        );
         (width > 0. && height > 0.).then_some(Rect(
             self.x + left * self.scale,
             self.y + top * self.scale,
@@ -209,18 +295,31 @@ impl Overlay {
     fn draw(
         self,
         jpeg: Vec<u8>,
-        Projection { shown, pixels_per_unit }: Projection,
+        Projection {
+            shown,
+            pixels_per_unit,
+        }: Projection,
         viewport: Rect,
     ) -> image::ImageResult<Vec<u8>> {
         if self.numbers.is_empty() && self.secrets.is_empty() {
             return Ok(jpeg);
         }
         let region = |Rect(x, y, width, height): Rect| {
-            Region::scaled(x + viewport.0 - shown.0, y + viewport.1 - shown.1, width, height, pixels_per_unit)
+            Region::scaled(
+                x + viewport.0 - shown.0,
+                y + viewport.1 - shown.1,
+                width,
+                height,
+                pixels_per_unit,
+            )
         };
         let mut image = picture::decode(&jpeg)?;
-        self.secrets.into_iter().for_each(|rect| picture::paint_over(&mut image, region(rect)));
-        self.numbers.into_iter().for_each(|(number, rect)| picture::draw_number(&mut image, region(rect), number));
+        self.secrets
+            .into_iter()
+            .for_each(|rect| picture::paint_over(&mut image, region(rect)));
+        self.numbers
+            .into_iter()
+            .for_each(|(number, rect)| picture::draw_number(&mut image, region(rect), number));
         picture::encode(&image)
     }
 }
@@ -229,6 +328,13 @@ impl Projection {
     pub fn to_page(self, x: f64, y: f64) -> Result<Point> {
         let (x, y) = (x / self.pixels_per_unit, y / self.pixels_per_unit);
         let inside = (0. ..self.shown.2).contains(&x) && (0. ..self.shown.3).contains(&y);
-        if inside { Ok(Point { x: self.shown.0 + x, y: self.shown.1 + y }) } else { Err(Problem::Outside.into()) }
+        if inside {
+            Ok(Point {
+                x: self.shown.0 + x,
+                y: self.shown.1 + y,
+            })
+        } else {
+            Err(Problem::Outside.into())
+        }
     }
 }

@@ -43,7 +43,10 @@ impl Tab {
             Some(target) => {
                 let (element, control) = self.resolve(target, "scroll").await?;
                 if direction.is_none() && control.role != "region" {
-                    return Ok(format!("Scrolled to {}", self.aim(&element, Purpose::Point).await?.label));
+                    return Ok(format!(
+                        "Scrolled to {}",
+                        self.aim(&element, Purpose::Point).await?.label
+                    ));
                 }
                 (element.document, Some(element.number))
             }
@@ -52,9 +55,17 @@ impl Tab {
         mark.document = Some(document.clone());
         let direction = direction.unwrap_or(Direction::Down);
         let vertical = !matches!(direction, Direction::Left | Direction::Right);
-        let before: Position =
-            self.ask(&document, "scrollState", json!({"number": number, "vertical": vertical})).await?;
-        let (scroller, spare) = (document.element(before.number), (before.whole - before.size).max(0.));
+        let before: Position = self
+            .ask(
+                &document,
+                "scrollState",
+                json!({"number": number, "vertical": vertical}),
+            )
+            .await?;
+        let (scroller, spare) = (
+            document.element(before.number),
+            (before.whole - before.size).max(0.),
+        );
         let goal = match direction {
             Direction::Up | Direction::Left => before.at - screens * SCREEN * before.size,
             Direction::Down | Direction::Right => before.at + screens * SCREEN * before.size,
@@ -63,22 +74,38 @@ impl Tab {
         };
         // Going no further than the end keeps the wheel from turning the page behind a region.
         let distance = goal.clamp(before.at.min(0.), spare) - before.at;
-        let (x, y) = if vertical { (0., distance) } else { (distance, 0.) };
+        let (x, y) = if vertical {
+            (0., distance)
+        } else {
+            (distance, 0.)
+        };
         let request = json!({"vertical": vertical, "from": before.at});
         if distance.abs() >= 1. {
-            let point: Option<Point> = self.ask_of(&scroller, "wheelPoint", request.clone()).await?;
+            let point: Option<Point> = self
+                .ask_of(&scroller, "wheelPoint", request.clone())
+                .await?;
             match point.filter(|_| document.owner().is_none()) {
                 Some(point) => self.post([wheel(point, x, y)]).await?,
-                None => self.ask_of(&scroller, "scrollWithoutWheel", json!({"x": x, "y": y})).await?,
+                None => {
+                    self.ask_of(&scroller, "scrollWithoutWheel", json!({"x": x, "y": y}))
+                        .await?
+                }
             }
-            self.ask_of::<()>(&scroller, "scrollEnd", request.clone()).await?;
+            self.ask_of::<()>(&scroller, "scrollEnd", request.clone())
+                .await?;
         }
         let after: Position = self.ask_of(&scroller, "scrollState", request).await?;
-        let rest =
-            if after.more.is_empty() { "all of it is in view".into() } else { format!("there is {}", after.more) };
+        let rest = if after.more.is_empty() {
+            "all of it is in view".into()
+        } else {
+            format!("there is {}", after.more)
+        };
         let way = format!("{direction:?}").to_lowercase();
         Ok(match (after.at - before.at).abs() {
-            ..1. => format!("Nothing moved: {} scrolls no further ({way}); {rest}", after.label),
+            ..1. => format!(
+                "Nothing moved: {} scrolls no further ({way}); {rest}",
+                after.label
+            ),
             _ => format!(
                 "Scrolled {} ({way}) to {:.0}%; {rest}",
                 after.label,

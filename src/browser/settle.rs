@@ -52,8 +52,16 @@ impl AgentAccess {
     pub fn mark(&self) -> Result<Mark> {
         let tab = self.tab()?;
         let mut state = tab.state.lock();
-        (state.stepping, state.reading, state.load.stayed, state.load.became_download) = (true, None, false, false);
-        state.requests.values_mut().for_each(|request| request.matters = false);
+        (
+            state.stepping,
+            state.reading,
+            state.load.stayed,
+            state.load.became_download,
+        ) = (true, None, false, false);
+        state
+            .requests
+            .values_mut()
+            .for_each(|request| request.matters = false);
         Ok(Mark {
             tabs: vec![tab.clone()],
             pages: state.load.pages,
@@ -90,7 +98,8 @@ impl AgentAccess {
         let tab = self.tab()?;
         let state = tab.state.lock();
         let path = |address: &str| address.split(['?', '#']).next().map(str::to_owned);
-        settled.elsewhere = mark.is_left(&tab, &state) || path(&state.address) != path(&mark.address);
+        settled.elsewhere =
+            mark.is_left(&tab, &state) || path(&state.address) != path(&mark.address);
         (settled.stayed, settled.downloaded) = (state.load.stayed, state.load.became_download);
         Ok(settled)
     }
@@ -101,7 +110,12 @@ impl AgentAccess {
             let is_coming = tab.state.lock().awaits_download();
             (!is_coming && browser.downloads.names().is_empty()).then_some(())
         };
-        if browser.shared.until(Instant::now() + DOWNLOAD_PATIENCE, ended).await.is_none() {
+        if browser
+            .shared
+            .until(Instant::now() + DOWNLOAD_PATIENCE, ended)
+            .await
+            .is_none()
+        {
             browser.shared.tell(format!(
                 "Still downloading: {}. A later reply says where it is.",
                 browser.downloads.names().join(", ")
@@ -129,14 +143,23 @@ impl Drop for Mark {
         for tab in &self.tabs {
             let mut state = tab.state.lock();
             state.stepping = false;
-            state.documents.get(&tab.id).into_iter().chain(&self.document).for_each(|document| document.end_step());
+            state
+                .documents
+                .get(&tab.id)
+                .into_iter()
+                .chain(&self.document)
+                .for_each(|document| document.end_step());
         }
     }
 }
 
 impl Tab {
     /// Says whether all is quiet, and whether the page was still busy when patience ran out.
-    async fn settle_once(&self, mark: &Mark, patience: &mut Option<(u32, Instant)>) -> Result<(bool, bool)> {
+    async fn settle_once(
+        &self,
+        mark: &Mark,
+        patience: &mut Option<(u32, Instant)>,
+    ) -> Result<(bool, bool)> {
         self.arrival().await?;
         let (pages, loaded) = {
             let state = self.state.lock();
@@ -145,17 +168,33 @@ impl Tab {
         if loaded {
             self.parsing().await?;
         }
-        let fresh_patience = (pages, Instant::now() + if loaded { LOAD_PATIENCE } else { STEP_PATIENCE });
-        let deadline = patience.insert(patience.filter(|(page, _)| *page == pages).unwrap_or(fresh_patience)).1;
+        let fresh_patience = (
+            pages,
+            Instant::now() + if loaded { LOAD_PATIENCE } else { STEP_PATIENCE },
+        );
+        let deadline = patience
+            .insert(
+                patience
+                    .filter(|(page, _)| *page == pages)
+                    .unwrap_or(fresh_patience),
+            )
+            .1;
         if self.state.lock().load.shows_error {
             return Ok((true, false));
         }
 
         let (top, asked) = (self.top().await?, Instant::now());
         let request = json!({"loaded": loaded, "busyMs": deadline.saturating_duration_since(asked).as_millis() as u64});
-        let frame = mark.document.as_ref().filter(|document| !loaded && !Arc::ptr_eq(document, &top));
+        let frame = mark
+            .document
+            .as_ref()
+            .filter(|document| !loaded && !Arc::ptr_eq(document, &top));
         let mut busy = false;
-        for document in frame.into_iter().chain([&top]).filter(|_| loaded || !mark.is_calm) {
+        for document in frame
+            .into_iter()
+            .chain([&top])
+            .filter(|_| loaded || !mark.is_calm)
+        {
             busy |= self
                 .unless_leaving(self.ask::<InPage>(document, "settle", request.clone()))
                 .await?
@@ -163,16 +202,28 @@ impl Tab {
         }
 
         let is_working = |state: &TabState| {
-            state.requests.values().any(|request| request.is_awaited() && request.started >= mark.time)
-                || state.loading_frames.values().any(|started| *started >= mark.time)
+            state
+                .requests
+                .values()
+                .any(|request| request.is_awaited() && request.started >= mark.time)
+                || state
+                    .loading_frames
+                    .values()
+                    .any(|started| *started >= mark.time)
         };
         let was_working = is_working(&self.state.lock());
-        let in_time =
-            self.wait(deadline, |state| (!is_working(state) || state.load.is_leaving()).then_some(())).await?.is_some();
+        let in_time = self
+            .wait(deadline, |state| {
+                (!is_working(state) || state.load.is_leaving()).then_some(())
+            })
+            .await?
+            .is_some();
         let state = self.state.lock();
         let last_look = if mark.is_calm { mark.time } else { asked };
         let answered = was_working || state.last_answer.is_some_and(|answer| answer > last_look);
-        let quiet = !state.load.is_leaving() && state.load.pages == pages && (!answered || Instant::now() >= deadline);
+        let quiet = !state.load.is_leaving()
+            && state.load.pages == pages
+            && (!answered || Instant::now() >= deadline);
         Ok((quiet, busy || (!in_time && !loaded)))
     }
 }

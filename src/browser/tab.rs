@@ -5,16 +5,21 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::emulation::{
-    ClearDeviceMetricsOverrideParams, SetDeviceMetricsOverrideParams, SetFocusEmulationEnabledParams,
+    ClearDeviceMetricsOverrideParams, SetDeviceMetricsOverrideParams,
+    SetFocusEmulationEnabledParams,
 };
 use chromiumoxide::cdp::browser_protocol::fetch::{
-    self, AuthChallengeResponse, AuthChallengeResponseResponse, ContinueWithAuthParams, RequestPattern,
+    self, AuthChallengeResponse, AuthChallengeResponseResponse, ContinueWithAuthParams,
+    RequestPattern,
 };
 use chromiumoxide::cdp::browser_protocol::network::{self, ResourceType};
 use chromiumoxide::cdp::browser_protocol::page::{
-    self, AddScriptToEvaluateOnNewDocumentParams, HandleJavaScriptDialogParams, SetInterceptFileChooserDialogParams,
+    self, AddScriptToEvaluateOnNewDocumentParams, HandleJavaScriptDialogParams,
+    SetInterceptFileChooserDialogParams,
 };
-use chromiumoxide::cdp::js_protocol::runtime::{self, AddBindingParams, RunIfWaitingForDebuggerParams};
+use chromiumoxide::cdp::js_protocol::runtime::{
+    self, AddBindingParams, RunIfWaitingForDebuggerParams,
+};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
@@ -40,12 +45,23 @@ pub struct Tab {
 
 impl Tab {
     pub(super) fn start(shared: Arc<Shared>, attached: &Attached) -> Self {
-        let (id, opener) = (attached.target_info.target_id.clone(), attached.target_info.opener_id.clone());
-        let mut state = TabState { address: "about:blank".into(), ..TabState::default() };
+        let (id, opener) = (
+            attached.target_info.target_id.clone(),
+            attached.target_info.opener_id.clone(),
+        );
+        let mut state = TabState {
+            address: "about:blank".into(),
+            ..TabState::default()
+        };
         state.load.parsed = true;
         state.load.asked = opener.as_ref().map(|_| Instant::now());
-        let tab =
-            Self { id, opener, channel: shared.chromium.root.to(&attached.session_id), shared, state: state.into() };
+        let tab = Self {
+            id,
+            opener,
+            channel: shared.chromium.root.to(&attached.session_id),
+            shared,
+            state: state.into(),
+        };
         tab.lay_out();
         tab.channel.tell(SetFocusEmulationEnabledParams::new(true));
         tab.set_up(&tab.channel);
@@ -55,11 +71,15 @@ impl Tab {
     /// Gives the page its size.
     pub(super) fn lay_out(&self) {
         match *self.shared.phone_screen.lock() {
-            Some((width, height)) => self.channel.tell(SetDeviceMetricsOverrideParams::new(width, height, 2, false)),
-            None if self.shared.chromium.launch.show_window => {
-                self.channel.tell(ClearDeviceMetricsOverrideParams::default())
-            }
-            None => self.channel.tell(SetDeviceMetricsOverrideParams::new(VIEWPORT.0, VIEWPORT.1, 1, false)),
+            Some((width, height)) => self
+                .channel
+                .tell(SetDeviceMetricsOverrideParams::new(width, height, 2, false)),
+            None if self.shared.chromium.launch.show_window => self
+                .channel
+                .tell(ClearDeviceMetricsOverrideParams::default()),
+            None => self.channel.tell(SetDeviceMetricsOverrideParams::new(
+                VIEWPORT.0, VIEWPORT.1, 1, false,
+            )),
         }
     }
 
@@ -88,18 +108,35 @@ impl Tab {
         channel.tell(script(document::ISOLATED_SCRIPT, Some(document::WORLD)));
         channel.tell(script(document::MAIN_WORLD_SCRIPT, None));
         channel.tell(self.shared.chromium.identity.clone());
-        channel.tell(SetInterceptFileChooserDialogParams::new(!self.shared.chromium.launch.show_window));
+        channel.tell(SetInterceptFileChooserDialogParams::new(
+            !self.shared.chromium.launch.show_window,
+        ));
         self.intercept(channel);
         // Workers are attached only to be let go: Chromium holds them back even when they are filtered out.
-        channel.tell(attach_to(&["iframe", "worker", "service_worker", "worklet"]));
+        channel.tell(attach_to(&[
+            "iframe",
+            "worker",
+            "service_worker",
+            "worklet",
+        ]));
         channel.tell(RunIfWaitingForDebuggerParams::default());
     }
 
     /// Pages pause for the site lists. A profile's checkpoint knows no one session's lists, so there all requests do.
     fn intercept(&self, channel: &Channel) {
-        let resource_type = self.shared.has_own_checkpoint().then_some(ResourceType::Document);
-        let pattern = RequestPattern { url_pattern: None, resource_type, request_stage: None };
-        channel.tell(fetch::EnableParams { patterns: Some(vec![pattern]), handle_auth_requests: Some(true) });
+        let resource_type = self
+            .shared
+            .has_own_checkpoint()
+            .then_some(ResourceType::Document);
+        let pattern = RequestPattern {
+            url_pattern: None,
+            resource_type,
+            request_stage: None,
+        };
+        channel.tell(fetch::EnableParams {
+            patterns: Some(vec![pattern]),
+            handle_auth_requests: Some(true),
+        });
     }
 
     pub(super) fn owns(&self, session: &str) -> bool {
@@ -108,7 +145,9 @@ impl Tab {
 
     pub(super) fn has_frame(&self, frame: &str) -> bool {
         let state = self.state.lock();
-        self.id == frame || state.documents.contains_key(frame) || state.loading_frames.contains_key(frame)
+        self.id == frame
+            || state.documents.contains_key(frame)
+            || state.loading_frames.contains_key(frame)
     }
 
     pub(super) fn info(&self, current: bool) -> TabInfo {
@@ -144,7 +183,12 @@ impl Tab {
             return Some(Error::Ended);
         }
         let state = self.state.lock();
-        state.end.clone().or_else(|| state.dialog.clone().map(|dialog| Error::Dialog(dialog.into())))
+        state.end.clone().or_else(|| {
+            state
+                .dialog
+                .clone()
+                .map(|dialog| Error::Dialog(dialog.into()))
+        })
     }
 
     pub(super) async fn race<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
@@ -162,10 +206,13 @@ impl Tab {
 
     /// Like [`Self::race`], but gives `None` as soon as the page is leaving, has left or shows a pop-up. Chromium holds
     /// commands back while a tab navigates.
-    pub(super) async fn unless_leaving<T>(&self, work: impl Future<Output = Result<T>>) -> Result<Option<T>> {
-        let leaving = self
-            .shared
-            .until(Instant::now() + 2 * ANSWER_DEADLINE, || self.state.lock().load.pending.as_ref().map(drop));
+    pub(super) async fn unless_leaving<T>(
+        &self,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<Option<T>> {
+        let leaving = self.shared.until(Instant::now() + 2 * ANSWER_DEADLINE, || {
+            self.state.lock().load.pending.as_ref().map(drop)
+        });
         tokio::select! {
             biased;
             done = work => match done {
@@ -183,7 +230,11 @@ impl Tab {
         mut check: impl FnMut(&mut TabState) -> Option<T>,
     ) -> Result<Option<T>> {
         self.shared
-            .until(deadline, || self.obstacle().map(Err).or_else(|| check(&mut self.state.lock()).map(Ok)))
+            .until(deadline, || {
+                self.obstacle()
+                    .map(Err)
+                    .or_else(|| check(&mut self.state.lock()).map(Ok))
+            })
             .await
             .transpose()
     }
@@ -191,7 +242,11 @@ impl Tab {
     /// The top frame's document, once no other is on its way.
     pub(super) async fn top(&self) -> Result<Arc<Document>> {
         self.arrival().await?;
-        let found = self.wait(Instant::now() + ANSWER_DEADLINE, |state| state.documents.get(&self.id).cloned()).await?;
+        let found = self
+            .wait(Instant::now() + ANSWER_DEADLINE, |state| {
+                state.documents.get(&self.id).cloned()
+            })
+            .await?;
         self.state.lock().frozen |= found.is_none();
         found.ok_or(Error::Frozen)
     }
@@ -205,13 +260,23 @@ impl Tab {
             let DialogAnswer::SignIn { user, password } = answer else {
                 return self.channel.tell(no_sign_in(request.clone()));
             };
-            [&user, &password].into_iter().for_each(|typed| self.shared.setup.secrets.lock().learn(typed));
+            [&user, &password]
+                .into_iter()
+                .for_each(|typed| self.shared.setup.secrets.lock().learn(typed));
             let response = AuthChallengeResponseResponse::ProvideCredentials;
-            let response = AuthChallengeResponse { response, username: Some(user), password: Some(password) };
-            return self.channel.tell(ContinueWithAuthParams::new(request.clone(), response));
+            let response = AuthChallengeResponse {
+                response,
+                username: Some(user),
+                password: Some(password),
+            };
+            return self
+                .channel
+                .tell(ContinueWithAuthParams::new(request.clone(), response));
         }
         let (accept, words) = match answer {
-            DialogAnswer::Accept(words) => (true, words.unwrap_or_else(|| dialog.suggestion.clone())),
+            DialogAnswer::Accept(words) => {
+                (true, words.unwrap_or_else(|| dialog.suggestion.clone()))
+            }
             _ => (false, String::new()),
         };
         if dialog.kind == DialogKind::Leave {
@@ -219,10 +284,16 @@ impl Tab {
             state.load.stayed = !accept;
             state.load.pending.take_if(|_| !accept);
         }
-        self.channel.tell(HandleJavaScriptDialogParams { accept, prompt_text: Some(words) });
+        self.channel.tell(HandleJavaScriptDialogParams {
+            accept,
+            prompt_text: Some(words),
+        });
     }
 }
 
 pub fn no_sign_in(request: String) -> ContinueWithAuthParams {
-    ContinueWithAuthParams::new(request, AuthChallengeResponse::new(AuthChallengeResponseResponse::CancelAuth))
+    ContinueWithAuthParams::new(
+        request,
+        AuthChallengeResponse::new(AuthChallengeResponseResponse::CancelAuth),
+    )
 }

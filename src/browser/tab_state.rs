@@ -125,19 +125,26 @@ pub enum DialogAnswer {
 
 impl Load {
     pub fn is_leaving(&self) -> bool {
-        self.pending.is_some() || self.asked.is_some_and(|asked| asked.elapsed() < TIME_TO_BEGIN)
+        self.pending.is_some()
+            || self
+                .asked
+                .is_some_and(|asked| asked.elapsed() < TIME_TO_BEGIN)
     }
 }
 
 impl Request {
     pub fn is_awaited(&self) -> bool {
-        self.matters && self.last_heard.is_none_or(|heard| heard.elapsed() < SILENCE)
+        self.matters
+            && self
+                .last_heard
+                .is_none_or(|heard| heard.elapsed() < SILENCE)
     }
 }
 
 impl TabState {
     pub fn awaits_download(&self) -> bool {
-        self.download_asked.is_some_and(|asked| asked.elapsed() < TIME_TO_BEGIN)
+        self.download_asked
+            .is_some_and(|asked| asked.elapsed() < TIME_TO_BEGIN)
     }
 
     pub fn retitle(&mut self, title: &str) {
@@ -157,9 +164,16 @@ impl fmt::Display for Dialog {
         match self.kind {
             DialogKind::Alert => write!(out, "a pop-up that says \"{}\"", self.message),
             DialogKind::Confirm => write!(out, "a pop-up that asks \"{}\"", self.message),
-            DialogKind::Prompt => write!(out, "a pop-up that wants an answer to \"{}\"", self.message),
-            DialogKind::Leave => write!(out, "a pop-up that asks whether to leave with unsaved changes"),
-            DialogKind::SignIn { .. } => write!(out, "a pop-up that asks for a user name and password"),
+            DialogKind::Prompt => {
+                write!(out, "a pop-up that wants an answer to \"{}\"", self.message)
+            }
+            DialogKind::Leave => write!(
+                out,
+                "a pop-up that asks whether to leave with unsaved changes"
+            ),
+            DialogKind::SignIn { .. } => {
+                write!(out, "a pop-up that asks for a user name and password")
+            }
         }
     }
 }

@@ -60,7 +60,9 @@ struct Candidate {
 impl AgentAccess {
     /// Fails for a number that is not of the current tab, or whose element now reads as another.
     pub(super) fn check_number(&self, target: &Target) -> Result<()> {
-        let Target::Number(number) = *target else { return Ok(()) };
+        let Target::Number(number) = *target else {
+            return Ok(());
+        };
         let (current, tabs) = (self.tab()?, self.browser.tabs.lock().open.clone());
         match tabs.iter().position(|tab| tab.holder_of(number).is_some()) {
             Some(place) if tabs[place].id == current.id => Ok(()),
@@ -75,11 +77,20 @@ impl AgentAccess {
 
 impl Tab {
     fn holder_of(&self, number: u32) -> Option<Arc<Document>> {
-        self.state.lock().documents.values().find(|document| document.has(number)).cloned()
+        self.state
+            .lock()
+            .documents
+            .values()
+            .find(|document| document.has(number))
+            .cloned()
     }
 
     /// `action` breaks a tie between names: a field is meant for typing, a region for scrolling.
-    pub(super) async fn resolve(&self, target: &Target, action: &str) -> Result<(Element, Control)> {
+    pub(super) async fn resolve(
+        &self,
+        target: &Target,
+        action: &str,
+    ) -> Result<(Element, Control)> {
         self.resolve_by("inspect", target, action).await
     }
 
@@ -87,14 +98,23 @@ impl Tab {
         self.resolve_by("inspectForTyping", target, "type").await
     }
 
-    async fn resolve_by(&self, call: &str, target: &Target, action: &str) -> Result<(Element, Control)> {
+    async fn resolve_by(
+        &self,
+        call: &str,
+        target: &Target,
+        action: &str,
+    ) -> Result<(Element, Control)> {
         let top = self.top().await?;
         let element = match target {
-            Target::Number(number) => self.holder_of(*number).ok_or(Error::StaleNumber(*number))?.element(*number),
+            Target::Number(number) => self
+                .holder_of(*number)
+                .ok_or(Error::StaleNumber(*number))?
+                .element(*number),
             Target::Name(name) => self.locate(top, name, action).await?,
             Target::Point(x, y) => self.aim_at_pixel(*x, *y).await?.element,
         };
-        let request = json!({"action": action, "mustBeAsSeen": matches!(target, Target::Number(_))});
+        let request =
+            json!({"action": action, "mustBeAsSeen": matches!(target, Target::Number(_))});
         let control: Control = self.ask_of(&element, call, request).await?;
         Ok((element.document.element(control.number), control))
     }
@@ -109,7 +129,11 @@ impl Tab {
         let (mut documents, mut found) = (vec![top], Vec::new());
         while let Some(document) = documents.pop() {
             let asked = self.ask::<Located>(&document, "locate", request.clone());
-            let located = if document.owner().is_none() { Some(asked.await?) } else { self.in_frame(asked).await? };
+            let located = if document.owner().is_none() {
+                Some(asked.await?)
+            } else {
+                self.in_frame(asked).await?
+            };
             let Some(located) = located else { continue };
             for frame in &located.frames {
                 documents.extend(self.inner_document(&document.element(*frame)).await?);
@@ -124,15 +148,28 @@ impl Tab {
             .ok_or_else(|| Error::NoSuchName(one_line(name, 100)))?;
         found.retain(|(_, located)| rank(located) == Some(best));
         let count = found.iter().map(|(_, located)| located.count).sum();
-        let candidates: Vec<_> = found.iter().flat_map(|(_, located)| &located.candidates).collect();
+        let candidates: Vec<_> = found
+            .iter()
+            .flat_map(|(_, located)| &located.candidates)
+            .collect();
         let first = candidates[0];
         let lead_to_one_place = count == candidates.len()
             && !first.address.is_empty()
-            && candidates.iter().all(|other| other.address == first.address);
+            && candidates
+                .iter()
+                .all(|other| other.address == first.address);
         if count == 1 || lead_to_one_place {
             return Ok(found[0].0.element(first.number));
         }
-        let some: Vec<_> = candidates.iter().take(8).map(|candidate| &*candidate.label).collect();
-        Err(Error::Ambiguous { name: one_line(name, 100), count, some: some.join(", ") })
+        let some: Vec<_> = candidates
+            .iter()
+            .take(8)
+            .map(|candidate| &*candidate.label)
+            .collect();
+        Err(Error::Ambiguous {
+            name: one_line(name, 100),
+            count,
+            some: some.join(", "),
+        })
     }
 }

@@ -14,18 +14,34 @@ use crate::guard::files::{self, Refusal};
 const CHOOSER_DEADLINE: Duration = Duration::from_secs(2);
 
 impl Tab {
-    pub(super) async fn upload(&self, target: &Target, files: &[PathBuf], mark: &mut Mark) -> Result<String> {
-        let paths: Vec<_> = files.iter().map(|file| self.clear_upload(file)).collect::<Result<_>>()?;
+    pub(super) async fn upload(
+        &self,
+        target: &Target,
+        files: &[PathBuf],
+        mark: &mut Mark,
+    ) -> Result<String> {
+        let paths: Vec<_> = files
+            .iter()
+            .map(|file| self.clear_upload(file))
+            .collect::<Result<_>>()?;
         let (element, control) = self.resolve(target, "upload").await?;
         mark.document = Some(element.document.clone());
-        let mut give =
-            SetFileInputFilesParams::new(paths.iter().map(|path| path.to_string_lossy().into_owned()).collect());
+        let mut give = SetFileInputFilesParams::new(
+            paths
+                .iter()
+                .map(|path| path.to_string_lossy().into_owned())
+                .collect(),
+        );
         let channel = if control.role == "file" {
             if control.disabled || (paths.len() > 1 && !control.multiple) {
                 return Err(Error::Refused(format!(
                     "{} {}",
                     control.label,
-                    if control.disabled { "is disabled" } else { "takes one file" }
+                    if control.disabled {
+                        "is disabled"
+                    } else {
+                        "takes one file"
+                    }
                 )));
             }
             self.expect(&element, "any").await?;
@@ -34,20 +50,39 @@ impl Tab {
         } else {
             self.state.lock().chooser = None;
             // In a shown window the chooser is otherwise the person's.
-            element.document.channel.tell(SetInterceptFileChooserDialogParams::new(true));
-            self.click_at(&self.aim(&element, Purpose::Press).await?, Button::Left, 1, &[]).await?;
-            let chooser = self.wait(Instant::now() + CHOOSER_DEADLINE, |state| state.chooser.take()).await?;
             element
                 .document
                 .channel
-                .tell(SetInterceptFileChooserDialogParams::new(!self.shared.chromium.launch.show_window));
-            let (channel, field) = chooser.ok_or_else(|| Error::NoChooser(control.label.clone()))?;
+                .tell(SetInterceptFileChooserDialogParams::new(true));
+            self.click_at(
+                &self.aim(&element, Purpose::Press).await?,
+                Button::Left,
+                1,
+                &[],
+            )
+            .await?;
+            let chooser = self
+                .wait(Instant::now() + CHOOSER_DEADLINE, |state| {
+                    state.chooser.take()
+                })
+                .await?;
+            element
+                .document
+                .channel
+                .tell(SetInterceptFileChooserDialogParams::new(
+                    !self.shared.chromium.launch.show_window,
+                ));
+            let (channel, field) =
+                chooser.ok_or_else(|| Error::NoChooser(control.label.clone()))?;
             give.backend_node_id = Some(BackendNodeId::new(field));
             channel
         };
         self.unless_leaving(self.race(channel.call(give))).await?;
-        let names: Vec<_> =
-            paths.iter().filter_map(|path| path.file_name()).map(|name| format!("\"{}\"", name.display())).collect();
+        let names: Vec<_> = paths
+            .iter()
+            .filter_map(|path| path.file_name())
+            .map(|name| format!("\"{}\"", name.display()))
+            .collect();
         Ok(format!("Gave {} to {}", names.join(", "), control.label))
     }
 
@@ -55,7 +90,12 @@ impl Tab {
         let folder = &self.shared.setup.folder;
         let missing = || Refusal::Missing(named.clone(), folder.clone());
         let real_folder = folder.canonicalize().map_err(|_| missing())?;
-        let real = folder.join(named).canonicalize().ok().filter(|real| real.is_file()).ok_or_else(missing)?;
+        let real = folder
+            .join(named)
+            .canonicalize()
+            .ok()
+            .filter(|real| real.is_file())
+            .ok_or_else(missing)?;
         Ok(files::clear_upload(named, real, &real_folder)?)
     }
 }

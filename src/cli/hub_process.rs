@@ -16,13 +16,20 @@ const TAKE_OVER_DEADLINE: Duration = Duration::from_secs(15);
 pub fn without_window(home: Home, until_idle: bool) -> Result<()> {
     let Some(lock) = home.lock()? else {
         // Several bridges may start a hub at once, and all but one lose.
-        return if until_idle { Ok(()) } else { Err(Error::Running(home.path().into())) };
+        return if until_idle {
+            Ok(())
+        } else {
+            Err(Error::Running(home.path().into()))
+        };
     };
     let runtime = runtime()?;
     let (hub, server) = runtime.block_on(start(home, lock))?;
     if !until_idle {
         hub.settings()?;
-        say(&format!("Errand is running without a window, in {}.", hub.home.path().display()))?;
+        say(&format!(
+            "Errand is running without a window, in {}.",
+            hub.home.path().display()
+        ))?;
     }
     runtime.block_on(serve(hub, server, until_idle));
     runtime.shutdown_background();
@@ -34,7 +41,9 @@ pub fn with_window(home: Home, background: bool) -> Result<()> {
         return Err(Error::NoDisplay);
     }
     let runtime = runtime()?;
-    let Some(lock) = runtime.block_on(take_over(&home, background))? else { return Ok(()) };
+    let Some(lock) = runtime.block_on(take_over(&home, background))? else {
+        return Ok(());
+    };
     let (hub, server) = runtime.block_on(start(home, lock))?;
     hub.announce_window();
     let serving = runtime.spawn(serve(hub.clone(), server, false));
@@ -65,11 +74,18 @@ async fn take_over(home: &Home, background: bool) -> Result<Option<Lock>> {
 
 async fn start(home: Home, lock: Lock) -> Result<(Arc<Hub>, Server)> {
     let hub = Hub::open(home, lock)?;
-    let server = Server::bind(hub.clone()).map_err(|cause| Error::Socket(hub.home.socket(), cause))?;
+    let server =
+        Server::bind(hub.clone()).map_err(|cause| Error::Socket(hub.home.socket(), cause))?;
     let (logging, usual) = (hub.clone(), std::panic::take_hook());
     std::panic::set_hook(Box::new(move |panic| {
         // Its message may quote a page, so only the place is logged.
-        logging.log(&format!("Panic at {}", panic.location().map(ToString::to_string).unwrap_or_default()));
+        logging.log(&format!(
+            "Panic at {}",
+            panic
+                .location()
+                .map(ToString::to_string)
+                .unwrap_or_default()
+        ));
         usual(panic);
     }));
     let quitting = hub.quitting.clone();
@@ -85,7 +101,11 @@ async fn serve(hub: Arc<Hub>, server: Server, until_idle: bool) {
         hub.clone(),
         errand_platform::process::own_program().unwrap_or_else(|_| "errand".into()),
     ));
-    tokio::spawn(hub.quitting.clone().run_until_cancelled_owned(phone::serve(hub.clone())));
+    tokio::spawn(
+        hub.quitting
+            .clone()
+            .run_until_cancelled_owned(phone::serve(hub.clone())),
+    );
     server.run(until_idle).await;
     hub.quitting.cancel();
     let _ = agents.await;

@@ -88,7 +88,9 @@ enum Error {
     NoDisplay,
     #[error("Errand is running already, in {0}. `errand quit` ends it.")]
     Running(std::path::PathBuf),
-    #[error("Errand cannot listen on {0}: {1}. If that path is long, set ERRAND_HOME to a shorter one.")]
+    #[error(
+        "Errand cannot listen on {0}: {1}. If that path is long, set ERRAND_HOME to a shorter one."
+    )]
     Socket(std::path::PathBuf, io::Error),
     #[error("Errand was asked to quit, and has not ended yet.")]
     StillRunning,
@@ -98,7 +100,9 @@ enum Error {
     Tool(String),
     #[error("There is no provider \"{0}\". `errand settings get search.order` lists them.")]
     UnknownProvider(String),
-    #[error("There is no agent \"{0}\". Name claude, codex, gemini or opencode, or none for the JSON.")]
+    #[error(
+        "There is no agent \"{0}\". Name claude, codex, gemini or opencode, or none for the JSON."
+    )]
     UnknownAgent(String),
     #[error("A phone is paired by the person, so this runs only on an interactive terminal.")]
     NotInteractive,
@@ -135,12 +139,21 @@ pub fn main() -> ExitCode {
         Err(Error::Io(cause)) if cause.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(error) => {
             let _ = writeln!(io::stderr(), "{error}");
-            if matches!(error, Error::NothingFound) { ExitCode::from(3) } else { ExitCode::FAILURE }
+            if matches!(error, Error::NothingFound) {
+                ExitCode::from(3)
+            } else {
+                ExitCode::FAILURE
+            }
         }
     }
 }
 
-fn run(Arguments { background, command }: Arguments) -> Result<()> {
+fn run(
+    Arguments {
+        background,
+        command,
+    }: Arguments,
+) -> Result<()> {
     let home = Home::open;
     match command {
         None => hub_process::with_window(home()?, background),
@@ -157,14 +170,20 @@ fn run(Arguments { background, command }: Arguments) -> Result<()> {
         }
         Some(Command::ParsePdf) => Ok(pdf::serve()?),
         Some(Command::Stop) => block_on(command_hub(&home()?, mcp::Command::Stop, "Stopped.")),
-        Some(Command::Quit) => block_on(command_hub(&home()?, mcp::Command::Quit, "Errand has ended.")),
+        Some(Command::Quit) => block_on(command_hub(
+            &home()?,
+            mcp::Command::Quit,
+            "Errand has ended.",
+        )),
         Some(Command::Settings { command }) => settings::run(&home()?, command),
         Some(Command::Doctor { self_test }) => doctor::run(&home()?, self_test),
     }
 }
 
 fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
     let outcome = runtime.block_on(work);
     // A read of stdin cannot be interrupted.
     runtime.shutdown_background();
@@ -172,7 +191,9 @@ fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
 }
 
 async fn command_hub(home: &Home, command: mcp::Command, done: &str) -> Result<()> {
-    let Some(link) = Link::connect(home).await else { return say("Errand is not running.") };
+    let Some(link) = Link::connect(home).await else {
+        return say("Errand is not running.");
+    };
     let (quits, asked) = (matches!(command, mcp::Command::Quit), Instant::now());
     match link.command(command).await {
         Err(mcp::Error::Lost) if quits => {}
@@ -180,7 +201,9 @@ async fn command_hub(home: &Home, command: mcp::Command, done: &str) -> Result<(
     }
     while quits
         && home.lock()?.is_none()
-        && Link::connect(home).await.is_none_or(|_| asked.elapsed() < Duration::from_secs(1))
+        && Link::connect(home)
+            .await
+            .is_none_or(|_| asked.elapsed() < Duration::from_secs(1))
     {
         if asked.elapsed() > QUIT_DEADLINE {
             return Err(Error::StillRunning);
@@ -200,5 +223,13 @@ fn is_interactive() -> bool {
 
 fn confirm(question: &str) -> Result<bool> {
     write!(io::stderr(), "{question} [y/N] ")?;
-    Ok(["y", "yes"].contains(&&*io::stdin().lines().next().transpose()?.unwrap_or_default().trim().to_lowercase()))
+    Ok(["y", "yes"].contains(
+        &&*io::stdin()
+            .lines()
+            .next()
+            .transpose()?
+            .unwrap_or_default()
+            .trim()
+            .to_lowercase(),
+    ))
 }

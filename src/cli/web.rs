@@ -84,11 +84,23 @@ pub async fn search(home: &Home, search: Search) -> Result<()> {
     let answer = call(home, "web_search", arguments, search.json).await?;
     let results: Vec<Hit> = serde_json::from_value(answer["results"].clone()).unwrap_or_default();
     if !search.json {
-        let (title, address, faint) =
-            (styled(Style::new().bold()), styled(AnsiColor::Blue.on_default()), styled(Style::new().dimmed()));
+        let (title, address, faint) = (
+            styled(Style::new().bold()),
+            styled(AnsiColor::Blue.on_default()),
+            styled(Style::new().dimmed()),
+        );
         for (number, hit) in (1..).zip(&results) {
-            let facts = hit.date.iter().chain([&hit.kind]).map(String::as_str).collect::<Vec<_>>().join(", ");
-            let text = hit.answer.clone().unwrap_or_else(|| shorten(&hit.snippet, SNIPPET_BYTES));
+            let facts = hit
+                .date
+                .iter()
+                .chain([&hit.kind])
+                .map(String::as_str)
+                .collect::<Vec<_>>()
+                .join(", ");
+            let text = hit
+                .answer
+                .clone()
+                .unwrap_or_else(|| shorten(&hit.snippet, SNIPPET_BYTES));
             writeln!(
                 io::stdout(),
                 "{number:>3}. {} {}\n     {}\n     {}\n",
@@ -98,20 +110,31 @@ pub async fn search(home: &Home, search: Search) -> Result<()> {
                 printable(&text)
             )?;
         }
-        let notes = answer["notes"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let notes = answer["notes"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str);
         writeln!(
             io::stderr(),
             "{}",
             printable(
-                &[format!("From {}.", answer["provider"].as_str().unwrap_or_default())]
-                    .into_iter()
-                    .chain(notes.map(String::from))
-                    .collect::<Vec<_>>()
-                    .join(" ")
+                &[format!(
+                    "From {}.",
+                    answer["provider"].as_str().unwrap_or_default()
+                )]
+                .into_iter()
+                .chain(notes.map(String::from))
+                .collect::<Vec<_>>()
+                .join(" ")
             )
         )?;
     }
-    if results.is_empty() { Err(Error::NothingFound) } else { Ok(()) }
+    if results.is_empty() {
+        Err(Error::NothingFound)
+    } else {
+        Ok(())
+    }
 }
 
 pub async fn read(home: &Home, read: Read) -> Result<()> {
@@ -119,9 +142,16 @@ pub async fn read(home: &Home, read: Read) -> Result<()> {
     let field = |name: &str| page[name].as_str().filter(|text| !text.is_empty());
     if !read.json {
         // Only the content goes to stdout, so that it can be piped.
-        let heading: Vec<_> = ["title", "address", "date", "remark"].into_iter().filter_map(field).collect();
+        let heading: Vec<_> = ["title", "address", "date", "remark"]
+            .into_iter()
+            .filter_map(field)
+            .collect();
         writeln!(io::stderr(), "{}\n", printable(&heading.join("\n")))?;
-        writeln!(io::stdout(), "{}", printable(field("content").unwrap_or_default()))?;
+        writeln!(
+            io::stdout(),
+            "{}",
+            printable(field("content").unwrap_or_default())
+        )?;
     }
     field("content").map(drop).ok_or(Error::NothingFound)
 }
@@ -133,7 +163,9 @@ async fn call(home: &Home, tool: &str, arguments: Value, prints_json: bool) -> R
         writeln!(
             io::stdout(),
             "{:#}",
-            outcome.as_ref().map_or_else(|error| json!({"error": error.to_string()}), Value::clone)
+            outcome
+                .as_ref()
+                .map_or_else(|error| json!({"error": error.to_string()}), Value::clone)
         )?;
     }
     outcome
@@ -150,16 +182,29 @@ async fn converse(home: &Home, tool: &str, arguments: Value) -> Result<Value> {
     let (can_elicit, mut waits) = (super::is_interactive(), false);
     for id in 0..MOST_CALLS {
         let name = if waits { "wait_for_person" } else { tool };
-        let mut outgoing =
-            Some(ToHub::Call { id, tool: name.into(), arguments: arguments.clone(), can_elicit, wants_data: true });
+        let mut outgoing = Some(ToHub::Call {
+            id,
+            tool: name.into(),
+            arguments: arguments.clone(),
+            can_elicit,
+            wants_data: true,
+        });
         while let Some(message) = outgoing.take() {
-            link.outgoing.send(message).await.map_err(|_| mcp::Error::Lost)?;
+            link.outgoing
+                .send(message)
+                .await
+                .map_err(|_| mcp::Error::Lost)?;
             match link.incoming.next().await {
                 Some(Ok(FromHub::Elicit { message, .. })) => {
-                    outgoing =
-                        Some(ToHub::Elicited { id, accepted: super::confirm(&printable(&message))?, words: None })
+                    outgoing = Some(ToHub::Elicited {
+                        id,
+                        accepted: super::confirm(&printable(&message))?,
+                        words: None,
+                    })
                 }
-                Some(Ok(FromHub::Finished { data: Some(data), .. })) => return Ok(data.as_value().clone()),
+                Some(Ok(FromHub::Finished {
+                    data: Some(data), ..
+                })) => return Ok(data.as_value().clone()),
                 Some(Ok(FromHub::Finished { text, is_error, .. }))
                     if is_error || text.as_str().contains("did not allow") =>
                 {
@@ -167,7 +212,11 @@ async fn converse(home: &Home, tool: &str, arguments: Value) -> Result<Value> {
                 }
                 Some(Ok(FromHub::Finished { text, .. })) => {
                     waits = text.as_str().contains("Waiting for the person:");
-                    waits.then(|| writeln!(io::stderr(), "Waiting for your answer in Errand's window.")).transpose()?;
+                    waits
+                        .then(|| {
+                            writeln!(io::stderr(), "Waiting for your answer in Errand's window.")
+                        })
+                        .transpose()?;
                 }
                 _ => return Err(mcp::Error::Lost.into()),
             }
@@ -178,10 +227,17 @@ async fn converse(home: &Home, tool: &str, arguments: Value) -> Result<Value> {
 
 /// Outside text must not steer the terminal.
 fn printable(text: &str) -> String {
-    text.replace(|character: char| character.is_control() && !"\n\t".contains(character), "")
+    text.replace(
+        |character: char| character.is_control() && !"\n\t".contains(character),
+        "",
+    )
 }
 
 fn styled(style: Style) -> impl Fn(&str) -> String {
-    let style = if io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none() { style } else { Style::new() };
+    let style = if io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none() {
+        style
+    } else {
+        Style::new()
+    };
     move |text| format!("{style}{}{style:#}", printable(text))
 }

@@ -83,9 +83,18 @@ impl ScreenSession {
         let mut lines = Vec::new();
         let mut all = || {
             let hands = InputSender::new(grant.clone(), abandoned.clone(), deadline)?;
-            let mut run = Run { desk: self, hands, system: Windows::new()?, privacy: Privacy { never_apps } };
+            let mut run = Run {
+                desk: self,
+                hands,
+                system: Windows::new()?,
+                privacy: Privacy { never_apps },
+            };
             for action in actions {
-                run.hands.wait(if lines.is_empty() { Duration::ZERO } else { BETWEEN_STEPS })?;
+                run.hands.wait(if lines.is_empty() {
+                    Duration::ZERO
+                } else {
+                    BETWEEN_STEPS
+                })?;
                 errand_platform::check_computer_use()?;
                 if screen::is_locked() {
                     return Err(Error::Locked);
@@ -102,18 +111,31 @@ impl ScreenSession {
 impl Run<'_> {
     fn perform(&mut self, action: &Action) -> Result<String> {
         Ok(match action {
-            Action::Click { place, button, count, held } => {
+            Action::Click {
+                place,
+                button,
+                count,
+                held,
+            } => {
                 let (point, what) = self.locate(*place)?;
-                let receiver = self.point(&plan::click(point, *button, *count, held), Duration::ZERO)?;
+                let receiver =
+                    self.point(&plan::click(point, *button, *count, held), Duration::ZERO)?;
                 let verbs = ["Clicked", "Double-clicked", "Triple-clicked"];
                 format!(
                     "{} {what} in {receiver}.",
-                    if *button == Button::Right { "Right-clicked" } else { verbs[usize::from(*count - 1).min(2)] }
+                    if *button == Button::Right {
+                        "Right-clicked"
+                    } else {
+                        verbs[usize::from(*count - 1).min(2)]
+                    }
                 )
             }
             Action::Move(place) => {
                 let (point, what) = self.locate(*place)?;
-                format!("Moved the pointer to {what}, over {}.", self.point(&[Event::Move(point)], Duration::ZERO)?)
+                format!(
+                    "Moved the pointer to {what}, over {}.",
+                    self.point(&[Event::Move(point)], Duration::ZERO)?
+                )
             }
             Action::Drag { from, to, held } => {
                 let ((start, what), (end, goal)) = (self.locate(*from)?, self.locate(*to)?);
@@ -123,7 +145,11 @@ impl Run<'_> {
                     self.point(&plan::drag(start, end, held), DRAG_PACE)?
                 )
             }
-            Action::Scroll { place, way, notches } => {
+            Action::Scroll {
+                place,
+                way,
+                notches,
+            } => {
                 let point = match place {
                     Some(place) => self.locate(*place)?.0,
                     None => middle(self.keyboard_window()?.bounds),
@@ -137,7 +163,10 @@ impl Run<'_> {
             Action::Type { place, text } => self.type_text(*place, text)?,
             Action::Press { shortcut, times } => self.press(shortcut, *times)?,
             Action::OpenApp(name) => self.open_app(name)?,
-            Action::Wait(time) => self.hands.wait(*time).map(|()| format!("Waited {} s.", time.as_secs_f64()))?,
+            Action::Wait(time) => self
+                .hands
+                .wait(*time)
+                .map(|()| format!("Waited {} s.", time.as_secs_f64()))?,
         })
     }
 
@@ -145,19 +174,39 @@ impl Run<'_> {
     fn locate(&mut self, place: Place) -> Result<(Point, String)> {
         let number = match place {
             Place::Pixel(x, y) => {
-                return Ok((self.desk.projection.ok_or(Error::NoPicture)?.to_desktop(x, y)?, format!("({x}, {y})")));
+                return Ok((
+                    self.desk
+                        .projection
+                        .ok_or(Error::NoPicture)?
+                        .to_desktop(x, y)?,
+                    format!("({x}, {y})"),
+                ));
             }
             Place::Number(number) => number,
         };
         let front = self.keyboard_window()?;
-        let tree = self.desk.reader()?.tree(&front, tree_limits()).map_err(|_| Error::StaleNumber(number))?;
-        let node = self.desk.numbers.find(number, &tree).ok_or(Error::StaleNumber(number))?;
-        let (point, label, windows) = (middle(node.bounds), self.desk.numbers.label(node), self.system.on_screen()?);
+        let tree = self
+            .desk
+            .reader()?
+            .tree(&front, tree_limits())
+            .map_err(|_| Error::StaleNumber(number))?;
+        let node = self
+            .desk
+            .numbers
+            .find(number, &tree)
+            .ok_or(Error::StaleNumber(number))?;
+        let (point, label, windows) = (
+            middle(node.bounds),
+            self.desk.numbers.label(node),
+            self.system.on_screen()?,
+        );
         match self.privacy.receiver(&windows, point)? {
             _ if node.is("disabled") => Err(Error::Disabled(label)),
             Some(window) if window.pid == front.pid => Ok((point, label)),
             // Where the system lists no menus, one that lies outside its window seems to be under another.
-            _ if node.role == "menuitem" || (node.role == "menu" && !front.bounds.contains(point)) => {
+            _ if node.role == "menuitem"
+                || (node.role == "menu" && !front.bounds.contains(point)) =>
+            {
                 Ok((point, label))
             }
             other => Err(Error::Covered(label, name_of(other))),
@@ -165,7 +214,9 @@ impl Run<'_> {
     }
 
     fn receiver_at(&self, point: Point) -> Result<String> {
-        Ok(name_of(self.privacy.receiver(&self.system.on_screen()?, point)?))
+        Ok(name_of(
+            self.privacy.receiver(&self.system.on_screen()?, point)?,
+        ))
     }
 
     /// Posts pointer events, and names the window under the first press.
@@ -195,7 +246,12 @@ impl Run<'_> {
 
     /// Fails in a secret field. Otherwise says whether Tab and Enter are known to stay in the element that has the focus.
     fn check_field(&mut self, window: &Window) -> Result<bool> {
-        match self.desk.reader().ok().and_then(|reader| reader.focused(window, tree_limits())) {
+        match self
+            .desk
+            .reader()
+            .ok()
+            .and_then(|reader| reader.focused(window, tree_limits()))
+        {
             Some(node) if is_secret(&node) => Err(Error::PasswordField),
             node => Ok(node.is_some_and(|node| node.is("multi-line"))),
         }
@@ -228,53 +284,88 @@ impl Run<'_> {
                 }
                 now => Err(Error::FocusMoved(name_of(now.as_ref()))),
             };
-            events.iter().try_for_each(|event| self.hands.post(event, || same_app(&mut has_changed)))?;
+            events
+                .iter()
+                .try_for_each(|event| self.hands.post(event, || same_app(&mut has_changed)))?;
             typed += characters;
-            may_have_moved = has_changed || (!is_editor && matches!(events.first(), Some(Event::KeyDown(_))));
+            may_have_moved =
+                has_changed || (!is_editor && matches!(events.first(), Some(Event::KeyDown(_))));
             Ok(())
         });
         all.map_err(|cause| Error::TypedInPart(typed, Box::new(cause)))?;
-        Ok(format!("Typed {typed} characters into {}.", name_of(Some(&window))))
+        Ok(format!(
+            "Typed {typed} characters into {}.",
+            name_of(Some(&window))
+        ))
     }
 
     fn press(&mut self, shortcut: &Shortcut, times: usize) -> Result<String> {
         // With no window in front, the system's own shortcuts still work.
         let (system, privacy) = (&self.system, self.privacy);
-        let allowed = || system.focused()?.map(|window| privacy.check(&window).map(|()| window)).transpose();
+        let allowed = || {
+            system
+                .focused()?
+                .map(|window| privacy.check(&window).map(|()| window))
+                .transpose()
+        };
         let window = allowed()?;
-        let edits = matches!(shortcut.key, Key::Character(_) | Key::Space | Key::Backspace | Key::Delete);
+        let edits = matches!(
+            shortcut.key,
+            Key::Character(_) | Key::Space | Key::Backspace | Key::Delete
+        );
         if let Some(window) = window.as_ref().filter(|_| edits) {
             self.check_field(window)?;
         }
         let (system, events) = (&self.system, plan::press(shortcut));
         for event in events.iter().cycle().take(events.len() * times) {
-            self.hands.post(event, || system.focused()?.map_or(Ok(()), |window| privacy.check(&window)))?;
+            self.hands.post(event, || {
+                system
+                    .focused()?
+                    .map_or(Ok(()), |window| privacy.check(&window))
+            })?;
         }
         Ok(format!(
             "Pressed {shortcut}{} in {}.",
-            if times > 1 { format!(" {times} times") } else { String::new() },
+            if times > 1 {
+                format!(" {times} times")
+            } else {
+                String::new()
+            },
             name_of(window.as_ref())
         ))
     }
 
     fn open_app(&mut self, name: &str) -> Result<String> {
         self.privacy.check_name(name.trim())?;
-        let app = find_app(name).ok_or_else(|| Error::NoSuchApp(name.trim().chars().take(80).collect()))?;
-        app.names.iter().try_for_each(|name| self.privacy.check_name(name))?;
-        let (before, started) = (self.system.focused()?.and_then(|window| window.pid), Instant::now());
+        let app = find_app(name)
+            .ok_or_else(|| Error::NoSuchApp(name.trim().chars().take(80).collect()))?;
+        app.names
+            .iter()
+            .try_for_each(|name| self.privacy.check_name(name))?;
+        let (before, started) = (
+            self.system.focused()?.and_then(|window| window.pid),
+            Instant::now(),
+        );
         self.hands.check()?;
         app.open()?;
         while started.elapsed() < APP_DEADLINE {
             let is_it = |window: &Window| {
-                app.names
-                    .iter()
-                    .any(|name| name.eq_ignore_ascii_case(&window.app) || name.eq_ignore_ascii_case(&window.program))
+                app.names.iter().any(|name| {
+                    name.eq_ignore_ascii_case(&window.app)
+                        || name.eq_ignore_ascii_case(&window.program)
+                })
             };
-            if let Some(window) =
-                self.system.focused()?.filter(|window| window.is_ordinary && (is_it(window) || window.pid != before))
+            if let Some(window) = self
+                .system
+                .focused()?
+                .filter(|window| window.is_ordinary && (is_it(window) || window.pid != before))
             {
                 self.privacy.check(&window)?;
-                return Ok(format!("Opened {}; {} is in front.", app.names[0], name_of(Some(&window))));
+                return Ok(format!(
+                    "Opened {}; {} is in front.",
+                    app.names[0],
+                    name_of(Some(&window))
+                ));
             }
             self.hands.wait(BETWEEN_STEPS)?;
         }
@@ -283,5 +374,8 @@ impl Run<'_> {
 }
 
 fn middle(area: screen::Rect) -> Point {
-    Point { x: area.x + area.width / 2, y: area.y + area.height / 2 }
+    Point {
+        x: area.x + area.width / 2,
+        y: area.y + area.height / 2,
+    }
 }

@@ -29,7 +29,10 @@ pub(super) struct Batch(Arc<Lease>);
 
 impl Lease {
     pub fn grant(self: &Arc<Self>) -> LeaseToken {
-        LeaseToken { lease: self.clone(), stops: self.stops.load(Ordering::SeqCst) }
+        LeaseToken {
+            lease: self.clone(),
+            stops: self.stops.load(Ordering::SeqCst),
+        }
     }
 
     pub fn revoke(&self) {
@@ -37,7 +40,9 @@ impl Lease {
     }
 
     pub fn is_posting(&self) -> bool {
-        self.last_post.lock().is_some_and(|posted| posted.elapsed() < IN_FLIGHT)
+        self.last_post
+            .lock()
+            .is_some_and(|posted| posted.elapsed() < IN_FLIGHT)
     }
 
     /// Waits until every batch has let go of its keys.

@@ -22,7 +22,9 @@ pub enum Error {
     System(#[from] errand_platform::Error),
     #[error("The person stopped you. Do not go on until they allow it.")]
     Stopped,
-    #[error("The person used the mouse or keyboard. They come first, so look again before you go on.")]
+    #[error(
+        "The person used the mouse or keyboard. They come first, so look again before you go on."
+    )]
     PersonActed,
     #[error("The call ran out of time. Go on in another.")]
     OutOfTime,
@@ -38,7 +40,9 @@ pub enum Error {
     FocusMoved(String),
     #[error("{1} Only the first {0} characters were typed.")]
     TypedInPart(usize, Box<Error>),
-    #[error("x and y are pixels of the last whole-screen picture, and there is none. Call computer_look first.")]
+    #[error(
+        "x and y are pixels of the last whole-screen picture, and there is none. Call computer_look first."
+    )]
     NoPicture,
     #[error("That lies outside the last picture, which is {0}×{1}.")]
     Outside(u32, u32),
@@ -48,7 +52,9 @@ pub enum Error {
     Disabled(String),
     #[error("{0} is under {1}. Bring its window to the front first.")]
     Covered(String, String),
-    #[error("No app called \"{0}\" is installed. Give its name as the system's list of apps has it.")]
+    #[error(
+        "No app called \"{0}\" is installed. Give its name as the system's list of apps has it."
+    )]
     NoSuchApp(String),
     #[error("{0} was started, and no window of it has come to the front. Look again.")]
     NoWindow(String),

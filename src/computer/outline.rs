@@ -22,30 +22,55 @@ pub struct Numbers {
 
 impl Numbers {
     pub fn new(next: Arc<AtomicU32>) -> Self {
-        Self { next, given: HashMap::new() }
+        Self {
+            next,
+            given: HashMap::new(),
+        }
     }
 
     pub fn find<'a>(&self, number: u32, tree: &'a Tree) -> Option<&'a Node> {
-        tree.nodes.iter().find(|node| self.given.get(&identity(node)) == Some(&number))
+        tree.nodes
+            .iter()
+            .find(|node| self.given.get(&identity(node)) == Some(&number))
     }
 
     pub fn label(&mut self, node: &Node) -> String {
         if self.given.len() >= NUMBERS_KEPT {
             self.given.clear();
         }
-        let number = self.given.entry(identity(node)).or_insert_with(|| self.next.fetch_add(1, Ordering::SeqCst));
-        format!("[{number}] {} \"{}\"", node.role, shorten(&node.name, LONGEST_NAME))
+        let number = self
+            .given
+            .entry(identity(node))
+            .or_insert_with(|| self.next.fetch_add(1, Ordering::SeqCst));
+        format!(
+            "[{number}] {} \"{}\"",
+            node.role,
+            shorten(&node.name, LONGEST_NAME)
+        )
     }
 
     /// The outline, and whether it is cut short.
     pub fn outline(&mut self, tree: &Tree, window: Rect) -> (String, bool) {
         let mut text = String::new();
         for node in in_reading_order(&tree.nodes, window) {
-            let words = || shorten(if node.value.is_empty() { &node.name } else { &node.value }, LONGEST_VALUE);
+            let words = || {
+                shorten(
+                    if node.value.is_empty() {
+                        &node.name
+                    } else {
+                        &node.value
+                    },
+                    LONGEST_VALUE,
+                )
+            };
             let line = match node.role {
                 "text" => words(),
                 "heading" => format!("# {}", words()),
-                _ => [self.label(node)].into_iter().chain(state_of(node)).collect::<Vec<_>>().join(" "),
+                _ => [self.label(node)]
+                    .into_iter()
+                    .chain(state_of(node))
+                    .collect::<Vec<_>>()
+                    .join(" "),
             };
             if text.len() + line.len() > LONGEST {
                 return (text, true);
@@ -66,7 +91,12 @@ fn identity(node: &Node) -> (u64, &'static str, String) {
 /// out of the window is left out, while an open menu may reach past it.
 fn in_reading_order(nodes: &[Node], window: Rect) -> Vec<&Node> {
     let in_view = |node: &&Node| {
-        let Rect { x, y, width, height } = node.bounds;
+        let Rect {
+            x,
+            y,
+            width,
+            height,
+        } = node.bounds;
         let overlaps = x < window.x + window.width
             && x + width > window.x
             && y < window.y + window.height
@@ -74,8 +104,17 @@ fn in_reading_order(nodes: &[Node], window: Rect) -> Vec<&Node> {
         width > 0 && height > 0 && (overlaps || node.role.starts_with("menu"))
     };
     let mut nodes: Vec<_> = nodes.iter().filter(in_view).collect();
-    let is_form_part =
-        |node: &Node| ["text", "textbox", "password", "combobox", "spinbutton", "checkbox"].contains(&node.role);
+    let is_form_part = |node: &Node| {
+        [
+            "text",
+            "textbox",
+            "password",
+            "combobox",
+            "spinbutton",
+            "checkbox",
+        ]
+        .contains(&node.role)
+    };
     for form in nodes.chunk_by_mut(|one, next| is_form_part(one) && is_form_part(next)) {
         form.sort_by_key(|node| node.bounds.y + node.bounds.height / 2);
         let middle = |node: &Node| node.bounds.y + node.bounds.height / 2;
@@ -87,20 +126,41 @@ fn in_reading_order(nodes: &[Node], window: Rect) -> Vec<&Node> {
 
 /// Whether its content is kept from the agent, in the outline and in pictures.
 pub fn is_secret(node: &Node) -> bool {
-    let field =
-        || Field { kind: "text".into(), hints: node.name.clone(), value: node.value.clone(), ..Field::default() };
-    node.role == "password" || (node.role == "textbox" && !node.is("multi-line") && field().is_hidden())
+    let field = || Field {
+        kind: "text".into(),
+        hints: node.name.clone(),
+        value: node.value.clone(),
+        ..Field::default()
+    };
+    node.role == "password"
+        || (node.role == "textbox" && !node.is("multi-line") && field().is_hidden())
 }
 
 fn state_of(node: &Node) -> impl Iterator<Item = String> {
     let value = (!node.value.is_empty()).then(|| {
-        if is_secret(node) { "(filled)".into() } else { format!("= \"{}\"", shorten(&node.value, LONGEST_VALUE)) }
+        if is_secret(node) {
+            "(filled)".into()
+        } else {
+            format!("= \"{}\"", shorten(&node.value, LONGEST_VALUE))
+        }
     });
-    value.into_iter().chain(node.states.iter().filter(|state| **state != "multi-line").map(|state| (*state).into()))
+    value.into_iter().chain(
+        node.states
+            .iter()
+            .filter(|state| **state != "multi-line")
+            .map(|state| (*state).into()),
+    )
 }
 
 fn shorten(text: &str, most: usize) -> String {
-    crate::text::shorten(&text.trim().replace('\n', " ⏎ ").replace('"', "'").replace(char::is_control, " "), most)
+    crate::text::shorten(
+        &text
+            .trim()
+            .replace('\n', " ⏎ ")
+            .replace('"', "'")
+            .replace(char::is_control, " "),
+        most,
+    )
 }
 
 #[cfg(test)]
@@ -113,7 +173,12 @@ mod tests {
             role,
             name: name.into(),
             value: value.into(),
-            bounds: Rect { x, y, width: 80, height: 20 },
+            bounds: Rect {
+                x,
+                y,
+                width: 80,
+                height: 20,
+            },
             states: Vec::new(),
         }
     }
@@ -125,10 +190,27 @@ mod tests {
             node(2, "textbox", "", "Ada", (100, 2)),
             node(3, "text", "Name", "", (0, 0)),
             node(4, "text", "Scrolled away", "", (0, 900)),
-            Node { states: vec!["disabled"], ..node(5, "button", "OK", "", (0, 80)) },
+            Node {
+                states: vec!["disabled"],
+                ..node(5, "button", "OK", "", (0, 80))
+            },
         ];
-        let (mut numbers, mut tree) = (Numbers::new(Arc::new(1.into())), Tree { nodes, is_cut: false });
-        let (text, _) = numbers.outline(&tree, Rect { x: 0, y: 0, width: 300, height: 200 });
+        let (mut numbers, mut tree) = (
+            Numbers::new(Arc::new(1.into())),
+            Tree {
+                nodes,
+                is_cut: false,
+            },
+        );
+        let (text, _) = numbers.outline(
+            &tree,
+            Rect {
+                x: 0,
+                y: 0,
+                width: 300,
+                height: 200,
+            },
+        );
         assert_eq!(
             text,
             "Name\n[1] textbox \"\" = \"Ada\"\n[2] textbox \"CVC\" (filled)\n[3] button \"OK\" disabled\n"

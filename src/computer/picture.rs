@@ -39,7 +39,11 @@ pub struct Shot {
 
 impl View {
     pub fn now(self) -> Result<Shot> {
-        Ok(Shot { view: self, capture: screen::capture(self.display)?, draft: None })
+        Ok(Shot {
+            view: self,
+            capture: screen::capture(self.display)?,
+            draft: None,
+        })
     }
 
     /// Waits for a still screen. With the areas to hide, it drafts the picture meanwhile.
@@ -54,36 +58,70 @@ impl View {
         let mut last = capture_when_due()?;
         loop {
             let (capture, draft) = thread::scope(|scope| {
-                let draft = scope.spawn(|| hidden.and_then(|hidden| self.develop(last.clone(), hidden).ok()));
+                let draft = scope
+                    .spawn(|| hidden.and_then(|hidden| self.develop(last.clone(), hidden).ok()));
                 (capture_when_due(), draft.join().ok().flatten())
             });
             let capture = capture?;
-            let is_still = last.bounds == capture.bounds && last.image.as_raw() == capture.image.as_raw();
+            let is_still =
+                last.bounds == capture.bounds && last.image.as_raw() == capture.image.as_raw();
             if is_still || started.elapsed() > SETTLE_DEADLINE {
-                return Ok(Shot { view: self, capture, draft: draft.filter(|_| is_still) });
+                return Ok(Shot {
+                    view: self,
+                    capture,
+                    draft: draft.filter(|_| is_still),
+                });
             }
             last = capture;
         }
     }
 
-    fn develop(self, Capture { mut image, bounds, displays }: Capture, hidden: &[Rect]) -> Result<Picture> {
+    fn develop(
+        self,
+        Capture {
+            mut image,
+            bounds,
+            displays,
+        }: Capture,
+        hidden: &[Rect],
+    ) -> Result<Picture> {
         let (Self { display, zoom }, (width, height)) = (self, image.dimensions());
-        hidden.iter().for_each(|area| picture::paint_over(&mut image, in_pixels(*area, bounds, width)));
-        let projection = Projection { display, bounds, size: fit((width, height)) };
+        hidden
+            .iter()
+            .for_each(|area| picture::paint_over(&mut image, in_pixels(*area, bounds, width)));
+        let projection = Projection {
+            display,
+            bounds,
+            size: fit((width, height)),
+        };
         let part = match zoom {
             Some(corners) => projection.zoom(corners, (width, height))?,
-            None => Region { x: 0, y: 0, width: width.into(), height: height.into() },
+            None => Region {
+                x: 0,
+                y: 0,
+                width: width.into(),
+                height: height.into(),
+            },
         };
         let image = picture::resize(&image, part, fit((part.width as u32, part.height as u32)))
             .ok_or_else(|| Error::Picture("it could not be scaled".into()))?;
         let jpeg = picture::encode(&image).map_err(|cause| Error::Picture(cause.to_string()))?;
-        Ok(Picture { jpeg, image, display, displays, projection, hidden: hidden.into() })
+        Ok(Picture {
+            jpeg,
+            image,
+            display,
+            displays,
+            projection,
+            hidden: hidden.into(),
+        })
     }
 }
 
 impl Shot {
     pub fn develop(self, hidden: &[Rect]) -> Result<Picture> {
-        let fitting = self.draft.filter(|draft| hidden.iter().all(|area| draft.hidden.contains(area)));
+        let fitting = self
+            .draft
+            .filter(|draft| hidden.iter().all(|area| draft.hidden.contains(area)));
         fitting.map_or_else(|| self.view.develop(self.capture, hidden), Ok)
     }
 }

@@ -17,8 +17,16 @@ pub enum ScrollDirection {
 }
 
 pub fn click(at: Point, button: Button, count: u8, held: &[Key]) -> Vec<Event> {
-    let presses = (1..=count).flat_map(|count| [Event::ButtonDown(button, count), Event::ButtonUp(button, count)]);
-    [Event::Move(at)].into_iter().chain(holding(held, presses)).collect()
+    let presses = (1..=count).flat_map(|count| {
+        [
+            Event::ButtonDown(button, count),
+            Event::ButtonUp(button, count),
+        ]
+    });
+    [Event::Move(at)]
+        .into_iter()
+        .chain(holding(held, presses))
+        .collect()
 }
 
 pub fn drag(from: Point, to: Point, held: &[Key]) -> Vec<Event> {
@@ -27,9 +35,14 @@ pub fn drag(from: Point, to: Point, held: &[Key]) -> Vec<Event> {
         y: from.y + (to.y - from.y) * step / DRAG_MOVES,
     };
     let moves = (1..=DRAG_MOVES).map(along).map(Event::Move);
-    let dragging =
-        [Event::ButtonDown(Button::Left, 1)].into_iter().chain(moves).chain([Event::ButtonUp(Button::Left, 1)]);
-    [Event::Move(from)].into_iter().chain(holding(held, dragging)).collect()
+    let dragging = [Event::ButtonDown(Button::Left, 1)]
+        .into_iter()
+        .chain(moves)
+        .chain([Event::ButtonUp(Button::Left, 1)]);
+    [Event::Move(from)]
+        .into_iter()
+        .chain(holding(held, dragging))
+        .collect()
 }
 
 pub fn scroll(at: Point, way: ScrollDirection, notches: usize) -> Vec<Event> {
@@ -39,7 +52,10 @@ pub fn scroll(at: Point, way: ScrollDirection, notches: usize) -> Vec<Event> {
         ScrollDirection::Left => (-1, 0),
         ScrollDirection::Right => (1, 0),
     };
-    [Event::Move(at)].into_iter().chain(std::iter::repeat_n(Event::Scroll { right, down }, notches)).collect()
+    [Event::Move(at)]
+        .into_iter()
+        .chain(std::iter::repeat_n(Event::Scroll { right, down }, notches))
+        .collect()
 }
 
 pub fn press(Shortcut { held, key }: &Shortcut) -> Vec<Event> {
@@ -73,7 +89,11 @@ pub fn release_of(event: &Event) -> Option<Event> {
 }
 
 fn holding(held: &[Key], events: impl IntoIterator<Item = Event>) -> impl Iterator<Item = Event> {
-    held.iter().copied().map(Event::KeyDown).chain(events).chain(held.iter().rev().copied().map(Event::KeyUp))
+    held.iter()
+        .copied()
+        .map(Event::KeyDown)
+        .chain(events)
+        .chain(held.iter().rev().copied().map(Event::KeyUp))
 }
 
 #[cfg(test)]
@@ -83,27 +103,47 @@ mod tests {
     #[test]
     fn modifiers_go_down_first_and_come_up_in_reverse() {
         let (t, shift, meta) = (Key::Character('t'), Key::Shift, Key::Meta);
-        let events = [meta, shift, t].map(Event::KeyDown).into_iter().chain([t, shift, meta].map(Event::KeyUp));
-        assert_eq!(press(&"Cmd+Shift+T".parse().unwrap()), events.collect::<Vec<_>>());
+        let events = [meta, shift, t]
+            .map(Event::KeyDown)
+            .into_iter()
+            .chain([t, shift, meta].map(Event::KeyUp));
+        assert_eq!(
+            press(&"Cmd+Shift+T".parse().unwrap()),
+            events.collect::<Vec<_>>()
+        );
     }
 
     #[test]
     fn each_click_of_a_series_has_its_number() {
-        let counts: Vec<_> = click(Point::default(), Button::Left, 3, &[]).iter().filter_map(release_of).collect();
-        assert_eq!(counts, [1, 2, 3].map(|count| Event::ButtonUp(Button::Left, count)));
+        let counts: Vec<_> = click(Point::default(), Button::Left, 3, &[])
+            .iter()
+            .filter_map(release_of)
+            .collect();
+        assert_eq!(
+            counts,
+            [1, 2, 3].map(|count| Event::ButtonUp(Button::Left, count))
+        );
     }
 
     #[test]
     fn a_drag_ends_exactly_at_its_goal() {
         let goal = Point { x: -1_907, y: 13 };
         assert!(
-            drag(Point { x: 5, y: 900 }, goal, &[]).ends_with(&[Event::Move(goal), Event::ButtonUp(Button::Left, 1)])
+            drag(Point { x: 5, y: 900 }, goal, &[])
+                .ends_with(&[Event::Move(goal), Event::ButtonUp(Button::Left, 1)])
         );
     }
 
     #[test]
     fn text_goes_by_graphemes_and_any_line_end_is_one_enter() {
         let typed: Vec<_> = typing("👩‍🌾\r\n\u{1b}").collect();
-        assert_eq!(typed, [(vec![Event::Type("👩‍🌾".into())], 3), (press(&Key::Enter.into()), 2), (vec![], 1)]);
+        assert_eq!(
+            typed,
+            [
+                (vec![Event::Type("👩‍🌾".into())], 3),
+                (press(&Key::Enter.into()), 2),
+                (vec![], 1)
+            ]
+        );
     }
 }

@@ -13,15 +13,21 @@ pub struct Privacy<'a> {
 
 impl Privacy<'_> {
     pub fn check_name(self, name: &str) -> Result<()> {
-        let is_private = apps::is_listed(self.never_apps, name) || name.eq_ignore_ascii_case("errand");
-        if is_private { Err(Error::OffLimits(name.into())) } else { Ok(()) }
+        let is_private =
+            apps::is_listed(self.never_apps, name) || name.eq_ignore_ascii_case("errand");
+        if is_private {
+            Err(Error::OffLimits(name.into()))
+        } else {
+            Ok(())
+        }
     }
 
     pub fn check(self, window: &Window) -> Result<()> {
         if window.pid == Some(std::process::id()) {
             return Err(Error::OffLimits("Errand's own window".into()));
         }
-        self.check_name(&window.app).and_then(|()| self.check_name(&window.program))
+        self.check_name(&window.app)
+            .and_then(|()| self.check_name(&window.program))
     }
 
     pub fn hides(self, window: &Window) -> bool {
@@ -30,52 +36,90 @@ impl Privacy<'_> {
 
     /// The window that a press at this point goes to, if it may. `windows` are front to back.
     pub fn receiver(self, windows: &[Window], point: Point) -> Result<Option<&Window>> {
-        let found =
-            windows.iter().find(|window| window.bounds.contains(point) && (window.covers || self.hides(window)));
-        found.map(|window| self.check(window).map(|()| window)).transpose()
+        let found = windows
+            .iter()
+            .find(|window| window.bounds.contains(point) && (window.covers || self.hides(window)));
+        found
+            .map(|window| self.check(window).map(|()| window))
+            .transpose()
     }
 
     /// The parts of the desktop where a private window shows.
     pub fn hidden_areas(self, windows: &[Window]) -> Vec<Rect> {
-        let private = windows.iter().enumerate().filter(|(_, window)| self.hides(window));
-        private.flat_map(|(place, window)| uncovered(window.bounds, &windows[..place])).collect()
+        let private = windows
+            .iter()
+            .enumerate()
+            .filter(|(_, window)| self.hides(window));
+        private
+            .flat_map(|(place, window)| uncovered(window.bounds, &windows[..place]))
+            .collect()
     }
 }
 
 /// What is left of an area behind these windows.
 pub fn uncovered(area: Rect, in_front: &[Window]) -> Vec<Rect> {
     let covers = in_front.iter().filter(|window| window.covers);
-    covers.fold(vec![area], |parts, cover| parts.into_iter().flat_map(|part| without(part, cover.bounds)).collect())
+    covers.fold(vec![area], |parts, cover| {
+        parts
+            .into_iter()
+            .flat_map(|part| without(part, cover.bounds))
+            .collect()
+    })
 }
 
 fn without(area: Rect, cover: Rect) -> Vec<Rect> {
     let (right, bottom) = (area.x + area.width, area.y + area.height);
-    let [left_cut, right_cut] = [cover.x, cover.x + cover.width].map(|x| x.clamp(area.x, right.max(area.x)));
-    let [top_cut, bottom_cut] = [cover.y, cover.y + cover.height].map(|y| y.clamp(area.y, bottom.max(area.y)));
+    let [left_cut, right_cut] =
+        [cover.x, cover.x + cover.width].map(|x| x.clamp(area.x, right.max(area.x)));
+    let [top_cut, bottom_cut] =
+        [cover.y, cover.y + cover.height].map(|y| y.clamp(area.y, bottom.max(area.y)));
     if left_cut >= right_cut || top_cut >= bottom_cut {
         return vec![area];
     }
-    let between = |x, y, right: i32, bottom: i32| Rect { x, y, width: right - x, height: bottom - y };
+    let between = |x, y, right: i32, bottom: i32| Rect {
+        x,
+        y,
+        width: right - x,
+        height: bottom - y,
+    };
     let around = [
         between(area.x, area.y, right, top_cut),
         between(area.x, bottom_cut, right, bottom),
         between(area.x, top_cut, left_cut, bottom_cut),
         between(right_cut, top_cut, right, bottom_cut),
     ];
-    around.into_iter().filter(|part| part.width > 0 && part.height > 0).collect()
+    around
+        .into_iter()
+        .filter(|part| part.width > 0 && part.height > 0)
+        .collect()
 }
 
 /// How a step's line names a window.
 pub fn name_of(window: Option<&Window>) -> String {
     let tidy = |text: &str| {
-        text.chars().take(100).map(|character| if character.is_control() { ' ' } else { character }).collect::<String>()
+        text.chars()
+            .take(100)
+            .map(|character| {
+                if character.is_control() {
+                    ' '
+                } else {
+                    character
+                }
+            })
+            .collect::<String>()
     };
     match window {
         None => "the desktop".into(),
         Some(window) if window.title.is_empty() || window.title == window.app => {
-            tidy(if window.app.is_empty() { "a window" } else { &window.app })
+            tidy(if window.app.is_empty() {
+                "a window"
+            } else {
+                &window.app
+            })
         }
-        Some(window) => format!("{} \"{}\"", tidy(&window.app), tidy(&window.title)).trim().into(),
+        Some(window) => format!("{} \"{}\"", tidy(&window.app), tidy(&window.title))
+            .trim()
+            .into(),
     }
 }
 
@@ -87,13 +131,20 @@ mod tests {
     use super::*;
 
     fn window() -> impl Strategy<Value = Window> {
-        (-5..20, -5..20, 1..20, 1..20, 0..3, any::<bool>()).prop_map(|(x, y, width, height, kind, covers)| Window {
-            pid: Some(if kind == 0 { std::process::id() } else { 1 }),
-            app: if kind == 1 { "Safe" } else { "Notes" }.into(),
-            bounds: Rect { x, y, width, height },
-            covers,
-            ..Window::default()
-        })
+        (-5..20, -5..20, 1..20, 1..20, 0..3, any::<bool>()).prop_map(
+            |(x, y, width, height, kind, covers)| Window {
+                pid: Some(if kind == 0 { std::process::id() } else { 1 }),
+                app: if kind == 1 { "Safe" } else { "Notes" }.into(),
+                bounds: Rect {
+                    x,
+                    y,
+                    width,
+                    height,
+                },
+                covers,
+                ..Window::default()
+            },
+        )
     }
 
     proptest! {

@@ -21,8 +21,14 @@ pub struct Projection {
 /// The size at which a model gets this many pixels. Nothing is enlarged.
 pub fn fit((width, height): (u32, u32)) -> (u32, u32) {
     let (wide, high) = (f64::from(width), f64::from(height));
-    let scale = (MOST_PIXELS / (wide * high)).sqrt().min(LONGEST_SIDE / wide.max(high)).min(1.);
-    (((wide * scale).round() as u32).max(1), ((high * scale).round() as u32).max(1))
+    let scale = (MOST_PIXELS / (wide * high))
+        .sqrt()
+        .min(LONGEST_SIDE / wide.max(high))
+        .min(1.);
+    (
+        ((wide * scale).round() as u32).max(1),
+        ((high * scale).round() as u32).max(1),
+    )
 }
 
 /// Where an area of the desktop lies in a capture of `display` that is this many pixels wide.
@@ -43,7 +49,10 @@ impl Projection {
         let (width, height) = self.size;
         let along = |at: f64, pixels: u32, origin: i32, length: i32| {
             let unit = (at.floor() + 0.5) * f64::from(length) / f64::from(pixels);
-            (0. ..f64::from(pixels)).contains(&at).then_some(origin + unit as i32).ok_or(Error::Outside(width, height))
+            (0. ..f64::from(pixels))
+                .contains(&at)
+                .then_some(origin + unit as i32)
+                .ok_or(Error::Outside(width, height))
         };
         Ok(Point {
             x: along(x, width, self.bounds.x, self.bounds.width)?,
@@ -52,15 +61,30 @@ impl Projection {
     }
 
     /// A part of the picture, given by any two opposite corners, in the pixels of a capture.
-    pub fn zoom(self, [x0, y0, x1, y1]: [f64; 4], (pixels_wide, pixels_high): (u32, u32)) -> Result<Region> {
+    pub fn zoom(
+        self,
+        [x0, y0, x1, y1]: [f64; 4],
+        (pixels_wide, pixels_high): (u32, u32),
+    ) -> Result<Region> {
         let (width, height) = self.size;
         let span = |one: f64, other: f64, size: u32, pixels: u32| {
-            let [start, end] = [one.min(other), one.max(other)]
-                .map(|at| (at.clamp(0., size.into()) * f64::from(pixels) / f64::from(size)).round() as i64);
-            (end > start).then_some((start, end - start)).ok_or(Error::Outside(width, height))
+            let [start, end] = [one.min(other), one.max(other)].map(|at| {
+                (at.clamp(0., size.into()) * f64::from(pixels) / f64::from(size)).round() as i64
+            });
+            (end > start)
+                .then_some((start, end - start))
+                .ok_or(Error::Outside(width, height))
         };
-        let ((x, width), (y, height)) = (span(x0, x1, width, pixels_wide)?, span(y0, y1, height, pixels_high)?);
-        Ok(Region { x, y, width, height })
+        let ((x, width), (y, height)) = (
+            span(x0, x1, width, pixels_wide)?,
+            span(y0, y1, height, pixels_high)?,
+        );
+        Ok(Region {
+            x,
+            y,
+            width,
+            height,
+        })
     }
 }
 
@@ -69,8 +93,16 @@ mod tests {
     use super::*;
 
     /// A Retina display to the left of the main one.
-    const RETINA: Projection =
-        Projection { display: 2, bounds: Rect { x: -1_512, y: -100, width: 1_512, height: 982 }, size: (1_271, 826) };
+    const RETINA: Projection = Projection {
+        display: 2,
+        bounds: Rect {
+            x: -1_512,
+            y: -100,
+            width: 1_512,
+            height: 982,
+        },
+        size: (1_271, 826),
+    };
 
     #[test]
     fn large_screens_shrink_and_small_ones_stay() {
@@ -85,16 +117,38 @@ mod tests {
         assert_eq!(RETINA.to_desktop(0., 0.), Ok(Point { x: -1_512, y: -100 }));
         assert_eq!(RETINA.to_desktop(635., 413.), Ok(Point { x: -756, y: 391 }));
         assert_eq!(RETINA.to_desktop(1_270., 825.), Ok(Point { x: -1, y: 881 }));
-        assert!([(1_271., 0.), (0., -1.), (f64::NAN, 0.)].iter().all(|(x, y)| RETINA.to_desktop(*x, *y).is_err()));
+        assert!(
+            [(1_271., 0.), (0., -1.), (f64::NAN, 0.)]
+                .iter()
+                .all(|(x, y)| RETINA.to_desktop(*x, *y).is_err())
+        );
     }
 
     #[test]
     fn zoom_and_paint_work_in_backing_pixels() {
         assert_eq!(
             RETINA.zoom([1_400., 413., 0., 0.], (3_024, 1_964)),
-            Ok(Region { x: 0, y: 0, width: 3_024, height: 982 })
+            Ok(Region {
+                x: 0,
+                y: 0,
+                width: 3_024,
+                height: 982
+            })
         );
-        let window = Rect { x: -1_500, y: 0, width: 100, height: 50 };
-        assert_eq!(in_pixels(window, RETINA.bounds, 3_024), Region { x: 24, y: 200, width: 200, height: 100 });
+        let window = Rect {
+            x: -1_500,
+            y: 0,
+            width: 100,
+            height: 50,
+        };
+        assert_eq!(
+            in_pixels(window, RETINA.bounds, 3_024),
+            Region {
+                x: 24,
+                y: 200,
+                width: 200,
+                height: 100
+            }
+        );
     }
 }

@@ -50,7 +50,12 @@ pub struct Observation {
 
 impl ScreenSession {
     pub fn new(numbers: Arc<AtomicU32>) -> Self {
-        Self { projection: None, numbers: Numbers::new(numbers), reader: None, wants_pictures: true }
+        Self {
+            projection: None,
+            numbers: Numbers::new(numbers),
+            reader: None,
+            wants_pictures: true,
+        }
     }
 
     /// A model that last looked without a picture may read only text.
@@ -66,26 +71,47 @@ impl ScreenSession {
     pub fn look(&mut self, look: LookRequest, never_apps: &[String]) -> Result<Observation> {
         errand_platform::check_computer_use()?;
         let (privacy, system) = (Privacy { never_apps }, Windows::new()?);
-        let display = look.display.or(self.projection.map(|last| last.display)).unwrap_or(1);
+        let display = look
+            .display
+            .or(self.projection.map(|last| last.display))
+            .unwrap_or(1);
         self.wants_pictures = look.picture;
-        let (view, hidden_earlier) = (View { display, zoom: look.zoom }, privacy.hidden_areas(&system.on_screen()?));
-        let settled = look.settled.then(|| view.settled(look.picture.then_some(&hidden_earlier))).transpose()?;
+        let (view, hidden_earlier) = (
+            View {
+                display,
+                zoom: look.zoom,
+            },
+            privacy.hidden_areas(&system.on_screen()?),
+        );
+        let settled = look
+            .settled
+            .then(|| view.settled(look.picture.then_some(&hidden_earlier)))
+            .transpose()?;
         let (windows, front) = (system.on_screen()?, system.focused()?);
         let reader = self.reader();
         let (shot, trees) = thread::scope(|scope| {
-            let trees = scope.spawn(|| Trees::read(reader, &windows, front.as_ref(), privacy, look.picture));
-            (look.picture.then(|| settled.map_or_else(|| view.now(), Ok)).transpose(), trees.join())
+            let trees = scope
+                .spawn(|| Trees::read(reader, &windows, front.as_ref(), privacy, look.picture));
+            (
+                look.picture
+                    .then(|| settled.map_or_else(|| view.now(), Ok))
+                    .transpose(),
+                trees.join(),
+            )
         });
         let trees = trees.map_err(|_| Error::Picture("reading the windows failed".into()))?;
         // A window may have moved during the capture, so it is painted over wherever it has been.
-        let hidden_since = [&windows, &system.on_screen()?].map(|windows| privacy.hidden_areas(windows));
+        let hidden_since =
+            [&windows, &system.on_screen()?].map(|windows| privacy.hidden_areas(windows));
         let hidden = [hidden_earlier, hidden_since.concat(), trees.secret_areas].concat();
         let picture = shot?.map(|shot| shot.develop(&hidden)).transpose()?;
         if let Some(whole) = picture.as_ref().filter(|_| look.zoom.is_none()) {
             self.projection = Some(whole.projection);
         }
 
-        let ordinary = windows.iter().filter(|window| window.is_ordinary && !privacy.hides(window));
+        let ordinary = windows
+            .iter()
+            .filter(|window| window.is_ordinary && !privacy.hides(window));
         Ok(Observation {
             picture,
             front: if front.as_ref().is_some_and(|front| privacy.hides(front)) {
@@ -93,16 +119,23 @@ impl ScreenSession {
             } else {
                 name_of(front.as_ref())
             },
-            outline: trees
-                .front
-                .map(|tree| self.numbers.outline(&tree, front.map(|front| front.bounds).unwrap_or_default())),
-            apps: ordinary.take(APPS_LISTED).map(|window| name_of(Some(window))).collect(),
+            outline: trees.front.map(|tree| {
+                self.numbers
+                    .outline(&tree, front.map(|front| front.bounds).unwrap_or_default())
+            }),
+            apps: ordinary
+                .take(APPS_LISTED)
+                .map(|window| name_of(Some(window)))
+                .collect(),
         })
     }
 }
 
 pub(super) fn tree_limits() -> Limits {
-    Limits { nodes: MOST_NODES, deadline: Instant::now() + TREE_DEADLINE }
+    Limits {
+        nodes: MOST_NODES,
+        deadline: Instant::now() + TREE_DEADLINE,
+    }
 }
 
 struct Trees {
@@ -121,13 +154,25 @@ impl Trees {
         let tree = match (&reader, front) {
             (Err(cause), _) => Err(cause.to_string()),
             (_, None) => Err("no window has the focus".into()),
-            (_, Some(front)) if privacy.hides(front) => Err("you may not see the front window".into()),
-            (Ok(reader), Some(front)) => reader.tree(front, tree_limits()).map_err(|cause| cause.to_string()),
+            (_, Some(front)) if privacy.hides(front) => {
+                Err("you may not see the front window".into())
+            }
+            (Ok(reader), Some(front)) => reader
+                .tree(front, tree_limits())
+                .map_err(|cause| cause.to_string()),
         };
-        let secret_fields =
-            |tree: &Tree| tree.nodes.iter().filter(|node| is_secret(node)).map(|node| node.bounds).collect::<Vec<_>>();
+        let secret_fields = |tree: &Tree| {
+            tree.nodes
+                .iter()
+                .filter(|node| is_secret(node))
+                .map(|node| node.bounds)
+                .collect::<Vec<_>>()
+        };
         let mut secret_areas = tree.as_ref().map(secret_fields).unwrap_or_default();
-        let limits = Limits { nodes: OTHER_NODES, deadline: Instant::now() + OTHER_DEADLINE };
+        let limits = Limits {
+            nodes: OTHER_NODES,
+            deadline: Instant::now() + OTHER_DEADLINE,
+        };
         let shows = |(place, window): &(usize, &Window)| {
             for_picture
                 && window.is_ordinary
@@ -141,9 +186,15 @@ impl Trees {
                 .ok()
                 .filter(|_| Instant::now() < limits.deadline)
                 .and_then(|reader| reader.tree(window, limits).ok());
-            secret_areas
-                .extend(tree.iter().flat_map(secret_fields).flat_map(|field| uncovered(field, &windows[..place])));
+            secret_areas.extend(
+                tree.iter()
+                    .flat_map(secret_fields)
+                    .flat_map(|field| uncovered(field, &windows[..place])),
+            );
         }
-        Self { front: tree, secret_areas }
+        Self {
+            front: tree,
+            secret_areas,
+        }
     }
 }

@@ -34,7 +34,10 @@ pub enum Error {
 
 /// Reads a web address. Without a scheme, a name gets https, and `localhost`, a number or a port gets http.
 pub fn parse(typed: &str) -> Result<Url, Error> {
-    let text = typed.trim().trim_start_matches(['<', '"', '\'']).trim_end_matches(['>', '"']);
+    let text = typed
+        .trim()
+        .trim_start_matches(['<', '"', '\''])
+        .trim_end_matches(['>', '"']);
     if text.is_empty() {
         return Err(Error::Empty);
     }
@@ -48,16 +51,27 @@ pub fn parse(typed: &str) -> Result<Url, Error> {
         None => {}
     }
     let words = || Error::Words(text.to_owned());
-    let authority = text.trim_start_matches('/').split(['/', '?', '#']).next().unwrap_or_default();
-    let mut url = Url::parse(&format!("http://{}", text.trim_start_matches('/'))).map_err(|_| words())?;
-    let has_port = authority.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
+    let authority = text
+        .trim_start_matches('/')
+        .split(['/', '?', '#'])
+        .next()
+        .unwrap_or_default();
+    let mut url =
+        Url::parse(&format!("http://{}", text.trim_start_matches('/'))).map_err(|_| words())?;
+    let has_port = authority
+        .rsplit_once(':')
+        .is_some_and(|(_, port)| port.parse::<u16>().is_ok());
     let secure = match url.host() {
         _ if authority.contains('@') => return Err(words()),
         Some(Host::Domain(name)) if is_localhost(name) => false,
-        Some(Host::Domain(name)) if !has_port && !name.trim_end_matches('.').contains('.') => return Err(words()),
+        Some(Host::Domain(name)) if !has_port && !name.trim_end_matches('.').contains('.') => {
+            return Err(words());
+        }
         Some(Host::Domain(_)) => !has_port,
         // "3.14" is a valid spelling of an address, and nobody means it so.
-        Some(Host::Ipv4(_)) if authority.matches('.').count() != 3 && !has_port => return Err(words()),
+        Some(Host::Ipv4(_)) if authority.matches('.').count() != 3 && !has_port => {
+            return Err(words());
+        }
         _ => false,
     };
     if secure || url.port() == Some(443) {
@@ -68,11 +82,24 @@ pub fn parse(typed: &str) -> Result<Url, Error> {
 
 /// The scheme, unless what stands before the colon is a host (`localhost:3000`) or a word (`site:example.org`).
 fn scheme(text: &str) -> Option<String> {
-    const WITHOUT_SLASHES: [&str; 10] =
-        ["about", "blob", "chrome", "data", "file", "http", "https", "javascript", "mailto", "view-source"];
+    const WITHOUT_SLASHES: [&str; 10] = [
+        "about",
+        "blob",
+        "chrome",
+        "data",
+        "file",
+        "http",
+        "https",
+        "javascript",
+        "mailto",
+        "view-source",
+    ];
     let (name, rest) = text.split_once(':')?;
     let name = name.to_ascii_lowercase();
-    let plausible = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-".contains(&byte));
+    let plausible = !name.is_empty()
+        && name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"+-".contains(&byte));
     let known = WITHOUT_SLASHES.contains(&name.as_str()) && !rest.starts_with(' ');
     (plausible && (rest.starts_with("//") || known)).then_some(name)
 }
@@ -92,7 +119,10 @@ impl Endpoint {
             Host::Domain(name) => Host::Domain(name.trim_end_matches('.').to_owned()),
             number => number.to_owned(),
         };
-        Some(Self { host, port: url.port_or_known_default()? })
+        Some(Self {
+            host,
+            port: url.port_or_known_default()?,
+        })
     }
 
     /// That of a page's address.
@@ -102,9 +132,12 @@ impl Endpoint {
 
     /// Whether its spelling alone shows that it is not on the internet.
     pub fn is_local_by_name(&self) -> bool {
-        const LOCAL_ENDINGS: [&str; 5] = [".localhost", ".test", ".local", ".internal", ".home.arpa"];
+        const LOCAL_ENDINGS: [&str; 5] =
+            [".localhost", ".test", ".local", ".internal", ".home.arpa"];
         match &self.host {
-            Host::Domain(name) => !name.contains('.') || LOCAL_ENDINGS.iter().any(|ending| name.ends_with(ending)),
+            Host::Domain(name) => {
+                !name.contains('.') || LOCAL_ENDINGS.iter().any(|ending| name.ends_with(ending))
+            }
             Host::Ipv4(ip) => is_local((*ip).into()),
             Host::Ipv6(ip) => is_local((*ip).into()),
         }
@@ -117,8 +150,15 @@ impl FromStr for Endpoint {
     /// Takes `host:port`, a host alone (port 80) or a pasted address.
     fn from_str(typed: &str) -> Result<Self, Error> {
         let text = typed.trim();
-        let url = if text.contains("://") { parse(text) } else { parse(&format!("http://{text}")) };
-        url.ok().as_ref().and_then(Self::of).ok_or_else(|| Error::Words(text.to_owned()))
+        let url = if text.contains("://") {
+            parse(text)
+        } else {
+            parse(&format!("http://{text}"))
+        };
+        url.ok()
+            .as_ref()
+            .and_then(Self::of)
+            .ok_or_else(|| Error::Words(text.to_owned()))
     }
 }
 
@@ -126,7 +166,9 @@ impl TryFrom<String> for Endpoint {
     type Error = String;
 
     fn try_from(typed: String) -> Result<Self, String> {
-        typed.parse().map_err(|_| format!("\"{typed}\" is not a host and port such as 127.0.0.1:3000"))
+        typed
+            .parse()
+            .map_err(|_| format!("\"{typed}\" is not a host and port such as 127.0.0.1:3000"))
     }
 }
 
@@ -150,7 +192,10 @@ mod tests {
     fn addresses_are_read_as_people_type_them() {
         for (typed, meant) in [
             ("example.com", "https://example.com/"),
-            ("  HTTPS://Example.COM/Path \r\n", "https://example.com/Path"),
+            (
+                "  HTTPS://Example.COM/Path \r\n",
+                "https://example.com/Path",
+            ),
             ("<https://example.com/a>", "https://example.com/a"),
             ("example.com/a b?q=1:2", "https://example.com/a%20b?q=1:2"),
             ("localhost:3000", "http://localhost:3000/"),
@@ -160,33 +205,61 @@ mod tests {
             ("example.com:443", "https://example.com/"),
             ("bücher.example", "https://xn--bcher-kva.example/"),
         ] {
-            assert_eq!(parse(typed).map(String::from).as_deref(), Ok(meant), "{typed}");
+            assert_eq!(
+                parse(typed).map(String::from).as_deref(),
+                Ok(meant),
+                "{typed}"
+            );
         }
     }
 
     #[test]
     fn words_are_not_addresses() {
-        for typed in ["otters", "what do otters eat?", "3.14", "site:example.org otters", "ada@example.org", "data: x"]
-        {
+        for typed in [
+            "otters",
+            "what do otters eat?",
+            "3.14",
+            "site:example.org otters",
+            "ada@example.org",
+            "data: x",
+        ] {
             assert_eq!(parse(typed), Err(Error::Words(typed.into())));
         }
     }
 
     #[test]
     fn only_the_web_opens() {
-        for typed in ["file:///etc/passwd", "JavaScript:alert(1)", "chrome://settings", "data:text/html,x", "ftp://a.b"]
-        {
+        for typed in [
+            "file:///etc/passwd",
+            "JavaScript:alert(1)",
+            "chrome://settings",
+            "data:text/html,x",
+            "ftp://a.b",
+        ] {
             assert!(matches!(parse(typed), Err(Error::Scheme(_))), "{typed}");
         }
-        assert!(matches!(parse("http://exa mple.com"), Err(Error::Malformed(..))));
+        assert!(matches!(
+            parse("http://exa mple.com"),
+            Err(Error::Malformed(..))
+        ));
     }
 
     #[test]
     fn an_endpoint_has_one_spelling() {
-        for typed in ["localhost:3000", " LocalHost.:3000 ", "http://localhost:3000/admin/?a=1"] {
-            assert_eq!(typed.parse::<Endpoint>().unwrap().to_string(), "localhost:3000");
+        for typed in [
+            "localhost:3000",
+            " LocalHost.:3000 ",
+            "http://localhost:3000/admin/?a=1",
+        ] {
+            assert_eq!(
+                typed.parse::<Endpoint>().unwrap().to_string(),
+                "localhost:3000"
+            );
         }
-        assert_eq!("0x7f.1:80".parse::<Endpoint>().unwrap().to_string(), "127.0.0.1:80");
+        assert_eq!(
+            "0x7f.1:80".parse::<Endpoint>().unwrap().to_string(),
+            "127.0.0.1:80"
+        );
         assert_eq!("https://nas.local".parse::<Endpoint>().unwrap().port, 443);
     }
 }

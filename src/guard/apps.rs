@@ -9,10 +9,22 @@ pub const NEVER_BY_DEFAULT: &str = include_str!("../../resources/words/never-app
 pub fn is_listed(never: &[String], app: &str) -> bool {
     let app = Plain::new(app);
     let app: Vec<_> = app.words().collect();
-    never.iter().map(|entry| Plain::new(entry.trim().trim_end_matches(".app").trim_end_matches(".exe"))).any(|entry| {
-        let entry: Vec<_> = entry.words().collect();
-        entry != [""] && (app.windows(entry.len()).any(|words| words == entry) || app.concat() == entry.concat())
-    })
+    never
+        .iter()
+        .map(|entry| {
+            Plain::new(
+                entry
+                    .trim()
+                    .trim_end_matches(".app")
+                    .trim_end_matches(".exe"),
+            )
+        })
+        .any(|entry| {
+            let entry: Vec<_> = entry.words().collect();
+            entry != [""]
+                && (app.windows(entry.len()).any(|words| words == entry)
+                    || app.concat() == entry.concat())
+        })
 }
 
 #[cfg(test)]
@@ -23,7 +35,13 @@ mod tests {
     fn an_entry_matches_whole_words_of_a_name() {
         let mut never: Vec<_> = NEVER_BY_DEFAULT.lines().map(String::from).collect();
         never.extend([" My Bank.app ".into(), String::new()]);
-        for app in ["1Password 8", "org.keepassxc.KeePassXC", "Pinentry-gtk-2", "SystemSettings.exe", "my bank"] {
+        for app in [
+            "1Password 8",
+            "org.keepassxc.KeePassXC",
+            "Pinentry-gtk-2",
+            "SystemSettings.exe",
+            "my bank",
+        ] {
             assert!(is_listed(&never, app), "{app}");
         }
         for app in ["Mousepad", "Timekeeper", "Settings", ""] {

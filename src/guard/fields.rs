@@ -62,28 +62,43 @@ static CAMEL_HUMP: LazyLock<Regex> = LazyLock::new(|| words::pattern("([a-z])([A
 /// What these words, such as a field's label or a frame's title, say is asked for.
 pub fn secrecy_named(hints: &str) -> Option<Secrecy> {
     let (harmless, kinds) = &*WORDS;
-    let hints: Vec<_> =
-        hints.split(" | ").map(|hint| harmless.blank(&Plain::new(&CAMEL_HUMP.replace_all(hint, "$1 $2")))).collect();
-    kinds.iter().find(|(_, phrases)| hints.iter().any(|hint| phrases.are_in(hint))).map(|(secrecy, _)| *secrecy)
+    let hints: Vec<_> = hints
+        .split(" | ")
+        .map(|hint| harmless.blank(&Plain::new(&CAMEL_HUMP.replace_all(hint, "$1 $2"))))
+        .collect();
+    kinds
+        .iter()
+        .find(|(_, phrases)| hints.iter().any(|hint| phrases.are_in(hint)))
+        .map(|(secrecy, _)| *secrecy)
 }
 
 impl Field {
     pub fn secrecy(&self) -> Option<Secrecy> {
-        let marked = self.autocomplete.to_lowercase().split_whitespace().find_map(|token| match token {
-            "current-password" | "new-password" if self.masked || self.kind == "text" && self.names_a_secret() => {
-                Some(Secrecy::Password)
-            }
-            "current-password" => Some(Secrecy::Password),
-            "cc-number" => Some(Secrecy::CardNumber),
-            "cc-csc" => Some(Secrecy::SecurityCode),
-            "one-time-code" => Some(Secrecy::OneTimeCode),
-            _ => None,
-        });
+        let marked = self
+            .autocomplete
+            .to_lowercase()
+            .split_whitespace()
+            .find_map(|token| match token {
+                "current-password" | "new-password"
+                    if self.masked || self.kind == "text" && self.names_a_secret() =>
+                {
+                    Some(Secrecy::Password)
+                }
+                "current-password" => Some(Secrecy::Password),
+                "cc-number" => Some(Secrecy::CardNumber),
+                "cc-csc" => Some(Secrecy::SecurityCode),
+                "one-time-code" => Some(Secrecy::OneTimeCode),
+                _ => None,
+            });
         // A box for an address or a message may well speak of passwords.
         let could_be = matches!(self.kind.as_str(), "text" | "password" | "tel" | "number");
-        let named =
-            || secrecy_named(&self.hints).filter(|_| could_be && (self.masked || !self.is_marked_as_ordinary()));
-        marked.or_else(named).or(self.masked.then_some(Secrecy::Password))
+        let named = || {
+            secrecy_named(&self.hints)
+                .filter(|_| could_be && (self.masked || !self.is_marked_as_ordinary()))
+        };
+        marked
+            .or_else(named)
+            .or(self.masked.then_some(Secrecy::Password))
     }
 
     /// Sites also write `new-password` on ordinary fields, to keep the browser's suggestions away.
@@ -92,7 +107,9 @@ impl Field {
     }
 
     fn is_marked_as_ordinary(&self) -> bool {
-        ["name", "email", "tel", "postal-code", "address"].iter().any(|token| self.autocomplete.contains(token))
+        ["name", "email", "tel", "postal-code", "address"]
+            .iter()
+            .any(|token| self.autocomplete.contains(token))
     }
 
     pub fn is_for_a_card(&self) -> bool {
@@ -126,7 +143,12 @@ mod tests {
     use super::*;
 
     fn text_field(hints: &str, autocomplete: &str) -> Field {
-        Field { kind: "text".into(), hints: hints.into(), autocomplete: autocomplete.into(), ..Field::default() }
+        Field {
+            kind: "text".into(),
+            hints: hints.into(),
+            autocomplete: autocomplete.into(),
+            ..Field::default()
+        }
     }
 
     #[test]
@@ -163,13 +185,32 @@ mod tests {
             assert_eq!(text_field(hints, "").secrecy(), None, "{hints}");
         }
         assert_eq!(text_field("City", "new-password").secrecy(), None);
-        assert_eq!(text_field("Where to send your password", "email").secrecy(), None);
+        assert_eq!(
+            text_field("Where to send your password", "email").secrecy(),
+            None
+        );
     }
 
     #[test]
     fn markup_and_history_count_too() {
-        assert_eq!(text_field("Code", "section-a One-Time-Code").secrecy(), Some(OneTimeCode));
-        assert_eq!(Field { masked: true, ..text_field("Phrase", "") }.secrecy(), Some(Password));
-        assert!(Field { by_person: true, ..text_field("Name", "") }.is_hidden());
+        assert_eq!(
+            text_field("Code", "section-a One-Time-Code").secrecy(),
+            Some(OneTimeCode)
+        );
+        assert_eq!(
+            Field {
+                masked: true,
+                ..text_field("Phrase", "")
+            }
+            .secrecy(),
+            Some(Password)
+        );
+        assert!(
+            Field {
+                by_person: true,
+                ..text_field("Name", "")
+            }
+            .is_hidden()
+        );
     }
 }

@@ -15,14 +15,25 @@ pub enum Refusal {
 
 /// `real` and `folder` have had their links and `..` resolved.
 pub fn clear_upload(named: &Path, real: PathBuf, folder: &Path) -> Result<PathBuf, Refusal> {
-    if real.starts_with(folder) { Ok(real) } else { Err(Refusal::Outside(named.into(), folder.into())) }
+    if real.starts_with(folder) {
+        Ok(real)
+    } else {
+        Err(Refusal::Outside(named.into(), folder.into()))
+    }
 }
 
 /// A name that is valid on every system, names no other folder, and is neither hidden nor taken for an option.
 pub fn safe_name(suggested: &str) -> String {
     let shown: String = suggested.chars().filter(|character| !matches!(character, '\u{200e}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')).collect();
-    let options = sanitize_filename::Options { windows: true, truncate: false, replacement: "_" };
-    let name = sanitize_filename::sanitize_with_options(shown.trim_start_matches(['.', '-', ' ']), options);
+    let options = sanitize_filename::Options {
+        windows: true,
+        truncate: false,
+        replacement: "_",
+    };
+    let name = sanitize_filename::sanitize_with_options(
+        shown.trim_start_matches(['.', '-', ' ']),
+        options,
+    );
     let (stem, extension) = split(&name);
     if stem.is_empty() {
         "download".into()
@@ -40,7 +51,11 @@ pub fn numbered_names(name: &str) -> impl Iterator<Item = String> {
 }
 
 fn split(name: &str) -> (&str, &str) {
-    name.split_at(name.rfind('.').filter(|dot| name.len() - dot <= 10).unwrap_or(name.len()))
+    name.split_at(
+        name.rfind('.')
+            .filter(|dot| name.len() - dot <= 10)
+            .unwrap_or(name.len()),
+    )
 }
 
 #[cfg(test)]
@@ -64,6 +79,8 @@ mod tests {
     #[test]
     fn a_folder_with_a_longer_name_is_outside() {
         assert!(clear_upload("x".as_ref(), "/work/a/x".into(), "/work/a".as_ref()).is_ok());
-        assert!(clear_upload("x".as_ref(), "/work/a-private/x".into(), "/work/a".as_ref()).is_err());
+        assert!(
+            clear_upload("x".as_ref(), "/work/a-private/x".into(), "/work/a".as_ref()).is_err()
+        );
     }
 }

@@ -18,8 +18,15 @@ pub use secrets::{Redacted, RedactedData, Secrets};
 /// Compiles the word lists, so that the first step does not wait for that.
 pub fn warm_up() {
     Redacted::sessionless("");
-    let field = fields::Field { kind: "text".into(), ..Default::default() };
-    let receiver =
-        press::Receiver { names: vec!["a".into()], fields: vec![field], submits: true, ..Default::default() };
+    let field = fields::Field {
+        kind: "text".into(),
+        ..Default::default()
+    };
+    let receiver = press::Receiver {
+        names: vec!["a".into()],
+        fields: vec![field],
+        submits: true,
+        ..Default::default()
+    };
     let _ = press::Policy::default().judge(&receiver);
 }

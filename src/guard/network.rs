@@ -32,7 +32,12 @@ pub struct Rules {
 /// Nothing local is open.
 impl Default for Rules {
     fn default() -> Self {
-        Self { public_only: true, allowed: Vec::new(), sites: Vec::new(), rule_set: RuleSet::default() }
+        Self {
+            public_only: true,
+            allowed: Vec::new(),
+            sites: Vec::new(),
+            rule_set: RuleSet::default(),
+        }
     }
 }
 
@@ -63,7 +68,10 @@ pub enum Refusal {
 impl Rules {
     /// Whether a tab may show a page of this host.
     pub fn check_page(&self, endpoint: &Endpoint) -> Result<(), Refusal> {
-        Ok(self.sites.iter().try_for_each(|lists| lists.check_page(&endpoint.host))?)
+        Ok(self
+            .sites
+            .iter()
+            .try_for_each(|lists| lists.check_page(&endpoint.host))?)
     }
 
     pub fn allows_local(&self, endpoint: &Endpoint) -> bool {
@@ -72,20 +80,35 @@ impl Rules {
 
     /// What can be judged before the name is looked up.
     pub fn check_name(&self, endpoint: &Endpoint) -> Result<(), Refusal> {
-        Ok(self.sites.iter().try_for_each(|lists| lists.check_connection(&endpoint.host))?)
+        Ok(self
+            .sites
+            .iter()
+            .try_for_each(|lists| lists.check_connection(&endpoint.host))?)
     }
 
     /// Judges the addresses that the endpoint's host resolved to.
-    pub fn clear(&self, endpoint: &Endpoint, resolved: &[IpAddr], own: &Own) -> Result<Cleared, Refusal> {
+    pub fn clear(
+        &self,
+        endpoint: &Endpoint,
+        resolved: &[IpAddr],
+        own: &Own,
+    ) -> Result<Cleared, Refusal> {
         self.check_name(endpoint)?;
-        let is_own = |ip: IpAddr| ip.is_loopback() || ip.is_unspecified() || own.addresses.contains(&ip);
+        let is_own =
+            |ip: IpAddr| ip.is_loopback() || ip.is_unspecified() || own.addresses.contains(&ip);
         if own.ports.contains(&endpoint.port) && resolved.iter().any(|ip| is_own(unwrapped(*ip))) {
             return Err(Refusal::OwnPort(endpoint.clone()));
         }
         let local_is_open = self.allows_local(endpoint);
-        let open = resolved.iter().filter(|ip| local_is_open || !(is_local(**ip) || is_own(unwrapped(**ip))));
+        let open = resolved
+            .iter()
+            .filter(|ip| local_is_open || !(is_local(**ip) || is_own(unwrapped(**ip))));
         let addresses: Vec<_> = open.map(|ip| SocketAddr::new(*ip, endpoint.port)).collect();
-        if addresses.is_empty() { Err(Refusal::Local(endpoint.clone())) } else { Ok(Cleared(addresses)) }
+        if addresses.is_empty() {
+            Err(Refusal::Local(endpoint.clone()))
+        } else {
+            Ok(Cleared(addresses))
+        }
     }
 }
 
@@ -96,17 +119,21 @@ impl Cleared {
 }
 
 pub fn is_local(ip: IpAddr) -> bool {
-    NOT_PUBLIC.iter().any(|range| range.contains(&unwrapped(ip)))
+    NOT_PUBLIC
+        .iter()
+        .any(|range| range.contains(&unwrapped(ip)))
 }
 
 /// The IPv4 address inside a mapped, NAT64 or 6to4 one.
 fn unwrapped(ip: IpAddr) -> IpAddr {
     let IpAddr::V6(six) = ip else { return ip };
-    let inner = |high: u16, low: u16| IpAddr::V4(Ipv4Addr::from_bits(u32::from(high) << 16 | u32::from(low)));
+    let inner = |high: u16, low: u16| {
+        IpAddr::V4(Ipv4Addr::from_bits(u32::from(high) << 16 | u32::from(low)))
+    };
     match Ipv6Addr::segments(&six) {
-        [0, 0, 0, 0, 0, 0xffff, high, low] | [0x64, 0xff9b, 0, 0, 0, 0, high, low] | [0x2002, high, low, ..] => {
-            inner(high, low)
-        }
+        [0, 0, 0, 0, 0, 0xffff, high, low]
+        | [0x64, 0xff9b, 0, 0, 0, 0, high, low]
+        | [0x2002, high, low, ..] => inner(high, low),
         _ => ip,
     }
 }
@@ -117,9 +144,16 @@ mod tests {
 
     fn judge(rules: &Rules, endpoint: &str, resolved: &[&str]) -> Result<Vec<String>, Refusal> {
         let resolved: Vec<IpAddr> = resolved.iter().map(|ip| ip.parse().unwrap()).collect();
-        let own = Own { addresses: vec!["93.184.216.9".parse().unwrap()], ports: vec![4444] };
+        let own = Own {
+            addresses: vec!["93.184.216.9".parse().unwrap()],
+            ports: vec![4444],
+        };
         let cleared = rules.clear(&endpoint.parse().unwrap(), &resolved, &own)?;
-        Ok(cleared.addresses().iter().map(ToString::to_string).collect())
+        Ok(cleared
+            .addresses()
+            .iter()
+            .map(ToString::to_string)
+            .collect())
     }
 
     fn allowing(allowed: &[&str]) -> Rules {
@@ -136,36 +170,64 @@ mod tests {
                      255.255.255.255 :: ::1 fe80::1 fd00::1 ff02::1 ::ffff:10.0.0.1 64:ff9b::7f00:1 2002:c0a8:101:: \
                      ::127.0.0.1 93.184.216.9 ::ffff:93.184.216.9";
         for ip in local.split_whitespace() {
-            assert!(matches!(judge(&allowing(&[]), "a.example:80", &[ip]), Err(Refusal::Local(_))), "{ip}");
+            assert!(
+                matches!(
+                    judge(&allowing(&[]), "a.example:80", &[ip]),
+                    Err(Refusal::Local(_))
+                ),
+                "{ip}"
+            );
         }
     }
 
     #[test]
     fn public_addresses_pass() {
-        for ip in ["93.184.216.34", "172.32.0.1", "100.128.0.1", "2606:4700::1111", "64:ff9b::808:808"] {
-            assert!(judge(&allowing(&[]), "a.example:443", &[ip]).is_ok(), "{ip}");
+        for ip in [
+            "93.184.216.34",
+            "172.32.0.1",
+            "100.128.0.1",
+            "2606:4700::1111",
+            "64:ff9b::808:808",
+        ] {
+            assert!(
+                judge(&allowing(&[]), "a.example:443", &[ip]).is_ok(),
+                "{ip}"
+            );
         }
     }
 
     #[test]
     fn only_the_public_part_of_a_mixed_answer_is_dialled() {
-        let cleared = judge(&allowing(&[]), "a.example:80", &["10.0.0.1", "93.184.216.34"]);
+        let cleared = judge(
+            &allowing(&[]),
+            "a.example:80",
+            &["10.0.0.1", "93.184.216.34"],
+        );
         assert_eq!(cleared.unwrap(), ["93.184.216.34:80"]);
     }
 
     #[test]
     fn an_allowance_is_one_host_and_port() {
         let rules = allowing(&["localhost:3000"]);
-        assert_eq!(judge(&rules, "localhost:3000", &["127.0.0.1"]).unwrap(), ["127.0.0.1:3000"]);
+        assert_eq!(
+            judge(&rules, "localhost:3000", &["127.0.0.1"]).unwrap(),
+            ["127.0.0.1:3000"]
+        );
         assert!(judge(&rules, "localhost:3001", &["127.0.0.1"]).is_err());
         assert!(judge(&rules, "rebound.example:3000", &["127.0.0.1"]).is_err());
     }
 
     #[test]
     fn errands_own_ports_stay_closed_with_the_switch_off() {
-        let rules = Rules { public_only: false, ..allowing(&["localhost:4444"]) };
+        let rules = Rules {
+            public_only: false,
+            ..allowing(&["localhost:4444"])
+        };
         assert!(judge(&rules, "localhost:3000", &["127.0.0.1"]).is_ok());
-        assert!(matches!(judge(&rules, "localhost:4444", &["127.0.0.1"]), Err(Refusal::OwnPort(_))));
+        assert!(matches!(
+            judge(&rules, "localhost:4444", &["127.0.0.1"]),
+            Err(Refusal::OwnPort(_))
+        ));
         assert!(judge(&rules, "a.example:4444", &["93.184.216.34"]).is_ok());
     }
 }

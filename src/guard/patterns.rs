@@ -7,7 +7,8 @@ use regex::Regex;
 
 use super::words::pattern;
 
-static DIGIT_GROUPS: LazyLock<Regex> = LazyLock::new(|| pattern("[0-9]{3,}(?:(?:[ \u{a0}.+-]|%20)[0-9]{1,})*"));
+static DIGIT_GROUPS: LazyLock<Regex> =
+    LazyLock::new(|| pattern("[0-9]{3,}(?:(?:[ \u{a0}.+-]|%20)[0-9]{1,})*"));
 static DIGITS: LazyLock<Regex> = LazyLock::new(|| pattern("(?:%20)?([0-9]+)"));
 static IN_ADDRESSES: LazyLock<[Regex; 6]> = LazyLock::new(|| {
     // Also where one address is wrapped in another.
@@ -48,7 +49,9 @@ static IN_TEXT: LazyLock<[Regex; 6]> = LazyLock::new(|| {
 
 /// Where the text holds a card number, a code that it calls one, or an address's credentials.
 pub fn spans(text: &str) -> impl Iterator<Item = Range<usize>> {
-    card_numbers(text).chain(captured(&*IN_TEXT, text)).chain(credentials(text))
+    card_numbers(text)
+        .chain(captured(&*IN_TEXT, text))
+        .chain(credentials(text))
 }
 
 pub fn credentials(text: &str) -> impl Iterator<Item = Range<usize>> {
@@ -56,41 +59,67 @@ pub fn credentials(text: &str) -> impl Iterator<Item = Range<usize>> {
     let is_slug = |found: &str| {
         found.len() >= 20
             && found.contains('-')
-            && found.split('-').all(|word| word.len() < 16 && word.bytes().all(|byte| byte.is_ascii_lowercase()))
+            && found
+                .split('-')
+                .all(|word| word.len() < 16 && word.bytes().all(|byte| byte.is_ascii_lowercase()))
     };
-    captured(&*IN_ADDRESSES, text).filter(move |span| !is_slug(text[span.clone()].trim_end_matches(".html")))
+    captured(&*IN_ADDRESSES, text)
+        .filter(move |span| !is_slug(text[span.clone()].trim_end_matches(".html")))
 }
 
 fn captured<'a>(patterns: &'a [Regex], text: &'a str) -> impl Iterator<Item = Range<usize>> {
-    patterns.iter().flat_map(|pattern| pattern.captures_iter(text)).filter_map(|found| Some(found.get(1)?.range()))
+    patterns
+        .iter()
+        .flat_map(|pattern| pattern.captures_iter(text))
+        .filter_map(|found| Some(found.get(1)?.range()))
 }
 
 /// A card number may stand among other numbers, such as its expiry date.
 fn card_numbers(text: &str) -> impl Iterator<Item = Range<usize>> {
-    DIGIT_GROUPS.find_iter(text).filter(|run| run.len() >= 13).flat_map(move |run| {
-        let groups = DIGITS.captures_iter(run.as_str()).filter_map(|group| group.get(1));
-        let groups: Vec<_> = groups.map(|group| run.start() + group.start()..run.start() + group.end()).collect();
-        let spans = (0..groups.len())
-            .flat_map(|first| groups[first..].iter().take(5).map(move |last| (first, last.end)).collect::<Vec<_>>());
-        let stands_alone = |span: &Range<usize>| {
-            let (before, after) = (&text[..span.start], &text[span.end..]);
-            let in_fraction =
-                before.strip_suffix('.').is_some_and(|whole| whole.ends_with(|digit: char| digit.is_ascii_digit()));
-            let glued = |next: char| next.is_ascii_alphabetic() || next == '/';
-            !in_fraction && !before.ends_with(glued) && !after.starts_with(|next: char| next.is_ascii_alphabetic())
-        };
-        let spans = spans.map(|(first, end)| groups[first].start..end);
-        spans
-            .filter(|span| stands_alone(span) && is_card_number(&text[span.clone()].replace("%20", " ")))
-            .collect::<Vec<_>>()
-    })
+    DIGIT_GROUPS
+        .find_iter(text)
+        .filter(|run| run.len() >= 13)
+        .flat_map(move |run| {
+            let groups = DIGITS
+                .captures_iter(run.as_str())
+                .filter_map(|group| group.get(1));
+            let groups: Vec<_> = groups
+                .map(|group| run.start() + group.start()..run.start() + group.end())
+                .collect();
+            let spans = (0..groups.len()).flat_map(|first| {
+                groups[first..]
+                    .iter()
+                    .take(5)
+                    .map(move |last| (first, last.end))
+                    .collect::<Vec<_>>()
+            });
+            let stands_alone = |span: &Range<usize>| {
+                let (before, after) = (&text[..span.start], &text[span.end..]);
+                let in_fraction = before
+                    .strip_suffix('.')
+                    .is_some_and(|whole| whole.ends_with(|digit: char| digit.is_ascii_digit()));
+                let glued = |next: char| next.is_ascii_alphabetic() || next == '/';
+                !in_fraction
+                    && !before.ends_with(glued)
+                    && !after.starts_with(|next: char| next.is_ascii_alphabetic())
+            };
+            let spans = spans.map(|(first, end)| groups[first].start..end);
+            spans
+                .filter(|span| {
+                    stands_alone(span) && is_card_number(&text[span.clone()].replace("%20", " "))
+                })
+                .collect::<Vec<_>>()
+        })
 }
 
 /// Whether it is grouped as cards are, starts as an issuer's numbers do, and passes the Luhn check.
 pub fn is_card_number(text: &str) -> bool {
     let groups: Vec<_> = text.split([' ', '\u{a0}', '-', '.', '+']).collect();
     let lengths: Vec<_> = groups.iter().map(|group| group.len()).collect();
-    let grouped = matches!(lengths[..], [_] | [4, 4, 4, 1..=4] | [4, 4, 4, 4, 3] | [4, 6, 4 | 5]);
+    let grouped = matches!(
+        lengths[..],
+        [_] | [4, 4, 4, 1..=4] | [4, 4, 4, 4, 3] | [4, 6, 4 | 5]
+    );
     let digits = groups.concat();
     if !grouped || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
         return false;
@@ -119,20 +148,50 @@ mod tests {
         for (text, shown) in [
             ("Card 4111 1111 1111 1111 12 30", "Card [hidden] 12 30"),
             ("2030 3782-822463-10005.", "2030 [hidden]."),
-            ("/pay?number=5555555555554444&a=1", "/pay?number=[hidden]&a=1"),
-            ("https://ada:pa%40ss@example.org/a@b", "https://[hidden]@example.org/a@b"),
-            ("/a?q=1&Api_Key=k3Jd8s0aQ#id_token=abcdefgh12", "/a?q=1&Api_Key=[hidden]#id_token=[hidden]"),
-            ("/in?next=%2Fa%3Ftoken%3Dk3Jd8s0aQ", "/in?next=%2Fa%3Ftoken%3D[hidden]"),
-            ("/cb?code=4f9A0c7d1e2b3a4c5d6e&state=1", "/cb?code=[hidden]&state=1"),
-            ("/reset/MQ/cx1a2b-0f9e8d7c6b5a43210f9e/", "/reset/MQ/[hidden]/"),
-            ("Your verification code is 481 516.", "Your verification code is [hidden]."),
+            (
+                "/pay?number=5555555555554444&a=1",
+                "/pay?number=[hidden]&a=1",
+            ),
+            (
+                "https://ada:pa%40ss@example.org/a@b",
+                "https://[hidden]@example.org/a@b",
+            ),
+            (
+                "/a?q=1&Api_Key=k3Jd8s0aQ#id_token=abcdefgh12",
+                "/a?q=1&Api_Key=[hidden]#id_token=[hidden]",
+            ),
+            (
+                "/in?next=%2Fa%3Ftoken%3Dk3Jd8s0aQ",
+                "/in?next=%2Fa%3Ftoken%3D[hidden]",
+            ),
+            (
+                "/cb?code=4f9A0c7d1e2b3a4c5d6e&state=1",
+                "/cb?code=[hidden]&state=1",
+            ),
+            (
+                "/reset/MQ/cx1a2b-0f9e8d7c6b5a43210f9e/",
+                "/reset/MQ/[hidden]/",
+            ),
+            (
+                "Your verification code is 481 516.",
+                "Your verification code is [hidden].",
+            ),
             ("7,4111111111111111,12/30", "7,[hidden],12/30"),
-            ("/ResetPassword/0f9e8d7c6b5a43210f9e", "/ResetPassword/[hidden]"),
+            (
+                "/ResetPassword/0f9e8d7c6b5a43210f9e",
+                "/ResetPassword/[hidden]",
+            ),
             ("CVC: 123", "CVC: [hidden]"),
             ("Your code is:\n## 845120", "Your code is:\n## [hidden]"),
-            ("Ihr Bestätigungscode lautet 118273", "Ihr Bestätigungscode lautet [hidden]"),
+            (
+                "Ihr Bestätigungscode lautet 118273",
+                "Ihr Bestätigungscode lautet [hidden]",
+            ),
             ("| Password | Hj7!kkPq21 |", "| Password | [hidden] |"),
-            (r#"{"password":"Other$ecret55","cvv":"321"}"#, r#"{"password":"[hidden]","cvv":"[hidden]"}"#),
+            (
+                r#"{"password":"Other$ecret55","cvv":"321"}"#,
+                r#"{"password":"[hidden]","cvv":"[hidden]"}"#,
+            ),
         ] {
             assert_eq!(Redacted::sessionless(text).as_str(), shown);
         }

@@ -65,9 +65,13 @@ pub struct Press {
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
-    #[error("Stopped before paying or ordering: {0} was not pressed. That is for the person to do.")]
+    #[error(
+        "Stopped before paying or ordering: {0} was not pressed. That is for the person to do."
+    )]
     Pays(Press),
-    #[error("{0} was not pressed: the person wants to be asked before anything is sent, posted or deleted.")]
+    #[error(
+        "{0} was not pressed: the person wants to be asked before anything is sent, posted or deleted."
+    )]
     Sends(Press),
 }
 
@@ -112,7 +116,8 @@ struct Words {
 }
 
 static WORDS: LazyLock<Words> = LazyLock::new(|| {
-    let languages: BTreeMap<String, Language> = words::list(include_str!("../../resources/words/presses.toml"));
+    let languages: BTreeMap<String, Language> =
+        words::list(include_str!("../../resources/words/presses.toml"));
     let phrases = |pick: fn(&Language) -> &Vec<String>| {
         let all = |spaced: bool| -> Vec<String> {
             languages
@@ -125,7 +130,10 @@ static WORDS: LazyLock<Words> = LazyLock::new(|| {
         Phrases::new(&all(true), &all(false))
     };
     Words {
-        and: languages.values().flat_map(|language| language.and.clone()).collect(),
+        and: languages
+            .values()
+            .flat_map(|language| language.and.clone())
+            .collect(),
         harmless: phrases(|language| &language.harmless),
         pays: phrases(|language| &language.pays),
         onward: phrases(|language| &language.onward),
@@ -141,20 +149,29 @@ impl Policy {
             return permit(None);
         }
         let host = Endpoint::at(&receiver.address).map(|endpoint| endpoint.host);
-        let press =
-            Press { name: receiver.names.first().cloned().unwrap_or_default(), site: host.as_ref().map(Site::of) };
+        let press = Press {
+            name: receiver.names.first().cloned().unwrap_or_default(),
+            site: host.as_ref().map(Site::of),
+        };
         if receiver.pays() {
             return Err(Refusal::Pays(press));
         }
-        let trusted = host.is_some_and(|host| self.always_send_on.iter().any(|site| site.covers(&host)));
+        let trusted =
+            host.is_some_and(|host| self.always_send_on.iter().any(|site| site.covers(&host)));
         if !self.ask_before_sending || trusted || !receiver.sends() {
             return permit(None);
         }
-        if self.allowed_once.contains(&press) { permit(Some(press)) } else { Err(Refusal::Sends(press)) }
+        if self.allowed_once.contains(&press) {
+            permit(Some(press))
+        } else {
+            Err(Refusal::Sends(press))
+        }
     }
 
     pub fn is_test_site(&self, address: &str) -> bool {
-        Endpoint::at(address).is_some_and(|endpoint| endpoint.is_local_by_name() && self.test_sites.contains(&endpoint))
+        Endpoint::at(address).is_some_and(|endpoint| {
+            endpoint.is_local_by_name() && self.test_sites.contains(&endpoint)
+        })
     }
 }
 
@@ -173,8 +190,10 @@ impl Receiver {
             return true;
         }
         let is_link = self.role == "link";
-        let only_a_price = |name: &String| Plain::new(name).words().eq(["¤"]) && self.role == "button";
-        let charged = || self.has_card_fields() || WORDS.charges.are_in(&Plain::new(&self.surroundings));
+        let only_a_price =
+            |name: &String| Plain::new(name).words().eq(["¤"]) && self.role == "button";
+        let charged =
+            || self.has_card_fields() || WORDS.charges.are_in(&Plain::new(&self.surroundings));
         let moves_on = !is_link && self.role != "text" && self.says(&WORDS.onward);
         self.says(&WORDS.pays) || self.names.iter().any(only_a_price) || (moves_on && charged())
     }
@@ -183,19 +202,30 @@ impl Receiver {
         if self.is_search() {
             return false;
         }
-        let posts_a_message =
-            self.enters_field && self.fields.iter().any(|field| field.kind == "textarea" && !field.value.is_empty());
+        let posts_a_message = self.enters_field
+            && self
+                .fields
+                .iter()
+                .any(|field| field.kind == "textarea" && !field.value.is_empty());
         self.submits || posts_a_message || (self.role != "link" && self.says(&WORDS.sends))
     }
 
     fn says(&self, phrases: &Phrases) -> bool {
-        let commands = self.names.iter().map(|name| WORDS.harmless.blank(&Plain::new(name))).filter(|label| {
-            !matches!(&*self.role, "link" | "text")
-                || label.words().count() <= LONGEST_COMMAND
-                || label.words().any(|word| word == "¤")
-        });
+        let commands = self
+            .names
+            .iter()
+            .map(|name| WORDS.harmless.blank(&Plain::new(name)))
+            .filter(|label| {
+                !matches!(&*self.role, "link" | "text")
+                    || label.words().count() <= LONGEST_COMMAND
+                    || label.words().any(|word| word == "¤")
+            });
         !CHOICES.contains(&&*self.role)
-            && commands.into_iter().any(|label| label.clauses(&WORDS.and).any(|clause| phrases.are_in(&clause)))
+            && commands.into_iter().any(|label| {
+                label
+                    .clauses(&WORDS.and)
+                    .any(|clause| phrases.are_in(&clause))
+            })
     }
 
     fn has_card_fields(&self) -> bool {
@@ -231,9 +261,11 @@ impl Receiver {
                 .contains(&word)
             })
         };
-        let by_field = matches!(&self.fields[..], [only] if only.kind == "search" || searching(&only.hints));
+        let by_field =
+            matches!(&self.fields[..], [only] if only.kind == "search" || searching(&only.hints));
         let by_button = !self.posts && self.names.iter().any(|name| searching(name));
-        (self.searches || by_field || by_button) && !self.says(&WORDS.sends) || self.searches && !self.posts
+        (self.searches || by_field || by_button) && !self.says(&WORDS.sends)
+            || self.searches && !self.posts
     }
 }
 
@@ -243,7 +275,9 @@ impl std::fmt::Display for Press {
             "" => write!(out, "the form's button")?,
             name => write!(out, "\"{name}\"")?,
         }
-        self.site.as_ref().map_or(Ok(()), |site| write!(out, " on {site}"))
+        self.site
+            .as_ref()
+            .map_or(Ok(()), |site| write!(out, " on {site}"))
     }
 }
 

@@ -44,13 +44,22 @@ impl Secrets {
     /// The oldest go when there are too many, and one that is learned again counts as new.
     pub fn learn(&mut self, value: &str) {
         let value: String = value.trim().chars().take(LONGEST).collect();
-        if value.chars().count() < SHORTEST || COMMON_WORDS.lines().any(|word| word.eq_ignore_ascii_case(&value)) {
+        if value.chars().count() < SHORTEST
+            || COMMON_WORDS
+                .lines()
+                .any(|word| word.eq_ignore_ascii_case(&value))
+        {
             return;
         }
         if let Some(place) = self.known.iter().position(|known| known.value == value) {
             return self.known.make_contiguous()[place..].rotate_left(1);
         }
-        let Ok(pattern) = RegexBuilder::new(&spellings(&value)).case_insensitive(true).build() else { return };
+        let Ok(pattern) = RegexBuilder::new(&spellings(&value))
+            .case_insensitive(true)
+            .build()
+        else {
+            return;
+        };
         if self.known.len() == MOST_KEPT {
             self.known.pop_front();
         }
@@ -60,8 +69,10 @@ impl Secrets {
     /// Learns a value that is being typed. One key more or less replaces the last, so its prefixes are not kept.
     pub fn learn_draft(&mut self, value: &str) {
         let last = std::mem::replace(&mut self.draft, value.to_owned());
-        let one_key_apart =
-            |long: &str, short: &str| long.strip_prefix(short).is_some_and(|rest| rest.chars().count() == 1);
+        let one_key_apart = |long: &str, short: &str| {
+            long.strip_prefix(short)
+                .is_some_and(|rest| rest.chars().count() == 1)
+        };
         if !one_key_apart(value, &last) && !one_key_apart(&last, value) {
             self.learn_typed(&last);
         }
@@ -77,7 +88,10 @@ impl Secrets {
             let value = percent_encoding::percent_decode_str(&address[span]).decode_utf8_lossy();
             let value = value.rsplit(':').next().unwrap_or_default();
             // A page names its own parameters, so what reads as a word is hidden in addresses alone.
-            if !value.chars().all(|character| character.is_lowercase() || "-_".contains(character)) {
+            if !value
+                .chars()
+                .all(|character| character.is_lowercase() || "-_".contains(character))
+            {
                 self.learn(value);
             }
         }
@@ -111,7 +125,10 @@ impl Secrets {
             match data {
                 Value::String(text) => secrets.redact(&text).0.into(),
                 Value::Array(items) => items.into_iter().map(|item| walk(secrets, item)).collect(),
-                Value::Object(fields) => fields.into_iter().map(|(name, value)| (name, walk(secrets, value))).collect(),
+                Value::Object(fields) => fields
+                    .into_iter()
+                    .map(|(name, value)| (name, walk(secrets, value)))
+                    .collect(),
                 plain => plain,
             }
         }
@@ -120,7 +137,10 @@ impl Secrets {
 
     pub fn redact(&mut self, text: &str) -> Redacted {
         let mut shown = text.to_owned();
-        self.spans(text).into_iter().rev().for_each(|span| shown.replace_range(span, MASK));
+        self.spans(text)
+            .into_iter()
+            .rev()
+            .for_each(|span| shown.replace_range(span, MASK));
         Redacted(shown)
     }
 }
@@ -129,18 +149,31 @@ impl Secret {
     /// A short word or number also occurs by chance, as "mark" does in "market".
     fn is_inside_a_longer_word(&self, text: &str, span: &Range<usize>) -> bool {
         let continued_by = |kind: fn(&char) -> bool| {
-            let before = text[..span.start].chars().next_back().filter(|_| !text[..span.start].ends_with("%20"));
+            let before = text[..span.start]
+                .chars()
+                .next_back()
+                .filter(|_| !text[..span.start].ends_with("%20"));
             self.value.chars().all(|character| kind(&character))
-                && before.iter().chain(&text[span.end..].chars().next()).any(kind)
+                && before
+                    .iter()
+                    .chain(&text[span.end..].chars().next())
+                    .any(kind)
         };
-        self.value.len() < 8 && (continued_by(char::is_ascii_alphabetic) || continued_by(char::is_ascii_digit))
+        self.value.len() < 8
+            && (continued_by(char::is_ascii_alphabetic) || continued_by(char::is_ascii_digit))
     }
 }
 
 /// A pattern for the value as it stands, in an address, in quotes, or with its digits in groups.
 fn spellings(value: &str) -> String {
-    if value.chars().all(|character| character.is_ascii_digit() || " -".contains(character)) && value.len() >= 6 {
-        let digits: Vec<_> = value.matches(|character: char| character.is_ascii_digit()).collect();
+    if value
+        .chars()
+        .all(|character| character.is_ascii_digit() || " -".contains(character))
+        && value.len() >= 6
+    {
+        let digits: Vec<_> = value
+            .matches(|character: char| character.is_ascii_digit())
+            .collect();
         if digits.len() >= SHORTEST {
             return digits.join("[ +-]?");
         }
@@ -213,35 +246,63 @@ mod tests {
     #[test]
     fn a_secret_is_hidden_however_the_page_repeats_it() {
         let mut secrets = knowing(&["möss \"Lantern\"&58"]);
-        for echo in ["möss \"Lantern\"&58", "MÖSS 'LANTERN'&58", "m%C3%B6ss+%22Lantern%22%2658"] {
-            assert_eq!(secrets.redact(&format!("a {echo} b")).as_str(), "a [hidden] b");
+        for echo in [
+            "möss \"Lantern\"&58",
+            "MÖSS 'LANTERN'&58",
+            "m%C3%B6ss+%22Lantern%22%2658",
+        ] {
+            assert_eq!(
+                secrets.redact(&format!("a {echo} b")).as_str(),
+                "a [hidden] b"
+            );
         }
     }
 
     #[test]
     fn overlapping_secrets_leave_nothing_between_them() {
-        assert_eq!(knowing(&["a1cd", "a1cde2", "e2gh"]).redact("<a1cde2gh>").as_str(), "<[hidden]>");
+        assert_eq!(
+            knowing(&["a1cd", "a1cde2", "e2gh"])
+                .redact("<a1cde2gh>")
+                .as_str(),
+            "<[hidden]>"
+        );
     }
 
     #[test]
     fn typing_keeps_the_finished_value_and_not_its_prefixes() {
         let mut secrets = Secrets::default();
-        let typed = ["w", "wo", "wor", "word", "words", "words9", "words9x", "words9", "n", "ne", "new", "newt"];
-        typed.into_iter().for_each(|value| secrets.learn_draft(value));
-        assert_eq!(secrets.redact("words words9 newt").as_str(), "words [hidden] [hidden]");
+        let typed = [
+            "w", "wo", "wor", "word", "words", "words9", "words9x", "words9", "n", "ne", "new",
+            "newt",
+        ];
+        typed
+            .into_iter()
+            .for_each(|value| secrets.learn_draft(value));
+        assert_eq!(
+            secrets.redact("words words9 newt").as_str(),
+            "words [hidden] [hidden]"
+        );
     }
 
     #[test]
     fn short_and_common_words_blank_nothing() {
         let text = "the Admin of the market, room 24815";
-        assert_eq!(knowing(&["the", "admin", "mark", "4815"]).redact(text).as_str(), text);
+        assert_eq!(
+            knowing(&["the", "admin", "mark", "4815"])
+                .redact(text)
+                .as_str(),
+            text
+        );
     }
 
     #[test]
     fn a_token_in_the_address_is_hidden_in_the_page_too() {
         let mut secrets = Secrets::default();
         secrets.learn_from_address("https://example.org/?key=overview&token=k3Jd8s0aQ");
-        assert_eq!(secrets.redact("overview of k3Jd8s0aQ").as_str(), "overview of [hidden]");
+        assert_eq!(
+            secrets.redact("overview of k3Jd8s0aQ").as_str(),
+            "overview of [hidden]"
+        );
     }
 
     proptest::proptest! {

@@ -25,7 +25,9 @@ pub struct Lists {
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
-    #[error("{0} is on the person's list of sites that never open. Do not look for another way to it.")]
+    #[error(
+        "{0} is on the person's list of sites that never open. Do not look for another way to it."
+    )]
     Never(Host),
     #[error("{0} is not among the sites that the person allows ({1}). Ask them if you need it.")]
     NotListed(Host, String),
@@ -37,7 +39,10 @@ impl Site {
             Host::Domain(name) => {
                 // Without it, www.gov.uk would take in every site under gov.uk.
                 Host::Domain(
-                    name.strip_prefix("www.").filter(|rest| psl::domain_str(rest).is_some()).unwrap_or(name).into(),
+                    name.strip_prefix("www.")
+                        .filter(|rest| psl::domain_str(rest).is_some())
+                        .unwrap_or(name)
+                        .into(),
                 )
             }
             number => number.clone(),
@@ -51,9 +56,10 @@ impl Site {
 
     pub fn covers(&self, host: &Host) -> bool {
         match (&self.0, host) {
-            (Host::Domain(site), Host::Domain(name)) => {
-                name.trim_end_matches('.').strip_suffix(site).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
-            }
+            (Host::Domain(site), Host::Domain(name)) => name
+                .trim_end_matches('.')
+                .strip_suffix(site)
+                .is_some_and(|rest| rest.is_empty() || rest.ends_with('.')),
             (site, host) => site == host,
         }
     }
@@ -62,7 +68,11 @@ impl Site {
 impl Lists {
     /// For anything that a page loads. `only` does not count here, since sites draw on many others.
     pub fn check_connection(&self, host: &Host) -> Result<(), Refusal> {
-        if self.never.iter().any(|site| site.covers(host)) { Err(Refusal::Never(host.clone())) } else { Ok(()) }
+        if self.never.iter().any(|site| site.covers(host)) {
+            Err(Refusal::Never(host.clone()))
+        } else {
+            Ok(())
+        }
     }
 
     /// For the page of a tab.
@@ -81,9 +91,15 @@ impl FromStr for Site {
 
     /// A pasted address is cut to its site.
     fn from_str(typed: &str) -> Result<Self, NotASite> {
-        let endpoint = typed.trim().trim_start_matches(['*', '.']).parse::<Endpoint>().ok();
+        let endpoint = typed
+            .trim()
+            .trim_start_matches(['*', '.'])
+            .parse::<Endpoint>()
+            .ok();
         let named = endpoint.filter(|endpoint| !endpoint.host.to_string().contains(['*', ',']));
-        named.map(|endpoint| Self::of(&endpoint.host)).ok_or_else(|| NotASite(typed.trim().into()))
+        named
+            .map(|endpoint| Self::of(&endpoint.host))
+            .ok_or_else(|| NotASite(typed.trim().into()))
     }
 }
 
@@ -117,27 +133,51 @@ mod tests {
 
     #[test]
     fn a_pasted_address_is_cut_to_its_site() {
-        for typed in ["example.org", " HTTPS://www.Example.org:8443/a?b \n", "*.example.org", "example.org./"] {
+        for typed in [
+            "example.org",
+            " HTTPS://www.Example.org:8443/a?b \n",
+            "*.example.org",
+            "example.org./",
+        ] {
             assert_eq!(typed.parse::<Site>().unwrap().to_string(), "example.org");
         }
-        assert_eq!("www.gov.uk".parse::<Site>().unwrap().to_string(), "www.gov.uk");
+        assert_eq!(
+            "www.gov.uk".parse::<Site>().unwrap().to_string(),
+            "www.gov.uk"
+        );
         assert!("two words".parse::<Site>().is_err());
     }
 
     #[test]
     fn a_site_covers_its_subdomains_and_nothing_that_only_ends_alike() {
         let site: Site = "example.org".parse().unwrap();
-        assert!(["example.org", "a.b.example.org", "example.org."].iter().all(|name| site.covers(&host(name))));
-        assert!(!["notexample.org", "example.org.evil.test", "org"].iter().any(|name| site.covers(&host(name))));
+        assert!(
+            ["example.org", "a.b.example.org", "example.org."]
+                .iter()
+                .all(|name| site.covers(&host(name)))
+        );
+        assert!(
+            !["notexample.org", "example.org.evil.test", "org"]
+                .iter()
+                .any(|name| site.covers(&host(name)))
+        );
     }
 
     #[test]
     fn never_beats_only_and_only_limits_pages_alone() {
-        let lists =
-            Lists { only: vec!["example.org".parse().unwrap()], never: vec!["ads.example.org".parse().unwrap()] };
+        let lists = Lists {
+            only: vec!["example.org".parse().unwrap()],
+            never: vec!["ads.example.org".parse().unwrap()],
+        };
         assert_eq!(lists.check_page(&host("example.org")), Ok(()));
-        assert!(matches!(lists.check_page(&host("ads.example.org")), Err(Refusal::Never(_))));
-        assert!(matches!(lists.check_page(&host("cdn.test")), Err(Refusal::NotListed(..))));
+        assert!(matches!(
+            lists.check_page(&host("ads.example.org")),
+            Err(Refusal::Never(_))
+        ));
+        assert!(matches!(
+            lists.check_page(&host("cdn.test")),
+            Err(Refusal::NotListed(..))
+        ));
         assert_eq!(lists.check_connection(&host("cdn.test")), Ok(()));
     }
 }

@@ -23,17 +23,31 @@ pub struct Unlocked {
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
-    #[error("The vault's \"{name}\" is for {hosts}, and this field is on {place}. Nothing was typed; tell the person.")]
-    OtherHost { name: String, hosts: String, place: String },
-    #[error("The vault's \"{0}\" goes only into https pages and allowed local ones. Nothing was typed.")]
+    #[error(
+        "The vault's \"{name}\" is for {hosts}, and this field is on {place}. Nothing was typed; tell the person."
+    )]
+    OtherHost {
+        name: String,
+        hosts: String,
+        place: String,
+    },
+    #[error(
+        "The vault's \"{0}\" goes only into https pages and allowed local ones. Nothing was typed."
+    )]
     Unencrypted(String),
-    #[error("The vault's \"{0}\" is a password, and goes only into a password field. Nothing was typed.")]
+    #[error(
+        "The vault's \"{0}\" is a password, and goes only into a password field. Nothing was typed."
+    )]
     NotAPasswordField(String),
 }
 
 impl Entry {
     pub fn host_list(&self) -> String {
-        self.hosts.iter().map(Site::to_string).collect::<Vec<_>>().join(", ")
+        self.hosts
+            .iter()
+            .map(Site::to_string)
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     pub fn is_for(&self, address: &str) -> bool {
@@ -56,15 +70,25 @@ impl Unlocked {
         let name = self.entry.name.clone();
         let endpoint = Endpoint::at(address);
         let Some(endpoint) = endpoint.clone().filter(|_| self.entry.is_for(address)) else {
-            let place = endpoint.map_or_else(|| "a page with no host".into(), |endpoint| endpoint.host.to_string());
-            return Err(Refusal::OtherHost { name, hosts: self.entry.host_list(), place });
+            let place = endpoint.map_or_else(
+                || "a page with no host".into(),
+                |endpoint| endpoint.host.to_string(),
+            );
+            return Err(Refusal::OtherHost {
+                name,
+                hosts: self.entry.host_list(),
+                place,
+            });
         };
         let allowed_local = endpoint.is_local_by_name() && rules.allows_local(&endpoint);
         if !address.starts_with("https:") && !allowed_local {
             return Err(Refusal::Unencrypted(name));
         }
         if self.entry.is_password
-            && !(field.masked && field.secrecy().is_some_and(|secrecy| secrecy != Secrecy::CardNumber))
+            && !(field.masked
+                && field
+                    .secrecy()
+                    .is_some_and(|secrecy| secrecy != Secrecy::CardNumber))
         {
             return Err(Refusal::NotAPasswordField(name));
         }
@@ -77,20 +101,40 @@ mod tests {
     use super::*;
 
     fn release(address: &str, masked: bool) -> Result<String, Refusal> {
-        let hosts = ["example.org", "localhost"].map(|host| host.parse().unwrap()).into();
-        let entry = Unlocked::new(Entry { name: "club".into(), hosts, is_password: true }, "value".into());
+        let hosts = ["example.org", "localhost"]
+            .map(|host| host.parse().unwrap())
+            .into();
+        let entry = Unlocked::new(
+            Entry {
+                name: "club".into(),
+                hosts,
+                is_password: true,
+            },
+            "value".into(),
+        );
         let rules = Rules {
             public_only: true,
-            allowed: ["localhost:3000", "example.org:80"].map(|at| at.parse().unwrap()).into(),
+            allowed: ["localhost:3000", "example.org:80"]
+                .map(|at| at.parse().unwrap())
+                .into(),
             ..Rules::default()
         };
-        let field = Field { kind: "text".into(), hints: "Password".into(), masked, ..Field::default() };
+        let field = Field {
+            kind: "text".into(),
+            hints: "Password".into(),
+            masked,
+            ..Field::default()
+        };
         entry.release(address, &field, &rules).map(str::to_owned)
     }
 
     #[test]
     fn a_password_goes_only_to_its_hosts_encrypted_and_masked() {
-        for address in ["https://example.org/in", "https://www.example.org", "http://localhost:3000"] {
+        for address in [
+            "https://example.org/in",
+            "https://www.example.org",
+            "http://localhost:3000",
+        ] {
             assert_eq!(release(address, true).unwrap(), "value");
         }
         for address in [
@@ -99,11 +143,20 @@ mod tests {
             "https://example.org@evil.test",
             "about:srcdoc",
         ] {
-            assert!(matches!(release(address, true), Err(Refusal::OtherHost { .. })), "{address}");
+            assert!(
+                matches!(release(address, true), Err(Refusal::OtherHost { .. })),
+                "{address}"
+            );
         }
         for address in ["http://example.org", "http://localhost:3001"] {
-            assert!(matches!(release(address, true), Err(Refusal::Unencrypted(_))), "{address}");
+            assert!(
+                matches!(release(address, true), Err(Refusal::Unencrypted(_))),
+                "{address}"
+            );
         }
-        assert!(matches!(release("https://example.org", false), Err(Refusal::NotAPasswordField(_))));
+        assert!(matches!(
+            release("https://example.org", false),
+            Err(Refusal::NotAPasswordField(_))
+        ));
     }
 }

@@ -53,14 +53,19 @@ impl Queue {
     }
 
     fn begin_answering(&mut self, id: AskId) -> Option<Ask> {
-        let ask = self.iter().find(|ask| ask.id == id && !self.answering.contains(&id)).cloned()?;
+        let ask = self
+            .iter()
+            .find(|ask| ask.id == id && !self.answering.contains(&id))
+            .cloned()?;
         self.answering.push(id);
         Some(ask)
     }
 
     pub fn withdraw(&mut self, mut gone: impl FnMut(&Ask) -> bool) -> Vec<Ask> {
         self.open
-            .extract_if(.., |(ask, _)| !self.answering.contains(&ask.id) && gone(ask))
+            .extract_if(.., |(ask, _)| {
+                !self.answering.contains(&ask.id) && gone(ask)
+            })
             .map(|(ask, _)| ask)
             .collect()
     }
@@ -73,7 +78,11 @@ impl Ask {
 
     /// `None` if it was withdrawn.
     pub async fn ended(mut self) -> Option<Choice> {
-        self.outcome.wait_for(Option::is_some).await.ok().and_then(|choice| *choice)
+        self.outcome
+            .wait_for(Option::is_some)
+            .await
+            .ok()
+            .and_then(|choice| *choice)
     }
 }
 
@@ -83,7 +92,10 @@ impl Hub {
         let (ask, is_new) = self.change(|state| {
             session.map(|id| state.live(id)).transpose()?;
             let queue = &mut state.asks;
-            if let Some(open) = queue.iter().find(|ask| ask.session == session && ask.question == question) {
+            if let Some(open) = queue
+                .iter()
+                .find(|ask| ask.session == session && ask.question == question)
+            {
                 return Ok((open.clone(), false));
             }
             // One browser has one driver, so a new reason to take over replaces the last.
@@ -98,7 +110,13 @@ impl Hub {
             }
             queue.raised += 1;
             let (settle, outcome) = watch::channel(None);
-            let ask = Ask { id: AskId(queue.raised), session, question, raised: Instant::now(), outcome };
+            let ask = Ask {
+                id: AskId(queue.raised),
+                session,
+                question,
+                raised: Instant::now(),
+                outcome,
+            };
             queue.open.push((ask.clone(), settle));
             Ok((ask, true))
         })?;
@@ -109,7 +127,13 @@ impl Hub {
     }
 
     pub fn open_asks(&self, session: SessionId) -> Vec<Ask> {
-        self.state.lock().asks.iter().filter(|ask| ask.session == Some(session)).cloned().collect()
+        self.state
+            .lock()
+            .asks
+            .iter()
+            .filter(|ask| ask.session == Some(session))
+            .cloned()
+            .collect()
     }
 
     pub fn withdraw(&self, id: AskId) {
@@ -123,7 +147,9 @@ impl Hub {
 
     /// The person's answer. It may block on the keychain; if it fails, the ask stays open.
     pub fn answer(self: &Arc<Self>, id: AskId, answer: Answer) -> Result<()> {
-        let Some(ask) = self.state.lock().asks.begin_answering(id) else { return Ok(()) };
+        let Some(ask) = self.state.lock().asks.begin_answering(id) else {
+            return Ok(());
+        };
         let choice = match answer {
             Answer::No => Choice::No,
             Answer::Always => Choice::Always,
@@ -136,10 +162,15 @@ impl Hub {
             (Some(session), question) => self.carry_out(session, question, answer),
             (None, _) => Ok(String::new()),
         };
-        let goes_on_driving = ask
-            .session
-            .zip(ask.question.browser())
-            .is_some_and(|(session, name)| self.person_drives(&BrowserId { session, name: name.into() }));
+        let goes_on_driving =
+            ask.session
+                .zip(ask.question.browser())
+                .is_some_and(|(session, name)| {
+                    self.person_drives(&BrowserId {
+                        session,
+                        name: name.into(),
+                    })
+                });
         self.change(|state| {
             state.asks.answering.retain(|other| *other != id);
             match (news, ask.session.map(|session| state.live(session))) {
@@ -161,15 +192,27 @@ impl Hub {
     }
 
     /// Does what the answer calls for, and words it for the agent.
-    fn carry_out(self: &Arc<Self>, session: SessionId, question: &Question, answer: Answer) -> Result<String> {
-        let browser = BrowserId { session, name: question.browser().unwrap_or_default().into() };
-        let grant = |grant: &dyn Fn(&mut super::sessions::Live)| self.change(|state| state.live(session).map(grant));
+    fn carry_out(
+        self: &Arc<Self>,
+        session: SessionId,
+        question: &Question,
+        answer: Answer,
+    ) -> Result<String> {
+        let browser = BrowserId {
+            session,
+            name: question.browser().unwrap_or_default().into(),
+        };
+        let grant = |grant: &dyn Fn(&mut super::sessions::Live)| {
+            self.change(|state| state.live(session).map(grant))
+        };
         let no_workaround = "Do not look for another way; tell them if the task needs it.";
         Ok(match (question, answer) {
             (Question::Dialog { dialog, .. }, answer) => {
                 let (told, answer) = match answer {
                     Answer::No => ("dismissed".into(), DialogAnswer::Dismiss),
-                    Answer::SignIn { user, password } => ("filled in".into(), DialogAnswer::SignIn { user, password }),
+                    Answer::SignIn { user, password } => {
+                        ("filled in".into(), DialogAnswer::SignIn { user, password })
+                    }
                     Answer::Words(words) if dialog.kind == DialogKind::Prompt => {
                         let told = if self.person_drives(&browser) {
                             "answered".into()
@@ -185,14 +228,18 @@ impl Hub {
                 } else {
                     format!("The person {told} {dialog}.")
                 };
-                self.running(&browser).inspect(|running| running.answer(dialog, answer));
+                self.running(&browser)
+                    .inspect(|running| running.answer(dialog, answer));
                 news
             }
             (Question::SaveSignIn { site, .. }, Answer::SignIn { user, password }) => {
                 self.save_sign_in(site, &user, &password)?
             }
             (Question::Payment { press, .. }, Answer::No) => {
-                format!("The person chose Not now for {press}. Do not try to press it.{}", self.let_go(&browser))
+                format!(
+                    "The person chose Not now for {press}. Do not try to press it.{}",
+                    self.let_go(&browser)
+                )
             }
             (Question::Payment { press, .. }, _) => format!(
                 "The person pressed Done after taking over for {press}; the page shows whether they paid.{}",
@@ -211,30 +258,61 @@ impl Hub {
                 grant(&|live| live.allow(endpoint.clone()))?;
                 format!("The person allowed {endpoint} for this session.")
             }
-            (Question::Sending(press), Answer::No) => format!("The person denied pressing {press}. {no_workaround}"),
+            (Question::Sending(press), Answer::No) => {
+                format!("The person denied pressing {press}. {no_workaround}")
+            }
             (Question::Sending(press), answer) => {
                 match press.site.as_ref().filter(|_| answer == Answer::Always) {
                     Some(site) => {
-                        let sites: Vec<_> =
-                            self.settings()?.browser.always_send_on.iter().chain([site]).map(Site::to_string).collect();
+                        let sites: Vec<_> = self
+                            .settings()?
+                            .browser
+                            .always_send_on
+                            .iter()
+                            .chain([site])
+                            .map(Site::to_string)
+                            .collect();
                         self.set("browser.always_send_on", &sites.join(","))?;
                     }
-                    None => grant(&|live| live.setup.policy.lock().allowed_once = vec![press.clone()])?,
+                    None => {
+                        grant(&|live| live.setup.policy.lock().allowed_once = vec![press.clone()])?
+                    }
                 }
                 format!("The person allowed pressing {press}.")
             }
             (Question::Profile(profile), Answer::No) => {
-                format!("The person did not allow the profile \"{}\". {no_workaround}", profile.name)
+                format!(
+                    "The person did not allow the profile \"{}\". {no_workaround}",
+                    profile.name
+                )
             }
             (Question::Profile(profile), _) => {
                 grant(&|live| live.profiles.push(profile.folder.clone()))?;
-                format!("The person allowed the profile \"{}\" for this session.", profile.name)
+                format!(
+                    "The person allowed the profile \"{}\" for this session.",
+                    profile.name
+                )
             }
-            (Question::Rule(wanted @ ToolUse { provider: Some(provider), .. }), Answer::No) => {
-                grant(&|live| live.declined.extend((!live.declined.contains(provider)).then_some(*provider)))?;
-                format!("The person did not allow {wanted}. Further searches leave that provider out.")
+            (
+                Question::Rule(
+                    wanted @ ToolUse {
+                        provider: Some(provider),
+                        ..
+                    },
+                ),
+                Answer::No,
+            ) => {
+                grant(&|live| {
+                    live.declined
+                        .extend((!live.declined.contains(provider)).then_some(*provider))
+                })?;
+                format!(
+                    "The person did not allow {wanted}. Further searches leave that provider out."
+                )
             }
-            (Question::Rule(wanted), Answer::No) => format!("The person did not allow {wanted}. {no_workaround}"),
+            (Question::Rule(wanted), Answer::No) => {
+                format!("The person did not allow {wanted}. {no_workaround}")
+            }
             (Question::Rule(wanted), _) => {
                 grant(&|live| live.approve(wanted.clone()))?;
                 format!("The person allowed {wanted} for this session.")
@@ -265,9 +343,14 @@ impl Hub {
             (Question::DeleteProfile(profile), _) => {
                 let (hub, doomed) = (self.clone(), profile.clone());
                 self.runtime.spawn(async move {
-                    hub.delete_profile(&doomed).await.unwrap_or_else(|cause| hub.notify(cause.to_string()))
+                    hub.delete_profile(&doomed)
+                        .await
+                        .unwrap_or_else(|cause| hub.notify(cause.to_string()))
                 });
-                format!("The person allowed it, and the profile \"{}\" is being deleted.", profile.name)
+                format!(
+                    "The person allowed it, and the profile \"{}\" is being deleted.",
+                    profile.name
+                )
             }
             (Question::Setting(change), _) => format!("The person kept {} as it was.", change.key),
         })
@@ -279,12 +362,20 @@ impl Hub {
             .into_iter()
             .filter(|(kind, value)| *kind == "password" || !value.is_empty())
         {
-            let entry =
-                Entry { name: format!("{site} {kind}"), hosts: vec![site.clone()], is_password: kind == "password" };
-            let old =
-                self.vault.entries()?.into_iter().find(|other| other.name == entry.name).filter(|_| !value.is_empty());
+            let entry = Entry {
+                name: format!("{site} {kind}"),
+                hosts: vec![site.clone()],
+                is_password: kind == "password",
+            };
+            let old = self
+                .vault
+                .entries()?
+                .into_iter()
+                .find(|other| other.name == entry.name)
+                .filter(|_| !value.is_empty());
             names.insert(0, format!("\"{}\"", entry.name));
-            self.vault.save(old.as_ref().map(|old| &*old.name), entry, value)?;
+            self.vault
+                .save(old.as_ref().map(|old| &*old.name), entry, value)?;
         }
         Ok(format!(
             "The person saved a sign-in in the vault as {}. Type each by giving its name as `secret`.",

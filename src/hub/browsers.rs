@@ -51,7 +51,10 @@ pub struct Open {
 
 impl Slot {
     pub fn browser(&self) -> Option<&Arc<Browser>> {
-        self.open.as_ref().map(|open| &open.browser).filter(|browser| !browser.is_closed())
+        self.open
+            .as_ref()
+            .map(|open| &open.browser)
+            .filter(|browser| !browser.is_closed())
     }
 }
 
@@ -62,7 +65,15 @@ impl State {
 
     pub(super) fn slots(&self) -> impl Iterator<Item = (BrowserId, &Slot)> {
         self.all_live().flat_map(|(session, live)| {
-            live.browsers.iter().map(move |(name, slot)| (BrowserId { session, name: name.clone() }, slot))
+            live.browsers.iter().map(move |(name, slot)| {
+                (
+                    BrowserId {
+                        session,
+                        name: name.clone(),
+                    },
+                    slot,
+                )
+            })
         })
     }
 }
@@ -76,7 +87,11 @@ impl Hub {
         self.state.lock().slot(id)?.profile.clone()
     }
 
-    pub async fn browser(self: &Arc<Self>, id: &BrowserId, opening: Opening) -> Result<Arc<Browser>> {
+    pub async fn browser(
+        self: &Arc<Self>,
+        id: &BrowserId,
+        opening: Opening,
+    ) -> Result<Arc<Browser>> {
         let settings = self.settings()?;
         if !settings.browser.on {
             return Err(Error::BrowserOff);
@@ -85,7 +100,9 @@ impl Hub {
             let mut state = self.state.lock();
             let slots = &mut state.live(id.session)?.browsers;
             if opening == Opening::Again
-                && slots.get(&id.name).is_none_or(|slot| slot.open.is_none() && slot.closed.is_none())
+                && slots
+                    .get(&id.name)
+                    .is_none_or(|slot| slot.open.is_none() && slot.closed.is_none())
             {
                 return Err(Error::NoBrowser);
             }
@@ -98,10 +115,14 @@ impl Hub {
         let (running, profile) = (self.running(id), self.profile_of(id));
         let wanted = match opening {
             Opening::With(wanted) => Some(wanted),
-            _ => profile.clone().filter(|profile| self.may_use(id.session, profile)),
+            _ => profile
+                .clone()
+                .filter(|profile| self.may_use(id.session, profile)),
         };
         if let Some(running) = running {
-            if wanted.as_ref().map(|wanted| &wanted.folder) == profile.as_ref().map(|profile| &profile.folder) {
+            if wanted.as_ref().map(|wanted| &wanted.folder)
+                == profile.as_ref().map(|profile| &profile.folder)
+            {
                 self.touch(id);
                 return Ok(running);
             }
@@ -121,33 +142,57 @@ impl Hub {
         settings: &Settings,
     ) -> Result<Arc<Browser>> {
         let (setup, in_profile) = self.change(|state| {
-            let others = state
-                .slots()
-                .filter(|(other, slot)| other != id && (slot.open.is_some() || slot.opening.try_lock().is_err()));
+            let others = state.slots().filter(|(other, slot)| {
+                other != id && (slot.open.is_some() || slot.opening.try_lock().is_err())
+            });
             if others.count() >= settings.browser.max_open as usize {
                 return Err(Error::TooManyBrowsers(settings.browser.max_open));
             }
-            let in_profile = profile.as_ref().map(|profile| state.profiles.enter(profile)).transpose()?;
-            state.slot(id).ok_or(Error::SessionEnded)?.profile.clone_from(&profile);
+            let in_profile = profile
+                .as_ref()
+                .map(|profile| state.profiles.enter(profile))
+                .transpose()?;
+            state
+                .slot(id)
+                .ok_or(Error::SessionEnded)?
+                .profile
+                .clone_from(&profile);
             Ok((state.live(id.session)?.setup.clone(), in_profile))
         })?;
-        let browser = self.start_browser(settings.browser.show_window, in_profile, setup).await?;
+        let browser = self
+            .start_browser(settings.browser.show_window, in_profile, setup)
+            .await?;
         profile.inspect(|profile| self.note_use(profile));
         self.change(|state| {
             let slot = state.slot(id).ok_or(Error::SessionEnded)?;
-            slot.open =
-                Some(Open { browser: browser.clone(), status: browser.status(), used: Instant::now(), driver: None });
-            let kept = if slot.profile.is_some() { "its tabs" } else { "its tabs and sign-ins" };
-            let reopened = slot
-                .closed
-                .take()
-                .map(|why| format!("The browser had closed ({why}), so a new one was opened, without {kept}."));
-            reopened.into_iter().try_for_each(|news| state.live(id.session).map(|live| live.tell(news)))
+            slot.open = Some(Open {
+                browser: browser.clone(),
+                status: browser.status(),
+                used: Instant::now(),
+                driver: None,
+            });
+            let kept = if slot.profile.is_some() {
+                "its tabs"
+            } else {
+                "its tabs and sign-ins"
+            };
+            let reopened = slot.closed.take().map(|why| {
+                format!("The browser had closed ({why}), so a new one was opened, without {kept}.")
+            });
+            reopened
+                .into_iter()
+                .try_for_each(|news| state.live(id.session).map(|live| live.tell(news)))
         })?;
         if self.note_sandbox(&browser) && !self.has_window() {
-            self.state.lock().live(id.session)?.tell("Tell the person: Chromium runs without its sandbox here.".into());
+            self.state
+                .lock()
+                .live(id.session)?
+                .tell("Tell the person: Chromium runs without its sandbox here.".into());
         }
-        tokio::spawn(self.clone().follow(id.clone(), Arc::downgrade(&browser), browser.changes()));
+        tokio::spawn(
+            self.clone()
+                .follow(id.clone(), Arc::downgrade(&browser), browser.changes()),
+        );
         Ok(browser)
     }
 
@@ -163,7 +208,12 @@ impl Hub {
             if status.closed {
                 return self.retire_closed();
             }
-            if self.state.lock().slot(&id).and_then(|slot| slot.open.as_ref()).is_some_and(|open| open.status != status)
+            if self
+                .state
+                .lock()
+                .slot(&id)
+                .and_then(|slot| slot.open.as_ref())
+                .is_some_and(|open| open.status != status)
             {
                 self.take_status(&id, status);
             }
@@ -195,20 +245,35 @@ impl Hub {
             .iter()
             .filter(|dialog| self.can_ask() && (status.person_drives || !self.is_for_agent(dialog)))
         {
-            let _ = self.raise(Some(id.session), Question::Dialog { browser: id.name.clone(), dialog: dialog.clone() });
+            let _ = self.raise(
+                Some(id.session),
+                Question::Dialog {
+                    browser: id.name.clone(),
+                    dialog: dialog.clone(),
+                },
+            );
         }
     }
 
     /// Whether the settings give this pop-up to the agent.
     pub fn is_for_agent(&self, dialog: &Dialog) -> bool {
         let settings = &self.state.lock().settings.good.browser;
-        let on_test_site =
-            Policy { test_sites: settings.test_sites.clone(), ..Policy::default() }.is_test_site(&dialog.address);
-        !matches!(dialog.kind, DialogKind::SignIn { .. }) && (settings.dialogs == Answerer::Agent || on_test_site)
+        let on_test_site = Policy {
+            test_sites: settings.test_sites.clone(),
+            ..Policy::default()
+        }
+        .is_test_site(&dialog.address);
+        !matches!(dialog.kind, DialogKind::SignIn { .. })
+            && (settings.dialogs == Answerer::Agent || on_test_site)
     }
 
     pub(super) fn touch(&self, id: &BrowserId) {
-        if let Some(open) = self.state.lock().slot(id).and_then(|slot| slot.open.as_mut()) {
+        if let Some(open) = self
+            .state
+            .lock()
+            .slot(id)
+            .and_then(|slot| slot.open.as_mut())
+        {
             open.used = Instant::now();
         }
     }
@@ -227,14 +292,20 @@ impl Hub {
                 let withdrawn = !state.asks.withdraw(|ask| ask.is_about(&id)).is_empty();
                 let live = state.live(id.session).ok()?;
                 if withdrawn {
-                    live.tell(format!("The person is no longer asked, since the browser closed ({why})."));
+                    live.tell(format!(
+                        "The person is no longer asked, since the browser closed ({why})."
+                    ));
                 }
                 let slot = live.browsers.get_mut(&id.name)?;
                 let open = slot.open.take()?;
-                let last =
-                    open.status.current().filter(|tab| tab.address.starts_with("http") && !open.status.person_drives);
-                slot.closed =
-                    Some(last.map_or_else(|| why.into(), |tab| format!("{why}; it last showed {}", tab.address)));
+                let last = open
+                    .status
+                    .current()
+                    .filter(|tab| tab.address.starts_with("http") && !open.status.person_drives);
+                slot.closed = Some(last.map_or_else(
+                    || why.into(),
+                    |tab| format!("{why}; it last showed {}", tab.address),
+                ));
                 Some((open.browser, slot.profile.clone()))
             });
             if let Some((browser, profile)) = closed {
@@ -247,9 +318,13 @@ impl Hub {
     /// Takes note of browsers that closed by themselves.
     fn retire_closed(&self) {
         let has_ended = |slot: &Slot, crashed: bool| {
-            slot.open.as_ref().is_some_and(|open| open.browser.is_closed() && open.browser.has_crashed() == crashed)
+            slot.open.as_ref().is_some_and(|open| {
+                open.browser.is_closed() && open.browser.has_crashed() == crashed
+            })
         };
-        self.close_browsers("Chromium ended unexpectedly", |_, slot| has_ended(slot, true));
+        self.close_browsers("Chromium ended unexpectedly", |_, slot| {
+            has_ended(slot, true)
+        });
         self.close_browsers("its last tab was closed", |_, slot| has_ended(slot, false));
     }
 
@@ -264,16 +339,19 @@ impl Hub {
             .lock()
             .slots()
             .filter(|(_, slot)| {
-                slot.browser().is_some_and(|browser| browser.is_watched() && !browser.status().person_drives)
+                slot.browser()
+                    .is_some_and(|browser| browser.is_watched() && !browser.status().person_drives)
             })
             .map(|(id, _)| id)
             .collect();
         watched.iter().for_each(|id| self.touch(id));
         self.close_browsers("it was not used for a long time", |id, slot| {
             slot.open.as_ref().is_some_and(|open| {
-                let for_person = open.status.person_drives || asks.iter().any(|ask| ask.is_about(id));
+                let for_person =
+                    open.status.person_drives || asks.iter().any(|ask| ask.is_about(id));
                 !watched.contains(id)
-                    && now.saturating_duration_since(open.used) > if for_person { IDLE_FOR_PERSON } else { IDLE }
+                    && now.saturating_duration_since(open.used)
+                        > if for_person { IDLE_FOR_PERSON } else { IDLE }
             })
         });
     }

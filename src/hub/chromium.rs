@@ -28,7 +28,10 @@ const NO_SANDBOX: &str = "Chromium runs without its sandbox, which cannot start 
 impl Hub {
     /// In the order of trying, and never empty.
     pub(super) fn chromium_candidates(&self) -> Result<Vec<Program>> {
-        let mut all = match programs::candidates(&self.settings()?.browser.executable, &self.home.downloaded_chrome()) {
+        let mut all = match programs::candidates(
+            &self.settings()?.browser.executable,
+            &self.home.downloaded_chrome(),
+        ) {
             Err(browser::Error::NotInstalled) if self.state.lock().download.is_running() => {
                 return Err(super::Error::Downloading);
             }
@@ -47,13 +50,29 @@ impl Hub {
     ) -> Result<Arc<Browser>> {
         let mut first_failure = None;
         for Program { path, .. } in self.chromium_candidates()? {
-            let opened =
-                self.pool.open(Launch { program: path.clone(), show_window }, profile.clone(), setup.clone()).await;
-            self.state.lock().chromium.failed.retain(|other| *other != path);
+            let opened = self
+                .pool
+                .open(
+                    Launch {
+                        program: path.clone(),
+                        show_window,
+                    },
+                    profile.clone(),
+                    setup.clone(),
+                )
+                .await;
+            self.state
+                .lock()
+                .chromium
+                .failed
+                .retain(|other| *other != path);
             let Err(browser::Error::Launch(cause)) = opened else {
                 let browser = opened?;
                 first_failure.inspect(|cause| {
-                    self.notify(format!("A browser did not start ({cause}), so {} is used.", path.display()))
+                    self.notify(format!(
+                        "A browser did not start ({cause}), so {} is used.",
+                        path.display()
+                    ))
                 });
                 return Ok(browser);
             };
@@ -65,7 +84,12 @@ impl Hub {
 
     /// Tells the person once that there is none. Says whether it did so now.
     pub(super) fn note_sandbox(&self, browser: &Browser) -> bool {
-        let before = self.state.lock().chromium.sandboxed.replace(browser.is_sandboxed());
+        let before = self
+            .state
+            .lock()
+            .chromium
+            .sandboxed
+            .replace(browser.is_sandboxed());
         let is_news = !browser.is_sandboxed() && before != Some(false);
         if is_news {
             self.notify(NO_SANDBOX.into());
@@ -83,7 +107,12 @@ impl Hub {
         all.extend(first.clone().filter(|first| !all.contains(first)));
         let view = async |program: Program| {
             let failed = self.state.lock().chromium.failed.contains(&program.path);
-            ChromiumView { version: program.version().await, in_use: Some(&program) == first.as_ref(), failed, program }
+            ChromiumView {
+                version: program.version().await,
+                in_use: Some(&program) == first.as_ref(),
+                failed,
+                program,
+            }
         };
         futures::future::join_all(all.into_iter().map(view)).await
     }

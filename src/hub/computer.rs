@@ -34,7 +34,10 @@ pub enum StopKey {
 }
 
 pub enum Access {
-    Granted { grant: LeaseToken, desk: Arc<Mutex<ScreenSession>> },
+    Granted {
+        grant: LeaseToken,
+        desk: Arc<Mutex<ScreenSession>>,
+    },
     Needs(Question),
 }
 
@@ -58,14 +61,18 @@ impl Hub {
                     .into()
             })
         };
-        errand_platform::check_computer_use().err().map(|cause| cause.to_string()).or_else(windowless)
+        errand_platform::check_computer_use()
+            .err()
+            .map(|cause| cause.to_string())
+            .or_else(windowless)
     }
 
     pub async fn computer(&self, session: SessionId) -> Result<Access> {
         if !self.settings()?.computer.on {
             return Err(Error::ComputerOff);
         }
-        self.computer_obstacle().map_or(Ok(()), |cause| Err(Error::ComputerUnavailable(cause)))?;
+        self.computer_obstacle()
+            .map_or(Ok(()), |cause| Err(Error::ComputerUnavailable(cause)))?;
         // Taken first, so that a stop from here on voids it.
         let grant = self.lease.grant();
         let consent = {
@@ -74,19 +81,31 @@ impl Hub {
             state.live(session)?.consent
         };
         if consent != Consent::Given {
-            return Ok(Access::Needs(Question::Computer { after_stop: consent == Consent::Stopped }));
+            return Ok(Access::Needs(Question::Computer {
+                after_stop: consent == Consent::Stopped,
+            }));
         }
         self.armed().await.map_err(Error::ComputerUnavailable)?;
         self.change(|state| {
             state.check_free_for(session)?;
-            state.holder = grant.is_valid().then(|| Holder { session, used: Instant::now() });
-            Ok(Access::Granted { grant, desk: state.live(session)?.desk.clone() })
+            state.holder = grant.is_valid().then(|| Holder {
+                session,
+                used: Instant::now(),
+            });
+            Ok(Access::Granted {
+                grant,
+                desk: state.live(session)?.desk.clone(),
+            })
         })
     }
 
     async fn armed(&self) -> std::result::Result<(), String> {
         let mut reports = self.stop_key.subscribe();
-        let report = tokio::time::timeout(ARMING_DEADLINE, reports.wait_for(|key| *key != StopKey::Idle)).await;
+        let report = tokio::time::timeout(
+            ARMING_DEADLINE,
+            reports.wait_for(|key| *key != StopKey::Idle),
+        )
+        .await;
         match report.ok().and_then(|report| report.ok()).as_deref() {
             Some(StopKey::Armed) => Ok(()),
             Some(StopKey::Refused(cause)) => Err(cause.clone()),

@@ -72,15 +72,30 @@ impl Hub {
         folder: Option<&Path>,
         conversation: Conversation,
     ) -> Result<SessionId> {
-        if self.state.lock().sessions.values().filter(|session| session.record.conversation.is_some()).count() >= MOST {
+        if self
+            .state
+            .lock()
+            .sessions
+            .values()
+            .filter(|session| session.record.conversation.is_some())
+            .count()
+            >= MOST
+        {
             return Err(Error::TooManyConversations);
         }
         let real = |folder: &Path| {
-            folder.canonicalize().ok().filter(|real| real.is_dir()).ok_or_else(|| Error::NoFolder(folder.into()))
+            folder
+                .canonicalize()
+                .ok()
+                .filter(|real| real.is_dir())
+                .ok_or_else(|| Error::NoFolder(folder.into()))
         };
         let id = self.open_session(label, &folder.map_or(Ok("/".into()), real)?, None)?;
         self.change(|state| {
-            state.sessions.get_mut(&id).map(|session| session.record.conversation = Some(conversation))
+            state
+                .sessions
+                .get_mut(&id)
+                .map(|session| session.record.conversation = Some(conversation))
         });
         Ok(id)
     }
@@ -94,11 +109,19 @@ impl Hub {
         message: &str,
     ) -> Result<SessionId> {
         let id = self.start_conversation(label, folder, conversation)?;
-        self.say(id, message).map(|()| id).inspect_err(|_| self.end_session(id))
+        self.say(id, message)
+            .map(|()| id)
+            .inspect_err(|_| self.end_session(id))
     }
 
     pub fn conversation(&self, id: SessionId) -> Option<Conversation> {
-        self.state.lock().sessions.get(&id)?.record.conversation.clone()
+        self.state
+            .lock()
+            .sessions
+            .get(&id)?
+            .record
+            .conversation
+            .clone()
     }
 
     pub fn edit_conversation(&self, id: SessionId, edit: impl FnOnce(&mut Conversation)) {
@@ -112,7 +135,11 @@ impl Hub {
 
     /// The new agent is told the conversation so far.
     pub fn change_agent(&self, id: SessionId, agent: &str, label: &str, can_research: bool) {
-        self.state.lock().sessions.entry(id).and_modify(|session| session.record.agent = one_line(label, 60));
+        self.state
+            .lock()
+            .sessions
+            .entry(id)
+            .and_modify(|session| session.record.agent = one_line(label, 60));
         self.edit_conversation(id, |conversation| {
             (conversation.agent, conversation.resume) = (agent.into(), String::new());
             conversation.research.take_if(|_| !can_research);
@@ -130,14 +157,26 @@ impl Hub {
         }
         self.wake(id)?.then_some(()).ok_or(Error::SessionEnded)?;
         let text = self.redact(id, message);
-        if self.state.lock().sessions.get(&id).is_some_and(|session| session.record.title.is_empty()) {
+        if self
+            .state
+            .lock()
+            .sessions
+            .get(&id)
+            .is_some_and(|session| session.record.title.is_empty())
+        {
             self.rename_session(id, &one_line(text.as_str(), 80));
         }
-        let step = self.finish_step(self.begin_step(id, kind::PERSON, "")?, Status::Done, Redacted::default(), text);
+        let step = self.finish_step(
+            self.begin_step(id, kind::PERSON, "")?,
+            Status::Done,
+            Redacted::default(),
+            text,
+        );
         self.edit_conversation(id, |conversation| {
             conversation.asked = step.number;
-            conversation.research =
-                conversation.research.map(|research| Research::of(research.searches.of, research.reads.of));
+            conversation.research = conversation
+                .research
+                .map(|research| Research::of(research.searches.of, research.reads.of));
         });
         self.state.lock().live(id)?.talk.paid.clear();
         self.retry(id)
@@ -154,8 +193,10 @@ impl Hub {
         let ticket = devices::new_token().map_err(|cause| Error::Folder(cause.to_string()))?;
         self.change(|state| {
             let is_full = state.all_live().count() >= MOST_LIVE;
-            let Some(Session { record, live }) =
-                state.sessions.get_mut(&id).filter(|session| session.record.conversation.is_some())
+            let Some(Session { record, live }) = state
+                .sessions
+                .get_mut(&id)
+                .filter(|session| session.record.conversation.is_some())
             else {
                 return Ok(false);
             };
@@ -172,11 +213,9 @@ impl Hub {
 
     /// Ends a conversation's session unless something in it is open. Says whether it is no longer live.
     pub fn rest(&self, id: SessionId) -> bool {
-        let is_in_use = self
-            .state
-            .lock()
-            .live(id)
-            .is_ok_and(|live| live.talk.is_busy() || live.browsers.values().any(|slot| slot.open.is_some()));
+        let is_in_use = self.state.lock().live(id).is_ok_and(|live| {
+            live.talk.is_busy() || live.browsers.values().any(|slot| slot.open.is_some())
+        });
         let rests = !is_in_use && self.open_asks(id).is_empty();
         rests.then(|| self.end_session(id)).is_some()
     }
@@ -192,11 +231,16 @@ impl Hub {
 
     /// Each must be ended with [`Self::end_turn`].
     pub fn begin_turns(&self) -> Vec<Turn> {
-        let is_due = |live: &Live| live.talk.turn.is_none() && (live.talk.is_due || live.talk.has_an_answer);
+        let is_due =
+            |live: &Live| live.talk.turn.is_none() && (live.talk.is_due || live.talk.has_an_answer);
         let begin = |Session { record, live }: &mut Session| {
-            let (live, conversation) = (live.as_mut().filter(|live| is_due(live))?, record.conversation.clone()?);
+            let (live, conversation) = (
+                live.as_mut().filter(|live| is_due(live))?,
+                record.conversation.clone()?,
+            );
             let cancelled = live.calls.child_token();
-            (live.talk.is_due, live.talk.was_stopped, live.talk.turn) = (false, false, Some(cancelled.clone()));
+            (live.talk.is_due, live.talk.was_stopped, live.talk.turn) =
+                (false, false, Some(cancelled.clone()));
             Some(Turn {
                 session: record.id,
                 conversation,
@@ -206,7 +250,13 @@ impl Hub {
                 cancelled,
             })
         };
-        let turns: Vec<_> = self.state.lock().sessions.values_mut().filter_map(begin).collect();
+        let turns: Vec<_> = self
+            .state
+            .lock()
+            .sessions
+            .values_mut()
+            .filter_map(begin)
+            .collect();
         if !turns.is_empty() {
             self.emit(super::Event::Changed);
         }
@@ -217,7 +267,9 @@ impl Hub {
     pub fn end_turn(&self, turn: Turn, failure: Option<&str>) {
         match failure {
             Some(cause) => self.note(turn.session, Status::Failed, cause),
-            None if turn.cancelled.is_cancelled() => self.note(turn.session, Status::Done, "You stopped it."),
+            None if turn.cancelled.is_cancelled() => {
+                self.note(turn.session, Status::Done, "You stopped it.")
+            }
             None => {}
         }
         self.edit_conversation(turn.session, |conversation| match failure {
@@ -228,15 +280,21 @@ impl Hub {
         self.change(|state| {
             state.withdraw_permissions(turn.session);
             let live = state.live(turn.session).ok()?;
-            turn.news.into_iter().filter(|_| failure.is_some()).for_each(|news| live.tell(news));
+            turn.news
+                .into_iter()
+                .filter(|_| failure.is_some())
+                .for_each(|news| live.tell(news));
             live.talk.turn.take()
         });
     }
 
     /// For a turn in which the agent heard nothing.
     pub fn keep_news(&self, turn: &Turn) {
-        let _ =
-            self.state.lock().live(turn.session).map(|live| turn.news.iter().for_each(|news| live.tell(news.clone())));
+        let _ = self
+            .state
+            .lock()
+            .live(turn.session)
+            .map(|live| turn.news.iter().for_each(|news| live.tell(news.clone())));
     }
 
     /// Ends this conversation's turn and its calls, and leaves what the person has allowed.
@@ -253,38 +311,48 @@ impl Hub {
     /// Adds a line of Errand's own to a conversation.
     pub fn note(&self, id: SessionId, status: Status, line: &str) {
         if let Ok(step) = self.begin_step(id, kind::NOTICE, "") {
-            self.finish_step(step, status, Redacted::default(), self.redact(id, line).cut(2_000, "…"));
+            self.finish_step(
+                step,
+                status,
+                Redacted::default(),
+                self.redact(id, line).cut(2_000, "…"),
+            );
         }
     }
 
     /// Counts a search or a page against the research budget, if there is one. The same one again is free.
     pub fn spend(&self, id: SessionId, spend: Spend, on: &str) -> Result<()> {
-        self.conversation(id).and_then(|conversation| conversation.research).map_or(Ok(()), |_| {
-            self.change(|state| {
-                let Session { record, live } = state.sessions.get_mut(&id).ok_or(Error::SessionEnded)?;
-                let (paid, item) =
-                    (&mut live.as_mut().ok_or(Error::SessionEnded)?.talk.paid, (spend, on.trim().to_owned()));
-                let Some(research) = record
-                    .conversation
-                    .as_mut()
-                    .and_then(|conversation| conversation.research.as_mut())
-                    .filter(|_| !paid.contains(&item))
-                else {
-                    return Ok(());
-                };
-                let (budget, unit) = if spend == Spend::Search {
-                    (&mut research.searches, "searches")
-                } else {
-                    (&mut research.reads, "reads")
-                };
-                if budget.used >= budget.of {
-                    return Err(Error::BudgetSpent(format!("{} {unit}", budget.of)));
-                }
-                budget.used += 1;
-                paid.push(item);
-                Ok(())
+        self.conversation(id)
+            .and_then(|conversation| conversation.research)
+            .map_or(Ok(()), |_| {
+                self.change(|state| {
+                    let Session { record, live } =
+                        state.sessions.get_mut(&id).ok_or(Error::SessionEnded)?;
+                    let (paid, item) = (
+                        &mut live.as_mut().ok_or(Error::SessionEnded)?.talk.paid,
+                        (spend, on.trim().to_owned()),
+                    );
+                    let Some(research) = record
+                        .conversation
+                        .as_mut()
+                        .and_then(|conversation| conversation.research.as_mut())
+                        .filter(|_| !paid.contains(&item))
+                    else {
+                        return Ok(());
+                    };
+                    let (budget, unit) = if spend == Spend::Search {
+                        (&mut research.searches, "searches")
+                    } else {
+                        (&mut research.reads, "reads")
+                    };
+                    if budget.used >= budget.of {
+                        return Err(Error::BudgetSpent(format!("{} {unit}", budget.of)));
+                    }
+                    budget.used += 1;
+                    paid.push(item);
+                    Ok(())
+                })
             })
-        })
     }
 
     pub async fn messages(&self, id: SessionId) -> Vec<super::Step> {
@@ -292,12 +360,17 @@ impl Hub {
     }
 
     pub async fn conversations_with(&self, words: &str) -> Vec<SessionId> {
-        self.history.conversations_with(words).await.unwrap_or_default()
+        self.history
+            .conversations_with(words)
+            .await
+            .unwrap_or_default()
     }
 }
 
 impl State {
     pub(super) fn withdraw_permissions(&mut self, session: SessionId) {
-        self.asks.withdraw(|ask| ask.session == Some(session) && matches!(ask.question, Question::Permission { .. }));
+        self.asks.withdraw(|ask| {
+            ask.session == Some(session) && matches!(ask.question, Question::Permission { .. })
+        });
     }
 }

@@ -119,7 +119,9 @@ pub enum Error {
     Folder(String),
     #[error("This session has too many open asks. Call wait_for_person.")]
     TooManyAsks,
-    #[error("The browser is switched off. Ask the person to turn on browser.on in Errand's Settings.")]
+    #[error(
+        "The browser is switched off. Ask the person to turn on browser.on in Errand's Settings."
+    )]
     BrowserOff,
     #[error("Chrome is being downloaded. Try again in a minute.")]
     Downloading,
@@ -129,7 +131,10 @@ pub enum Error {
     MessageLength,
     #[error("Put the words to search for after /search.")]
     NoSearchWords,
-    #[error("There are {} conversations, the most that Errand keeps. Delete some first.", conversations::MOST)]
+    #[error(
+        "There are {} conversations, the most that Errand keeps. Delete some first.",
+        conversations::MOST
+    )]
     TooManyConversations,
     #[error(
         "The research budget of {0} is used up. Do not look for another way: write up what you have, with its sources."
@@ -147,9 +152,13 @@ pub enum Error {
         "{0} browsers are open, the most that browser.max_open allows. Close one with browser_tabs close_all, or ask the person to raise it."
     )]
     TooManyBrowsers(u64),
-    #[error("The profile \"{0}\" is open in a plain Chrome window. It can be used once the person has closed that.")]
+    #[error(
+        "The profile \"{0}\" is open in a plain Chrome window. It can be used once the person has closed that."
+    )]
     ProfileBusy(String),
-    #[error("Computer use is switched off. Ask the person to turn it on in Errand's Settings (computer.on).")]
+    #[error(
+        "Computer use is switched off. Ask the person to turn it on in Errand's Settings (computer.on)."
+    )]
     ComputerOff,
     #[error("Computer use is not available: {0}.")]
     ComputerUnavailable(String),
@@ -188,16 +197,24 @@ impl Hub {
         };
         let is_damaged = std::fs::remove_file(&damage_mark).is_ok() && home.history().exists();
         let unusable = |cause: &dyn ToString| Error::History(home.history(), cause.to_string());
-        let (opened, aside) = match if is_damaged { Err(history::Error::Damaged) } else { open() } {
+        let (opened, aside) = match if is_damaged {
+            Err(history::Error::Damaged)
+        } else {
+            open()
+        } {
             Err(history::Error::Damaged) => {
-                let aside = history::set_aside(&home.history(), now()).map_err(|cause| unusable(&cause))?;
+                let aside =
+                    history::set_aside(&home.history(), now()).map_err(|cause| unusable(&cause))?;
                 (open(), Some(aside))
             }
             opened => (opened, None),
         };
         let (history, records) = opened.map_err(|cause| unusable(&cause))?;
         browser::install::sweep(&home.downloaded_chrome());
-        let sessions = records.into_iter().map(|record| (record.id, sessions::Session::past(record))).collect();
+        let sessions = records
+            .into_iter()
+            .map(|record| (record.id, sessions::Session::past(record)))
+            .collect();
         let hub = Arc::new(Self {
             vault: Vault::at(home.vault_index()),
             profiles: Profiles::at(home.profiles()),
@@ -209,7 +226,11 @@ impl Hub {
             stop_key: watch::Sender::new(StopKey::Idle),
             has_window: false.into(),
             events: broadcast::Sender::new(EVENTS_KEPT),
-            state: State { sessions, ..State::default() }.into(),
+            state: State {
+                sessions,
+                ..State::default()
+            }
+            .into(),
             _lock: lock,
             home,
             log,
@@ -228,7 +249,10 @@ impl Hub {
         let told = hub.clone();
         tokio::spawn(async move {
             while failure.changed().await.is_ok() {
-                told.notify(format!("A step could not be stored: {}.", *failure.borrow_and_update()));
+                told.notify(format!(
+                    "A step could not be stored: {}.",
+                    *failure.borrow_and_update()
+                ));
             }
         });
         Ok(hub)
@@ -284,7 +308,11 @@ impl Hub {
         self.lease.revoke();
         self.change(|state| {
             state.holder = None;
-            state.sessions.values_mut().filter_map(|session| session.live.as_mut()).for_each(sessions::Live::stop);
+            state
+                .sessions
+                .values_mut()
+                .filter_map(|session| session.live.as_mut())
+                .for_each(sessions::Live::stop);
         });
         self.close_profile_browsers(None);
         self.log("Stopped by the person");
@@ -302,7 +330,8 @@ impl Hub {
             .filter(|(_, session)| session.live.is_some())
             .map(|(id, _)| *id)
             .collect();
-        live.into_iter().for_each(|session| self.end_session(session));
+        live.into_iter()
+            .for_each(|session| self.end_session(session));
         self.stop_speaking();
         self.cancel_download();
         self.lease.released().await;

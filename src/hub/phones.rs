@@ -54,21 +54,36 @@ pub struct PhoneView {
 
 impl Phones {
     pub fn any_connected(&self) -> bool {
-        self.presence.values().any(|presence| presence.connections > 0)
+        self.presence
+            .values()
+            .any(|presence| presence.connections > 0)
     }
 
     /// Since when it has had no connection.
     pub fn gone_since(&self, device: &str) -> Option<Instant> {
-        self.presence.get(device).filter(|presence| presence.connections == 0).map(|presence| presence.since)
+        self.presence
+            .get(device)
+            .filter(|presence| presence.connections == 0)
+            .map(|presence| presence.since)
     }
 
     pub fn view(&self) -> PhoneView {
-        let is_connected =
-            |device: &Device| self.presence.get(&device.token_hash).is_some_and(|presence| presence.connections > 0);
-        let devices = self.devices.iter().map(|device| (device.clone(), is_connected(device))).collect();
+        let is_connected = |device: &Device| {
+            self.presence
+                .get(&device.token_hash)
+                .is_some_and(|presence| presence.connections > 0)
+        };
+        let devices = self
+            .devices
+            .iter()
+            .map(|device| (device.clone(), is_connected(device)))
+            .collect();
         PhoneView {
             listening: self.listening.clone(),
-            pairing: self.pairing.clone().filter(|pairing| pairing.expires > Instant::now()),
+            pairing: self
+                .pairing
+                .clone()
+                .filter(|pairing| pairing.expires > Instant::now()),
             devices,
         }
     }
@@ -78,9 +93,9 @@ impl Hub {
     pub(super) fn load_devices(&self) {
         match devices::load(&self.home.devices()) {
             Ok(devices) => self.state.lock().phones.devices = devices,
-            Err(cause) => {
-                self.notify(format!("The list of paired phones could not be read ({cause}). Pair them again."))
-            }
+            Err(cause) => self.notify(format!(
+                "The list of paired phones could not be read ({cause}). Pair them again."
+            )),
         }
     }
 
@@ -92,10 +107,19 @@ impl Hub {
     pub fn offer_pairing(&self) -> Result<Pairing> {
         let code = devices::new_token().map_err(|cause| Error::Phone(cause.to_string()))?;
         self.change(|state| {
-            let Listening { origin, fingerprint } =
-                state.phones.listening.clone().unwrap_or(Err("phone.on is off".into())).map_err(Error::Phone)?;
+            let Listening {
+                origin,
+                fingerprint,
+            } = state
+                .phones
+                .listening
+                .clone()
+                .unwrap_or(Err("phone.on is off".into()))
+                .map_err(Error::Phone)?;
             if state.phones.devices.len() >= MOST_DEVICES {
-                return Err(Error::Phone(format!("{MOST_DEVICES} are paired already; revoke one")));
+                return Err(Error::Phone(format!(
+                    "{MOST_DEVICES} are paired already; revoke one"
+                )));
             }
             Ok(state
                 .phones
@@ -114,23 +138,47 @@ impl Hub {
         // Hashes are compared, so that the time taken tells nothing of the code.
         let fits = |pairing: &mut Pairing| {
             pairing.expires > at
-                && pairing.address.split_once('#').is_some_and(|(_, own)| devices::hash(own) == devices::hash(code))
+                && pairing
+                    .address
+                    .split_once('#')
+                    .is_some_and(|(_, own)| devices::hash(own) == devices::hash(code))
         };
         self.state.lock().phones.pairing.take_if(fits)?;
         let (token, name) = (
             devices::new_token().ok()?,
-            Some(one_line(name, 40)).filter(|name| !name.is_empty()).unwrap_or("Phone".into()),
+            Some(one_line(name, 40))
+                .filter(|name| !name.is_empty())
+                .unwrap_or("Phone".into()),
         );
-        self.edit_devices(|all| all.push(Device { token_hash: devices::hash(&token), name, paired: now() }));
+        self.edit_devices(|all| {
+            all.push(Device {
+                token_hash: devices::hash(&token),
+                name,
+                paired: now(),
+            })
+        });
         Some(token)
     }
 
     /// The token's device, and what fires when that is revoked. Follow it with [`Self::phone_left`].
     pub fn phone_came(&self, token: &str) -> Option<(Device, CancellationToken)> {
         self.change(|state| {
-            let device = state.phones.devices.iter().find(|device| device.token_hash == devices::hash(token))?.clone();
-            let fresh = || Presence { connections: 0, since: Instant::now(), revoked: CancellationToken::new() };
-            let presence = state.phones.presence.entry(device.token_hash.clone()).or_insert_with(fresh);
+            let device = state
+                .phones
+                .devices
+                .iter()
+                .find(|device| device.token_hash == devices::hash(token))?
+                .clone();
+            let fresh = || Presence {
+                connections: 0,
+                since: Instant::now(),
+                revoked: CancellationToken::new(),
+            };
+            let presence = state
+                .phones
+                .presence
+                .entry(device.token_hash.clone())
+                .or_insert_with(fresh);
             presence.connections += 1;
             Some((device, presence.revoked.clone()))
         })
@@ -138,15 +186,25 @@ impl Hub {
 
     pub fn phone_left(&self, device: &Device) {
         self.change(|state| {
-            state.phones.presence.entry(device.token_hash.clone()).and_modify(|presence| {
-                (presence.connections, presence.since) = (presence.connections - 1, Instant::now())
-            });
+            state
+                .phones
+                .presence
+                .entry(device.token_hash.clone())
+                .and_modify(|presence| {
+                    (presence.connections, presence.since) =
+                        (presence.connections - 1, Instant::now())
+                });
         });
     }
 
     pub fn revoke(&self, device: &Device) {
         self.edit_devices(|all| all.retain(|other| other != device));
-        self.state.lock().phones.presence.remove(&device.token_hash).inspect(|presence| presence.revoked.cancel());
+        self.state
+            .lock()
+            .phones
+            .presence
+            .remove(&device.token_hash)
+            .inspect(|presence| presence.revoked.cancel());
         self.release_drivers(|_, id| id == device.token_hash);
     }
 

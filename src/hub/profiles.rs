@@ -31,8 +31,15 @@ impl InUse {
             return Err(Error::ProfileBusy(profile.name.clone()));
         }
         let closed = || watch::Sender::new(Rules::default());
-        let rules = self.rules.entry(profile.folder.clone()).or_insert_with(closed).subscribe();
-        Ok(browser::Profile { folder: profile.folder.clone(), rules })
+        let rules = self
+            .rules
+            .entry(profile.folder.clone())
+            .or_insert_with(closed)
+            .subscribe();
+        Ok(browser::Profile {
+            folder: profile.folder.clone(),
+            rules,
+        })
     }
 }
 
@@ -42,7 +49,11 @@ impl State {
         for (folder, published) in &self.profiles.rules {
             let mut rules = base.clone();
             let uses = |slot: &super::browsers::Slot| {
-                slot.closed.is_none() && slot.profile.as_ref().is_some_and(|profile| profile.folder == *folder)
+                slot.closed.is_none()
+                    && slot
+                        .profile
+                        .as_ref()
+                        .is_some_and(|profile| profile.folder == *folder)
             };
             rules.allowed.extend(
                 self.all_live()
@@ -55,7 +66,11 @@ impl State {
 
     fn is_in_use(&self, profile: &Profile) -> bool {
         let driven = self.slots().any(|(_, slot)| {
-            slot.open.is_some() && slot.profile.as_ref().is_some_and(|used| used.folder == profile.folder)
+            slot.open.is_some()
+                && slot
+                    .profile
+                    .as_ref()
+                    .is_some_and(|used| used.folder == profile.folder)
         });
         driven || self.profiles.plain.contains(&profile.folder)
     }
@@ -63,22 +78,39 @@ impl State {
 
 impl Hub {
     pub fn may_use(&self, session: SessionId, profile: &Profile) -> bool {
-        self.state.lock().live(session).is_ok_and(|live| live.profiles.contains(&profile.folder))
+        self.state
+            .lock()
+            .live(session)
+            .is_ok_and(|live| live.profiles.contains(&profile.folder))
     }
 
     /// Reads the disk.
     pub fn profile_views(&self) -> Vec<ProfileView> {
         let view = |profile: Profile| {
             let in_use = self.state.lock().is_in_use(&profile);
-            ProfileView { bytes: profile.bytes(), in_use, profile }
+            ProfileView {
+                bytes: profile.bytes(),
+                in_use,
+                profile,
+            }
         };
         self.profiles.list().into_iter().map(view).collect()
     }
 
     pub(super) fn note_use(&self, used: &Profile) {
         // It may have been renamed since it was opened.
-        let current = self.profiles.list().into_iter().find(|profile| profile.folder == used.folder);
-        if let Some(Err(cause)) = current.map(|profile| Profile { last_used: now(), ..profile }.save()) {
+        let current = self
+            .profiles
+            .list()
+            .into_iter()
+            .find(|profile| profile.folder == used.folder);
+        if let Some(Err(cause)) = current.map(|profile| {
+            Profile {
+                last_used: now(),
+                ..profile
+            }
+            .save()
+        }) {
             self.notify(cause.to_string());
         }
     }
@@ -92,7 +124,9 @@ impl Hub {
         };
         self.close_browsers(why, |_, slot| match (only, &slot.profile) {
             (Some(only), Some(used)) => only.folder == used.folder,
-            (None, Some(_)) => slot.browser().is_some_and(|browser| !browser.status().person_drives),
+            (None, Some(_)) => slot
+                .browser()
+                .is_some_and(|browser| !browser.status().person_drives),
             (_, None) => false,
         });
     }
@@ -120,28 +154,49 @@ impl Hub {
         self.close_browsers("the person had all browser data forgotten", |_, _| true);
         for old in self.profiles.list() {
             self.delete_profile(&old).await?;
-            Profile { expires_after_days: old.expires_after_days, ..self.profiles.create(&old.name, now())? }.save()?;
+            Profile {
+                expires_after_days: old.expires_after_days,
+                ..self.profiles.create(&old.name, now())?
+            }
+            .save()?;
         }
         Ok(())
     }
 
     pub(super) fn delete_expired_profiles(&self) {
-        for profile in self
-            .profiles
-            .list()
-            .into_iter()
-            .filter(|profile| profile.has_expired(now()) && !self.state.lock().is_in_use(profile))
+        for profile in
+            self.profiles.list().into_iter().filter(|profile| {
+                profile.has_expired(now()) && !self.state.lock().is_in_use(profile)
+            })
         {
-            let done = format!("The profile “{}” had not been used for its set time, and was deleted.", profile.name);
-            self.notify(profile.delete().map_or_else(|cause| cause.to_string(), |()| done));
+            let done = format!(
+                "The profile “{}” had not been used for its set time, and was deleted.",
+                profile.name
+            );
+            self.notify(
+                profile
+                    .delete()
+                    .map_or_else(|cause| cause.to_string(), |()| done),
+            );
         }
     }
 
     /// Opens the profile in a session of the person's own, with them driving. It ends when they press Done.
-    pub async fn log_in(self: &Arc<Self>, profile: Profile, driver: super::Driver) -> Result<BrowserId> {
-        let session = self.open_session(&format!("Log in: {}", profile.name), "/".as_ref(), None)?;
-        let id = BrowserId { session, name: String::new() };
-        let browser = self.browser(&id, Opening::With(profile)).await.inspect_err(|_| self.end_session(session))?;
+    pub async fn log_in(
+        self: &Arc<Self>,
+        profile: Profile,
+        driver: super::Driver,
+    ) -> Result<BrowserId> {
+        let session =
+            self.open_session(&format!("Log in: {}", profile.name), "/".as_ref(), None)?;
+        let id = BrowserId {
+            session,
+            name: String::new(),
+        };
+        let browser = self
+            .browser(&id, Opening::With(profile))
+            .await
+            .inspect_err(|_| self.end_session(session))?;
         self.take_over(&id, driver, None);
         let (hub, watched, mut changes) = (self.clone(), id.clone(), browser.changes());
         tokio::spawn(async move {
@@ -154,12 +209,25 @@ impl Hub {
     /// Opens the profile in a plain Chrome window, and returns when the person has closed that.
     pub async fn log_in_plainly(&self, profile: Profile) -> Result<()> {
         let program = self.chromium_candidates()?.remove(0).path;
-        self.change(|state| state.profiles.enter(&profile).map(|_| state.profiles.plain.push(profile.folder.clone())))?;
+        self.change(|state| {
+            state
+                .profiles
+                .enter(&profile)
+                .map(|_| state.profiles.plain.push(profile.folder.clone()))
+        })?;
         self.close_profile_browsers(Some(&profile));
         self.pool.ended(Some(&profile.folder)).await;
         let folder = profile.folder.clone();
-        let closed = tokio::task::spawn_blocking(move || browser::open_plain_window(&program, &folder)?.wait()).await;
-        self.change(|state| state.profiles.plain.retain(|folder| *folder != profile.folder));
+        let closed = tokio::task::spawn_blocking(move || {
+            browser::open_plain_window(&program, &folder)?.wait()
+        })
+        .await;
+        self.change(|state| {
+            state
+                .profiles
+                .plain
+                .retain(|folder| *folder != profile.folder)
+        });
         self.note_use(&profile);
         closed
             .map_err(std::io::Error::from)

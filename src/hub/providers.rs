@@ -26,11 +26,17 @@ impl Hub {
     /// The providers that are on, in the person's order. The session's replies hide their keys from here on.
     pub async fn providers(self: &Arc<Self>, session: SessionId) -> Result<Vec<ProviderConfig>> {
         let (settings, mut setups) = (self.settings()?, Vec::new());
-        for provider in in_order(&settings).into_iter().filter(|provider| settings_of(&settings, *provider).on) {
+        for provider in in_order(&settings)
+            .into_iter()
+            .filter(|provider| settings_of(&settings, *provider).on)
+        {
             setups.push(self.provider_setup(&settings, provider).await);
         }
         let secrets = self.secrets(session)?;
-        setups.iter().filter_map(|setup| setup.key.as_ref()).for_each(|key| secrets.lock().learn(key));
+        setups
+            .iter()
+            .filter_map(|setup| setup.key.as_ref())
+            .for_each(|key| secrets.lock().learn(key));
         Ok(setups)
     }
 
@@ -56,19 +62,58 @@ impl Hub {
         address: Option<String>,
         key: Option<String>,
     ) -> std::result::Result<Trial, String> {
-        let saved = self.provider_setup(&*self.settings().map_err(|cause| cause.to_string())?, provider).await;
-        let key = key.map(|key| service_keys::tidy(&key).to_owned()).filter(|key| !key.is_empty()).or(saved.key);
-        let (setup, started) =
-            (ProviderConfig { address: address.unwrap_or(saved.address), key, ..saved }, Instant::now());
-        match self.web.chain.try_one(&setup, &Query { words: "otter".into(), count: 10, ..Query::default() }).await {
-            Ok(answer) => Ok(Trial { results: answer.results, took: started.elapsed() }),
+        let saved = self
+            .provider_setup(
+                &*self.settings().map_err(|cause| cause.to_string())?,
+                provider,
+            )
+            .await;
+        let key = key
+            .map(|key| service_keys::tidy(&key).to_owned())
+            .filter(|key| !key.is_empty())
+            .or(saved.key);
+        let (setup, started) = (
+            ProviderConfig {
+                address: address.unwrap_or(saved.address),
+                key,
+                ..saved
+            },
+            Instant::now(),
+        );
+        match self
+            .web
+            .chain
+            .try_one(
+                &setup,
+                &Query {
+                    words: "otter".into(),
+                    count: 10,
+                    ..Query::default()
+                },
+            )
+            .await
+        {
+            Ok(answer) => Ok(Trial {
+                results: answer.results,
+                took: started.elapsed(),
+            }),
             Err(cause) => Err(format!("{} {cause}.", provider.facts().label)),
         }
     }
 
-    async fn provider_setup(self: &Arc<Self>, settings: &Settings, provider: &'static dyn Provider) -> ProviderConfig {
+    async fn provider_setup(
+        self: &Arc<Self>,
+        settings: &Settings,
+        provider: &'static dyn Provider,
+    ) -> ProviderConfig {
         let own = settings_of(settings, provider).clone();
-        let key = self.service_key(&format!("search.{}", provider.facts().name), &own.key_env, &own.key_hint).await;
+        let key = self
+            .service_key(
+                &format!("search.{}", provider.facts().name),
+                &own.key_env,
+                &own.key_hint,
+            )
+            .await;
         ProviderConfig {
             provider,
             address: variable(&own.address_env).unwrap_or(own.address),
@@ -79,11 +124,23 @@ impl Hub {
     }
 
     /// `table` is `model` or `helper`. It need not have a name yet.
-    pub async fn model_server(self: &Arc<Self>, table: &'static str) -> Result<crate::model::Server> {
+    pub async fn model_server(
+        self: &Arc<Self>,
+        table: &'static str,
+    ) -> Result<crate::model::Server> {
         let settings = self.settings()?;
-        let own = if table == "helper" { &settings.helper } else { &settings.model };
-        let base = crate::guard::address::parse(&own.address)
-            .map_err(|_| super::Error::NoModel(if table == "helper" { table } else { "Custom agent's" }))?;
+        let own = if table == "helper" {
+            &settings.helper
+        } else {
+            &settings.model
+        };
+        let base = crate::guard::address::parse(&own.address).map_err(|_| {
+            super::Error::NoModel(if table == "helper" {
+                table
+            } else {
+                "Custom agent's"
+            })
+        })?;
         let key = self.service_key(table, &own.key_env, &own.key_hint).await;
         Ok(crate::model::Server {
             base,
@@ -94,12 +151,19 @@ impl Hub {
     }
 
     /// From the variable, or else from the keychain. That may prompt, so it is asked only where a key was saved.
-    pub(super) async fn service_key(self: &Arc<Self>, table: &str, key_env: &str, key_hint: &str) -> Option<String> {
+    pub(super) async fn service_key(
+        self: &Arc<Self>,
+        table: &str,
+        key_env: &str,
+        key_hint: &str,
+    ) -> Option<String> {
         let (given, hub, table) = (variable(key_env), self.clone(), table.to_owned());
         if given.is_some() || key_hint.is_empty() {
             return given;
         }
-        tokio::task::spawn_blocking(move || service_keys::read(&hub.home, &table).ok()).await.ok()?
+        tokio::task::spawn_blocking(move || service_keys::read(&hub.home, &table).ok())
+            .await
+            .ok()?
     }
 
     /// An empty key removes the saved one. It may block on the keychain.
@@ -111,17 +175,28 @@ impl Hub {
 }
 
 fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+    std::env::var(name)
+        .ok()
+        .map(|value| value.trim().to_owned())
+        .filter(|value| !value.is_empty())
 }
 
 fn in_order(settings: &Settings) -> Vec<&'static dyn Provider> {
     let mut all = search::PROVIDERS.to_vec();
     all.sort_by_key(|provider| {
-        settings.search.order.iter().position(|name| name == provider.facts().name).unwrap_or(usize::MAX)
+        settings
+            .search
+            .order
+            .iter()
+            .position(|name| name == provider.facts().name)
+            .unwrap_or(usize::MAX)
     });
     all
 }
 
 fn settings_of<'a>(settings: &'a Settings, provider: &dyn Provider) -> &'a settings::Provider {
-    settings.search.provider(provider.facts().name).unwrap_or(&settings.search.duckduckgo)
+    settings
+        .search
+        .provider(provider.facts().name)
+        .unwrap_or(&settings.search.duckduckgo)
 }

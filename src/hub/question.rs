@@ -102,14 +102,20 @@ impl Question {
 
     /// Whether the person settles it by driving the browser.
     pub fn is_for_driving(&self) -> bool {
-        matches!(self, Self::Handover { .. } | Self::SaveSignIn { .. } | Self::Payment { .. })
+        matches!(
+            self,
+            Self::Handover { .. } | Self::SaveSignIn { .. } | Self::Payment { .. }
+        )
     }
 
     /// Whether a client's own yes-or-no prompt can put it.
     pub fn can_be_elicited(&self) -> bool {
         match self {
             Self::Dialog { dialog, .. } => !matches!(dialog.kind, DialogKind::SignIn { .. }),
-            _ => matches!(self, Self::LocalAddress { .. } | Self::Sending(_) | Self::Profile(_) | Self::Rule(_)),
+            _ => matches!(
+                self,
+                Self::LocalAddress { .. } | Self::Sending(_) | Self::Profile(_) | Self::Rule(_)
+            ),
         }
     }
 
@@ -140,10 +146,14 @@ impl Question {
         let open = "Errand's window is not running, so nobody could be asked. Ask the person to open Errand (`errand`)";
         match self {
             Self::LocalAddress { endpoint, .. } => {
-                format!("{endpoint} is a local address. {open}, or to add it to network.allow_local.")
+                format!(
+                    "{endpoint} is a local address. {open}, or to add it to network.allow_local."
+                )
             }
             Self::Rule(wanted) => {
-                format!("A rule wants the person's yes for {wanted}. {open}, or to change that rule.")
+                format!(
+                    "A rule wants the person's yes for {wanted}. {open}, or to change that rule."
+                )
             }
             Self::Setting(change) => format!(
                 "That change needs the person's yes. {open}, or to run `errand settings set {}` themselves.",
@@ -154,7 +164,9 @@ impl Question {
             Self::Dialog { dialog, .. } if self.can_be_elicited() => format!(
                 "The page showed {dialog}, and it was dismissed. {open}, or to set browser.dialogs to \"agent\"."
             ),
-            Self::Dialog { dialog, .. } => format!("The page showed {dialog}, and it was dismissed. {open}."),
+            Self::Dialog { dialog, .. } => {
+                format!("The page showed {dialog}, and it was dismissed. {open}.")
+            }
             _ => format!("{open}; that starts the browser afresh."),
         }
     }
@@ -174,18 +186,36 @@ impl Question {
         };
         let allow = |no| [("Allow for this session", Choice::Yes), (no, Choice::No)];
         let driving = [
-            if person_drives { ("Done", Choice::Yes) } else { ("Take over", Choice::TakeOver) },
+            if person_drives {
+                ("Done", Choice::Yes)
+            } else {
+                ("Take over", Choice::TakeOver)
+            },
             ("Not now", Choice::No),
         ];
-        let on_site = |press: &Press| press.site.as_ref().map(|site| format!(" on {site}")).unwrap_or_default();
+        let on_site = |press: &Press| {
+            press
+                .site
+                .as_ref()
+                .map(|site| format!(" on {site}"))
+                .unwrap_or_default()
+        };
         match self {
             Self::LocalAddress { endpoint, profile } => {
-                let shared = profile
-                    .as_ref()
-                    .map(|name| format!(" Allowing it opens it to every session that uses the profile “{name}”."));
-                let detail =
-                    format!("This address is on your computer or your local network.{}", shared.unwrap_or_default());
-                card(format!("Wants to open {endpoint}"), &detail, &allow("Don't allow"))
+                let shared = profile.as_ref().map(|name| {
+                    format!(
+                        " Allowing it opens it to every session that uses the profile “{name}”."
+                    )
+                });
+                let detail = format!(
+                    "This address is on your computer or your local network.{}",
+                    shared.unwrap_or_default()
+                );
+                card(
+                    format!("Wants to open {endpoint}"),
+                    &detail,
+                    &allow("Don't allow"),
+                )
             }
             Self::Handover { reason, .. } => quoting(
                 "The agent says",
@@ -196,30 +226,49 @@ impl Question {
                     &driving,
                 ),
             ),
-            Self::SaveSignIn { reason, .. } if person_drives => {
-                Self::Handover { browser: String::new(), reason: reason.clone() }.card(true)
+            Self::SaveSignIn { reason, .. } if person_drives => Self::Handover {
+                browser: String::new(),
+                reason: reason.clone(),
             }
+            .card(true),
             Self::SaveSignIn { reason, site, .. } => {
                 let detail = "It goes into your keychain. Agents can have it typed on this site, and never see it.";
-                let choices = [("Save", Choice::Yes), ("Log in myself", Choice::TakeOver), ("Not now", Choice::No)];
+                let choices = [
+                    ("Save", Choice::Yes),
+                    ("Log in myself", Choice::TakeOver),
+                    ("Not now", Choice::No),
+                ];
                 Card {
                     form: Form::SignIn,
-                    ..quoting("The agent says", reason, card(format!("Wants a sign-in for {site}"), detail, &choices))
+                    ..quoting(
+                        "The agent says",
+                        reason,
+                        card(format!("Wants a sign-in for {site}"), detail, &choices),
+                    )
                 }
             }
             Self::Payment { press, .. } => {
-                let detail =
-                    "Errand never pays or orders for an agent. Take over to check it and press the button yourself.";
+                let detail = "Errand never pays or orders for an agent. Take over to check it and press the button yourself.";
                 quoting(
                     "The button",
                     &press.name,
-                    card(format!("Stopped before paying{}", on_site(press)), detail, &driving),
+                    card(
+                        format!("Stopped before paying{}", on_site(press)),
+                        detail,
+                        &driving,
+                    ),
                 )
             }
             Self::Sending(press) => {
-                let always = press.site.as_ref().map(|_| ("Always on this site", Choice::Always));
-                let choices: Vec<_> =
-                    [("Allow once", Choice::Yes)].into_iter().chain(always).chain([("Deny", Choice::No)]).collect();
+                let always = press
+                    .site
+                    .as_ref()
+                    .map(|_| ("Always on this site", Choice::Always));
+                let choices: Vec<_> = [("Allow once", Choice::Yes)]
+                    .into_iter()
+                    .chain(always)
+                    .chain([("Deny", Choice::No)])
+                    .collect();
                 quoting(
                     "The button",
                     &press.name,
@@ -236,15 +285,20 @@ impl Question {
                     .and_then(|url| url.host_str().map(String::from))
                     .unwrap_or_else(|| "A page".into());
                 let asks = |title: &str, choices: &[_]| {
-                    quoting("The page says", &dialog.message, card(format!("{site} {title}"), "", choices))
+                    quoting(
+                        "The page says",
+                        &dialog.message,
+                        card(format!("{site} {title}"), "", choices),
+                    )
                 };
                 let either = [("OK", Choice::Yes), ("Cancel", Choice::No)];
                 match dialog.kind {
                     DialogKind::Alert => asks("shows a message", &either[..1]),
                     DialogKind::Confirm => asks("asks you to confirm", &either),
-                    DialogKind::Prompt => {
-                        Card { form: Form::Words(dialog.suggestion.clone()), ..asks("asks a question", &either) }
-                    }
+                    DialogKind::Prompt => Card {
+                        form: Form::Words(dialog.suggestion.clone()),
+                        ..asks("asks a question", &either)
+                    },
                     DialogKind::Leave => card(
                         format!("Leave {site}?"),
                         "Changes on the page may not be saved.",
@@ -252,7 +306,10 @@ impl Question {
                     ),
                     DialogKind::SignIn { .. } => Card {
                         form: Form::SignIn,
-                        ..asks("asks you to sign in", &[("Sign in", Choice::Yes), either[1]])
+                        ..asks(
+                            "asks you to sign in",
+                            &[("Sign in", Choice::Yes), either[1]],
+                        )
                     },
                 }
             }
@@ -267,11 +324,21 @@ impl Question {
                 ),
             ),
             Self::Rule(wanted) => {
-                let title = format!("Wants to use {}", ToolUse { url: None, ..wanted.clone() });
+                let title = format!(
+                    "Wants to use {}",
+                    ToolUse {
+                        url: None,
+                        ..wanted.clone()
+                    }
+                );
                 quoting(
                     "The address",
                     wanted.url.as_ref().map_or("", Url::as_str),
-                    card(title, "One of your rules says to ask.", &allow("Don't allow")),
+                    card(
+                        title,
+                        "One of your rules says to ask.",
+                        &allow("Don't allow"),
+                    ),
                 )
             }
             Self::Computer { after_stop: false } => card(
@@ -301,21 +368,36 @@ impl Question {
                 quoting(
                     "The profile",
                     &profile.name,
-                    card("Wants to delete a profile".into(), "Its sign-ins would be gone.", &choices),
+                    card(
+                        "Wants to delete a profile".into(),
+                        "Its sign-ins would be gone.",
+                        &choices,
+                    ),
                 )
             }
-            Self::Permission { what, offers_always, .. } => {
+            Self::Permission {
+                what,
+                offers_always,
+                ..
+            } => {
                 let choices: Vec<_> = [("Allow once", Choice::Yes)]
                     .into_iter()
                     .chain(offers_always.then_some(("Always allow", Choice::Always)))
                     .chain([("Deny", Choice::No)])
                     .collect();
-                quoting("The agent asks for", what, card("Wants to use a tool".into(), "", &choices))
+                quoting(
+                    "The agent asks for",
+                    what,
+                    card("Wants to use a tool".into(), "", &choices),
+                )
             }
             Self::BrowserSwitch => card(
                 "Needs the browser".into(),
                 "It is switched off in this conversation.",
-                &[("Switch it on and continue", Choice::Yes), ("Not now", Choice::No)],
+                &[
+                    ("Switch it on and continue", Choice::Yes),
+                    ("Not now", Choice::No),
+                ],
             ),
             Self::NoChromium => Card {
                 link: Some(("Install Chrome myself", "https://www.google.com/chrome/")),
@@ -332,20 +414,33 @@ impl Question {
 impl Card {
     /// What a choice means, with what the person put into the form. `None`: it is no answer, or not on this card.
     pub fn answer(&self, choice: Choice, words: String, password: String) -> Option<Answer> {
-        self.choices.iter().find(|(_, offered)| *offered == choice)?;
+        self.choices
+            .iter()
+            .find(|(_, offered)| *offered == choice)?;
         Some(match (choice, &self.form) {
             (Choice::TakeOver, _) => return None,
             (Choice::No, _) => Answer::No,
             (Choice::Always, _) => Answer::Always,
             (Choice::Yes, Form::None) => Answer::Yes,
             (Choice::Yes, Form::Words(_)) => Answer::Words(words),
-            (Choice::Yes, Form::SignIn) => Answer::SignIn { user: words, password },
+            (Choice::Yes, Form::SignIn) => Answer::SignIn {
+                user: words,
+                password,
+            },
         })
     }
 
     /// For a client's own prompt.
     pub fn as_text(&self) -> String {
-        let quote = self.quote.as_ref().map(|(who, words)| format!(" {who}: \"{words}\""));
-        format!("Errand: {}. {}{}", self.title.trim_end_matches(['?', '.']), self.detail, quote.unwrap_or_default())
+        let quote = self
+            .quote
+            .as_ref()
+            .map(|(who, words)| format!(" {who}: \"{words}\""));
+        format!(
+            "Errand: {}. {}{}",
+            self.title.trim_end_matches(['?', '.']),
+            self.detail,
+            quote.unwrap_or_default()
+        )
     }
 }

@@ -70,7 +70,9 @@ impl Session {
 impl Live {
     pub(super) fn new(record: &SessionRecord) -> Self {
         let rules = watch::Sender::new(Rules::default());
-        let numbers = Arc::new(AtomicU32::new(1 + record.steps.min(1_000_000) * NUMBERS_A_STEP));
+        let numbers = Arc::new(AtomicU32::new(
+            1 + record.steps.min(1_000_000) * NUMBERS_A_STEP,
+        ));
         let desk = Arc::new(ScreenSession::new(numbers.clone()).into());
         let setup = SessionContext {
             folder: record.folder.clone(),
@@ -79,8 +81,19 @@ impl Live {
             secrets: Arc::default(),
             numbers,
         };
-        let (allowed, approved, declined, sites, profiles, browsers, consent, news, last_outcome, calls, talk) =
-            Default::default();
+        let (
+            allowed,
+            approved,
+            declined,
+            sites,
+            profiles,
+            browsers,
+            consent,
+            news,
+            last_outcome,
+            calls,
+            talk,
+        ) = Default::default();
         Self {
             setup,
             rules,
@@ -151,29 +164,54 @@ pub(super) fn one_line(text: &str, most: usize) -> String {
 
 /// The rules that Settings alone gives.
 pub fn base_rules(settings: &Settings) -> Rules {
-    let allowed = settings.network.allow_local.iter().chain(&settings.browser.test_sites).cloned().collect();
-    let sites = vec![Lists { only: settings.browser.only_sites.clone(), never: settings.browser.never_sites.clone() }];
+    let allowed = settings
+        .network
+        .allow_local
+        .iter()
+        .chain(&settings.browser.test_sites)
+        .cloned()
+        .collect();
+    let sites = vec![Lists {
+        only: settings.browser.only_sites.clone(),
+        never: settings.browser.never_sites.clone(),
+    }];
     let rule_set = RuleSet {
         rules: settings.rule.clone(),
         approved: Vec::new(),
         asks_at_every_redirect: settings.network.ask_at_every_redirect,
     };
-    Rules { public_only: settings.network.public_only, allowed, sites, rule_set }
+    Rules {
+        public_only: settings.network.public_only,
+        allowed,
+        sites,
+        rule_set,
+    }
 }
 
 impl State {
     pub(super) fn live(&mut self, id: SessionId) -> Result<&mut Live> {
-        self.sessions.get_mut(&id).and_then(|session| session.live.as_mut()).ok_or(Error::SessionEnded)
+        self.sessions
+            .get_mut(&id)
+            .and_then(|session| session.live.as_mut())
+            .ok_or(Error::SessionEnded)
     }
 
     pub(super) fn all_live(&self) -> impl Iterator<Item = (SessionId, &Live)> {
-        self.sessions.iter().filter_map(|(id, session)| Some((*id, session.live.as_ref()?)))
+        self.sessions
+            .iter()
+            .filter_map(|(id, session)| Some((*id, session.live.as_ref()?)))
     }
 
     /// The ended session that goes when there are too many. A script's calls go first, or they would push out all else.
     fn spare_session(&self) -> Option<SessionId> {
-        let outside = self.sessions.values().filter(|session| session.record.conversation.is_none());
-        let ended = outside.clone().filter(|session| session.live.is_none()).map(|session| &session.record);
+        let outside = self
+            .sessions
+            .values()
+            .filter(|session| session.record.conversation.is_none());
+        let ended = outside
+            .clone()
+            .filter(|session| session.live.is_none())
+            .map(|session| &session.record);
         let spare = ended.min_by_key(|record| record.agent != COMMAND_LINE)?;
         (outside.count() > SESSIONS_KEPT).then_some(spare.id)
     }
@@ -186,10 +224,13 @@ impl State {
             rules.allowed.extend(live.allowed.iter().cloned());
             rules.rule_set.approved.clone_from(&live.approved);
             rules.sites.push(live.sites.clone());
-            live.rules.send_if_modified(|old| std::mem::replace(old, rules.clone()) != rules);
+            live.rules
+                .send_if_modified(|old| std::mem::replace(old, rules.clone()) != rules);
             let mut policy = live.setup.policy.lock();
             policy.ask_before_sending = settings.browser.ask_before == AskBefore::Sending;
-            policy.always_send_on.clone_from(&settings.browser.always_send_on);
+            policy
+                .always_send_on
+                .clone_from(&settings.browser.always_send_on);
             policy.test_sites.clone_from(&settings.browser.test_sites);
         }
         self.publish_profile_rules(&base);
@@ -198,7 +239,12 @@ impl State {
 
 impl Hub {
     /// `resumes` is the session that the agent had before the hub restarted.
-    pub fn open_session(&self, agent: &str, folder: &Path, resumes: Option<SessionId>) -> Result<SessionId> {
+    pub fn open_session(
+        &self,
+        agent: &str,
+        folder: &Path,
+        resumes: Option<SessionId>,
+    ) -> Result<SessionId> {
         let agent = one_line(agent, 60);
         self.change(|state| {
             if state.all_live().count() >= MOST_LIVE {
@@ -240,8 +286,9 @@ impl Hub {
 
     /// Uploads reach all of a session's folder, so that is never the root or the home folder.
     fn folder_for(&self, id: SessionId, wanted: &Path) -> Result<PathBuf> {
-        let holds_home =
-            std::env::home_dir().and_then(|home| home.canonicalize().ok()).is_some_and(|home| home.starts_with(wanted));
+        let holds_home = std::env::home_dir()
+            .and_then(|home| home.canonicalize().ok())
+            .is_some_and(|home| home.starts_with(wanted));
         if wanted.parent().is_some() && !holds_home {
             return Ok(wanted.into());
         }
@@ -257,7 +304,12 @@ impl Hub {
             state.running_steps.retain(|step| step.session != id);
             let session = state.sessions.get_mut(&id)?;
             let live = session.live.take();
-            if session.record.conversation.is_none() && session.record.folder.starts_with(self.home.session_folders()) {
+            if session.record.conversation.is_none()
+                && session
+                    .record
+                    .folder
+                    .starts_with(self.home.session_folders())
+            {
                 // This fails, as it should, if the folder holds anything.
                 let _ = std::fs::remove_dir(&session.record.folder);
             }
@@ -268,7 +320,10 @@ impl Hub {
         });
         if let Some(live) = live {
             live.calls.cancel();
-            live.browsers.values().filter_map(Slot::browser).for_each(|browser| browser.close());
+            live.browsers
+                .values()
+                .filter_map(Slot::browser)
+                .for_each(|browser| browser.close());
         }
     }
 
@@ -288,7 +343,11 @@ impl Hub {
             self.end_session(id);
         }
         self.change(|state| {
-            if state.sessions.get(&id).is_some_and(|session| session.live.is_none()) {
+            if state
+                .sessions
+                .get(&id)
+                .is_some_and(|session| session.live.is_none())
+            {
                 state.sessions.remove(&id);
                 self.history.delete(id);
             }
@@ -309,19 +368,34 @@ impl Hub {
     }
 
     pub fn declined_providers(&self, id: SessionId) -> Vec<&'static str> {
-        self.state.lock().live(id).map(|live| live.declined.clone()).unwrap_or_default()
+        self.state
+            .lock()
+            .live(id)
+            .map(|live| live.declined.clone())
+            .unwrap_or_default()
     }
 
     pub fn has_news(&self, id: SessionId) -> bool {
-        self.state.lock().live(id).is_ok_and(|live| !live.news.is_empty())
+        self.state
+            .lock()
+            .live(id)
+            .is_ok_and(|live| !live.news.is_empty())
     }
 
     pub fn take_news(&self, id: SessionId) -> Vec<String> {
-        self.state.lock().live(id).map(Live::take_news).unwrap_or_default()
+        self.state
+            .lock()
+            .live(id)
+            .map(Live::take_news)
+            .unwrap_or_default()
     }
 
     pub fn remove_allowance(&self, id: SessionId, endpoint: &Endpoint) {
-        let _ = self.change(|state| state.live(id).map(|live| live.allowed.retain(|other| other != endpoint)));
+        let _ = self.change(|state| {
+            state
+                .live(id)
+                .map(|live| live.allowed.retain(|other| other != endpoint))
+        });
     }
 
     pub fn set_sites(&self, id: SessionId, sites: Lists) {

@@ -21,7 +21,10 @@ impl Hub {
     pub fn settings(&self) -> Result<Arc<Settings>> {
         self.reload_settings();
         let loaded = &self.state.lock().settings;
-        loaded.broken.clone().map_or_else(|| Ok(loaded.good.clone()), |broken| Err(broken.into()))
+        loaded
+            .broken
+            .clone()
+            .map_or_else(|| Ok(loaded.good.clone()), |broken| Err(broken.into()))
     }
 
     /// For the person's own changes, and those that they have allowed.
@@ -44,17 +47,25 @@ impl Hub {
 
     pub(super) fn reload_settings(&self) {
         let path = self.home.settings();
-        let stamp = std::fs::metadata(&path).ok().and_then(|file| Some((file.modified().ok()?, file.len())));
+        let stamp = std::fs::metadata(&path)
+            .ok()
+            .and_then(|file| Some((file.modified().ok()?, file.len())));
         if self.state.lock().settings.stamp == stamp {
             return;
         }
         let (old, new) = self.change(|state| {
             let (loaded, old) = (settings_file::load(&path), state.settings.good.clone());
             let good = loaded.clone().map_or_else(|_| old.clone(), Arc::new);
-            state.settings = Loaded { good: good.clone(), broken: loaded.err(), stamp };
+            state.settings = Loaded {
+                good: good.clone(),
+                broken: loaded.err(),
+                stamp,
+            };
             (old, good)
         });
-        settings_file::unknown_keys(&path).into_iter().for_each(|sentence| self.notify(sentence));
+        settings_file::unknown_keys(&path)
+            .into_iter()
+            .for_each(|sentence| self.notify(sentence));
         if old.computer.on && !new.computer.on {
             self.stop();
         }

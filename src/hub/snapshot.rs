@@ -56,17 +56,29 @@ impl Hub {
         let state = self.state.lock();
         let view = |session: &super::sessions::Session| {
             let live = session.live.as_ref();
-            let browsers = live.into_iter().flat_map(|live| &live.browsers).filter_map(|(name, slot)| {
-                let status = slot.open.as_ref().map(|open| Ok(open.status.clone())).or(slot.closed.clone().map(Err))?;
-                let id = BrowserId { session: session.record.id, name: name.clone() };
-                Some(BrowserView {
-                    id,
-                    driver: slot.open.as_ref().and_then(|open| open.driver.clone()),
-                    profile: slot.profile.as_ref().map(|profile| profile.name.clone()),
-                    status,
-                })
-            });
-            let (allowed, sites) = live.map(|live| (live.allowed.clone(), live.sites.clone())).unwrap_or_default();
+            let browsers =
+                live.into_iter()
+                    .flat_map(|live| &live.browsers)
+                    .filter_map(|(name, slot)| {
+                        let status = slot
+                            .open
+                            .as_ref()
+                            .map(|open| Ok(open.status.clone()))
+                            .or(slot.closed.clone().map(Err))?;
+                        let id = BrowserId {
+                            session: session.record.id,
+                            name: name.clone(),
+                        };
+                        Some(BrowserView {
+                            id,
+                            driver: slot.open.as_ref().and_then(|open| open.driver.clone()),
+                            profile: slot.profile.as_ref().map(|profile| profile.name.clone()),
+                            status,
+                        })
+                    });
+            let (allowed, sites) = live
+                .map(|live| (live.allowed.clone(), live.sites.clone()))
+                .unwrap_or_default();
             SessionView {
                 record: session.record.clone(),
                 is_live: live.is_some(),
@@ -107,7 +119,11 @@ impl SessionView {
     /// A message has had no answer, and none is on its way.
     pub fn can_retry(&self) -> bool {
         !self.is_busy
-            && self.record.conversation.as_ref().is_some_and(|conversation| conversation.asked > conversation.answered)
+            && self
+                .record
+                .conversation
+                .as_ref()
+                .is_some_and(|conversation| conversation.asked > conversation.answered)
     }
 
     /// `None` for one that Errand made, which is named by the session's number.
@@ -116,7 +132,11 @@ impl SessionView {
     }
 
     pub fn name(&self) -> &str {
-        if self.record.title.is_empty() { &self.record.agent } else { &self.record.title }
+        if self.record.title.is_empty() {
+            &self.record.agent
+        } else {
+            &self.record.title
+        }
     }
 }
 

@@ -11,7 +11,11 @@ impl Hub {
     pub fn begin_step(&self, session: SessionId, tool: &str, line: &str) -> Result<Step> {
         let number = {
             let mut state = self.state.lock();
-            let record = &mut state.sessions.get_mut(&session).ok_or(Error::SessionEnded)?.record;
+            let record = &mut state
+                .sessions
+                .get_mut(&session)
+                .ok_or(Error::SessionEnded)?
+                .record;
             record.steps += 1;
             let number = record.steps;
             if let (Ok(live), false) = (state.live(session), tool == kind::PERSON) {
@@ -19,7 +23,10 @@ impl Hub {
             }
             number
         };
-        let (line, details) = (self.redact(session, line).cut(LONGEST_LINE, "…"), Redacted::default());
+        let (line, details) = (
+            self.redact(session, line).cut(LONGEST_LINE, "…"),
+            Redacted::default(),
+        );
         let started = now();
         let step = Step {
             session,
@@ -41,14 +48,39 @@ impl Hub {
         Ok(step)
     }
 
-    pub fn finish_step(&self, step: Step, status: Status, line: Redacted, details: Redacted) -> Step {
-        let step = Step { status, ended: now(), line: line.cut(LONGEST_LINE, "…"), details, ..step };
-        let record = self.state.lock().sessions.get(&step.session).map(|session| session.record.clone());
+    pub fn finish_step(
+        &self,
+        step: Step,
+        status: Status,
+        line: Redacted,
+        details: Redacted,
+    ) -> Step {
+        let step = Step {
+            status,
+            ended: now(),
+            line: line.cut(LONGEST_LINE, "…"),
+            details,
+            ..step
+        };
+        let record = self
+            .state
+            .lock()
+            .sessions
+            .get(&step.session)
+            .map(|session| session.record.clone());
         if let Some(record) = record {
             self.history.add(record, step.clone());
         }
-        self.state.lock().running_steps.retain(|other| (other.session, other.number) != (step.session, step.number));
-        self.log(&format!("session {} {} {status:?} in {} ms", step.session.0, step.tool, now() - step.started));
+        self.state
+            .lock()
+            .running_steps
+            .retain(|other| (other.session, other.number) != (step.session, step.number));
+        self.log(&format!(
+            "session {} {} {status:?} in {} ms",
+            step.session.0,
+            step.tool,
+            now() - step.started
+        ));
         self.emit(Event::Step(step.clone()));
         step
     }
@@ -74,29 +106,44 @@ impl Hub {
 
     /// A message that the person sends meanwhile does not count.
     pub fn is_last_step(&self, step: &Step) -> bool {
-        self.state.lock().live(step.session).is_ok_and(|live| live.talk.last_own_step == step.number)
+        self.state
+            .lock()
+            .live(step.session)
+            .is_ok_and(|live| live.talk.last_own_step == step.number)
     }
 
     /// Whether one of Errand's tools or the person is what the agent waits for.
     pub fn is_waited_for(&self, session: SessionId) -> bool {
         let is_ours = |step: &Step| {
-            step.session == session && ![kind::REPLY, kind::THOUGHT, kind::PLAN, kind::OWN_TOOL].contains(&&*step.tool)
+            step.session == session
+                && ![kind::REPLY, kind::THOUGHT, kind::PLAN, kind::OWN_TOOL].contains(&&*step.tool)
         };
         let state = self.state.lock();
-        state.running_steps.iter().any(is_ours) || state.asks.iter().any(|ask| ask.session == Some(session))
+        state.running_steps.iter().any(is_ours)
+            || state.asks.iter().any(|ask| ask.session == Some(session))
     }
 
     pub fn add_picture(&self, step: Step, kind: PictureKind, jpeg: Vec<u8>) {
-        self.history.add_picture(step.session, step.number, kind, jpeg, now());
-        self.emit(Event::Step(Step { has_picture: true, ..step }));
+        self.history
+            .add_picture(step.session, step.number, kind, jpeg, now());
+        self.emit(Event::Step(Step {
+            has_picture: true,
+            ..step
+        }));
     }
 
     /// Oldest first.
-    pub async fn steps(&self, session: SessionId, numbers: std::ops::RangeInclusive<u32>) -> Vec<Step> {
+    pub async fn steps(
+        &self,
+        session: SessionId,
+        numbers: std::ops::RangeInclusive<u32>,
+    ) -> Vec<Step> {
         let mut running = self.state.lock().running_steps.clone();
         let stored = self.history.steps(session, numbers.clone()).await;
         let mut steps = stored
-            .inspect_err(|cause| self.notify(format!("The session's steps could not be read: {cause}.")))
+            .inspect_err(|cause| {
+                self.notify(format!("The session's steps could not be read: {cause}."))
+            })
             .unwrap_or_default();
         running.retain(|step| {
             step.session == session
@@ -109,6 +156,10 @@ impl Hub {
     }
 
     pub async fn picture(&self, session: SessionId, step: u32) -> Option<Vec<u8>> {
-        self.history.picture(session, step, now()).await.ok().flatten()
+        self.history
+            .picture(session, step, now())
+            .await
+            .ok()
+            .flatten()
     }
 }

@@ -36,7 +36,9 @@ impl Default for Web {
             chain: Chain::default(),
             finder: media::Finder::default(),
             searches: Cache::new(|answer| answer.results.len() * 2_000),
-            pages: Cache::new(|page| page.content.len() + page.picture.as_ref().map_or(0, Vec::len)),
+            pages: Cache::new(|page| {
+                page.content.len() + page.picture.as_ref().map_or(0, Vec::len)
+            }),
             media: Cache::new(|found| found.items.len() * 1_000),
             pictures: Cache::new(Vec::len),
             renderers: Semaphore::new(2),
@@ -54,21 +56,46 @@ impl Hub {
         let _turn = self.web.renderers.acquire().await;
         let own = self.state.lock().live(session)?.setup.clone();
         // Nobody sees this browser's numbers, and what it downloads is thrown away.
-        let folder = tempfile::tempdir().map_err(|cause| super::Error::Folder(cause.to_string()))?;
-        let setup = browser::SessionContext { folder: folder.path().into(), numbers: Arc::new(1.into()), ..own };
-        Ok(self.start_browser(false, None, setup).await?.access().await?.render(address).await?)
+        let folder =
+            tempfile::tempdir().map_err(|cause| super::Error::Folder(cause.to_string()))?;
+        let setup = browser::SessionContext {
+            folder: folder.path().into(),
+            numbers: Arc::new(1.into()),
+            ..own
+        };
+        Ok(self
+            .start_browser(false, None, setup)
+            .await?
+            .access()
+            .await?
+            .render(address)
+            .await?)
     }
 
     /// A picture from the web as a small PNG, fetched through the address guard.
     pub async fn web_picture(self: &Arc<Self>, address: &str) -> Option<Arc<Vec<u8>>> {
         let (url, hub) = (Url::parse(address).ok()?, self.clone());
-        let (key, fetching) = (url.clone(), async move { hub.fetch_picture(url, PICTURE_PIXELS).await.ok_or(()) });
-        self.web.pictures.get(key, 4 * PICTURE_DEADLINE, fetching).await?.ok()
+        let (key, fetching) = (url.clone(), async move {
+            hub.fetch_picture(url, PICTURE_PIXELS).await.ok_or(())
+        });
+        self.web
+            .pictures
+            .get(key, 4 * PICTURE_DEADLINE, fetching)
+            .await?
+            .ok()
     }
 
     pub(super) async fn fetch_picture(&self, url: Url, pixels: u32) -> Option<Vec<u8>> {
-        let (rules, _turn) = (base_rules(&*self.settings().ok()?), self.web.downloads.acquire().await);
-        let fetched = tokio::time::timeout(PICTURE_DEADLINE, read::fetch(url, &rules)).await.ok()?.ok()?;
-        tokio::task::spawn_blocking(move || picture::small_png(&fetched.body, pixels)).await.ok()?
+        let (rules, _turn) = (
+            base_rules(&*self.settings().ok()?),
+            self.web.downloads.acquire().await,
+        );
+        let fetched = tokio::time::timeout(PICTURE_DEADLINE, read::fetch(url, &rules))
+            .await
+            .ok()?
+            .ok()?;
+        tokio::task::spawn_blocking(move || picture::small_png(&fetched.body, pixels))
+            .await
+            .ok()?
     }
 }

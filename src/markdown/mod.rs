@@ -83,7 +83,11 @@ impl Document {
         let (prose, listed) = citations::split_off_list(text, known);
         let document = blocks::parse(prose, &listed, pictures);
         // A list that nothing cites is part of the answer.
-        if document.sources.is_empty() { blocks::parse(text, known, pictures) } else { document }
+        if document.sources.is_empty() {
+            blocks::parse(text, known, pictures)
+        } else {
+            document
+        }
     }
 
     pub fn plain(text: &str) -> Self {
@@ -99,30 +103,52 @@ impl Document {
 fn spoken(blocks: &[Block]) -> Vec<String> {
     let lines = |block: &Block| match block {
         Block::Paragraph { inlines } | Block::Heading { inlines, .. } => {
-            let words: Vec<_> =
-                words_of(inlines).split_whitespace().filter(|word| !word.contains("://")).map(String::from).collect();
+            let words: Vec<_> = words_of(inlines)
+                .split_whitespace()
+                .filter(|word| !word.contains("://"))
+                .map(String::from)
+                .collect();
             vec![words.join(" ").replace(" .", ".").replace(" ,", ",")]
         }
         Block::Quote { blocks } => spoken(blocks),
         Block::List { items, .. } => items.iter().flat_map(|item| spoken(item)).collect(),
         _ => Vec::new(),
     };
-    blocks.iter().flat_map(lines).filter(|line| !line.is_empty()).collect()
+    blocks
+        .iter()
+        .flat_map(lines)
+        .filter(|line| !line.is_empty())
+        .collect()
 }
 
 pub fn words_of(inlines: &[Inline]) -> String {
-    inlines.iter().map(|inline| if let Inline::Text { text, .. } = inline { text } else { "" }).collect()
+    inlines
+        .iter()
+        .map(|inline| {
+            if let Inline::Text { text, .. } = inline {
+                text
+            } else {
+                ""
+            }
+        })
+        .collect()
 }
 
 /// An address's host, without `www.`.
 pub fn site_of(address: &str) -> String {
-    Url::parse(address).ok().and_then(|url| Some(url.host_str()?.trim_start_matches("www.").into())).unwrap_or_default()
+    Url::parse(address)
+        .ok()
+        .and_then(|url| Some(url.host_str()?.trim_start_matches("www.").into()))
+        .unwrap_or_default()
 }
 
 /// `en.wikipedia.org` is `wikipedia.org`.
 pub fn short_name(address: &str) -> String {
     let site = site_of(address);
-    psl::domain_str(&site).filter(|_| site.parse::<std::net::IpAddr>().is_err()).unwrap_or(&site).into()
+    psl::domain_str(&site)
+        .filter(|_| site.parse::<std::net::IpAddr>().is_err())
+        .unwrap_or(&site)
+        .into()
 }
 
 pub fn is_on_the_web(address: &str) -> bool {

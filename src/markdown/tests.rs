@@ -5,11 +5,19 @@ use super::*;
 
 /// The first paragraph, with each chip as `<site numbers>`.
 fn drawn(document: &Document) -> String {
-    let Block::Paragraph { inlines } = &document.blocks[0] else { panic!("{document:?}") };
+    let Block::Paragraph { inlines } = &document.blocks[0] else {
+        panic!("{document:?}")
+    };
     let draw = |inline: &Inline| match inline {
         Inline::Text { text, .. } => text.clone(),
         Inline::Chip { site, sources } => {
-            format!("<{site} {:?}>", sources.iter().map(|source| source.number).collect::<Vec<_>>())
+            format!(
+                "<{site} {:?}>",
+                sources
+                    .iter()
+                    .map(|source| source.number)
+                    .collect::<Vec<_>>()
+            )
         }
     };
     inlines.iter().map(draw).collect()
@@ -23,12 +31,27 @@ fn the_list_is_read_as_models_write_it_and_only_cited_pages_stay() {
         "[1]: https://en.wikipedia.org/wiki/Otter_(animal) \"Otter\"\r\n[2]: <https://zoo.example/a> \"Zoo\"\r\n",
         "**Quellen**\n- **[1]** Otter (https://en.wikipedia.org/wiki/Otter_(animal))\n- [2] Zoo: https://zoo.example/a",
     ] {
-        let document = Document::of_reply(&format!("They swim [1][2], eat [2] and `a[1]` [9].\n\n{list}"), &[], &[]);
-        assert_eq!(drawn(&document), "They swim <wikipedia.org [1, 2]>, eat <zoo.example [2]> and a[1] [9].", "{list}");
-        let sources: Vec<_> = document.sources.iter().map(|source| (&*source.title, &*source.address)).collect();
+        let document = Document::of_reply(
+            &format!("They swim [1][2], eat [2] and `a[1]` [9].\n\n{list}"),
+            &[],
+            &[],
+        );
+        assert_eq!(
+            drawn(&document),
+            "They swim <wikipedia.org [1, 2]>, eat <zoo.example [2]> and a[1] [9].",
+            "{list}"
+        );
+        let sources: Vec<_> = document
+            .sources
+            .iter()
+            .map(|source| (&*source.title, &*source.address))
+            .collect();
         assert_eq!(
             sources,
-            [("Otter", "https://en.wikipedia.org/wiki/Otter_(animal)"), ("Zoo", "https://zoo.example/a")],
+            [
+                ("Otter", "https://en.wikipedia.org/wiki/Otter_(animal)"),
+                ("Zoo", "https://zoo.example/a")
+            ],
             "{list}"
         );
         assert_eq!(document.blocks.len(), 1, "{list}");
@@ -37,8 +60,14 @@ fn the_list_is_read_as_models_write_it_and_only_cited_pages_stay() {
 
 #[test]
 fn a_list_that_nothing_cites_stays_in_the_answer() {
-    let document = Document::of_reply("Try these.\n\nLinks:\n1. https://a.example\n2. https://b.example", &[], &[]);
-    assert!(matches!(document.blocks[..], [_, _, Block::List { .. }]) && document.sources.is_empty());
+    let document = Document::of_reply(
+        "Try these.\n\nLinks:\n1. https://a.example\n2. https://b.example",
+        &[],
+        &[],
+    );
+    assert!(
+        matches!(document.blocks[..], [_, _, Block::List { .. }]) && document.sources.is_empty()
+    );
 }
 
 #[test]
@@ -48,13 +77,19 @@ fn steps_with_links_are_no_list_of_sources() {
         &[],
         &["https://c.example/c".into()],
     );
-    assert!(document.prose().contains("Next") && document.sources.is_empty(), "{document:?}");
+    assert!(
+        document.prose().contains("Next") && document.sources.is_empty(),
+        "{document:?}"
+    );
 }
 
 #[test]
 fn without_a_list_a_number_is_the_searchs() {
-    let known =
-        [1, 2, 3].map(|number| Source { number, title: "T".into(), address: format!("https://s{number}.example/") });
+    let known = [1, 2, 3].map(|number| Source {
+        number,
+        title: "T".into(),
+        address: format!("https://s{number}.example/"),
+    });
     assert_eq!(
         drawn(&Document::of_reply("So [1-3], not [2, 4].", &known, &[])),
         "So <s1.example [1, 2, 3]>, not [2, 4]."
@@ -69,12 +104,18 @@ fn only_a_found_picture_loads_and_only_the_web_is_linked() {
         &["https://c.example/c".into()],
     );
     assert_eq!(drawn(&document), "a (picture on a.example) b <b>");
-    assert!(!format!("{document:?}").contains("javascript") && matches!(document.blocks[1], Block::Picture { .. }));
+    assert!(
+        !format!("{document:?}").contains("javascript")
+            && matches!(document.blocks[1], Block::Picture { .. })
+    );
 }
 
 #[test]
 fn deep_nesting_keeps_its_words() {
-    assert_eq!(Document::plain(&format!("{} deep", ">".repeat(50_000))).prose(), "deep");
+    assert_eq!(
+        Document::plain(&format!("{} deep", ">".repeat(50_000))).prose(),
+        "deep"
+    );
 }
 
 proptest! {

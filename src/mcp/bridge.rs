@@ -7,9 +7,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use futures::StreamExt;
 use parking_lot::Mutex;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ElicitRequest, ElicitRequestParams,
-    ElicitResult, ElicitationAction, ElicitationSchema, Implementation, InputRequest, InputRequiredResult,
-    ListToolsResult, PaginatedRequestParams, ProtocolVersion, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ElicitRequest,
+    ElicitRequestParams, ElicitResult, ElicitationAction, ElicitationSchema, Implementation,
+    InputRequest, InputRequiredResult, ListToolsResult, PaginatedRequestParams, ProtocolVersion,
+    ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
 };
 use rmcp::service::{NotificationContext, RequestContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -52,53 +53,93 @@ struct Pending {
 }
 
 pub async fn serve_stdio(home: Home) -> Result<(), Error> {
-    let bridge =
-        Arc::new(Bridge { home, connection: Default::default(), last_call: 0.into(), parked: Mutex::default() });
+    let bridge = Arc::new(Bridge {
+        home,
+        connection: Default::default(),
+        last_call: 0.into(),
+        parked: Mutex::default(),
+    });
     let starting = bridge.clone();
     tokio::spawn(async move {
         let mut connection = starting.connection.lock().await;
         connection.early = Link::connect_or_start(&starting.home).await.ok();
     });
-    let service = bridge.serve((tokio::io::stdin(), tokio::io::stdout())).await;
+    let service = bridge
+        .serve((tokio::io::stdin(), tokio::io::stdout()))
+        .await;
     let _ = service
-        .map_err(|cause| Error::Refused(format!("This command is for an MCP client to start: {cause}")))?
+        .map_err(|cause| {
+            Error::Refused(format!(
+                "This command is for an MCP client to start: {cause}"
+            ))
+        })?
         .waiting()
         .await;
     Ok(())
 }
 
 impl Bridge {
-    async fn connected(&self, client: Option<Implementation>) -> Result<(mpsc::Sender<ToHub>, Listeners), Error> {
+    async fn connected(
+        &self,
+        client: Option<Implementation>,
+    ) -> Result<(mpsc::Sender<ToHub>, Listeners), Error> {
         let mut connection = self.connection.lock().await;
-        if let Some(open) = connection.open.clone().filter(|(_, listeners)| listeners.lock().is_some()) {
+        if let Some(open) = connection
+            .open
+            .clone()
+            .filter(|(_, listeners)| listeners.lock().is_some())
+        {
             return Ok(open);
         }
-        let agent = client.map(|client| client.title.unwrap_or(client.name)).unwrap_or_else(|| "An agent".into());
+        let agent = client
+            .map(|client| client.title.unwrap_or(client.name))
+            .unwrap_or_else(|| "An agent".into());
         let folder = std::env::current_dir().unwrap_or_else(|_| "/".into());
         let (link, opened) = loop {
             let (is_new, mut link) = match connection.early.take() {
                 Some(early) => (false, early),
                 None => (true, Link::connect_or_start(&self.home).await?),
             };
-            let open = ToHub::Open { agent: agent.clone(), folder: folder.clone(), resumes: connection.session };
+            let open = ToHub::Open {
+                agent: agent.clone(),
+                folder: folder.clone(),
+                resumes: connection.session,
+            };
             match link
-                .request(std::env::var(agent::TICKET_VARIABLE).map_or(open, |ticket| ToHub::Join { ticket }))
+                .request(
+                    std::env::var(agent::TICKET_VARIABLE)
+                        .map_or(open, |ticket| ToHub::Join { ticket }),
+                )
                 .await
             {
                 Err(Error::Lost) if !is_new => {}
                 opened => break (link, opened?),
             }
         };
-        let (FromHub::Opened(session), Link { outgoing, mut incoming }) = (opened, link) else {
+        let (
+            FromHub::Opened(session),
+            Link {
+                outgoing,
+                mut incoming,
+            },
+        ) = (opened, link)
+        else {
             return Err(Error::Lost);
         };
         let listeners: Listeners = Arc::new(Mutex::new(Some(HashMap::new())));
-        (connection.session, connection.open) = (Some(session), Some((outgoing.clone(), listeners.clone())));
+        (connection.session, connection.open) =
+            (Some(session), Some((outgoing.clone(), listeners.clone())));
         let routes = listeners.clone();
         tokio::spawn(async move {
             while let Some(Ok(message)) = incoming.next().await {
-                let (FromHub::Elicit { id, .. } | FromHub::Finished { id, .. }) = message else { continue };
-                routes.lock().as_ref().and_then(|routes| routes.get(&id)).map(|listener| listener.try_send(message));
+                let (FromHub::Elicit { id, .. } | FromHub::Finished { id, .. }) = message else {
+                    continue;
+                };
+                routes
+                    .lock()
+                    .as_ref()
+                    .and_then(|routes| routes.get(&id))
+                    .map(|listener| listener.try_send(message));
             }
             routes.lock().take();
         });
@@ -111,26 +152,54 @@ impl Bridge {
         context: &RequestContext<RoleServer>,
     ) -> Result<Pending, Error> {
         if let Some(state) = &request.request_state {
-            let parked = self.parked.lock().extract_if(.., |pending| pending.id.to_string() == *state).next();
-            let pending =
-                parked.ok_or_else(|| Error::Refused("That question is no longer open. Make the call again.".into()))?;
-            let answer =
-                request.input_responses.and_then(|mut answers| serde_json::from_value(answers.remove(ANSWER)?).ok());
+            let parked = self
+                .parked
+                .lock()
+                .extract_if(.., |pending| pending.id.to_string() == *state)
+                .next();
+            let pending = parked.ok_or_else(|| {
+                Error::Refused("That question is no longer open. Make the call again.".into())
+            })?;
+            let answer = request
+                .input_responses
+                .and_then(|mut answers| serde_json::from_value(answers.remove(ANSWER)?).ok());
             return pending.answer(answer).await.map(|()| pending);
         }
         let arguments = Value::from(request.arguments.unwrap_or_default());
         if arguments.to_string().len() > LONGEST_REQUEST {
-            return Err(Error::Refused(format!("The arguments are longer than {LONGEST_REQUEST} bytes.")));
+            return Err(Error::Refused(format!(
+                "The arguments are longer than {LONGEST_REQUEST} bytes."
+            )));
         }
         let (outgoing, listeners) = self.connected(context.client_info()).await?;
-        let (id, (listener, heard)) = (self.last_call.fetch_add(1, Ordering::Relaxed), mpsc::channel(2));
-        listeners.lock().as_mut().ok_or(Error::Lost)?.insert(id, listener);
-        let can_elicit = context.client_capabilities().is_some_and(|client| client.elicitation.is_some());
+        let (id, (listener, heard)) = (
+            self.last_call.fetch_add(1, Ordering::Relaxed),
+            mpsc::channel(2),
+        );
+        listeners
+            .lock()
+            .as_mut()
+            .ok_or(Error::Lost)?
+            .insert(id, listener);
+        let can_elicit = context
+            .client_capabilities()
+            .is_some_and(|client| client.elicitation.is_some());
         outgoing
-            .send(ToHub::Call { id, tool: request.name.into(), arguments, can_elicit, wants_data: false })
+            .send(ToHub::Call {
+                id,
+                tool: request.name.into(),
+                arguments,
+                can_elicit,
+                wants_data: false,
+            })
             .await
             .map_err(|_| Error::Lost)?;
-        Ok(Pending { id, outgoing, listeners, heard })
+        Ok(Pending {
+            id,
+            outgoing,
+            listeners,
+            heard,
+        })
     }
 
     async fn call(
@@ -141,34 +210,65 @@ impl Bridge {
         let mut pending = self.begin(request, context).await?;
         loop {
             let question = match pending.heard.recv().await.ok_or(Error::Lost)? {
-                FromHub::Elicit { message, wants_words, .. } => question(message, wants_words),
-                FromHub::Finished { text, picture, is_error, .. } => {
+                FromHub::Elicit {
+                    message,
+                    wants_words,
+                    ..
+                } => question(message, wants_words),
+                FromHub::Finished {
+                    text,
+                    picture,
+                    is_error,
+                    ..
+                } => {
                     let blocks = [ContentBlock::text(text.to_string())]
                         .into_iter()
                         .chain(picture.map(|(bytes, kind)| ContentBlock::image(bytes, kind)))
                         .collect();
-                    return Ok(
-                        if is_error { CallToolResult::error(blocks) } else { CallToolResult::success(blocks) }.into()
-                    );
+                    return Ok(if is_error {
+                        CallToolResult::error(blocks)
+                    } else {
+                        CallToolResult::success(blocks)
+                    }
+                    .into());
                 }
                 _ => continue,
             };
-            if context.protocol_version().is_none_or(|version| version < ProtocolVersion::V_2026_07_28) {
-                pending.answer(context.peer.create_elicitation(question).await.ok()).await?;
+            if context
+                .protocol_version()
+                .is_none_or(|version| version < ProtocolVersion::V_2026_07_28)
+            {
+                pending
+                    .answer(context.peer.create_elicitation(question).await.ok())
+                    .await?;
                 continue;
             }
             // In the newer protocol the call returns with its question, and the client makes it again with the answer.
-            let questions = [(ANSWER.into(), InputRequest::Elicitation(ElicitRequest::new(question)))].into();
+            let questions = [(
+                ANSWER.into(),
+                InputRequest::Elicitation(ElicitRequest::new(question)),
+            )]
+            .into();
             let (state, mut parked) = (pending.id.to_string(), self.parked.lock());
             parked.insert(0, pending);
             parked.truncate(MOST_PARKED);
-            return Ok(CallToolResponse::InputRequired(InputRequiredResult::new(Some(questions), Some(state))));
+            return Ok(CallToolResponse::InputRequired(InputRequiredResult::new(
+                Some(questions),
+                Some(state),
+            )));
         }
     }
 }
 
 fn question(message: String, wants_words: bool) -> ElicitRequestParams {
-    let with_words = wants_words.then(|| ElicitationSchema::builder().optional_string(ANSWER).build().ok()).flatten();
+    let with_words = wants_words
+        .then(|| {
+            ElicitationSchema::builder()
+                .optional_string(ANSWER)
+                .build()
+                .ok()
+        })
+        .flatten();
     ElicitRequestParams::FormElicitationParams {
         meta: None,
         message,
@@ -178,15 +278,27 @@ fn question(message: String, wants_words: bool) -> ElicitRequestParams {
 
 impl Pending {
     async fn answer(&self, result: Option<ElicitResult>) -> Result<(), Error> {
-        let accepted = result.as_ref().is_some_and(|result| result.action == ElicitationAction::Accept);
+        let accepted = result
+            .as_ref()
+            .is_some_and(|result| result.action == ElicitationAction::Accept);
         let words = result.and_then(|result| Some(result.content?.get(ANSWER)?.as_str()?.into()));
-        self.outgoing.send(ToHub::Elicited { id: self.id, accepted, words }).await.map_err(|_| Error::Lost)
+        self.outgoing
+            .send(ToHub::Elicited {
+                id: self.id,
+                accepted,
+                words,
+            })
+            .await
+            .map_err(|_| Error::Lost)
     }
 }
 
 impl Drop for Pending {
     fn drop(&mut self) {
-        self.listeners.lock().as_mut().map(|listeners| listeners.remove(&self.id));
+        self.listeners
+            .lock()
+            .as_mut()
+            .map(|listeners| listeners.remove(&self.id));
         let _ = self.outgoing.try_send(ToHub::Cancel { id: self.id });
     }
 }
@@ -201,7 +313,14 @@ impl ServerHandler for Bridge {
 
     /// The person sees the session from the moment its agent connects. A failure is told at the first call.
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
-        let _ = self.connected(context.peer.peer_info().map(|info| info.client_info.clone())).await;
+        let _ = self
+            .connected(
+                context
+                    .peer
+                    .peer_info()
+                    .map(|info| info.client_info.clone()),
+            )
+            .await;
     }
 
     /// With a broken settings file the tools are listed, and each names the line.
@@ -215,7 +334,9 @@ impl ServerHandler for Bridge {
             Tool::new(tool.name, tool.description, (tool.schema)())
                 .annotate(ToolAnnotations::new().read_only(tool.only_reads))
         };
-        Ok(ListToolsResult::with_all_items(tools::listed(&settings).map(tool).collect()))
+        Ok(ListToolsResult::with_all_items(
+            tools::listed(&settings).map(tool).collect(),
+        ))
     }
 
     async fn call_tool(
@@ -223,8 +344,15 @@ impl ServerHandler for Bridge {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let outcome = context.ct.run_until_cancelled(self.call(request, &context)).await;
-        let failure = |error: Error| CallToolResult::error(vec![ContentBlock::text(error.to_string())]).into();
-        Ok(outcome.unwrap_or(Err(Error::Refused("The call was cancelled.".into()))).unwrap_or_else(failure))
+        let outcome = context
+            .ct
+            .run_until_cancelled(self.call(request, &context))
+            .await;
+        let failure = |error: Error| {
+            CallToolResult::error(vec![ContentBlock::text(error.to_string())]).into()
+        };
+        Ok(outcome
+            .unwrap_or(Err(Error::Refused("The call was cancelled.".into())))
+            .unwrap_or_else(failure))
     }
 }

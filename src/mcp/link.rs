@@ -16,7 +16,11 @@ const START_DEADLINE: Duration = Duration::from_secs(20);
 const ANSWER_DEADLINE: Duration = Duration::from_secs(20);
 const RETRY: Duration = Duration::from_millis(2);
 /// A hub that was ending may have kept the new one from starting. On macOS the launcher ends at once in any case.
-const RESTART_AFTER: Duration = Duration::from_millis(if matches!(SYSTEM, System::MacOs) { 5_000 } else { 500 });
+const RESTART_AFTER: Duration = Duration::from_millis(if matches!(SYSTEM, System::MacOs) {
+    5_000
+} else {
+    500
+});
 
 pub struct Link {
     pub outgoing: mpsc::Sender<ToHub>,
@@ -29,7 +33,9 @@ pub enum Error {
     Start(String),
     #[error("Errand ended before it answered. Calling again starts it anew.")]
     Lost,
-    #[error("Errand is running, and does not answer. End its process; the next call starts it anew.")]
+    #[error(
+        "Errand is running, and does not answer. End its process; the next call starts it anew."
+    )]
     Silent,
     #[error("This folder's name is not UTF-8. Rename it, or work in another.")]
     FolderName,
@@ -51,15 +57,24 @@ impl Link {
                 started.map(|(child, _)| std::thread::spawn(move || last_words(child)));
                 return Ok(link);
             }
-            let ended = started.as_mut().map(|(child, since)| (child.try_wait().ok().flatten(), since.elapsed()));
+            let ended = started
+                .as_mut()
+                .map(|(child, since)| (child.try_wait().ok().flatten(), since.elapsed()));
             match ended {
                 Some((Some(status), _)) if !status.success() => {
-                    return Err(Error::Start(started.map(|(child, _)| last_words(child)).unwrap_or_default()));
+                    return Err(Error::Start(
+                        started
+                            .map(|(child, _)| last_words(child))
+                            .unwrap_or_default(),
+                    ));
                 }
                 Some((None, _)) => {}
                 Some((Some(_), age)) if age < RESTART_AFTER => {}
                 _ => {
-                    started = Some((start_hub(home).map_err(|cause| Error::Start(cause.to_string()))?, Instant::now()))
+                    started = Some((
+                        start_hub(home).map_err(|cause| Error::Start(cause.to_string()))?,
+                        Instant::now(),
+                    ))
                 }
             }
             tokio::time::sleep(RETRY).await;
@@ -75,10 +90,16 @@ impl Link {
             return Err(Error::FolderName);
         }
         // A card takes as long as the person does.
-        let patience =
-            if matches!(message, ToHub::Command(Command::Set { .. })) { Duration::MAX } else { ANSWER_DEADLINE };
+        let patience = if matches!(message, ToHub::Command(Command::Set { .. })) {
+            Duration::MAX
+        } else {
+            ANSWER_DEADLINE
+        };
         self.outgoing.send(message).await.map_err(|_| Error::Lost)?;
-        match tokio::time::timeout(patience, self.incoming.next()).await.map_err(|_| Error::Silent)? {
+        match tokio::time::timeout(patience, self.incoming.next())
+            .await
+            .map_err(|_| Error::Silent)?
+        {
             Some(Ok(FromHub::Refused(cause))) => Err(Error::Refused(cause)),
             Some(Ok(answer)) => Ok(answer),
             _ => Err(Error::Lost),
@@ -97,9 +118,17 @@ fn start_hub(home: &Home) -> io::Result<Child> {
     } else {
         std::process::Command::new(program)
     };
-    command.args(if has_display { &["--background"][..] } else { &["serve", "--until-idle"] });
+    command.args(if has_display {
+        &["--background"][..]
+    } else {
+        &["serve", "--until-idle"]
+    });
     // It outlives this process, and must hold neither its folder nor its client's pipes.
-    command.current_dir(home.path()).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
+    command
+        .current_dir(home.path())
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped());
     command.envs(home.environment());
     process::spawn_detached(command)
 }

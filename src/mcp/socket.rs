@@ -50,7 +50,10 @@ struct Running {
 
 impl Server {
     pub fn bind(hub: Arc<Hub>) -> io::Result<Self> {
-        Ok(Self { listener: Listener::bind(&hub.home.socket())?, hub })
+        Ok(Self {
+            listener: Listener::bind(&hub.home.socket())?,
+            hub,
+        })
     }
 
     /// Serves until the hub quits. With `ends_when_idle`, it quits soon after its last connection.
@@ -86,7 +89,8 @@ impl Connection {
             let answer = match message {
                 Ok(message) => connection.handle(message),
                 Err(_) => Some(FromHub::Refused(
-                    "Another version of Errand is running. Run `errand quit`, then try again.".into(),
+                    "Another version of Errand is running. Run `errand quit`, then try again."
+                        .into(),
                 )),
             };
             if let Some(answer) = answer {
@@ -97,30 +101,64 @@ impl Connection {
 
     fn handle(&mut self, message: ToHub) -> Option<FromHub> {
         match message {
-            ToHub::Open { agent, folder, resumes } if self.session.is_none() => {
+            ToHub::Open {
+                agent,
+                folder,
+                resumes,
+            } if self.session.is_none() => {
                 let opened = self.hub.open_session(&agent, &folder, resumes);
                 self.session = opened.as_ref().ok().copied();
-                return Some(opened.map_or_else(|error| FromHub::Refused(error.to_string()), FromHub::Opened));
+                return Some(
+                    opened
+                        .map_or_else(|error| FromHub::Refused(error.to_string()), FromHub::Opened),
+                );
             }
             ToHub::Join { ticket } if self.session.is_none() => {
                 let joined = self.hub.session_with_ticket(&ticket);
                 (self.session, self.has_joined) = (joined.as_ref().ok().copied(), joined.is_ok());
-                return Some(joined.map_or_else(|error| FromHub::Refused(error.to_string()), FromHub::Opened));
+                return Some(
+                    joined
+                        .map_or_else(|error| FromHub::Refused(error.to_string()), FromHub::Opened),
+                );
             }
             ToHub::Open { .. } | ToHub::Join { .. } => {}
             ToHub::Call { id, .. } if self.calls.lock().len() >= MOST_CALLS => {
                 let text = Redacted::sessionless(&format!(
                     "{MOST_CALLS} calls are under way, the most for one session. Wait for some to end."
                 ));
-                return Some(FromHub::Finished { id, text, picture: None, data: None, is_error: true });
+                return Some(FromHub::Finished {
+                    id,
+                    text,
+                    picture: None,
+                    data: None,
+                    is_error: true,
+                });
             }
-            ToHub::Call { id, tool, arguments, can_elicit, wants_data } => {
-                self.start_call(self.session?, id, tool, arguments, can_elicit, wants_data)
-            }
+            ToHub::Call {
+                id,
+                tool,
+                arguments,
+                can_elicit,
+                wants_data,
+            } => self.start_call(self.session?, id, tool, arguments, can_elicit, wants_data),
             ToHub::Cancel { id } => self.calls.lock().get(&id)?.cancelled.cancel(),
-            ToHub::Elicited { id, accepted, words } => {
-                let answer = if accepted { words.map_or(Answer::Yes, Answer::Words) } else { Answer::No };
-                let _ = self.calls.lock().get_mut(&id)?.elicited.take()?.send(answer);
+            ToHub::Elicited {
+                id,
+                accepted,
+                words,
+            } => {
+                let answer = if accepted {
+                    words.map_or(Answer::Yes, Answer::Words)
+                } else {
+                    Answer::No
+                };
+                let _ = self
+                    .calls
+                    .lock()
+                    .get_mut(&id)?
+                    .elicited
+                    .take()?
+                    .send(answer);
             }
             ToHub::Command(command) => return self.obey(command),
         }
@@ -136,8 +174,15 @@ impl Connection {
         can_elicit: bool,
         wants_data: bool,
     ) {
-        let (cancelled, (elicitations, mut questions)) = (self.closed.child_token(), mpsc::channel(1));
-        self.calls.lock().insert(id, Running { cancelled: cancelled.clone(), elicited: None });
+        let (cancelled, (elicitations, mut questions)) =
+            (self.closed.child_token(), mpsc::channel(1));
+        self.calls.lock().insert(
+            id,
+            Running {
+                cancelled: cancelled.clone(),
+                elicited: None,
+            },
+        );
         let caller = Caller {
             hub: self.hub.clone(),
             session,
@@ -159,12 +204,27 @@ impl Connection {
                 }
             };
             calls.lock().remove(&id);
-            let tools::Finished { text, picture, data, is_error } =
-                finished.unwrap_or_else(|_| tools::Finished::failure(&tools::Failure::Bug));
+            let tools::Finished {
+                text,
+                picture,
+                data,
+                is_error,
+            } = finished.unwrap_or_else(|_| tools::Finished::failure(&tools::Failure::Bug));
             let picture = picture.and_then(|bytes| {
-                Some((STANDARD.encode(&bytes), image::guess_format(&bytes).ok()?.to_mime_type().into()))
+                Some((
+                    STANDARD.encode(&bytes),
+                    image::guess_format(&bytes).ok()?.to_mime_type().into(),
+                ))
             });
-            outgoing.send(FromHub::Finished { id, text, picture, data, is_error }).await
+            outgoing
+                .send(FromHub::Finished {
+                    id,
+                    text,
+                    picture,
+                    data,
+                    is_error,
+                })
+                .await
         });
     }
 
@@ -173,7 +233,9 @@ impl Connection {
             Command::Show if self.hub.has_window() => self.hub.show_window(),
             Command::Show => {
                 self.hub.quitting.cancel();
-                return Some(FromHub::Refused("this hub has no window, and makes way".into()));
+                return Some(FromHub::Refused(
+                    "this hub has no window, and makes way".into(),
+                ));
             }
             Command::Stop => self.hub.stop(),
             Command::Pair if self.hub.has_window() => {
@@ -182,16 +244,25 @@ impl Connection {
                 ));
             }
             Command::Pair => {
-                let pairing = self
-                    .hub
-                    .offer_pairing()
-                    .map(|Pairing { address, fingerprint, .. }| FromHub::Pairing { address, fingerprint });
+                let pairing = self.hub.offer_pairing().map(
+                    |Pairing {
+                         address,
+                         fingerprint,
+                         ..
+                     }| FromHub::Pairing {
+                        address,
+                        fingerprint,
+                    },
+                );
                 return Some(pairing.unwrap_or_else(|cause| FromHub::Refused(cause.to_string())));
             }
             Command::Quit => self.hub.quitting.cancel(),
-            Command::Set { .. } if !self.hub.can_ask() => return Some(FromHub::Refused(NO_CARD.into())),
+            Command::Set { .. } if !self.hub.can_ask() => {
+                return Some(FromHub::Refused(NO_CARD.into()));
+            }
             Command::Set { key, value } => {
-                let (hub, outgoing, closed) = (self.hub.clone(), self.outgoing.clone(), self.closed.clone());
+                let (hub, outgoing, closed) =
+                    (self.hub.clone(), self.outgoing.clone(), self.closed.clone());
                 tokio::spawn(async move {
                     outgoing
                         .send(
@@ -211,17 +282,34 @@ impl Connection {
 pub const NO_CARD: &str = "That change loosens a protection, so the person must confirm it. Run this in an interactive terminal, \
                            or while Errand's window runs. Nothing was changed.";
 
-async fn ask_to_set(hub: &Hub, key: &str, value: &str, closed: CancellationToken) -> Result<(), String> {
-    let change = Change::new(&hub.home.settings(), key, value).map_err(|error| error.to_string())?;
-    let ask = hub.raise(None, Question::Setting(change)).map_err(|error| error.to_string())?;
-    let (id, granted) = (ask.id, closed.run_until_cancelled(ask.ended()).await.flatten());
+async fn ask_to_set(
+    hub: &Hub,
+    key: &str,
+    value: &str,
+    closed: CancellationToken,
+) -> Result<(), String> {
+    let change =
+        Change::new(&hub.home.settings(), key, value).map_err(|error| error.to_string())?;
+    let ask = hub
+        .raise(None, Question::Setting(change))
+        .map_err(|error| error.to_string())?;
+    let (id, granted) = (
+        ask.id,
+        closed.run_until_cancelled(ask.ended()).await.flatten(),
+    );
     hub.withdraw(id);
-    if granted == Some(Choice::Yes) { Ok(()) } else { Err("The person kept the setting as it was.".into()) }
+    if granted == Some(Choice::Yes) {
+        Ok(())
+    } else {
+        Err("The person kept the setting as it was.".into())
+    }
 }
 
 impl Drop for Connection {
     fn drop(&mut self) {
         self.closed.cancel();
-        self.session.filter(|_| !self.has_joined).inspect(|session| self.hub.end_session(*session));
+        self.session
+            .filter(|_| !self.has_joined)
+            .inspect(|session| self.hub.end_session(*session));
     }
 }

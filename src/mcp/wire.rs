@@ -92,7 +92,8 @@ pub enum FromHub {
 pub fn open<Out: Serialize + Send + 'static, In: DeserializeOwned>(
     stream: Stream,
 ) -> (mpsc::Sender<Out>, BoxStream<'static, io::Result<In>>) {
-    let (mut sink, lines) = Framed::new(stream, LinesCodec::new_with_max_length(LONGEST_LINE)).split();
+    let (mut sink, lines) =
+        Framed::new(stream, LinesCodec::new_with_max_length(LONGEST_LINE)).split();
     let (sender, mut queue) = mpsc::channel::<Out>(QUEUE);
     tokio::spawn(async move {
         while let Some(message) = queue.recv().await
@@ -100,5 +101,10 @@ pub fn open<Out: Serialize + Send + 'static, In: DeserializeOwned>(
             && sink.send(line).await.is_ok()
         {}
     });
-    (sender, lines.map(|line| Ok(serde_json::from_str(&line.map_err(io::Error::other)?)?)).boxed())
+    (
+        sender,
+        lines
+            .map(|line| Ok(serde_json::from_str(&line.map_err(io::Error::other)?)?))
+            .boxed(),
+    )
 }

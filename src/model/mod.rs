@@ -42,18 +42,26 @@ pub enum Error {
         "The model ran out of room before it had finished. Give its server a longer context, or start a new conversation."
     )]
     RanOut,
-    #[error("The model gave an empty answer. The conversation may be longer than its server's context.")]
+    #[error(
+        "The model gave an empty answer. The conversation may be longer than its server's context."
+    )]
     Empty,
-    #[error("The server's answer is not a chat completion. Check the address, which usually ends in /v1.")]
+    #[error(
+        "The server's answer is not a chat completion. Check the address, which usually ends in /v1."
+    )]
     Nonsense,
 }
 
 impl Server {
     pub async fn models(&self) -> Result<Vec<String>, Error> {
         let listing = async {
-            http::body(self.send(Method::GET, "models", None).await?, LARGEST_BODY).await.map_err(|_| Error::Cut)
+            http::body(self.send(Method::GET, "models", None).await?, LARGEST_BODY)
+                .await
+                .map_err(|_| Error::Cut)
         };
-        let listed = timeout(Duration::from_secs(15), listing).await.map_err(|_| Error::Silent)??;
+        let listed = timeout(Duration::from_secs(15), listing)
+            .await
+            .map_err(|_| Error::Silent)??;
         let listed: Value = serde_json::from_slice(&listed).map_err(|_| Error::Nonsense)?;
         Ok(listed["data"]
             .as_array()
@@ -64,7 +72,10 @@ impl Server {
     }
 
     pub async fn answer(&self, brief: &str, question: &str) -> Result<String, Error> {
-        let messages = [json!({"role": "system", "content": brief}), json!({"role": "user", "content": question})];
+        let messages = [
+            json!({"role": "system", "content": brief}),
+            json!({"role": "user", "content": question}),
+        ];
         Ok(self.chat(&messages, &[], |_| ()).await?.text)
     }
 
@@ -80,14 +91,22 @@ impl Server {
             request["tools"] = tools.into();
         }
         let mut room = LARGEST_STREAM;
-        let bytes =
-            self.send(Method::POST, "chat/completions", Some(request)).await?.bytes_stream().take_while(move |chunk| {
+        let bytes = self
+            .send(Method::POST, "chat/completions", Some(request))
+            .await?
+            .bytes_stream()
+            .take_while(move |chunk| {
                 std::future::ready(
-                    room.checked_sub(chunk.as_ref().map_or(0, |chunk| chunk.len())).map(|left| room = left).is_some(),
+                    room.checked_sub(chunk.as_ref().map_or(0, |chunk| chunk.len()))
+                        .map(|left| room = left)
+                        .is_some(),
                 )
             });
         let (mut events, mut joined) = (bytes.eventsource(), pieces::Joined::default());
-        while let Some(event) = timeout(self.patience, events.next()).await.map_err(|_| Error::Silent)? {
+        while let Some(event) = timeout(self.patience, events.next())
+            .await
+            .map_err(|_| Error::Silent)?
+        {
             let data = event.map_err(|_| Error::Cut)?.data;
             if data.trim() == "[DONE]" {
                 joined.is_whole = true;
@@ -102,12 +121,28 @@ impl Server {
         joined.finish()
     }
 
-    async fn send(&self, method: Method, path: &str, body: Option<Value>) -> Result<Response, Error> {
-        let (mut url, own) =
-            (self.base.clone(), self.base.path().trim_end_matches('/').trim_end_matches("/chat/completions"));
-        url.set_path(&format!("{}/{path}", if own.is_empty() { "/v1" } else { own }));
-        let unreachable = |cause| Error::Unreachable(self.base.origin().ascii_serialization(), cause);
-        let mut request = http::client_for_service(&url, LONGEST_CALL).map_err(unreachable)?.request(method, url);
+    async fn send(
+        &self,
+        method: Method,
+        path: &str,
+        body: Option<Value>,
+    ) -> Result<Response, Error> {
+        let (mut url, own) = (
+            self.base.clone(),
+            self.base
+                .path()
+                .trim_end_matches('/')
+                .trim_end_matches("/chat/completions"),
+        );
+        url.set_path(&format!(
+            "{}/{path}",
+            if own.is_empty() { "/v1" } else { own }
+        ));
+        let unreachable =
+            |cause| Error::Unreachable(self.base.origin().ascii_serialization(), cause);
+        let mut request = http::client_for_service(&url, LONGEST_CALL)
+            .map_err(unreachable)?
+            .request(method, url);
         if let Some(key) = &self.key {
             request = request.bearer_auth(key);
         }
@@ -115,21 +150,39 @@ impl Server {
             request = request.json(&body);
         }
         let answered = async {
-            let response = request.send().await.map_err(|cause| unreachable(cause.into()))?;
+            let response = request
+                .send()
+                .await
+                .map_err(|cause| unreachable(cause.into()))?;
             let status = response.status();
             if status.is_success() {
                 return Ok(response);
             }
             let body = http::body(response, LARGEST_BODY).await.unwrap_or_default();
-            Err(self.refusal(&format!("{status}. "), &serde_json::from_slice(&body).unwrap_or_default()))
+            Err(self.refusal(
+                &format!("{status}. "),
+                &serde_json::from_slice(&body).unwrap_or_default(),
+            ))
         };
-        timeout(self.patience, answered).await.map_err(|_| Error::Silent)?
+        timeout(self.patience, answered)
+            .await
+            .map_err(|_| Error::Silent)?
     }
 
     /// Some servers quote the key that they refuse.
     fn refusal(&self, status: &str, body: &Value) -> Error {
-        let said = body["error"]["message"].as_str().or(body["error"].as_str()).unwrap_or_default();
-        let said = self.key.as_ref().map_or_else(|| said.into(), |key| said.replace(key, "…"));
-        Error::Refused(format!("{status}{}", &said[..said.floor_char_boundary(400)]).trim().into())
+        let said = body["error"]["message"]
+            .as_str()
+            .or(body["error"].as_str())
+            .unwrap_or_default();
+        let said = self
+            .key
+            .as_ref()
+            .map_or_else(|| said.into(), |key| said.replace(key, "…"));
+        Error::Refused(
+            format!("{status}{}", &said[..said.floor_char_boundary(400)])
+                .trim()
+                .into(),
+        )
     }
 }

@@ -38,10 +38,18 @@ pub struct Joined {
 
 impl Joined {
     pub fn add(&mut self, choice: &Value, heard: &mut impl FnMut(Piece<'_>)) {
-        let (delta, text) = (&choice["delta"], |value: &Value| value.as_str().unwrap_or_default().to_owned());
-        (self.has_begun, self.is_whole) = (true, self.is_whole || choice["finish_reason"].is_string());
+        let (delta, text) = (&choice["delta"], |value: &Value| {
+            value.as_str().unwrap_or_default().to_owned()
+        });
+        (self.has_begun, self.is_whole) =
+            (true, self.is_whole || choice["finish_reason"].is_string());
         self.ran_out |= choice["finish_reason"] == "length";
-        heard(Piece::Thought(delta["reasoning"].as_str().or(delta["reasoning_content"].as_str()).unwrap_or_default()));
+        heard(Piece::Thought(
+            delta["reasoning"]
+                .as_str()
+                .or(delta["reasoning_content"].as_str())
+                .unwrap_or_default(),
+        ));
         let before = split_thought(&self.content).map(str::len);
         self.content += &text(&delta["content"]);
         let [thought, words] = split_thought(&self.content);
@@ -50,10 +58,18 @@ impl Joined {
 
         for piece in delta["tool_calls"].as_array().into_iter().flatten() {
             let (index, id) = (piece["index"].as_u64(), text(&piece["id"]));
-            let known =
-                self.calls.iter().rposition(|(other, call)| *other == index && (id.is_empty() || id == call.id));
+            let known = self
+                .calls
+                .iter()
+                .rposition(|(other, call)| *other == index && (id.is_empty() || id == call.id));
             if known.is_none() && self.calls.len() < MOST_CALLS {
-                self.calls.push((index, ToolCall { id, ..ToolCall::default() }));
+                self.calls.push((
+                    index,
+                    ToolCall {
+                        id,
+                        ..ToolCall::default()
+                    },
+                ));
             } else if known.is_none() {
                 continue;
             }
@@ -76,7 +92,10 @@ impl Joined {
             (true, false) => Err(Error::Cut),
             _ if self.ran_out => Err(Error::RanOut),
             _ if text.is_empty() && self.calls.is_empty() => Err(Error::Empty),
-            _ => Ok(Reply { text, calls: self.calls.into_iter().map(|(_, call)| call).collect() }),
+            _ => Ok(Reply {
+                text,
+                calls: self.calls.into_iter().map(|(_, call)| call).collect(),
+            }),
         }
     }
 }
@@ -86,7 +105,14 @@ fn split_thought(content: &str) -> [&str; 2] {
     const END: &str = "</think>";
     match content.trim_start().strip_prefix("<think>") {
         Some(rest) => rest.split_once(END).map_or_else(
-            || [(1..END.len()).find_map(|length| rest.strip_suffix(&END[..length])).unwrap_or(rest), ""],
+            || {
+                [
+                    (1..END.len())
+                        .find_map(|length| rest.strip_suffix(&END[..length]))
+                        .unwrap_or(rest),
+                    "",
+                ]
+            },
             Into::into,
         ),
         None if "<think>".starts_with(content.trim_start()) => ["", ""],
@@ -101,7 +127,13 @@ mod tests {
     use super::*;
 
     fn join(deltas: &[Value]) -> (Reply, [String; 2]) {
-        let (mut joined, mut heard) = (Joined { is_whole: true, ..Joined::default() }, <[String; 2]>::default());
+        let (mut joined, mut heard) = (
+            Joined {
+                is_whole: true,
+                ..Joined::default()
+            },
+            <[String; 2]>::default(),
+        );
         for delta in deltas {
             joined.add(&json!({"delta": delta}), &mut |piece| match piece {
                 Piece::Thought(text) => heard[0] += text,
@@ -113,14 +145,22 @@ mod tests {
 
     #[test]
     fn thinking_is_told_from_the_answer_wherever_the_pieces_break() {
-        let (reply, heard) = join(&["<th", "ink>Hm", "m</th", "ink>Ot", "ters"].map(|text| json!({"content": text})));
-        assert_eq!((&*reply.text, heard), ("Otters", ["Hmm".into(), "Otters".into()]));
+        let (reply, heard) = join(
+            &["<th", "ink>Hm", "m</th", "ink>Ot", "ters"].map(|text| json!({"content": text})),
+        );
+        assert_eq!(
+            (&*reply.text, heard),
+            ("Otters", ["Hmm".into(), "Otters".into()])
+        );
     }
 
     #[test]
     fn an_answer_that_ends_at_the_limit_is_not_whole() {
         let mut joined = Joined::default();
-        joined.add(&json!({"delta": {"content": "Half"}, "finish_reason": "length"}), &mut |_| ());
+        joined.add(
+            &json!({"delta": {"content": "Half"}, "finish_reason": "length"}),
+            &mut |_| (),
+        );
         assert_eq!(joined.finish(), Err(Error::RanOut));
     }
 
@@ -131,7 +171,11 @@ mod tests {
             json!({"tool_calls": [{"index": 0, "id": null, "function": {"name": null, "arguments": "1}"}}]}),
             json!({"tool_calls": [{"index": 0, "id": "b", "function": {"name": "two", "arguments": {"q": 2}}}]}),
         ]);
-        let calls: Vec<_> = reply.calls.iter().map(|call| (&*call.name, &*call.arguments)).collect();
+        let calls: Vec<_> = reply
+            .calls
+            .iter()
+            .map(|call| (&*call.name, &*call.arguments))
+            .collect();
         assert_eq!(calls, [("one", "{\"q\":1}"), ("two", "{\"q\":2}")]);
     }
 }

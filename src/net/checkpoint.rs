@@ -62,7 +62,10 @@ impl DeadEnd {
             let port = port;
             while port.listener.accept().await.is_ok() {}
         });
-        Ok(Self { port: number, _task: AbortOnDropHandle::new(task) })
+        Ok(Self {
+            port: number,
+            _task: AbortOnDropHandle::new(task),
+        })
     }
 
     pub fn address(&self) -> String {
@@ -73,8 +76,16 @@ impl DeadEnd {
 impl Checkpoint {
     pub async fn open(rules: watch::Receiver<Rules>) -> io::Result<Self> {
         let (port, closed) = (OwnPort::open().await?, CancellationToken::new());
-        let shared = Arc::new(Shared { rules, troubles: Mutex::default(), closed: closed.clone() });
-        let checkpoint = Self { port: port.number, shared: shared.clone(), _open: closed.drop_guard() };
+        let shared = Arc::new(Shared {
+            rules,
+            troubles: Mutex::default(),
+            closed: closed.clone(),
+        });
+        let checkpoint = Self {
+            port: port.number,
+            shared: shared.clone(),
+            _open: closed.drop_guard(),
+        };
         shared.spawn(shared.clone().accept(port));
         Ok(checkpoint)
     }
@@ -85,7 +96,12 @@ impl Checkpoint {
 
     /// Why the last connection to this endpoint was not made, if it was not.
     pub fn trouble(&self, endpoint: &Endpoint) -> Option<ConnectError> {
-        self.shared.troubles.lock().iter().find(|(at, _)| at == endpoint).map(|(_, trouble)| trouble.clone())
+        self.shared
+            .troubles
+            .lock()
+            .iter()
+            .find(|(at, _)| at == endpoint)
+            .map(|(_, trouble)| trouble.clone())
     }
 }
 
@@ -108,18 +124,35 @@ impl Shared {
                 continue;
             };
             let _ = stream.set_nodelay(true);
-            let (shared, connection) =
-                (self.clone(), Arc::new(Connection { upstream: Mutex::default(), _place: place }));
-            let service = hyper::service::service_fn(move |request| shared.clone().pass(request, connection.clone()));
+            let (shared, connection) = (
+                self.clone(),
+                Arc::new(Connection {
+                    upstream: Mutex::default(),
+                    _place: place,
+                }),
+            );
+            let service = hyper::service::service_fn(move |request| {
+                shared.clone().pass(request, connection.clone())
+            });
             let mut server = hyper::server::conn::http1::Builder::new();
             server.preserve_header_case(true).auto_date_header(false);
-            self.spawn(server.serve_connection(TokioIo::new(stream), service).with_upgrades());
+            self.spawn(
+                server
+                    .serve_connection(TokioIo::new(stream), service)
+                    .with_upgrades(),
+            );
         }
     }
 
-    async fn pass(self: Arc<Self>, request: Request<Incoming>, connection: Arc<Connection>) -> hyper::Result<Answer> {
-        let Some(endpoint) =
-            request.uri().authority().and_then(|authority| authority.as_str().parse::<Endpoint>().ok())
+    async fn pass(
+        self: Arc<Self>,
+        request: Request<Incoming>,
+        connection: Arc<Connection>,
+    ) -> hyper::Result<Answer> {
+        let Some(endpoint) = request
+            .uri()
+            .authority()
+            .and_then(|authority| authority.as_str().parse::<Endpoint>().ok())
         else {
             return Ok(plain(StatusCode::BAD_REQUEST, "This is a proxy.".into()));
         };
@@ -143,7 +176,8 @@ impl Shared {
         self.spawn_while_allowed(endpoint, ip, async move {
             let _counted = connection;
             if let Ok(browser) = hyper::upgrade::on(request).await {
-                let _ = tokio::io::copy_bidirectional(&mut TokioIo::new(browser), &mut server).await;
+                let _ =
+                    tokio::io::copy_bidirectional(&mut TokioIo::new(browser), &mut server).await;
             }
         });
         Ok(plain(StatusCode::OK, String::new()))
@@ -155,27 +189,41 @@ impl Shared {
         endpoint: Endpoint,
         upstream: &Upstream,
     ) -> hyper::Result<Answer> {
-        let mut kept = upstream.lock().take().filter(|(at, _)| *at == endpoint).map(|(_, sender)| sender);
+        let mut kept = upstream
+            .lock()
+            .take()
+            .filter(|(at, _)| *at == endpoint)
+            .map(|(_, sender)| sender);
         if let Some(sender) = &mut kept
             && sender.ready().await.is_err()
         {
             kept = None;
         }
-        let mut sender = match kept {
-            Some(sender) => sender,
-            None => {
-                let (server, ip) = match self.connect(&endpoint).await {
-                    Ok(connected) => connected,
-                    Err(trouble) => return Ok(refusal(&trouble)),
-                };
-                let mut client = hyper::client::conn::http1::Builder::new();
-                client.preserve_header_case(true).ignore_invalid_headers_in_responses(true).max_headers(500);
-                let (sender, connection) = client.handshake(TokioIo::new(server)).await?;
-                self.spawn_while_allowed(endpoint.clone(), ip, async move { drop(connection.await) });
-                sender
-            }
-        };
-        *request.uri_mut() = request.uri().path_and_query().cloned().map_or_else(Uri::default, Uri::from);
+        let mut sender =
+            match kept {
+                Some(sender) => sender,
+                None => {
+                    let (server, ip) = match self.connect(&endpoint).await {
+                        Ok(connected) => connected,
+                        Err(trouble) => return Ok(refusal(&trouble)),
+                    };
+                    let mut client = hyper::client::conn::http1::Builder::new();
+                    client
+                        .preserve_header_case(true)
+                        .ignore_invalid_headers_in_responses(true)
+                        .max_headers(500);
+                    let (sender, connection) = client.handshake(TokioIo::new(server)).await?;
+                    self.spawn_while_allowed(endpoint.clone(), ip, async move {
+                        drop(connection.await)
+                    });
+                    sender
+                }
+            };
+        *request.uri_mut() = request
+            .uri()
+            .path_and_query()
+            .cloned()
+            .map_or_else(Uri::default, Uri::from);
         request.headers_mut().remove("proxy-connection");
         let response = sender.send_request(request).await?;
         *upstream.lock() = Some((endpoint, sender));
@@ -186,7 +234,8 @@ impl Shared {
         let rules = self.rules.borrow().clone();
         let connected = async {
             let stream = dial::dial(&dial::clear(endpoint, &rules).await?).await;
-            let with_peer = stream.and_then(|stream| stream.peer_addr().map(|peer| (stream, peer.ip())));
+            let with_peer =
+                stream.and_then(|stream| stream.peer_addr().map(|peer| (stream, peer.ip())));
             with_peer.map_err(|cause| ConnectError::Unreachable(endpoint.clone(), cause.kind()))
         }
         .await;
@@ -200,7 +249,12 @@ impl Shared {
     }
 
     /// Carries a connection until it ends or its allowance is taken back.
-    fn spawn_while_allowed(&self, endpoint: Endpoint, ip: IpAddr, work: impl Future<Output = ()> + Send + 'static) {
+    fn spawn_while_allowed(
+        &self,
+        endpoint: Endpoint,
+        ip: IpAddr,
+        work: impl Future<Output = ()> + Send + 'static,
+    ) {
         let mut rules = self.rules.clone();
         self.spawn(async move {
             tokio::select! {
@@ -212,10 +266,19 @@ impl Shared {
 }
 
 fn refusal(trouble: &ConnectError) -> Answer {
-    let status =
-        if matches!(trouble, ConnectError::Refused(_)) { StatusCode::FORBIDDEN } else { StatusCode::BAD_GATEWAY };
-    let mut answer = plain(status, format!("Errand did not open this address. {trouble}"));
-    answer.headers_mut().insert(header::CONTENT_TYPE, header::HeaderValue::from_static("text/plain; charset=utf-8"));
+    let status = if matches!(trouble, ConnectError::Refused(_)) {
+        StatusCode::FORBIDDEN
+    } else {
+        StatusCode::BAD_GATEWAY
+    };
+    let mut answer = plain(
+        status,
+        format!("Errand did not open this address. {trouble}"),
+    );
+    answer.headers_mut().insert(
+        header::CONTENT_TYPE,
+        header::HeaderValue::from_static("text/plain; charset=utf-8"),
+    );
     answer
 }
 

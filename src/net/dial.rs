@@ -61,8 +61,15 @@ pub async fn clear(endpoint: &Endpoint, rules: &Rules) -> Result<Cleared, Connec
     let resolved = match &endpoint.host {
         Host::Ipv4(ip) => vec![IpAddr::V4(*ip)],
         Host::Ipv6(ip) => vec![IpAddr::V6(*ip)],
-        Host::Domain(name) if is_localhost(name) => vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()],
-        Host::Domain(name) => match timeout(RESOLVE_DEADLINE, lookup_host((name.as_str(), endpoint.port))).await {
+        Host::Domain(name) if is_localhost(name) => {
+            vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()]
+        }
+        Host::Domain(name) => match timeout(
+            RESOLVE_DEADLINE,
+            lookup_host((name.as_str(), endpoint.port)),
+        )
+        .await
+        {
             Ok(Ok(found)) => found.map(|address| address.ip()).collect(),
             _ => return Err(ConnectError::NotFound(name.clone())),
         },
@@ -71,7 +78,11 @@ pub async fn clear(endpoint: &Endpoint, rules: &Rules) -> Result<Cleared, Connec
 }
 
 pub fn judge(endpoint: &Endpoint, resolved: &[IpAddr], rules: &Rules) -> Result<Cleared, Refusal> {
-    let addresses = if_addrs::get_if_addrs().unwrap_or_default().iter().map(if_addrs::Interface::ip).collect();
+    let addresses = if_addrs::get_if_addrs()
+        .unwrap_or_default()
+        .iter()
+        .map(if_addrs::Interface::ip)
+        .collect();
     let ports = OWN_PORTS.lock().clone();
     rules.clear(endpoint, resolved, &Own { addresses, ports })
 }

@@ -76,11 +76,10 @@ pub async fn accept(hub: Arc<Hub>, port: OwnPort, tls: TlsAcceptor, origin: Stri
         match port.listener.accept().await {
             Ok((stream, peer)) => {
                 if let Some(visitor) = gate.admit(peer.ip()) {
-                    tokio::spawn(
-                        gate.closed
-                            .clone()
-                            .run_until_cancelled_owned(timeout(DEADLINE, visit(visitor, stream, tls.clone()))),
-                    );
+                    tokio::spawn(gate.closed.clone().run_until_cancelled_owned(timeout(
+                        DEADLINE,
+                        visit(visitor, stream, tls.clone()),
+                    )));
                 }
             }
             // Out of descriptors: give other connections time to close.
@@ -92,9 +91,12 @@ pub async fn accept(hub: Arc<Hub>, port: OwnPort, tls: TlsAcceptor, origin: Stri
 impl Gate {
     fn admit(self: &Arc<Self>, ip: IpAddr) -> Option<Visitor> {
         let mut open = self.connections.lock();
-        let has_room =
-            open.len() < MOST_CONNECTIONS && open.iter().filter(|other| **other == ip).count() < MOST_FROM_ONE_ADDRESS;
-        has_room.then(|| open.push(ip)).map(|()| Visitor { gate: self.clone(), ip })
+        let has_room = open.len() < MOST_CONNECTIONS
+            && open.iter().filter(|other| **other == ip).count() < MOST_FROM_ONE_ADDRESS;
+        has_room.then(|| open.push(ip)).map(|()| Visitor {
+            gate: self.clone(),
+            ip,
+        })
     }
 }
 
@@ -109,14 +111,22 @@ impl Visitor {
 
 impl Drop for Visitor {
     fn drop(&mut self) {
-        self.gate.connections.lock().extract_if(.., |ip| *ip == self.ip).next();
+        self.gate
+            .connections
+            .lock()
+            .extract_if(.., |ip| *ip == self.ip)
+            .next();
     }
 }
 
 async fn visit(visitor: Visitor, stream: TcpStream, tls: TlsAcceptor) -> Option<()> {
     stream.set_nodelay(true).ok()?;
-    let (stream, routes) =
-        (tls.accept(stream).await.ok()?, Router::new().fallback(respond).with_state(Arc::new(visitor)));
+    let (stream, routes) = (
+        tls.accept(stream).await.ok()?,
+        Router::new()
+            .fallback(respond)
+            .with_state(Arc::new(visitor)),
+    );
     let mut http = hyper::server::conn::http1::Builder::new();
     http.keep_alive(true)
         .max_buf_size(32 * 1_024)
@@ -128,9 +138,15 @@ async fn visit(visitor: Visitor, stream: TcpStream, tls: TlsAcceptor) -> Option<
 
 async fn respond(State(visitor): State<Arc<Visitor>>, request: Request) -> Response {
     let (mut request, origin) = (request.into_parts().0, visitor.gate.origin.clone());
-    let (host, from) = (origin.trim_start_matches("https://"), request.headers.get(header::ORIGIN));
+    let (host, from) = (
+        origin.trim_start_matches("https://"),
+        request.headers.get(header::ORIGIN),
+    );
     let is_socket = request.uri.path() == "/socket";
-    if request.headers.get(header::HOST).is_none_or(|given| given != host)
+    if request
+        .headers
+        .get(header::HOST)
+        .is_none_or(|given| given != host)
         || from.map_or(is_socket, |from| *from != origin)
     {
         return StatusCode::FORBIDDEN.into_response();
@@ -138,19 +154,32 @@ async fn respond(State(visitor): State<Arc<Visitor>>, request: Request) -> Respo
     if is_socket {
         return match WebSocketUpgrade::from_request_parts(&mut request, &()).await {
             _ if !visitor.may_try() => StatusCode::TOO_MANY_REQUESTS.into_response(),
-            Ok(upgrade) => upgrade.max_message_size(LARGEST_MESSAGE).max_frame_size(LARGEST_MESSAGE).on_upgrade(
-                async move |socket| {
-                    visitor.gate.closed.run_until_cancelled(greet(&visitor, socket)).await;
-                },
-            ),
+            Ok(upgrade) => upgrade
+                .max_message_size(LARGEST_MESSAGE)
+                .max_frame_size(LARGEST_MESSAGE)
+                .on_upgrade(async move |socket| {
+                    visitor
+                        .gate
+                        .closed
+                        .run_until_cancelled(greet(&visitor, socket))
+                        .await;
+                }),
             Err(_) => StatusCode::BAD_REQUEST.into_response(),
         };
     }
-    let path = if request.uri.path() == "/" { FILES[0].0 } else { request.uri.path() };
+    let path = if request.uri.path() == "/" {
+        FILES[0].0
+    } else {
+        request.uri.path()
+    };
     let Some((name, text)) = FILES.into_iter().find(|(name, _)| *name == path) else {
         return StatusCode::NOT_FOUND.into_response();
     };
-    let kind = name.rsplit('.').next().unwrap_or_default().replace("js", "javascript");
+    let kind = name
+        .rsplit('.')
+        .next()
+        .unwrap_or_default()
+        .replace("js", "javascript");
     let policy = format!(
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; connect-src wss://{host} 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
     );
@@ -165,16 +194,32 @@ async fn respond(State(visitor): State<Arc<Visitor>>, request: Request) -> Respo
 }
 
 async fn greet(visitor: &Visitor, mut socket: WebSocket) -> Option<()> {
-    let (hub, first) = (&visitor.gate.hub, timeout(DEADLINE, socket.recv()).await.ok()??.ok()?);
+    let (hub, first) = (
+        &visitor.gate.hub,
+        timeout(DEADLINE, socket.recv()).await.ok()??.ok()?,
+    );
     visitor.may_try().then_some(())?;
-    let token = serde_json::from_slice(&first.into_data()).ok().and_then(|greeting| match greeting {
-        Greeting::Pair { code, name } => hub.pair(&code, &name, Instant::now()),
-        Greeting::Hello { token } => Some(token),
-    });
-    let Some((token, (device, revoked))) = token.and_then(|token| hub.phone_came(&token).map(|came| (token, came)))
+    let token =
+        serde_json::from_slice(&first.into_data())
+            .ok()
+            .and_then(|greeting| match greeting {
+                Greeting::Pair { code, name } => hub.pair(&code, &name, Instant::now()),
+                Greeting::Hello { token } => Some(token),
+            });
+    let Some((token, (device, revoked))) =
+        token.and_then(|token| hub.phone_came(&token).map(|came| (token, came)))
     else {
-        visitor.gate.failures.lock().push((visitor.ip, Instant::now()));
-        return socket.send(Message::text(json!({"type": "refused"}).to_string())).await.ok();
+        visitor
+            .gate
+            .failures
+            .lock()
+            .push((visitor.ip, Instant::now()));
+        return socket
+            .send(Message::text(json!({"type": "refused"}).to_string()))
+            .await
+            .ok();
     };
-    revoked.run_until_cancelled(link::serve(hub.clone(), device, token, socket, &revoked)).await?
+    revoked
+        .run_until_cancelled(link::serve(hub.clone(), device, token, socket, &revoked))
+        .await?
 }

@@ -50,10 +50,20 @@ pub async fn serve(
     mut socket: WebSocket,
     revoked: &CancellationToken,
 ) -> Option<()> {
-    let (mut events, me) = (hub.events(), Driver::Phone { id: device.token_hash.clone(), name: device.name.clone() });
+    let (mut events, me) = (
+        hub.events(),
+        Driver::Phone {
+            id: device.token_hash.clone(),
+            name: device.name.clone(),
+        },
+    );
     let (agents, profiles) = (
         catalog::agents(&hub.snapshot().settings),
-        hub.profiles.list().into_iter().map(|profile| profile.name).collect(),
+        hub.profiles
+            .list()
+            .into_iter()
+            .map(|profile| profile.name)
+            .collect(),
     );
     let mut link = Link {
         hub,
@@ -67,15 +77,33 @@ pub async fn serve(
         has_seen: true,
         jobs: FuturesUnordered::new(),
     };
-    let (mut outgoing, mut sent_state, mut heard_at, mut has_changed) =
-        (json!({"type": "welcome", "token": token}), Value::Null, Instant::now(), true);
+    let (mut outgoing, mut sent_state, mut heard_at, mut has_changed) = (
+        json!({"type": "welcome", "token": token}),
+        Value::Null,
+        Instant::now(),
+        true,
+    );
     loop {
-        let state = std::mem::take(&mut has_changed).then(|| link.state()).filter(|state| *state != sent_state);
-        for message in [Some(&outgoing), state.as_ref()].into_iter().flatten().filter(|message| !message.is_null()) {
-            timeout(SILENCE, socket.send(Message::text(message.to_string()))).await.ok()?.ok()?;
+        let state = std::mem::take(&mut has_changed)
+            .then(|| link.state())
+            .filter(|state| *state != sent_state);
+        for message in [Some(&outgoing), state.as_ref()]
+            .into_iter()
+            .flatten()
+            .filter(|message| !message.is_null())
+        {
+            timeout(SILENCE, socket.send(Message::text(message.to_string())))
+                .await
+                .ok()?
+                .ok()?;
         }
         sent_state = state.unwrap_or(sent_state);
-        let frame = OptionFuture::from(link.viewer.as_mut().filter(|_| link.has_seen).map(|(_, viewer)| viewer.next()));
+        let frame = OptionFuture::from(
+            link.viewer
+                .as_mut()
+                .filter(|_| link.has_seen)
+                .map(|(_, viewer)| viewer.next()),
+        );
         let outcome = tokio::select! {
             () = sleep_until(heard_at + SILENCE) => return None,
             message = socket.recv() => match message?.ok()? {
@@ -101,7 +129,8 @@ pub async fn serve(
                 }
             }
         };
-        outgoing = outcome.unwrap_or_else(|cause| json!({"type": "failed", "cause": cause.to_string()}));
+        outgoing =
+            outcome.unwrap_or_else(|cause| json!({"type": "failed", "cause": cause.to_string()}));
     }
 }
 
@@ -114,9 +143,13 @@ impl Link {
     /// A browser that closes may open again under its name.
     fn follow_browser(&mut self) {
         let browser = self.watched.as_ref().and_then(|id| self.hub.running(id));
-        if browser.as_ref().map(Arc::as_ptr) != self.viewer.as_ref().map(|(watched, _)| watched.as_ptr()) {
-            (self.viewer, self.has_seen) =
-                (browser.map(|browser| (Arc::downgrade(&browser), browser.watch(FRAME_PIXELS))), true);
+        if browser.as_ref().map(Arc::as_ptr)
+            != self.viewer.as_ref().map(|(watched, _)| watched.as_ptr())
+        {
+            (self.viewer, self.has_seen) = (
+                browser.map(|browser| (Arc::downgrade(&browser), browser.watch(FRAME_PIXELS))),
+                true,
+            );
         }
     }
 
@@ -131,43 +164,81 @@ impl Link {
         match (command, self.watched.clone()) {
             (Command::Ping, _) => return Ok(json!({"type": "pong"})),
             (Command::Stop, _) => hub.stop(),
-            (Command::Answer { ask, choice, words, password }, _) => {
-                let card =
-                    hub.snapshot().asks.iter().find(|open| open.id.0 == ask).map(|open| open.question.card(false));
+            (
+                Command::Answer {
+                    ask,
+                    choice,
+                    words,
+                    password,
+                },
+                _,
+            ) => {
+                let card = hub
+                    .snapshot()
+                    .asks
+                    .iter()
+                    .find(|open| open.id.0 == ask)
+                    .map(|open| open.question.card(false));
                 if let Some(answer) = card.and_then(|card| card.answer(choice, words, password)) {
-                    let answering = tokio::task::spawn_blocking(move || hub.answer(AskId(ask), answer));
+                    let answering =
+                        tokio::task::spawn_blocking(move || hub.answer(AskId(ask), answer));
                     self.later(async { answering.await.unwrap_or(Ok(())).map(|()| Value::Null) });
                 }
             }
             (Command::Show { session, before }, _) => {
                 self.shown = session;
-                if let Some(record) = session.and_then(|id| Some(hub.snapshot().session(id)?.record.clone())) {
+                if let Some(record) =
+                    session.and_then(|id| Some(hub.snapshot().session(id)?.record.clone()))
+                {
                     let last = before.unwrap_or(record.steps);
                     self.later(async move {
-                        Ok(view::steps(&hub.steps(record.id, last.saturating_sub(STEPS_A_PAGE)..=last).await))
+                        Ok(view::steps(
+                            &hub.steps(record.id, last.saturating_sub(STEPS_A_PAGE)..=last)
+                                .await,
+                        ))
                     });
                 }
             }
             (Command::Picture { id, session, step }, _) => {
-                self.later(async move { picture(id, "jpeg", hub.picture(session, step).await.as_ref()) })
+                self.later(
+                    async move { picture(id, "jpeg", hub.picture(session, step).await.as_ref()) },
+                )
             }
             (Command::WebPicture { id, address }, _) => {
-                self.later(async move { picture(id, "png", hub.web_picture(&address).await.as_deref()) })
+                self.later(
+                    async move { picture(id, "png", hub.web_picture(&address).await.as_deref()) },
+                )
             }
             (Command::Icon { id, address }, _) => {
                 self.later(async move { picture(id, "png", hub.icon(&address).await.as_deref()) })
             }
-            (Command::Say { session, agent, text }, _) => {
-                let label = self.agents.iter().find(|known| known.id == agent).map_or("", |known| &known.label);
+            (
+                Command::Say {
+                    session,
+                    agent,
+                    text,
+                },
+                _,
+            ) => {
+                let label = self
+                    .agents
+                    .iter()
+                    .find(|known| known.id == agent)
+                    .map_or("", |known| &known.label);
                 let start = || {
                     hub.start_with_message(
                         label,
                         None,
-                        Conversation { agent, browser: true, ..Conversation::default() },
+                        Conversation {
+                            agent,
+                            browser: true,
+                            ..Conversation::default()
+                        },
                         &text,
                     )
                 };
-                let session = session.map_or_else(start, |session| hub.say(session, &text).map(|()| session))?;
+                let session = session
+                    .map_or_else(start, |session| hub.say(session, &text).map(|()| session))?;
                 return Ok(json!({"type": "said", "session": session}));
             }
             (Command::Retry { session }, _) => hub.retry(session)?,
@@ -181,10 +252,14 @@ impl Link {
                 self.follow_browser();
             }
             (Command::Seen, _) => self.has_seen = true,
-            (Command::TakeOver { width, height }, Some(id)) => {
-                hub.take_over(&id, me, Some((width.clamp(240, 1_400), height.clamp(200, 1_400))))
+            (Command::TakeOver { width, height }, Some(id)) => hub.take_over(
+                &id,
+                me,
+                Some((width.clamp(240, 1_400), height.clamp(200, 1_400))),
+            ),
+            (Command::Done, Some(id)) if hub.driver(&id) == Some(me.clone()) => {
+                hub.hand_back(&id)?
             }
-            (Command::Done, Some(id)) if hub.driver(&id) == Some(me.clone()) => hub.hand_back(&id)?,
             (Command::Go { address }, Some(id)) => self.later(async move {
                 Ok(hub
                     .drive_to(&id, &me, &address)
@@ -193,9 +268,9 @@ impl Link {
                     .map(|cause| json!({"type": "failed", "cause": cause.to_string()}))
                     .unwrap_or_default())
             }),
-            (Command::Input { input }, Some(id)) => {
-                as_persons(input).into_iter().for_each(|input| hub.drive(&id, &me, input))
-            }
+            (Command::Input { input }, Some(id)) => as_persons(input)
+                .into_iter()
+                .for_each(|input| hub.drive(&id, &me, input)),
             _ => {}
         }
         Ok(Value::Null)
@@ -215,7 +290,15 @@ fn picture(id: String, format: &str, bytes: Option<&Vec<u8>>) -> hub::Result<Val
 }
 
 fn as_persons(input: Input) -> Vec<PersonInput> {
-    let press = |key| [true, false].map(|down| PersonInput::Key { key, down, modifiers: Vec::new() }).into();
+    let press = |key| {
+        [true, false]
+            .map(|down| PersonInput::Key {
+                key,
+                down,
+                modifiers: Vec::new(),
+            })
+            .into()
+    };
     match input {
         Input::Tap { x, y } => {
             let click = [true, false].map(|down| PersonInput::Button {
@@ -226,16 +309,30 @@ fn as_persons(input: Input) -> Vec<PersonInput> {
                 count: 1,
                 modifiers: Vec::new(),
             });
-            [PersonInput::Move { x, y, held: None, modifiers: Vec::new() }].into_iter().chain(click).collect()
+            [PersonInput::Move {
+                x,
+                y,
+                held: None,
+                modifiers: Vec::new(),
+            }]
+            .into_iter()
+            .chain(click)
+            .collect()
         }
         Input::Scroll { x, y, right, down } => vec![PersonInput::Wheel { x, y, right, down }],
-        Input::Key { name } => name.parse::<Shortcut>().map(|shortcut| press(shortcut.key)).unwrap_or_default(),
+        Input::Key { name } => name
+            .parse::<Shortcut>()
+            .map(|shortcut| press(shortcut.key))
+            .unwrap_or_default(),
         // Boxes for a code move on at each key press.
         Input::Text { text } => text
             .parse()
             .ok()
             .filter(char::is_ascii_graphic)
-            .map_or_else(|| vec![PersonInput::Text(text.clone())], |key| press(Key::Character(key))),
+            .map_or_else(
+                || vec![PersonInput::Text(text.clone())],
+                |key| press(Key::Character(key)),
+            ),
         Input::Back => vec![PersonInput::Back],
         Input::Reload => vec![PersonInput::Reload],
         Input::Pick { index } => vec![PersonInput::Pick(index)],

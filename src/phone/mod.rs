@@ -32,21 +32,34 @@ enum Error {
 
 /// Follows the settings for as long as the hub runs.
 pub async fn serve(hub: Arc<Hub>) {
-    let (mut events, mut applied, mut listener) = (hub.events(), Phone::default(), None::<AbortOnDropHandle<()>>);
+    let (mut events, mut applied, mut listener) = (
+        hub.events(),
+        Phone::default(),
+        None::<AbortOnDropHandle<()>>,
+    );
     let mut retries = tokio::time::interval(RETRY);
     retries.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
     let mut is_due = false;
     loop {
         // A broken file may have been meant to switch it off.
-        let wanted = hub.settings().map(|settings| settings.phone.clone()).unwrap_or_default();
+        let wanted = hub
+            .settings()
+            .map(|settings| settings.phone.clone())
+            .unwrap_or_default();
         if wanted != applied || is_due {
             if let Some(old) = listener.take() {
                 old.abort();
                 let _ = old.await;
             }
-            let started = if wanted.on { Some(listen(&hub, &wanted).await) } else { None };
+            let started = if wanted.on {
+                Some(listen(&hub, &wanted).await)
+            } else {
+                None
+            };
             hub.report_listening(started.map(|started| {
-                started.map(|(listening, task)| (listening, listener = Some(task)).0).map_err(|cause| cause.to_string())
+                started
+                    .map(|(listening, task)| (listening, listener = Some(task)).0)
+                    .map_err(|cause| cause.to_string())
             }));
             applied = wanted;
         }
@@ -58,8 +71,16 @@ pub async fn serve(hub: Arc<Hub>) {
     }
 }
 
-async fn listen(hub: &Arc<Hub>, settings: &Phone) -> Result<(Listening, AbortOnDropHandle<()>), Error> {
-    let ip = settings.address.parse().ok().or_else(|| addresses().first().copied()).ok_or(Error::NoNetwork)?;
+async fn listen(
+    hub: &Arc<Hub>,
+    settings: &Phone,
+) -> Result<(Listening, AbortOnDropHandle<()>), Error> {
+    let ip = settings
+        .address
+        .parse()
+        .ok()
+        .or_else(|| addresses().first().copied())
+        .ok_or(Error::NoNetwork)?;
     let (tls, fingerprint) = certificate::load(settings, &hub.home.certificate(), ip)?;
     let port = OwnPort::at(ip, settings.port as u16)
         .await
@@ -70,10 +91,18 @@ async fn listen(hub: &Arc<Hub>, settings: &Phone) -> Result<(Listening, AbortOnD
         settings.host.clone()
     })
     .map_err(|_| Error::Host)?;
-    url.set_scheme("https").and_then(|()| url.set_port(Some(port.number))).map_err(|()| Error::Host)?;
+    url.set_scheme("https")
+        .and_then(|()| url.set_port(Some(port.number)))
+        .map_err(|()| Error::Host)?;
     let origin = url.origin().ascii_serialization();
     let task = tokio::spawn(gate::accept(hub.clone(), port, tls, origin.clone()));
-    Ok((Listening { origin, fingerprint }, AbortOnDropHandle::new(task)))
+    Ok((
+        Listening {
+            origin,
+            fingerprint,
+        },
+        AbortOnDropHandle::new(task),
+    ))
 }
 
 /// This computer's addresses on local networks, then on VPNs that use the carriers' range.
@@ -81,9 +110,21 @@ pub fn addresses() -> Vec<IpAddr> {
     let own = if_addrs::get_if_addrs()
         .unwrap_or_default()
         .into_iter()
-        .filter_map(|interface| if let IpAddr::V4(ip) = interface.ip() { Some(ip) } else { None });
-    let mut private: Vec<_> = own.filter(|ip| ip.is_private() || matches!(ip.octets(), [100, 64..128, ..])).collect();
+        .filter_map(|interface| {
+            if let IpAddr::V4(ip) = interface.ip() {
+                Some(ip)
+            } else {
+                None
+            }
+        });
+    let mut private: Vec<_> = own
+        .filter(|ip| ip.is_private() || matches!(ip.octets(), [100, 64..128, ..]))
+        .collect();
     // Containers and virtual machines mostly take 172.
-    private.sort_by_key(|ip| [192, 10, 172, 100].iter().position(|first| *first == ip.octets()[0]));
+    private.sort_by_key(|ip| {
+        [192, 10, 172, 100]
+            .iter()
+            .position(|first| *first == ip.octets()[0])
+    });
     private.into_iter().map(IpAddr::V4).collect()
 }

@@ -11,8 +11,14 @@ const MOST_SESSIONS: usize = 100;
 
 pub fn state(snapshot: &Snapshot, me: &Driver, agents: &[Agent], profiles: &[String]) -> Value {
     let browser = |browser: &BrowserView| {
-        let (status, page) =
-            (browser.status.as_ref().ok(), browser.status.as_ref().ok().and_then(|status| status.current()));
+        let (status, page) = (
+            browser.status.as_ref().ok(),
+            browser
+                .status
+                .as_ref()
+                .ok()
+                .and_then(|status| status.current()),
+        );
         let is_mine = browser.driver.as_ref() == Some(me);
         json!({
             "name": browser.id.name,
@@ -37,8 +43,11 @@ pub fn state(snapshot: &Snapshot, me: &Driver, agents: &[Agent], profiles: &[Str
         })
     };
     let ask = |ask: &Ask| json!({"id": ask.id.0, "session": ask.session, "browser": ask.question.browser(), "forDriving": ask.question.is_for_driving(), "card": ask.question.card(false)});
-    let shown =
-        snapshot.sessions.iter().enumerate().filter(|(place, session)| *place < MOST_SESSIONS || session.is_live);
+    let shown = snapshot
+        .sessions
+        .iter()
+        .enumerate()
+        .filter(|(place, session)| *place < MOST_SESSIONS || session.is_live);
     json!({
         "type": "state",
         "sessions": shown.map(|(_, view)| session(view)).collect::<Vec<_>>(),
@@ -60,18 +69,30 @@ pub fn is_offered(key: &str) -> bool {
 
 fn settings(settings: &Settings) -> Vec<Value> {
     let entry = |(key, value): (String, Value)| {
-        let (about, provider) = (described::of(&key)?, key.split('.').nth(1).and_then(crate::search::provider));
+        let (about, provider) = (
+            described::of(&key)?,
+            key.split('.').nth(1).and_then(crate::search::provider),
+        );
         Some(
             json!({"name": provider.map_or(about.name, |provider| provider.facts().label), "meaning": about.meaning, "choices": about.choices, "key": key, "value": value}),
         )
     };
-    settings.entries().into_iter().filter(|(key, _)| is_offered(key)).filter_map(entry).collect()
+    settings
+        .entries()
+        .into_iter()
+        .filter(|(key, _)| is_offered(key))
+        .filter_map(entry)
+        .collect()
 }
 
 pub fn steps(steps: &[Step]) -> Value {
     let step = |step: &Step| {
         let pictures = if let Some(Findings::Media { items }) = Findings::of(step) {
-            items.into_iter().filter_map(|item| item.picture).map(|picture| picture.address).collect()
+            items
+                .into_iter()
+                .filter_map(|item| item.picture)
+                .map(|picture| picture.address)
+                .collect()
         } else {
             Vec::new()
         };

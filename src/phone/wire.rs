@@ -79,13 +79,27 @@ pub enum Command {
 #[derive(Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Input {
-    Tap { x: f32, y: f32 },
-    Scroll { x: f32, y: f32, right: f32, down: f32 },
-    Key { name: String },
-    Text { text: String },
+    Tap {
+        x: f32,
+        y: f32,
+    },
+    Scroll {
+        x: f32,
+        y: f32,
+        right: f32,
+        down: f32,
+    },
+    Key {
+        name: String,
+    },
+    Text {
+        text: String,
+    },
     Back,
     Reload,
-    Pick { index: Option<u32> },
+    Pick {
+        index: Option<u32>,
+    },
 }
 
 #[cfg(test)]

@@ -45,7 +45,9 @@ pub fn remove_around_article(page: &Dom) {
     page.select("nav, [role=navigation], button").remove();
     remove_named(page, &ASIDE);
     for node in page.select("body [class]").nodes() {
-        if node.attr("class").is_some_and(|class| CAPTION.is_match(&class))
+        if node
+            .attr("class")
+            .is_some_and(|class| CAPTION.is_match(&class))
             && length_of(node) < 600
             && !node.is("figure, :has(img)")
         {
@@ -61,12 +63,20 @@ fn remove_named(page: &Dom, names: &Regex) {
     let (all_prose, all_text) = (prose(&body), length_of(&body));
     let mut waiting = body.element_children();
     while let Some(node) = waiting.pop() {
-        let has = |attribute: &str| node.attr(attribute).is_some_and(|name| names.is_match(&name));
+        let has = |attribute: &str| {
+            node.attr(attribute)
+                .is_some_and(|name| names.is_match(&name))
+        };
         // A section's id is made from its heading, which may be about cookies or authors.
-        let is_section =
-            || node.is("h1, h2, h3, h4, h5, h6") || node.is("section, .section") && node.is(":has(> h2, > h3, > h4)");
+        let is_section = || {
+            node.is("h1, h2, h3, h4, h5, h6")
+                || node.is("section, .section") && node.is(":has(> h2, > h3, > h4)")
+        };
         let is_named = has("class") || (has("id") && !is_section());
-        if is_named && prose(&node) * 3 <= all_prose && length_of(&node) * 3 <= all_text && !node.is("p *, pre *, td *")
+        if is_named
+            && prose(&node) * 3 <= all_prose
+            && length_of(&node) * 3 <= all_text
+            && !node.is("p *, pre *, td *")
         {
             node.remove_from_parent();
         } else {
@@ -76,16 +86,23 @@ fn remove_named(page: &Dom, names: &Regex) {
 }
 
 pub fn remove_from_article(article: &Dom, title: &str) {
-    let words =
-        |text: &str| text.to_lowercase().split(|character: char| !character.is_alphanumeric()).collect::<String>();
+    let words = |text: &str| {
+        text.to_lowercase()
+            .split(|character: char| !character.is_alphanumeric())
+            .collect::<String>()
+    };
     let title = words(title);
     for node in article.select("h1, h2, h3, h4, h5, h6, p, ul").nodes() {
         let (text, length) = (node.text(), length_of(node));
         let linked: usize = node.find(&["a"]).iter().map(length_of).sum();
-        let is_title =
-            length > 10 && length < 250 && title.starts_with(&words(&text)) && words(&text).len() * 2 > title.len();
-        let points_away =
-            length < 250 && !node.has_name("ul") && POINTER.is_match(&text) && (linked > 0 || length < 100);
+        let is_title = length > 10
+            && length < 250
+            && title.starts_with(&words(&text))
+            && words(&text).len() * 2 > title.len();
+        let points_away = length < 250
+            && !node.has_name("ul")
+            && POINTER.is_match(&text)
+            && (linked > 0 || length < 100);
         let is_only_a_link = length > 25
             && linked * 10 > length * 9
             && !text.trim().starts_with("http")

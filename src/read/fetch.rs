@@ -33,31 +33,65 @@ pub async fn fetch(mut url: Url, rules: &Rules) -> Result<Fetched, Error> {
             .header("accept-language", "en, *;q=0.5");
         let response = request.send().await.map_err(http::Error::from)?;
         let status = response.status();
-        if let Some(location) = response.headers().get("location").filter(|_| status.is_redirection()) {
-            let next = url.join(&String::from_utf8_lossy(location.as_bytes())).ok().filter(is_web);
+        if let Some(location) = response
+            .headers()
+            .get("location")
+            .filter(|_| status.is_redirection())
+        {
+            let next = url
+                .join(&String::from_utf8_lossy(location.as_bytes()))
+                .ok()
+                .filter(is_web);
             let next = next.ok_or(Error::BadRedirect)?;
-            rules.rule_set.judge_redirect(&url, &ToolUse::of("web_read", Some(&next)))?;
+            rules
+                .rule_set
+                .judge_redirect(&url, &ToolUse::of("web_read", Some(&next)))?;
             url = next;
             continue;
         }
         if !status.is_success() {
-            let may_be_a_check =
-                [StatusCode::UNAUTHORIZED, StatusCode::FORBIDDEN, StatusCode::SERVICE_UNAVAILABLE].contains(&status);
+            let may_be_a_check = [
+                StatusCode::UNAUTHORIZED,
+                StatusCode::FORBIDDEN,
+                StatusCode::SERVICE_UNAVAILABLE,
+            ]
+            .contains(&status);
             return Err(Error::Status(
                 url.into(),
                 status,
-                if may_be_a_check { " browser_open may get further." } else { "" },
+                if may_be_a_check {
+                    " browser_open may get further."
+                } else {
+                    ""
+                },
             ));
         }
         let declared = http::header(response.headers(), "content-type").to_lowercase();
-        let kind = declared.split(';').next().unwrap_or_default().trim().to_owned();
-        let label = declared.split_once("charset=").and_then(|(_, label)| label.split(';').next());
-        let charset = label.and_then(|label| Encoding::for_label(label.trim_matches(['"', '\'', ' ']).as_bytes()));
+        let kind = declared
+            .split(';')
+            .next()
+            .unwrap_or_default()
+            .trim()
+            .to_owned();
+        let label = declared
+            .split_once("charset=")
+            .and_then(|(_, label)| label.split(';').next());
+        let charset = label
+            .and_then(|label| Encoding::for_label(label.trim_matches(['"', '\'', ' ']).as_bytes()));
         if kind.starts_with("video/") || kind.starts_with("audio/") {
             return Err(Error::Unreadable(kind));
         }
-        let limit = if kind.ends_with("pdf") || kind.ends_with("octet-stream") { LARGEST_PDF } else { LARGEST_PAGE };
-        return Ok(Fetched { body: http::body(response, limit).await?, url, kind, charset });
+        let limit = if kind.ends_with("pdf") || kind.ends_with("octet-stream") {
+            LARGEST_PDF
+        } else {
+            LARGEST_PAGE
+        };
+        return Ok(Fetched {
+            body: http::body(response, limit).await?,
+            url,
+            kind,
+            charset,
+        });
     }
     Err(Error::TooManyRedirects(MOST_REDIRECTS))
 }
@@ -68,6 +102,10 @@ impl Fetched {
     }
 
     pub(super) fn text(&self) -> String {
-        self.charset.unwrap_or_else(|| fhp_encoding::detect(&self.body)).decode(&self.body).0.into_owned()
+        self.charset
+            .unwrap_or_else(|| fhp_encoding::detect(&self.body))
+            .decode(&self.body)
+            .0
+            .into_owned()
     }
 }

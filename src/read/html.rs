@@ -38,7 +38,8 @@ pub fn read(html: &str, url: &Url, format: Format) -> Result<Document, Error> {
     let content = match format {
         Format::Text => plain_text::of(&body),
         Format::Html => {
-            body.select("*").retain_attrs(&["href", "src", "alt", "colspan", "rowspan", "lang"]);
+            body.select("*")
+                .retain_attrs(&["href", "src", "alt", "colspan", "rowspan", "lang"]);
             body.inner_html().trim().into()
         }
         Format::Markdown => markdown(&body),
@@ -56,29 +57,45 @@ pub fn read(html: &str, url: &Url, format: Format) -> Result<Document, Error> {
 
 /// `YYYY-MM-DD`, from the start of a timestamp.
 fn day_of(timestamp: &str) -> Option<String> {
-    timestamp.trim().get(..10)?.replace('/', "-").parse::<jiff::civil::Date>().ok().map(|day| day.to_string())
+    timestamp
+        .trim()
+        .get(..10)?
+        .replace('/', "-")
+        .parse::<jiff::civil::Date>()
+        .ok()
+        .map(|day| day.to_string())
 }
 
 fn first_attribute(page: &Dom, selector: &str, name: &str) -> Option<String> {
-    page.select_single(selector).attr(name).map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+    page.select_single(selector)
+        .attr(name)
+        .map(|value| value.trim().to_owned())
+        .filter(|value| !value.is_empty())
 }
 
 /// Makes links and pictures absolute, and drops those that lead nowhere outside the page.
 fn resolve_addresses(body: &Selection<'_>, base: &Url) {
     let absolute = |address: &str| {
-        base.join(address.trim())
-            .ok()
-            .filter(|url| ["http", "https", "mailto"].contains(&url.scheme()) && !address.trim().is_empty())
+        base.join(address.trim()).ok().filter(|url| {
+            ["http", "https", "mailto"].contains(&url.scheme()) && !address.trim().is_empty()
+        })
     };
     for link in body.select("a[href]").nodes() {
         link.remove_attr("title");
-        match link.attr("href").filter(|address| !address.starts_with('#')).and_then(|address| absolute(&address)) {
+        match link
+            .attr("href")
+            .filter(|address| !address.starts_with('#'))
+            .and_then(|address| absolute(&address))
+        {
             Some(url) => link.set_attr("href", url.as_str()),
             None => link.remove_attr("href"),
         }
     }
     for picture in body.select("img").nodes() {
-        match ["data-src", "src"].into_iter().find_map(|name| absolute(&picture.attr(name)?)) {
+        match ["data-src", "src"]
+            .into_iter()
+            .find_map(|name| absolute(&picture.attr(name)?))
+        {
             Some(url) => picture.set_attr("src", url.as_str()),
             None => picture.remove_from_parent(),
         }
@@ -103,21 +120,35 @@ fn markdown(body: &Selection<'_>) -> String {
         ol_number_spacing: 1,
         ..Options::default()
     };
-    let markdown = HtmlToMarkdown::builder().options(options).build().convert(&*body.inner_html()).unwrap_or_default();
+    let markdown = HtmlToMarkdown::builder()
+        .options(options)
+        .build()
+        .convert(&*body.inner_html())
+        .unwrap_or_default();
     // The padding that lines a table up costs tokens.
     let mut in_code = false;
     let unpadded = |line: &str| {
         in_code ^= line.trim_start().starts_with("```");
         if line.starts_with("| ") && !in_code {
             line.split_whitespace()
-                .map(|word| if word.len() > 3 && word.bytes().all(|byte| byte == b'-') { "---" } else { word })
+                .map(|word| {
+                    if word.len() > 3 && word.bytes().all(|byte| byte == b'-') {
+                        "---"
+                    } else {
+                        word
+                    }
+                })
                 .collect::<Vec<_>>()
                 .join(" ")
         } else {
             line.into()
         }
     };
-    markdown.lines().map(unpadded).collect::<Vec<_>>().join("\n")
+    markdown
+        .lines()
+        .map(unpadded)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 #[cfg(test)]
@@ -131,9 +162,17 @@ mod tests {
              <pre>a<br>| id  | b |</pre></div><div id=cookie-banner>Accept all</div></main>",
             "Words of the manual. ".repeat(30)
         );
-        let text = read(&page, &"https://a.example".parse().unwrap(), Format::Markdown).unwrap().content;
+        let text = read(
+            &page,
+            &"https://a.example".parse().unwrap(),
+            Format::Markdown,
+        )
+        .unwrap()
+        .content;
         assert!(
-            text.contains("## Session cookies") && text.contains("a\n| id  | b |") && !text.contains("Accept"),
+            text.contains("## Session cookies")
+                && text.contains("a\n| id  | b |")
+                && !text.contains("Accept"),
             "{text}"
         );
     }

@@ -18,7 +18,9 @@ use url::Url;
 use crate::guard::rules;
 use crate::net::{ConnectError, http};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
     #[default]
@@ -60,7 +62,9 @@ pub enum Error {
     TooManyRedirects(usize),
     #[error("The source was not retrieved: it redirects to something that is not a web address.")]
     BadRedirect,
-    #[error("The source was not retrieved: it took longer than {0} seconds. A longer timeout may help.")]
+    #[error(
+        "The source was not retrieved: it took longer than {0} seconds. A longer timeout may help."
+    )]
     Timeout(u64),
     #[error("The page nests its elements more than {0} deep, and was not read.")]
     TooDeep(usize),
@@ -72,37 +76,61 @@ pub enum Error {
 
 impl From<http::Error> for Error {
     fn from(error: http::Error) -> Self {
-        if let http::Error::ConnectError(trouble) = error { Self::Network(trouble) } else { Self::Transfer(error) }
+        if let http::Error::ConnectError(trouble) = error {
+            Self::Network(trouble)
+        } else {
+            Self::Transfer(error)
+        }
     }
 }
 
 impl Fetched {
     pub async fn read(self, format: Format) -> Result<Document, Error> {
         let (kind, address) = (self.kind.clone(), self.url.to_string());
-        let name = self.url.path_segments().and_then(|mut path| path.next_back()).unwrap_or_default();
+        let name = self
+            .url
+            .path_segments()
+            .and_then(|mut path| path.next_back())
+            .unwrap_or_default();
         let file = Document {
-            title: percent_encoding::percent_decode_str(name).decode_utf8_lossy().into(),
+            title: percent_encoding::percent_decode_str(name)
+                .decode_utf8_lossy()
+                .into(),
             address,
             ..Document::default()
         };
         if self.is_pdf() {
             return Ok(pdf::read(self.body, file).await?);
         }
-        let unreadable = Error::Unreadable(if kind.is_empty() { "unknown".into() } else { kind.clone() });
+        let unreadable = Error::Unreadable(if kind.is_empty() {
+            "unknown".into()
+        } else {
+            kind.clone()
+        });
         let failure = unreadable.clone();
         let reading = move || match &*kind {
-            "text/html" | "application/xhtml+xml" | "" => html::read(&self.text(), &self.url, format),
-            "image/png" | "image/jpeg" | "image/gif" | "image/webp" => {
-                Ok(Document { picture: Some(crate::picture::for_a_model(self.body).ok_or(unreadable)?), ..file })
+            "text/html" | "application/xhtml+xml" | "" => {
+                html::read(&self.text(), &self.url, format)
             }
+            "image/png" | "image/jpeg" | "image/gif" | "image/webp" => Ok(Document {
+                picture: Some(crate::picture::for_a_model(self.body).ok_or(unreadable)?),
+                ..file
+            }),
             _ if kind.starts_with("text/")
-                || ["json", "xml", "yaml", "javascript", "toml"].iter().any(|ending| kind.ends_with(ending)) =>
+                || ["json", "xml", "yaml", "javascript", "toml"]
+                    .iter()
+                    .any(|ending| kind.ends_with(ending)) =>
             {
-                Ok(Document { content: self.text(), ..file })
+                Ok(Document {
+                    content: self.text(),
+                    ..file
+                })
             }
             _ => Err(unreadable),
         };
-        tokio::task::spawn_blocking(reading).await.unwrap_or(Err(failure))
+        tokio::task::spawn_blocking(reading)
+            .await
+            .unwrap_or(Err(failure))
     }
 }
 

@@ -13,7 +13,10 @@ pub fn split(text: &str) -> Vec<&str> {
     let (mut parts, mut start, mut end, mut words, mut tokens) = (Vec::new(), 0, 0, 0, 0);
     for piece in text.split_inclusive('\n').flat_map(pieces) {
         let (more_words, more_tokens) = (piece.split_whitespace().count(), room_for(piece));
-        if words + more_words > WORDS || tokens + more_tokens > TOKENS || end + piece.len() - start > BYTES {
+        if words + more_words > WORDS
+            || tokens + more_tokens > TOKENS
+            || end + piece.len() - start > BYTES
+        {
             parts.push(&text[start..end]);
             (start, words, tokens) = (end, 0, 0);
         }
@@ -43,10 +46,19 @@ mod tests {
 
     #[test]
     fn any_text_is_cut_into_parts_that_fit_and_lose_nothing() {
-        for text in ["word ".repeat(10_000), "語".repeat(30_000), "{\"a\":1},\n".repeat(9_000), String::new()] {
+        for text in [
+            "word ".repeat(10_000),
+            "語".repeat(30_000),
+            "{\"a\":1},\n".repeat(9_000),
+            String::new(),
+        ] {
             let parts = split(&text);
             assert_eq!(parts.concat(), text);
-            assert!(parts.iter().all(|part| estimate(part) <= TOKENS && part.split_whitespace().count() <= WORDS));
+            assert!(
+                parts.iter().all(
+                    |part| estimate(part) <= TOKENS && part.split_whitespace().count() <= WORDS
+                )
+            );
         }
     }
 }

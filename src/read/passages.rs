@@ -22,35 +22,59 @@ struct Passage<'a> {
 pub fn best(lines: &[String], question: &str, bytes: usize) -> Vec<String> {
     let (passages, stemmer) = (split(lines), Stemmer::create(Algorithm::English));
     let wanted = wanted_terms(question, &stemmer);
-    let counted: Vec<_> = passages.iter().map(|passage| passage.count(&wanted, &stemmer)).collect();
+    let counted: Vec<_> = passages
+        .iter()
+        .map(|passage| passage.count(&wanted, &stemmer))
+        .collect();
     let total = passages.len() as f64;
     let usual_length = counted.iter().map(|(_, length)| length).sum::<f64>() / total;
     let rarity = |term: usize| {
-        let holders = counted.iter().filter(|(counts, _)| counts[term] > 0.).count() as f64;
+        let holders = counted
+            .iter()
+            .filter(|(counts, _)| counts[term] > 0.)
+            .count() as f64;
         (1. + (total - holders + 0.5) / (holders + 0.5)).ln()
     };
     let rarities: Vec<_> = (0..wanted.len()).map(rarity).collect();
     let score = |(counts, length): &(Vec<f64>, f64)| -> f64 {
         let damping = SATURATION * (1. - LENGTH_WEIGHT + LENGTH_WEIGHT * length / usual_length);
-        counts.iter().zip(&rarities).map(|(count, rarity)| rarity * count / (count + damping)).sum()
+        counts
+            .iter()
+            .zip(&rarities)
+            .map(|(count, rarity)| rarity * count / (count + damping))
+            .sum()
     };
-    let mut ranked: Vec<_> = counted.iter().map(score).enumerate().filter(|(_, score)| *score > 0.).collect();
+    let mut ranked: Vec<_> = counted
+        .iter()
+        .map(score)
+        .enumerate()
+        .filter(|(_, score)| *score > 0.)
+        .collect();
     ranked.sort_by(|(_, one), (_, other)| other.total_cmp(one));
 
-    let (least, mut used) = (ranked.first().map_or(0., |(_, best)| best * WORTH_SHOWING), 0);
+    let (least, mut used) = (
+        ranked.first().map_or(0., |(_, best)| best * WORTH_SHOWING),
+        0,
+    );
     let fits = |(place, score): &(usize, f64)| {
         let is_first = used == 0;
         used += passages[*place].all_lines().map(str::len).sum::<usize>();
         *score >= least && (is_first || used <= bytes)
     };
-    let mut chosen: Vec<_> = ranked.into_iter().take_while(fits).map(|(place, _)| place).collect();
+    let mut chosen: Vec<_> = ranked
+        .into_iter()
+        .take_while(fits)
+        .map(|(place, _)| place)
+        .collect();
     chosen.sort_unstable();
     join(&passages, &chosen)
 }
 
 /// Lines short enough that a few of them make an answer.
 pub fn sentences(text: &str) -> Vec<String> {
-    text.unicode_sentences().map(|sentence| sentence.trim().to_owned()).collect()
+    text.unicode_sentences()
+        .map(|sentence| sentence.trim().to_owned())
+        .collect()
 }
 
 fn split(lines: &[String]) -> Vec<Passage<'_>> {
@@ -61,7 +85,10 @@ fn split(lines: &[String]) -> Vec<Passage<'_>> {
             heading = Some(&**line);
         }
         if is_heading || size >= PASSAGE_BYTES {
-            passages.push(Passage { heading, lines: Vec::new() });
+            passages.push(Passage {
+                heading,
+                lines: Vec::new(),
+            });
             size = 0;
         }
         if let Some(passage) = passages.last_mut().filter(|_| !is_heading) {
@@ -77,7 +104,11 @@ fn join(passages: &[Passage<'_>], chosen: &[usize]) -> Vec<String> {
     for &place in chosen {
         let passage = &passages[place];
         lines.extend(last.filter(|last| last + 1 != place).map(|_| "…"));
-        lines.extend(passage.heading.filter(|_| last.is_none_or(|last| passages[last].heading != passage.heading)));
+        lines.extend(
+            passage
+                .heading
+                .filter(|_| last.is_none_or(|last| passages[last].heading != passage.heading)),
+        );
         lines.extend(&passage.lines);
         last = Some(place);
     }
@@ -91,9 +122,15 @@ impl Passage<'_> {
 
     /// How often it has each term, and how many terms it has.
     fn count(&self, wanted: &[String], stemmer: &Stemmer) -> (Vec<f64>, f64) {
-        let terms: Vec<_> = self.all_lines().flat_map(|line| terms(line, stemmer)).collect();
+        let terms: Vec<_> = self
+            .all_lines()
+            .flat_map(|line| terms(line, stemmer))
+            .collect();
         (
-            wanted.iter().map(|term| terms.iter().filter(|other| *other == term).count() as f64).collect(),
+            wanted
+                .iter()
+                .map(|term| terms.iter().filter(|other| *other == term).count() as f64)
+                .collect(),
             terms.len() as f64,
         )
     }
@@ -101,35 +138,70 @@ impl Passage<'_> {
 
 fn wanted_terms(question: &str, stemmer: &Stemmer) -> Vec<String> {
     let mut seen: HashSet<_> = terms(QUESTION_WORDS, stemmer).into_iter().collect();
-    let telling: Vec<_> = terms(question, stemmer).into_iter().filter(|term| seen.insert(term.clone())).collect();
-    if telling.is_empty() { terms(question, stemmer) } else { telling }
+    let telling: Vec<_> = terms(question, stemmer)
+        .into_iter()
+        .filter(|term| seen.insert(term.clone()))
+        .collect();
+    if telling.is_empty() {
+        terms(question, stemmer)
+    } else {
+        telling
+    }
 }
 
 /// Stems, and pairs of characters for the scripts in which words do not stand apart or take endings.
 fn terms(text: &str, stemmer: &Stemmer) -> Vec<String> {
     let is_dense = |character: &char| matches!(character, '\u{e00}'..='\u{e7f}' | '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}');
-    let characters: Vec<_> =
-        text.to_lowercase().chars().map(|character| if "_.:".contains(character) { ' ' } else { character }).collect();
+    let characters: Vec<_> = text
+        .to_lowercase()
+        .chars()
+        .map(|character| {
+            if "_.:".contains(character) {
+                ' '
+            } else {
+                character
+            }
+        })
+        .collect();
     let of_run = |run: &[char]| -> Vec<String> {
         if is_dense(&run[0]) {
-            return run.windows(run.len().min(2)).map(String::from_iter).collect();
+            return run
+                .windows(run.len().min(2))
+                .map(String::from_iter)
+                .collect();
         }
-        String::from_iter(run).unicode_words().map(|word| stemmer.stem(word).into_owned()).collect()
+        String::from_iter(run)
+            .unicode_words()
+            .map(|word| stemmer.stem(word).into_owned())
+            .collect()
     };
-    characters.chunk_by(|one, next| is_dense(one) == is_dense(next)).flat_map(of_run).collect()
+    characters
+        .chunk_by(|one, next| is_dense(one) == is_dense(next))
+        .flat_map(of_run)
+        .collect()
 }
 
 #[cfg(test)]
 mod tests {
     fn best(question: &str) -> Vec<String> {
         let page = "# Otters|What otters are is the question.|## Food|They eat fish and crabs.|## Sleep|Sea otters float while sleeping.|## 巣|カワウソは川岸に巣穴を掘ります。";
-        super::best(&page.split('|').map(String::from).collect::<Vec<_>>(), question, 60)
+        super::best(
+            &page.split('|').map(String::from).collect::<Vec<_>>(),
+            question,
+            60,
+        )
     }
 
     #[test]
     fn the_answering_passage_comes_with_its_heading() {
-        assert_eq!(best("How do otters sleep?"), ["## Sleep", "Sea otters float while sleeping."]);
-        assert_eq!(best("巣穴はどこ？"), ["## 巣", "カワウソは川岸に巣穴を掘ります。"]);
+        assert_eq!(
+            best("How do otters sleep?"),
+            ["## Sleep", "Sea otters float while sleeping."]
+        );
+        assert_eq!(
+            best("巣穴はどこ？"),
+            ["## 巣", "カワウソは川岸に巣穴を掘ります。"]
+        );
     }
 
     #[test]

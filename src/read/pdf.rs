@@ -24,13 +24,17 @@ static AT_ONCE: Semaphore = Semaphore::const_new(2);
 pub enum Error {
     #[error("The PDF is locked with a password, so it cannot be read.")]
     Locked,
-    #[error("The PDF's {0} pages hold no text; it is probably scanned. Errand does not read text in pictures.")]
+    #[error(
+        "The PDF's {0} pages hold no text; it is probably scanned. Errand does not read text in pictures."
+    )]
     Scanned(usize),
     #[error("The PDF is damaged, and could not be read: {0}.")]
     Damaged(String),
     #[error("The PDF was not read: it took too much time or memory, or holds over 20 MB of text.")]
     TooCostly,
-    #[error("The PDF was not read, since Errand could not run its parser: {0}. Restarting Errand may help.")]
+    #[error(
+        "The PDF was not read, since Errand could not run its parser: {0}. Restarting Errand may help."
+    )]
     NoParser(String),
 }
 
@@ -56,7 +60,12 @@ pub(super) async fn read(bytes: Vec<u8>, file: Document) -> Result<Document, Err
             .stderr(Stdio::null())
             .kill_on_drop(true)
             .spawn()?;
-        child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?.write_all(&bytes).await?;
+        child
+            .stdin
+            .take()
+            .ok_or(io::ErrorKind::BrokenPipe)?
+            .write_all(&bytes)
+            .await?;
         child.wait_with_output().await
     };
     let output = tokio::time::timeout(DEADLINE, parsing)
@@ -65,15 +74,22 @@ pub(super) async fn read(bytes: Vec<u8>, file: Document) -> Result<Document, Err
         .map_err(|cause| Error::NoParser(cause.to_string()))?;
     let parsed = serde_json::from_slice::<Result<Parsed, Error>>(&output.stdout)
         .map_err(|_| Error::Damaged("its parser crashed or ran out of memory".into()))??;
-    let date = parsed
-        .created
-        .and_then(|date| jiff::civil::Date::strptime("%Y%m%d", date.trim_start_matches("D:").get(..8)?).ok());
+    let date = parsed.created.and_then(|date| {
+        jiff::civil::Date::strptime("%Y%m%d", date.trim_start_matches("D:").get(..8)?).ok()
+    });
     Ok(Document {
-        title: parsed.title.filter(|title| !title.trim().is_empty()).unwrap_or(file.title),
+        title: parsed
+            .title
+            .filter(|title| !title.trim().is_empty())
+            .unwrap_or(file.title),
         date: date.map(|date| date.to_string()),
         content: parsed.text,
-        remark: (parsed.pages_without_text > 0)
-            .then(|| format!("Pages without text, which may be blank or scanned: {}.", parsed.pages_without_text)),
+        remark: (parsed.pages_without_text > 0).then(|| {
+            format!(
+                "Pages without text, which may be blank or scanned: {}.",
+                parsed.pages_without_text
+            )
+        }),
         ..file
     })
 }
@@ -88,17 +104,28 @@ pub fn serve() -> io::Result<()> {
     });
     let mut bytes = Vec::new();
     io::stdin().read_to_end(&mut bytes)?;
-    Ok(serde_json::to_writer(io::BufWriter::new(io::stdout().lock()), &parse(bytes))?)
+    Ok(serde_json::to_writer(
+        io::BufWriter::new(io::stdout().lock()),
+        &parse(bytes),
+    )?)
 }
 
 fn parse(bytes: Vec<u8>) -> Result<Parsed, Error> {
     let failed = |cause: pdfboss_core::Error| {
-        if matches!(cause, pdfboss_core::Error::Encrypted) { Error::Locked } else { Error::Damaged(cause.to_string()) }
+        if matches!(cause, pdfboss_core::Error::Encrypted) {
+            Error::Locked
+        } else {
+            Error::Damaged(cause.to_string())
+        }
     };
     let document = pdfboss_core::Document::load(bytes).map_err(failed)?;
     let (facts, pages) = (document.metadata(), document.page_count());
-    let mut parsed =
-        Parsed { title: facts.title, created: facts.creation_date, text: String::new(), pages_without_text: 0 };
+    let mut parsed = Parsed {
+        title: facts.title,
+        created: facts.creation_date,
+        text: String::new(),
+        pages_without_text: 0,
+    };
     for index in 0..pages {
         let text = document
             .page(index)
@@ -110,5 +137,9 @@ fn parse(bytes: Vec<u8>) -> Result<Parsed, Error> {
             return Err(Error::TooCostly);
         }
     }
-    if parsed.pages_without_text == pages { Err(Error::Scanned(pages)) } else { Ok(parsed) }
+    if parsed.pages_without_text == pages {
+        Err(Error::Scanned(pages))
+    } else {
+        Ok(parsed)
+    }
 }

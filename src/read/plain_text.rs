@@ -32,7 +32,10 @@ const BLOCKS: [&str; 24] = [
 /// Pictures are not part of it, and so neither are their captions.
 pub fn of(selection: &Selection<'_>) -> String {
     let mut text = String::new();
-    selection.nodes().iter().for_each(|node| write(node, &mut text, false));
+    selection
+        .nodes()
+        .iter()
+        .for_each(|node| write(node, &mut text, false));
     text.trim().into()
 }
 
@@ -55,10 +58,14 @@ fn write(node: &NodeRef<'_>, text: &mut String, is_preformatted: bool) {
     let Some(name) = node.node_name() else {
         node.query(|node| match &node.data {
             NodeData::Text { contents } if is_preformatted => text.push_str(contents),
-            NodeData::Text { contents } => contents.chars().for_each(|character| match character.is_whitespace() {
-                true if text.ends_with([' ', '\n', '\t']) => {}
-                is_space => text.push(if is_space { ' ' } else { character }),
-            }),
+            NodeData::Text { contents } => {
+                contents
+                    .chars()
+                    .for_each(|character| match character.is_whitespace() {
+                        true if text.ends_with([' ', '\n', '\t']) => {}
+                        is_space => text.push(if is_space { ' ' } else { character }),
+                    })
+            }
             _ => {}
         });
         return;
@@ -72,7 +79,8 @@ fn write(node: &NodeRef<'_>, text: &mut String, is_preformatted: bool) {
     if !ending.is_empty() {
         end_line(text, ending);
     }
-    node.children_it(false).for_each(|child| write(&child, text, is_preformatted || &*name == "pre"));
+    node.children_it(false)
+        .for_each(|child| write(&child, text, is_preformatted || &*name == "pre"));
     match &*name {
         "td" | "th" => text.push('\t'),
         _ if !ending.is_empty() => end_line(text, ending),

@@ -29,7 +29,10 @@ impl Provider for Brave {
         Box::pin(async {
             let (query, words) = (job.query, job.query.with_operators());
             if words.chars().count() > 400 || words.split(' ').count() > 50 {
-                return Err(Failure::new("takes at most 400 characters and 50 words", Duration::ZERO));
+                return Err(Failure::new(
+                    "takes at most 400 characters and 50 words",
+                    Duration::ZERO,
+                ));
             }
             let mut fields = vec![
                 ("q", words),
@@ -47,10 +50,18 @@ impl Provider for Brave {
                 job.applied.push("dates");
             }
             if let [language] = &query.languages[..] {
-                let own = [("ja", "jp"), ("zh", "zh-hans"), ("pt", "pt-br"), ("no", "nb")]
-                    .into_iter()
-                    .find(|(usual, _)| usual == language);
-                fields.push(("search_lang", own.map_or(&**language, |(_, own)| own).into()));
+                let own = [
+                    ("ja", "jp"),
+                    ("zh", "zh-hans"),
+                    ("pt", "pt-br"),
+                    ("no", "nb"),
+                ]
+                .into_iter()
+                .find(|(usual, _)| usual == language);
+                fields.push((
+                    "search_lang",
+                    own.map_or(&**language, |(_, own)| own).into(),
+                ));
                 job.applied.push("languages");
             }
             // Each page is paid for, so filters that drop hits get only a little more.
@@ -61,11 +72,18 @@ impl Provider for Brave {
                     url: text(&row["url"]),
                     date: row["page_age"].as_str().map(String::from),
                     snippet: text(&row["description"]),
-                    answer: Some(rows(&row["extra_snippets"]).map(text).collect::<Vec<_>>().join(" … ")),
+                    answer: Some(
+                        rows(&row["extra_snippets"])
+                            .map(text)
+                            .collect::<Vec<_>>()
+                            .join(" … "),
+                    ),
                     language: text(&row["language"]),
                     ..Hit::default()
                 };
-                if !job.hits.add(rows(&response.json["web"]["results"]).map(hit))
+                if !job
+                    .hits
+                    .add(rows(&response.json["web"]["results"]).map(hit))
                     || job.hits.is_full()
                     || response.json["query"]["more_results_available"] != true
                 {
@@ -80,25 +98,45 @@ impl Provider for Brave {
     }
 }
 
-async fn get_page(job: &mut Job<'_>, fields: &[(&str, String)], page: usize) -> Result<Response, Failure> {
+async fn get_page(
+    job: &mut Job<'_>,
+    fields: &[(&str, String)],
+    page: usize,
+) -> Result<Response, Failure> {
     let mut retries = 2;
     loop {
-        let request = job.client.get(job.url("/res/v1/web/search")).query(fields).query(&[("offset", page)]);
+        let request = job
+            .client
+            .get(job.url("/res/v1/web/search"))
+            .query(fields)
+            .query(&[("offset", page)]);
         let response = Response::to(
-            request.header("x-subscription-token", job.key.unwrap_or_default()).header("accept", "application/json"),
+            request
+                .header("x-subscription-token", job.key.unwrap_or_default())
+                .header("accept", "application/json"),
         )
         .await?;
-        let monthly = limit(&response, "remaining", 1).zip(limit(&response, "limit", 1)).filter(|(_, of)| *of > 0.);
-        job.allowance = monthly.map(|(left, of)| Allowance { left, of: Some(of) }).or(job.allowance);
+        let monthly = limit(&response, "remaining", 1)
+            .zip(limit(&response, "limit", 1))
+            .filter(|(_, of)| *of > 0.);
+        job.allowance = monthly
+            .map(|(left, of)| Allowance { left, of: Some(of) })
+            .or(job.allowance);
         let error = &response.json["error"];
         match (response.status, error["code"].as_str().unwrap_or_default()) {
             (200, _) if response.json.is_object() => return Ok(response),
             (200, _) => return Err(Failure::unreadable()),
             (_, "RATE_LIMITED") if retries > 0 => retries -= 1,
-            (_, "SUBSCRIPTION_TOKEN_INVALID") => return Err(Failure::new("refused its key (HTTP 422)", WHILE)),
+            (_, "SUBSCRIPTION_TOKEN_INVALID") => {
+                return Err(Failure::new("refused its key (HTTP 422)", WHILE));
+            }
             (_, "QUOTA_LIMITED") => {
-                let reset = limit(&response, "reset", 1).and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-                return Err(Failure::new("has used its allowance (HTTP 429)", reset.unwrap_or(HOUR)));
+                let reset = limit(&response, "reset", 1)
+                    .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+                return Err(Failure::new(
+                    "has used its allowance (HTTP 429)",
+                    reset.unwrap_or(HOUR),
+                ));
             }
             _ => return Err(response.failure(&error["detail"])),
         }
@@ -108,5 +146,10 @@ async fn get_page(job: &mut Job<'_>, fields: &[(&str, String)], page: usize) -> 
 
 /// Each header has a number for this second, then one for this month.
 fn limit(response: &Response, name: &str, place: usize) -> Option<f64> {
-    http::header(&response.headers, &format!("x-ratelimit-{name}")).split(',').nth(place)?.trim().parse().ok()
+    http::header(&response.headers, &format!("x-ratelimit-{name}"))
+        .split(',')
+        .nth(place)?
+        .trim()
+        .parse()
+        .ok()
 }

@@ -54,7 +54,8 @@ pub struct SearchFailed(pub Vec<String>);
 
 impl PartialEq for ProviderConfig {
     fn eq(&self, other: &Self) -> bool {
-        (self.name(), &self.address, &self.key, &self.model) == (other.name(), &other.address, &other.key, &other.model)
+        (self.name(), &self.address, &self.key, &self.model)
+            == (other.name(), &other.address, &other.key, &other.model)
     }
 }
 
@@ -72,11 +73,24 @@ impl ProviderConfig {
     }
 
     pub(super) fn job<'a>(&'a self, query: &'a Query) -> Result<Job<'a>, Failure> {
-        self.lacks().map_or(Ok(()), |lack| Err(Failure::new(format!("needs {lack}"), Duration::ZERO)))?;
-        let address = if self.address.is_empty() { self.provider.facts().address } else { &self.address };
-        let base =
-            address::parse(address).map_err(|_| Failure::new("has an address that is not valid", Duration::ZERO))?;
-        let client = http::client_for_service(&base, if query.answers { 2 * self.timeout } else { self.timeout })?;
+        self.lacks().map_or(Ok(()), |lack| {
+            Err(Failure::new(format!("needs {lack}"), Duration::ZERO))
+        })?;
+        let address = if self.address.is_empty() {
+            self.provider.facts().address
+        } else {
+            &self.address
+        };
+        let base = address::parse(address)
+            .map_err(|_| Failure::new("has an address that is not valid", Duration::ZERO))?;
+        let client = http::client_for_service(
+            &base,
+            if query.answers {
+                2 * self.timeout
+            } else {
+                self.timeout
+            },
+        )?;
         Ok(Job {
             query,
             client,
@@ -91,16 +105,28 @@ impl ProviderConfig {
 }
 
 impl Chain {
-    pub async fn search(&self, setups: &[ProviderConfig], query: &Query) -> Result<SearchResults, SearchFailed> {
+    pub async fn search(
+        &self,
+        setups: &[ProviderConfig],
+        query: &Query,
+    ) -> Result<SearchResults, SearchFailed> {
         let mut causes = Vec::new();
         for setup in setups {
             let health = self.health(setup);
-            let outcome = match (health.rests_until.filter(|until| *until > Instant::now()), health.last_error) {
+            let outcome = match (
+                health.rests_until.filter(|until| *until > Instant::now()),
+                health.last_error,
+            ) {
                 (Some(_), Some((cause, _))) => Err(format!("{cause}, and is resting")),
                 _ => self.try_one(setup, query).await,
             };
             match outcome {
-                Ok(answer) => return Ok(SearchResults { notes: [causes, answer.notes].concat(), ..answer }),
+                Ok(answer) => {
+                    return Ok(SearchResults {
+                        notes: [causes, answer.notes].concat(),
+                        ..answer
+                    });
+                }
                 Err(cause) => causes.push(format!("{} {cause}.", setup.provider.facts().label)),
             }
         }
@@ -108,18 +134,30 @@ impl Chain {
     }
 
     /// Asks it even while it rests. The error follows its name.
-    pub async fn try_one(&self, setup: &ProviderConfig, query: &Query) -> Result<SearchResults, String> {
+    pub async fn try_one(
+        &self,
+        setup: &ProviderConfig,
+        query: &Query,
+    ) -> Result<SearchResults, String> {
         let mut job = setup.job(query).map_err(|failure| failure.cause)?;
         let failure = setup.provider.search(&mut job).await.err();
         // Services quote a key that they refuse.
         let failure = failure.map(|failure| Failure {
-            cause: setup.key.iter().fold(failure.cause, |cause, key| cause.replace(key, MASK)),
+            cause: setup
+                .key
+                .iter()
+                .fold(failure.cause, |cause, key| cause.replace(key, MASK)),
             ..failure
         });
         let before = self.health(setup);
         let health = Health {
-            last_error: failure.as_ref().map(|failure| (failure.cause.clone(), Instant::now())).or(before.last_error),
-            rests_until: failure.as_ref().map(|failure| Instant::now() + failure.rest),
+            last_error: failure
+                .as_ref()
+                .map(|failure| (failure.cause.clone(), Instant::now()))
+                .or(before.last_error),
+            rests_until: failure
+                .as_ref()
+                .map(|failure| Instant::now() + failure.rest),
             allowance: job.allowance.or(before.allowance),
         };
         self.remember(setup, health);
@@ -127,24 +165,38 @@ impl Chain {
         let (label, results) = (setup.provider.facts().label, &job.hits.kept);
         let cut_short = match failure {
             Some(failure) if results.is_empty() => return Err(failure.cause),
-            failure => failure.map(|failure| format!("There may be more, but {label} then {}.", failure.cause)),
+            failure => failure
+                .map(|failure| format!("There may be more, but {label} then {}.", failure.cause)),
         };
         let unchecked = [
-            ("dates", query.has_dates() && results.iter().any(|hit| hit.date.is_none())),
-            ("languages", !query.languages.is_empty() && results.iter().any(|hit| hit.language.is_empty())),
+            (
+                "dates",
+                query.has_dates() && results.iter().any(|hit| hit.date.is_none()),
+            ),
+            (
+                "languages",
+                !query.languages.is_empty() && results.iter().any(|hit| hit.language.is_empty()),
+            ),
             ("category", query.category.is_some()),
         ];
-        let unkept =
-            unchecked.into_iter().filter(|(filter, is_unchecked)| *is_unchecked && !job.applied.contains(filter));
+        let unkept = unchecked
+            .into_iter()
+            .filter(|(filter, is_unchecked)| *is_unchecked && !job.applied.contains(filter));
         let dropped = Some(job.hits.filtered_out())
             .filter(|count| *count > 0)
             .map(|count| format!("Results that did not fit the filters were left out: {count}."));
         let notes = cut_short
             .into_iter()
-            .chain(unkept.map(|(filter, _)| format!("The filter on {filter} was not kept: {label} cannot apply it.")))
+            .chain(unkept.map(|(filter, _)| {
+                format!("The filter on {filter} was not kept: {label} cannot apply it.")
+            }))
             .chain(dropped)
             .collect();
-        Ok(SearchResults { provider: label, notes, results: job.hits.kept })
+        Ok(SearchResults {
+            provider: label,
+            notes,
+            results: job.hits.kept,
+        })
     }
 
     fn remember(&self, setup: &ProviderConfig, health: Health) {
@@ -156,6 +208,11 @@ impl Chain {
 
     /// A new key or address starts afresh.
     pub fn health(&self, setup: &ProviderConfig) -> Health {
-        self.0.lock().iter().find(|(known, _)| known == setup).map(|(_, health)| health.clone()).unwrap_or_default()
+        self.0
+            .lock()
+            .iter()
+            .find(|(known, _)| known == setup)
+            .map(|(_, health)| health.clone())
+            .unwrap_or_default()
     }
 }

@@ -30,10 +30,17 @@ impl Provider for DuckDuckGo {
 
     fn search<'a>(&'a self, job: &'a mut Job<'_>) -> BoxFuture<'a, Result<(), Failure>> {
         Box::pin(async {
-            let (words, span) =
-                (job.query.with_operators(), job.query.recent_span().map_or("", |span| ["d", "w", "m", "y"][span]));
+            let (words, span) = (
+                job.query.with_operators(),
+                job.query
+                    .recent_span()
+                    .map_or("", |span| ["d", "w", "m", "y"][span]),
+            );
             if words.chars().count() >= 500 {
-                return Err(Failure::new("takes fewer than 500 characters", Duration::ZERO));
+                return Err(Failure::new(
+                    "takes fewer than 500 characters",
+                    Duration::ZERO,
+                ));
             }
             let mut form: Form = [("q", &*words), ("b", ""), ("kl", "wt-wt"), ("df", span)]
                 .map(|(name, value)| (name.into(), value.into()))
@@ -42,7 +49,10 @@ impl Provider for DuckDuckGo {
             url.set_path(&format!("{}/", url.path()));
             for _ in 0..MOST_PAGES {
                 let response = Response::to(
-                    job.client.post(url.clone()).header("referer", "https://html.duckduckgo.com/").form(&form),
+                    job.client
+                        .post(url.clone())
+                        .header("referer", "https://html.duckduckgo.com/")
+                        .form(&form),
                 )
                 .await?;
                 let (hits, next) = read(&response, &url)?;
@@ -59,15 +69,25 @@ impl Provider for DuckDuckGo {
 /// A page's hits, and the form that asks for the next page.
 fn read(response: &Response, url: &Url) -> Result<(Vec<Hit>, Form), Failure> {
     let page = Document::from(&*response.text);
-    if [202, 403].contains(&response.status) || page.select("#challenge-form, .anomaly-modal__modal").exists() {
-        return Err(Failure::new("asked for a bot check, which Errand does not solve", AFTER_A_CHECK));
+    if [202, 403].contains(&response.status)
+        || page
+            .select("#challenge-form, .anomaly-modal__modal")
+            .exists()
+    {
+        return Err(Failure::new(
+            "asked for a bot check, which Errand does not solve",
+            AFTER_A_CHECK,
+        ));
     }
     if response.status != 200 {
         return Err(response.failure(&serde_json::Value::Null));
     }
     let hit = |result: Selection<'_>| {
         let link = result.select_single("a.result__a");
-        let wrapped = url.join(&link.attr("href")?).ok().filter(|target| target.path() != "/y.js")?;
+        let wrapped = url
+            .join(&link.attr("href")?)
+            .ok()
+            .filter(|target| target.path() != "/y.js")?;
         let target = wrapped
             .query_pairs()
             .find(|(name, _)| name == "uddg")
@@ -79,16 +99,27 @@ fn read(response: &Response, url: &Url) -> Result<(Vec<Hit>, Form), Failure> {
             ..Hit::default()
         })
     };
-    let hits: Vec<_> = page.select(".result:not(.result--ad)").iter().filter_map(hit).collect();
+    let hits: Vec<_> = page
+        .select(".result:not(.result--ad)")
+        .iter()
+        .filter_map(hit)
+        .collect();
     if hits.is_empty() && !page.select(".result--no-result, .no-results").exists() {
         return Err(Failure::unreadable());
     }
-    let fields = page.select_single("form:has(input[type=submit][value=Next])").select("input[type=hidden]");
+    let fields = page
+        .select_single("form:has(input[type=submit][value=Next])")
+        .select("input[type=hidden]");
     Ok((
         hits,
         fields
             .iter()
-            .filter_map(|field| Some((field.attr("name")?.into(), field.attr("value").unwrap_or_default().into())))
+            .filter_map(|field| {
+                Some((
+                    field.attr("name")?.into(),
+                    field.attr("value").unwrap_or_default().into(),
+                ))
+            })
             .collect(),
     ))
 }

@@ -36,7 +36,11 @@ pub struct Hits<'a> {
 
 impl<'a> Hits<'a> {
     pub fn new(query: &'a Query) -> Self {
-        Self { query, seen: Vec::new(), kept: Vec::new() }
+        Self {
+            query,
+            seen: Vec::new(),
+            kept: Vec::new(),
+        }
     }
 
     pub fn is_full(&self) -> bool {
@@ -51,7 +55,9 @@ impl<'a> Hits<'a> {
     pub fn add(&mut self, hits: impl IntoIterator<Item = Hit>) -> bool {
         let before = self.seen.len();
         for hit in hits {
-            let Some(url) = Url::parse(&hit.url).ok().filter(|url| is_web(url) && hit.url.len() <= LONGEST_ADDRESS)
+            let Some(url) = Url::parse(&hit.url)
+                .ok()
+                .filter(|url| is_web(url) && hit.url.len() <= LONGEST_ADDRESS)
             else {
                 continue;
             };
@@ -69,18 +75,28 @@ impl<'a> Hits<'a> {
                     .filter(|title| !title.is_empty())
                     .unwrap_or_else(|| url.host_str().unwrap_or_default().into()),
                 url: url.to_string(),
-                date: hit.date.and_then(|date| date.get(..10)?.parse::<Date>().ok()).map(|date| date.to_string()),
+                date: hit
+                    .date
+                    .and_then(|date| date.get(..10)?.parse::<Date>().ok())
+                    .map(|date| date.to_string()),
                 kind: if is_pdf {
                     "pdf".into()
                 } else {
-                    Some(tidy(&hit.kind, 30)).filter(|kind| !kind.is_empty()).unwrap_or_else(|| "page".into())
+                    Some(tidy(&hit.kind, 30))
+                        .filter(|kind| !kind.is_empty())
+                        .unwrap_or_else(|| "page".into())
                 },
                 snippet: tidy(&hit.snippet, LONGEST_TEXT),
                 answer: hit
                     .answer
                     .map(|answer| tidy(&answer, LONGEST_TEXT))
                     .filter(|answer| !answer.is_empty() && self.query.answers),
-                language: hit.language.get(..2).unwrap_or_default().to_lowercase().replace("jp", "ja"),
+                language: hit
+                    .language
+                    .get(..2)
+                    .unwrap_or_default()
+                    .to_lowercase()
+                    .replace("jp", "ja"),
             };
             self.kept.extend(self.passes(&hit, &url).then_some(hit));
         }
@@ -88,17 +104,25 @@ impl<'a> Hits<'a> {
     }
 
     fn passes(&self, hit: &Hit, url: &Url) -> bool {
-        let (query, date) = (self.query, hit.date.as_ref().and_then(|date| date.parse::<Date>().ok()));
-        let is_on =
-            |sites: &[Site]| url.host().is_some_and(|host| sites.iter().any(|site| site.covers(&host.to_owned())));
+        let (query, date) = (
+            self.query,
+            hit.date.as_ref().and_then(|date| date.parse::<Date>().ok()),
+        );
+        let is_on = |sites: &[Site]| {
+            url.host()
+                .is_some_and(|host| sites.iter().any(|site| site.covers(&host.to_owned())))
+        };
         (query.sites.is_empty() || is_on(&query.sites))
             && !is_on(&query.exclude_sites)
             && (!query.pdf_only || hit.kind == "pdf")
             && (!query.home_pages || url.path().trim_matches('/').len() <= "en-us".len())
             && date.is_none_or(|date| {
-                query.after.is_none_or(|after| date >= after) && query.before.is_none_or(|before| date <= before)
+                query.after.is_none_or(|after| date >= after)
+                    && query.before.is_none_or(|before| date <= before)
             })
-            && (query.languages.is_empty() || hit.language.is_empty() || query.languages.contains(&hit.language))
+            && (query.languages.is_empty()
+                || hit.language.is_empty()
+                || query.languages.contains(&hit.language))
     }
 }
 
@@ -107,9 +131,13 @@ fn tidy(text: &str, most: usize) -> String {
     let mut text: String = text.chars().take(4 * most).collect();
     if text.contains(['<', '&']) {
         for tag in ["b", "strong", "em", "i", "mark", "span"] {
-            text = text.replace(&format!("<{tag}>"), "").replace(&format!("</{tag}>"), "");
+            text = text
+                .replace(&format!("<{tag}>"), "")
+                .replace(&format!("</{tag}>"), "");
         }
-        text = dom_query::Document::fragment(text.replace('<', "&lt;")).text().into();
+        text = dom_query::Document::fragment(text.replace('<', "&lt;"))
+            .text()
+            .into();
     }
     shorten(&squeeze(&text), most)
 }
@@ -120,8 +148,12 @@ mod tests {
 
     #[test]
     fn hits_are_tidied_told_apart_and_held_to_the_filters() {
-        let query =
-            Query { count: 9, after: "2025-01-01".parse().ok(), languages: vec!["de".into()], ..Query::default() };
+        let query = Query {
+            count: 9,
+            after: "2025-01-01".parse().ok(),
+            languages: vec!["de".into()],
+            ..Query::default()
+        };
         let hit = |url: &str, date: &str, language: &str| Hit {
             url: url.into(),
             title: "<b>Vec<T></b> &amp;\nco".into(),
@@ -135,8 +167,21 @@ mod tests {
             hit("https://b.example/", "2024-12-31", "de"),
             hit("https://c.example/", "", "fr")
         ]));
-        assert!(!hits.add([hit("http://www.a.example/x.PDF#2", "", ""), hit("javascript:alert(1)", "", "")]));
-        let [Hit { title, kind, date, .. }] = &hits.kept[..] else { panic!("{:?}", hits.kept) };
-        assert_eq!((&**title, &**kind, date.as_deref()), ("Vec<T> & co", "pdf", Some("2025-04-02")));
+        assert!(!hits.add([
+            hit("http://www.a.example/x.PDF#2", "", ""),
+            hit("javascript:alert(1)", "", "")
+        ]));
+        let [
+            Hit {
+                title, kind, date, ..
+            },
+        ] = &hits.kept[..]
+        else {
+            panic!("{:?}", hits.kept)
+        };
+        assert_eq!(
+            (&**title, &**kind, date.as_deref()),
+            ("Vec<T> & co", "pdf", Some("2025-04-02"))
+        );
     }
 }

@@ -51,7 +51,10 @@ pub struct Wanted {
 impl Item {
     /// The still that YouTube has for its video.
     pub fn video_still(&self) -> Option<String> {
-        Some(format!("https://i.ytimg.com/vi/{}/mqdefault.jpg", video_id(&self.video.as_ref()?.0)?))
+        Some(format!(
+            "https://i.ytimg.com/vi/{}/mqdefault.jpg",
+            video_id(&self.video.as_ref()?.0)?
+        ))
     }
 }
 
@@ -66,25 +69,43 @@ impl Finder {
         let (pictures, note) = match address::parse(&wanted.services.wikipedia) {
             Ok(base) => {
                 self.0
-                    .pictures(&Access { base: &base, contact: &wanted.services.contact }, &wanted.names, &wanted.kind)
+                    .pictures(
+                        &Access {
+                            base: &base,
+                            contact: &wanted.services.contact,
+                        },
+                        &wanted.names,
+                        &wanted.kind,
+                    )
                     .await
             }
-            Err(cause) => (vec![None; wanted.names.len()], Some(format!("media.wikipedia: {cause}"))),
+            Err(cause) => (
+                vec![None; wanted.names.len()],
+                Some(format!("media.wikipedia: {cause}")),
+            ),
         };
-        let mut found = Found { items: Vec::new(), notes: note.into_iter().collect() };
+        let mut found = Found {
+            items: Vec::new(),
+            notes: note.into_iter().collect(),
+        };
         let mut search_failed = false;
         for (name, mut picture) in wanted.names.iter().zip(pictures) {
             let mut about = Vec::new();
             // Without a kind, a page with the name in its title may be about anything.
-            let searches =
-                [(picture.is_none() && !wanted.kind.is_empty(), None), (wanted.video, "youtube.com".parse().ok())];
+            let searches = [
+                (picture.is_none() && !wanted.kind.is_empty(), None),
+                (wanted.video, "youtube.com".parse().ok()),
+            ];
             for (is_needed, site) in searches {
-                let trailer =
-                    if site.is_some() && ["game", "film", "movie"].iter().any(|kind| wanted.kind.contains(kind)) {
-                        "trailer"
-                    } else {
-                        ""
-                    };
+                let trailer = if site.is_some()
+                    && ["game", "film", "movie"]
+                        .iter()
+                        .any(|kind| wanted.kind.contains(kind))
+                {
+                    "trailer"
+                } else {
+                    ""
+                };
                 let query = Query {
                     words: format!("{name} {} {trailer}", wanted.kind),
                     count: CANDIDATES,
@@ -92,7 +113,10 @@ impl Finder {
                     ..Query::default()
                 };
                 let answer = if is_needed {
-                    chain.search(&wanted.providers, &query).await.map(|answer| answer.results)
+                    chain
+                        .search(&wanted.providers, &query)
+                        .await
+                        .map(|answer| answer.results)
                 } else {
                     Ok(Vec::new())
                 };
@@ -101,12 +125,18 @@ impl Finder {
             }
             let is_of_kind = |text: &str| {
                 Plain::new(text).words().any(|word| {
-                    wanted.kind.split(' ').any(|kind| word.trim_end_matches('s') == kind.trim_end_matches('s'))
+                    wanted
+                        .kind
+                        .split(' ')
+                        .any(|kind| word.trim_end_matches('s') == kind.trim_end_matches('s'))
                 })
             };
             let pages: Vec<_> = about[0]
                 .iter()
-                .filter(|hit| is_about(&hit.title, name) && is_of_kind(&format!("{} {}", hit.title, hit.snippet)))
+                .filter(|hit| {
+                    is_about(&hit.title, name)
+                        && is_of_kind(&format!("{} {}", hit.title, hit.snippet))
+                })
                 .take(2)
                 .collect();
             for page in pages {
@@ -114,10 +144,16 @@ impl Finder {
                     picture = shared_picture(url)
                         .await
                         .filter(is_a_real_picture)
-                        .map(|address| Picture { address: address.into(), page: page.url.clone() });
+                        .map(|address| Picture {
+                            address: address.into(),
+                            page: page.url.clone(),
+                        });
                 }
             }
-            let ids: Vec<_> = about[1].iter().filter_map(|hit| video_id(&hit.url)).collect();
+            let ids: Vec<_> = about[1]
+                .iter()
+                .filter_map(|hit| video_id(&hit.url))
+                .collect();
             found.items.push(Item {
                 name: name.clone(),
                 picture,
@@ -125,9 +161,18 @@ impl Finder {
             });
         }
         // One picture for different things is a site's default.
-        let all: Vec<_> = found.items.iter().filter_map(|item| Some(item.picture.as_ref()?.address.clone())).collect();
+        let all: Vec<_> = found
+            .items
+            .iter()
+            .filter_map(|item| Some(item.picture.as_ref()?.address.clone()))
+            .collect();
         found.items.iter_mut().for_each(|item| {
-            drop(item.picture.take_if(|picture| all.iter().filter(|other| **other == picture.address).count() > 1))
+            drop(item.picture.take_if(|picture| {
+                all.iter()
+                    .filter(|other| **other == picture.address)
+                    .count()
+                    > 1
+            }))
         });
         found
             .notes
@@ -141,31 +186,56 @@ impl Finder {
 /// Whether a title has the name, and not as the start of a sequel's.
 fn is_about(title: &str, name: &str) -> bool {
     let (title, name) = (Plain::new(title), Plain::new(name));
-    let (title, name): (Vec<_>, Vec<_>) = (title.words().chain([""]).collect(), name.words().collect());
-    let is_a_sequel = |next: &str| next.parse::<u8>().is_ok() || ["ii", "iii", "iv", "v", "vi", "part"].contains(&next);
-    title.windows(name.len() + 1).any(|words| words[..name.len()] == name && !is_a_sequel(words[name.len()]))
+    let (title, name): (Vec<_>, Vec<_>) =
+        (title.words().chain([""]).collect(), name.words().collect());
+    let is_a_sequel = |next: &str| {
+        next.parse::<u8>().is_ok() || ["ii", "iii", "iv", "v", "vi", "part"].contains(&next)
+    };
+    title
+        .windows(name.len() + 1)
+        .any(|words| words[..name.len()] == name && !is_a_sequel(words[name.len()]))
 }
 
 fn is_a_real_picture(address: &Url) -> bool {
-    let file = address.path().rsplit('/').next().unwrap_or_default().to_lowercase();
+    let file = address
+        .path()
+        .rsplit('/')
+        .next()
+        .unwrap_or_default()
+        .to_lowercase();
     address::is_web(address)
-        && !["logo", "default", "placeholder", "favicon", ".svg", ".ico"].iter().any(|word| file.contains(word))
+        && !["logo", "default", "placeholder", "favicon", ".svg", ".ico"]
+            .iter()
+            .any(|word| file.contains(word))
 }
 
 fn video_id(address: &str) -> Option<String> {
     let url = Url::parse(address).ok()?;
     let in_path = || {
-        ["/shorts/", "/embed/", "/live/"].into_iter().find_map(|start| url.path().strip_prefix(start)).map(String::from)
+        ["/shorts/", "/embed/", "/live/"]
+            .into_iter()
+            .find_map(|start| url.path().strip_prefix(start))
+            .map(String::from)
     };
-    let id = url.query_pairs().find(|(name, _)| name == "v").map(|(_, id)| id.into()).or_else(in_path)?;
-    (id.len() == 11 && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))).then_some(id)
+    let id = url
+        .query_pairs()
+        .find(|(name, _)| name == "v")
+        .map(|(_, id)| id.into())
+        .or_else(in_path)?;
+    (id.len() == 11
+        && id
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte)))
+    .then_some(id)
 }
 
 /// The first video that YouTube says exists, and whose own title has the name.
 async fn confirm_video(youtube: &str, ids: &[String], name: &str) -> Option<(String, String)> {
     for id in ids {
-        let (service, watch) =
-            (address::parse(youtube).ok()?.join("/oembed").ok()?, format!("https://www.youtube.com/watch?v={id}"));
+        let (service, watch) = (
+            address::parse(youtube).ok()?.join("/oembed").ok()?,
+            format!("https://www.youtube.com/watch?v={id}"),
+        );
         let request = http::client_for_service(&service, VIDEO_DEADLINE)
             .ok()?
             .get(service)

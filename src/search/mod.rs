@@ -21,11 +21,19 @@ pub use provider::{Allowance, Facts, Provider};
 pub use query::{MOST_RESULTS, Query};
 
 /// In the default order.
-pub static PROVIDERS: [&dyn Provider; 6] =
-    [&naget::Naget, &searxng::Searxng, &brave::Brave, &exa::Exa, &openai::OpenAi, &duckduckgo::DuckDuckGo];
+pub static PROVIDERS: [&dyn Provider; 6] = [
+    &naget::Naget,
+    &searxng::Searxng,
+    &brave::Brave,
+    &exa::Exa,
+    &openai::OpenAi,
+    &duckduckgo::DuckDuckGo,
+];
 
 pub fn provider(name: &str) -> Option<&'static dyn Provider> {
     PROVIDERS.iter().copied().find(|provider| {
-        [provider.facts().name, provider.facts().label].iter().any(|known| known.eq_ignore_ascii_case(name.trim()))
+        [provider.facts().name, provider.facts().label]
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(name.trim()))
     })
 }

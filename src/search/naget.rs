@@ -34,19 +34,28 @@ impl Provider for Naget {
             let answer = post(job, "/v1/web-index/search", &only_given(body)).await?;
             answer["data"].as_array().ok_or_else(Failure::unreadable)?;
             job.applied = vec!["dates", "languages", "category"];
-            job.hits.add(rows(&answer["data"]).map(|row| Hit {
-                title: text(&row["title"]),
-                url: text(&row["url"]),
-                // The day that a page was crawled says nothing of its age.
-                date: row["date"].as_str().filter(|_| row["date_source"] != "crawled").map(String::from),
-                kind: if row["file_type"] == "pdf" {
-                    "pdf".into()
-                } else {
-                    text(&row["category"]).rsplit('/').next().unwrap_or_default().into()
-                },
-                snippet: text(&row["snippet"]),
-                answer: Some(text(&row["filtered_snippet"])),
-                language: text(&row["language"]),
+            job.hits.add(rows(&answer["data"]).map(|row| {
+                Hit {
+                    title: text(&row["title"]),
+                    url: text(&row["url"]),
+                    // The day that a page was crawled says nothing of its age.
+                    date: row["date"]
+                        .as_str()
+                        .filter(|_| row["date_source"] != "crawled")
+                        .map(String::from),
+                    kind: if row["file_type"] == "pdf" {
+                        "pdf".into()
+                    } else {
+                        text(&row["category"])
+                            .rsplit('/')
+                            .next()
+                            .unwrap_or_default()
+                            .into()
+                    },
+                    snippet: text(&row["snippet"]),
+                    answer: Some(text(&row["filtered_snippet"])),
+                    language: text(&row["language"]),
+                }
             }));
             Ok(())
         })
@@ -55,14 +64,26 @@ impl Provider for Naget {
 
 async fn post(job: &mut Job<'_>, path: &str, body: &Value) -> Result<Value, Failure> {
     let request = job.client.post(job.url(path)).json(body);
-    let response = Response::to(job.key.into_iter().fold(request, |request, key| request.bearer_auth(key))).await?;
+    let response = Response::to(
+        job.key
+            .into_iter()
+            .fold(request, |request, key| request.bearer_auth(key)),
+    )
+    .await?;
     let (credits, error) = (&response.json["credits"], &response.json["error"]);
     let amount = |value: &Value| value.as_f64().or_else(|| value.as_str()?.parse().ok());
-    let balance = ["remaining", "remaining_credits", "available_credits", "remaining_balance_credits"]
-        .into_iter()
-        .find_map(|name| amount(&credits[name]));
-    let free = amount(&credits["free_usage"]["available_credits"])
-        .map(|left| Allowance { left, of: amount(&credits["free_usage"]["daily_credits"]) });
+    let balance = [
+        "remaining",
+        "remaining_credits",
+        "available_credits",
+        "remaining_balance_credits",
+    ]
+    .into_iter()
+    .find_map(|name| amount(&credits[name]));
+    let free = amount(&credits["free_usage"]["available_credits"]).map(|left| Allowance {
+        left,
+        of: amount(&credits["free_usage"]["daily_credits"]),
+    });
     job.allowance = balance.map(|left| Allowance { left, of: None }).or(free);
     let reset = credits["reset_at"]
         .as_str()
@@ -70,21 +91,37 @@ async fn post(job: &mut Job<'_>, path: &str, body: &Value) -> Result<Value, Fail
         .and_then(|time| time.parse::<jiff::Timestamp>().ok());
     match response.status {
         200 => Ok(response.json),
-        401 | 403 if job.key.is_none() => Err(Failure::new(format!("needs a key (HTTP {})", response.status), WHILE)),
+        401 | 403 if job.key.is_none() => Err(Failure::new(
+            format!("needs a key (HTTP {})", response.status),
+            WHILE,
+        )),
         402 => Err(Failure::new(
             response.failure(&error["message"]).cause,
-            reset.and_then(|reset| jiff::Timestamp::now().duration_until(reset).try_into().ok()).unwrap_or(HOUR),
+            reset
+                .and_then(|reset| jiff::Timestamp::now().duration_until(reset).try_into().ok())
+                .unwrap_or(HOUR),
         )),
         _ => Err(response.failure(&error["message"])),
     }
 }
 
 /// The parts of a text that answer a question, or why Naget did not give them.
-pub async fn filter_context(setup: &ProviderConfig, question: &str, text: &str) -> Result<String, String> {
+pub async fn filter_context(
+    setup: &ProviderConfig,
+    question: &str,
+    text: &str,
+) -> Result<String, String> {
     let query = Query::default();
     let mut job = setup.job(&query).map_err(|failure| failure.cause)?;
-    let answer = post(&mut job, "/v1/context-filter", &json!({"query": question, "text": text}))
-        .await
-        .map_err(|failure| failure.cause)?;
-    answer["filtered_snippet"].as_str().map(String::from).ok_or_else(|| "sent no passages".into())
+    let answer = post(
+        &mut job,
+        "/v1/context-filter",
+        &json!({"query": question, "text": text}),
+    )
+    .await
+    .map_err(|failure| failure.cause)?;
+    answer["filtered_snippet"]
+        .as_str()
+        .map(String::from)
+        .ok_or_else(|| "sent no passages".into())
 }

@@ -32,7 +32,10 @@ impl Provider for OpenAi {
                 "tools": [only_given(tool)], "tool_choice": "required", "include": ["web_search_call.results", "web_search_call.action.sources"],
             });
             let response = Response::to(
-                job.client.post(job.url("/v1/responses")).bearer_auth(job.key.unwrap_or_default()).json(&body),
+                job.client
+                    .post(job.url("/v1/responses"))
+                    .bearer_auth(job.key.unwrap_or_default())
+                    .json(&body),
             )
             .await?;
             let (output, error) = (&response.json["output"], &response.json["error"]);
@@ -45,8 +48,9 @@ impl Provider for OpenAi {
                 _ => return Err(response.failure(&error["message"])),
             }
             let results = rows(output).flat_map(|item| rows(&item["results"]));
-            let citations =
-                rows(output).flat_map(|item| rows(&item["content"])).flat_map(|text| rows(&text["annotations"]));
+            let citations = rows(output)
+                .flat_map(|item| rows(&item["content"]))
+                .flat_map(|text| rows(&text["annotations"]));
             let sources = rows(output).flat_map(|item| rows(&item["action"]["sources"]));
             let hit = |row: &Value| Hit {
                 title: text(&row["title"]),
@@ -54,7 +58,8 @@ impl Provider for OpenAi {
                 snippet: text(&row["snippet"]),
                 ..Hit::default()
             };
-            job.hits.add(results.chain(citations).chain(sources).map(hit));
+            job.hits
+                .add(results.chain(citations).chain(sources).map(hit));
             Ok(())
         })
     }

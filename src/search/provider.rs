@@ -64,7 +64,10 @@ pub struct Failure {
 
 impl Failure {
     pub fn new(cause: impl Into<String>, rest: Duration) -> Self {
-        Self { cause: cause.into(), rest: rest.min(LONGEST_REST) }
+        Self {
+            cause: cause.into(),
+            rest: rest.min(LONGEST_REST),
+        }
     }
 
     pub fn unreadable() -> Self {
@@ -82,9 +85,10 @@ impl Job<'_> {
     /// The base with this path after its own. What the person pasted of the path is not repeated.
     pub fn url(&self, path: &str) -> Url {
         let (mut url, own) = (self.base.clone(), self.base.path().trim_end_matches('/'));
-        let overlap = (1..=path.len())
-            .rev()
-            .find(|end| own.ends_with(&path[..*end]) && path[*end..].chars().next().is_none_or(|next| next == '/'));
+        let overlap = (1..=path.len()).rev().find(|end| {
+            own.ends_with(&path[..*end])
+                && path[*end..].chars().next().is_none_or(|next| next == '/')
+        });
         url.set_path(&[own, &path[overlap.unwrap_or(0)..]].concat());
         url.set_query(None);
         url

@@ -37,19 +37,31 @@ impl Query {
             }
         };
         let words = self.words.split_whitespace().map(as_text);
-        let sites: Vec<_> = self.sites.iter().map(|site| format!("site:{site}")).collect();
-        let excluded = self.exclude_sites.iter().map(|site| format!("-site:{site}"));
-        let all = words.chain([sites.join(" OR ")]).chain(excluded).chain(self.pdf_only.then(|| "filetype:pdf".into()));
-        all.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+        let sites: Vec<_> = self
+            .sites
+            .iter()
+            .map(|site| format!("site:{site}"))
+            .collect();
+        let excluded = self
+            .exclude_sites
+            .iter()
+            .map(|site| format!("-site:{site}"));
+        let all = words
+            .chain([sites.join(" OR ")])
+            .chain(excluded)
+            .chain(self.pdf_only.then(|| "filetype:pdf".into()));
+        all.filter(|word| !word.is_empty())
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     /// Each filter in words.
     pub fn filters(&self) -> Vec<String> {
-        let sites = self
-            .sites
-            .iter()
-            .map(|site| format!("On {site}"))
-            .chain(self.exclude_sites.iter().map(|site| format!("Not on {site}")));
+        let sites = self.sites.iter().map(|site| format!("On {site}")).chain(
+            self.exclude_sites
+                .iter()
+                .map(|site| format!("Not on {site}")),
+        );
         let others = [
             self.after.map(|day| format!("From {day}")),
             self.before.map(|day| format!("Until {day}")),
@@ -80,6 +92,9 @@ mod tests {
             pdf_only: true,
             ..Query::default()
         };
-        assert_eq!(query.with_operators(), r#""!!w" ":de" "<3" otter site:a.example filetype:pdf"#);
+        assert_eq!(
+            query.with_operators(),
+            r#""!!w" ":de" "<3" otter site:a.example filetype:pdf"#
+        );
     }
 }

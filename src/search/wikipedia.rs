@@ -65,17 +65,27 @@ impl Wikipedia {
         let (mut pictures, mut note) = (Vec::new(), None);
         for name in &titles {
             let follow = |title: String, list: &str| {
-                rows(&by_title[list]).find(|step| step["from"] == *title).map_or(title, |step| text(&step["to"]))
+                rows(&by_title[list])
+                    .find(|step| step["from"] == *title)
+                    .map_or(title, |step| text(&step["to"]))
             };
             let title = follow(follow(name.clone(), "normalized"), "redirects");
-            let page = rows(&by_title["pages"]).find(|page| page["title"] == *title && page["missing"] != true);
-            let mut picture = page.filter(|page| is_of_kind(page, kind)).and_then(picture_of);
+            let page = rows(&by_title["pages"])
+                .find(|page| page["title"] == *title && page["missing"] != true);
+            let mut picture = page
+                .filter(|page| is_of_kind(page, kind))
+                .and_then(picture_of);
             // With no kind to go by, a search could only guess among namesakes.
-            if page.is_none_or(|page| !kind.is_empty() && !is_of_kind(page, kind)) && note.is_none() {
+            if page.is_none_or(|page| !kind.is_empty() && !is_of_kind(page, kind)) && note.is_none()
+            {
                 match self
                     .ask(
                         access,
-                        &[("generator", "search"), ("gsrsearch", &format!("{name} {kind}")), ("gsrlimit", "5")],
+                        &[
+                            ("generator", "search"),
+                            ("gsrsearch", &format!("{name} {kind}")),
+                            ("gsrlimit", "5"),
+                        ],
                     )
                     .await
                 {
@@ -92,7 +102,10 @@ impl Wikipedia {
         let mut recent = self.recent_calls.lock().await;
         recent.retain(|call| call.elapsed() < MINUTE);
         if recent.len() >= RATES[usize::from(!access.contact.is_empty())]
-            || self.rests_until.lock().is_some_and(|until| until > Instant::now())
+            || self
+                .rests_until
+                .lock()
+                .is_some_and(|until| until > Instant::now())
         {
             return Err("Wikipedia's rate limit is reached; try again in a minute. The person can raise it by setting media.contact.".into());
         }
@@ -100,10 +113,17 @@ impl Wikipedia {
         let agent = format!(
             "Errand/{} ({})",
             env!("CARGO_PKG_VERSION"),
-            if access.contact.is_empty() { "a desktop tool for AI agents" } else { access.contact }
+            if access.contact.is_empty() {
+                "a desktop tool for AI agents"
+            } else {
+                access.contact
+            }
         );
         let failed = |cause: http::Error| format!("Wikipedia is out of reach ({cause}).");
-        let url = access.base.join("/w/api.php").unwrap_or_else(|_| access.base.clone());
+        let url = access
+            .base
+            .join("/w/api.php")
+            .unwrap_or_else(|_| access.base.clone());
         let mut response = Response::to(
             http::client_for_service(&url, DEADLINE)
                 .map_err(failed)?
@@ -115,10 +135,17 @@ impl Wikipedia {
         .await
         .map_err(failed)?;
         if response.status == 429 {
-            *self.rests_until.lock() = Instant::now().checked_add(response.retry_after().unwrap_or(MINUTE));
+            *self.rests_until.lock() =
+                Instant::now().checked_add(response.retry_after().unwrap_or(MINUTE));
         }
-        if response.status != 200 || !response.json.is_object() || response.json["error"].is_object() {
-            return Err(format!("Wikipedia refused the request (HTTP {}).", response.status));
+        if response.status != 200
+            || !response.json.is_object()
+            || response.json["error"].is_object()
+        {
+            return Err(format!(
+                "Wikipedia refused the request (HTTP {}).",
+                response.status
+            ));
         }
         Ok(response.json["query"].take())
     }
@@ -127,11 +154,18 @@ impl Wikipedia {
 /// Of several things with this name and kind, none is taken.
 fn only_match(found: &Value, name: &str, kind: &str) -> Option<Picture> {
     let is_named = |page: &&Value| {
-        [text(&page["title"]).split(" (").next().unwrap_or_default(), &text(&page["title"])]
-            .iter()
-            .any(|title| Plain::new(title) == Plain::new(name))
+        [
+            text(&page["title"]).split(" (").next().unwrap_or_default(),
+            &text(&page["title"]),
+        ]
+        .iter()
+        .any(|title| Plain::new(title) == Plain::new(name))
     };
-    match rows(&found["pages"]).filter(is_named).filter(|page| is_of_kind(page, kind)).collect::<Vec<_>>()[..] {
+    match rows(&found["pages"])
+        .filter(is_named)
+        .filter(|page| is_of_kind(page, kind))
+        .collect::<Vec<_>>()[..]
+    {
         [page] => picture_of(page),
         _ => None,
     }
@@ -141,30 +175,67 @@ fn is_of_kind(page: &Value, kind: &str) -> bool {
     let title = text(&page["title"]);
     let described = Plain::new(&format!(
         "{} {}",
-        title.split_once(" (").map_or("", |(_, qualifier)| qualifier),
+        title
+            .split_once(" (")
+            .map_or("", |(_, qualifier)| qualifier),
         text(&page["description"])
     ));
     let kind = Plain::new(kind);
     let kind = kind.words().last().unwrap_or_default();
-    let singular = [kind, kind.trim_end_matches('s'), kind.trim_end_matches("es")];
+    let singular = [
+        kind,
+        kind.trim_end_matches('s'),
+        kind.trim_end_matches("es"),
+    ];
     let alike = KINDS
         .iter()
-        .find(|words| words.split(' ').take(2).any(|word| singular.contains(&word)))
+        .find(|words| {
+            words
+                .split(' ')
+                .take(2)
+                .any(|word| singular.contains(&word))
+        })
         .map_or(kind, |words| words);
     // "Film director" and "game series" name other things than a film or a game.
     let words: Vec<_> = described.words().chain([""]).collect();
     let is_the_thing = |pair: &[&str]| {
         (alike.split(' ').any(|word| word == pair[0]) || singular.contains(&pair[0]))
-            && !["director", "actor", "actress", "series", "franchise", "developer", "character"].contains(&pair[1])
+            && ![
+                "director",
+                "actor",
+                "actress",
+                "series",
+                "franchise",
+                "developer",
+                "character",
+            ]
+            .contains(&pair[1])
     };
-    page["pageprops"].get("disambiguation").is_none() && (kind.is_empty() || words.windows(2).any(is_the_thing))
+    page["pageprops"].get("disambiguation").is_none()
+        && (kind.is_empty() || words.windows(2).any(is_the_thing))
 }
 
 /// A place's lead picture is often its flag or a map.
 fn picture_of(page: &Value) -> Option<Picture> {
     let file = text(&page["pageimage"]).to_lowercase();
-    let is_symbol =
-        ["flag_of", "coat_of_arms", "_map_", "_map.", "map_of", "locator"].iter().any(|word| file.contains(word));
-    let address = Url::parse(page["thumbnail"]["source"].as_str().filter(|_| !is_symbol)?).ok()?;
-    Some(Picture { address: address.into(), page: text(&page["fullurl"]) })
+    let is_symbol = [
+        "flag_of",
+        "coat_of_arms",
+        "_map_",
+        "_map.",
+        "map_of",
+        "locator",
+    ]
+    .iter()
+    .any(|word| file.contains(word));
+    let address = Url::parse(
+        page["thumbnail"]["source"]
+            .as_str()
+            .filter(|_| !is_symbol)?,
+    )
+    .ok()?;
+    Some(Picture {
+        address: address.into(),
+        page: text(&page["fullurl"]),
+    })
 }

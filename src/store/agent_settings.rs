@@ -38,14 +38,25 @@ pub struct Model {
 
 impl Default for Agents {
     fn default() -> Self {
-        Self { commands: Vec::new(), timeout: 300, max_steps: 50 }
+        Self {
+            commands: Vec::new(),
+            timeout: 300,
+            max_steps: 50,
+        }
     }
 }
 
 impl Default for Model {
     fn default() -> Self {
         let (address, key_env, key_hint, name) = Default::default();
-        Self { address, key_env, key_hint, name, context: 32_000, sees_images: false }
+        Self {
+            address,
+            key_env,
+            key_hint,
+            name,
+            context: 32_000,
+            sees_images: false,
+        }
     }
 }
 

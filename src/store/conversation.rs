@@ -46,6 +46,12 @@ pub struct Budget {
 
 impl Research {
     pub fn of(searches: u32, reads: u32) -> Self {
-        Self { searches: Budget { used: 0, of: searches }, reads: Budget { used: 0, of: reads } }
+        Self {
+            searches: Budget {
+                used: 0,
+                of: searches,
+            },
+            reads: Budget { used: 0, of: reads },
+        }
     }
 }

@@ -14,8 +14,19 @@ pub struct Description {
     pub choices: &'static [(&'static str, &'static str)],
 }
 
-const fn entry(key: &'static str, name: &'static str, meaning: &'static str, hint: &'static str) -> Description {
-    Description { key, name, meaning, hint, choices: &[] }
+const fn entry(
+    key: &'static str,
+    name: &'static str,
+    meaning: &'static str,
+    hint: &'static str,
+) -> Description {
+    Description {
+        key,
+        name,
+        meaning,
+        hint,
+        choices: &[],
+    }
 }
 
 const fn choice(
@@ -24,7 +35,13 @@ const fn choice(
     meaning: &'static str,
     choices: &'static [(&'static str, &'static str)],
 ) -> Description {
-    Description { key, name, meaning, hint: "", choices }
+    Description {
+        key,
+        name,
+        meaning,
+        hint: "",
+        choices,
+    }
 }
 
 #[rustfmt::skip]
@@ -84,7 +101,10 @@ pub const ALL: &[Description] = &[
 pub fn of(key: &str) -> Option<&'static Description> {
     ALL.iter().find(|entry| entry.key == key).or_else(|| {
         ALL.iter().find(|entry| {
-            entry.key.split_once('*').is_some_and(|(start, end)| key.starts_with(start) && key.ends_with(end))
+            entry
+                .key
+                .split_once('*')
+                .is_some_and(|(start, end)| key.starts_with(start) && key.ends_with(end))
         })
     })
 }

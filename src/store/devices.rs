@@ -35,5 +35,9 @@ pub fn hash(token: &str) -> String {
 /// 192 random bits, as text that fits in an address.
 pub fn new_token() -> io::Result<String> {
     let random = ring::rand::generate::<[u8; 24]>(&ring::rand::SystemRandom::new());
-    Ok(URL_SAFE_NO_PAD.encode(random.map_err(|_| io::Error::other("the system gave no random numbers"))?.expose()))
+    Ok(URL_SAFE_NO_PAD.encode(
+        random
+            .map_err(|_| io::Error::other("the system gave no random numbers"))?
+            .expose(),
+    ))
 }

@@ -83,7 +83,9 @@ impl PictureKind {
 pub enum Error {
     #[error("it is damaged")]
     Damaged,
-    #[error("it was written by a newer version of Errand. Install that one; the file is left as it is")]
+    #[error(
+        "it was written by a newer version of Errand. Install that one; the file is left as it is"
+    )]
     TooNew,
     #[error("{0}")]
     Database(rusqlite::Error),
@@ -105,9 +107,9 @@ impl From<rusqlite::Error> for Error {
 impl From<rusqlite_migration::Error> for Error {
     fn from(cause: rusqlite_migration::Error) -> Self {
         match cause {
-            rusqlite_migration::Error::MigrationDefinition(MigrationDefinitionError::DatabaseTooFarAhead) => {
-                Self::TooNew
-            }
+            rusqlite_migration::Error::MigrationDefinition(
+                MigrationDefinitionError::DatabaseTooFarAhead,
+            ) => Self::TooNew,
             rusqlite_migration::Error::RusqliteError { err, .. } => err.into(),
             other => Self::Migration(other),
         }
@@ -120,11 +122,16 @@ pub struct History(mpsc::SyncSender<Job>);
 
 impl History {
     /// Also returns the stored sessions, oldest first. `failed` hears of each write that did not succeed.
-    pub fn open(path: &Path, failed: impl Fn(Error) + Send + 'static) -> Result<(Self, Vec<SessionRecord>), Error> {
+    pub fn open(
+        path: &Path,
+        failed: impl Fn(Error) + Send + 'static,
+    ) -> Result<(Self, Vec<SessionRecord>), Error> {
         let mut database = Connection::open(path)?;
         // Closing would otherwise write to, and remove the journal of, a file that turns out to be damaged.
         database.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-        database.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")?;
+        database.execute_batch(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON",
+        )?;
         Migrations::from_slice(MIGRATIONS).to_latest(&mut database)?;
         let sessions = database
             .prepare(
@@ -145,7 +152,10 @@ impl History {
             .collect::<Result<_, _>>()?;
         let (jobs, queue) = mpsc::sync_channel::<Job>(QUEUE);
         std::thread::spawn(move || {
-            queue.into_iter().filter_map(|job| job(&database).err()).for_each(|e| failed(e.into()))
+            queue
+                .into_iter()
+                .filter_map(|job| job(&database).err())
+                .for_each(|e| failed(e.into()))
         });
         Ok((Self(jobs), sessions))
     }
@@ -155,8 +165,9 @@ impl History {
         self.queue(move |database| {
             let change = database.unchecked_transaction()?;
             write_session(&change, &session)?;
-            change.prepare_cached("INSERT OR REPLACE INTO step VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(
-                params![
+            change
+                .prepare_cached("INSERT OR REPLACE INTO step VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")?
+                .execute(params![
                     session.id.0,
                     step.number,
                     step.started,
@@ -165,12 +176,19 @@ impl History {
                     step.line.as_str(),
                     step.details.as_str(),
                     step.ended,
-                    step.findings.map(|findings| findings.as_value().to_string())
-                ],
-            )?;
+                    step.findings
+                        .map(|findings| findings.as_value().to_string())
+                ])?;
             change
-                .prepare_cached("DELETE FROM step WHERE session = ? AND number <= ? AND tool NOT IN (?, ?)")?
-                .execute(params![session.id.0, step.number.saturating_sub(STEPS_KEPT), kind::PERSON, kind::REPLY])?;
+                .prepare_cached(
+                    "DELETE FROM step WHERE session = ? AND number <= ? AND tool NOT IN (?, ?)",
+                )?
+                .execute(params![
+                    session.id.0,
+                    step.number.saturating_sub(STEPS_KEPT),
+                    kind::PERSON,
+                    kind::REPLY
+                ])?;
             change.commit()
         });
     }
@@ -180,7 +198,14 @@ impl History {
     }
 
     /// For a step that was added before.
-    pub fn add_picture(&self, session: SessionId, step: u32, kind: PictureKind, jpeg: Vec<u8>, now: i64) {
+    pub fn add_picture(
+        &self,
+        session: SessionId,
+        step: u32,
+        kind: PictureKind,
+        jpeg: Vec<u8>,
+        now: i64,
+    ) {
         self.queue(move |database| {
             let name = format!("{kind:?}");
             database.execute(
@@ -194,26 +219,45 @@ impl History {
     }
 
     /// Looking at a picture keeps it for another month.
-    pub async fn picture(&self, session: SessionId, step: u32, now: i64) -> Result<Option<Vec<u8>>, Error> {
+    pub async fn picture(
+        &self,
+        session: SessionId,
+        step: u32,
+        now: i64,
+    ) -> Result<Option<Vec<u8>>, Error> {
         let touch = "UPDATE picture SET touched = ? WHERE session = ? AND step = ? RETURNING jpeg";
-        self.ask(move |database| database.query_row(touch, params![now, session.0, step], |row| row.get(0)).optional())
-            .await
+        self.ask(move |database| {
+            database
+                .query_row(touch, params![now, session.0, step], |row| row.get(0))
+                .optional()
+        })
+        .await
     }
 
     pub fn drop_old_pictures(&self, now: i64) {
         let oldest = now - PICTURE_DAYS * 24 * 3_600_000;
         self.queue(move |database| {
             database.execute("DELETE FROM icon WHERE fetched < ?", [oldest])?;
-            database.execute("DELETE FROM picture WHERE touched < ?", [oldest]).map(drop)
+            database
+                .execute("DELETE FROM picture WHERE touched < ?", [oldest])
+                .map(drop)
         });
     }
 
     pub fn delete(&self, session: SessionId) {
-        self.queue(move |database| database.execute("DELETE FROM session WHERE id = ?", [session.0]).map(drop));
+        self.queue(move |database| {
+            database
+                .execute("DELETE FROM session WHERE id = ?", [session.0])
+                .map(drop)
+        });
     }
 
     /// The steps with these numbers, oldest first.
-    pub async fn steps(&self, session: SessionId, numbers: RangeInclusive<u32>) -> Result<Vec<Step>, Error> {
+    pub async fn steps(
+        &self,
+        session: SessionId,
+        numbers: RangeInclusive<u32>,
+    ) -> Result<Vec<Step>, Error> {
         self.select(session, numbers, false).await
     }
 
@@ -269,20 +313,30 @@ impl History {
     /// Empty if the site was asked and has none.
     pub async fn icon(&self, origin: String) -> Result<Option<Vec<u8>>, Error> {
         self.ask(move |database| {
-            database.query_row("SELECT png FROM icon WHERE origin = ?", [origin], |row| row.get(0)).optional()
+            database
+                .query_row("SELECT png FROM icon WHERE origin = ?", [origin], |row| {
+                    row.get(0)
+                })
+                .optional()
         })
         .await
     }
 
     pub fn add_icon(&self, origin: String, png: Vec<u8>, now: i64) {
         self.queue(move |database| {
-            database.execute("INSERT OR REPLACE INTO icon VALUES (?, ?, ?)", params![origin, now, png]).map(drop)
+            database
+                .execute(
+                    "INSERT OR REPLACE INTO icon VALUES (?, ?, ?)",
+                    params![origin, now, png],
+                )
+                .map(drop)
         });
     }
 
     /// Waits until everything queued is written.
     pub async fn flush(&self) -> Result<(), Error> {
-        self.ask(|database| database.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")).await
+        self.ask(|database| database.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)"))
+            .await
     }
 
     async fn ask<T: Send + 'static>(
@@ -306,29 +360,57 @@ impl History {
 /// Gives a damaged database, and its journal, a name that is not in use.
 pub fn set_aside(path: &Path, now: i64) -> std::io::Result<PathBuf> {
     let aside = path.with_extension(format!("damaged-{now}.db"));
-    for journal in ["db-wal", "db-shm"].into_iter().filter(|journal| path.with_extension(journal).exists()) {
+    for journal in ["db-wal", "db-shm"]
+        .into_iter()
+        .filter(|journal| path.with_extension(journal).exists())
+    {
         std::fs::rename(path.with_extension(journal), aside.with_extension(journal))?;
     }
     std::fs::rename(path, &aside).map(|()| aside)
 }
 
 fn write_session(database: &Connection, session: &SessionRecord) -> rusqlite::Result<()> {
-    let SessionRecord { id, agent, title, folder, started, conversation, .. } = session;
-    let conversation = conversation.as_ref().map(|conversation| serde_json::json!(conversation).to_string());
+    let SessionRecord {
+        id,
+        agent,
+        title,
+        folder,
+        started,
+        conversation,
+        ..
+    } = session;
+    let conversation = conversation
+        .as_ref()
+        .map(|conversation| serde_json::json!(conversation).to_string());
     let write = "INSERT INTO session VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE SET agent = ?2, title = ?5, conversation = ?6
                  WHERE title != ?5 OR conversation IS NOT ?6";
-    let values = params![id.0, agent, folder.to_string_lossy(), started, title, conversation];
+    let values = params![
+        id.0,
+        agent,
+        folder.to_string_lossy(),
+        started,
+        title,
+        conversation
+    ];
     database.prepare_cached(write)?.execute(values).map(drop)
 }
 
 fn json<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> rusqlite::Result<Option<T>> {
-    Ok(row.get::<_, Option<String>>(column)?.and_then(|json| serde_json::from_str(&json).ok()))
+    Ok(row
+        .get::<_, Option<String>>(column)?
+        .and_then(|json| serde_json::from_str(&json).ok()))
 }
 
 fn text<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> rusqlite::Result<T> {
-    T::deserialize(row.get::<_, String>(column)?.into_deserializer()).map_err(|cause: serde::de::value::Error| {
-        rusqlite::Error::FromSqlConversionFailure(column, rusqlite::types::Type::Text, cause.into())
-    })
+    T::deserialize(row.get::<_, String>(column)?.into_deserializer()).map_err(
+        |cause: serde::de::value::Error| {
+            rusqlite::Error::FromSqlConversionFailure(
+                column,
+                rusqlite::types::Type::Text,
+                cause.into(),
+            )
+        },
+    )
 }
 
 #[cfg(test)]
@@ -366,13 +448,17 @@ mod tests {
     #[tokio::test]
     async fn steps_come_back_after_a_restart() {
         let folder = tempfile::tempdir().unwrap();
-        let open = || History::open(&folder.path().join("history.db"), |error| panic!("{error}")).unwrap();
+        let open =
+            || History::open(&folder.path().join("history.db"), |error| panic!("{error}")).unwrap();
         let (history, _) = open();
         let steps = [add(&history, 7, 1), add(&history, 7, 2)];
         history.flush().await.unwrap();
         let (history, sessions) = open();
         assert_eq!((sessions.len(), sessions[0].steps), (1, 2));
-        assert_eq!(history.steps(SessionId(7), 0..=u32::MAX).await.unwrap(), steps);
+        assert_eq!(
+            history.steps(SessionId(7), 0..=u32::MAX).await.unwrap(),
+            steps
+        );
     }
 
     #[tokio::test]
@@ -380,7 +466,10 @@ mod tests {
         let (history, _) = History::open(":memory:".as_ref(), |error| panic!("{error}")).unwrap();
         add(&history, 2, 1);
         let newest = add(&history, 2, STEPS_KEPT + 1);
-        assert_eq!(history.steps(SessionId(2), 0..=u32::MAX).await.unwrap(), [newest]);
+        assert_eq!(
+            history.steps(SessionId(2), 0..=u32::MAX).await.unwrap(),
+            [newest]
+        );
     }
 
     #[tokio::test]
@@ -388,12 +477,28 @@ mod tests {
         const DAY: i64 = 24 * 3_600_000;
         let (history, _) = History::open(":memory:".as_ref(), |error| panic!("{error}")).unwrap();
         for number in 1..=PictureKind::Computer.kept() + 1 {
-            history.add_picture(add(&history, 1, number).session, number, PictureKind::Computer, vec![7], 0);
+            history.add_picture(
+                add(&history, 1, number).session,
+                number,
+                PictureKind::Computer,
+                vec![7],
+                0,
+            );
         }
         assert_eq!(history.picture(SessionId(1), 1, 0).await.unwrap(), None);
-        assert_eq!(history.picture(SessionId(1), 2, 20 * DAY).await.unwrap(), Some(vec![7]));
+        assert_eq!(
+            history.picture(SessionId(1), 2, 20 * DAY).await.unwrap(),
+            Some(vec![7])
+        );
         history.drop_old_pictures(31 * DAY);
         let steps = history.steps(SessionId(1), 0..=u32::MAX).await.unwrap();
-        assert_eq!(steps.iter().filter(|step| step.has_picture).map(|step| step.number).collect::<Vec<_>>(), [2]);
+        assert_eq!(
+            steps
+                .iter()
+                .filter(|step| step.has_picture)
+                .map(|step| step.number)
+                .collect::<Vec<_>>(),
+            [2]
+        );
     }
 }

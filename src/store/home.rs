@@ -35,22 +35,38 @@ impl Home {
                     author: "errand".into(),
                     app_name: "Errand".into(),
                 };
-                Self::at(&choose_native_strategy(app).map_err(|_| Error::Unknown)?.data_dir())
+                Self::at(
+                    &choose_native_strategy(app)
+                        .map_err(|_| Error::Unknown)?
+                        .data_dir(),
+                )
             }
         }
     }
 
     pub fn at(path: &Path) -> Result<Self, Error> {
-        let made = errand_platform::private::create_folder(path).and_then(|()| std::path::absolute(path));
+        let made =
+            errand_platform::private::create_folder(path).and_then(|()| std::path::absolute(path));
         // The keychain knows the folder by its spelling, so a closing slash must not count.
-        made.map(|path| Self(path.components().collect())).map_err(|cause| Error::Unusable { path: path.into(), cause })
+        made.map(|path| Self(path.components().collect()))
+            .map_err(|cause| Error::Unusable {
+                path: path.into(),
+                cause,
+            })
     }
 
     /// `None` while another hub holds it.
     pub fn lock(&self) -> Result<Option<Lock>, Error> {
         let path = self.0.join("hub.lock");
-        let unusable = |cause| Error::Unusable { path: path.clone(), cause };
-        let file = File::options().create(true).append(true).open(&path).map_err(unusable)?;
+        let unusable = |cause| Error::Unusable {
+            path: path.clone(),
+            cause,
+        };
+        let file = File::options()
+            .create(true)
+            .append(true)
+            .open(&path)
+            .map_err(unusable)?;
         match file.try_lock() {
             Ok(()) => Ok(Some(Lock { _file: file })),
             Err(TryLockError::WouldBlock) => Ok(None),
@@ -60,15 +76,22 @@ impl Home {
 
     /// What another process needs to find this folder, the same programs and the providers' keys.
     pub fn environment(&self) -> Vec<(String, std::ffi::OsString)> {
-        let super::Settings { search, model, helper, .. } =
-            super::settings_file::load(&self.settings()).unwrap_or_default();
+        let super::Settings {
+            search,
+            model,
+            helper,
+            ..
+        } = super::settings_file::load(&self.settings()).unwrap_or_default();
         let named = search
             .providers()
             .flat_map(|(_, provider)| [provider.key_env.clone(), provider.address_env.clone()])
             .chain([model.key_env, helper.key_env])
             .filter(|name| !name.is_empty());
-        let set = named.chain(["PATH".into()]).filter_map(|name| Some((name.clone(), std::env::var_os(name)?)));
-        set.chain([(VARIABLE.into(), self.0.clone().into())]).collect()
+        let set = named
+            .chain(["PATH".into()])
+            .filter_map(|name| Some((name.clone(), std::env::var_os(name)?)));
+        set.chain([(VARIABLE.into(), self.0.clone().into())])
+            .collect()
     }
 
     pub fn path(&self) -> &Path {

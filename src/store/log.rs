@@ -18,12 +18,21 @@ pub struct Log(Mutex<FileRotate<AppendCount>>);
 impl Log {
     pub fn open(home: &Home) -> Self {
         let limit = ContentLimit::Bytes(FILE_BYTES);
-        Self(Mutex::new(FileRotate::new(home.log(), AppendCount::new(1), limit, Compression::None, None)))
+        Self(Mutex::new(FileRotate::new(
+            home.log(),
+            AppendCount::new(1),
+            limit,
+            Compression::None,
+            None,
+        )))
     }
 
     pub fn write(&self, line: Redacted) {
-        let line =
-            format!("{:.3} {}\n", jiff::Timestamp::now(), line.cut(LINE_BYTES, "…").as_str().replace('\n', " | "));
+        let line = format!(
+            "{:.3} {}\n",
+            jiff::Timestamp::now(),
+            line.cut(LINE_BYTES, "…").as_str().replace('\n', " | ")
+        );
         // There is nowhere to report a log that cannot be written.
         let _ = self.0.lock().write_all(line.as_bytes());
     }
@@ -38,7 +47,9 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let log = Log::open(&Home::at(folder.path()).unwrap());
         (0..3_000).for_each(|_| log.write(Redacted::sessionless(&"x".repeat(5_000))));
-        let sizes = std::fs::read_dir(folder.path()).unwrap().map(|file| file.unwrap().metadata().unwrap().len());
+        let sizes = std::fs::read_dir(folder.path())
+            .unwrap()
+            .map(|file| file.unwrap().metadata().unwrap().len());
         assert!((1_000_000..=2_000_000).contains(&sizes.sum::<u64>()));
     }
 }

@@ -54,17 +54,27 @@ impl Profiles {
 
     pub fn list(&self) -> Vec<Profile> {
         let read = |folder: PathBuf| {
-            Some(Profile { folder: folder.clone(), ..serde_json::from_slice(&fs::read(folder.join(NOTE)).ok()?).ok()? })
+            Some(Profile {
+                folder: folder.clone(),
+                ..serde_json::from_slice(&fs::read(folder.join(NOTE)).ok()?).ok()?
+            })
         };
-        let mut all: Vec<_> =
-            fs::read_dir(&self.0).into_iter().flatten().flatten().filter_map(|entry| read(entry.path())).collect();
+        let mut all: Vec<_> = fs::read_dir(&self.0)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(|entry| read(entry.path()))
+            .collect();
         all.sort_by_key(|profile| profile.name.to_lowercase());
         all
     }
 
     pub fn named(&self, typed: &str) -> Result<Profile, Error> {
         let all = self.list();
-        let names: Vec<_> = all.iter().map(|profile| format!("\"{}\"", profile.name)).collect();
+        let names: Vec<_> = all
+            .iter()
+            .map(|profile| format!("\"{}\"", profile.name))
+            .collect();
         let others = if all.is_empty() {
             "The person can make one in Errand's Settings.".into()
         } else {
@@ -72,7 +82,9 @@ impl Profiles {
         };
         all.into_iter()
             .find(|profile| profile.is_called(typed))
-            .ok_or_else(|| Error::Unknown(squeeze(typed).chars().take(LONGEST_NAME).collect(), others))
+            .ok_or_else(|| {
+                Error::Unknown(squeeze(typed).chars().take(LONGEST_NAME).collect(), others)
+            })
     }
 
     pub fn create(&self, name: &str, now: i64) -> Result<Profile, Error> {
@@ -81,15 +93,27 @@ impl Profiles {
         }
         let name = self.free_name(name, None)?;
         errand_platform::private::create_folder(&self.0)?;
-        let folder = tempfile::Builder::new().prefix("").tempdir_in(&self.0)?.keep();
+        let folder = tempfile::Builder::new()
+            .prefix("")
+            .tempdir_in(&self.0)?
+            .keep();
         errand_platform::private::create_folder(&folder)?;
-        let profile = Profile { folder, name, last_used: now, expires_after_days: None };
+        let profile = Profile {
+            folder,
+            name,
+            last_used: now,
+            expires_after_days: None,
+        };
         profile.save()?;
         Ok(profile)
     }
 
     pub fn rename(&self, profile: Profile, name: &str) -> Result<(), Error> {
-        Profile { name: self.free_name(name, Some(&profile.folder))?, ..profile }.save()
+        Profile {
+            name: self.free_name(name, Some(&profile.folder))?,
+            ..profile
+        }
+        .save()
     }
 
     fn free_name(&self, typed: &str, except: Option<&Path>) -> Result<String, Error> {
@@ -97,7 +121,10 @@ impl Profiles {
         if !(1..=LONGEST_NAME).contains(&name.chars().count()) {
             return Err(Error::BadName);
         }
-        let taken = self.list().into_iter().find(|other| other.is_called(&name) && Some(&*other.folder) != except);
+        let taken = self
+            .list()
+            .into_iter()
+            .find(|other| other.is_called(&name) && Some(&*other.folder) != except);
         taken.map_or(Ok(name), |other| Err(Error::Taken(other.name)))
     }
 }
@@ -108,11 +135,15 @@ impl Profile {
     }
 
     pub fn save(&self) -> Result<(), Error> {
-        Ok(replace(&self.folder.join(NOTE), &serde_json::to_string_pretty(self).map_err(io::Error::from)?)?)
+        Ok(replace(
+            &self.folder.join(NOTE),
+            &serde_json::to_string_pretty(self).map_err(io::Error::from)?,
+        )?)
     }
 
     pub fn has_expired(&self, now: i64) -> bool {
-        self.expires_after_days.is_some_and(|days| now - self.last_used > i64::from(days) * DAY_MS)
+        self.expires_after_days
+            .is_some_and(|days| now - self.last_used > i64::from(days) * DAY_MS)
     }
 
     pub fn bytes(&self) -> u64 {
@@ -139,17 +170,30 @@ mod tests {
         let profiles = Profiles::at(home.path().join("profiles"));
         let made = profiles.create(" ../My  Work ", 0).unwrap();
         assert_eq!(made.folder.parent().unwrap(), home.path().join("profiles"));
-        assert_eq!(profiles.create("../my work", 0), Err(Error::Taken("../My Work".into())));
+        assert_eq!(
+            profiles.create("../my work", 0),
+            Err(Error::Taken("../My Work".into()))
+        );
         profiles.rename(made.clone(), "Office").unwrap();
         assert_eq!(profiles.named("OFFICE\n").unwrap().folder, made.folder);
-        assert!(matches!(profiles.named("Home"), Err(Error::Unknown(_, others)) if others.contains("Office")));
+        assert!(
+            matches!(profiles.named("Home"), Err(Error::Unknown(_, others)) if others.contains("Office"))
+        );
     }
 
     #[test]
     fn only_a_profile_with_an_expiry_expires() {
-        let profile = Profile { folder: PathBuf::new(), name: "a".into(), last_used: 0, expires_after_days: None };
+        let profile = Profile {
+            folder: PathBuf::new(),
+            name: "a".into(),
+            last_used: 0,
+            expires_after_days: None,
+        };
         assert!(!profile.has_expired(900 * DAY_MS));
-        let weekly = Profile { expires_after_days: Some(7), ..profile };
+        let weekly = Profile {
+            expires_after_days: Some(7),
+            ..profile
+        };
         assert!(weekly.has_expired(8 * DAY_MS) && !weekly.has_expired(6 * DAY_MS));
     }
 }

@@ -60,15 +60,35 @@ pub struct Media {
 impl Default for Search {
     fn default() -> Self {
         let [naget, searxng, brave, exa, openai, duckduckgo] =
-            [true, false, false, false, false, true].map(|on| Provider { on, ..Provider::default() });
-        Self { results: 20, order: NAMES.map(String::from).into(), naget, searxng, brave, exa, openai, duckduckgo }
+            [true, false, false, false, false, true].map(|on| Provider {
+                on,
+                ..Provider::default()
+            });
+        Self {
+            results: 20,
+            order: NAMES.map(String::from).into(),
+            naget,
+            searxng,
+            brave,
+            exa,
+            openai,
+            duckduckgo,
+        }
     }
 }
 
 impl Default for Provider {
     fn default() -> Self {
         let (address, address_env, key_env, key_hint, model) = Default::default();
-        Self { on: false, address, address_env, key_env, key_hint, model, timeout: 30 }
+        Self {
+            on: false,
+            address,
+            address_env,
+            key_env,
+            key_hint,
+            model,
+            timeout: 30,
+        }
     }
 }
 
@@ -84,21 +104,32 @@ impl Default for Media {
 
 impl Search {
     pub fn providers(&self) -> impl Iterator<Item = (&'static str, &Provider)> {
-        NAMES.into_iter().zip([&self.naget, &self.searxng, &self.brave, &self.exa, &self.openai, &self.duckduckgo])
+        NAMES.into_iter().zip([
+            &self.naget,
+            &self.searxng,
+            &self.brave,
+            &self.exa,
+            &self.openai,
+            &self.duckduckgo,
+        ])
     }
 
     pub fn provider(&self, name: &str) -> Option<&Provider> {
-        self.providers().find(|(known, _)| *known == name).map(|(_, provider)| provider)
+        self.providers()
+            .find(|(known, _)| *known == name)
+            .map(|(_, provider)| provider)
     }
 
     /// Whether `new` sends searches or keys somewhere else, or reads another variable.
     pub(super) fn is_redirected_by(&self, new: &Self) -> bool {
         // An emptied address is the provider's own, which is somewhere else too.
-        self.providers().zip(new.providers()).any(|((_, old), (_, new))| {
-            (new.on && !old.on)
-                || (&old.address, &old.address_env) != (&new.address, &new.address_env)
-                || (old.key_env != new.key_env && !new.key_env.is_empty())
-        })
+        self.providers()
+            .zip(new.providers())
+            .any(|((_, old), (_, new))| {
+                (new.on && !old.on)
+                    || (&old.address, &old.address_env) != (&new.address, &new.address_env)
+                    || (old.key_env != new.key_env && !new.key_env.is_empty())
+            })
     }
 
     /// The provider that gets from `new` what it could not work without.
@@ -126,5 +157,8 @@ fn names<'de, D: Deserializer<'de>>(source: D) -> Result<Vec<String>, D::Error> 
             .filter(|name| NAMES.contains(&&**name))
             .ok_or_else(|| D::Error::custom(format!("\"{typed}\" is none of {}", NAMES.join(", "))))
     };
-    Vec::<String>::deserialize(source)?.into_iter().map(known).collect()
+    Vec::<String>::deserialize(source)?
+        .into_iter()
+        .map(known)
+        .collect()
 }

@@ -17,7 +17,10 @@ pub enum Error {
 
 /// A key as it was pasted.
 pub fn tidy(typed: &str) -> &str {
-    typed.trim().trim_matches(['"', '\'']).trim_start_matches("Bearer ")
+    typed
+        .trim()
+        .trim_matches(['"', '\''])
+        .trim_start_matches("Bearer ")
 }
 
 pub fn read(home: &Home, table: &str) -> Result<String, vault::Error> {
@@ -32,9 +35,20 @@ pub fn save(home: &Home, table: &str, typed: &str) -> Result<String, Error> {
     } else {
         key.len()
     };
-    let hint = if key.is_empty() { String::new() } else { format!("…{}", &key[shown..]) };
-    let (change, slot) = (Change::new(&home.settings(), &format!("{table}.key_hint"), &hint)?, slot(home, table)?);
-    match if key.is_empty() { slot.delete_credential() } else { slot.set_password(key) } {
+    let hint = if key.is_empty() {
+        String::new()
+    } else {
+        format!("…{}", &key[shown..])
+    };
+    let (change, slot) = (
+        Change::new(&home.settings(), &format!("{table}.key_hint"), &hint)?,
+        slot(home, table)?,
+    );
+    match if key.is_empty() {
+        slot.delete_credential()
+    } else {
+        slot.set_password(key)
+    } {
         Err(keyring::Error::NoEntry) => {}
         saved => saved.map_err(vault::Error::from)?,
     }
@@ -43,5 +57,8 @@ pub fn save(home: &Home, table: &str, typed: &str) -> Result<String, Error> {
 }
 
 fn slot(home: &Home, table: &str) -> Result<keyring::Entry, vault::Error> {
-    Ok(keyring::Entry::new("Errand services", &format!("{table} ({})", home.path().display()))?)
+    Ok(keyring::Entry::new(
+        "Errand services",
+        &format!("{table} ({})", home.path().display()),
+    )?)
 }

@@ -132,7 +132,14 @@ pub struct Phone {
 impl Default for Phone {
     fn default() -> Self {
         let (address, host, certificate, private_key) = Default::default();
-        Self { on: false, address, port: 7_447, host, certificate, private_key }
+        Self {
+            on: false,
+            address,
+            port: 7_447,
+            host,
+            certificate,
+            private_key,
+        }
     }
 }
 
@@ -146,7 +153,11 @@ pub enum Theme {
 
 impl Default for General {
     fn default() -> Self {
-        Self { theme: Theme::System, notifications: true, speech_command: String::new() }
+        Self {
+            theme: Theme::System,
+            notifications: true,
+            speech_command: String::new(),
+        }
     }
 }
 
@@ -184,7 +195,11 @@ impl Default for Browser {
 
 impl Default for Network {
     fn default() -> Self {
-        Self { public_only: true, allow_local: Vec::new(), ask_at_every_redirect: false }
+        Self {
+            public_only: true,
+            allow_local: Vec::new(),
+            ask_at_every_redirect: false,
+        }
     }
 }
 
@@ -203,7 +218,8 @@ impl Settings {
         let (was, is) = (&self.browser, &new.browser);
         (is.on && !was.on)
             || self.search.is_redirected_by(&new.search)
-            || (&self.media.wikipedia, &self.media.youtube) != (&new.media.wikipedia, &new.media.youtube)
+            || (&self.media.wikipedia, &self.media.youtube)
+                != (&new.media.wikipedia, &new.media.youtube)
             || self.rule != new.rule
             || self.model.is_redirected_by(&new.model)
             || self.helper.is_redirected_by(&new.helper)
@@ -213,7 +229,8 @@ impl Settings {
             || (self.phone != new.phone && (new.phone.on || !self.phone.on))
             || (self.network.ask_at_every_redirect && !new.network.ask_at_every_redirect)
             || (is.screenshots && !was.screenshots)
-            || (!was.only_sites.is_empty() && (is.only_sites.is_empty() || gains(&was.only_sites, &is.only_sites)))
+            || (!was.only_sites.is_empty()
+                && (is.only_sites.is_empty() || gains(&was.only_sites, &is.only_sites)))
             || gains(&is.never_sites, &was.never_sites)
             || (was.ask_before, is.ask_before) == (AskBefore::Sending, AskBefore::Paying)
             || gains(&was.always_send_on, &is.always_send_on)
@@ -230,11 +247,16 @@ impl Settings {
 
 /// Each value that is no table, by its dotted key.
 pub(super) fn flattened(tables: Value) -> Vec<(String, Value)> {
-    let Value::Object(table) = tables else { return vec![(String::new(), tables)] };
+    let Value::Object(table) = tables else {
+        return vec![(String::new(), tables)];
+    };
     let under = |(name, value): (String, Value)| {
-        flattened(value)
-            .into_iter()
-            .map(move |(key, value)| (format!("{name}.{key}").trim_end_matches('.').to_owned(), value))
+        flattened(value).into_iter().map(move |(key, value)| {
+            (
+                format!("{name}.{key}").trim_end_matches('.').to_owned(),
+                value,
+            )
+        })
     };
     table.into_iter().flat_map(under).collect()
 }

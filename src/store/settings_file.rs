@@ -12,8 +12,14 @@ use super::{Settings, replace, settings};
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum Error {
-    #[error("{path} has a mistake on line {line}: {cause}. Mend that line; the file is left as it is.")]
-    Broken { path: PathBuf, line: usize, cause: String },
+    #[error(
+        "{path} has a mistake on line {line}: {cause}. Mend that line; the file is left as it is."
+    )]
+    Broken {
+        path: PathBuf,
+        line: usize,
+        cause: String,
+    },
     #[error("{path} could not be read or written: {cause}.")]
     Unusable { path: PathBuf, cause: String },
     #[error("There is no setting \"{0}\". `errand settings get` lists them.")]
@@ -52,17 +58,30 @@ pub fn unknown_keys(path: &Path) -> Vec<String> {
         let meant = similar::get_close_matches(&*key.to_lowercase(), &names, 1, 0.75)
             .pop()
             .map(|name| format!(" Did you mean {name}?"));
-        format!("settings.toml has the key {key}, which Errand does not know and ignores.{}", meant.unwrap_or_default())
+        format!(
+            "settings.toml has the key {key}, which Errand does not know and ignores.{}",
+            meant.unwrap_or_default()
+        )
     };
-    given.into_iter().filter(|(key, _)| known.iter().all(|(name, _)| name != key)).take(10).map(sentence).collect()
+    given
+        .into_iter()
+        .filter(|(key, _)| known.iter().all(|(name, _)| name != key))
+        .take(10)
+        .map(sentence)
+        .collect()
 }
 
 /// The entries at or under a dotted key.
 pub fn select(settings: &Settings, typed_key: &str) -> Result<Vec<(String, Value)>, Error> {
     let key = clean_key(typed_key);
     let mut entries = settings.entries();
-    entries.retain(|(name, _)| key.is_empty() || *name == key || name.starts_with(&format!("{key}.")));
-    if entries.is_empty() { Err(Error::UnknownKey(typed_key.to_owned())) } else { Ok(entries) }
+    entries
+        .retain(|(name, _)| key.is_empty() || *name == key || name.starts_with(&format!("{key}.")));
+    if entries.is_empty() {
+        Err(Error::UnknownKey(typed_key.to_owned()))
+    } else {
+        Ok(entries)
+    }
 }
 
 impl Change {
@@ -71,53 +90,91 @@ impl Change {
     pub fn new(path: &Path, typed_key: &str, typed_value: &str) -> Result<Self, Error> {
         let (settings, key) = (load(path)?, clean_key(typed_key));
         let value_in = |settings: &Settings| {
-            let entry = settings.entries().into_iter().find(|(name, _)| *name == key);
-            entry.map(|(_, value)| value).ok_or_else(|| Error::UnknownKey(typed_key.to_owned()))
+            let entry = settings
+                .entries()
+                .into_iter()
+                .find(|(name, _)| *name == key);
+            entry
+                .map(|(_, value)| value)
+                .ok_or_else(|| Error::UnknownKey(typed_key.to_owned()))
         };
-        let bad = |cause: String| Error::BadValue { key: key.clone(), cause };
+        let bad = |cause: String| Error::BadValue {
+            key: key.clone(),
+            cause,
+        };
         let old = value_in(&settings)?;
         let with = |value: Value| {
             let mut all = serde_json::to_value(&settings).unwrap_or_default();
-            *key.split('.').fold(&mut all, |table, name| &mut table[name]) = value;
+            *key.split('.')
+                .fold(&mut all, |table, name| &mut table[name]) = value;
             serde_json::from_value::<Settings>(all).map_err(|cause| bad(cause.to_string()))
         };
         let typed = typed_value.trim();
-        let (sign, rest) = typed.split_at(usize::from(old.is_array() && typed.starts_with(['+', '-'])));
+        let (sign, rest) =
+            typed.split_at(usize::from(old.is_array() && typed.starts_with(['+', '-'])));
         let mut changed = with(like(&old, rest, &key).map_err(|hint| bad(hint.into()))?)?;
         // Entries are compared as they are stored, not as they were typed.
-        if let ("+" | "-", Value::Array(had), Value::Array(given)) = (sign, &old, value_in(&changed)?) {
-            let others: Vec<_> = had.iter().filter(|entry| !given.contains(entry)).cloned().collect();
+        if let ("+" | "-", Value::Array(had), Value::Array(given)) =
+            (sign, &old, value_in(&changed)?)
+        {
+            let others: Vec<_> = had
+                .iter()
+                .filter(|entry| !given.contains(entry))
+                .cloned()
+                .collect();
             if sign == "-" && others.len() == had.len() {
                 return Err(bad(format!("it does not list {}", rest.trim())));
             }
-            changed = with(if sign == "+" { [others, given].concat() } else { others }.into())?;
+            changed = with(
+                if sign == "+" {
+                    [others, given].concat()
+                } else {
+                    others
+                }
+                .into(),
+            )?;
         }
         let switches_on = settings.search.completed_by(&changed.search);
         let loosens = settings.is_loosened_by(&changed) || switches_on.is_some();
-        Ok(Self { new: value_in(&changed)?, typed: typed_value.into(), loosens, switches_on, key, old })
+        Ok(Self {
+            new: value_in(&changed)?,
+            typed: typed_value.into(),
+            loosens,
+            switches_on,
+            key,
+            old,
+        })
     }
 
     pub fn write(&self, path: &Path) -> Result<(), Error> {
         let text = read(path)?;
         parse(path, &text)?;
-        let mut document: DocumentMut =
-            text.parse().map_err(|error: toml_edit::TomlError| broken(path, &text, error.span(), error.message()))?;
-        let mut value =
-            self.new.serialize(toml_edit::ser::ValueSerializer::new()).map_err(|cause| unusable(path, cause))?;
-        let slot = self.key.split('.').fold(document.as_item_mut(), |table, name| {
-            if table.is_none() {
-                let mut new = Table::new();
-                new.set_implicit(true);
-                *table = Item::Table(new);
-            }
-            &mut table[name]
-        });
+        let mut document: DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| {
+            broken(path, &text, error.span(), error.message())
+        })?;
+        let mut value = self
+            .new
+            .serialize(toml_edit::ser::ValueSerializer::new())
+            .map_err(|cause| unusable(path, cause))?;
+        let slot = self
+            .key
+            .split('.')
+            .fold(document.as_item_mut(), |table, name| {
+                if table.is_none() {
+                    let mut new = Table::new();
+                    new.set_implicit(true);
+                    *table = Item::Table(new);
+                }
+                &mut table[name]
+            });
         if let Some(old) = slot.as_value() {
             *value.decor_mut() = old.decor().clone();
         }
         *slot = as_tables(Item::Value(value), slot);
         replace(path, &document.to_string()).map_err(|cause| unusable(path, cause))?;
-        self.switches_on.map_or(Ok(()), |provider| Self::new(path, &format!("search.{provider}.on"), "on")?.write(path))
+        self.switches_on.map_or(Ok(()), |provider| {
+            Self::new(path, &format!("search.{provider}.on"), "on")?.write(path)
+        })
     }
 }
 
@@ -125,13 +182,19 @@ impl Change {
 fn as_tables(new: Item, old: &Item) -> Item {
     let same = |one: &Table, other: &Table| {
         one.len() == other.len()
-            && one.iter().all(|(key, value)| other.get(key).and_then(Item::as_str) == value.as_str())
+            && one
+                .iter()
+                .all(|(key, value)| other.get(key).and_then(Item::as_str) == value.as_str())
     };
     let kept = |table: Table| {
-        old.as_array_of_tables().and_then(|old| old.iter().find(|old| same(old, &table)).cloned()).unwrap_or(table)
+        old.as_array_of_tables()
+            .and_then(|old| old.iter().find(|old| same(old, &table)).cloned())
+            .unwrap_or(table)
     };
-    new.into_array_of_tables()
-        .map_or_else(|other| other, |tables| Item::ArrayOfTables(tables.into_iter().map(kept).collect()))
+    new.into_array_of_tables().map_or_else(
+        |other| other,
+        |tables| Item::ArrayOfTables(tables.into_iter().map(kept).collect()),
+    )
 }
 
 fn clean_key(typed: &str) -> String {
@@ -141,9 +204,16 @@ fn clean_key(typed: &str) -> String {
 /// Reads typed text as a value of the same kind as `model`.
 fn like(model: &Value, typed: &str, key: &str) -> Result<Value, &'static str> {
     let unquoted = |text: &str| {
-        let inside =
-            |quote| text.trim().strip_prefix(quote)?.strip_suffix(quote).filter(|inside| !inside.contains(quote));
-        inside('"').or(inside('\'')).unwrap_or(text.trim()).to_owned()
+        let inside = |quote| {
+            text.trim()
+                .strip_prefix(quote)?
+                .strip_suffix(quote)
+                .filter(|inside| !inside.contains(quote))
+        };
+        inside('"')
+            .or(inside('\''))
+            .unwrap_or(text.trim())
+            .to_owned()
     };
     let text = unquoted(typed);
     match model {
@@ -152,8 +222,13 @@ fn like(model: &Value, typed: &str, key: &str) -> Result<Value, &'static str> {
             "false" | "off" | "no" | "0" => Ok(false.into()),
             _ => Err("it takes on or off"),
         },
-        Value::Number(_) => text.parse::<u64>().map(Value::from).map_err(|_| "it takes a whole number"),
-        Value::Array(_) if key == "rule" => serde_json::from_str(typed).map_err(|_| "it takes a list of rules in JSON"),
+        Value::Number(_) => text
+            .parse::<u64>()
+            .map(Value::from)
+            .map_err(|_| "it takes a whole number"),
+        Value::Array(_) if key == "rule" => {
+            serde_json::from_str(typed).map_err(|_| "it takes a list of rules in JSON")
+        }
         Value::Array(_) => {
             let list = typed.trim();
             let ends_entry = |character| match character {
@@ -162,8 +237,15 @@ fn like(model: &Value, typed: &str, key: &str) -> Result<Value, &'static str> {
                 _ => character == '\n',
             };
             let given: Vec<Value> = serde_json::from_str(list).unwrap_or_else(|_| {
-                let list = list.strip_prefix('[').and_then(|list| list.strip_suffix(']')).unwrap_or(list);
-                list.split(ends_entry).map(unquoted).filter(|entry| !entry.is_empty()).map(Value::from).collect()
+                let list = list
+                    .strip_prefix('[')
+                    .and_then(|list| list.strip_suffix(']'))
+                    .unwrap_or(list);
+                list.split(ends_entry)
+                    .map(unquoted)
+                    .filter(|entry| !entry.is_empty())
+                    .map(Value::from)
+                    .collect()
             });
             Ok(given.into())
         }
@@ -183,12 +265,23 @@ fn parse(path: &Path, text: &str) -> Result<Settings, Error> {
 }
 
 fn broken(path: &Path, text: &str, span: Option<ops::Range<usize>>, cause: &str) -> Error {
-    let line = 1 + text.bytes().take(span.map_or(0, |span| span.start)).filter(|byte| *byte == b'\n').count();
-    Error::Broken { path: path.into(), line, cause: cause.trim().replace('\n', "; ") }
+    let line = 1 + text
+        .bytes()
+        .take(span.map_or(0, |span| span.start))
+        .filter(|byte| *byte == b'\n')
+        .count();
+    Error::Broken {
+        path: path.into(),
+        line,
+        cause: cause.trim().replace('\n', "; "),
+    }
 }
 
 fn unusable(path: &Path, cause: impl ToString) -> Error {
-    Error::Unusable { path: path.into(), cause: cause.to_string() }
+    Error::Unusable {
+        path: path.into(),
+        cause: cause.to_string(),
+    }
 }
 
 #[cfg(test)]
@@ -199,42 +292,77 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("settings.toml");
         fs::write(&path, before).unwrap();
-        let change = Change::new(&path, key, value).and_then(|change| change.write(&path).map(|()| change));
+        let change =
+            Change::new(&path, key, value).and_then(|change| change.write(&path).map(|()| change));
         (change, fs::read_to_string(path).unwrap())
     }
 
     #[test]
     fn an_edit_keeps_comments_and_unknown_keys() {
-        let (_, after) = set("# Mine.\n[browser]\non = true  # for now\n[later]\nkey = 1\n", " Browser.ON ", "Off");
-        assert_eq!(after, "# Mine.\n[browser]\non = false  # for now\n[later]\nkey = 1\n");
+        let (_, after) = set(
+            "# Mine.\n[browser]\non = true  # for now\n[later]\nkey = 1\n",
+            " Browser.ON ",
+            "Off",
+        );
+        assert_eq!(
+            after,
+            "# Mine.\n[browser]\non = false  # for now\n[later]\nkey = 1\n"
+        );
     }
 
     #[test]
     fn a_list_is_taken_as_typed_and_stored_clean() {
-        let (_, after) = set("", "network.allow_local", "http://LocalHost:3000/admin, [::1]:80");
-        assert_eq!(after, "[network]\nallow_local = [\"localhost:3000\", \"[::1]:80\"]\n");
+        let (_, after) = set(
+            "",
+            "network.allow_local",
+            "http://LocalHost:3000/admin, [::1]:80",
+        );
+        assert_eq!(
+            after,
+            "[network]\nallow_local = [\"localhost:3000\", \"[::1]:80\"]\n"
+        );
     }
 
     #[test]
     fn an_entry_is_added_once_and_taken_away_however_it_is_typed() {
         let before = "[browser]\nnever_sites = [\"example.org\"]\n";
-        assert_eq!(set(before, "browser.never_sites", "+https://Example.org/a").1, before);
-        assert_eq!(set(before, "browser.never_sites", "-https://Example.org/a").1, "[browser]\nnever_sites = []\n");
-        assert!(matches!(set(before, "browser.never_sites", "-other.org").0, Err(Error::BadValue { .. })));
+        assert_eq!(
+            set(before, "browser.never_sites", "+https://Example.org/a").1,
+            before
+        );
+        assert_eq!(
+            set(before, "browser.never_sites", "-https://Example.org/a").1,
+            "[browser]\nnever_sites = []\n"
+        );
+        assert!(matches!(
+            set(before, "browser.never_sites", "-other.org").0,
+            Err(Error::BadValue { .. })
+        ));
     }
 
     #[test]
     fn rules_are_written_as_tables_and_keep_their_comments() {
         let before = "# No videos.\n[[rule]]\neffect = \"deny\"\ntool = \"web_media\"\n";
-        let (_, after) = set(before, "rule", r#"[{"effect": "deny", "tool": "web_media"}, {"effect": "Ask"}]"#);
+        let (_, after) = set(
+            before,
+            "rule",
+            r#"[{"effect": "deny", "tool": "web_media"}, {"effect": "Ask"}]"#,
+        );
         assert_eq!(after, format!("{before}\n[[rule]]\neffect = \"ask\"\n"));
     }
 
     #[test]
     fn a_broken_file_names_its_line_and_is_kept() {
-        for before in ["[browser]\n\non = = 4\n", "[browser]\n\non = 4\n", "[computer]\n\nstop_key = \"Q\"\n"] {
+        for before in [
+            "[browser]\n\non = = 4\n",
+            "[browser]\n\non = 4\n",
+            "[computer]\n\nstop_key = \"Q\"\n",
+        ] {
             let (change, after) = set(before, "computer.on", "off");
-            assert!(matches!(change, Err(Error::Broken { line: 3, .. })), "{change:?}");
+            assert!(
+                matches!(change, Err(Error::Broken { line: 3, .. })),
+                "{change:?}"
+            );
             assert_eq!(after, before);
         }
     }
@@ -264,13 +392,23 @@ mod tests {
             ("browser.never_sites", "https://example.org/a", false),
             ("computer.never_apps", "Keychain Access", true),
         ] {
-            assert_eq!(set(before, key, value).0.unwrap().loosens, loosens, "{key} {value}");
+            assert_eq!(
+                set(before, key, value).0.unwrap().loosens,
+                loosens,
+                "{key} {value}"
+            );
         }
     }
 
     #[test]
     fn a_wrong_key_or_value_is_named() {
-        assert!(matches!(set("", "browser.onn", "on").0, Err(Error::UnknownKey(_))));
-        assert!(matches!(set("", "browser.on", "maybe").0, Err(Error::BadValue { .. })));
+        assert!(matches!(
+            set("", "browser.onn", "on").0,
+            Err(Error::UnknownKey(_))
+        ));
+        assert!(matches!(
+            set("", "browser.on", "maybe").0,
+            Err(Error::BadValue { .. })
+        ));
     }
 }

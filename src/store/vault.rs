@@ -27,7 +27,9 @@ pub struct Vault {
 pub enum Error {
     #[error("The vault has no entry \"{0}\". {1}")]
     Unknown(String, String),
-    #[error("An entry needs a name of up to {LONGEST_NAME} characters, a host, and a value of up to {LONGEST_VALUE}.")]
+    #[error(
+        "An entry needs a name of up to {LONGEST_NAME} characters, a host, and a value of up to {LONGEST_VALUE}."
+    )]
     Incomplete,
     #[error("The vault has an entry \"{0}\" already.")]
     Taken(String),
@@ -55,7 +57,10 @@ impl From<keyring::Error> for Error {
 
 impl Vault {
     pub fn at(index: PathBuf) -> Self {
-        Self { index, writing: Mutex::default() }
+        Self {
+            index,
+            writing: Mutex::default(),
+        }
     }
 
     pub fn entries(&self) -> Result<Vec<Entry>, Error> {
@@ -93,8 +98,11 @@ impl Vault {
         if entries.len() >= MOST {
             return Err(Error::Full);
         }
-        let stored =
-            serde_json::to_string(&Stored { entry: entry.clone(), value }).map_err(|cause| self.unusable(cause))?;
+        let stored = serde_json::to_string(&Stored {
+            entry: entry.clone(),
+            value,
+        })
+        .map_err(|cause| self.unusable(cause))?;
         self.slot(&entry.name)?.set_password(&stored)?;
         let renamed = old.filter(|old| !same(old, &entry.name));
         entries.push(entry);
@@ -105,13 +113,26 @@ impl Vault {
     pub fn delete(&self, name: &str) -> Result<(), Error> {
         let _writing = self.writing.lock();
         self.erase(name)?;
-        self.write(self.entries()?.into_iter().filter(|entry| !same(&entry.name, name)).collect())
+        self.write(
+            self.entries()?
+                .into_iter()
+                .filter(|entry| !same(&entry.name, name))
+                .collect(),
+        )
     }
 
     fn stored(&self, name: &str) -> Result<Stored, Error> {
         let entries = self.entries()?;
-        let unknown = || Error::Unknown(name.trim().chars().take(LONGEST_NAME).collect(), listing(&entries));
-        entries.iter().find(|entry| same(&entry.name, name)).ok_or_else(unknown)?;
+        let unknown = || {
+            Error::Unknown(
+                name.trim().chars().take(LONGEST_NAME).collect(),
+                listing(&entries),
+            )
+        };
+        entries
+            .iter()
+            .find(|entry| same(&entry.name, name))
+            .ok_or_else(unknown)?;
         // The parser's message could quote the value.
         serde_json::from_str(&self.slot(name)?.get_password()?)
             .map_err(|_| Error::Keychain("the entry is damaged".into()))
@@ -126,7 +147,10 @@ impl Vault {
 
     /// Each data folder has a vault of its own.
     fn slot(&self, name: &str) -> Result<keyring::Entry, Error> {
-        Ok(keyring::Entry::new(SERVICE, &format!("{} ({})", name.trim().to_lowercase(), self.index.display()))?)
+        Ok(keyring::Entry::new(
+            SERVICE,
+            &format!("{} ({})", name.trim().to_lowercase(), self.index.display()),
+        )?)
     }
 
     fn write(&self, mut entries: Vec<Entry>) -> Result<(), Error> {
@@ -150,9 +174,16 @@ pub fn check_keychain() -> Result<(), Error> {
 
 /// Names and hosts, for an agent.
 pub fn listing(entries: &[Entry]) -> String {
-    let shown: Vec<_> =
-        entries.iter().take(30).map(|entry| format!("\"{}\" (for {})", entry.name, entry.host_list())).collect();
-    if shown.is_empty() { "The vault is empty.".into() } else { format!("The vault has: {}.", shown.join(", ")) }
+    let shown: Vec<_> = entries
+        .iter()
+        .take(30)
+        .map(|entry| format!("\"{}\" (for {})", entry.name, entry.host_list()))
+        .collect();
+    if shown.is_empty() {
+        "The vault is empty.".into()
+    } else {
+        format!("The vault has: {}.", shown.join(", "))
+    }
 }
 
 fn same(name: &str, other: &str) -> bool {

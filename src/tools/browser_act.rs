@@ -96,17 +96,25 @@ impl Tool for BrowserAct {
 
     async fn run(self, call: &mut Call) -> Result<()> {
         let steps = plan(self.steps, Step::plan)?;
-        let (count, mut browsing) =
-            (steps.len(), Browsing::begin(call, self.browser.as_deref(), Opening::Again).await?);
-        let (mut progress, mut outcome, mut done) = (Progress::default(), Ok(ControlFlow::Continue(())), 0);
+        let (count, mut browsing) = (
+            steps.len(),
+            Browsing::begin(call, self.browser.as_deref(), Opening::Again).await?,
+        );
+        let (mut progress, mut outcome, mut done) =
+            (Progress::default(), Ok(ControlFlow::Continue(())), 0);
         for (number, actions) in (1..).zip(steps) {
             if done > 0
-                && browsing.call.time_left() < TIME_FOR_A_STEP + actions.iter().map(Planned::pause).sum::<Duration>()
+                && browsing.call.time_left()
+                    < TIME_FOR_A_STEP + actions.iter().map(Planned::pause).sum::<Duration>()
             {
                 browsing.call.reply.line("The call's time is nearly up.");
                 break;
             }
-            let prefix = if count > 1 { format!("{number}. ") } else { String::new() };
+            let prefix = if count > 1 {
+                format!("{number}. ")
+            } else {
+                String::new()
+            };
             outcome = browsing.take_step(actions, &prefix, &mut progress).await;
             done = number;
             if !matches!(outcome, Ok(ControlFlow::Continue(()))) || progress.last.elsewhere {
@@ -117,7 +125,10 @@ impl Tool for BrowserAct {
         if !progress.lines.is_empty() {
             browsing.call.reply.summary = Some(progress.lines.join(" "));
         }
-        let (goes_on, failed) = (matches!(outcome, Ok(ControlFlow::Continue(()))), outcome.is_err());
+        let (goes_on, failed) = (
+            matches!(outcome, Ok(ControlFlow::Continue(()))),
+            outcome.is_err(),
+        );
         match outcome {
             Err(failure @ Failure::Browser(browser::Error::PersonDrives)) => return Err(failure),
             Err(Failure::Told) | Ok(_) => {}
@@ -132,8 +143,14 @@ impl Tool for BrowserAct {
         }
         match count - done {
             0 => {}
-            1 => browsing.call.reply.line(format!("Step {count} was not run.")),
-            _ => browsing.call.reply.line(format!("Steps {} to {count} were not run.", done + 1)),
+            1 => browsing
+                .call
+                .reply
+                .line(format!("Step {count} was not run.")),
+            _ => browsing
+                .call
+                .reply
+                .line(format!("Steps {} to {count} were not run.", done + 1)),
         }
         if goes_on {
             return browsing.show_effect(&progress).await;
@@ -150,7 +167,10 @@ impl Planned {
     /// How long it waits whatever happens.
     fn pause(&self) -> Duration {
         match self {
-            Self::Act(Action::Wait { text: None, seconds }) => Duration::from_secs_f64(*seconds),
+            Self::Act(Action::Wait {
+                text: None,
+                seconds,
+            }) => Duration::from_secs_f64(*seconds),
             _ => Duration::ZERO,
         }
     }
@@ -167,20 +187,44 @@ impl Step {
                 .filter(|number| *number > 0)
                 .map(Target::Number)
                 .or(named)
-                .or(x.zip(y).filter(|at| *at != (0., 0.)).map(|(x, y)| Target::Point(x, y)))
+                .or(x
+                    .zip(y)
+                    .filter(|at| *at != (0., 0.))
+                    .map(|(x, y)| Target::Point(x, y)))
         };
-        let (target, text, append) =
-            (pick(self.r#ref, self.name.as_ref(), self.x, self.y), bounded(self.text)?, self.append);
-        let words = text.as_deref().map(str::trim).filter(|words| !words.is_empty());
+        let (target, text, append) = (
+            pick(self.r#ref, self.name.as_ref(), self.x, self.y),
+            bounded(self.text)?,
+            self.append,
+        );
+        let words = text
+            .as_deref()
+            .map(str::trim)
+            .filter(|words| !words.is_empty());
         let aimed = || needs(target.clone(), "ref, name, or x and y");
-        let click =
-            |button, count| Ok::<_, Failure>(Action::Click { target: aimed()?, button, count, held: held_keys(words) });
-        let enter =
-            self.enter.then(|| Planned::Act(Action::Press { target: None, shortcut: Key::Enter.into(), times: 1 }));
+        let click = |button, count| {
+            Ok::<_, Failure>(Action::Click {
+                target: aimed()?,
+                button,
+                count,
+                held: held_keys(words),
+            })
+        };
+        let enter = self.enter.then(|| {
+            Planned::Act(Action::Press {
+                target: None,
+                shortcut: Key::Enter.into(),
+                times: 1,
+            })
+        });
         let action = match self.action {
             Verb::Type => {
                 let typing = match self.secret {
-                    Some(entry) => Planned::TypeSecret { target, entry, append },
+                    Some(entry) => Planned::TypeSecret {
+                        target,
+                        entry,
+                        append,
+                    },
                     None => Planned::Act(Action::Type {
                         target,
                         typed: Typed::Text(needs(text, "text, or secret")?),
@@ -190,12 +234,14 @@ impl Step {
                 return Ok([typing].into_iter().chain(enter).collect());
             }
             Verb::Dialog => {
-                let answer =
-                    match needs(words, "text: accept, dismiss, or the words for a prompt")?.to_lowercase().as_str() {
-                        "accept" => DialogAnswer::Accept(None),
-                        "dismiss" => DialogAnswer::Dismiss,
-                        _ => DialogAnswer::Accept(text),
-                    };
+                let answer = match needs(words, "text: accept, dismiss, or the words for a prompt")?
+                    .to_lowercase()
+                    .as_str()
+                {
+                    "accept" => DialogAnswer::Accept(None),
+                    "dismiss" => DialogAnswer::Dismiss,
+                    _ => DialogAnswer::Accept(text),
+                };
                 return Ok(vec![Planned::Answer(answer)]);
             }
             Verb::Click => click(Button::Left, 1)?,
@@ -204,9 +250,16 @@ impl Step {
             Verb::Hover => Action::Hover(aimed()?),
             Verb::Drag => Action::Drag {
                 from: aimed()?,
-                to: needs(pick(self.to_ref, text.as_ref(), self.to_x, self.to_y), "to_ref, or to_x and to_y")?,
+                to: needs(
+                    pick(self.to_ref, text.as_ref(), self.to_x, self.to_y),
+                    "to_ref, or to_x and to_y",
+                )?,
             },
-            Verb::Select => Action::Select { target: aimed()?, option: needs(text, "the option as text")?, append },
+            Verb::Select => Action::Select {
+                target: aimed()?,
+                option: needs(text, "the option as text")?,
+                append,
+            },
             Verb::Press => Action::Press {
                 target,
                 shortcut: needs(text, "the key as text")?.parse()?,
@@ -227,7 +280,11 @@ impl Step {
             Verb::Wait => {
                 let text = words.map(String::from).or(self.name);
                 Action::Wait {
-                    seconds: amount(self.amount, if text.is_some() { 10. } else { 1. }, LONGEST_WAIT)?,
+                    seconds: amount(
+                        self.amount,
+                        if text.is_some() { 10. } else { 1. },
+                        LONGEST_WAIT,
+                    )?,
                     text,
                 }
             }
@@ -235,8 +292,13 @@ impl Step {
             Verb::Forward => Action::Forward,
             Verb::Reload => Action::Reload,
         };
-        Ok(vec![match (&action, self.amount.filter(|seconds| *seconds > 0. && *seconds < 1.)) {
-            (Action::Click { .. }, Some(seconds)) => Planned::Hurried(action, Duration::from_secs_f64(seconds)),
+        Ok(vec![match (
+            &action,
+            self.amount.filter(|seconds| *seconds > 0. && *seconds < 1.),
+        ) {
+            (Action::Click { .. }, Some(seconds)) => {
+                Planned::Hurried(action, Duration::from_secs_f64(seconds))
+            }
             _ => Planned::Act(action),
         }])
     }
@@ -244,27 +306,50 @@ impl Step {
 
 fn direction(word: &str) -> Result<Direction> {
     use Direction::{Bottom, Down, Left, Right, Top, Up};
-    let named =
-        [Up, Down, Left, Right, Top, Bottom].into_iter().find(|way| format!("{way:?}").eq_ignore_ascii_case(word));
+    let named = [Up, Down, Left, Right, Top, Bottom]
+        .into_iter()
+        .find(|way| format!("{way:?}").eq_ignore_ascii_case(word));
     needs(named, "up, down, left, right, top or bottom as text")
 }
 
 impl Browsing<'_> {
-    async fn take_step(&mut self, actions: Vec<Planned>, prefix: &str, progress: &mut Progress) -> Flow {
+    async fn take_step(
+        &mut self,
+        actions: Vec<Planned>,
+        prefix: &str,
+        progress: &mut Progress,
+    ) -> Flow {
         for planned in actions {
-            let patience = if let Planned::Hurried(_, patience) = planned { patience } else { Duration::MAX };
+            let patience = if let Planned::Hurried(_, patience) = planned {
+                patience
+            } else {
+                Duration::MAX
+            };
             let action = match planned {
                 Planned::Act(action) | Planned::Hurried(action, _) => action,
-                Planned::TypeSecret { target, entry, append } => {
+                Planned::TypeSecret {
+                    target,
+                    entry,
+                    append,
+                } => {
                     let hub = self.call.hub.clone();
                     let unlocked = tokio::task::spawn_blocking(move || hub.vault.unlock(&entry))
                         .await
                         .map_err(|_| Failure::Cancelled)?;
-                    Action::Type { target, typed: Typed::Secret(unlocked.map_err(hub::Error::from)?), append }
+                    Action::Type {
+                        target,
+                        typed: Typed::Secret(unlocked.map_err(hub::Error::from)?),
+                        append,
+                    }
                 }
-                Planned::Answer(answer) => return self.answer_dialog(answer, prefix, progress).await,
+                Planned::Answer(answer) => {
+                    return self.answer_dialog(answer, prefix, progress).await;
+                }
             };
-            proceed!(self.act(&action, patience, prefix, progress).await, ControlFlow::Break(()));
+            proceed!(
+                self.act(&action, patience, prefix, progress).await,
+                ControlFlow::Break(())
+            );
             if progress.last.elsewhere {
                 break;
             }
@@ -272,9 +357,22 @@ impl Browsing<'_> {
         Ok(ControlFlow::Continue(()))
     }
 
-    async fn act(&mut self, action: &Action, patience: Duration, prefix: &str, progress: &mut Progress) -> Flow {
+    async fn act(
+        &mut self,
+        action: &Action,
+        patience: Duration,
+        prefix: &str,
+        progress: &mut Progress,
+    ) -> Flow {
         let leaves = matches!(action, Action::Back | Action::Forward | Action::Reload);
-        proceed!(if leaves { self.free().await } else { self.ready().await }, ControlFlow::Break(()));
+        proceed!(
+            if leaves {
+                self.free().await
+            } else {
+                self.ready().await
+            },
+            ControlFlow::Break(())
+        );
         if !leaves {
             self.turn.tab()?.note_state().await?;
         }
@@ -282,7 +380,9 @@ impl Browsing<'_> {
         let done = loop {
             match self.turn.perform(action, &mut mark).await {
                 Ok(done) => break done,
-                Err(browser::Error::Guarded(stop)) => proceed!(self.meet_guard(stop).await, ControlFlow::Break(())),
+                Err(browser::Error::Guarded(stop)) => {
+                    proceed!(self.meet_guard(stop).await, ControlFlow::Break(()))
+                }
                 Err(error @ browser::Error::SecretField { .. }) => {
                     return Err(Failure::NeedsVault(
                         error,
@@ -291,7 +391,9 @@ impl Browsing<'_> {
                 }
                 // A pop-up in the middle of a step leaves it half done, so it is not tried again.
                 Err(browser::Error::Dialog(dialog)) => {
-                    self.call.reply.line(format!("{prefix}A pop-up cut the step short."));
+                    self.call
+                        .reply
+                        .line(format!("{prefix}A pop-up cut the step short."));
                     let _ = self.meet(browser::Error::Dialog(dialog)).await?;
                     return Err(Failure::Told);
                 }
@@ -300,8 +402,13 @@ impl Browsing<'_> {
         };
         progress.scrolled |= matches!(action, Action::Scroll { .. });
         // The line comes before what the person is asked, so a pop-up's step is confirmed as far as it can be.
-        let hurried = Ok(Settled { busy: true, ..Settled::default() });
-        let mut settled = tokio::time::timeout(patience, self.turn.settle(&mut mark)).await.unwrap_or(hurried);
+        let hurried = Ok(Settled {
+            busy: true,
+            ..Settled::default()
+        });
+        let mut settled = tokio::time::timeout(patience, self.turn.settle(&mut mark))
+            .await
+            .unwrap_or(hurried);
         let line = self.turn.confirm(done, &mark).await?;
         self.call.reply.line(format!("{prefix}{line}"));
         progress.lines.push(line);
@@ -319,24 +426,53 @@ impl Browsing<'_> {
         match stop.clone() {
             Refusal::Pays(press) => {
                 self.call.reply.line(stop.to_string());
-                let page = self.turn.browser.status().current().map(|tab| tab.page.clone()).unwrap_or_default();
-                self.call.ask(Question::Payment { browser: self.id.name.clone(), press, page }).await?;
+                let page = self
+                    .turn
+                    .browser
+                    .status()
+                    .current()
+                    .map(|tab| tab.page.clone())
+                    .unwrap_or_default();
+                self.call
+                    .ask(Question::Payment {
+                        browser: self.id.name.clone(),
+                        press,
+                        page,
+                    })
+                    .await?;
             }
             Refusal::Sends(press) => {
-                if self.call.ask(Question::Sending(press)).await?.flow()?.is_continue() {
+                if self
+                    .call
+                    .ask(Question::Sending(press))
+                    .await?
+                    .flow()?
+                    .is_continue()
+                {
                     return Ok(ControlFlow::Continue(()));
                 }
-                self.call.reply.line(format!("{stop} Repeat the press once they allow it."));
+                self.call
+                    .reply
+                    .line(format!("{stop} Repeat the press once they allow it."));
             }
         }
         Err(Failure::Told)
     }
 
-    async fn answer_dialog(&mut self, answer: DialogAnswer, prefix: &str, progress: &mut Progress) -> Flow {
+    async fn answer_dialog(
+        &mut self,
+        answer: DialogAnswer,
+        prefix: &str,
+        progress: &mut Progress,
+    ) -> Flow {
         let dialog = self.turn.tab()?.dialog().ok_or(Failure::NoDialog)?;
         let mut mark = self.turn.mark()?;
         if self.call.hub.is_for_agent(&dialog) {
-            let verb = if matches!(answer, DialogAnswer::Dismiss) { "Dismissed" } else { "Accepted" };
+            let verb = if matches!(answer, DialogAnswer::Dismiss) {
+                "Dismissed"
+            } else {
+                "Accepted"
+            };
             self.turn.browser.answer(&dialog, answer);
             self.call.reply.line(format!("{prefix}{verb} {dialog}."));
             progress.lines.push(format!("{verb} {dialog}."));
@@ -347,7 +483,9 @@ impl Browsing<'_> {
 
     async fn show_effect(&mut self, progress: &Progress) -> Result<()> {
         if progress.last.busy {
-            self.call.reply.line("The page is still at work; wait for what you expect.");
+            self.call
+                .reply
+                .line("The page is still at work; wait for what you expect.");
         }
         if progress.last.elsewhere {
             return self.show_part(View::Outline, 1).await;

@@ -26,12 +26,19 @@ impl Tool for BrowserHandover {
 
     async fn run(self, call: &mut Call) -> Result<()> {
         let browsing = Browsing::begin(call, self.browser.as_deref(), Opening::Again).await?;
-        let reason = crate::text::squeeze(&self.reason).chars().take(LONGEST_REASON).collect::<String>();
+        let reason = crate::text::squeeze(&self.reason)
+            .chars()
+            .take(LONGEST_REASON)
+            .collect::<String>();
         let endpoint = Endpoint::at(&browsing.turn.tab()?.heading().1);
         browsing.call.reply.summary = Some(format!("Asked you: {reason}"));
         let browser = browsing.id.name.clone();
         let question = match endpoint.filter(|_| self.save_sign_in) {
-            Some(endpoint) => Question::SaveSignIn { browser, reason, site: Site::of(&endpoint.host) },
+            Some(endpoint) => Question::SaveSignIn {
+                browser,
+                reason,
+                site: Site::of(&endpoint.host),
+            },
             None => Question::Handover { browser, reason },
         };
         browsing.call.ask(question).await.map(drop)

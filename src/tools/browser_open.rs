@@ -38,35 +38,72 @@ impl Tool for BrowserOpen {
         let (hub, id) = (call.hub.clone(), browser_id(call, self.browser.as_deref()));
         hub.settings()?;
         let url = hub.address_or_search(&self.url)?;
-        let profile = match self.profile.as_deref().map(str::trim).filter(|name| !name.is_empty()) {
+        let profile = match self
+            .profile
+            .as_deref()
+            .map(str::trim)
+            .filter(|name| !name.is_empty())
+        {
             Some(_) if !id.name.is_empty() => {
-                return Err(Failure::Arguments("a named browser cannot use a profile".into()));
+                return Err(Failure::Arguments(
+                    "a named browser cannot use a profile".into(),
+                ));
             }
-            name => name.map(|name| hub.profiles.named(name)).transpose().map_err(hub::Error::from)?,
+            name => name
+                .map(|name| hub.profiles.named(name))
+                .transpose()
+                .map_err(hub::Error::from)?,
         };
         if hub.person_drives(&id) {
             return Err(browser::Error::PersonDrives.into());
         }
-        if let Some(profile) = profile.as_ref().filter(|profile| !hub.may_use(id.session, profile)) {
-            proceed!(call.ask(Question::Profile(profile.clone())).await?.flow(), ());
+        if let Some(profile) = profile
+            .as_ref()
+            .filter(|profile| !hub.may_use(id.session, profile))
+        {
+            proceed!(
+                call.ask(Question::Profile(profile.clone())).await?.flow(),
+                ()
+            );
         }
-        proceed!(call.obey_rules(&ToolUse::of(Self::NAME, Some(&url))).await, ());
+        proceed!(
+            call.obey_rules(&ToolUse::of(Self::NAME, Some(&url))).await,
+            ()
+        );
         // The checkpoint would refuse these too. Judging them now keeps the page that is open.
         if let Some(endpoint) = Endpoint::of(&url) {
             let rules = hub.rules(id.session)?;
-            rules.check_page(&endpoint).map_err(|refusal| browser::Error::Network(refusal.into()))?;
-            match if endpoint.is_local_by_name() { net::clear(&endpoint, &rules).await.err() } else { None } {
+            rules
+                .check_page(&endpoint)
+                .map_err(|refusal| browser::Error::Network(refusal.into()))?;
+            match if endpoint.is_local_by_name() {
+                net::clear(&endpoint, &rules).await.err()
+            } else {
+                None
+            } {
                 Some(ConnectError::Refused(Refusal::Local(endpoint))) => {
-                    let profile = profile.clone().or_else(|| hub.profile_of(&id)).map(|profile| profile.name);
-                    proceed!(call.ask(Question::LocalAddress { endpoint, profile }).await?.flow(), ());
+                    let profile = profile
+                        .clone()
+                        .or_else(|| hub.profile_of(&id))
+                        .map(|profile| profile.name);
+                    proceed!(
+                        call.ask(Question::LocalAddress { endpoint, profile })
+                            .await?
+                            .flow(),
+                        ()
+                    );
                 }
                 Some(trouble) => return Err(browser::Error::Network(trouble).into()),
                 None => {}
             }
         }
 
-        let mut browsing =
-            Browsing::begin(call, self.browser.as_deref(), profile.map_or(Opening::Any, Opening::With)).await?;
+        let mut browsing = Browsing::begin(
+            call,
+            self.browser.as_deref(),
+            profile.map_or(Opening::Any, Opening::With),
+        )
+        .await?;
         browsing.turn.replace_if_broken().await?;
         if self.new_tab && browsing.turn.tab()?.heading().1 != "about:blank" {
             browsing.turn.new_tab().await?;
@@ -84,10 +121,17 @@ impl Tool for BrowserOpen {
                 "That address is a file, not a page."
             });
             browsing.heading()?;
-            return if settled.stayed { Err(Failure::Told) } else { Ok(()) };
+            return if settled.stayed {
+                Err(Failure::Told)
+            } else {
+                Ok(())
+            };
         }
         if settled.busy {
-            browsing.call.reply.line("The page still says that it is loading.");
+            browsing
+                .call
+                .reply
+                .line("The page still says that it is loading.");
         }
         browsing.show_part(View::Outline, 1).await?;
         browsing.summarise("Opened")

@@ -19,7 +19,8 @@ pub struct BrowserScreenshot {
 
 impl Tool for BrowserScreenshot {
     const NAME: &str = "browser_screenshot";
-    const DESCRIPTION: &str = "A picture of the viewport, one element or the whole page. The outline is cheaper.";
+    const DESCRIPTION: &str =
+        "A picture of the viewport, one element or the whole page. The outline is cheaper.";
     const DOING: &str = "Taking a screenshot";
     const ONLY_READS: bool = true;
 
@@ -34,9 +35,16 @@ impl Tool for BrowserScreenshot {
         };
         let mut browsing = Browsing::begin(call, self.browser.as_deref(), Opening::Again).await?;
         proceed!(browsing.ready().await, ());
-        let shot = browsing.turn.screenshot(area, self.numbers.unwrap_or(true)).await?;
+        let shot = browsing
+            .turn
+            .screenshot(area, self.numbers.unwrap_or(true))
+            .await?;
         browsing.heading()?;
-        let cut = if shot.is_cut { " The picture is cut short." } else { "" };
+        let cut = if shot.is_cut {
+            " The picture is cut short."
+        } else {
+            ""
+        };
         browsing.call.reply.line(format!(
             "{}×{} px, from {:.0} px down a page that is {:.0} px tall.{cut}",
             shot.width, shot.height, shot.top, shot.page_height

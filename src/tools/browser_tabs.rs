@@ -30,8 +30,11 @@ impl Tool for BrowserTabs {
     const DOING: &str = "Going through the tabs";
 
     async fn run(self, call: &mut Call) -> Result<()> {
-        let (verb, hub, id) =
-            (self.action.unwrap_or(Verb::List), call.hub.clone(), browser_id(call, self.browser.as_deref()));
+        let (verb, hub, id) = (
+            self.action.unwrap_or(Verb::List),
+            call.hub.clone(),
+            browser_id(call, self.browser.as_deref()),
+        );
         if verb != Verb::Switch && hub.running(&id).is_none() {
             call.reply.line("No tab is open.");
             return Ok(());
@@ -44,12 +47,18 @@ impl Tool for BrowserTabs {
                 browsing.show_part(View::Outline, 1).await?;
                 return browsing.summarise("Switched to");
             }
-            Verb::Close => browsing.turn.close_tab(self.index.filter(|index| *index > 0))?,
+            Verb::Close => browsing
+                .turn
+                .close_tab(self.index.filter(|index| *index > 0))?,
             Verb::CloseAll => hub.close_browsers("you closed it", |other, _| *other == id),
         }
         let tabs = browsing.turn.browser.status().tabs;
         let reply = &mut browsing.call.reply;
-        let closed = if verb == Verb::Close { "Closed the tab. " } else { "" };
+        let closed = if verb == Verb::Close {
+            "Closed the tab. "
+        } else {
+            ""
+        };
         match tabs.len() {
             0 => reply.line("Closed the browser."),
             1 => reply.line(format!("{closed}1 tab is open.")),
@@ -58,7 +67,12 @@ impl Tool for BrowserTabs {
         let lines: Vec<_> = (1..)
             .zip(tabs)
             .map(|(index, tab)| {
-                format!("{index}. {} {}{}", tab.title, tab.address, if tab.current { " (current)" } else { "" })
+                format!(
+                    "{index}. {} {}{}",
+                    tab.title,
+                    tab.address,
+                    if tab.current { " (current)" } else { "" }
+                )
             })
             .collect();
         if !lines.is_empty() {

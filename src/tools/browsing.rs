@@ -5,7 +5,9 @@ use std::ops::ControlFlow;
 use super::call::Asked;
 use super::flow::{Flow, proceed};
 use super::{Call, Result};
-use crate::browser::{self, AgentAccess, Area, DialogAnswer, DialogKind, Mark, Part, Settled, View};
+use crate::browser::{
+    self, AgentAccess, Area, DialogAnswer, DialogKind, Mark, Part, Settled, View,
+};
 use crate::guard::network::Refusal;
 use crate::guard::rules;
 use crate::hub::{BrowserId, Opening, Question};
@@ -28,7 +30,13 @@ pub struct Browsing<'a> {
 pub fn browser_id(call: &Call, name: Option<&str>) -> BrowserId {
     BrowserId {
         session: call.session,
-        name: name.unwrap_or_default().trim().to_lowercase().chars().take(LONGEST_NAME).collect(),
+        name: name
+            .unwrap_or_default()
+            .trim()
+            .to_lowercase()
+            .chars()
+            .take(LONGEST_NAME)
+            .collect(),
     }
 }
 
@@ -37,13 +45,22 @@ impl<'a> Browsing<'a> {
         let id = browser_id(call, name);
         let turn = call.hub.browser(&id, opening).await?.access().await?;
         call.tell_news();
-        let mut browsing = Self { call, id, turn, asks: 0 };
+        let mut browsing = Self {
+            call,
+            id,
+            turn,
+            asks: 0,
+        };
         browsing.tell_news();
         Ok(browsing)
     }
 
     pub fn tell_news(&mut self) {
-        self.turn.browser.take_news().into_iter().for_each(|news| self.call.reply.line(news));
+        self.turn
+            .browser
+            .take_news()
+            .into_iter()
+            .for_each(|news| self.call.reply.line(news));
     }
 
     /// Deals with an error that the person can lift, so that what failed can be tried again.
@@ -52,12 +69,18 @@ impl<'a> Browsing<'a> {
         match error {
             browser::Error::Dialog(dialog) if self.asks <= MOST_ASKS => {
                 if self.call.hub.is_for_agent(&dialog) {
-                    self.call
-                        .reply
-                        .line(format!("The page shows {dialog}. Answer it with the browser_act action dialog."));
+                    self.call.reply.line(format!(
+                        "The page shows {dialog}. Answer it with the browser_act action dialog."
+                    ));
                     return Ok(ControlFlow::Break(()));
                 }
-                match self.call.ask(Question::Dialog { browser: self.id.name.clone(), dialog: (*dialog).clone() }).await
+                match self
+                    .call
+                    .ask(Question::Dialog {
+                        browser: self.id.name.clone(),
+                        dialog: (*dialog).clone(),
+                    })
+                    .await
                 {
                     Ok(Asked::Waiting) => return Ok(ControlFlow::Break(())),
                     Ok(_) => {}
@@ -67,23 +90,37 @@ impl<'a> Browsing<'a> {
                         if dialog.kind != DialogKind::Alert {
                             return Err(failure);
                         }
-                        self.call.reply.line(format!("The page showed {dialog}; it was closed."));
+                        self.call
+                            .reply
+                            .line(format!("The page showed {dialog}; it was closed."));
                     }
                 }
                 Ok(ControlFlow::Continue(()))
             }
-            browser::Error::Network(ConnectError::Refused(Refusal::Local(endpoint))) if self.asks <= MOST_ASKS => {
-                if self.call.hub.rules(self.id.session)?.allows_local(&endpoint) {
-                    return Ok(ControlFlow::Continue(()));
-                }
-                let profile = self.call.hub.profile_of(&self.id).map(|profile| profile.name);
-                self.call.ask(Question::LocalAddress { endpoint, profile }).await?.flow()
-            }
-            browser::Error::Network(ConnectError::Refused(Refusal::Rule(rules::Refusal::Asks(wanted))))
+            browser::Error::Network(ConnectError::Refused(Refusal::Local(endpoint)))
                 if self.asks <= MOST_ASKS =>
             {
-                self.call.obey_rules(&wanted).await
+                if self
+                    .call
+                    .hub
+                    .rules(self.id.session)?
+                    .allows_local(&endpoint)
+                {
+                    return Ok(ControlFlow::Continue(()));
+                }
+                let profile = self
+                    .call
+                    .hub
+                    .profile_of(&self.id)
+                    .map(|profile| profile.name);
+                self.call
+                    .ask(Question::LocalAddress { endpoint, profile })
+                    .await?
+                    .flow()
             }
+            browser::Error::Network(ConnectError::Refused(Refusal::Rule(
+                rules::Refusal::Asks(wanted),
+            ))) if self.asks <= MOST_ASKS => self.call.obey_rules(&wanted).await,
             error => Err(error.into()),
         }
     }
@@ -100,7 +137,9 @@ impl<'a> Browsing<'a> {
     /// Gets the tab to where it can be asked: no pop-up holds it, and it shows its page.
     pub async fn ready(&mut self) -> Flow {
         loop {
-            let Err(error) = self.turn.tab()?.check_loaded() else { return Ok(ControlFlow::Continue(())) };
+            let Err(error) = self.turn.tab()?.check_loaded() else {
+                return Ok(ControlFlow::Continue(()));
+            };
             let was_refused = matches!(error, browser::Error::Network(_));
             proceed!(self.meet(error).await, ControlFlow::Break(()));
             let mut mark = self.turn.mark()?;
@@ -114,13 +153,20 @@ impl<'a> Browsing<'a> {
     /// Only answers pop-ups, for what works on a page that failed too.
     pub async fn free(&mut self) -> Flow {
         while let Some(dialog) = self.turn.tab()?.dialog() {
-            proceed!(self.meet(browser::Error::Dialog(dialog.into())).await, ControlFlow::Break(()));
+            proceed!(
+                self.meet(browser::Error::Dialog(dialog.into())).await,
+                ControlFlow::Break(())
+            );
         }
         Ok(ControlFlow::Continue(()))
     }
 
     pub async fn show_part(&mut self, view: View, part: u32) -> Result<()> {
-        let Part { text, number, is_last } = loop {
+        let Part {
+            text,
+            number,
+            is_last,
+        } = loop {
             proceed!(self.ready().await, ());
             match self.turn.tab()?.read(view, part).await {
                 Ok(part) => break part,
@@ -131,10 +177,10 @@ impl<'a> Browsing<'a> {
         match (number, is_last) {
             (1, true) => {}
             (_, true) => self.call.reply.line(format!("Part {number} of {number}.")),
-            _ => self
-                .call
-                .reply
-                .line(format!("Part {number}; browser_look has more with part {}, find or question.", number + 1)),
+            _ => self.call.reply.line(format!(
+                "Part {number}; browser_look has more with part {}, find or question.",
+                number + 1
+            )),
         }
         Ok(())
     }
@@ -150,13 +196,26 @@ impl<'a> Browsing<'a> {
 
     pub fn show(&mut self, text: String) -> Result<()> {
         let (tab, _) = (self.turn.tab()?, self.heading()?);
-        tab.remarks(&text).into_iter().for_each(|remark| self.call.reply.line(remark));
+        tab.remarks(&text)
+            .into_iter()
+            .for_each(|remark| self.call.reply.line(remark));
         let wants_password = text.contains("] password \"");
-        self.call.reply.page(if text.is_empty() { "(nothing)".into() } else { text });
-        let mut entries = if wants_password { self.call.hub.vault.entries().unwrap_or_default() } else { Vec::new() };
+        self.call.reply.page(if text.is_empty() {
+            "(nothing)".into()
+        } else {
+            text
+        });
+        let mut entries = if wants_password {
+            self.call.hub.vault.entries().unwrap_or_default()
+        } else {
+            Vec::new()
+        };
         entries.retain(|entry| entry.is_for(&tab.heading().1));
         if !entries.is_empty() {
-            self.call.reply.line(format!("{} Type one by giving its name as secret.", vault::listing(&entries)));
+            self.call.reply.line(format!(
+                "{} Type one by giving its name as secret.",
+                vault::listing(&entries)
+            ));
         }
         Ok(())
     }
@@ -165,7 +224,10 @@ impl<'a> Browsing<'a> {
     pub fn summarise(&mut self, verb: &str) -> Result<()> {
         let (title, address) = self.turn.tab()?.heading();
         if !self.call.reply.is_waiting {
-            self.call.reply.summary = Some(format!("{verb} {}", if title.is_empty() { address } else { title }));
+            self.call.reply.summary = Some(format!(
+                "{verb} {}",
+                if title.is_empty() { address } else { title }
+            ));
         }
         Ok(())
     }
@@ -174,9 +236,22 @@ impl<'a> Browsing<'a> {
     pub fn picture_later(&mut self) {
         let browser = self.turn.browser.clone();
         let picture = async move {
-            let shot = browser.access().await.ok()?.picture(Area::Viewport, false).await.ok()?;
-            tokio::task::spawn_blocking(move || picture::thumbnail(&picture::decode(&shot.jpeg)?)).await.ok()?.ok()
+            let shot = browser
+                .access()
+                .await
+                .ok()?
+                .picture(Area::Viewport, false)
+                .await
+                .ok()?;
+            tokio::task::spawn_blocking(move || picture::thumbnail(&picture::decode(&shot.jpeg)?))
+                .await
+                .ok()?
+                .ok()
         };
-        self.call.thumbnail = self.call.hub.can_ask().then(|| (PictureKind::Browser, Box::pin(picture) as _));
+        self.call.thumbnail = self
+            .call
+            .hub
+            .can_ask()
+            .then(|| (PictureKind::Browser, Box::pin(picture) as _));
     }
 }

@@ -54,7 +54,15 @@ pub enum Asked {
 struct Elicited<'a>(&'a Hub, AskId);
 
 impl Call {
-    pub(super) fn new(Caller { hub, session, elicitations, cancelled, wants_data }: Caller) -> Self {
+    pub(super) fn new(
+        Caller {
+            hub,
+            session,
+            elicitations,
+            cancelled,
+            wants_data,
+        }: Caller,
+    ) -> Self {
         Self {
             hub,
             session,
@@ -68,7 +76,9 @@ impl Call {
     }
 
     pub(super) fn time_left(&self) -> Duration {
-        self.deadline.borrow().saturating_duration_since(Instant::now())
+        self.deadline
+            .borrow()
+            .saturating_duration_since(Instant::now())
     }
 
     pub(super) fn out_of_time(&self) -> impl Future<Output = ()> + use<> {
@@ -88,22 +98,54 @@ impl Call {
     pub(super) async fn ask(&mut self, question: Question) -> Result<Asked> {
         if self.hub.can_ask() {
             self.hub.raise(Some(self.session), question.clone())?;
-            self.reply.line(format!("Waiting for the person: {}. Call wait_for_person.", question.subject()));
+            self.reply.line(format!(
+                "Waiting for the person: {}. Call wait_for_person.",
+                question.subject()
+            ));
             self.reply.is_waiting = true;
-            self.reply.summary.get_or_insert_with(|| question.card(false).title);
+            self.reply
+                .summary
+                .get_or_insert_with(|| question.card(false).title);
             return Ok(Asked::Waiting);
         }
         let nobody = || Failure::NobodyToAsk(question.remedy());
-        let client = self.elicitations.as_ref().filter(|_| question.can_be_elicited()).ok_or_else(nobody)?;
-        let ask = Elicited(&self.hub, self.hub.raise(Some(self.session), question.clone())?.id);
-        let (card, (answer, answered), left) = (question.card(false), oneshot::channel(), self.time_left());
-        let message = self.hub.secrets(self.session)?.lock().redact(&card.as_text()).to_string();
-        self.deadline.send_replace(Instant::now() + TIME_TO_ANSWER + left);
-        let _ = client.send(Elicitation { message, wants_words: matches!(card.form, Form::Words(_)), answer }).await;
+        let client = self
+            .elicitations
+            .as_ref()
+            .filter(|_| question.can_be_elicited())
+            .ok_or_else(nobody)?;
+        let ask = Elicited(
+            &self.hub,
+            self.hub.raise(Some(self.session), question.clone())?.id,
+        );
+        let (card, (answer, answered), left) =
+            (question.card(false), oneshot::channel(), self.time_left());
+        let message = self
+            .hub
+            .secrets(self.session)?
+            .lock()
+            .redact(&card.as_text())
+            .to_string();
+        self.deadline
+            .send_replace(Instant::now() + TIME_TO_ANSWER + left);
+        let _ = client
+            .send(Elicitation {
+                message,
+                wants_words: matches!(card.form, Form::Words(_)),
+                answer,
+            })
+            .await;
         let answer = timeout(TIME_TO_ANSWER, answered).await;
         self.deadline.send_replace(Instant::now() + left);
-        let answer = answer.ok().and_then(|answer| answer.ok()).ok_or_else(nobody)?;
-        let asked = if answer == Answer::No { Asked::Denied } else { Asked::Granted };
+        let answer = answer
+            .ok()
+            .and_then(|answer| answer.ok())
+            .ok_or_else(nobody)?;
+        let asked = if answer == Answer::No {
+            Asked::Denied
+        } else {
+            Asked::Granted
+        };
         self.hub.answer(ask.1, answer)?;
         self.hub.take_last_outcome(self.session);
         drop(ask);
@@ -126,7 +168,9 @@ impl Call {
     }
 
     pub(super) fn still_running(&mut self, work: &str) {
-        self.reply.line(format!("The {work} is still running. Make the same call again to collect it."));
+        self.reply.line(format!(
+            "The {work} is still running. Make the same call again to collect it."
+        ));
     }
 
     pub(super) fn set_data(&mut self, data: &impl serde::Serialize) {
@@ -134,12 +178,18 @@ impl Call {
     }
 
     pub(super) fn tell_news(&mut self) {
-        self.hub.take_news(self.session).into_iter().for_each(|news| self.reply.line(news));
+        self.hub
+            .take_news(self.session)
+            .into_iter()
+            .for_each(|news| self.reply.line(news));
     }
 
     pub(super) fn end(mut self, outcome: Result<()>) -> (Reply, Option<Thumbnail>) {
         self.reply.is_error = outcome.is_err();
-        if let Some(failure) = outcome.err().filter(|failure| !matches!(failure, Failure::Told)) {
+        if let Some(failure) = outcome
+            .err()
+            .filter(|failure| !matches!(failure, Failure::Told))
+        {
             self.reply.summary = Some(failure.to_string());
             self.reply.line(failure.to_string());
         }

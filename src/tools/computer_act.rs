@@ -54,27 +54,58 @@ impl Tool for ComputerAct {
 
     async fn run(self, call: &mut Call) -> Result<()> {
         let actions = plan(self.steps, Step::plan)?;
-        let (count, (grant, desk), settings) = (actions.len(), call.computer().await?, call.hub.settings()?);
-        let (abandoned, deadline) =
-            (call.cancelled.child_token(), Instant::now() + call.time_left().saturating_sub(TIME_TO_LOOK));
+        let (count, (grant, desk), settings) =
+            (actions.len(), call.computer().await?, call.hub.settings()?);
+        let (abandoned, deadline) = (
+            call.cancelled.child_token(),
+            Instant::now() + call.time_left().saturating_sub(TIME_TO_LOOK),
+        );
         let _ends_with_the_call = abandoned.clone().drop_guard();
         let (acting, granted) = (desk.clone(), grant.clone());
         let batch = tokio::task::spawn_blocking(move || {
             let mut desk = acting.lock();
-            (desk.act(&actions, &settings.computer.never_apps, granted, abandoned, deadline), desk.wants_pictures())
+            (
+                desk.act(
+                    &actions,
+                    &settings.computer.never_apps,
+                    granted,
+                    abandoned,
+                    deadline,
+                ),
+                desk.wants_pictures(),
+            )
         });
         let (report, picture) = batch.await.map_err(|_| Failure::Cancelled)?;
 
-        let numbered =
-            |number: usize, line: &str| if count > 1 { format!("{number}. {line}") } else { line.to_owned() };
-        (1..).zip(&report.lines).for_each(|(number, line)| call.reply.line(numbered(number, line)));
-        call.reply.summary = Some(report.failure.as_ref().map_or_else(|| report.lines.join(" "), Error::to_string));
-        let look = LookRequest { picture, settled: true, ..LookRequest::default() };
-        let Some(failure) = report.failure else { return call.show_screen(look, &grant, desk).await };
+        let numbered = |number: usize, line: &str| {
+            if count > 1 {
+                format!("{number}. {line}")
+            } else {
+                line.to_owned()
+            }
+        };
+        (1..)
+            .zip(&report.lines)
+            .for_each(|(number, line)| call.reply.line(numbered(number, line)));
+        call.reply.summary = Some(
+            report
+                .failure
+                .as_ref()
+                .map_or_else(|| report.lines.join(" "), Error::to_string),
+        );
+        let look = LookRequest {
+            picture,
+            settled: true,
+            ..LookRequest::default()
+        };
+        let Some(failure) = report.failure else {
+            return call.show_screen(look, &grant, desk).await;
+        };
         let failed = report.lines.len() + 1;
         call.reply.line(numbered(failed, &failure.to_string()));
         if failed < count {
-            call.reply.line(format!("The steps after {failed} were not run."));
+            call.reply
+                .line(format!("The steps after {failed} were not run."));
         }
         if !report.lines.is_empty() && failure.leaves_the_agent_in_charge() {
             // The failure matters more than whether this works.
@@ -87,13 +118,23 @@ impl Tool for ComputerAct {
 impl Step {
     fn plan(self) -> Result<Action> {
         let pixel = |x: Option<f64>, y: Option<f64>| x.zip(y).map(|(x, y)| Place::Pixel(x, y));
-        let (place, text) =
-            (self.r#ref.filter(|number| *number > 0).map(Place::Number).or(pixel(self.x, self.y)), bounded(self.text)?);
+        let (place, text) = (
+            self.r#ref
+                .filter(|number| *number > 0)
+                .map(Place::Number)
+                .or(pixel(self.x, self.y)),
+            bounded(self.text)?,
+        );
         // Some models fill in every field, and then 0 and 0 is no place.
         let optional_place = place.filter(|place| *place != Place::Pixel(0., 0.));
         let aimed = || needs(place, "ref, or x and y");
         let click = |button, count| {
-            Ok::<_, Failure>(Action::Click { place: aimed()?, button, count, held: held_keys(text.as_deref()) })
+            Ok::<_, Failure>(Action::Click {
+                place: aimed()?,
+                button,
+                count,
+                held: held_keys(text.as_deref()),
+            })
         };
         Ok(match self.action {
             Verb::Click => click(Button::Left, 1)?,
@@ -107,17 +148,29 @@ impl Step {
                 held: held_keys(text.as_deref()),
             },
             Verb::Scroll => {
-                let word = text.as_deref().map(str::trim).filter(|word| !word.is_empty()).unwrap_or("down");
-                let way = [ScrollDirection::Up, ScrollDirection::Down, ScrollDirection::Left, ScrollDirection::Right]
-                    .into_iter()
-                    .find(|way| format!("{way:?}").eq_ignore_ascii_case(word));
+                let word = text
+                    .as_deref()
+                    .map(str::trim)
+                    .filter(|word| !word.is_empty())
+                    .unwrap_or("down");
+                let way = [
+                    ScrollDirection::Up,
+                    ScrollDirection::Down,
+                    ScrollDirection::Left,
+                    ScrollDirection::Right,
+                ]
+                .into_iter()
+                .find(|way| format!("{way:?}").eq_ignore_ascii_case(word));
                 Action::Scroll {
                     place: optional_place,
                     way: needs(way, "up, down, left or right as text")?,
                     notches: amount(self.amount, 5., 200.)?.ceil() as usize,
                 }
             }
-            Verb::Type => Action::Type { place: optional_place, text: needs(text, "text")? },
+            Verb::Type => Action::Type {
+                place: optional_place,
+                text: needs(text, "text")?,
+            },
             Verb::Press => Action::Press {
                 shortcut: needs(text, "the key as text")?.parse()?,
                 times: amount(self.amount, 1., 200.)?.ceil() as usize,

@@ -21,7 +21,11 @@ impl Tool for ComputerLook {
     const ONLY_READS: bool = true;
 
     async fn run(self, call: &mut Call) -> Result<()> {
-        let corners = self.zoom.filter(|zoom| !zoom.is_empty()).map(<[f64; 4]>::try_from).transpose();
+        let corners = self
+            .zoom
+            .filter(|zoom| !zoom.is_empty())
+            .map(<[f64; 4]>::try_from)
+            .transpose();
         let zoom = corners.map_err(|_| Failure::Arguments("zoom takes [x0, y0, x1, y1]".into()))?;
         let look = LookRequest {
             display: self.display.filter(|display| *display > 0),
@@ -30,8 +34,14 @@ impl Tool for ComputerLook {
             settled: false,
         };
         let (grant, desk) = call.computer().await?;
-        call.reply.summary =
-            Some(if zoom.is_some() { "Zoomed in on the screen" } else { "Looked at the screen" }.into());
+        call.reply.summary = Some(
+            if zoom.is_some() {
+                "Zoomed in on the screen"
+            } else {
+                "Looked at the screen"
+            }
+            .into(),
+        );
         call.show_screen(look, &grant, desk).await
     }
 }

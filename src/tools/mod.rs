@@ -84,7 +84,9 @@ pub enum Failure {
     UnknownTool(String),
     #[error("The arguments do not fit: {0}.")]
     Arguments(String),
-    #[error("Screenshots are switched off (browser.screenshots). Use browser_look, or ask the person.")]
+    #[error(
+        "Screenshots are switched off (browser.screenshots). Use browser_look, or ask the person."
+    )]
     ScreenshotsOff,
     #[error("{0} {1}")]
     NeedsVault(browser::Error, String),
@@ -157,27 +159,42 @@ async fn begin<T: Tool>(given: Value, call: &mut Call) -> Result<()> {
             .hub
             .running(&browsing::browser_id(call, given["browser"].as_str()))
             .filter(|_| T::NAME.starts_with("browser_"));
-        let status = browser.map(|browser| browser.status()).filter(|status| !status.person_drives);
+        let status = browser
+            .map(|browser| browser.status())
+            .filter(|status| !status.person_drives);
         let page = status.and_then(|status| status.current()?.address.parse().ok());
-        flow::proceed!(call.obey_rules(&guard::rules::ToolUse::of(T::NAME, page.as_ref())).await, ());
+        flow::proceed!(
+            call.obey_rules(&guard::rules::ToolUse::of(T::NAME, page.as_ref()))
+                .await,
+            ()
+        );
     }
     if T::NAME.starts_with("browser_")
-        && call.hub.conversation(call.session).is_some_and(|conversation| !conversation.browser)
+        && call
+            .hub
+            .conversation(call.session)
+            .is_some_and(|conversation| !conversation.browser)
     {
         return call.ask(Question::BrowserSwitch).await.map(drop);
     }
     // The same search's further parts come from the cache.
     let mut search = given.clone();
-    search.as_object_mut().map(|arguments| arguments.remove("part"));
+    search
+        .as_object_mut()
+        .map(|arguments| arguments.remove("part"));
     let cost = match T::NAME {
         "web_search" | "web_media" => Some((Spend::Search, search.to_string())),
         "web_read" | "browser_open" => Some((Spend::Read, given["url"].to_string())),
         _ => None,
     };
     let tool = arguments::read::<T>(given)?;
-    cost.map_or(Ok(()), |(spend, on)| call.hub.spend(call.session, spend, &on))?;
+    cost.map_or(Ok(()), |(spend, on)| {
+        call.hub.spend(call.session, spend, &on)
+    })?;
     match tool.run(call).await {
-        Err(Failure::Hub(hub::Error::Browser(browser::Error::NotInstalled))) if call.hub.can_ask() => {
+        Err(Failure::Hub(hub::Error::Browser(browser::Error::NotInstalled)))
+            if call.hub.can_ask() =>
+        {
             call.ask(Question::NoChromium).await.map(drop)
         }
         outcome => outcome,
@@ -185,16 +202,24 @@ async fn begin<T: Tool>(given: Value, call: &mut Call) -> Result<()> {
 }
 
 pub fn listed(settings: &Settings) -> impl Iterator<Item = &'static Definition> {
-    ALL.iter().filter(|tool| settings.browser.on || !tool.name.starts_with("browser_"))
+    ALL.iter()
+        .filter(|tool| settings.browser.on || !tool.name.starts_with("browser_"))
 }
 
 /// Runs a call to its end, and records it as a step.
 pub async fn run(caller: Caller, name: &str, arguments: Value) -> Finished {
     let (hub, session, cancelled) = (caller.hub.clone(), caller.session, caller.cancelled.clone());
-    let tool =
-        ALL.iter().find(|tool| tool.name == name).ok_or_else(|| Failure::UnknownTool(name.chars().take(60).collect()));
+    let tool = ALL
+        .iter()
+        .find(|tool| tool.name == name)
+        .ok_or_else(|| Failure::UnknownTool(name.chars().take(60).collect()));
     let begun = tool.and_then(|tool| {
-        Ok((tool, hub.stop_signal(session)?, hub.secrets(session)?, hub.begin_step(session, tool.name, tool.doing)?))
+        Ok((
+            tool,
+            hub.stop_signal(session)?,
+            hub.secrets(session)?,
+            hub.begin_step(session, tool.name, tool.doing)?,
+        ))
     });
     let (tool, stopped, secrets, step) = match begun {
         Ok(begun) => begun,
@@ -216,9 +241,17 @@ pub async fn run(caller: Caller, name: &str, arguments: Value) -> Finished {
         () = out_of_time => Err(Failure::OutOfTime),
     };
     let (mut reply, picture) = call.end(outcome);
-    let findings = reply.findings.take().map(|findings| secrets.lock().redact_data(serde_json::json!(findings)));
+    let findings = reply
+        .findings
+        .take()
+        .map(|findings| secrets.lock().redact_data(serde_json::json!(findings)));
     let (finished, status, line) = reply.finish(&mut secrets.lock());
-    let step = hub.finish_step(hub::Step { findings, ..step }, status, line, finished.text.clone());
+    let step = hub.finish_step(
+        hub::Step { findings, ..step },
+        status,
+        line,
+        finished.text.clone(),
+    );
     if let Some((kind, picture)) = picture {
         tokio::spawn(async move { picture.await.map(|jpeg| hub.add_picture(step, kind, jpeg)) });
     }

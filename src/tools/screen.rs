@@ -25,7 +25,9 @@ impl Call {
         desk: Arc<Mutex<ScreenSession>>,
     ) -> Result<()> {
         let settings = self.hub.settings()?;
-        let looking = tokio::task::spawn_blocking(move || desk.lock().look(look, &settings.computer.never_apps));
+        let looking = tokio::task::spawn_blocking(move || {
+            desk.lock().look(look, &settings.computer.never_apps)
+        });
         let sight = looking.await.map_err(|_| Failure::Cancelled)??;
         if !grant.is_valid() {
             return Err(computer::Error::Stopped.into());
@@ -37,19 +39,37 @@ impl Call {
             } else {
                 "grey areas are hidden from you"
             };
-            self.reply
-                .line(format!("Display {} of {}, {width}×{height} px ({coordinates}).", shown.display, shown.displays));
+            self.reply.line(format!(
+                "Display {} of {}, {width}×{height} px ({coordinates}).",
+                shown.display, shown.displays
+            ));
             self.reply.picture = Some(shown.jpeg);
-            let thumbnail =
-                async move { tokio::task::spawn_blocking(move || picture::thumbnail(&shown.image)).await.ok()?.ok() };
+            let thumbnail = async move {
+                tokio::task::spawn_blocking(move || picture::thumbnail(&shown.image))
+                    .await
+                    .ok()?
+                    .ok()
+            };
             self.thumbnail = Some((PictureKind::Computer, Box::pin(thumbnail)));
         }
         let (outline, remark) = match sight.outline {
-            Ok((outline, is_cut)) => (outline, is_cut.then(|| "The outline is cut short.".to_owned())),
-            Err(cause) => (String::new(), Some(format!("There is no outline: {cause}."))),
+            Ok((outline, is_cut)) => (
+                outline,
+                is_cut.then(|| "The outline is cut short.".to_owned()),
+            ),
+            Err(cause) => (
+                String::new(),
+                Some(format!("There is no outline: {cause}.")),
+            ),
         };
-        self.reply.screen(format!("Front window: {}\n{outline}Open windows: {}", sight.front, sight.apps.join(", ")));
-        remark.into_iter().for_each(|remark| self.reply.line(remark));
+        self.reply.screen(format!(
+            "Front window: {}\n{outline}Open windows: {}",
+            sight.front,
+            sight.apps.join(", ")
+        ));
+        remark
+            .into_iter()
+            .for_each(|remark| self.reply.line(remark));
         Ok(())
     }
 }

@@ -31,7 +31,8 @@ enum Verb {
 
 impl Tool for Settings {
     const NAME: &str = "settings";
-    const DESCRIPTION: &str = "Read or change Errand's settings when the person asks you to. get lists the keys.";
+    const DESCRIPTION: &str =
+        "Read or change Errand's settings when the person asks you to. get lists the keys.";
     const DOING: &str = "Looking at the settings";
 
     async fn run(self, call: &mut Call) -> Result<()> {
@@ -41,7 +42,12 @@ impl Tool for Settings {
             Verb::Set => set(call, &key, &self.value.unwrap_or_default()).await?,
             Verb::TestProvider => test_provider(call, &key).await?,
             Verb::ListProfiles => {
-                let names: Vec<_> = hub.profiles.list().iter().map(|profile| format!("\"{}\"", profile.name)).collect();
+                let names: Vec<_> = hub
+                    .profiles
+                    .list()
+                    .iter()
+                    .map(|profile| format!("\"{}\"", profile.name))
+                    .collect();
                 call.reply.line(if names.is_empty() {
                     "There are no profiles.".into()
                 } else {
@@ -49,11 +55,18 @@ impl Tool for Settings {
                 });
             }
             Verb::NewProfile => {
-                let profile = hub.profiles.create(&key, hub::now()).map_err(hub::Error::from)?;
-                call.reply.line(format!("Made the profile \"{}\".", profile.name));
+                let profile = hub
+                    .profiles
+                    .create(&key, hub::now())
+                    .map_err(hub::Error::from)?;
+                call.reply
+                    .line(format!("Made the profile \"{}\".", profile.name));
             }
             Verb::DeleteProfile => {
-                call.ask(Question::DeleteProfile(hub.profiles.named(&key).map_err(hub::Error::from)?)).await?;
+                call.ask(Question::DeleteProfile(
+                    hub.profiles.named(&key).map_err(hub::Error::from)?,
+                ))
+                .await?;
             }
         }
         Ok(())
@@ -64,26 +77,39 @@ async fn get(call: &mut Call, key: &str) -> Result<()> {
     let hub = call.hub.clone();
     for (name, value) in settings_file::select(&*hub.settings()?, key).map_err(hub::Error::from)? {
         call.reply.line(match name.strip_suffix(".key_hint") {
-            Some(table) => format!("{table} has {} saved key.", if value == "" { "no" } else { "a" }),
+            Some(table) => format!(
+                "{table} has {} saved key.",
+                if value == "" { "no" } else { "a" }
+            ),
             None => format!("{name} = {value}"),
         });
     }
     let key = key.trim().to_lowercase();
     let is_meant = |name: &str| format!("search.{name}").starts_with(&key);
-    let wants_any = PROVIDERS.iter().any(|provider| is_meant(provider.facts().name));
-    let mut providers = if wants_any { hub.providers(call.session).await? } else { Vec::new() };
+    let wants_any = PROVIDERS
+        .iter()
+        .any(|provider| is_meant(provider.facts().name));
+    let mut providers = if wants_any {
+        hub.providers(call.session).await?
+    } else {
+        Vec::new()
+    };
     providers.retain(|setup| is_meant(setup.name()));
     for setup in providers {
         let health = hub.web.chain.health(&setup);
         let facts = [
             setup.lacks().map(|lack| format!("it lacks {lack}")),
-            health.last_error.map(|(cause, when)| format!("{} s ago it {cause}", when.elapsed().as_secs())),
-            health.allowance.map(|allowance| format!("{} of its allowance is left", allowance.left)),
+            health
+                .last_error
+                .map(|(cause, when)| format!("{} s ago it {cause}", when.elapsed().as_secs())),
+            health
+                .allowance
+                .map(|allowance| format!("{} of its allowance is left", allowance.left)),
         ];
-        facts
-            .into_iter()
-            .flatten()
-            .for_each(|fact| call.reply.line(format!("{}: {fact}.", setup.provider.facts().label)));
+        facts.into_iter().flatten().for_each(|fact| {
+            call.reply
+                .line(format!("{}: {fact}.", setup.provider.facts().label))
+        });
     }
     call.reply.summary = Some("Read the settings".into());
     Ok(())
@@ -101,7 +127,10 @@ async fn set(call: &mut Call, key: &str, value: &str) -> Result<()> {
         return call.ask(Question::Setting(change)).await.map(drop);
     }
     call.hub.apply(&change)?;
-    call.reply.line(format!("Set {} to {}; it was {}.", change.key, change.new, change.old));
+    call.reply.line(format!(
+        "Set {} to {}; it was {}.",
+        change.key, change.new, change.old
+    ));
     Ok(())
 }
 
@@ -109,13 +138,22 @@ async fn test_provider(call: &mut Call, name: &str) -> Result<()> {
     let names = PROVIDERS.map(|provider| provider.facts().name).join(", ");
     let provider = needs(search::provider(name), &format!("one of {names} as key"))?;
     proceed!(
-        call.obey_rules(&ToolUse { tool: "web_search", url: None, provider: Some(provider.facts().name) }).await,
+        call.obey_rules(&ToolUse {
+            tool: "web_search",
+            url: None,
+            provider: Some(provider.facts().name)
+        })
+        .await,
         ()
     );
-    let trial = call.hub.test_provider(provider, None, None).await.map_err(|cause| {
-        call.reply.line(cause);
-        Failure::Told
-    })?;
+    let trial = call
+        .hub
+        .test_provider(provider, None, None)
+        .await
+        .map_err(|cause| {
+            call.reply.line(cause);
+            Failure::Told
+        })?;
     call.reply.line(format!(
         "{} works: {} results in {} ms.",
         provider.facts().label,
@@ -123,7 +161,13 @@ async fn test_provider(call: &mut Call, name: &str) -> Result<()> {
         trial.took.as_millis()
     ));
     call.reply.page(
-        trial.results.iter().take(3).map(|hit| format!("{} {}", hit.title, hit.url)).collect::<Vec<_>>().join("\n"),
+        trial
+            .results
+            .iter()
+            .take(3)
+            .map(|hit| format!("{} {}", hit.title, hit.url))
+            .collect::<Vec<_>>()
+            .join("\n"),
     );
     Ok(())
 }

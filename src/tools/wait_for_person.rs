@@ -18,7 +18,8 @@ pub struct WaitForPerson {}
 
 impl Tool for WaitForPerson {
     const NAME: &str = "wait_for_person";
-    const DESCRIPTION: &str = "Wait for the person's answer. Call it again while they have not answered.";
+    const DESCRIPTION: &str =
+        "Wait for the person's answer. Call it again while they have not answered.";
     const DOING: &str = "Waiting for you";
     const ONLY_READS: bool = true;
 
@@ -32,25 +33,31 @@ impl Tool for WaitForPerson {
                 break;
             }
             if timeout_at(deadline, events.recv()).await.is_err() {
-                let subject = asks
-                    .last()
-                    .filter(|_| !drives)
-                    .map_or_else(|| "they are driving the browser".into(), |ask| ask.question.subject());
+                let subject = asks.last().filter(|_| !drives).map_or_else(
+                    || "they are driving the browser".into(),
+                    |ask| ask.question.subject(),
+                );
                 call.reply.line(format!(
                     "Waiting for the person: {subject}. That is still open; call wait_for_person again."
                 ));
-                (call.reply.summary, call.reply.is_waiting) = (Some("Still waiting for you".into()), true);
+                (call.reply.summary, call.reply.is_waiting) =
+                    (Some("Still waiting for you".into()), true);
                 return Ok(());
             }
         }
         let (ending, browser) = outcome.unzip();
         if !hub.has_news(session) {
-            call.reply.line(ending.unwrap_or_else(|| "Nothing is waiting for the person.".into()));
+            call.reply
+                .line(ending.unwrap_or_else(|| "Nothing is waiting for the person.".into()));
         }
         call.tell_news();
-        if let Some(name) =
-            browser.flatten().filter(|name| hub.running(&BrowserId { session, name: name.clone() }).is_some())
-        {
+        if let Some(name) = browser.flatten().filter(|name| {
+            hub.running(&BrowserId {
+                session,
+                name: name.clone(),
+            })
+            .is_some()
+        }) {
             let mut browsing = Browsing::begin(call, Some(&name), Opening::Again).await?;
             let mut mark = browsing.turn.mark()?;
             proceed!(browsing.settle(&mut mark).await, ());

@@ -38,10 +38,20 @@ impl Tool for WebRead {
     const ONLY_READS: bool = true;
 
     async fn run(self, call: &mut Call) -> Result<()> {
-        let (url, seconds) =
-            (address::parse(&self.url)?, self.timeout.filter(|seconds| *seconds > 0).unwrap_or(USUAL_SECONDS));
-        let question = self.question.as_deref().map(str::trim).filter(|question| !question.is_empty());
-        if seconds > LONGEST_SECONDS || question.is_some_and(|question| question.chars().count() > LONGEST_QUESTION) {
+        let (url, seconds) = (
+            address::parse(&self.url)?,
+            self.timeout
+                .filter(|seconds| *seconds > 0)
+                .unwrap_or(USUAL_SECONDS),
+        );
+        let question = self
+            .question
+            .as_deref()
+            .map(str::trim)
+            .filter(|question| !question.is_empty());
+        if seconds > LONGEST_SECONDS
+            || question.is_some_and(|question| question.chars().count() > LONGEST_QUESTION)
+        {
             return Err(Failure::Arguments(format!(
                 "timeout takes 1 to {LONGEST_SECONDS} seconds, and question up to {LONGEST_QUESTION} characters"
             )));
@@ -64,28 +74,48 @@ impl Tool for WebRead {
                     call.still_running("read");
                     return Ok(());
                 }
-                Err(Failure::Read(read::Error::Network(ConnectError::Refused(network::Refusal::Local(endpoint)))))
+                Err(Failure::Read(read::Error::Network(ConnectError::Refused(
+                    network::Refusal::Local(endpoint),
+                )))) if asks < MOST_ASKS => Question::LocalAddress {
+                    endpoint,
+                    profile: None,
+                },
+                Err(Failure::Read(read::Error::Rule(rules::Refusal::Asks(wanted))))
                     if asks < MOST_ASKS =>
                 {
-                    Question::LocalAddress { endpoint, profile: None }
-                }
-                Err(Failure::Read(read::Error::Rule(rules::Refusal::Asks(wanted)))) if asks < MOST_ASKS => {
                     Question::Rule(*wanted)
                 }
                 Err(failure) => return Err(failure),
             };
             proceed!(call.ask(question).await?.flow(), ());
         };
-        call.reply.summary = Some(format!("Read {}", if page.title.is_empty() { &page.address } else { &page.title }));
-        let asked = question
-            .map_or_else(|| format!("Part {}", self.part.unwrap_or(1).max(1)), |question| format!("“{question}”"));
-        call.reply.findings = Some(Findings::Read { title: page.title.clone(), address: page.address.clone(), asked });
+        call.reply.summary = Some(format!(
+            "Read {}",
+            if page.title.is_empty() {
+                &page.address
+            } else {
+                &page.title
+            }
+        ));
+        let asked = question.map_or_else(
+            || format!("Part {}", self.part.unwrap_or(1).max(1)),
+            |question| format!("“{question}”"),
+        );
+        call.reply.findings = Some(Findings::Read {
+            title: page.title.clone(),
+            address: page.address.clone(),
+            asked,
+        });
         let heading = [
             Some(format!("Title: {}", page.title)),
             Some(format!("Address: {}", page.address)),
             page.date.as_ref().map(|date| format!("Date: {date}")),
         ];
-        heading.into_iter().chain([page.remark.clone()]).flatten().for_each(|line| call.reply.line(line));
+        heading
+            .into_iter()
+            .chain([page.remark.clone()])
+            .flatten()
+            .for_each(|line| call.reply.line(line));
         if let Some(picture) = &page.picture {
             call.reply.picture = Some(picture.clone());
             call.set_data(&*page);
@@ -100,13 +130,18 @@ impl Tool for WebRead {
             return call.show_part_of(&content, self.part.unwrap_or(1).max(1));
         };
         let (kept, by) = answer(call, &page.address, &content, question).await?;
-        let words = |text: &str| unicode_segmentation::UnicodeSegmentation::unicode_words(text).count();
+        let words =
+            |text: &str| unicode_segmentation::UnicodeSegmentation::unicode_words(text).count();
         let told = format!(
             "Kept {} of {} words, chosen by {by}. Without question, web_read gives it all.",
             words(&kept),
             words(&content)
         );
-        call.set_data(&Document { content: kept.clone(), remark: Some(told.clone()), ..(*page).clone() });
+        call.set_data(&Document {
+            content: kept.clone(),
+            remark: Some(told.clone()),
+            ..(*page).clone()
+        });
         call.reply.line(told);
         call.reply.page(kept);
         Ok(())
@@ -114,29 +149,64 @@ impl Tool for WebRead {
 }
 
 /// The passages, and who chose them. A local page is never sent to a service.
-async fn answer(call: &mut Call, address: &str, content: &str, question: &str) -> Result<(String, String)> {
+async fn answer(
+    call: &mut Call,
+    address: &str,
+    content: &str,
+    question: &str,
+) -> Result<(String, String)> {
     let (hub, mut by) = (&call.hub, "Errand".to_owned());
     let rules = hub.rules(call.session)?;
     let is_public = match address::Endpoint::at(address) {
-        Some(endpoint) => !endpoint.is_local_by_name() && rules.public_only && !rules.allows_local(&endpoint),
+        Some(endpoint) => {
+            !endpoint.is_local_by_name() && rules.public_only && !rules.allows_local(&endpoint)
+        }
         None => false,
     };
-    let may_ask =
-        is_public && rules.rule_set.judge(&ToolUse { tool: WebRead::NAME, url: None, provider: Some("naget") }).is_ok();
-    let providers = if may_ask { hub.providers(call.session).await? } else { Vec::new() };
-    if let Some(naget) = providers.iter().find(|setup| setup.name() == "naget" && setup.key.is_some()) {
-        match tokio::time::timeout(call.patience(), search::filter_context(naget, question, content)).await {
+    let may_ask = is_public
+        && rules
+            .rule_set
+            .judge(&ToolUse {
+                tool: WebRead::NAME,
+                url: None,
+                provider: Some("naget"),
+            })
+            .is_ok();
+    let providers = if may_ask {
+        hub.providers(call.session).await?
+    } else {
+        Vec::new()
+    };
+    if let Some(naget) = providers
+        .iter()
+        .find(|setup| setup.name() == "naget" && setup.key.is_some())
+    {
+        match tokio::time::timeout(
+            call.patience(),
+            search::filter_context(naget, question, content),
+        )
+        .await
+        {
             Ok(Ok(kept)) => return Ok((kept, "Naget".into())),
             failed => {
                 by = format!(
                     "Errand, since Naget {}",
-                    failed.ok().and_then(|failed| failed.err()).unwrap_or_else(|| "did not answer in time".into())
+                    failed
+                        .ok()
+                        .and_then(|failed| failed.err())
+                        .unwrap_or_else(|| "did not answer in time".into())
                 )
             }
         }
     }
-    let (lines, question) =
-        (content.lines().flat_map(parts::pieces).map(String::from).collect::<Vec<_>>(), question.to_owned());
+    let (lines, question) = (
+        content
+            .lines()
+            .flat_map(parts::pieces)
+            .map(String::from)
+            .collect::<Vec<_>>(),
+        question.to_owned(),
+    );
     let best = tokio::task::spawn_blocking(move || passages::best(&lines, &question, ANSWER_BYTES))
         .await
         .map_err(|_| Failure::Cancelled)?;

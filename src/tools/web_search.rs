@@ -57,17 +57,26 @@ impl Tool for WebSearch {
     const ONLY_READS: bool = true;
 
     async fn run(self, call: &mut Call) -> Result<()> {
-        let (part, query) = (self.part.unwrap_or(1).max(1), self.query(call.hub.settings()?.search.results as usize)?);
-        let Some(answer) = search(call, &query).await? else { return Ok(()) };
+        let (part, query) = (
+            self.part.unwrap_or(1).max(1),
+            self.query(call.hub.settings()?.search.results as usize)?,
+        );
+        let Some(answer) = search(call, &query).await? else {
+            return Ok(());
+        };
         let mut answer = (*answer).clone();
-        if query.answers && add_answers(&call.hub, call.session, &query, &mut answer.results).await {
+        if query.answers && add_answers(&call.hub, call.session, &query, &mut answer.results).await
+        {
             answer
                 .notes
                 .push(format!("Answering sentences were looked for in the first {PAGES_READ} pages; some have none."));
         }
         call.reply.summary = Some(format!("Searched for “{}”", query.words));
         call.reply.line(match answer.results.len() {
-            0 => format!("{} found nothing. Try other words or fewer filters.", answer.provider),
+            0 => format!(
+                "{} found nothing. Try other words or fewer filters.",
+                answer.provider
+            ),
             count => format!("Results from {}: {count}.", answer.provider),
         });
         answer.notes.iter().for_each(|note| call.reply.line(note));
@@ -84,7 +93,11 @@ impl Tool for WebSearch {
         let results = answer
             .results
             .into_iter()
-            .map(|hit| Hit { snippet: shorten(hit.answer.as_ref().unwrap_or(&hit.snippet), 300), answer: None, ..hit })
+            .map(|hit| Hit {
+                snippet: shorten(hit.answer.as_ref().unwrap_or(&hit.snippet), 300),
+                answer: None,
+                ..hit
+            })
             .collect();
         call.reply.findings = Some(Findings::Search {
             filters: query.filters(),
@@ -137,16 +150,32 @@ impl WebSearch {
             })
             .transpose()
         };
-        let (after, before, category) =
-            (day(self.after)?, day(self.before)?, self.category.map(|category| category.trim().to_lowercase()));
-        if after.zip(before).is_some_and(|(after, before)| after > before) {
+        let (after, before, category) = (
+            day(self.after)?,
+            day(self.before)?,
+            self.category.map(|category| category.trim().to_lowercase()),
+        );
+        if after
+            .zip(before)
+            .is_some_and(|(after, before)| after > before)
+        {
             return Err(bad("after is later than before".into()));
         }
-        if category.as_ref().is_some_and(|category| !CATEGORIES.split(' ').any(|known| known == category)) {
+        if category
+            .as_ref()
+            .is_some_and(|category| !CATEGORIES.split(' ').any(|known| known == category))
+        {
             return Err(bad(format!("category is one of: {CATEGORIES}")));
         }
-        let count = self.count.filter(|count| *count > 0).unwrap_or(usual_count).min(MOST_RESULTS);
-        let languages = entries(&self.languages)?.into_iter().map(language).collect::<Result<_>>()?;
+        let count = self
+            .count
+            .filter(|count| *count > 0)
+            .unwrap_or(usual_count)
+            .min(MOST_RESULTS);
+        let languages = entries(&self.languages)?
+            .into_iter()
+            .map(language)
+            .collect::<Result<_>>()?;
         let (pdf_only, home_pages, answers) = (self.pdf_only, self.home_pages, self.answers);
         Ok(Query {
             words,
@@ -167,30 +196,48 @@ impl WebSearch {
 /// Goes down the chain, and asks the person only when it reaches a provider that a rule wants their yes for.
 /// `None`: the reply says what it waits for.
 async fn search(call: &mut Call, query: &Query) -> Result<Option<Arc<SearchResults>>> {
-    let (hub, mut setups, mut causes) = (call.hub.clone(), call.hub.providers(call.session).await?, Vec::new());
+    let (hub, mut setups, mut causes) = (
+        call.hub.clone(),
+        call.hub.providers(call.session).await?,
+        Vec::new(),
+    );
     loop {
         let rule_set = hub.rules(call.session)?.rule_set;
         let verdict = |setup: &ProviderConfig| {
-            rule_set.judge(&ToolUse { tool: WebSearch::NAME, url: None, provider: Some(setup.name()) })
+            rule_set.judge(&ToolUse {
+                tool: WebSearch::NAME,
+                url: None,
+                provider: Some(setup.name()),
+            })
         };
         causes.extend(
             setups
-                .extract_if(.., |setup| matches!(verdict(setup), Err(Refusal::Denied(_))))
+                .extract_if(.., |setup| {
+                    matches!(verdict(setup), Err(Refusal::Denied(_)))
+                })
                 .map(|setup| format!("A rule denies {}.", setup.provider.facts().label)),
         );
         let declined = hub.declined_providers(call.session);
         causes.extend(
             setups
-                .extract_if(.., |setup| declined.contains(&setup.name()) && verdict(setup).is_err())
+                .extract_if(.., |setup| {
+                    declined.contains(&setup.name()) && verdict(setup).is_err()
+                })
                 .map(|setup| format!("The person did not allow {}.", setup.provider.facts().label)),
         );
-        let ready: Vec<_> = setups.iter().take_while(|setup| verdict(setup).is_ok()).cloned().collect();
+        let ready: Vec<_> = setups
+            .iter()
+            .take_while(|setup| verdict(setup).is_ok())
+            .cloned()
+            .collect();
         let (searching, key) = (hub.clone(), (query.clone(), ready.clone()));
         let (asked, chain) = key.clone();
         let failure = match hub
             .web
             .searches
-            .get(key, call.patience(), async move { searching.web.chain.search(&chain, &asked).await })
+            .get(key, call.patience(), async move {
+                searching.web.chain.search(&chain, &asked).await
+            })
             .await
         {
             Some(Ok(answer)) => return Ok(Some(answer)),
@@ -200,7 +247,9 @@ async fn search(call: &mut Call, query: &Query) -> Result<Option<Arc<SearchResul
                 return Ok(None);
             }
         };
-        let Some(Err(Refusal::Asks(wanted))) = setups.get(ready.len()).map(verdict) else { return Err(failure.into()) };
+        let Some(Err(Refusal::Asks(wanted))) = setups.get(ready.len()).map(verdict) else {
+            return Err(failure.into());
+        };
         if call.ask(Question::Rule(*wanted)).await? == Asked::Waiting {
             return Ok(None);
         }
@@ -208,29 +257,58 @@ async fn search(call: &mut Call, query: &Query) -> Result<Option<Arc<SearchResul
 }
 
 /// Says whether any result is still without an answer.
-async fn add_answers(hub: &Arc<Hub>, session: SessionId, query: &Query, results: &mut [Hit]) -> bool {
+async fn add_answers(
+    hub: &Arc<Hub>,
+    session: SessionId,
+    query: &Query,
+    results: &mut [Hit],
+) -> bool {
     let read = |hit: &Hit| {
         let url = hit.url.parse().ok().filter(|_| hit.answer.is_none());
         async move {
-            let page =
-                super::reading::read(hub, session, url?, Format::Text, READ_DEADLINE, READ_DEADLINE).await.ok()??;
-            let best = passages::best(&passages::sentences(&page.content), &query.words, ANSWER_BYTES).join(" ");
+            let page = super::reading::read(
+                hub,
+                session,
+                url?,
+                Format::Text,
+                READ_DEADLINE,
+                READ_DEADLINE,
+            )
+            .await
+            .ok()??;
+            let best = passages::best(
+                &passages::sentences(&page.content),
+                &query.words,
+                ANSWER_BYTES,
+            )
+            .join(" ");
             (!best.is_empty()).then(|| shorten(&best, 2 * ANSWER_BYTES))
         }
     };
     let answers = futures::future::join_all(results.iter().take(PAGES_READ).map(read)).await;
-    results.iter_mut().zip(answers).for_each(|(hit, answer)| hit.answer = hit.answer.take().or(answer));
+    results
+        .iter_mut()
+        .zip(answers)
+        .for_each(|(hit, answer)| hit.answer = hit.answer.take().or(answer));
     results.iter().any(|hit| hit.answer.is_none())
 }
 
 fn list(results: &[Hit], snippet_bytes: usize) -> String {
     let entry = |(number, hit): (usize, &Hit)| {
-        let facts = hit.date.iter().chain([&hit.kind]).map(String::as_str).collect::<Vec<_>>().join(", ");
-        let text = hit
-            .answer
-            .as_ref()
-            .map_or_else(|| shorten(&hit.snippet, snippet_bytes), |answer| format!("Answer: {answer}"));
-        format!("{number}. {} ({facts})\n{}\n{text}", hit.title, hit.url).trim_end().to_owned()
+        let facts = hit
+            .date
+            .iter()
+            .chain([&hit.kind])
+            .map(String::as_str)
+            .collect::<Vec<_>>()
+            .join(", ");
+        let text = hit.answer.as_ref().map_or_else(
+            || shorten(&hit.snippet, snippet_bytes),
+            |answer| format!("Answer: {answer}"),
+        );
+        format!("{number}. {} ({facts})\n{}\n{text}", hit.title, hit.url)
+            .trim_end()
+            .to_owned()
     };
     (1..).zip(results).map(entry).collect::<Vec<_>>().join("\n")
 }

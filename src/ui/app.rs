@@ -77,12 +77,16 @@ pub enum Message {
 
 impl App {
     pub fn new(hub: Arc<Hub>, hidden: bool) -> (Self, Task<Message>) {
-        let icon = image::load_from_memory(tray::APP_ICON).ok().map(image::DynamicImage::into_rgba8);
+        let icon = image::load_from_memory(tray::APP_ICON)
+            .ok()
+            .map(image::DynamicImage::into_rgba8);
         let (window, opened) = window::open(window::Settings {
             size: SIZE,
             min_size: Some((640., 480.).into()),
             visible: !hidden,
-            icon: icon.and_then(|icon| window::icon::from_rgba(icon.to_vec(), icon.width(), icon.height()).ok()),
+            icon: icon.and_then(|icon| {
+                window::icon::from_rgba(icon.to_vec(), icon.width(), icon.height()).ok()
+            }),
             exit_on_close_request: false,
             platform_specific: errand_platform::window::main(),
             ..window::Settings::default()
@@ -97,25 +101,40 @@ impl App {
             window,
             width: SIZE.width,
             is_shown: !hidden,
-            mode: if hidden { window::Mode::Hidden } else { window::Mode::Windowed },
+            mode: if hidden {
+                window::Mode::Hidden
+            } else {
+                window::Mode::Windowed
+            },
             system_is_dark: false,
             themes: [false, true].map(theme::build),
             shell: None,
         };
-        let newest =
-            app.snapshot.sessions.first().map(|session| Task::done(Message::Go(Place::Session(session.record.id))));
+        let newest = app
+            .snapshot
+            .sessions
+            .first()
+            .map(|session| Task::done(Message::Go(Place::Session(session.record.id))));
         (
             app,
             Task::batch(
-                [opened.map(|_| Message::Started), iced::system::theme().map(Message::SystemThemeChanged)]
-                    .into_iter()
-                    .chain(newest),
+                [
+                    opened.map(|_| Message::Started),
+                    iced::system::theme().map(Message::SystemThemeChanged),
+                ]
+                .into_iter()
+                .chain(newest),
             ),
         )
     }
 
     pub fn title(&self, window: window::Id) -> String {
-        if window == self.window { "Errand" } else { pill::TITLE }.into()
+        if window == self.window {
+            "Errand"
+        } else {
+            pill::TITLE
+        }
+        .into()
     }
 
     pub fn theme(&self, _: window::Id) -> Theme {
@@ -124,8 +143,10 @@ impl App {
 
     pub(super) fn colours(&self) -> &Theme {
         let preference = self.snapshot.settings.general.theme;
-        &self.themes
-            [usize::from(preference == Preference::Dark || (preference == Preference::System && self.system_is_dark))]
+        &self.themes[usize::from(
+            preference == Preference::Dark
+                || (preference == Preference::System && self.system_is_dark),
+        )]
     }
 
     pub fn update(&mut self, message: Message) -> Task<Message> {
@@ -137,7 +158,14 @@ impl App {
         } else {
             1
         };
-        self.cards.follow(&self.snapshot.asks, self.asks_on_screen().rev().take(most).map(|ask| ask.id).collect());
+        self.cards.follow(
+            &self.snapshot.asks,
+            self.asks_on_screen()
+                .rev()
+                .take(most)
+                .map(|ask| ask.id)
+                .collect(),
+        );
         let mode = if !self.is_shown {
             window::Mode::Hidden
         } else if self.is_full_screen() {
@@ -164,20 +192,33 @@ impl App {
             (Message::Quit, _) => return iced::exit(),
             (Message::Window(id, _), _) if id != self.window => {}
             (Message::Window(_, window::Event::CloseRequested), _) => self.is_shown = false,
-            (Message::Window(_, window::Event::Resized(size) | window::Event::Opened { size, .. }), _) => {
-                self.width = size.width
-            }
+            (
+                Message::Window(
+                    _,
+                    window::Event::Resized(size) | window::Event::Opened { size, .. },
+                ),
+                _,
+            ) => self.width = size.width,
             (Message::SystemThemeChanged(mode), _) => self.system_is_dark = mode == Mode::Dark,
             (Message::Stop, _) => self.hub.stop(),
             (Message::CancelDownload, _) => self.hub.cancel_download(),
             (Message::Dismiss(notice), _) => self.hub.dismiss_notice(&notice),
-            (Message::Go(place) | Message::Sidebar(sidebar::Message::Go(place)), _) => return self.go(place),
-            (Message::Sidebar(message), _) => return self.sidebar.update(message, &self.hub).map(Message::Sidebar),
+            (Message::Go(place) | Message::Sidebar(sidebar::Message::Go(place)), _) => {
+                return self.go(place);
+            }
+            (Message::Sidebar(message), _) => {
+                return self
+                    .sidebar
+                    .update(message, &self.hub)
+                    .map(Message::Sidebar);
+            }
             (Message::Welcome(message), Screen::Welcome(welcome)) => {
                 return welcome.update(message, &self.hub).map(Message::Welcome);
             }
             (Message::Session(message), Screen::Session(session)) => {
-                return session.update(message, &self.hub, &self.snapshot).map(Message::Session);
+                return session
+                    .update(message, &self.hub, &self.snapshot)
+                    .map(Message::Session);
             }
             (Message::Settings(settings::Message::LoggingIn(Ok(browser))), _) => {
                 return Task::batch([self.refresh(), self.go(Place::Session(browser.session))]);
@@ -186,9 +227,15 @@ impl App {
                 return screen.update(message, &self.hub).map(Message::Settings);
             }
             (Message::Composer(message), _) => return self.compose(message),
-            (Message::UnlessTyping(message), _) => return if_typing(Task::none, move || Task::done(*message.clone())),
+            (Message::UnlessTyping(message), _) => {
+                return if_typing(Task::none, move || Task::done(*message.clone()));
+            }
             (Message::Shortcut(message), _) => {
-                return if self.person_drives() { Task::none() } else { self.handle(*message) };
+                return if self.person_drives() {
+                    Task::none()
+                } else {
+                    self.handle(*message)
+                };
             }
             (Message::Raise(id), _) => {
                 return if self.person_drives() || (self.is_shown && self.place() == Place::Inbox) {
@@ -199,17 +246,34 @@ impl App {
             }
             (Message::Card(message), _) => return self.answer(message),
             (Message::PressMainButton, _) => {
-                let main = self
-                    .main_ask()
-                    .and_then(|ask| Some(asks::Message::Chose(ask.id, ask.question.card(false).choices.first()?.1)));
+                let main = self.main_ask().and_then(|ask| {
+                    Some(asks::Message::Chose(
+                        ask.id,
+                        ask.question.card(false).choices.first()?.1,
+                    ))
+                });
                 return main.map_or_else(Task::none, |main| self.answer(main));
             }
             (Message::FocusField { backward: true }, _) => return focus_previous(),
             (Message::FocusField { backward: false }, _) => {
-                let has_form = self.main_ask().is_some_and(|ask| ask.question.card(false).form != Form::None);
-                return if_typing(focus_next, move || if has_form { focus(asks::FIRST_FIELD) } else { focus_next() });
+                let has_form = self
+                    .main_ask()
+                    .is_some_and(|ask| ask.question.card(false).form != Form::None);
+                return if_typing(focus_next, move || {
+                    if has_form {
+                        focus(asks::FIRST_FIELD)
+                    } else {
+                        focus_next()
+                    }
+                });
             }
-            (Message::Window(..) | Message::Welcome(_) | Message::Session(_) | Message::Settings(_), _) => {}
+            (
+                Message::Window(..)
+                | Message::Welcome(_)
+                | Message::Session(_)
+                | Message::Settings(_),
+                _,
+            ) => {}
         }
         Task::none()
     }
@@ -218,16 +282,28 @@ impl App {
         match event {
             Some(Event::Step(step)) => self.handle(Message::Session(session::Message::heard(step))),
             Some(Event::Changed) => self.refresh(),
-            None => Task::batch([self.refresh(), self.handle(Message::Session(session::Message::Reload))]),
+            None => Task::batch([
+                self.refresh(),
+                self.handle(Message::Session(session::Message::Reload)),
+            ]),
             Some(Event::Show) => {
                 self.is_shown = true;
                 window::minimize(self.window, false).chain(window::gain_focus(self.window))
             }
-            Some(Event::ShowAsk(id)) => Task::batch([self.show_ask(id), self.hear(Some(Event::Show))]),
+            Some(Event::ShowAsk(id)) => {
+                Task::batch([self.show_ask(id), self.hear(Some(Event::Show))])
+            }
             Some(Event::Asked(id)) => {
                 let refreshed = self.refresh();
                 let raise = Box::new(Message::Raise(id));
-                Task::batch([refreshed, Task::done(if self.is_shown { Message::UnlessTyping(raise) } else { *raise })])
+                Task::batch([
+                    refreshed,
+                    Task::done(if self.is_shown {
+                        Message::UnlessTyping(raise)
+                    } else {
+                        *raise
+                    }),
+                ])
             }
         }
     }
@@ -235,28 +311,46 @@ impl App {
     fn refresh(&mut self) -> Task<Message> {
         let before = std::mem::replace(&mut self.snapshot, self.hub.snapshot());
         let drives = self.person_drives();
-        let outside =
-            self.shell.as_mut().map_or_else(Task::none, |shell| shell.follow(&self.hub, &self.snapshot, drives));
-        let newest = self.snapshot.sessions.iter().find(|session| session.is_live).map(|session| session.record.id);
-        let is_new = newest.is_some_and(|id| before.session(id).is_none_or(|session| !session.is_live));
+        let outside = self.shell.as_mut().map_or_else(Task::none, |shell| {
+            shell.follow(&self.hub, &self.snapshot, drives)
+        });
+        let newest = self
+            .snapshot
+            .sessions
+            .iter()
+            .find(|session| session.is_live)
+            .map(|session| session.record.id);
+        let is_new =
+            newest.is_some_and(|id| before.session(id).is_none_or(|session| !session.is_live));
         let (moves, followed) = match &mut self.screen {
             Screen::Welcome(_) => (is_new, Task::none()),
             Screen::Session(session) => {
-                let is_over = |view: &SessionView| is_new && !view.is_live && view.record.conversation.is_none();
+                let is_over = |view: &SessionView| {
+                    is_new && !view.is_live && view.record.conversation.is_none()
+                };
                 (
                     self.snapshot.session(session.id).is_none_or(is_over),
-                    session.follow(&self.hub, &self.snapshot).map(Message::Session),
+                    session
+                        .follow(&self.hub, &self.snapshot)
+                        .map(Message::Session),
                 )
             }
-            Screen::Settings(screen) => {
-                (false, screen.follow(&self.hub, &before, &self.snapshot).map(Message::Settings))
-            }
+            Screen::Settings(screen) => (
+                false,
+                screen
+                    .follow(&self.hub, &before, &self.snapshot)
+                    .map(Message::Settings),
+            ),
             Screen::NewConversation | Screen::Inbox => (false, Task::none()),
         };
         Task::batch([
             outside,
             followed,
-            if moves { self.go(newest.map_or(Place::Welcome, Place::Session)) } else { Task::none() },
+            if moves {
+                self.go(newest.map_or(Place::Welcome, Place::Session))
+            } else {
+                Task::none()
+            },
         ])
     }
 
@@ -269,15 +363,27 @@ impl App {
             _ if place == self.screen.place() => return Task::none(),
             Place::Welcome => (Screen::Welcome(Welcome::new()), Task::none()),
             Place::Inbox => (Screen::Inbox, Task::none()),
-            Place::NewConversation => (Screen::NewConversation, Task::batch([write_in(None), focus(composer::ID)])),
+            Place::NewConversation => (
+                Screen::NewConversation,
+                Task::batch([write_in(None), focus(composer::ID)]),
+            ),
             Place::Session(id) => {
                 let (session, load) = Session::open(&self.hub, &self.snapshot, id);
-                let agents = self.hub.conversation(id).map_or_else(Task::none, |_| write_in(Some(id)));
-                (Screen::Session(session.into()), Task::batch([load.map(Message::Session), agents]))
+                let agents = self
+                    .hub
+                    .conversation(id)
+                    .map_or_else(Task::none, |_| write_in(Some(id)));
+                (
+                    Screen::Session(session.into()),
+                    Task::batch([load.map(Message::Session), agents]),
+                )
             }
             Place::Settings => {
                 let (settings, load) = Settings::open(&self.hub);
-                (Screen::Settings(settings.into()), load.map(Message::Settings))
+                (
+                    Screen::Settings(settings.into()),
+                    load.map(Message::Settings),
+                )
             }
         };
         self.screen = screen;
@@ -285,8 +391,11 @@ impl App {
     }
 
     fn compose(&mut self, message: composer::Message) -> Task<Message> {
-        let session =
-            if let Screen::Session(session) = &self.screen { self.snapshot.session(session.id) } else { None };
+        let session = if let Screen::Session(session) = &self.screen {
+            self.snapshot.session(session.id)
+        } else {
+            None
+        };
         match self.composer.update(message, &self.hub, session) {
             Some(composer::Action::Run(task)) => task.map(Message::Composer),
             Some(composer::Action::Show(id)) => Task::batch([
@@ -302,11 +411,21 @@ impl App {
 
     /// With no id, the newest.
     fn show_ask(&mut self, id: Option<AskId>) -> Task<Message> {
-        let Some(ask) = self.snapshot.asks.iter().rfind(|ask| id.is_none_or(|id| id == ask.id)).cloned() else {
+        let Some(ask) = self
+            .snapshot
+            .asks
+            .iter()
+            .rfind(|ask| id.is_none_or(|id| id == ask.id))
+            .cloned()
+        else {
             return Task::none();
         };
-        let going = ask.session.map_or_else(Task::none, |session| self.go(Place::Session(session)));
-        if let (Screen::Session(session), Some(browser)) = (&mut self.screen, ask.question.browser()) {
+        let going = ask
+            .session
+            .map_or_else(Task::none, |session| self.go(Place::Session(session)));
+        if let (Screen::Session(session), Some(browser)) =
+            (&mut self.screen, ask.question.browser())
+        {
             session.show_browser(browser);
         }
         self.is_shown = true;
@@ -319,7 +438,14 @@ impl App {
             Some(asks::Action::Show(id)) => self.show_ask(Some(id)),
             Some(asks::Action::TakeOver(ask)) => {
                 if let (Some(session), Some(name)) = (ask.session, ask.question.browser()) {
-                    self.hub.take_over(&BrowserId { session, name: name.into() }, Driver::Window, None);
+                    self.hub.take_over(
+                        &BrowserId {
+                            session,
+                            name: name.into(),
+                        },
+                        Driver::Window,
+                        None,
+                    );
                 }
                 self.show_ask(Some(ask.id))
             }
@@ -332,35 +458,50 @@ impl App {
     }
 
     pub(super) fn session(&self) -> Option<(&Session, &SessionView)> {
-        let Screen::Session(session) = &self.screen else { return None };
+        let Screen::Session(session) = &self.screen else {
+            return None;
+        };
         Some((session, self.snapshot.session(session.id)?))
     }
 
     pub(super) fn person_drives(&self) -> bool {
-        self.is_shown && self.session().is_some_and(|(session, view)| session.person_drives(view))
+        self.is_shown
+            && self
+                .session()
+                .is_some_and(|(session, view)| session.person_drives(view))
     }
 
     pub(super) fn is_full_screen(&self) -> bool {
-        self.session().is_some_and(|(session, view)| session.is_full_screen(view))
+        self.session()
+            .is_some_and(|(session, view)| session.is_full_screen(view))
     }
 
     /// A command's asks show on every screen.
     pub(super) fn asks_on_screen(&self) -> impl DoubleEndedIterator<Item = &Ask> {
         self.snapshot.asks.iter().filter(|ask| {
-            self.place() == Place::Inbox || ask.session.is_none_or(|id| self.place() == Place::Session(id))
+            self.place() == Place::Inbox
+                || ask
+                    .session
+                    .is_none_or(|id| self.place() == Place::Session(id))
         })
     }
 
     /// The one that the keyboard answers.
     pub(super) fn main_ask(&self) -> Option<&Ask> {
-        if self.place() == Place::Inbox { self.snapshot.asks.first() } else { self.asks_on_screen().next_back() }
+        if self.place() == Place::Inbox {
+            self.snapshot.asks.first()
+        } else {
+            self.asks_on_screen().next_back()
+        }
     }
 
     pub fn subscription(&self) -> Subscription<Message> {
         let own = match (&self.screen, self.session()) {
             _ if !self.is_shown => Subscription::none(),
             (Screen::Settings(screen), _) => screen.subscription().map(Message::Settings),
-            (_, Some((session, view))) => session.subscription(&self.hub, view).map(Message::Session),
+            (_, Some((session, view))) => {
+                session.subscription(&self.hub, view).map(Message::Session)
+            }
             _ => Subscription::none(),
         };
         Subscription::batch([events::all(&self.hub), own])
@@ -372,7 +513,10 @@ impl Message {
         match self {
             Self::Session(message) => message.speaks_for_the_person(),
             Self::Settings(message) => message.speaks_for_the_person(),
-            _ => matches!(self, Self::Card(_) | Self::PressMainButton | Self::Composer(composer::Message::Send)),
+            _ => matches!(
+                self,
+                Self::Card(_) | Self::PressMainButton | Self::Composer(composer::Message::Send)
+            ),
         }
     }
 }
@@ -389,7 +533,15 @@ impl Screen {
     }
 }
 
-fn if_typing(then: fn() -> Task<Message>, otherwise: impl Fn() -> Task<Message> + Send + 'static) -> Task<Message> {
-    operate(operation::focusable::count())
-        .then(move |fields| if fields.focused.is_some() { then() } else { otherwise() })
+fn if_typing(
+    then: fn() -> Task<Message>,
+    otherwise: impl Fn() -> Task<Message> + Send + 'static,
+) -> Task<Message> {
+    operate(operation::focusable::count()).then(move |fields| {
+        if fields.focused.is_some() {
+            then()
+        } else {
+            otherwise()
+        }
+    })
 }

@@ -11,8 +11,8 @@ use super::line::line;
 use super::style::{self, ACCENT};
 use super::theme::LARGE;
 use super::widgets::{
-    Icon, empty_state, field, icon, link, main_button, plain_button, prose, reading_column, slim_scroller, small,
-    strong,
+    Icon, empty_state, field, icon, link, main_button, plain_button, prose, reading_column,
+    slim_scroller, small, strong,
 };
 use super::{off_thread, open_link};
 use crate::hub::{Answer, Ask, AskId, Card, Choice, Form, Hub, Question, Snapshot};
@@ -47,15 +47,24 @@ pub enum Action {
 
 impl Cards {
     pub fn new() -> Self {
-        Self { shown: Vec::new(), since: Instant::now(), forms: HashMap::new() }
+        Self {
+            shown: Vec::new(),
+            since: Instant::now(),
+            forms: HashMap::new(),
+        }
     }
 
     pub fn follow(&mut self, all: &[Ask], shown: Vec<AskId>) {
-        self.forms.retain(|id, _| all.iter().any(|ask| ask.id == *id));
+        self.forms
+            .retain(|id, _| all.iter().any(|ask| ask.id == *id));
         for ask in all {
             let fresh = || {
                 (
-                    if let Form::Words(words) = ask.question.card(false).form { words } else { String::new() },
+                    if let Form::Words(words) = ask.question.card(false).form {
+                        words
+                    } else {
+                        String::new()
+                    },
                     String::new(),
                 )
             };
@@ -72,14 +81,23 @@ impl Cards {
             Message::PasswordEdited(id, password) => self.forms.get_mut(&id)?.1 = password,
             Message::OpenLink(address) => open_link(hub, address),
             Message::Show(id) => return Some(Action::Show(id)),
-            Message::Chose(id, _) if self.since.elapsed() < TIME_TO_READ || !self.shown.contains(&id) => {}
+            Message::Chose(id, _)
+                if self.since.elapsed() < TIME_TO_READ || !self.shown.contains(&id) => {}
             Message::Chose(id, choice) => {
-                let (ask, (words, password)) = (all.iter().find(|ask| ask.id == id)?, self.forms.get(&id)?.clone());
+                let (ask, (words, password)) = (
+                    all.iter().find(|ask| ask.id == id)?,
+                    self.forms.get(&id)?.clone(),
+                );
                 if choice == Choice::TakeOver {
                     return Some(Action::TakeOver(ask.clone().into()));
                 }
-                let (answer, owned) = (ask.question.card(false).answer(choice, words, password)?, hub.clone());
-                return Some(Action::Run(off_thread(hub, move |_| give(&owned, id, answer))));
+                let (answer, owned) = (
+                    ask.question.card(false).answer(choice, words, password)?,
+                    hub.clone(),
+                );
+                return Some(Action::Run(off_thread(hub, move |_| {
+                    give(&owned, id, answer)
+                })));
             }
         }
         None
@@ -87,19 +105,39 @@ impl Cards {
 
     /// `remark` stands at the end of its last line.
     pub fn card<'a>(&'a self, ask: &Ask, remark: Element<'a, Message>) -> Element<'a, Message> {
-        let (id, Card { title, detail, quote, form, link: offer, choices }) = (ask.id, ask.question.card(false));
+        let (
+            id,
+            Card {
+                title,
+                detail,
+                quote,
+                form,
+                link: offer,
+                choices,
+            },
+        ) = (ask.id, ask.question.card(false));
         let quote = quote.map(|(who, words)| {
             let hidden = words.chars().count().saturating_sub(LONGEST_QUOTE);
-            let who = if hidden > 0 { format!("{who} ({hidden} more characters are not shown)") } else { who };
-            let words = prose(format!("“{}”", words.chars().take(LONGEST_QUOTE).collect::<String>())).width(Fill);
+            let who = if hidden > 0 {
+                format!("{who} ({hidden} more characters are not shown)")
+            } else {
+                who
+            };
+            let words = prose(format!(
+                "“{}”",
+                words.chars().take(LONGEST_QUOTE).collect::<String>()
+            ))
+            .width(Fill);
             container(column![small(who), slim_scroller(words).height(iced::Shrink)].spacing(2))
                 .padding([8, 12])
                 .width(Fill)
                 .max_height(140)
                 .style(style::inset)
         });
-        let ((words, password), submit) =
-            (self.forms.get(&id).cloned().unwrap_or_default(), Message::Chose(id, Choice::Yes));
+        let ((words, password), submit) = (
+            self.forms.get(&id).cloned().unwrap_or_default(),
+            Message::Chose(id, Choice::Yes),
+        );
         let words = |hint| {
             field(hint, &words)
                 .id(FIRST_FIELD)
@@ -113,22 +151,43 @@ impl Cards {
                 let password = field("Password", &password)
                     .secure(true)
                     .on_input(move |password| Message::PasswordEdited(id, password));
-                Some(row![words("User name"), password.on_submit(submit.clone())].spacing(8).into())
+                Some(
+                    row![words("User name"), password.on_submit(submit.clone())]
+                        .spacing(8)
+                        .into(),
+                )
             }
         };
-        let buttons = choices.into_iter().enumerate().map(|(place, (label, choice))| {
-            if place == 0 { main_button(label) } else { plain_button(label) }
+        let buttons = choices
+            .into_iter()
+            .enumerate()
+            .map(|(place, (label, choice))| {
+                if place == 0 {
+                    main_button(label)
+                } else {
+                    plain_button(label)
+                }
                 .on_press(Message::Chose(id, choice))
                 .into()
-        });
-        let footer = row(buttons).push(offer.map(|(label, address)| link(label).on_press(Message::OpenLink(address))));
-        let footer = footer.push(space().width(Fill)).push(remark).spacing(8).align_y(Center);
+            });
+        let footer = row(buttons)
+            .push(offer.map(|(label, address)| link(label).on_press(Message::OpenLink(address))));
+        let footer = footer
+            .push(space().width(Fill))
+            .push(remark)
+            .spacing(8)
+            .align_y(Center);
         let heading = column![
             strong(title).size(LARGE),
             (!detail.is_empty()).then(|| prose(detail).style(style::toned(style::MUTED)))
         ]
         .spacing(2);
-        let symbol = container(icon(symbol(&ask.question)).size(20).style(style::toned(ACCENT))).padding([2, 0]);
+        let symbol = container(
+            icon(symbol(&ask.question))
+                .size(20)
+                .style(style::toned(ACCENT)),
+        )
+        .padding([2, 0]);
         container(row![symbol, column![heading, quote, form, footer].spacing(12)].spacing(12))
             .padding(16)
             .width(Fill)
@@ -147,9 +206,12 @@ impl Cards {
         let entry = |ask: &'a Ask| {
             let session = ask.session.and_then(|id| snapshot.session(id));
             let show = session.map(|_| link("Show session").on_press(Message::Show(ask.id)));
-            column![line(session.map_or("A command", |session| session.name())).small(), self.card(ask, show.into())]
-                .spacing(4)
-                .into()
+            column![
+                line(session.map_or("A command", |session| session.name())).small(),
+                self.card(ask, show.into())
+            ]
+            .spacing(4)
+            .into()
         };
         reading_column(column(snapshot.asks.iter().map(entry)).spacing(16)).into()
     }
@@ -172,20 +234,29 @@ pub fn reminder<'a>(ask: &Ask) -> Element<'a, Message> {
 
 /// A menu can answer a card that has nothing to read or fill in beyond its title.
 pub fn menu_choices(card: &Card) -> impl Iterator<Item = &(&'static str, Choice)> {
-    card.choices
-        .iter()
-        .filter(|(_, choice)| *choice != Choice::TakeOver && card.quote.is_none() && card.form == Form::None)
+    card.choices.iter().filter(|(_, choice)| {
+        *choice != Choice::TakeOver && card.quote.is_none() && card.form == Form::None
+    })
 }
 
 pub fn answer_from_menu(hub: &Arc<Hub>, id: AskId, choice: Choice) {
-    let ask = hub.snapshot().asks.into_iter().find(|ask| ask.id == id && ask.raised.elapsed() > TIME_TO_READ);
-    ask.and_then(|ask| ask.question.card(false).answer(choice, String::new(), String::new()))
+    let ask = hub
+        .snapshot()
+        .asks
         .into_iter()
-        .for_each(|answer| give(hub, id, answer));
+        .find(|ask| ask.id == id && ask.raised.elapsed() > TIME_TO_READ);
+    ask.and_then(|ask| {
+        ask.question
+            .card(false)
+            .answer(choice, String::new(), String::new())
+    })
+    .into_iter()
+    .for_each(|answer| give(hub, id, answer));
 }
 
 fn give(hub: &Arc<Hub>, id: AskId, answer: Answer) {
-    hub.answer(id, answer).unwrap_or_else(|cause| hub.notify(cause.to_string()));
+    hub.answer(id, answer)
+        .unwrap_or_else(|cause| hub.notify(cause.to_string()));
 }
 
 fn symbol(question: &Question) -> Icon {

@@ -10,7 +10,9 @@ use iced::widget::{button, column, container, row, text};
 use iced::{Center, Element, Fill, Task};
 
 use super::style::{self, DANGER, WARNING};
-use super::widgets::{Icon, field, icon, icon_button, main_button, meter, picker, plain_button, small, switch, tip};
+use super::widgets::{
+    Icon, field, icon, icon_button, main_button, meter, picker, plain_button, small, switch, tip,
+};
 use super::{off_thread, open_outside, worded};
 use crate::agent::catalog::{self, Agent};
 use crate::hub::{Hub, SessionId, SessionView};
@@ -50,7 +52,9 @@ pub enum Action {
 
 /// An agent may have been installed or set up since the last look.
 pub fn list_agents(hub: &Arc<Hub>) -> Task<Message> {
-    off_thread(hub, |hub| Message::Listed(catalog::agents(&hub.snapshot().settings)))
+    off_thread(hub, |hub| {
+        Message::Listed(catalog::agents(&hub.snapshot().settings))
+    })
 }
 
 impl Composer {
@@ -58,7 +62,10 @@ impl Composer {
         Self {
             drafts: HashMap::new(),
             agents: Vec::new(),
-            next: Conversation { browser: true, ..Conversation::default() },
+            next: Conversation {
+                browser: true,
+                ..Conversation::default()
+            },
             folder: None,
             mistake: None,
         }
@@ -70,17 +77,28 @@ impl Composer {
         self.mistake = None;
     }
 
-    pub fn update(&mut self, message: Message, hub: &Arc<Hub>, session: Option<&SessionView>) -> Option<Action> {
+    pub fn update(
+        &mut self,
+        message: Message,
+        hub: &Arc<Hub>,
+        session: Option<&SessionView>,
+    ) -> Option<Action> {
         let id = session.map(|session| session.record.id);
         let mut edit = |edit: &dyn Fn(&mut Conversation)| {
-            id.map_or_else(|| edit(&mut self.next), |id| hub.edit_conversation(id, edit))
+            id.map_or_else(
+                || edit(&mut self.next),
+                |id| hub.edit_conversation(id, edit),
+            )
         };
         match message {
             Message::Browser(on) => edit(&|conversation| conversation.browser = on),
             Message::Research(research) => edit(&|conversation| conversation.research = research),
             Message::Edited(action) => self.drafts.entry(id).or_default().perform(action),
             Message::Listed(agents) => {
-                if !agents.iter().any(|agent| agent.id == self.next.agent && agent.missing.is_none()) {
+                if !agents
+                    .iter()
+                    .any(|agent| agent.id == self.next.agent && agent.missing.is_none())
+                {
                     self.next.agent = agents.first()?.id.clone();
                 }
                 self.agents = agents;
@@ -89,14 +107,21 @@ impl Composer {
                 let agent = self.agents.iter().find(|agent| agent.label == label)?;
                 self.next.agent.clone_from(&agent.id);
                 self.next.research.take_if(|_| !agent.can_research);
-                id.filter(|id| hub.conversation(*id).is_some_and(|old| old.agent != agent.id))
-                    .inspect(|id| hub.change_agent(*id, &agent.id, &agent.label, agent.can_research));
+                id.filter(|id| {
+                    hub.conversation(*id)
+                        .is_some_and(|old| old.agent != agent.id)
+                })
+                .inspect(|id| hub.change_agent(*id, &agent.id, &agent.label, agent.can_research));
             }
             Message::ChooseFolder => match session {
                 Some(session) => open_outside(hub, &session.record.folder),
                 None => {
-                    let choosing =
-                        async { rfd::AsyncFileDialog::new().pick_folder().await.map(|folder| folder.path().into()) };
+                    let choosing = async {
+                        rfd::AsyncFileDialog::new()
+                            .pick_folder()
+                            .await
+                            .map(|folder| folder.path().into())
+                    };
                     return Some(Action::Run(Task::perform(choosing, Message::FolderChosen)));
                 }
             },
@@ -113,7 +138,8 @@ impl Composer {
             Action::ShowProviders
         } else {
             let label = self.agent(&self.next).map_or("", |agent| &agent.label);
-            let start = || hub.start_with_message(label, self.folder.as_deref(), self.next.clone(), &words);
+            let start =
+                || hub.start_with_message(label, self.folder.as_deref(), self.next.clone(), &words);
             let said = worded(id.map_or_else(start, |id| hub.say(id, &words).map(|()| id)));
             self.mistake = said.clone().err();
             Action::Show(said.ok()?)
@@ -123,24 +149,44 @@ impl Composer {
     }
 
     fn agent(&self, conversation: &Conversation) -> Option<&Agent> {
-        self.agents.iter().find(|agent| agent.id == conversation.agent)
+        self.agents
+            .iter()
+            .find(|agent| agent.id == conversation.agent)
     }
 
     pub fn view<'a>(&'a self, session: Option<&'a SessionView>) -> Option<Element<'a, Message>> {
-        let conversation = session.map_or(Some(&self.next), |session| session.record.conversation.as_ref())?;
-        let (draft, agent) = (self.drafts.get(&session.map(|session| session.record.id))?, self.agent(conversation));
+        let conversation = session.map_or(Some(&self.next), |session| {
+            session.record.conversation.as_ref()
+        })?;
+        let (draft, agent) = (
+            self.drafts.get(&session.map(|session| session.record.id))?,
+            self.agent(conversation),
+        );
         let editor = iced::widget::text_editor(draft)
             .id(ID)
             .placeholder("Ask for something, or /search the web")
             .on_action(Message::Edited);
-        let editor = editor.key_binding(on_key).padding([6, 4]).min_height(40).max_height(160).style(style::editor);
+        let editor = editor
+            .key_binding(on_key)
+            .padding([6, 4])
+            .min_height(40)
+            .max_height(160)
+            .style(style::editor);
 
-        let labels = self.agents.iter().map(|agent| agent.label.clone()).collect();
-        let folder = session.map(|session| &session.record.folder).or(self.folder.as_ref());
+        let labels = self
+            .agents
+            .iter()
+            .map(|agent| agent.label.clone())
+            .collect();
+        let folder = session
+            .map(|session| &session.record.folder)
+            .or(self.folder.as_ref());
         let folder = icon_button(
             Icon::Folder,
-            folder
-                .map_or("Choose a folder. With none, it gets a new one.".into(), |folder| folder.display().to_string()),
+            folder.map_or(
+                "Choose a folder. With none, it gets a new one.".into(),
+                |folder| folder.display().to_string(),
+            ),
             Message::ChooseFolder,
         );
         let named = self
@@ -149,22 +195,40 @@ impl Composer {
             .filter(|_| session.is_none())
             .and_then(|folder| folder.file_name())
             .map(|name| small(name.to_string_lossy()));
-        let browser =
-            row![container(switch(conversation.browser, Message::Browser)).id("browser switch"), text("Browser")]
-                .spacing(6)
-                .align_y(Center)
-                .padding([5, 4]);
+        let browser = row![
+            container(switch(conversation.browser, Message::Browser)).id("browser switch"),
+            text("Browser")
+        ]
+        .spacing(6)
+        .align_y(Center)
+        .padding([5, 4]);
         let research = agent.is_some_and(|agent| agent.can_research).then(|| {
-            let toggle =
-                button(row![icon(Icon::Telescope), text("Deep research")].spacing(6).align_y(Center)).padding([6, 8]);
-            let toggled = Message::Research(conversation.research.is_none().then(|| Research::of(10, 20)));
+            let toggle = button(
+                row![icon(Icon::Telescope), text("Deep research")]
+                    .spacing(6)
+                    .align_y(Center),
+            )
+            .padding([6, 8]);
+            let toggled = Message::Research(
+                conversation
+                    .research
+                    .is_none()
+                    .then(|| Research::of(10, 20)),
+            );
             tip(
-                toggle.style(style::quiet_button(conversation.research.is_some())).on_press(toggled),
+                toggle
+                    .style(style::quiet_button(conversation.research.is_some()))
+                    .on_press(toggled),
                 small("A budget of searches and reads for each message"),
             )
         });
         let options = row![
-            picker("Agent", labels, agent.map(|agent| agent.label.clone()), Message::PickAgent),
+            picker(
+                "Agent",
+                labels,
+                agent.map(|agent| agent.label.clone()),
+                Message::PickAgent
+            ),
             folder,
             named,
             browser,
@@ -172,22 +236,32 @@ impl Composer {
         ];
         let act = match session.is_some_and(|session| session.is_busy) && draft.is_empty() {
             true => plain_button("Cancel").on_press(Message::Cancel),
-            false => main_button("Send").on_press_maybe((!draft.is_empty()).then_some(Message::Send)),
+            false => {
+                main_button("Send").on_press_maybe((!draft.is_empty()).then_some(Message::Send))
+            }
         };
-        let controls = row![container(options.spacing(6).align_y(Center).wrap()).width(Fill), act]
-            .spacing(8)
-            .align_y(iced::Bottom);
+        let controls = row![
+            container(options.spacing(6).align_y(Center).wrap()).width(Fill),
+            act
+        ]
+        .spacing(8)
+        .align_y(iced::Bottom);
         let remark = self
             .mistake
             .as_ref()
             .map(|mistake| (mistake, DANGER))
-            .or(agent.and_then(|agent| agent.missing.as_ref()).map(|remedy| (remedy, WARNING)));
-        let remark = remark.map(|(words, tone)| container(small(words).style(style::toned(tone))).padding(4));
+            .or(agent
+                .and_then(|agent| agent.missing.as_ref())
+                .map(|remedy| (remedy, WARNING)));
+        let remark = remark
+            .map(|(words, tone)| container(small(words).style(style::toned(tone))).padding(4));
         Some(
-            container(column![editor, conversation.research.map(budgets), remark, controls].spacing(6))
-                .padding(8)
-                .style(style::raised)
-                .into(),
+            container(
+                column![editor, conversation.research.map(budgets), remark, controls].spacing(6),
+            )
+            .padding(8)
+            .style(style::raised)
+            .into(),
         )
     }
 }
@@ -195,7 +269,15 @@ impl Composer {
 fn budgets<'a>(research: Research) -> Element<'a, Message> {
     let one = |unit: &'static str, budget: Budget, with: fn(Research, Budget) -> Research| {
         let edited = move |typed: String| {
-            let of = if typed.is_empty() { 0 } else { typed.trim().parse().unwrap_or(budget.of).min(LARGEST_BUDGET) };
+            let of = if typed.is_empty() {
+                0
+            } else {
+                typed
+                    .trim()
+                    .parse()
+                    .unwrap_or(budget.of)
+                    .min(LARGEST_BUDGET)
+            };
             Message::Research(Some(with(research, Budget { of, ..budget })))
         };
         let used = column![
@@ -204,17 +286,37 @@ fn budgets<'a>(research: Research) -> Element<'a, Message> {
         ]
         .spacing(4);
         row![
-            field("0", &if budget.of == 0 { String::new() } else { budget.of.to_string() })
-                .id(unit)
-                .width(52)
-                .on_input(edited),
+            field(
+                "0",
+                &if budget.of == 0 {
+                    String::new()
+                } else {
+                    budget.of.to_string()
+                }
+            )
+            .id(unit)
+            .width(52)
+            .on_input(edited),
             used
         ]
         .spacing(8)
         .align_y(Center)
     };
-    let searches = one("searches", research.searches, |research, searches| Research { searches, ..research });
-    row![searches, one("reads", research.reads, |research, reads| Research { reads, ..research })].spacing(16).into()
+    let searches = one("searches", research.searches, |research, searches| {
+        Research {
+            searches,
+            ..research
+        }
+    });
+    row![
+        searches,
+        one("reads", research.reads, |research, reads| Research {
+            reads,
+            ..research
+        })
+    ]
+    .spacing(16)
+    .into()
 }
 
 /// Return sends, and Shift+Return makes a new line.
@@ -224,5 +326,11 @@ fn on_key(press: KeyPress) -> Option<Binding<Message>> {
     let sends = press.key == Key::Named(Named::Enter) && !press.modifiers.shift();
     Binding::from_key_press(press)
         .filter(|usual| !(is_shortcut && matches!(usual, Binding::Insert(_) | Binding::Enter)))
-        .map(|usual| if sends { Binding::Custom(Message::Send) } else { usual })
+        .map(|usual| {
+            if sends {
+                Binding::Custom(Message::Send)
+            } else {
+                usual
+            }
+        })
 }

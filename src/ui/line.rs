@@ -25,8 +25,17 @@ struct State {
 }
 
 pub fn line(words: impl AsRef<str>) -> Line {
-    let words = words.as_ref().chars().take(LONGEST).map(|letter| if letter.is_control() { ' ' } else { letter });
-    Line { words: words.collect(), size: NORMAL, font: BODY, tone: TEXT }
+    let words = words
+        .as_ref()
+        .chars()
+        .take(LONGEST)
+        .map(|letter| if letter.is_control() { ' ' } else { letter });
+    Line {
+        words: words.collect(),
+        size: NORMAL,
+        font: BODY,
+        tone: TEXT,
+    }
 }
 
 impl Line {
@@ -35,7 +44,10 @@ impl Line {
     }
 
     pub fn strong(self) -> Self {
-        Self { font: STRONG, ..self }
+        Self {
+            font: STRONG,
+            ..self
+        }
     }
 
     pub fn size(self, size: f32) -> Self {
@@ -80,15 +92,30 @@ impl<Message> Widget<Message, Theme, Renderer> for Line {
         if whole.min_width() <= room {
             *cut = None;
         } else {
-            let end = whole.raw().hit_test(Point::new((room - 1.5 * self.size).max(0.), self.size / 2.));
-            let kept = &self.words[..self.words.floor_char_boundary(end.map_or(0, text::Hit::cursor))];
-            cut.get_or_insert_default().update(self.text(&format!("{}…", kept.trim_end())));
+            let end = whole
+                .raw()
+                .hit_test(Point::new((room - 1.5 * self.size).max(0.), self.size / 2.));
+            let kept = &self.words[..self
+                .words
+                .floor_char_boundary(end.map_or(0, text::Hit::cursor))];
+            cut.get_or_insert_default()
+                .update(self.text(&format!("{}…", kept.trim_end())));
         }
         let height = text::LineHeight::default().to_absolute(self.size.into()).0;
-        layout::Node::new(limits.resolve(Fill, Length::Shrink, Size::new(whole.min_width(), height)))
+        layout::Node::new(limits.resolve(
+            Fill,
+            Length::Shrink,
+            Size::new(whole.min_width(), height),
+        ))
     }
 
-    fn operate(&mut self, _: &mut Tree, layout: Layout<'_>, _: &Renderer, operation: &mut dyn Operation) {
+    fn operate(
+        &mut self,
+        _: &mut Tree,
+        layout: Layout<'_>,
+        _: &Renderer,
+        operation: &mut dyn Operation,
+    ) {
         operation.text(None, layout.bounds(), &self.words);
     }
 
@@ -102,7 +129,8 @@ impl<Message> Widget<Message, Theme, Renderer> for Line {
         _: mouse::Cursor,
         viewport: &Rectangle,
     ) {
-        let (State { whole, cut }, color) = (tree.state.downcast_ref(), Some((self.tone)(tokens(theme))));
+        let (State { whole, cut }, color) =
+            (tree.state.downcast_ref(), Some((self.tone)(tokens(theme))));
         if let Some(clip) = layout.bounds().expand([2., 0.]).intersection(viewport) {
             widget::text::draw(
                 renderer,

@@ -40,12 +40,16 @@ pub fn run(hub: Arc<Hub>, hidden: bool) -> Result<(), Error> {
             std::time::Duration::from_secs(2),
         );
     }
-    iced::daemon(move || App::new(hub.clone(), hidden), App::update, App::view)
-        .settings(theme::settings())
-        .title(App::title)
-        .theme(App::theme)
-        .subscription(App::subscription)
-        .run()
+    iced::daemon(
+        move || App::new(hub.clone(), hidden),
+        App::update,
+        App::view,
+    )
+    .settings(theme::settings())
+    .title(App::title)
+    .theme(App::theme)
+    .subscription(App::subscription)
+    .run()
 }
 
 /// Runs work on the hub's own runtime, where whatever it starts outlives the window.
@@ -53,13 +57,19 @@ fn on_hub<T: Send + 'static, Work: Future<Output = T> + Send + 'static>(
     hub: &Arc<Hub>,
     work: impl FnOnce(Arc<Hub>) -> Work,
 ) -> Task<T> {
-    Task::future(hub.runtime().spawn(work(hub.clone()))).then(|done| done.map_or_else(|_| Task::none(), Task::done))
+    Task::future(hub.runtime().spawn(work(hub.clone())))
+        .then(|done| done.map_or_else(|_| Task::none(), Task::done))
 }
 
 /// For what may wait on the disk or the keychain.
-fn off_thread<T: Send + 'static>(hub: &Arc<Hub>, work: impl FnOnce(&Hub) -> T + Send + 'static) -> Task<T> {
-    on_hub(hub, |hub| async { tokio::task::spawn_blocking(move || work(&hub)).await })
-        .then(|done| done.map_or_else(|_| Task::none(), Task::done))
+fn off_thread<T: Send + 'static>(
+    hub: &Arc<Hub>,
+    work: impl FnOnce(&Hub) -> T + Send + 'static,
+) -> Task<T> {
+    on_hub(hub, |hub| async {
+        tokio::task::spawn_blocking(move || work(&hub)).await
+    })
+    .then(|done| done.map_or_else(|_| Task::none(), Task::done))
 }
 
 /// A failure as the window shows it.
@@ -69,7 +79,8 @@ fn worded<T>(outcome: Result<T, impl ToString>) -> Result<T, String> {
 
 /// Hands a web address or a file to the person's own program for it.
 fn open_outside(hub: &Hub, target: impl AsRef<std::ffi::OsStr>) {
-    open::that_detached(target).unwrap_or_else(|cause| hub.notify(format!("That could not be opened: {cause}.")));
+    open::that_detached(target)
+        .unwrap_or_else(|cause| hub.notify(format!("That could not be opened: {cause}.")));
 }
 
 /// An address from outside may name any scheme, and only the web's are opened.

@@ -33,12 +33,17 @@ impl Pictures {
 
     pub fn keep_only(&mut self, wanted: HashSet<Picture>, hub: &Arc<Hub>) -> Task<Loaded> {
         self.0.retain(|picture, _| wanted.contains(picture));
-        let new: Vec<_> = wanted.into_iter().filter(|picture| !self.0.contains_key(picture)).collect();
-        self.0.extend(new.iter().map(|picture| (picture.clone(), None)));
-        Task::batch(
-            new.into_iter()
-                .map(|picture| on_hub(hub, |hub| async move { (picture.clone(), load(&hub, picture).await) })),
-        )
+        let new: Vec<_> = wanted
+            .into_iter()
+            .filter(|picture| !self.0.contains_key(picture))
+            .collect();
+        self.0
+            .extend(new.iter().map(|picture| (picture.clone(), None)));
+        Task::batch(new.into_iter().map(|picture| {
+            on_hub(hub, |hub| async move {
+                (picture.clone(), load(&hub, picture).await)
+            })
+        }))
     }
 
     pub fn take_in(&mut self, (picture, handle): Loaded) {
@@ -48,7 +53,9 @@ impl Pictures {
 
 async fn load(hub: &Arc<Hub>, picture: Picture) -> Option<Handle> {
     let bytes = match &picture {
-        Picture::Thumbnail(session, step) | Picture::Step(session, step) => hub.picture(*session, *step).await?.into(),
+        Picture::Thumbnail(session, step) | Picture::Step(session, step) => {
+            hub.picture(*session, *step).await?.into()
+        }
         Picture::Web(address) => hub.web_picture(address).await?,
         Picture::Icon(page) => hub.icon(page).await?,
     };

@@ -15,7 +15,10 @@ pub fn settings() -> window::Settings {
     window::Settings {
         size: SIZE,
         position: Position::SpecificWith(|size, screen| {
-            Point::new((screen.width - size.width) / 2., screen.height - size.height - 96.)
+            Point::new(
+                (screen.width - size.width) / 2.,
+                screen.height - size.height - 96.,
+            )
         }),
         visible: !errand_platform::window::OVERLAY_OPENS_HIDDEN,
         resizable: false,
@@ -29,10 +32,17 @@ pub fn settings() -> window::Settings {
 
 /// Its one message means Stop.
 pub fn view<'a>(stop_key: &str) -> Element<'a, ()> {
-    let words = column![line(super::tray::IN_USE).strong(), line(format!("{stop_key} stops it")).small()];
-    container(row![dot(WARNING), words, stop_button(())].spacing(10).align_y(Center))
-        .padding(padding::left(14).right(8))
-        .center_y(Fill)
-        .style(style::overlay)
-        .into()
+    let words = column![
+        line(super::tray::IN_USE).strong(),
+        line(format!("{stop_key} stops it")).small()
+    ];
+    container(
+        row![dot(WARNING), words, stop_button(())]
+            .spacing(10)
+            .align_y(Center),
+    )
+    .padding(padding::left(14).right(8))
+    .center_y(Fill)
+    .style(style::overlay)
+    .into()
 }

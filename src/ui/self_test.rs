@@ -44,7 +44,13 @@ pub fn self_test(chord: Chord) -> Result<Findings, super::Error> {
     let shared = findings.clone();
     let boot = move || {
         (
-            Test { chord, findings: shared.clone(), seen: None, typed: String::new(), _key: None },
+            Test {
+                chord,
+                findings: shared.clone(),
+                seen: None,
+                typed: String::new(),
+                _key: None,
+            },
             Task::done(Message::Opened),
         )
     };
@@ -61,7 +67,11 @@ pub fn self_test(chord: Chord) -> Result<Findings, super::Error> {
         .theme(theme::build(false))
         .run()?;
     let mut findings = std::mem::take(&mut *findings.lock());
-    findings.extend(findings.is_empty().then(|| ("Self-test", Err("its window was closed early".into()))));
+    findings.extend(
+        findings
+            .is_empty()
+            .then(|| ("Self-test", Err("its window was closed early".into()))),
+    );
     Ok(findings)
 }
 
@@ -70,14 +80,17 @@ impl Test {
         self.seen.as_ref().map(|seen| seen.send(message.clone()));
         match message {
             Message::Opened => {
-                let ((seen, heard), chord, findings) = (mpsc::channel(), self.chord, self.findings.clone());
+                let ((seen, heard), chord, findings) =
+                    (mpsc::channel(), self.chord, self.findings.clone());
                 self.seen = Some(seen.clone());
                 stop_key::on_press(move || seen.send(Message::StopKeyPressed).unwrap_or_default());
                 let key = worded(Registration::new(chord));
                 let registered = key.as_ref().map(drop).map_err(String::clone);
                 self._key = key.ok();
                 let run = move || *findings.lock() = run(&heard, chord, registered);
-                Task::perform(async { tokio::task::spawn_blocking(run).await }, |_| Message::Finished)
+                Task::perform(async { tokio::task::spawn_blocking(run).await }, |_| {
+                    Message::Finished
+                })
             }
             Message::Clicked => iced::widget::operation::focus("sample"),
             Message::Typed(typed) => {
@@ -100,14 +113,21 @@ impl Test {
             mouse_area(square).on_release(Message::Clicked),
             sample
         ];
-        container(parts.spacing(16).align_x(Center)).padding(24).center(Fill).into()
+        container(parts.spacing(16).align_x(Center))
+            .padding(24)
+            .center(Fill)
+            .into()
     }
 }
 
 fn run(heard: &mpsc::Receiver<Message>, chord: Chord, registered: Result<(), String>) -> Findings {
     let post = |events: Vec<Event>, awaited: Message, failure: &str| {
         let mut poster = worded(Poster::new())?;
-        worded(events.iter().try_for_each(|event| poster.prepare(event).and_then(|()| poster.post(event))))?;
+        worded(
+            events
+                .iter()
+                .try_for_each(|event| poster.prepare(event).and_then(|()| poster.post(event))),
+        )?;
         std::iter::from_fn(|| heard.recv_timeout(PATIENCE).ok())
             .find(|message| *message == awaited)
             .map(|_| "works".to_owned())
@@ -121,7 +141,13 @@ fn run(heard: &mpsc::Receiver<Message>, chord: Chord, registered: Result<(), Str
     let click = square
         .clone()
         .map_err(|_| "not tried".into())
-        .and_then(|at| post(plan::click(at, Button::Left, 1, &[]), Message::Clicked, "the click did not arrive"));
+        .and_then(|at| {
+            post(
+                plan::click(at, Button::Left, 1, &[]),
+                Message::Clicked,
+                "the click did not arrive",
+            )
+        });
     std::thread::sleep(Duration::from_millis(400));
     let has_focus = Windows::new()
         .and_then(|windows| windows.focused())
@@ -133,14 +159,23 @@ fn run(heard: &mpsc::Receiver<Message>, chord: Chord, registered: Result<(), Str
     };
     let typing = ready.clone().and_then(|()| {
         post(
-            plan::typing(SAMPLE).flat_map(|(events, _)| events).collect(),
+            plan::typing(SAMPLE)
+                .flat_map(|(events, _)| events)
+                .collect(),
             Message::Typed(SAMPLE.into()),
             "the text did not arrive whole",
         )
     });
-    let shortcut = registered.and(ready).and_then(|()| worded(chord.key_names().parse()));
-    let key = shortcut
-        .and_then(|shortcut| post(plan::press(&shortcut), Message::StopKeyPressed, "it was pressed, and not noticed"));
+    let shortcut = registered
+        .and(ready)
+        .and_then(|()| worded(chord.key_names().parse()));
+    let key = shortcut.and_then(|shortcut| {
+        post(
+            plan::press(&shortcut),
+            Message::StopKeyPressed,
+            "it was pressed, and not noticed",
+        )
+    });
     vec![
         ("Capture", square.map(|_| "works".into())),
         ("Click", click),
@@ -160,10 +195,26 @@ fn find_square() -> Result<Point, String> {
         y: bounds.y + y as i32 * bounds.height / image.height() as i32,
     };
     // A display's colour profile shifts the values a good deal.
-    let is_mark = |pixel: &image::Rgba<u8>| pixel.0.iter().zip(MARK).all(|(seen, drawn)| seen.abs_diff(drawn) < 70);
-    let marked = image.enumerate_pixels().filter(|(_, _, pixel)| is_mark(pixel)).map(|(x, y, _)| on_desktop(x, y));
-    let marked: Vec<_> = marked.filter(|point| own.iter().any(|window| window.bounds.contains(*point))).collect();
-    let (first, last) =
-        marked.first().zip(marked.last()).ok_or("the picture of the main display does not show the test's window")?;
-    Ok(Point { x: (first.x + last.x) / 2, y: (first.y + last.y) / 2 })
+    let is_mark = |pixel: &image::Rgba<u8>| {
+        pixel
+            .0
+            .iter()
+            .zip(MARK)
+            .all(|(seen, drawn)| seen.abs_diff(drawn) < 70)
+    };
+    let marked = image
+        .enumerate_pixels()
+        .filter(|(_, _, pixel)| is_mark(pixel))
+        .map(|(x, y, _)| on_desktop(x, y));
+    let marked: Vec<_> = marked
+        .filter(|point| own.iter().any(|window| window.bounds.contains(*point)))
+        .collect();
+    let (first, last) = marked
+        .first()
+        .zip(marked.last())
+        .ok_or("the picture of the main display does not show the test's window")?;
+    Ok(Point {
+        x: (first.x + last.x) / 2,
+        y: (first.y + last.y) / 2,
+    })
 }

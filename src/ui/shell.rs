@@ -34,7 +34,12 @@ impl Shell {
             Command::Answer(id, choice) => super::asks::answer_from_menu(&hub, AskId(id), choice),
             Command::Quit => hub.quitting.cancel(),
         });
-        Self { tray, key: None, pill: None, notifications: Vec::new() }
+        Self {
+            tray,
+            key: None,
+            pill: None,
+            notifications: Vec::new(),
+        }
     }
 
     pub fn follow<Message: Send + 'static>(
@@ -43,16 +48,20 @@ impl Shell {
         snapshot: &Snapshot,
         person_drives: bool,
     ) -> Task<Message> {
-        self.notifications.retain(|(id, _)| snapshot.asks.iter().any(|ask| ask.id == *id));
+        self.notifications
+            .retain(|(id, _)| snapshot.asks.iter().any(|ask| ask.id == *id));
         for ask in &snapshot.asks {
             if self.notifications.iter().all(|(id, _)| *id != ask.id) {
                 self.notifications.push((
                     ask.id,
-                    (snapshot.settings.general.notifications && !person_drives).then(|| notify(hub, snapshot, ask)),
+                    (snapshot.settings.general.notifications && !person_drives)
+                        .then(|| notify(hub, snapshot, ask)),
                 ));
             }
         }
-        let wanted = Chord::parse(&snapshot.settings.computer.stop_key).ok().filter(|_| snapshot.wants_stop_key);
+        let wanted = Chord::parse(&snapshot.settings.computer.stop_key)
+            .ok()
+            .filter(|_| snapshot.wants_stop_key);
         if self.key.as_ref().map(|(chord, _)| *chord) != wanted {
             self.key = None;
             let tried = wanted.map(Registration::new).transpose();
@@ -74,7 +83,8 @@ impl Shell {
             (None, Some(_)) => {
                 let (id, opened) = window::open(pill::settings());
                 self.pill = Some(id);
-                let show = move |raw| window::run(id, move |_| errand_platform::window::show_overlay(raw));
+                let show =
+                    move |raw| window::run(id, move |_| errand_platform::window::show_overlay(raw));
                 opened.then(window::raw_id::<()>).then(show).discard()
             }
             (Some(_), None) => self.pill.take().map_or_else(Task::none, window::close),
@@ -84,14 +94,21 @@ impl Shell {
 }
 
 pub fn stop_key_name(snapshot: &Snapshot) -> String {
-    Chord::parse(&snapshot.settings.computer.stop_key).map(|chord| chord.to_string()).unwrap_or_default()
+    Chord::parse(&snapshot.settings.computer.stop_key)
+        .map(|chord| chord.to_string())
+        .unwrap_or_default()
 }
 
 /// It carries Errand's own words and the agent's name, and nothing that a page or an agent says.
 fn notify(hub: &Arc<Hub>, snapshot: &Snapshot, ask: &Ask) -> Notification {
-    let agent = ask.session.and_then(|id| snapshot.session(id)).map_or("Errand", |session| &session.record.agent);
+    let agent = ask
+        .session
+        .and_then(|id| snapshot.session(id))
+        .map_or("Errand", |session| &session.record.agent);
     let (hub, id) = (hub.clone(), ask.id);
-    errand_platform::notify(&ask.question.card(false).title, &format!("{agent} is waiting for you."), move || {
-        hub.show_ask(Some(id))
-    })
+    errand_platform::notify(
+        &ask.question.card(false).title,
+        &format!("{agent} is waiting for you."),
+        move || hub.show_ask(Some(id)),
+    )
 }

@@ -5,7 +5,10 @@ use iced::theme::Palette;
 use iced::{Color, Font, Theme, color};
 
 pub const BODY: Font = Font::with_name("Inter");
-pub const STRONG: Font = Font { weight: Weight::Semibold, ..BODY };
+pub const STRONG: Font = Font {
+    weight: Weight::Semibold,
+    ..BODY
+};
 pub const CODE: Font = Font::with_name("Noto Sans Mono");
 pub const ICONS: Font = Font::with_name("lucide");
 
@@ -66,14 +69,33 @@ const DARK: Tokens = Tokens {
 };
 
 pub fn tokens(theme: &Theme) -> &'static Tokens {
-    if theme.extended_palette().is_dark { &DARK } else { &LIGHT }
+    if theme.extended_palette().is_dark {
+        &DARK
+    } else {
+        &LIGHT
+    }
 }
 
 pub fn build(dark: bool) -> Theme {
-    let Tokens { page, text, accent, success, warning, danger, .. } = if dark { DARK } else { LIGHT };
+    let Tokens {
+        page,
+        text,
+        accent,
+        success,
+        warning,
+        danger,
+        ..
+    } = if dark { DARK } else { LIGHT };
     Theme::custom(
         if dark { "Errand dark" } else { "Errand light" },
-        Palette { background: page, text, primary: accent, success, warning, danger },
+        Palette {
+            background: page,
+            text,
+            primary: accent,
+            success,
+            warning,
+            danger,
+        },
     )
 }
 

@@ -7,8 +7,11 @@ use tray_icon::{Icon, TrayIcon, TrayIconBuilder};
 use super::asks::menu_choices;
 use crate::hub::{Ask, AskId, Choice, Snapshot};
 
-pub const IN_USE: &str =
-    if matches!(SYSTEM, System::MacOs) { "Agent using your Mac" } else { "Agent using your computer" };
+pub const IN_USE: &str = if matches!(SYSTEM, System::MacOs) {
+    "Agent using your Mac"
+} else {
+    "Agent using your computer"
+};
 pub const APP_ICON: &[u8] = include_bytes!("../../resources/icons/app.png");
 const ACTIVE_ICON: &[u8] = include_bytes!("../../resources/icons/active.png");
 const TEMPLATE_ICON: &[u8] = include_bytes!("../../resources/icons/template.png");
@@ -38,12 +41,20 @@ pub struct Tray {
 impl Tray {
     /// Call it once, on the main thread, with the event loop running.
     pub fn new(commands: impl Fn(Command) + Send + Sync + 'static) -> Option<Self> {
-        let (status, stop) = (item(Command::ShowAsk(None), ""), item(Command::Stop, "Stop"));
-        let (show, quit, line) =
-            (item(Command::Show, "Open Errand"), item(Command::Quit, "Quit Errand"), PredefinedMenuItem::separator);
+        let (status, stop) = (
+            item(Command::ShowAsk(None), ""),
+            item(Command::Stop, "Stop"),
+        );
+        let (show, quit, line) = (
+            item(Command::Show, "Open Errand"),
+            item(Command::Quit, "Quit Errand"),
+            PredefinedMenuItem::separator,
+        );
         let menu = Menu::with_items(&[&status, &line(), &show, &stop, &line(), &quit]).ok()?;
         MenuEvent::set_event_handler(Some(std::sync::Arc::new(move |event: MenuEvent| {
-            serde_json::from_str(&event.id.0).into_iter().for_each(&commands);
+            serde_json::from_str(&event.id.0)
+                .into_iter()
+                .for_each(&commands);
         })));
         let icon = TrayIconBuilder::new()
             .with_id("errand")
@@ -51,14 +62,28 @@ impl Tray {
             .with_icon(decode(APP_ICON)?)
             .build()
             .ok()?;
-        let tray = Self { icon, menu, asks: Vec::new(), status, stop, in_use: false };
+        let tray = Self {
+            icon,
+            menu,
+            asks: Vec::new(),
+            status,
+            stop,
+            in_use: false,
+        };
         tray.show_use();
         Some(tray)
     }
 
     pub fn update(&mut self, snapshot: &Snapshot, stop_key: &str) {
         let (in_use, waiting) = (snapshot.has_computer.is_some(), snapshot.asks.len());
-        let status = match (waiting, snapshot.sessions.iter().filter(|session| session.is_live).count()) {
+        let status = match (
+            waiting,
+            snapshot
+                .sessions
+                .iter()
+                .filter(|session| session.is_live)
+                .count(),
+        ) {
             (0, _) if in_use => IN_USE.into(),
             (0, 0) => "No agent is connected".into(),
             (0, 1) => "1 agent is connected".into(),
@@ -66,7 +91,10 @@ impl Tray {
             (1, _) => "An agent is waiting for you…".into(),
             _ => format!("{waiting} asks are waiting for you…"),
         };
-        for (item, label) in [(&self.status, status), (&self.stop, format!("Stop ({stop_key})"))] {
+        for (item, label) in [
+            (&self.status, status),
+            (&self.stop, format!("Stop ({stop_key})")),
+        ] {
             if item.text() != label {
                 item.set_text(label);
             }
@@ -81,7 +109,10 @@ impl Tray {
     }
 
     fn list_asks(&mut self, snapshot: &Snapshot) {
-        for (_, settled) in self.asks.extract_if(.., |(id, _)| snapshot.asks.iter().all(|ask| ask.id != *id)) {
+        for (_, settled) in self
+            .asks
+            .extract_if(.., |(id, _)| snapshot.asks.iter().all(|ask| ask.id != *id))
+        {
             let _ = self.menu.remove(&settled);
         }
         for ask in snapshot.asks.iter().take(ASKS_SHOWN) {
@@ -96,9 +127,16 @@ impl Tray {
     /// The pill and the window say the same, so a tray that refuses a change is no failure.
     fn show_use(&self) {
         let is_template = SYSTEM == System::MacOs && !self.in_use;
-        let picture = [APP_ICON, ACTIVE_ICON, TEMPLATE_ICON][if is_template { 2 } else { usize::from(self.in_use) }];
-        let _ = decode(picture).map(|icon| errand_platform::set_tray_icon(&self.icon, icon, is_template));
-        let _ = self.icon.set_tooltip(Some(if self.in_use { IN_USE } else { "Errand" }));
+        let picture = [APP_ICON, ACTIVE_ICON, TEMPLATE_ICON][if is_template {
+            2
+        } else {
+            usize::from(self.in_use)
+        }];
+        let _ = decode(picture)
+            .map(|icon| errand_platform::set_tray_icon(&self.icon, icon, is_template));
+        let _ = self
+            .icon
+            .set_tooltip(Some(if self.in_use { IN_USE } else { "Errand" }));
         self.icon.set_title(Some(match (self.in_use, SYSTEM) {
             (true, _) => IN_USE,
             (false, System::MacOs) => "",
@@ -114,11 +152,14 @@ fn item(command: Command, label: &str) -> MenuItem {
 fn submenu(ask: &Ask, snapshot: &Snapshot) -> Submenu {
     let (card, agent) = (
         ask.question.card(false),
-        ask.session.and_then(|id| snapshot.session(id)).map_or("A command", |session| &session.record.agent),
+        ask.session
+            .and_then(|id| snapshot.session(id))
+            .map_or("A command", |session| &session.record.agent),
     );
     // A single ampersand would mark a shortcut.
     let entry = Submenu::new(format!("{} ({agent})", card.title).replace('&', "&&"), true);
-    let answers = menu_choices(&card).map(|(label, choice)| item(Command::Answer(ask.id.0, *choice), label));
+    let answers =
+        menu_choices(&card).map(|(label, choice)| item(Command::Answer(ask.id.0, *choice), label));
     let _ = [item(Command::ShowAsk(Some(ask.id.0)), "Show…")]
         .into_iter()
         .chain(answers)

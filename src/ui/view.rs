@@ -30,23 +30,30 @@ impl App {
         let (mut card, mut composer, mut over) = (self.ask_card(), None, None);
         let (header, body) = match (&self.screen, self.session()) {
             (Screen::Welcome(welcome), _) => (None, welcome.view(&stop_key).map(Message::Welcome)),
-            (Screen::Inbox, _) => {
-                (Some(strong("Inbox").size(LARGE).into()), self.cards.inbox(&self.snapshot).map(Message::Card))
-            }
+            (Screen::Inbox, _) => (
+                Some(strong("Inbox").size(LARGE).into()),
+                self.cards.inbox(&self.snapshot).map(Message::Card),
+            ),
             (Screen::Settings(settings), _) => (
                 Some(settings.header().map(Message::Settings)),
-                settings.body(&self.snapshot, self.colours()).map(Message::Settings),
+                settings
+                    .body(&self.snapshot, self.colours())
+                    .map(Message::Settings),
             ),
             (_, Some((session, view))) => {
                 let question = self.main_ask().map(|ask| &ask.question);
-                let pop_up =
-                    card.take_if(|_| matches!(question, Some(Question::Dialog { .. })) && session.shows_page(view));
+                let pop_up = card.take_if(|_| {
+                    matches!(question, Some(Question::Dialog { .. })) && session.shows_page(view)
+                });
                 let surroundings = super::session::Surroundings {
                     width: self.width - sidebar_width,
                     card_offers_take_over: question.is_some_and(Question::is_for_driving),
                     theme: self.colours(),
                 };
-                composer = self.composer.view(Some(view)).filter(|_| !self.person_drives() && !self.is_full_screen());
+                composer = self
+                    .composer
+                    .view(Some(view))
+                    .filter(|_| !self.person_drives() && !self.is_full_screen());
                 over = session.over(view).map(|over| over.map(Message::Session));
                 (
                     Some(session.header(view).map(Message::Session)),
@@ -67,26 +74,36 @@ impl App {
         };
         // Each slot keeps its place when it is empty, so that what comes and goes resets nothing else.
         let notices = Column::with_children(self.notices(&stop_key)).spacing(8);
-        let top = column![header, notices].spacing(8).padding(padding::all(16).top(12).bottom(4));
+        let top = column![header, notices]
+            .spacing(8)
+            .padding(padding::all(16).top(12).bottom(4));
         let main = column![
             top,
             container(body).height(Fill),
             in_column(card),
             in_column(composer.map(|composer| composer.map(Message::Composer)))
         ];
-        let sidebar = container(
-            (sidebar_width > 0.)
-                .then(|| self.sidebar.view(&self.snapshot, self.place(), sidebar_width).map(Message::Sidebar)),
-        );
+        let sidebar = container((sidebar_width > 0.).then(|| {
+            self.sidebar
+                .view(&self.snapshot, self.place(), sidebar_width)
+                .map(Message::Sidebar)
+        }));
         row![sidebar, stack![main.width(Fill), over]].into()
     }
 
     fn notices(&self, stop_key: &str) -> Vec<Element<'_, Message>> {
         let snapshot = &self.snapshot;
         let broken = snapshot.broken_settings.as_ref().map(|cause| {
-            banner(Icon::CircleAlert, DANGER, format!("{cause} Until then, agents can do nothing."), None)
+            banner(
+                Icon::CircleAlert,
+                DANGER,
+                format!("{cause} Until then, agents can do nothing."),
+                None,
+            )
         });
-        let holds_computer = snapshot.has_computer.is_some_and(|id| self.place() == Place::Session(id));
+        let holds_computer = snapshot
+            .has_computer
+            .is_some_and(|id| self.place() == Place::Session(id));
         let computer = holds_computer.then(|| {
             banner(
                 Icon::Monitor,
@@ -96,28 +113,52 @@ impl App {
             )
         });
         let download = settings::download_progress(&snapshot.download, Message::CancelDownload)
-            .map(|progress| container(progress).padding([8, 12]).style(super::style::raised).into());
+            .map(|progress| {
+                container(progress)
+                    .padding([8, 12])
+                    .style(super::style::raised)
+                    .into()
+            });
         let notices = snapshot.notices.iter().map(|notice| {
             banner(
                 Icon::TriangleAlert,
                 WARNING,
                 notice,
-                Some(icon_button(Icon::X, "Dismiss", Message::Dismiss(notice.clone()))),
+                Some(icon_button(
+                    Icon::X,
+                    "Dismiss",
+                    Message::Dismiss(notice.clone()),
+                )),
             )
         });
-        broken.into_iter().chain(computer).chain(download).chain(notices).collect()
+        broken
+            .into_iter()
+            .chain(computer)
+            .chain(download)
+            .chain(notices)
+            .collect()
     }
 
     fn ask_card(&self) -> Option<Element<'_, Message>> {
-        let (ask, drives) = (self.main_ask().filter(|_| self.place() != Place::Inbox)?, self.person_drives());
+        let (ask, drives) = (
+            self.main_ask().filter(|_| self.place() != Place::Inbox)?,
+            self.person_drives(),
+        );
         let (shortcut, behind) = (
-            if errand_platform::SYSTEM == errand_platform::System::MacOs { "⌘↵" } else { "Ctrl+↵" },
+            if errand_platform::SYSTEM == errand_platform::System::MacOs {
+                "⌘↵"
+            } else {
+                "Ctrl+↵"
+            },
             self.asks_on_screen().count() - 1,
         );
         let remark = dotted(
-            [(behind > 0).then(|| format!("{behind} more waiting")), (!drives).then(|| shortcut.into())]
-                .into_iter()
-                .flatten(),
+            [
+                (behind > 0).then(|| format!("{behind} more waiting")),
+                (!drives).then(|| shortcut.into()),
+            ]
+            .into_iter()
+            .flatten(),
         );
         Some(
             if drives && ask.question.is_for_driving() {
@@ -131,6 +172,13 @@ impl App {
 }
 
 fn in_column(part: Option<Element<'_, Message>>) -> Element<'_, Message> {
-    let room = if part.is_some() { padding::horizontal(16).bottom(12) } else { iced::Padding::ZERO };
-    container(container(part).max_width(COLUMN)).center_x(Fill).padding(room).into()
+    let room = if part.is_some() {
+        padding::horizontal(16).bottom(12)
+    } else {
+        iced::Padding::ZERO
+    };
+    container(container(part).max_width(COLUMN))
+        .center_x(Fill)
+        .padding(room)
+        .into()
 }

@@ -8,7 +8,9 @@ use iced::{Element, Task, padding};
 
 use super::style::{self, MUTED, SUCCESS};
 use super::theme::TITLE;
-use super::widgets::{Icon, code, group, icon, labelled, plain_button, prose, reading_column, strong};
+use super::widgets::{
+    Icon, code, group, icon, labelled, plain_button, prose, reading_column, strong,
+};
 use super::{on_hub, worded};
 use crate::agent::catalog::{KNOWN, Known};
 use crate::agent::connect;
@@ -30,7 +32,8 @@ pub enum Message {
 impl Welcome {
     pub fn new() -> Self {
         Self {
-            configuration: connect::configuration().map_or_else(|cause| cause.to_string(), |json| json.to_string()),
+            configuration: connect::configuration()
+                .map_or_else(|cause| cause.to_string(), |json| json.to_string()),
             outcomes: HashMap::new(),
         }
     }
@@ -39,12 +42,13 @@ impl Welcome {
         match message {
             Message::Connect(agent) => {
                 self.outcomes.insert(agent.id, None);
-                return on_hub(
-                    hub,
-                    |_| async move { Message::Connected(agent, worded(connect::connect(agent).await)) },
-                );
+                return on_hub(hub, |_| async move {
+                    Message::Connected(agent, worded(connect::connect(agent).await))
+                });
             }
-            Message::Connected(agent, outcome) => drop(self.outcomes.insert(agent.id, Some(outcome))),
+            Message::Connected(agent, outcome) => {
+                drop(self.outcomes.insert(agent.id, Some(outcome)))
+            }
             Message::Copy => return iced::clipboard::write(self.configuration.clone()),
         }
         Task::none()
@@ -52,7 +56,9 @@ impl Welcome {
 
     pub fn view(&self, stop_key: &str) -> Element<'_, Message> {
         let agent = |agent: &'static Known| {
-            let button = |label| container(plain_button(label).on_press(Message::Connect(agent))).id(agent.id);
+            let button = |label| {
+                container(plain_button(label).on_press(Message::Connect(agent))).id(agent.id)
+            };
             match self.outcomes.get(agent.id) {
                 None => labelled(agent.label, "", button("Connect")),
                 Some(None) => labelled(agent.label, "", plain_button("Connecting…")),
@@ -73,9 +79,18 @@ impl Welcome {
             "Errand gives it web search, a real browser and, if you allow it, this computer. You watch every step here, take over to log in or pay, \
              and stop it all with {stop_key}. To run an agent inside this window, choose New conversation."
         );
-        let words =
-            column![strong("Connect an agent").size(TITLE), prose(promise).style(style::toned(MUTED))].spacing(8);
-        let ways = KNOWN.iter().map(agent).chain([column![other, code(&self.configuration)].spacing(8).into()]);
-        reading_column(container(column![words, group("", ways)].spacing(24)).padding(padding::top(24))).into()
+        let words = column![
+            strong("Connect an agent").size(TITLE),
+            prose(promise).style(style::toned(MUTED))
+        ]
+        .spacing(8);
+        let ways = KNOWN
+            .iter()
+            .map(agent)
+            .chain([column![other, code(&self.configuration)].spacing(8).into()]);
+        reading_column(
+            container(column![words, group("", ways)].spacing(24)).padding(padding::top(24)),
+        )
+        .into()
     }
 }

@@ -1,6 +1,12 @@
 //! Computer use beside its peers, in one run at 1920×1080. `docs/figures.md` has the method.
 
-#![allow(clippy::unwrap_used, clippy::expect_used, clippy::print_stdout, dead_code, unused_imports)]
+#![allow(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::print_stdout,
+    dead_code,
+    unused_imports
+)]
 
 #[cfg(target_os = "linux")]
 #[path = "../product/desktop/probe.rs"]
@@ -51,16 +57,36 @@ fn main() -> ExitCode {
     let peers_screen = screen::Screen::new("1920x1080");
     let _editors = [&app.screen, &peers_screen].map(|screen| {
         let editor = screen.start("mousepad", &["--disable-server"]);
-        screen.xdotool(&format!("windowmove --sync {} 1200 100", screen.focus("Mousepad")));
+        screen.xdotool(&format!(
+            "windowmove --sync {} 1200 100",
+            screen.focus("Mousepad")
+        ));
         editor
     });
-    let import = || assert!(!app.screen.output("import", &["-window", "root", "png:-"]).is_empty());
-    let look = || assert!(app.agent.call("computer_look", json!({})).says("textbox").jpeg.is_some());
+    let import = || {
+        assert!(
+            !app.screen
+                .output("import", &["-window", "root", "png:-"])
+                .is_empty()
+        )
+    };
+    let look = || {
+        assert!(
+            app.agent
+                .call("computer_look", json!({}))
+                .says("textbox")
+                .jpeg
+                .is_some()
+        )
+    };
     let [picture, imported] = race([&look, &import]);
 
     let peer = std::env::var("CUA_DRIVER").ok().map(|program| {
         let mut server = peers_screen.command(&program, &["mcp", "--direct"]);
-        server.envs([("CUA_DRIVER_RS_TELEMETRY_ENABLED", "0"), ("CUA_DRIVER_RS_UPDATE_CHECK", "0")]);
+        server.envs([
+            ("CUA_DRIVER_RS_TELEMETRY_ENABLED", "0"),
+            ("CUA_DRIVER_RS_UPDATE_CHECK", "0"),
+        ]);
         support::Agent::connect(server, support::Client::default())
     });
     let peer_click = || match &peer {
@@ -74,8 +100,14 @@ fn main() -> ExitCode {
             import();
         }
     };
-    let click =
-        || assert!(app.act(json!([{"action": "click", "x": 1067, "y": 285}])).says("in Mousepad").jpeg.is_some());
+    let click = || {
+        assert!(
+            app.act(json!([{"action": "click", "x": 1067, "y": 285}]))
+                .says("in Mousepad")
+                .jpeg
+                .is_some()
+        )
+    };
     let [clicked, peer_clicked] = race([&click, &peer_click]);
 
     let probe = Probe::open(&app.screen, "Probe", (1300, 700));
@@ -90,24 +122,45 @@ fn main() -> ExitCode {
             support::wait_until("typing begins", || !probe.take().is_empty());
             app.screen.xdotool("key --delay 0 ctrl+alt+shift+q");
         });
-        support::wait_until("the stop is seen", || app.screen.find("^Agent.at.work$").is_none());
+        support::wait_until("the stop is seen", || {
+            app.screen.find("^Agent.at.work$").is_none()
+        });
         let keys: Vec<_> = probe
             .take()
             .into_iter()
-            .filter_map(|input| if let Input::Key { code, time } = input { Some((code, time)) } else { None })
+            .filter_map(|input| {
+                if let Input::Key { code, time } = input {
+                    Some((code, time))
+                } else {
+                    None
+                }
+            })
             .collect();
         let (b, control) = (56, 37);
         let pressed = keys.iter().find(|(code, _)| *code == control).unwrap().1;
-        keys.iter().filter(|(code, _)| *code == b).map(|(_, time)| time.saturating_sub(pressed)).max().unwrap_or(0)
+        keys.iter()
+            .filter(|(code, _)| *code == b)
+            .map(|(_, time)| time.saturating_sub(pressed))
+            .max()
+            .unwrap_or(0)
     });
     let latest = lateness.max().unwrap();
 
-    let peer = if peer.is_some() { "cua-driver" } else { "xdotool and import" };
-    println!("picture: {picture:.0} ms, {:.2} of import's {imported:.0} ms (at most 0.5)", picture / imported);
+    let peer = if peer.is_some() {
+        "cua-driver"
+    } else {
+        "xdotool and import"
+    };
+    println!(
+        "picture: {picture:.0} ms, {:.2} of import's {imported:.0} ms (at most 0.5)",
+        picture / imported
+    );
     println!(
         "click and picture: {clicked:.0} ms, {:.2} of {peer}'s {peer_clicked:.0} ms (at most 0.5)",
         clicked / peer_clicked
     );
     println!("last key after the stop key, in {STOPS} stops: {latest} ms (at most 100)");
-    ExitCode::from(u8::from(picture > imported / 2. || clicked > peer_clicked / 2. || latest > 100))
+    ExitCode::from(u8::from(
+        picture > imported / 2. || clicked > peer_clicked / 2. || latest > 100,
+    ))
 }

@@ -29,7 +29,11 @@ impl Eye {
     fn on(screen: &Screen) -> Self {
         Self(
             x11rb::connect(
-                screen.environment.iter().find(|(name, _)| name == "DISPLAY").map(|(_, display)| &**display),
+                screen
+                    .environment
+                    .iter()
+                    .find(|(name, _)| name == "DISPLAY")
+                    .map(|(_, display)| &**display),
             )
             .unwrap()
             .0,
@@ -68,7 +72,9 @@ impl Eye {
 
 fn screen_with(backend: &str) -> Screen {
     let mut screen = Screen::new("1440x900");
-    screen.environment.push(("ICED_BACKEND".into(), backend.into()));
+    screen
+        .environment
+        .push(("ICED_BACKEND".into(), backend.into()));
     screen
 }
 
@@ -99,8 +105,18 @@ fn bare_rate(site: &Site) -> f64 {
     let session = inside.session("agent");
     inside.call(session, "browser_open", json!({"url": site.url("/")}));
     RUNTIME.block_on(async {
-        let (mut viewer, started, mut frames) =
-            (inside.hub.running(&BrowserId { session, name: String::new() }).unwrap().watch(1_920), Instant::now(), 0.);
+        let (mut viewer, started, mut frames) = (
+            inside
+                .hub
+                .running(&BrowserId {
+                    session,
+                    name: String::new(),
+                })
+                .unwrap()
+                .watch(1_920),
+            Instant::now(),
+            0.,
+        );
         while started.elapsed() < SPAN && viewer.next().await.is_some() {
             frames += 1.;
         }
@@ -110,22 +126,35 @@ fn bare_rate(site: &Site) -> f64 {
 
 pub fn live_view(backend: &str) -> bool {
     let site = Site::of(&[("/", CLOCK)]);
-    let (bare, app) = (bare_rate(&site), App::on(screen_with(backend), &site.allowed()));
-    let (eye, idle) = (Eye::on(&app.screen), (pause(3_000), load_of(app.home.hub_id())).1);
+    let (bare, app) = (
+        bare_rate(&site),
+        App::on(screen_with(backend), &site.allowed()),
+    );
+    let (eye, idle) = (
+        Eye::on(&app.screen),
+        (pause(3_000), load_of(app.home.hub_id())).1,
+    );
     app.agent.open(&site.url("/"));
-    app.agent.call("browser_handover", json!({"reason": "Watch."}));
+    app.agent
+        .call("browser_handover", json!({"reason": "Watch."}));
     app.press_main_button();
     pause(2_000);
     let is_green = |pixel: &[u8]| pixel[0] < 60 && pixel[1] > 200 && pixel[2] < 60;
-    let top = until("the page shows", || eye.see(700, 0, 1, 900).chunks(4).position(is_green));
+    let top = until("the page shows", || {
+        eye.see(700, 0, 1, 900).chunks(4).position(is_green)
+    });
     let band = eye.see(0, top + 6, 1_440, 1);
-    let (left, width) =
-        (band.chunks(4).position(is_green).unwrap(), band.chunks(4).filter(|pixel| is_green(pixel)).count());
+    let (left, width) = (
+        band.chunks(4).position(is_green).unwrap(),
+        band.chunks(4).filter(|pixel| is_green(pixel)).count(),
+    );
 
     let (started, mut last, mut delays, mut blanks) = (Instant::now(), 0, Vec::new(), 0);
     while started.elapsed() < SPAN {
         let seen = eye.see(left, top - 8, width, 16);
-        let time = (0..16).map(|bit| i64::from(seen[(2 * bit + 1) * width / 32 * 4 + 1] > 128) << bit).sum();
+        let time = (0..16)
+            .map(|bit| i64::from(seen[(2 * bit + 1) * width / 32 * 4 + 1] > 128) << bit)
+            .sum();
         blanks += usize::from(!is_green(&seen[(15 * width + width / 2) * 4..]));
         if std::mem::replace(&mut last, time) != time {
             delays.push((now() - time).rem_euclid(65_536) as f64);
@@ -133,10 +162,15 @@ pub fn live_view(backend: &str) -> bool {
         pause(4);
     }
     let (rate, third) = (delays.len() as f64 / SPAN.as_secs_f64(), delays.len() / 3);
-    let (early, late, wanted) =
-        (median(delays[..third].into()), median(delays[2 * third..].into()), (0.8 * bare).min(20.));
+    let (early, late, wanted) = (
+        median(delays[..third].into()),
+        median(delays[2 * third..].into()),
+        (0.8 * bare).min(20.),
+    );
     app.screen.xdotool("key alt+F4");
-    wait_until("the window closes", || app.screen.find("^Errand$").is_none());
+    wait_until("the window closes", || {
+        app.screen.find("^Errand$").is_none()
+    });
     let hidden = (pause(1_000), load_of(app.home.hub_id())).1;
     println!(
         "live view: {rate:.1} frames a second, {:.2} of a bare client's {bare:.1} (at least {wanted:.1}); {blanks} blank looks (none)",
@@ -155,10 +189,19 @@ pub fn long_session(backend: &str) -> bool {
         let (hub, session) = (&inside.hub, inside.session("agent"));
         for number in 0..steps {
             let (step, line) = (
-                hub.begin_step(session, ["web_read", "web_search"][number % 2], "").unwrap(),
-                hub.redact(session, &format!("Step {number} of {steps}: the heron stands in the shallows")),
+                hub.begin_step(session, ["web_read", "web_search"][number % 2], "")
+                    .unwrap(),
+                hub.redact(
+                    session,
+                    &format!("Step {number} of {steps}: the heron stands in the shallows"),
+                ),
             );
-            hub.finish_step(step, Status::Done, line, hub.redact(session, &"Otters float. ".repeat(400)));
+            hub.finish_step(
+                step,
+                Status::Done,
+                line,
+                hub.redact(session, &"Otters float. ".repeat(400)),
+            );
         }
     }
     let home = inside.end();
@@ -170,13 +213,20 @@ pub fn long_session(backend: &str) -> bool {
         screen.xdotool(&format!("sleep 0.3 mousemove 100 {row} sleep 0.3"));
         let opening = eye.milliseconds_to_change(|| drop(screen.xdotool("mousedown 1 mouseup 1")));
         screen.xdotool("sleep 0.3 mousemove 1150 600 sleep 0.3");
-        [opening, eye.milliseconds_to_change(|| drop(screen.xdotool("mousedown 4 mouseup 4")))]
+        [
+            opening,
+            eye.milliseconds_to_change(|| drop(screen.xdotool("mousedown 4 mouseup 4"))),
+        ]
     };
     // The sidebar's rows, newest first.
     let rounds: Vec<_> = (0..11).map(|_| [230, 282].map(measure)).collect();
     let holds = |(place, what): (usize, &str)| {
-        let [long, short] = [0, 1].map(|session| median(rounds.iter().map(|round| round[session][place]).collect()));
-        println!("2,000 steps {what} in {long:.0} ms, {:.2} of 200 steps' {short:.0} ms (at most 1.25)", long / short);
+        let [long, short] = [0, 1]
+            .map(|session| median(rounds.iter().map(|round| round[session][place]).collect()));
+        println!(
+            "2,000 steps {what} in {long:.0} ms, {:.2} of 200 steps' {short:.0} ms (at most 1.25)",
+            long / short
+        );
         long <= 1.25 * short
     };
     [(0, "open"), (1, "scroll")].map(holds) == [true; 2]

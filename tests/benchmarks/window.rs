@@ -1,5 +1,11 @@
 //! The window's live view, its cost when idle, and a long session beside a short one. `docs/figures.md` has the method.
-#![allow(clippy::unwrap_used, clippy::expect_used, clippy::print_stdout, dead_code, unused_imports)]
+#![allow(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::print_stdout,
+    dead_code,
+    unused_imports
+)]
 
 #[cfg(target_os = "linux")]
 #[path = "../product/desktop/screen.rs"]
@@ -14,7 +20,10 @@ mod watching;
 fn main() -> std::process::ExitCode {
     let backend = std::env::var("ICED_BACKEND").unwrap_or("tiny-skia".into());
     println!("drawn by {backend}");
-    let held = [watching::live_view(&backend), watching::long_session(&backend)];
+    let held = [
+        watching::live_view(&backend),
+        watching::long_session(&backend),
+    ];
     u8::from(held.contains(&false)).into()
 }
 

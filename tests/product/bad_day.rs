@@ -16,15 +16,26 @@ use crate::support::{Agent, Client, Home, Inside, Process, RUNTIME, pause, until
 
 #[test]
 fn settings_and_history_open_whole_after_fifty_kills() {
-    let (home, mut moments, mut stored) =
-        (Home::new("# Mine.\n"), TestRng::from_seed(RngAlgorithm::ChaCha, &[10; 32]), 0);
+    let (home, mut moments, mut stored) = (
+        Home::new("# Mine.\n"),
+        TestRng::from_seed(RngAlgorithm::ChaCha, &[10; 32]),
+        0,
+    );
     let data = errand::store::Home::at(&home.data()).unwrap();
     for _ in 0..50 {
         home.start(&["serve"]);
-        let (mut link, written) =
-            (until("the hub answers", || RUNTIME.block_on(Link::connect(&data))), AtomicU32::new(0));
+        let (mut link, written) = (
+            until("the hub answers", || RUNTIME.block_on(Link::connect(&data))),
+            AtomicU32::new(0),
+        );
         let write = async {
-            link.request(ToHub::Open { agent: "agent".into(), folder: home.folder(), resumes: None }).await.unwrap();
+            link.request(ToHub::Open {
+                agent: "agent".into(),
+                folder: home.folder(),
+                resumes: None,
+            })
+            .await
+            .unwrap();
             let set = |id: u64| ToHub::Call {
                 id,
                 tool: "settings".into(),
@@ -32,8 +43,9 @@ fn settings_and_history_open_whole_after_fifty_kills() {
                 can_elicit: false,
                 wants_data: false,
             };
-            while let Ok(FromHub::Finished { is_error, .. }) =
-                link.request(set(written.load(Ordering::SeqCst).into())).await
+            while let Ok(FromHub::Finished { is_error, .. }) = link
+                .request(set(written.load(Ordering::SeqCst).into()))
+                .await
             {
                 assert!(!is_error);
                 written.fetch_add(1, Ordering::SeqCst);
@@ -45,14 +57,26 @@ fn settings_and_history_open_whole_after_fifty_kills() {
             pause((moments.next_u32() % 60).into());
             home.kill();
         });
-        let (confirmed, results) =
-            (u64::from(written.into_inner()), settings_file::load(&data.settings()).unwrap().search.results);
+        let (confirmed, results) = (
+            u64::from(written.into_inner()),
+            settings_file::load(&data.settings())
+                .unwrap()
+                .search
+                .results,
+        );
         assert!(
-            [confirmed - 1, confirmed].map(|id| 1 + id % 100).contains(&results)
+            [confirmed - 1, confirmed]
+                .map(|id| 1 + id % 100)
+                .contains(&results)
                 && home.files_holding("# Mine.").contains(&data.settings())
         );
         let database = rusqlite::Connection::open(data.history()).unwrap();
-        assert_eq!(database.query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0)).unwrap(), "ok");
+        assert_eq!(
+            database
+                .query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0))
+                .unwrap(),
+            "ok"
+        );
         let steps = History::open(&data.history(), |cause| panic!("{cause}"))
             .unwrap()
             .1
@@ -80,20 +104,36 @@ fn with_room(home: &Home, blocks: u32, arguments: &str) -> Command {
 #[test]
 fn a_full_disk_is_named_and_loses_nothing() {
     let home = Home::new("search.results = 7\n");
-    let said =
-        String::from_utf8(with_room(&home, 0, "settings set search.results 9").output().unwrap().stderr).unwrap();
-    assert!(said.contains("could not be read or written: File too large"), "{said}");
+    let said = String::from_utf8(
+        with_room(&home, 0, "settings set search.results 9")
+            .output()
+            .unwrap()
+            .stderr,
+    )
+    .unwrap();
+    assert!(
+        said.contains("could not be read or written: File too large"),
+        "{said}"
+    );
     assert_eq!(home.run(&["settings", "get", "search.results"]).1, "7\n");
 
     let hub = Process(with_room(&home, 400, "serve >/dev/null").spawn().unwrap());
     wait_until("the hub listens", || home.data().join("hub.sock").exists());
     let agent = Agent::connect(home.command(&["mcp"]), Client::default());
     wait_until("a step cannot be stored", || {
-        agent.call("settings", json!({"action": "get"})).says("search.results = 7");
+        agent
+            .call("settings", json!({"action": "get"}))
+            .says("search.results = 7");
         !home.files_holding("A step could not be stored").is_empty()
     });
     drop((agent, hub));
-    assert!(History::open(&home.data().join("history.db"), |cause| panic!("{cause}")).unwrap().1[0].steps > 0);
+    assert!(
+        History::open(&home.data().join("history.db"), |cause| panic!("{cause}"))
+            .unwrap()
+            .1[0]
+            .steps
+            > 0
+    );
 }
 
 #[test]
@@ -101,7 +141,11 @@ fn a_read_only_folder_is_named() {
     let folder = tempfile::tempdir().unwrap();
     let (program, data) = (folder.path().join("errand"), folder.path().join("shelf"));
     let copied = Command::new("sh")
-        .args(["-c", r#"cp "$0" "$1" && mkdir -m 555 "$2" && chmod 755 "$2/..""#, env!("CARGO_BIN_EXE_errand")])
+        .args([
+            "-c",
+            r#"cp "$0" "$1" && mkdir -m 555 "$2" && chmod 755 "$2/..""#,
+            env!("CARGO_BIN_EXE_errand"),
+        ])
         .args([&program, &data])
         .status();
     assert!(copied.unwrap().success());
@@ -110,27 +154,50 @@ fn a_read_only_folder_is_named() {
     if errand_platform::process::is_root() {
         command.uid(65_534);
     }
-    let said = String::from_utf8(command.arg("serve").env("ERRAND_HOME", data.join("errand")).output().unwrap().stderr)
-        .unwrap();
-    assert!(said.contains("Permission denied") && said.contains("set ERRAND_HOME to another folder"), "{said}");
+    let said = String::from_utf8(
+        command
+            .arg("serve")
+            .env("ERRAND_HOME", data.join("errand"))
+            .output()
+            .unwrap()
+            .stderr,
+    )
+    .unwrap();
+    assert!(
+        said.contains("Permission denied") && said.contains("set ERRAND_HOME to another folder"),
+        "{said}"
+    );
 }
 
 #[test]
 fn a_damaged_database_is_set_aside_and_a_newer_one_is_left_alone() {
-    let (home, damaged) = (Home::new(""), "No database, though it was once.".repeat(200));
+    let (home, damaged) = (
+        Home::new(""),
+        "No database, though it was once.".repeat(200),
+    );
     fs::write(home.data().join("history.db"), &damaged).unwrap();
     let inside = Inside::at(home.into());
-    let [aside] = &inside.home.files_holding(&damaged)[..] else { panic!("it was not kept once") };
-    assert!(inside.hub.snapshot().notices[0].contains(&format!("The old one is kept as {}", aside.display())));
+    let [aside] = &inside.home.files_holding(&damaged)[..] else {
+        panic!("it was not kept once")
+    };
+    assert!(
+        inside.hub.snapshot().notices[0]
+            .contains(&format!("The old one is kept as {}", aside.display()))
+    );
 
     let home = Home::new("[later]\nkey = 1\n");
     rusqlite::Connection::open(home.data().join("history.db"))
         .unwrap()
-        .execute_batch("PRAGMA journal_mode = WAL; PRAGMA user_version = 99; CREATE TABLE later (a)")
+        .execute_batch(
+            "PRAGMA journal_mode = WAL; PRAGMA user_version = 99; CREATE TABLE later (a)",
+        )
         .unwrap();
     let before = fs::read(home.data().join("history.db")).unwrap();
     let (started, said) = home.run(&["serve"]);
-    assert!(!started && said.contains("newer version of Errand"), "{said}");
+    assert!(
+        !started && said.contains("newer version of Errand"),
+        "{said}"
+    );
     assert_eq!(fs::read(home.data().join("history.db")).unwrap(), before);
 }
 
@@ -146,27 +213,40 @@ fn a_scripts_many_calls_push_out_no_agents_history() {
     let (agents, first_call) = (work("Agent"), work(errand::hub::COMMAND_LINE));
     (0..500).for_each(|_| _ = work(errand::hub::COMMAND_LINE));
     let inside = inside.restart();
-    assert_eq!((inside.steps(agents).len(), inside.steps(first_call).len()), (1, 0));
+    assert_eq!(
+        (inside.steps(agents).len(), inside.steps(first_call).len()),
+        (1, 0)
+    );
 }
 
 #[test]
 fn damage_that_shows_only_in_use_sets_the_database_aside_at_the_next_start() {
     let inside = Inside::new("");
-    inside.call(inside.session("Agent"), "settings", json!({"action": "list_profiles"}));
+    inside.call(
+        inside.session("Agent"),
+        "settings",
+        json!({"action": "list_profiles"}),
+    );
     let home = inside.end();
     let path = home.data().join("history.db");
     let database = rusqlite::Connection::open(&path).unwrap();
-    let number = |query: &str| database.query_row(query, [], |row| row.get::<_, u32>(0)).unwrap() as usize;
+    let number = |query: &str| {
+        database
+            .query_row(query, [], |row| row.get::<_, u32>(0))
+            .unwrap() as usize
+    };
     number("PRAGMA wal_checkpoint(TRUNCATE)");
-    let pictures =
-        (number("SELECT rootpage FROM sqlite_schema WHERE name = 'picture'") - 1) * number("PRAGMA page_size");
+    let pictures = (number("SELECT rootpage FROM sqlite_schema WHERE name = 'picture'") - 1)
+        * number("PRAGMA page_size");
     drop(database);
     let mut bytes = fs::read(&path).unwrap();
     bytes[pictures..][..64].fill(0xff);
     fs::write(&path, bytes).unwrap();
 
     let inside = Inside::at(home);
-    crate::support::wait_until("the damage is met", || !inside.hub.snapshot().notices.is_empty());
+    crate::support::wait_until("the damage is met", || {
+        !inside.hub.snapshot().notices.is_empty()
+    });
     assert!(!inside.hub.snapshot().notices[0].contains("The old one is kept"));
     assert!(inside.restart().hub.snapshot().notices[0].contains("The old one is kept"));
 }
@@ -179,7 +259,10 @@ fn settings_as_people_save_them_give_the_clean_result_and_a_misspelt_key_is_name
     let saved = Home::new(
         "\u{feff}[browser]\r\nask_before = ' Sending'\r\nnever_sites = ['https://www.Example.org/a?b']\r\nshow_windw = true\r\n[network]\r\nallow_local = ['http://LocalHost:3000/admin']",
     );
-    let (expected, said) = (clean.run(&["settings", "get"]).1, saved.run(&["settings", "get"]).1);
+    let (expected, said) = (
+        clean.run(&["settings", "get"]).1,
+        saved.run(&["settings", "get"]).1,
+    );
     assert_eq!(
         said.strip_prefix(&expected).unwrap(),
         "settings.toml has the key browser.show_windw, which Errand does not know and ignores. Did you mean browser.show_window?\n"

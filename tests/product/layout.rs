@@ -27,10 +27,24 @@ fn sources() -> Vec<(String, String, String)> {
     let files = walkdir::WalkDir::new(&root)
         .into_iter()
         .flatten()
-        .filter(|entry| entry.path().extension().is_some_and(|extension| extension == "rs"));
+        .filter(|entry| {
+            entry
+                .path()
+                .extension()
+                .is_some_and(|extension| extension == "rs")
+        });
     let read = |path: &Path| {
-        let name = path.strip_prefix(&root).unwrap().to_str().unwrap().replace('\\', "/");
-        (name.split(['/', '.']).next().unwrap().to_owned(), name, std::fs::read_to_string(path).unwrap())
+        let name = path
+            .strip_prefix(&root)
+            .unwrap()
+            .to_str()
+            .unwrap()
+            .replace('\\', "/");
+        (
+            name.split(['/', '.']).next().unwrap().to_owned(),
+            name,
+            std::fs::read_to_string(path).unwrap(),
+        )
     };
     files.map(|entry| read(entry.path())).collect()
 }
@@ -43,15 +57,22 @@ fn imports_point_down() {
             .position(|row| row.contains(&part))
             .unwrap_or_else(|| panic!("{part} has no place among the layers"))
     };
-    let (import, first_word) =
-        (Regex::new(r"\bcrate::(\w+|\{[^;]+)").unwrap(), Regex::new(r"(?:^\{?|,)\s*([a-z_]+)").unwrap());
+    let (import, first_word) = (
+        Regex::new(r"\bcrate::(\w+|\{[^;]+)").unwrap(),
+        Regex::new(r"(?:^\{?|,)\s*([a-z_]+)").unwrap(),
+    );
     let mut seen = 0;
     for (part, file, text) in sources() {
-        for imported in import
-            .captures_iter(&text)
-            .flat_map(|found| first_word.captures_iter(&found[1]).map(|word| word[1].to_owned()).collect::<Vec<_>>())
-        {
-            assert!(imported == part || layer(&imported) > layer(&part), "{file} imports {imported}");
+        for imported in import.captures_iter(&text).flat_map(|found| {
+            first_word
+                .captures_iter(&found[1])
+                .map(|word| word[1].to_owned())
+                .collect::<Vec<_>>()
+        }) {
+            assert!(
+                imported == part || layer(&imported) > layer(&part),
+                "{file} imports {imported}"
+            );
             seen += 1;
         }
     }
@@ -68,7 +89,10 @@ fn each_power_has_one_home() {
         (r"\bunsafe \{|target_os", &[]),
         (r"TcpStream::connect|lookup_host", &["net/dial.rs"]),
         (r"Client::(builder|new)", &["net/http.rs"]),
-        (r"\bPoster::new", &["computer/input_sender.rs", "ui/self_test.rs"]),
+        (
+            r"\bPoster::new",
+            &["computer/input_sender.rs", "ui/self_test.rs"],
+        ),
         (
             r"std::(fs|net::Tcp|process)|tokio::",
             &[
@@ -90,11 +114,20 @@ fn each_power_has_one_home() {
                 "ui/",
             ],
         ),
-        (r"hub\.answer\(", &["ui/asks.rs", "phone/link.rs", "tools/call.rs"]),
+        (
+            r"hub\.answer\(",
+            &["ui/asks.rs", "phone/link.rs", "tools/call.rs"],
+        ),
     ] {
         let power = Regex::new(power).unwrap();
-        for (_, file, _) in sources().into_iter().filter(|(_, _, text)| power.is_match(text)) {
-            assert!(homes.iter().any(|home| file.starts_with(home)), "{file} uses {power}");
+        for (_, file, _) in sources()
+            .into_iter()
+            .filter(|(_, _, text)| power.is_match(text))
+        {
+            assert!(
+                homes.iter().any(|home| file.starts_with(home)),
+                "{file} uses {power}"
+            );
         }
     }
 }

@@ -16,36 +16,71 @@ const MARK: &str = "## Reference\n";
 /// Each argument's name, type, whether it is needed, and description.
 fn arguments(schema: &Value, prefix: &str) -> Vec<[String; 3]> {
     let argument = |(name, own): (&String, &Value)| {
-        let choices =
-            own["enum"].as_array().map(|all| all.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(", "));
-        let is_needed = schema["required"].as_array().is_some_and(|needed| needed.contains(&name.as_str().into()));
-        let kind = choices.unwrap_or(own["type"].as_str().unwrap().into()) + if is_needed { " (needed)" } else { "" };
+        let choices = own["enum"].as_array().map(|all| {
+            all.iter()
+                .filter_map(Value::as_str)
+                .collect::<Vec<_>>()
+                .join(", ")
+        });
+        let is_needed = schema["required"]
+            .as_array()
+            .is_some_and(|needed| needed.contains(&name.as_str().into()));
+        let kind = choices.unwrap_or(own["type"].as_str().unwrap().into())
+            + if is_needed { " (needed)" } else { "" };
         [
-            vec![[format!("{prefix}{name}"), kind, own["description"].as_str().unwrap_or_default().into()]],
+            vec![[
+                format!("{prefix}{name}"),
+                kind,
+                own["description"].as_str().unwrap_or_default().into(),
+            ]],
             arguments(&own["items"], &format!("{name}[].")),
         ]
         .concat()
     };
-    schema["properties"].as_object().into_iter().flatten().flat_map(argument).collect()
+    schema["properties"]
+        .as_object()
+        .into_iter()
+        .flatten()
+        .flat_map(argument)
+        .collect()
 }
 
 #[test]
 fn commands_tools_and_settings_stay() {
     let (home, mut all, mut commands) = (Home::new(""), String::new(), vec![Vec::<String>::new()]);
     while let Some(command) = commands.pop() {
-        let help = home.run(&command.iter().map(String::as_str).chain(["-h"]).collect::<Vec<_>>()).1;
+        let help = home
+            .run(
+                &command
+                    .iter()
+                    .map(String::as_str)
+                    .chain(["-h"])
+                    .collect::<Vec<_>>(),
+            )
+            .1;
         let names = |heading: &str| {
-            let lines =
-                help.split_once(heading).map_or("", |(_, rest)| rest).lines().take_while(|line| !line.is_empty());
+            let lines = help
+                .split_once(heading)
+                .map_or("", |(_, rest)| rest)
+                .lines()
+                .take_while(|line| !line.is_empty());
             lines
-                .map(|line| line.trim().split_once("  ").unwrap_or_else(|| panic!("{line} has no help")).0.to_owned())
+                .map(|line| {
+                    line.trim()
+                        .split_once("  ")
+                        .unwrap_or_else(|| panic!("{line} has no help"))
+                        .0
+                        .to_owned()
+                })
                 .collect::<Vec<_>>()
         };
         writeln!(
             all,
             "errand {}: {}",
             command.join(" "),
-            [names("Arguments:\n"), names("Options:\n")].concat().join("; ")
+            [names("Arguments:\n"), names("Options:\n")]
+                .concat()
+                .join("; ")
         )
         .unwrap();
         commands.extend(
@@ -63,7 +98,12 @@ fn commands_tools_and_settings_stay() {
             .collect();
         write!(all, "{}\n{}", tool.name, listed.concat()).unwrap();
     }
-    all.extend(Settings::default().entries().into_iter().map(|(key, _)| key + "\n"));
+    all.extend(
+        Settings::default()
+            .entries()
+            .into_iter()
+            .map(|(key, _)| key + "\n"),
+    );
     insta::assert_snapshot!(all);
 }
 
@@ -91,7 +131,11 @@ fn the_reference_is_made_from_the_code() {
             "\n### `{}`\n\n{}\n{}{rows}",
             tool.name,
             tool.description,
-            if rows.is_empty() { "" } else { "\n| Argument | Takes | Notes |\n|---|---|---|\n" }
+            if rows.is_empty() {
+                ""
+            } else {
+                "\n| Argument | Takes | Notes |\n|---|---|---|\n"
+            }
         )
     };
     assert_reference("tools.md", &tools::ALL.iter().map(tool).collect::<String>());
@@ -99,17 +143,35 @@ fn the_reference_is_made_from_the_code() {
     let row = |about: &described::Description| {
         let (_, default) = defaults
             .iter()
-            .rfind(|(key, _)| described::of(key).unwrap().key == about.key && !key.contains("duckduckgo"))
+            .rfind(|(key, _)| {
+                described::of(key).unwrap().key == about.key && !key.contains("duckduckgo")
+            })
             .unwrap();
-        let default = if default.to_string().len() > 80 { "Built in".into() } else { format!("`{default}`") };
-        let choices: Vec<_> = about.choices.iter().map(|(_, value)| format!("`{value}`")).collect();
+        let default = if default.to_string().len() > 80 {
+            "Built in".into()
+        } else {
+            format!("`{default}`")
+        };
+        let choices: Vec<_> = about
+            .choices
+            .iter()
+            .map(|(_, value)| format!("`{value}`"))
+            .collect();
         let words = format!(
             "{}. {} {}",
             about.name,
             about.meaning,
-            if choices.is_empty() { String::new() } else { format!("One of {}.", choices.join(", ")) }
+            if choices.is_empty() {
+                String::new()
+            } else {
+                format!("One of {}.", choices.join(", "))
+            }
         );
-        format!("| `{}` | {default} | {} |\n", about.key, words.split_whitespace().collect::<Vec<_>>().join(" "))
+        format!(
+            "| `{}` | {default} | {} |\n",
+            about.key,
+            words.split_whitespace().collect::<Vec<_>>().join(" ")
+        )
     };
     assert_reference(
         "settings.md",
@@ -128,7 +190,11 @@ fn what_version_0_1_stored_opens_whole() {
     }
     let inside = Inside::at(home.into());
     let snapshot = inside.hub.snapshot();
-    assert!(snapshot.notices.is_empty() && snapshot.broken_settings.is_none(), "{:?}", snapshot.notices);
+    assert!(
+        snapshot.notices.is_empty() && snapshot.broken_settings.is_none(),
+        "{:?}",
+        snapshot.notices
+    );
     let (settings, defaults) = (snapshot.settings.entries(), Settings::default().entries());
     let mut all: String = settings
         .iter()
@@ -141,7 +207,11 @@ fn what_version_0_1_stored_opens_whole() {
             "{} by {}: {:?}",
             session.name(),
             session.record.agent,
-            session.record.conversation.as_ref().map(|talk| (&talk.agent, talk.browser, talk.answered))
+            session.record.conversation.as_ref().map(|talk| (
+                &talk.agent,
+                talk.browser,
+                talk.answered
+            ))
         )
         .unwrap();
         for step in inside.steps(session.record.id) {

@@ -45,10 +45,16 @@ impl Poster {
     pub fn prepare(&mut self, event: &Event) -> Result<(), Error> {
         std::thread::sleep(PACE);
         match event {
-            Event::KeyDown(key) => self.keymap.stroke(enigo_keys::key(*key)?.into()).map(drop).map_err(refused),
+            Event::KeyDown(key) => self
+                .keymap
+                .stroke(enigo_keys::key(*key)?.into())
+                .map(drop)
+                .map_err(refused),
             Event::Type(grapheme) => grapheme
                 .chars()
-                .try_for_each(|character| self.keymap.stroke(Keysym::from_char(character)).map(drop))
+                .try_for_each(|character| {
+                    self.keymap.stroke(Keysym::from_char(character)).map(drop)
+                })
                 .map_err(refused),
             _ => Ok(()),
         }
@@ -58,24 +64,29 @@ impl Poster {
         match event {
             Event::Move(to) => {
                 self.others.pointer = *to;
-                self.enigo.move_mouse(to.x, to.y, Coordinate::Abs).map_err(refused)
+                self.enigo
+                    .move_mouse(to.x, to.y, Coordinate::Abs)
+                    .map_err(refused)
             }
             Event::ButtonDown(button, _) => {
                 self.others.own_presses += 1;
-                self.enigo.button(enigo_keys::button(*button), Direction::Press).map_err(refused)
+                self.enigo
+                    .button(enigo_keys::button(*button), Direction::Press)
+                    .map_err(refused)
             }
-            Event::ButtonUp(button, _) => {
-                self.enigo.button(enigo_keys::button(*button), Direction::Release).map_err(refused)
-            }
+            Event::ButtonUp(button, _) => self
+                .enigo
+                .button(enigo_keys::button(*button), Direction::Release)
+                .map_err(refused),
             Event::Scroll { right, down } => {
                 self.others.own_presses += 1;
                 enigo_keys::scroll(&mut self.enigo, *right, *down).map_err(refused)
             }
             Event::KeyDown(key) => self.strike(enigo_keys::key(*key)?.into(), Direction::Press),
             Event::KeyUp(key) => self.strike(enigo_keys::key(*key)?.into(), Direction::Release),
-            Event::Type(grapheme) => {
-                grapheme.chars().try_for_each(|character| self.strike(Keysym::from_char(character), Direction::Click))
-            }
+            Event::Type(grapheme) => grapheme.chars().try_for_each(|character| {
+                self.strike(Keysym::from_char(character), Direction::Click)
+            }),
         }
     }
 
@@ -86,7 +97,10 @@ impl Poster {
             self.post(&Event::KeyDown(Key::Shift))?;
         }
         self.others.own_presses += u32::from(direction != Direction::Release);
-        let struck = self.enigo.raw(stroke.code.into(), direction).map_err(refused);
+        let struck = self
+            .enigo
+            .raw(stroke.code.into(), direction)
+            .map_err(refused);
         if shifted {
             self.post(&Event::KeyUp(Key::Shift))?;
         }

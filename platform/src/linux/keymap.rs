@@ -11,7 +11,8 @@ use x11rb::connection::{Connection, RequestConnection};
 use x11rb::protocol::Event;
 use x11rb::protocol::xkb::{self, ConnectionExt as _};
 use x11rb::protocol::xproto::{
-    AtomEnum, ChangeWindowAttributesAux, ClientMessageEvent, ConnectionExt as _, EventMask, ModMask, Window,
+    AtomEnum, ChangeWindowAttributesAux, ClientMessageEvent, ConnectionExt as _, EventMask,
+    ModMask, Window,
 };
 use x11rb::rust_connection::RustConnection;
 use xkeysym::Keysym;
@@ -61,29 +62,64 @@ impl Keymap {
     pub fn read() -> Result<Self, Error> {
         let (connection, screen) = x11rb::connect(None)?;
         let setup = connection.setup();
-        let (root, first, last) = (setup.roots[screen].root, setup.min_keycode, setup.max_keycode);
-        let mapping = connection.get_keyboard_mapping(first, last - first + 1)?.reply()?;
-        let keys = || (first..=last).zip(mapping.keysyms.chunks(mapping.keysyms_per_keycode.max(1).into()));
+        let (root, first, last) = (
+            setup.roots[screen].root,
+            setup.min_keycode,
+            setup.max_keycode,
+        );
+        let mapping = connection
+            .get_keyboard_mapping(first, last - first + 1)?
+            .reply()?;
+        let keys = || {
+            (first..=last).zip(
+                mapping
+                    .keysyms
+                    .chunks(mapping.keysyms_per_keycode.max(1).into()),
+            )
+        };
         let level = |level: usize| {
             keys().filter_map(move |(code, symbols)| {
-                Some((Keysym::new(*symbols.get(level)?), Stroke { code, shifted: level == 1 }))
+                Some((
+                    Keysym::new(*symbols.get(level)?),
+                    Stroke {
+                        code,
+                        shifted: level == 1,
+                    },
+                ))
             })
         };
         let layout = level(0).chain(level(1)).collect();
-        let unused = keys().filter(|(code, symbols)| *code != RESERVED_CODE && symbols.iter().all(|raw| *raw == 0));
+        let unused = keys().filter(|(code, symbols)| {
+            *code != RESERVED_CODE && symbols.iter().all(|raw| *raw == 0)
+        });
         let spare = unused.map(|(code, _)| code).collect();
 
         connection.xkb_use_extension(1, 0)?.reply()?;
-        let state = connection.xkb_get_state(xkb::ID::USE_CORE_KBD.into())?.reply()?;
+        let state = connection
+            .xkb_get_state(xkb::ID::USE_CORE_KBD.into())?
+            .reply()?;
         let locks = (state.locked_mods & ModMask::LOCK, state.locked_group);
-        let keymap = Self { connection, root, layout, spare, lent: Vec::new(), coming: Vec::new(), locks };
+        let keymap = Self {
+            connection,
+            root,
+            layout,
+            spare,
+            lent: Vec::new(),
+            coming: Vec::new(),
+            locks,
+        };
         keymap.set_locks((ModMask::default(), xkb::Group::M1))?;
         Ok(keymap)
     }
 
     pub fn expect(&mut self, text: &str) {
-        let symbols = text.chars().filter(|character| !character.is_control()).map(Keysym::from_char);
-        self.coming = symbols.filter(|symbol| self.in_layout(*symbol).is_none()).collect();
+        let symbols = text
+            .chars()
+            .filter(|character| !character.is_control())
+            .map(Keysym::from_char);
+        self.coming = symbols
+            .filter(|symbol| self.in_layout(*symbol).is_none())
+            .collect();
     }
 
     pub fn stroke(&mut self, symbol: Keysym) -> Result<Stroke, Error> {
@@ -91,7 +127,13 @@ impl Keymap {
             return Ok(stroke);
         }
         if !self.lent.contains(&symbol) {
-            self.coming.drain(..self.coming.iter().position(|next| *next == symbol).unwrap_or(0));
+            self.coming.drain(
+                ..self
+                    .coming
+                    .iter()
+                    .position(|next| *next == symbol)
+                    .unwrap_or(0),
+            );
             let mut wanted = Vec::new();
             for next in [&symbol].into_iter().chain(&self.coming) {
                 if wanted.len() == self.spare.len() {
@@ -101,12 +143,22 @@ impl Keymap {
             }
             self.lend(wanted)?;
         }
-        let place = self.lent.iter().position(|lent| *lent == symbol).ok_or(Error::NoSpareCode)?;
-        Ok(Stroke { code: self.spare[place], shifted: false })
+        let place = self
+            .lent
+            .iter()
+            .position(|lent| *lent == symbol)
+            .ok_or(Error::NoSpareCode)?;
+        Ok(Stroke {
+            code: self.spare[place],
+            shifted: false,
+        })
     }
 
     fn in_layout(&self, symbol: Keysym) -> Option<Stroke> {
-        self.layout.iter().find(|(known, _)| *known == symbol).map(|(_, stroke)| *stroke)
+        self.layout
+            .iter()
+            .find(|(known, _)| *known == symbol)
+            .map(|(_, stroke)| *stroke)
     }
 
     /// Takes back what is lent, and lends to these instead.
@@ -122,25 +174,38 @@ impl Keymap {
     /// An app answers `_NET_WM_PING` after the events that came before it.
     fn ping_active_window(&self) -> Result<bool, Error> {
         let x = &self.connection;
-        let atom = |name: &str| Ok::<_, Error>(x.intern_atom(false, name.as_bytes())?.reply()?.atom);
+        let atom =
+            |name: &str| Ok::<_, Error>(x.intern_atom(false, name.as_bytes())?.reply()?.atom);
         let values = |window, property| {
-            let reply = x.get_property(false, window, property, AtomEnum::ANY, 0, 32)?.reply()?;
+            let reply = x
+                .get_property(false, window, property, AtomEnum::ANY, 0, 32)?
+                .reply()?;
             Ok::<Vec<u32>, Error>(reply.value32().into_iter().flatten().collect())
         };
         let (protocols, ping) = (atom("WM_PROTOCOLS")?, atom("_NET_WM_PING")?);
-        let Some(&window) = values(self.root, atom("_NET_ACTIVE_WINDOW")?)?.first() else { return Ok(false) };
+        let Some(&window) = values(self.root, atom("_NET_ACTIVE_WINDOW")?)?.first() else {
+            return Ok(false);
+        };
         if !values(window, protocols)?.contains(&ping) {
             return Ok(false);
         }
         while x.poll_for_event()?.is_some() {}
         let listen = ChangeWindowAttributesAux::new().event_mask(EventMask::SUBSTRUCTURE_NOTIFY);
         x.change_window_attributes(self.root, &listen)?;
-        let message = ClientMessageEvent::new(32, window, protocols, [ping, x11rb::CURRENT_TIME, window, 0, 0]);
-        x.send_event(false, window, EventMask::NO_EVENT, message)?.check()?;
+        let message = ClientMessageEvent::new(
+            32,
+            window,
+            protocols,
+            [ping, x11rb::CURRENT_TIME, window, 0, 0],
+        );
+        x.send_event(false, window, EventMask::NO_EVENT, message)?
+            .check()?;
         let asked = Instant::now();
         while asked.elapsed() < PING_DEADLINE {
             match x.poll_for_event()? {
-                Some(Event::ClientMessage(answer)) if answer.data.as_data32()[0] == ping => return Ok(true),
+                Some(Event::ClientMessage(answer)) if answer.data.as_data32()[0] == ping => {
+                    return Ok(true);
+                }
                 Some(_) => {}
                 None => std::thread::sleep(Duration::from_millis(1)),
             }
@@ -150,7 +215,9 @@ impl Keymap {
 
     /// Codes past the last symbol get none. A request takes a whole range, so the keys between are written as they are.
     fn bind(&self, codes: &[u8], symbols: &[Keysym]) -> Result<(), Error> {
-        let (Some(&first), Some(&last)) = (codes.first(), codes.last()) else { return Ok(()) };
+        let (Some(&first), Some(&last)) = (codes.first(), codes.last()) else {
+            return Ok(());
+        };
         let (device_spec, count) = (xkb::ID::USE_CORE_KBD.into(), last - first + 1);
         let get = xkb::GetMapRequest {
             device_spec,
@@ -159,7 +226,10 @@ impl Keymap {
             n_key_syms: count,
             ..Default::default()
         };
-        let map = self.connection.send_trait_request_with_reply(get)?.reply()?;
+        let map = self
+            .connection
+            .send_trait_request_with_reply(get)?
+            .reply()?;
         let mut keys = map.map.syms_rtrn.unwrap_or_default();
         for (place, code) in codes.iter().enumerate() {
             // Both levels, or X11 would turn a capital into its small letter.
@@ -169,8 +239,9 @@ impl Keymap {
                 width: 2,
                 syms: vec![symbol.raw(); 2],
             };
-            *keys.get_mut(usize::from(code - first)).ok_or(Error::NoSpareCode)? =
-                symbols.get(place).map(lent).unwrap_or_default();
+            *keys
+                .get_mut(usize::from(code - first))
+                .ok_or(Error::NoSpareCode)? = symbols.get(place).map(lent).unwrap_or_default();
         }
         let set = xkb::SetMapRequest {
             device_spec,
@@ -200,12 +271,18 @@ impl Keymap {
             n_v_mod_map_keys: 0,
             total_v_mod_map_keys: 0,
         };
-        Ok(self.connection.send_trait_request_without_reply(set)?.check()?)
+        Ok(self
+            .connection
+            .send_trait_request_without_reply(set)?
+            .check()?)
     }
 
     fn set_locks(&self, (caps, group): (ModMask, xkb::Group)) -> Result<(), Error> {
         let (keyboard, none) = (xkb::ID::USE_CORE_KBD.into(), ModMask::default());
-        Ok(self.connection.xkb_latch_lock_state(keyboard, ModMask::LOCK, caps, true, group, none, false, 0)?.check()?)
+        Ok(self
+            .connection
+            .xkb_latch_lock_state(keyboard, ModMask::LOCK, caps, true, group, none, false, 0)?
+            .check()?)
     }
 }
 

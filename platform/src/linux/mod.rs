@@ -56,7 +56,11 @@ fn is_wayland() -> bool {
     env::var_os("WAYLAND_DISPLAY").is_some_and(|display| !display.is_empty())
 }
 
-pub fn set_tray_icon(tray: &tray_icon::TrayIcon, icon: tray_icon::Icon, _template: bool) -> tray_icon::Result<()> {
+pub fn set_tray_icon(
+    tray: &tray_icon::TrayIcon,
+    icon: tray_icon::Icon,
+    _template: bool,
+) -> tray_icon::Result<()> {
     tray.set_icon(Some(icon))
 }
 
@@ -68,11 +72,16 @@ pub fn app_launcher(program: &Path, _variables: &[(String, OsString)]) -> Comman
 /// Where Chrome, Edge and Chromium are installed, best first.
 pub fn chromium_places() -> Vec<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();
-    let on_path = ["google-chrome", "microsoft-edge", "chromium", "chromium-browser"]
-        .into_iter()
-        // Ubuntu's is a snap under either name, and cannot use a folder in Errand's data.
-        .filter(|name| !name.starts_with("chromium") || !Path::new("/snap/bin/chromium").exists())
-        .flat_map(|name| env::split_paths(&path).map(move |folder| folder.join(name)));
+    let on_path = [
+        "google-chrome",
+        "microsoft-edge",
+        "chromium",
+        "chromium-browser",
+    ]
+    .into_iter()
+    // Ubuntu's is a snap under either name, and cannot use a folder in Errand's data.
+    .filter(|name| !name.starts_with("chromium") || !Path::new("/snap/bin/chromium").exists())
+    .flat_map(|name| env::split_paths(&path).map(move |folder| folder.join(name)));
     ["/opt/google/chrome/chrome", "/opt/microsoft/msedge/msedge"]
         .into_iter()
         .map(PathBuf::from)

@@ -32,7 +32,13 @@ impl Others {
             mask: vec![XIEventMask::RAW_KEY_PRESS | XIEventMask::RAW_BUTTON_PRESS],
         };
         connection.xinput_xi_select_events(root, &[presses])?;
-        let mut others = Self { connection, root, pointer: Point::default(), own_presses: 0, seen_presses: 0 };
+        let mut others = Self {
+            connection,
+            root,
+            pointer: Point::default(),
+            own_presses: 0,
+            seen_presses: 0,
+        };
         others.pointer = others.locate_pointer()?;
         Ok(others)
     }
@@ -41,14 +47,19 @@ impl Others {
         // The answer also brings every event before it.
         let pointer = self.locate_pointer()?;
         while let Some(event) = self.connection.poll_for_event()? {
-            self.seen_presses +=
-                u32::from(matches!(event, Event::XinputRawKeyPress(_) | Event::XinputRawButtonPress(_)));
+            self.seen_presses += u32::from(matches!(
+                event,
+                Event::XinputRawKeyPress(_) | Event::XinputRawButtonPress(_)
+            ));
         }
         Ok(self.seen_presses > self.own_presses || pointer.is_far_from(self.pointer))
     }
 
     fn locate_pointer(&self) -> Result<Point, Error> {
         let pointer = self.connection.query_pointer(self.root)?.reply()?;
-        Ok(Point { x: pointer.root_x.into(), y: pointer.root_y.into() })
+        Ok(Point {
+            x: pointer.root_x.into(),
+            y: pointer.root_y.into(),
+        })
     }
 }

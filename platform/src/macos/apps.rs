@@ -22,14 +22,22 @@ pub struct App {
 
 pub fn find_app(name: &str) -> Option<App> {
     let wanted = name.trim().trim_end_matches(".app").to_lowercase();
-    let folders = FOLDERS.into_iter().map(PathBuf::from).chain(env::home_dir().map(|home| home.join("Applications")));
-    folders.filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten().map(|entry| entry.path()).find_map(
-        |bundle| {
+    let folders = FOLDERS
+        .into_iter()
+        .map(PathBuf::from)
+        .chain(env::home_dir().map(|home| home.join("Applications")));
+    folders
+        .filter_map(|folder| fs::read_dir(folder).ok())
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .find_map(|bundle| {
             let known = bundle.file_stem()?.to_str()?.to_owned();
-            (bundle.extension()? == "app" && known.to_lowercase() == wanted)
-                .then_some(App { names: vec![known], bundle })
-        },
-    )
+            (bundle.extension()? == "app" && known.to_lowercase() == wanted).then_some(App {
+                names: vec![known],
+                bundle,
+            })
+        })
 }
 
 impl App {
@@ -43,7 +51,9 @@ impl App {
         if opened.status.success() {
             Ok(())
         } else {
-            Err(Error::App(String::from_utf8_lossy(&opened.stderr).trim().into()))
+            Err(Error::App(
+                String::from_utf8_lossy(&opened.stderr).trim().into(),
+            ))
         }
     }
 }

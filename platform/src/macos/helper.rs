@@ -14,13 +14,21 @@ const PROBE: &str = "--probe-permission";
 const DISCLAIM: &str = "--without-permissions";
 
 pub fn is_granted_to_a_new_process(permission: Permission) -> Option<bool> {
-    let status = Command::new(env::current_exe().ok()?).args([PROBE, permission.name()]).status().ok()?;
-    status.code().filter(|code| [0, 1].contains(code)).map(|code| code == 0)
+    let status = Command::new(env::current_exe().ok()?)
+        .args([PROBE, permission.name()])
+        .status()
+        .ok()?;
+    status
+        .code()
+        .filter(|code| [0, 1].contains(code))
+        .map(|code| code == 0)
 }
 
 /// A child would otherwise hold our Accessibility and Screen Recording grants.
 pub fn without_our_permissions(program: &Path) -> Command {
-    let Ok(own) = env::current_exe() else { return Command::new(program) };
+    let Ok(own) = env::current_exe() else {
+        return Command::new(program);
+    };
     let mut command = Command::new(own);
     command.arg(DISCLAIM).arg(program);
     command
@@ -33,8 +41,10 @@ pub fn run_if_helper() {
         Some(PROBE) => {
             let name = arguments.next().unwrap_or_default();
             exit(
-                (!NEEDED_PERMISSIONS.iter().any(|permission| name == permission.name() && is_granted(*permission)))
-                    .into(),
+                (!NEEDED_PERMISSIONS
+                    .iter()
+                    .any(|permission| name == permission.name() && is_granted(*permission)))
+                .into(),
             );
         }
         Some(DISCLAIM) => {
@@ -49,9 +59,18 @@ pub fn run_if_helper() {
 /// Replaces this process, keeping its id and descriptors. Returns only the error number of a failure.
 fn become_disclaimed(command: Vec<OsString>) -> c_int {
     type Disclaim = unsafe extern "C" fn(*mut libc::posix_spawnattr_t, c_int) -> c_int;
-    let command: Vec<_> = command.into_iter().filter_map(|word| CString::new(word.into_vec()).ok()).collect();
-    let Some(program) = command.first() else { return libc::EINVAL };
-    let words: Vec<_> = command.iter().map(|word| word.as_ptr().cast_mut()).chain([ptr::null_mut()]).collect();
+    let command: Vec<_> = command
+        .into_iter()
+        .filter_map(|word| CString::new(word.into_vec()).ok())
+        .collect();
+    let Some(program) = command.first() else {
+        return libc::EINVAL;
+    };
+    let words: Vec<_> = command
+        .iter()
+        .map(|word| word.as_ptr().cast_mut())
+        .chain([ptr::null_mut()])
+        .collect();
     let mut attributes: libc::posix_spawnattr_t = ptr::null_mut();
     // SAFETY: the attributes are initialised before use, `words` ends in a null and outlives the call, and the private
     // function has had this signature since macOS 10.14. Without it, the program starts as any child does.
@@ -60,7 +79,10 @@ fn become_disclaimed(command: Vec<OsString>) -> c_int {
         libc::signal(libc::SIGPIPE, libc::SIG_DFL);
         libc::posix_spawnattr_init(&raw mut attributes);
         libc::posix_spawnattr_setflags(&raw mut attributes, libc::POSIX_SPAWN_SETEXEC as i16);
-        let disclaim = libc::dlsym(libc::RTLD_DEFAULT, c"responsibility_spawnattrs_setdisclaim".as_ptr());
+        let disclaim = libc::dlsym(
+            libc::RTLD_DEFAULT,
+            c"responsibility_spawnattrs_setdisclaim".as_ptr(),
+        );
         if !disclaim.is_null() {
             std::mem::transmute::<*mut libc::c_void, Disclaim>(disclaim)(&raw mut attributes, 1);
         }

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use core_graphics::event::{
-    CGEvent, CGEventFlags, CGEventTapLocation, CGEventType, CGKeyCode, CGMouseButton, EventField, ScrollEventUnit,
+    CGEvent, CGEventFlags, CGEventTapLocation, CGEventType, CGKeyCode, CGMouseButton, EventField,
+    ScrollEventUnit,
 };
 use core_graphics::event_source::{CGEventSource, CGEventSourceStateID};
 use core_graphics::geometry::CGPoint;
@@ -43,10 +44,21 @@ impl Poster {
             quartz::CGEventType::RightMouseDown,
             quartz::CGEventType::OtherMouseDown,
         ];
-        let count =
-            |kind| quartz::CGEventSource::counter_for_event_type(quartz::CGEventSourceStateID::HIDSystemState, kind);
+        let count = |kind| {
+            quartz::CGEventSource::counter_for_event_type(
+                quartz::CGEventSourceStateID::HIDSystemState,
+                kind,
+            )
+        };
         let press_number = presses.into_iter().map(count).map(i64::from).sum();
-        Ok(Self { source, pointer, flags: CGEventFlags::empty(), press_number, held: None, others: Others::watch() })
+        Ok(Self {
+            source,
+            pointer,
+            flags: CGEventFlags::empty(),
+            press_number,
+            held: None,
+            others: Others::watch(),
+        })
     }
 
     /// Whether there has been input that this did not post.
@@ -66,49 +78,81 @@ impl Poster {
     pub fn post(&mut self, event: &Event) -> Result<(), Error> {
         match event {
             Event::Move(to) => {
-                let from = std::mem::replace(&mut self.pointer, CGPoint::new(to.x.into(), to.y.into()));
+                let from =
+                    std::mem::replace(&mut self.pointer, CGPoint::new(to.x.into(), to.y.into()));
                 let event = match self.held {
                     None => self.mouse(CGEventType::MouseMoved, Button::Left, 0)?,
-                    Some(Button::Left) => self.mouse(CGEventType::LeftMouseDragged, Button::Left, 1)?,
-                    Some(Button::Right) => self.mouse(CGEventType::RightMouseDragged, Button::Right, 1)?,
+                    Some(Button::Left) => {
+                        self.mouse(CGEventType::LeftMouseDragged, Button::Left, 1)?
+                    }
+                    Some(Button::Right) => {
+                        self.mouse(CGEventType::RightMouseDragged, Button::Right, 1)?
+                    }
                 };
-                event.set_integer_value_field(EventField::MOUSE_EVENT_DELTA_X, (self.pointer.x - from.x) as i64);
-                event.set_integer_value_field(EventField::MOUSE_EVENT_DELTA_Y, (self.pointer.y - from.y) as i64);
+                event.set_integer_value_field(
+                    EventField::MOUSE_EVENT_DELTA_X,
+                    (self.pointer.x - from.x) as i64,
+                );
+                event.set_integer_value_field(
+                    EventField::MOUSE_EVENT_DELTA_Y,
+                    (self.pointer.y - from.y) as i64,
+                );
                 self.send(&event);
                 Ok(())
             }
             Event::ButtonDown(button, count) => {
                 (self.press_number, self.held) = (self.press_number + 1, Some(*button));
-                let kind =
-                    if *button == Button::Left { CGEventType::LeftMouseDown } else { CGEventType::RightMouseDown };
-                self.mouse(kind, *button, *count).map(|event| self.send(&event))
+                let kind = if *button == Button::Left {
+                    CGEventType::LeftMouseDown
+                } else {
+                    CGEventType::RightMouseDown
+                };
+                self.mouse(kind, *button, *count)
+                    .map(|event| self.send(&event))
             }
             Event::ButtonUp(button, count) => {
                 self.held = None;
-                let kind = if *button == Button::Left { CGEventType::LeftMouseUp } else { CGEventType::RightMouseUp };
-                self.mouse(kind, *button, *count).map(|event| self.send(&event))
+                let kind = if *button == Button::Left {
+                    CGEventType::LeftMouseUp
+                } else {
+                    CGEventType::RightMouseUp
+                };
+                self.mouse(kind, *button, *count)
+                    .map(|event| self.send(&event))
             }
             Event::Scroll { right, down } => {
                 // Quartz counts up and left.
                 let (up, left) = (-down * LINES_A_NOTCH, -right * LINES_A_NOTCH);
-                let event = CGEvent::new_scroll_event(self.source.clone(), ScrollEventUnit::LINE, 2, up, left, 0)
-                    .map_err(refused)?;
+                let event = CGEvent::new_scroll_event(
+                    self.source.clone(),
+                    ScrollEventUnit::LINE,
+                    2,
+                    up,
+                    left,
+                    0,
+                )
+                .map_err(refused)?;
                 event.set_location(self.pointer);
                 self.send(&event);
                 Ok(())
             }
             Event::KeyDown(key) => self.key(*key, true),
             Event::KeyUp(key) => self.key(*key, false),
-            Event::Type(grapheme) if grapheme.encode_utf16().count() > UNITS_AN_EVENT => {
-                grapheme.chars().try_for_each(|character| self.text(&character.to_string()))
-            }
+            Event::Type(grapheme) if grapheme.encode_utf16().count() > UNITS_AN_EVENT => grapheme
+                .chars()
+                .try_for_each(|character| self.text(&character.to_string())),
             Event::Type(grapheme) => self.text(grapheme),
         }
     }
 
     fn mouse(&self, kind: CGEventType, button: Button, count: u8) -> Result<CGEvent, Error> {
-        let button = if button == Button::Left { CGMouseButton::Left } else { CGMouseButton::Right };
-        let event = CGEvent::new_mouse_event(self.source.clone(), kind, self.pointer, button).map_err(refused)?;
+        let button = if button == Button::Left {
+            CGMouseButton::Left
+        } else {
+            CGMouseButton::Right
+        };
+        let event = CGEvent::new_mouse_event(self.source.clone(), kind, self.pointer, button)
+            .map_err(refused)?;
         if count > 0 {
             event.set_integer_value_field(EventField::MOUSE_EVENT_CLICK_STATE, count.into());
             event.set_integer_value_field(EventField::MOUSE_EVENT_NUMBER, self.press_number);
@@ -117,10 +161,18 @@ impl Poster {
     }
 
     fn key(&mut self, key: Key, down: bool) -> Result<(), Error> {
-        let code = keys::code(key).ok_or_else(|| Error::Input(format!("this keyboard has no key for {key:?}")))?;
+        let code = keys::code(key)
+            .ok_or_else(|| Error::Input(format!("this keyboard has no key for {key:?}")))?;
         self.flags.set(keys::flag(key), down);
         let event = self.keyboard_event(code, down)?;
-        self.send_with(&event, if down { keys::own_flags(key) } else { CGEventFlags::empty() });
+        self.send_with(
+            &event,
+            if down {
+                keys::own_flags(key)
+            } else {
+                CGEventFlags::empty()
+            },
+        );
         Ok(())
     }
 
@@ -158,7 +210,9 @@ fn let_the_person_through(source: &CGEventSource) {
         quartz::CGEventSuppressionState::EventSuppressionStateRemoteMouseDrag,
     ] {
         let everything = quartz::CGEventFilterMask(quartz::kCGEventFilterMaskPermitAllEvents);
-        quartz::CGEventSource::set_local_events_filter_during_suppression_state(source, everything, state);
+        quartz::CGEventSource::set_local_events_filter_during_suppression_state(
+            source, everything, state,
+        );
     }
 }
 

@@ -40,7 +40,14 @@ fn character(code: CGKeyCode) -> Option<char> {
     let event = quartz::CGEvent::new_keyboard_event(None, code, true)?;
     let (mut length, mut unit) = (0, 0);
     // SAFETY: both pointers are to live locals, and at most one unit is asked for.
-    unsafe { quartz::CGEvent::keyboard_get_unicode_string(Some(&event), 1, &raw mut length, &raw mut unit) };
+    unsafe {
+        quartz::CGEvent::keyboard_get_unicode_string(
+            Some(&event),
+            1,
+            &raw mut length,
+            &raw mut unit,
+        )
+    };
     char::from_u32(unit.into()).filter(|_| length == 1)
 }
 
@@ -48,11 +55,23 @@ pub fn code(key: Key) -> Option<CGKeyCode> {
     Some(match key {
         Key::Character(wanted) => {
             let (wanted, layout) = (wanted.to_ascii_lowercase(), LAYOUT.lock().ok()?);
-            let own = |wanted| layout.iter().find(|(character, _)| *character == wanted).map(|(_, code)| *code);
+            let own = |wanted| {
+                layout
+                    .iter()
+                    .find(|(character, _)| *character == wanted)
+                    .map(|(_, code)| *code)
+            };
             // On another Latin keyboard, a sign's American place holds a different sign.
             let has_us_place = wanted.is_ascii_alphanumeric() || own('a').is_none();
-            let in_us = || US_LAYOUT.find(wanted).filter(|_| has_us_place).map(|code| code as CGKeyCode);
-            own(wanted).or_else(in_us).or_else(|| own('=').filter(|_| wanted == '+'))?
+            let in_us = || {
+                US_LAYOUT
+                    .find(wanted)
+                    .filter(|_| has_us_place)
+                    .map(|code| code as CGKeyCode)
+            };
+            own(wanted)
+                .or_else(in_us)
+                .or_else(|| own('=').filter(|_| wanted == '+'))?
         }
         Key::Function(number) => *FUNCTION.get(usize::from(number).checked_sub(1)?)?,
         Key::Control => KeyCode::CONTROL,

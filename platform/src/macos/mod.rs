@@ -16,7 +16,9 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use accessibility_sys::{AXIsProcessTrusted, AXIsProcessTrustedWithOptions, kAXTrustedCheckOptionPrompt};
+use accessibility_sys::{
+    AXIsProcessTrusted, AXIsProcessTrustedWithOptions, kAXTrustedCheckOptionPrompt,
+};
 use core_foundation::base::{CFRange, TCFType};
 use core_foundation::boolean::CFBoolean;
 use core_foundation::dictionary::CFDictionary;
@@ -33,7 +35,8 @@ use crate::permission::Permission;
 use crate::{Error, System};
 
 pub const SYSTEM: System = System::MacOs;
-pub const NEEDED_PERMISSIONS: &[Permission] = &[Permission::Accessibility, Permission::ScreenRecording];
+pub const NEEDED_PERMISSIONS: &[Permission] =
+    &[Permission::Accessibility, Permission::ScreenRecording];
 
 pub fn is_granted(permission: Permission) -> bool {
     match permission {
@@ -70,7 +73,9 @@ pub fn has_display() -> bool {
 
 /// Without the grants, capture returns the wallpaper and posted events vanish, both with no error.
 pub fn check_computer_use() -> Result<(), Error> {
-    let missing = NEEDED_PERMISSIONS.iter().find(|permission| !is_granted(**permission));
+    let missing = NEEDED_PERMISSIONS
+        .iter()
+        .find(|permission| !is_granted(**permission));
     missing.map_or(Ok(()), |permission| Err(Error::NotPermitted(*permission)))
 }
 
@@ -79,8 +84,16 @@ pub fn check_stop_key() -> Result<(), Error> {
 }
 
 /// A template icon takes the menu bar's own colour.
-pub fn set_tray_icon(tray: &tray_icon::TrayIcon, icon: tray_icon::Icon, template: bool) -> tray_icon::Result<()> {
-    if template { tray.set_icon_templated(Some(icon)) } else { tray.set_icon(Some(icon)) }
+pub fn set_tray_icon(
+    tray: &tray_icon::TrayIcon,
+    icon: tray_icon::Icon,
+    template: bool,
+) -> tray_icon::Result<()> {
+    if template {
+        tray.set_icon_templated(Some(icon))
+    } else {
+        tray.set_icon(Some(icon))
+    }
 }
 
 /// The command that opens the app; arguments may be added.
@@ -89,7 +102,11 @@ pub fn set_tray_icon(tray: &tray_icon::TrayIcon, icon: tray_icon::Icon, template
 /// That drops the environment, hence `variables`.
 pub fn app_launcher(program: &Path, variables: &[(String, OsString)]) -> Command {
     let program = &program.canonicalize().unwrap_or_else(|_| program.into());
-    let Some(bundle) = program.ancestors().nth(3).filter(|folder| folder.extension() == Some("app".as_ref())) else {
+    let Some(bundle) = program
+        .ancestors()
+        .nth(3)
+        .filter(|folder| folder.extension() == Some("app".as_ref()))
+    else {
         return Command::new(program);
     };
     let mut open = Command::new("/usr/bin/open");
@@ -105,10 +122,18 @@ pub fn app_launcher(program: &Path, variables: &[(String, OsString)]) -> Command
 
 /// Where Chrome, Edge and Chromium are installed, best first.
 pub fn chromium_places() -> Vec<PathBuf> {
-    let folders = [Some(PathBuf::from("/Applications")), env::home_dir().map(|home| home.join("Applications"))];
+    let folders = [
+        Some(PathBuf::from("/Applications")),
+        env::home_dir().map(|home| home.join("Applications")),
+    ];
     ["Google Chrome", "Microsoft Edge", "Chromium"]
         .into_iter()
-        .flat_map(|name| folders.iter().flatten().map(move |at| at.join(format!("{name}.app/Contents/MacOS/{name}"))))
+        .flat_map(|name| {
+            folders
+                .iter()
+                .flatten()
+                .map(move |at| at.join(format!("{name}.app/Contents/MacOS/{name}")))
+        })
         .collect()
 }
 
@@ -116,6 +141,12 @@ pub fn chromium_places() -> Vec<PathBuf> {
 fn lossy(text: &CFString) -> String {
     let mut units = vec![0; text.char_len().unsigned_abs()];
     // SAFETY: the range is the whole string, and the buffer is as long.
-    unsafe { CFStringGetCharacters(text.as_concrete_TypeRef(), CFRange::init(0, text.char_len()), units.as_mut_ptr()) };
+    unsafe {
+        CFStringGetCharacters(
+            text.as_concrete_TypeRef(),
+            CFRange::init(0, text.char_len()),
+            units.as_mut_ptr(),
+        )
+    };
     String::from_utf16_lossy(&units)
 }

@@ -6,7 +6,8 @@ use block2::RcBlock;
 use objc2::runtime::Bool;
 use objc2_foundation::{NSArray, NSBundle, NSError, NSString};
 use objc2_user_notifications::{
-    UNAuthorizationOptions, UNMutableNotificationContent, UNNotificationRequest, UNUserNotificationCenter,
+    UNAuthorizationOptions, UNMutableNotificationContent, UNNotificationRequest,
+    UNUserNotificationCenter,
 };
 
 /// Dropping it takes the notification away.
@@ -29,7 +30,11 @@ pub fn notify(title: &str, body: &str, _clicked: impl FnOnce() + Send + 'static)
     }
     static COUNT: AtomicU64 = AtomicU64::new(0);
     let identifier = COUNT.fetch_add(1, Ordering::Relaxed).to_string();
-    let (shown, title, body) = (Shown(Some(identifier.clone())), title.to_owned(), body.to_owned());
+    let (shown, title, body) = (
+        Shown(Some(identifier.clone())),
+        title.to_owned(),
+        body.to_owned(),
+    );
     let post = RcBlock::new(move |granted: Bool, _: *mut NSError| {
         if granted.as_bool() {
             let content = UNMutableNotificationContent::new();

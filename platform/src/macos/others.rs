@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use core_graphics::event::CGEventType::{
-    FlagsChanged, KeyDown, LeftMouseDown, LeftMouseDragged, MouseMoved, OtherMouseDown, RightMouseDown, ScrollWheel,
+    FlagsChanged, KeyDown, LeftMouseDown, LeftMouseDragged, MouseMoved, OtherMouseDown,
+    RightMouseDown, ScrollWheel,
 };
 use core_graphics::event::{CGEventFlags, EventField};
 
@@ -23,7 +24,8 @@ pub struct Others {
 
 impl Others {
     pub fn own_mark() -> i64 {
-        static MARK: LazyLock<i64> = LazyLock::new(|| (RandomState::new().hash_one(0) >> 34) as i64 | 1 << 30);
+        static MARK: LazyLock<i64> =
+            LazyLock::new(|| (RandomState::new().hash_one(0) >> 34) as i64 | 1 << 30);
         *MARK
     }
 
@@ -41,11 +43,18 @@ impl Others {
             ScrollWheel,
         ];
         let _tap = Tap::listen(kinds, move |kind, event| {
-            if event.get_integer_value_field(EventField::EVENT_SOURCE_USER_DATA) != Self::own_mark() {
-                let moved = [EventField::MOUSE_EVENT_DELTA_X, EventField::MOUSE_EVENT_DELTA_Y]
-                    .map(|axis| event.get_integer_value_field(axis).abs());
-                let weight =
-                    if matches!(kind, MouseMoved | LeftMouseDragged) { moved[0] + moved[1] } else { JITTER + 1 };
+            if event.get_integer_value_field(EventField::EVENT_SOURCE_USER_DATA) != Self::own_mark()
+            {
+                let moved = [
+                    EventField::MOUSE_EVENT_DELTA_X,
+                    EventField::MOUSE_EVENT_DELTA_Y,
+                ]
+                .map(|axis| event.get_integer_value_field(axis).abs());
+                let weight = if matches!(kind, MouseMoved | LeftMouseDragged) {
+                    moved[0] + moved[1]
+                } else {
+                    JITTER + 1
+                };
                 seen.fetch_add(weight, Ordering::SeqCst);
             }
         });
@@ -59,7 +68,13 @@ impl Others {
 
 /// A hot key arrives through the main thread, and waits while that is busy or one of our menus is open. This does not.
 pub fn watch_for_chord(held: &[Key], key: Key, pressed: fn()) -> Option<Tap> {
-    let (flags, code) = (held.iter().copied().map(keys::flag).collect::<CGEventFlags>(), i64::from(keys::code(key)?));
+    let (flags, code) = (
+        held.iter()
+            .copied()
+            .map(keys::flag)
+            .collect::<CGEventFlags>(),
+        i64::from(keys::code(key)?),
+    );
     Some(Tap::listen(vec![KeyDown], move |_, event| {
         if event.get_integer_value_field(EventField::KEYBOARD_EVENT_KEYCODE) == code
             && event.get_flags().contains(flags)

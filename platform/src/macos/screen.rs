@@ -11,7 +11,8 @@ use core_foundation::string::CFString;
 use core_graphics::display::CGDisplay;
 use core_graphics::geometry::CGRect;
 use core_graphics::window::{
-    copy_window_info, kCGNullWindowID, kCGWindowListExcludeDesktopElements, kCGWindowListOptionOnScreenOnly,
+    copy_window_info, kCGNullWindowID, kCGWindowListExcludeDesktopElements,
+    kCGWindowListOptionOnScreenOnly,
 };
 use image::RgbaImage;
 use objc2::rc::autoreleasepool;
@@ -35,17 +36,25 @@ impl Windows {
 
     /// The visible windows, front to back.
     pub fn on_screen(&self) -> Result<Vec<Window>, Error> {
-        let list =
-            copy_window_info(kCGWindowListOptionOnScreenOnly | kCGWindowListExcludeDesktopElements, kCGNullWindowID)
-                .ok_or_else(|| Error::Windows("the window server gave no list".into()))?;
+        let list = copy_window_info(
+            kCGWindowListOptionOnScreenOnly | kCGWindowListExcludeDesktopElements,
+            kCGNullWindowID,
+        )
+        .ok_or_else(|| Error::Windows("the window server gave no list".into()))?;
         let windows = list.iter().filter_map(|entry| {
             // SAFETY: the list holds dictionaries with string keys, and the get rule retains this one.
-            let entry: CFDictionary<CFString, CFType> = unsafe { CFDictionary::wrap_under_get_rule((*entry).cast()) };
+            let entry: CFDictionary<CFString, CFType> =
+                unsafe { CFDictionary::wrap_under_get_rule((*entry).cast()) };
             let value = |key| entry.find(CFString::from_static_string(key));
             let number = |key| value(key)?.downcast::<CFNumber>()?.to_f64();
             let text = |key| Some(super::lossy(&value(key)?.downcast::<CFString>()?));
-            let bounds = CGRect::from_dict_representation(&value("kCGWindowBounds")?.downcast::<CFDictionary>()?)?;
-            let (pid, alpha) = (number("kCGWindowOwnerPID")? as i32, number("kCGWindowAlpha").unwrap_or(1.));
+            let bounds = CGRect::from_dict_representation(
+                &value("kCGWindowBounds")?.downcast::<CFDictionary>()?,
+            )?;
+            let (pid, alpha) = (
+                number("kCGWindowOwnerPID")? as i32,
+                number("kCGWindowAlpha").unwrap_or(1.),
+            );
             let layer = number("kCGWindowLayer")?;
             let is_ordinary = ORDINARY_LAYERS.contains(&layer);
             (alpha > 0.).then(|| Window {
@@ -62,7 +71,9 @@ impl Windows {
 
     pub(crate) fn give_focus_back(&self, to: &Window) {
         autoreleasepool(|_| {
-            let app = to.pid.and_then(|pid| NSRunningApplication::runningApplicationWithProcessIdentifier(pid as i32));
+            let app = to.pid.and_then(|pid| {
+                NSRunningApplication::runningApplicationWithProcessIdentifier(pid as i32)
+            });
             app.map(|app| app.activateWithOptions(NSApplicationActivationOptions::empty()))
         });
     }
@@ -70,7 +81,9 @@ impl Windows {
     /// The front window of the app that gets the keys. An app may have the keys and no window.
     pub fn focused(&self) -> Result<Option<Window>, Error> {
         let front = autoreleasepool(|_| {
-            NSWorkspace::sharedWorkspace().frontmostApplication().map(|app| app.processIdentifier())
+            NSWorkspace::sharedWorkspace()
+                .frontmostApplication()
+                .map(|app| app.processIdentifier())
         });
         // A panel such as Spotlight takes the keys without coming to the front.
         let front = if front == Some(std::process::id() as i32) {
@@ -78,16 +91,25 @@ impl Windows {
         } else {
             super::accessibility::focused_pid().or(front)
         };
-        let Some(app) = front.map(of_process) else { return Ok(None) };
+        let Some(app) = front.map(of_process) else {
+            return Ok(None);
+        };
         let windows = self.on_screen()?;
         // An open menu takes the keys from any app, and the tray's is ours.
-        let own_menu = windows
-            .iter()
-            .find(|window| window.pid == Some(std::process::id()) && window.covers && !window.is_ordinary);
+        let own_menu = windows.iter().find(|window| {
+            window.pid == Some(std::process::id()) && window.covers && !window.is_ordinary
+        });
         // Chrome's bubble with a link's address is an ordinary window too.
-        let rank =
-            |window: &&Window| (!window.is_ordinary, window.bounds.width.min(window.bounds.height) < SMALLEST_WINDOW);
-        let front = windows.iter().filter(|window| window.pid == app.pid).min_by_key(rank);
+        let rank = |window: &&Window| {
+            (
+                !window.is_ordinary,
+                window.bounds.width.min(window.bounds.height) < SMALLEST_WINDOW,
+            )
+        };
+        let front = windows
+            .iter()
+            .filter(|window| window.pid == app.pid)
+            .min_by_key(rank);
         Ok(Some(own_menu.or(front).cloned().unwrap_or(app)))
     }
 }
@@ -98,12 +120,19 @@ fn of_process(pid: i32) -> Window {
     let length = unsafe { libc::proc_pidpath(pid, path.as_mut_ptr().cast(), path.len() as u32) };
     let path = String::from_utf8_lossy(&path[..length.max(0) as usize]);
     let program = path.rsplit('/').next().unwrap_or_default().to_owned();
-    Window { pid: pid.try_into().ok(), app: program.clone(), program, ..Window::default() }
+    Window {
+        pid: pid.try_into().ok(),
+        app: program.clone(),
+        program,
+        ..Window::default()
+    }
 }
 
 pub fn is_locked() -> bool {
     // There is no dictionary outside a session at the console.
-    let Some(session) = objc2_core_graphics::CGSessionCopyCurrentDictionary() else { return true };
+    let Some(session) = objc2_core_graphics::CGSessionCopyCurrentDictionary() else {
+        return true;
+    };
     // SAFETY: both crates wrap the same CFDictionaryRef, whose keys are strings, and the get rule retains it.
     let session: CFDictionary<CFString, CFType> =
         unsafe { CFDictionary::wrap_under_get_rule(std::ptr::from_ref(&*session).cast()) };
@@ -114,7 +143,12 @@ pub fn is_locked() -> bool {
 }
 
 pub fn rect(CGRect { origin, size }: CGRect) -> Rect {
-    Rect { x: origin.x as i32, y: origin.y as i32, width: size.width as i32, height: size.height as i32 }
+    Rect {
+        x: origin.x as i32,
+        y: origin.y as i32,
+        width: size.width as i32,
+        height: size.height as i32,
+    }
 }
 
 pub fn bounds(monitor: &xcap::Monitor, _: &RgbaImage) -> xcap::XCapResult<Rect> {
@@ -125,11 +159,17 @@ pub fn bounds(monitor: &xcap::Monitor, _: &RgbaImage) -> xcap::XCapResult<Rect> 
 pub fn capture_another_way(display: usize) -> Option<Capture> {
     let displays = CGDisplay::active_displays().ok()?;
     let bounds = rect(CGDisplay::new(*displays.get(display.checked_sub(1)?)?).bounds());
-    let area = format!("-R{},{},{},{}", bounds.x, bounds.y, bounds.width, bounds.height);
+    let area = format!(
+        "-R{},{},{},{}",
+        bounds.x, bounds.y, bounds.width, bounds.height
+    );
     let folder = tempfile::tempdir().ok()?;
     let file = folder.path().join("screen.png");
-    let mut program =
-        Command::new("/usr/sbin/screencapture").args(["-x", &area, "-t", "png"]).arg(&file).spawn().ok()?;
+    let mut program = Command::new("/usr/sbin/screencapture")
+        .args(["-x", &area, "-t", "png"])
+        .arg(&file)
+        .spawn()
+        .ok()?;
     let started = Instant::now();
     while program.try_wait().ok()?.is_none() {
         if started.elapsed() > PROGRAM_DEADLINE {
@@ -137,5 +177,9 @@ pub fn capture_another_way(display: usize) -> Option<Capture> {
         }
         std::thread::sleep(Duration::from_millis(10));
     }
-    Some(Capture { image: image::open(file).ok()?.into_rgba8(), bounds, displays: displays.len() })
+    Some(Capture {
+        image: image::open(file).ok()?.into_rgba8(),
+        bounds,
+        displays: displays.len(),
+    })
 }

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use core_foundation::runloop::{CFRunLoop, kCFRunLoopCommonModes, kCFRunLoopDefaultMode};
 use core_graphics::event::{
-    CGEvent, CGEventTap, CGEventTapLocation, CGEventTapOptions, CGEventTapPlacement, CGEventType, CallbackResult,
+    CGEvent, CGEventTap, CGEventTapLocation, CGEventTapOptions, CGEventTapPlacement, CGEventType,
+    CallbackResult,
 };
 
 const TURN: Duration = Duration::from_millis(100);
@@ -17,8 +18,13 @@ pub struct Tap {
 
 impl Tap {
     /// Nothing is heard where the system refuses a tap.
-    pub(super) fn listen(kinds: Vec<CGEventType>, heard: impl Fn(CGEventType, &CGEvent) + Send + 'static) -> Self {
-        let tap = Self { _wanted: Arc::new(()) };
+    pub(super) fn listen(
+        kinds: Vec<CGEventType>,
+        heard: impl Fn(CGEventType, &CGEvent) + Send + 'static,
+    ) -> Self {
+        let tap = Self {
+            _wanted: Arc::new(()),
+        };
         let wanted = Arc::downgrade(&tap._wanted);
         std::thread::spawn(move || {
             // Without the grant, asking for a tap prompts for Input Monitoring.
@@ -27,7 +33,10 @@ impl Tap {
                 std::thread::sleep(10 * TURN);
             }
             let on_event = move |_, kind, event: &CGEvent| {
-                if !matches!(kind, CGEventType::TapDisabledByTimeout | CGEventType::TapDisabledByUserInput) {
+                if !matches!(
+                    kind,
+                    CGEventType::TapDisabledByTimeout | CGEventType::TapDisabledByUserInput
+                ) {
                     heard(kind, event);
                 }
                 CallbackResult::Keep

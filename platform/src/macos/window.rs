@@ -5,9 +5,12 @@ use objc2_app_kit::{NSWindow, NSWindowCollectionBehavior};
 /// `raw` is the toolkit's id of a window that is open, which is its address.
 pub fn show_inactive(raw: u64) {
     // SAFETY: winit's window is an NSWindow, and the caller runs inside a call that holds it.
-    let Some(window) = (unsafe { (raw as *const NSWindow).as_ref() }) else { return };
+    let Some(window) = (unsafe { (raw as *const NSWindow).as_ref() }) else {
+        return;
+    };
     window.setCollectionBehavior(
-        NSWindowCollectionBehavior::CanJoinAllSpaces | NSWindowCollectionBehavior::FullScreenAuxiliary,
+        NSWindowCollectionBehavior::CanJoinAllSpaces
+            | NSWindowCollectionBehavior::FullScreenAuxiliary,
     );
     window.setCanHide(false);
     window.orderFrontRegardless();

@@ -16,12 +16,19 @@ impl Reader {
     }
 
     pub fn tree(&self, _: &Window, _: Limits) -> Result<Tree, Error> {
-        Err(Error::Accessibility("on Windows, Errand has pictures only".into()))
+        Err(Error::Accessibility(
+            "on Windows, Errand has pictures only".into(),
+        ))
     }
 
     pub fn focused(&self, _: &Window, _: Limits) -> Option<Node> {
-        let (mut thread, mut class) =
-            (GUITHREADINFO { cbSize: size_of::<GUITHREADINFO>() as u32, ..Default::default() }, [0; 64]);
+        let (mut thread, mut class) = (
+            GUITHREADINFO {
+                cbSize: size_of::<GUITHREADINFO>() as u32,
+                ..Default::default()
+            },
+            [0; 64],
+        );
         // SAFETY: each size given is its buffer's, and the calls fail harmlessly on a window that has closed.
         let (length, style) = unsafe {
             GetGUIThreadInfo(0, &raw mut thread);
@@ -30,7 +37,12 @@ impl Reader {
                 GetWindowLongW(thread.hwndFocus, GWL_STYLE),
             )
         };
-        let is_field = String::from_utf16_lossy(&class[..length as usize]).to_lowercase().contains("edit");
-        (is_field && style & ES_PASSWORD != 0).then(|| Node { role: "password", ..Node::default() })
+        let is_field = String::from_utf16_lossy(&class[..length as usize])
+            .to_lowercase()
+            .contains("edit");
+        (is_field && style & ES_PASSWORD != 0).then(|| Node {
+            role: "password",
+            ..Node::default()
+        })
     }
 }

@@ -17,11 +17,18 @@ pub fn find_app(name: &str) -> Option<App> {
         .into_iter()
         .filter_map(env::var_os)
         .map(|folder| Path::new(&folder).join(r"Microsoft\Windows\Start Menu\Programs"));
-    menus.flat_map(walkdir::WalkDir::new).flatten().map(walkdir::DirEntry::into_path).find_map(|shortcut| {
-        let known = shortcut.file_stem()?.to_str()?.to_owned();
-        (shortcut.extension()? == "lnk" && known.to_lowercase() == name.trim().to_lowercase())
-            .then_some(App { names: vec![known], shortcut })
-    })
+    menus
+        .flat_map(walkdir::WalkDir::new)
+        .flatten()
+        .map(walkdir::DirEntry::into_path)
+        .find_map(|shortcut| {
+            let known = shortcut.file_stem()?.to_str()?.to_owned();
+            (shortcut.extension()? == "lnk" && known.to_lowercase() == name.trim().to_lowercase())
+                .then_some(App {
+                    names: vec![known],
+                    shortcut,
+                })
+        })
 }
 
 impl App {

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use enigo::{Direction, Enigo, InputError, Keyboard, Mouse};
-use windows_sys::Win32::UI::Input::KeyboardAndMouse::{GetAsyncKeyState, GetKeyboardLayout, VkKeyScanExW};
+use windows_sys::Win32::UI::Input::KeyboardAndMouse::{
+    GetAsyncKeyState, GetKeyboardLayout, VkKeyScanExW,
+};
 use windows_sys::Win32::UI::WindowsAndMessaging::{
     GetForegroundWindow, GetSystemMetrics, GetWindowThreadProcessId, SM_SWAPBUTTON, SetCursorPos,
 };
@@ -28,7 +30,11 @@ impl Poster {
         super::check_computer_use()?;
         let enigo = enigo_keys::connect()?;
         let (x, y) = enigo.location().map_err(refused)?;
-        Ok(Self { enigo, pointer: Point { x, y }, held: 0 })
+        Ok(Self {
+            enigo,
+            pointer: Point { x, y },
+            held: 0,
+        })
     }
 
     /// Whether the pointer has moved, or a key or button is down, that this did not post.
@@ -40,7 +46,10 @@ impl Poster {
             std::thread::sleep(5 * PACE);
             any_down()
         };
-        let moved = self.enigo.location().map_or(true, |(x, y)| self.pointer.is_far_from(Point { x, y }));
+        let moved = self
+            .enigo
+            .location()
+            .map_or(true, |(x, y)| self.pointer.is_far_from(Point { x, y }));
         moved || (self.held == 0 && any_down() && stays_down())
     }
 
@@ -64,7 +73,11 @@ impl Poster {
                 self.pointer = *to;
                 // SAFETY: it takes only numbers. enigo's own move reaches the main display alone.
                 let placed = unsafe { SetCursorPos(to.x, to.y) } != 0;
-                if placed { Ok(()) } else { Err(InputError::Simulate("the pointer could not be moved")) }
+                if placed {
+                    Ok(())
+                } else {
+                    Err(InputError::Simulate("the pointer could not be moved"))
+                }
             }
             Event::ButtonDown(button, _) => self.enigo.button(physical(*button), Direction::Press),
             Event::ButtonUp(button, _) => self.enigo.button(physical(*button), Direction::Release),
@@ -81,13 +94,23 @@ impl Poster {
 fn physical(button: Button) -> enigo::Button {
     // SAFETY: it takes only a number.
     let swapped = unsafe { GetSystemMetrics(SM_SWAPBUTTON) } != 0;
-    enigo_keys::button(if (button == Button::Left) == swapped { Button::Right } else { Button::Left })
+    enigo_keys::button(if (button == Button::Left) == swapped {
+        Button::Right
+    } else {
+        Button::Left
+    })
 }
 
 /// Whether the front window's layout gives the character without modifiers.
 pub fn has_own_key(character: char) -> bool {
     // SAFETY: these take only numbers and handles, and a null pointer for the process that is not wanted.
-    let layout = unsafe { GetKeyboardLayout(GetWindowThreadProcessId(GetForegroundWindow(), std::ptr::null_mut())) };
+    let layout = unsafe {
+        GetKeyboardLayout(GetWindowThreadProcessId(
+            GetForegroundWindow(),
+            std::ptr::null_mut(),
+        ))
+    };
     // SAFETY: it takes only a number and that handle. The high byte of its answer holds the modifiers.
-    u16::try_from(character).is_ok_and(|unit| (0..=0xff).contains(&unsafe { VkKeyScanExW(unit, layout) }))
+    u16::try_from(character)
+        .is_ok_and(|unit| (0..=0xff).contains(&unsafe { VkKeyScanExW(unit, layout) }))
 }

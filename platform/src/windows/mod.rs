@@ -44,12 +44,20 @@ pub fn has_display() -> bool {
 }
 
 pub fn check_computer_use() -> Result<(), Error> {
-    if has_display() { Ok(()) } else { Err(Error::NoDisplay) }
+    if has_display() {
+        Ok(())
+    } else {
+        Err(Error::NoDisplay)
+    }
 }
 
 pub use check_computer_use as check_stop_key;
 
-pub fn set_tray_icon(tray: &tray_icon::TrayIcon, icon: tray_icon::Icon, _template: bool) -> tray_icon::Result<()> {
+pub fn set_tray_icon(
+    tray: &tray_icon::TrayIcon,
+    icon: tray_icon::Icon,
+    _template: bool,
+) -> tray_icon::Result<()> {
     tray.set_icon(Some(icon))
 }
 
@@ -67,6 +75,11 @@ pub fn chromium_places() -> Vec<PathBuf> {
         r"Chromium\Application\chrome.exe",
     ]
     .into_iter()
-    .flat_map(|program| folders.iter().flatten().map(move |folder| Path::new(folder).join(program)))
+    .flat_map(|program| {
+        folders
+            .iter()
+            .flatten()
+            .map(move |folder| Path::new(folder).join(program))
+    })
     .collect()
 }

@@ -3,7 +3,9 @@
 use std::path::Path;
 use std::{fs, io, ptr};
 
-use tokio::net::windows::named_pipe::{ClientOptions, NamedPipeClient, NamedPipeServer, ServerOptions};
+use tokio::net::windows::named_pipe::{
+    ClientOptions, NamedPipeClient, NamedPipeServer, ServerOptions,
+};
 use tokio_util::either::Either;
 use windows_sys::Win32::Foundation::LocalFree;
 use windows_sys::Win32::Security::Authorization::{
@@ -22,7 +24,10 @@ pub struct Listener {
 impl Listener {
     pub fn bind(path: &Path) -> io::Result<Self> {
         let name = pipe_name(path);
-        Ok(Self { waiting: owner_only_pipe(&name, true)?, name })
+        Ok(Self {
+            waiting: owner_only_pipe(&name, true)?,
+            name,
+        })
     }
 
     pub async fn accept(&mut self) -> io::Result<Stream> {
@@ -36,7 +41,10 @@ pub async fn connect(path: &Path) -> io::Result<Stream> {
     // One instance of the pipe waits at a time, so it is busy for a moment after each client.
     for _ in 0..200 {
         match ClientOptions::new().open(pipe_name(path)) {
-            Err(cause) if cause.raw_os_error() == Some(windows_sys::Win32::Foundation::ERROR_PIPE_BUSY as i32) => {
+            Err(cause)
+                if cause.raw_os_error()
+                    == Some(windows_sys::Win32::Foundation::ERROR_PIPE_BUSY as i32) =>
+            {
                 tokio::time::sleep(std::time::Duration::from_millis(10)).await
             }
             opened => return opened.map(Either::Right),

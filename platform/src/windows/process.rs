@@ -8,7 +8,9 @@ use std::process::{Child, Command};
 
 use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
 use windows_sys::Win32::System::Console::{FreeConsole, GetConsoleProcessList};
-use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW, DETACHED_PROCESS};
+use windows_sys::Win32::System::Threading::{
+    CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW, DETACHED_PROCESS,
+};
 
 /// Chromium's sandbox works for administrators too.
 pub fn is_root() -> bool {
@@ -18,15 +20,23 @@ pub fn is_root() -> bool {
 /// Starts a program that a Ctrl+C meant for its parent does not end.
 pub fn spawn_detached(mut command: Command) -> io::Result<Child> {
     // A child inherits every inheritable handle, and would hold the agent's pipes open after the bridge has ended.
-    for handle in [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {
+    for handle in [
+        io::stdin().as_raw_handle(),
+        io::stdout().as_raw_handle(),
+        io::stderr().as_raw_handle(),
+    ] {
         // SAFETY: the call only changes a flag, and fails harmlessly on a missing handle.
         unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
     }
-    command.creation_flags(DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP).spawn()
+    command
+        .creation_flags(DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP)
+        .spawn()
 }
 
 /// Starts Chromium with two inherited pipes. It exits when our ends close.
-pub fn spawn_with_debugging_pipe(mut command: Command) -> io::Result<(Child, PipeReader, PipeWriter)> {
+pub fn spawn_with_debugging_pipe(
+    mut command: Command,
+) -> io::Result<(Child, PipeReader, PipeWriter)> {
     let (its_input, our_output) = io::pipe()?;
     let (our_input, its_output) = io::pipe()?;
     let handles = [its_input.as_raw_handle(), its_output.as_raw_handle()];
@@ -37,7 +47,9 @@ pub fn spawn_with_debugging_pipe(mut command: Command) -> io::Result<(Child, Pip
         }
     }
     let [input, output] = handles.map(|handle| handle as usize);
-    command.arg("--remote-debugging-pipe").arg(format!("--remote-debugging-io-pipes={input},{output}"));
+    command
+        .arg("--remote-debugging-pipe")
+        .arg(format!("--remote-debugging-io-pipes={input},{output}"));
     Ok((spawn_detached(command)?, our_input, our_output))
 }
 

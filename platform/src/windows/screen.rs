@@ -4,15 +4,20 @@ use std::ptr;
 
 use image::RgbaImage;
 use windows_sys::Win32::Foundation::{CloseHandle, HWND, LPARAM, RECT};
-use windows_sys::Win32::Graphics::Dwm::{DWMWA_CLOAKED, DWMWA_EXTENDED_FRAME_BOUNDS, DwmGetWindowAttribute};
-use windows_sys::Win32::System::StationsAndDesktops::{CloseDesktop, DESKTOP_SWITCHDESKTOP, OpenInputDesktop};
+use windows_sys::Win32::Graphics::Dwm::{
+    DWMWA_CLOAKED, DWMWA_EXTENDED_FRAME_BOUNDS, DwmGetWindowAttribute,
+};
+use windows_sys::Win32::System::StationsAndDesktops::{
+    CloseDesktop, DESKTOP_SWITCHDESKTOP, OpenInputDesktop,
+};
 use windows_sys::Win32::System::Threading::{
     OpenProcess, PROCESS_NAME_WIN32, PROCESS_QUERY_LIMITED_INFORMATION, QueryFullProcessImageNameW,
 };
 use windows_sys::Win32::UI::WindowsAndMessaging::{
-    EnumWindows, FindWindowExW, GWL_EXSTYLE, GetForegroundWindow, GetWindowLongW, GetWindowThreadProcessId,
-    InternalGetWindowText, IsIconic, IsWindowVisible, SW_SHOWNOACTIVATE, SetWindowLongW, ShowWindowAsync,
-    WS_EX_LAYERED, WS_EX_NOACTIVATE, WS_EX_NOREDIRECTIONBITMAP, WS_EX_TOOLWINDOW, WS_EX_TOPMOST, WS_EX_TRANSPARENT,
+    EnumWindows, FindWindowExW, GWL_EXSTYLE, GetForegroundWindow, GetWindowLongW,
+    GetWindowThreadProcessId, InternalGetWindowText, IsIconic, IsWindowVisible, SW_SHOWNOACTIVATE,
+    SetWindowLongW, ShowWindowAsync, WS_EX_LAYERED, WS_EX_NOACTIVATE, WS_EX_NOREDIRECTIONBITMAP,
+    WS_EX_TOOLWINDOW, WS_EX_TOPMOST, WS_EX_TRANSPARENT,
 };
 use windows_sys::core::{BOOL, w};
 
@@ -60,8 +65,21 @@ fn visible(window: HWND) -> Option<Window> {
     if !shown || attribute::<u32>(window, DWMWA_CLOAKED)? != 0 {
         return None;
     }
-    let RECT { left, top, right, bottom } = attribute(window, DWMWA_EXTENDED_FRAME_BOUNDS)?;
-    Some(describe(window, Rect { x: left, y: top, width: right - left, height: bottom - top }))
+    let RECT {
+        left,
+        top,
+        right,
+        bottom,
+    } = attribute(window, DWMWA_EXTENDED_FRAME_BOUNDS)?;
+    Some(describe(
+        window,
+        Rect {
+            x: left,
+            y: top,
+            width: right - left,
+            height: bottom - top,
+        },
+    ))
 }
 
 fn describe(window: HWND, bounds: Rect) -> Window {
@@ -75,13 +93,23 @@ fn describe(window: HWND, bounds: Rect) -> Window {
         )
     };
     // SAFETY: the class name is a constant. A Store app, such as Settings, sits inside a frame of another process.
-    let inner = unsafe { FindWindowExW(window, ptr::null_mut(), w!("Windows.UI.Core.CoreWindow"), ptr::null()) };
-    let (pid, title) =
-        (pid(if inner.is_null() { window } else { inner }), String::from_utf16_lossy(&title[..length.max(0) as usize]));
+    let inner = unsafe {
+        FindWindowExW(
+            window,
+            ptr::null_mut(),
+            w!("Windows.UI.Core.CoreWindow"),
+            ptr::null(),
+        )
+    };
+    let (pid, title) = (
+        pid(if inner.is_null() { window } else { inner }),
+        String::from_utf16_lossy(&title[..length.max(0) as usize]),
+    );
     let program = pid.and_then(program_of).unwrap_or_default();
     let is_ordinary = !title.is_empty() && style & WS_EX_TOOLWINDOW == 0;
     // Task View and the like are see-through without being layered.
-    let is_overlay = style & WS_EX_NOREDIRECTIONBITMAP != 0 && style & (WS_EX_TOOLWINDOW | WS_EX_TOPMOST) != 0;
+    let is_overlay =
+        style & WS_EX_NOREDIRECTIONBITMAP != 0 && style & (WS_EX_TOOLWINDOW | WS_EX_TOPMOST) != 0;
     Window {
         pid,
         app: program.clone(),
@@ -98,11 +126,18 @@ fn program_of(pid: u32) -> Option<String> {
     // SAFETY: the length given is the buffer's, a null handle only makes the calls fail, and the handle is closed once.
     let named = unsafe {
         let process = OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION, 0, pid);
-        let named = QueryFullProcessImageNameW(process, PROCESS_NAME_WIN32, path.as_mut_ptr(), &raw mut length);
+        let named = QueryFullProcessImageNameW(
+            process,
+            PROCESS_NAME_WIN32,
+            path.as_mut_ptr(),
+            &raw mut length,
+        );
         CloseHandle(process);
         named != 0
     };
-    let path = std::path::PathBuf::from(String::from_utf16_lossy(path.get(..length as usize).filter(|_| named)?));
+    let path = std::path::PathBuf::from(String::from_utf16_lossy(
+        path.get(..length as usize).filter(|_| named)?,
+    ));
     Some(path.file_stem()?.to_string_lossy().into())
 }
 
@@ -113,13 +148,23 @@ pub fn is_locked() -> bool {
         let desktop = OpenInputDesktop(0, 0, DESKTOP_SWITCHDESKTOP);
         !desktop.is_null() && CloseDesktop(desktop) != 0
     };
-    !is_ours || Windows.focused().is_ok_and(|window| window.is_some_and(|window| window.program == "LockApp"))
+    !is_ours
+        || Windows
+            .focused()
+            .is_ok_and(|window| window.is_some_and(|window| window.program == "LockApp"))
 }
 
 fn attribute<T: Default>(window: HWND, name: i32) -> Option<T> {
     let mut value = T::default();
     // SAFETY: the size given is that of the value written to.
-    let result = unsafe { DwmGetWindowAttribute(window, name as u32, (&raw mut value).cast(), size_of::<T>() as u32) };
+    let result = unsafe {
+        DwmGetWindowAttribute(
+            window,
+            name as u32,
+            (&raw mut value).cast(),
+            size_of::<T>() as u32,
+        )
+    };
     (result == 0).then_some(value)
 }
 
@@ -130,7 +175,12 @@ fn pid(window: HWND) -> Option<u32> {
 }
 
 pub fn bounds(monitor: &xcap::Monitor, image: &RgbaImage) -> xcap::XCapResult<Rect> {
-    Ok(Rect { x: monitor.x()?, y: monitor.y()?, width: image.width() as i32, height: image.height() as i32 })
+    Ok(Rect {
+        x: monitor.x()?,
+        y: monitor.y()?,
+        width: image.width() as i32,
+        height: image.height() as i32,
+    })
 }
 
 pub fn capture_another_way(_display: usize) -> Option<Capture> {

@@ -25,7 +25,11 @@ fn control(role: &str, name: &str) -> Receiver {
 }
 
 fn field(hints: &str) -> Field {
-    Field { kind: "text".into(), hints: hints.into(), ..Field::default() }
+    Field {
+        kind: "text".into(),
+        hints: hints.into(),
+        ..Field::default()
+    }
 }
 
 fn pays(receiver: &Receiver) -> bool {
@@ -38,27 +42,56 @@ fn labels(list: &'static str) -> Vec<&'static str> {
 
 #[test]
 fn what_pays_is_stopped() {
-    let missed: Vec<_> = labels(PAYING).into_iter().filter(|label| !pays(&control("button", label))).collect();
+    let missed: Vec<_> = labels(PAYING)
+        .into_iter()
+        .filter(|label| !pays(&control("button", label)))
+        .collect();
     assert_eq!(missed, [""; 0]);
 }
 
 #[test]
 fn look_alikes_pass() {
-    let stopped: Vec<_> = labels(HARMLESS).into_iter().filter(|label| pays(&control("button", label))).collect();
+    let stopped: Vec<_> = labels(HARMLESS)
+        .into_iter()
+        .filter(|label| pays(&control("button", label)))
+        .collect();
     assert_eq!(stopped, [""; 0]);
     assert!(!pays(&control("radio", "Pay on delivery")));
-    assert!(!pays(&control("link", "Buy less and mend more, say the makers of boots")));
+    assert!(!pays(&control(
+        "link",
+        "Buy less and mend more, say the makers of boots"
+    )));
 }
 
 #[test]
 fn a_bare_continue_is_judged_by_what_stands_near() {
     let onward = control("button", "Continue");
-    assert!(pays(&Receiver { fields: vec![field("Card number")], ..onward.clone() }));
-    assert!(pays(&Receiver { frames: vec!["Secure card payment input frame".into()], ..onward.clone() }));
-    assert!(pays(&Receiver { surroundings: "Your card will be charged $9.".into(), ..onward.clone() }));
-    assert!(!pays(&Receiver { fields: vec![field("Street")], surroundings: "Total $9".into(), ..onward }));
-    assert!(!pays(&Receiver { fields: vec![field("Card number")], ..control("button", "Back") }));
-    assert!(pays(&Receiver { fields: vec![field("Card number")], submits: true, ..control("button", "Back") }));
+    assert!(pays(&Receiver {
+        fields: vec![field("Card number")],
+        ..onward.clone()
+    }));
+    assert!(pays(&Receiver {
+        frames: vec!["Secure card payment input frame".into()],
+        ..onward.clone()
+    }));
+    assert!(pays(&Receiver {
+        surroundings: "Your card will be charged $9.".into(),
+        ..onward.clone()
+    }));
+    assert!(!pays(&Receiver {
+        fields: vec![field("Street")],
+        surroundings: "Total $9".into(),
+        ..onward
+    }));
+    assert!(!pays(&Receiver {
+        fields: vec![field("Card number")],
+        ..control("button", "Back")
+    }));
+    assert!(pays(&Receiver {
+        fields: vec![field("Card number")],
+        submits: true,
+        ..control("button", "Back")
+    }));
 }
 
 #[test]
@@ -69,46 +102,107 @@ fn a_neutral_button_pays_where_the_page_says_so() {
         ("Send", "IBAN Amount"),
         ("Start free trial", "Then $9 charged to Visa"),
     ] {
-        assert!(pays(&Receiver { surroundings: around.into(), ..control("button", name) }), "{name}");
+        assert!(
+            pays(&Receiver {
+                surroundings: around.into(),
+                ..control("button", name)
+            }),
+            "{name}"
+        );
         assert!(!pays(&control("button", name)), "{name}");
     }
-    let enter = Receiver { enters_field: true, buttons_near: vec!["Place order".into()], ..control("textbox", "Note") };
-    assert!(pays(&enter) && !pays(&Receiver { searches: true, ..enter }));
+    let enter = Receiver {
+        enters_field: true,
+        buttons_near: vec!["Place order".into()],
+        ..control("textbox", "Note")
+    };
+    assert!(
+        pays(&enter)
+            && !pays(&Receiver {
+                searches: true,
+                ..enter
+            })
+    );
 }
 
 #[test]
 fn sending_asks_only_when_set_and_not_for_searches_or_links() {
-    let asking = Policy { ask_before_sending: true, ..Policy::default() };
-    let submit = Receiver { submits: true, ..control("button", "Save") };
+    let asking = Policy {
+        ask_before_sending: true,
+        ..Policy::default()
+    };
+    let submit = Receiver {
+        submits: true,
+        ..control("button", "Save")
+    };
     assert!(Policy::default().judge(&submit).is_ok());
-    for sends in [&submit, &control("button", "Delete album"), &control("clickable", "Nachricht senden")] {
-        assert!(matches!(asking.judge(sends), Err(Refusal::Sends(_))), "{:?}", sends.names);
+    for sends in [
+        &submit,
+        &control("button", "Delete album"),
+        &control("clickable", "Nachricht senden"),
+    ] {
+        assert!(
+            matches!(asking.judge(sends), Err(Refusal::Sends(_))),
+            "{:?}",
+            sends.names
+        );
     }
-    let search = Receiver { fields: vec![field("Find a book | q")], ..submit };
-    for passes in [search, control("link", "Post office hours"), control("button", "Show more")] {
+    let search = Receiver {
+        fields: vec![field("Find a book | q")],
+        ..submit
+    };
+    for passes in [
+        search,
+        control("link", "Post office hours"),
+        control("button", "Show more"),
+    ] {
         assert!(asking.judge(&passes).is_ok(), "{:?}", passes.names);
     }
 }
 
 #[test]
 fn an_allowance_is_for_one_name_on_one_site_and_never_for_paying() {
-    let press = |name: &str| Press { name: name.into(), site: "shop.example".parse().ok() };
-    let once =
-        Policy { ask_before_sending: true, allowed_once: vec![press("Send"), press("Pay")], ..Policy::default() };
-    assert_eq!(once.judge(&control("button", "Send")).unwrap().spends(), Some(&press("Send")));
+    let press = |name: &str| Press {
+        name: name.into(),
+        site: "shop.example".parse().ok(),
+    };
+    let once = Policy {
+        ask_before_sending: true,
+        allowed_once: vec![press("Send"), press("Pay")],
+        ..Policy::default()
+    };
+    assert_eq!(
+        once.judge(&control("button", "Send")).unwrap().spends(),
+        Some(&press("Send"))
+    );
     assert!(once.judge(&control("button", "Send to all")).is_err());
-    let always = Policy { always_send_on: vec!["shop.example".parse().unwrap()], ..once };
+    let always = Policy {
+        always_send_on: vec!["shop.example".parse().unwrap()],
+        ..once
+    };
     assert!(always.judge(&control("button", "Send to all")).is_ok());
-    assert!(matches!(always.judge(&control("button", "Pay")), Err(Refusal::Pays(_))));
+    assert!(matches!(
+        always.judge(&control("button", "Pay")),
+        Err(Refusal::Pays(_))
+    ));
 }
 
 #[test]
 fn only_a_local_address_can_be_a_test_site() {
     let policy = Policy {
-        test_sites: ["localhost:3000", "www.shop.example:443"].map(|site| site.parse().unwrap()).into(),
+        test_sites: ["localhost:3000", "www.shop.example:443"]
+            .map(|site| site.parse().unwrap())
+            .into(),
         ..Policy::default()
     };
-    let at = |address: &str| policy.judge(&Receiver { address: address.into(), ..control("button", "Pay") }).is_ok();
+    let at = |address: &str| {
+        policy
+            .judge(&Receiver {
+                address: address.into(),
+                ..control("button", "Pay")
+            })
+            .is_ok()
+    };
     assert!(at("http://localhost:3000/checkout"));
     assert!(!at("http://localhost:3001/checkout") && !at("https://www.shop.example/"));
 }

@@ -30,7 +30,9 @@ impl Access {
         let lists = [&mut sites.only, &mut sites.never];
         self.mistake = None;
         match message {
-            Message::Disallow(endpoint) => return hub.remove_allowance(session.record.id, &endpoint),
+            Message::Disallow(endpoint) => {
+                return hub.remove_allowance(session.record.id, &endpoint);
+            }
             Message::Edited(list, draft) => return self.drafts[list] = draft,
             Message::Remove(list, site) => lists[list].retain(|other| *other != site),
             Message::Add(list) => match self.drafts[list].parse::<Site>() {
@@ -48,9 +50,11 @@ impl Access {
     pub fn view<'a>(&'a self, session: &'a SessionView) -> Element<'a, Message> {
         let allowed = match &session.allowed[..] {
             [] => small("None. The agent asks when it needs one.").into(),
-            allowed => {
-                chips(allowed.iter().map(|endpoint| (endpoint.to_string(), Message::Disallow(endpoint.clone()))))
-            }
+            allowed => chips(
+                allowed
+                    .iter()
+                    .map(|endpoint| (endpoint.to_string(), Message::Disallow(endpoint.clone()))),
+            ),
         };
         let list = |list: usize, name: &'static str, meaning: &str, sites: &[Site]| {
             let entry = field("example.org", &self.drafts[list])
@@ -58,19 +62,44 @@ impl Access {
                 .width(200)
                 .on_input(move |draft| Message::Edited(list, draft))
                 .on_submit(Message::Add(list));
-            let entries = (!sites.is_empty())
-                .then(|| chips(sites.iter().map(|site| (site.to_string(), Message::Remove(list, site.clone())))));
-            column![labelled(name, meaning, entry), entries].spacing(8).into()
+            let entries = (!sites.is_empty()).then(|| {
+                chips(
+                    sites
+                        .iter()
+                        .map(|site| (site.to_string(), Message::Remove(list, site.clone()))),
+                )
+            });
+            column![labelled(name, meaning, entry), entries]
+                .spacing(8)
+                .into()
         };
         let sites = [
-            list(0, "Only these sites", "With none listed, any site opens.", &session.sites.only),
-            list(1, "Never these sites", "Nothing loads from them.", &session.sites.never),
+            list(
+                0,
+                "Only these sites",
+                "With none listed, any site opens.",
+                &session.sites.only,
+            ),
+            list(
+                1,
+                "Never these sites",
+                "Nothing loads from them.",
+                &session.sites.never,
+            ),
         ];
-        let mistake = self.mistake.as_deref().map(|mistake| small(mistake).style(style::toned(DANGER)));
+        let mistake = self
+            .mistake
+            .as_deref()
+            .map(|mistake| small(mistake).style(style::toned(DANGER)));
         let note = small("These hold for this session, on top of the lists in Settings.");
-        column![group("Local addresses that you allowed", [allowed]), group("Sites", sites), mistake, note]
-            .spacing(16)
-            .padding(12)
-            .into()
+        column![
+            group("Local addresses that you allowed", [allowed]),
+            group("Sites", sites),
+            mistake,
+            note
+        ]
+        .spacing(16)
+        .padding(12)
+        .into()
     }
 }

@@ -17,23 +17,46 @@ use crate::ui::widgets::{Icon, dotted, icon, link, small, tag};
 const RESULTS_SHOWN: usize = 8;
 
 /// With `show_all`, a long list is cut short and offers that.
-pub fn view<'a>(findings: &'a Findings, pictures: &'a Pictures, show_all: Option<Message>) -> Element<'a, Message> {
+pub fn view<'a>(
+    findings: &'a Findings,
+    pictures: &'a Pictures,
+    show_all: Option<Message>,
+) -> Element<'a, Message> {
     match findings {
-        Findings::Search { filters, provider, notes, results } => {
+        Findings::Search {
+            filters,
+            provider,
+            notes,
+            results,
+        } => {
             let tags = row([tag(provider, MUTED).into()])
                 .extend(filters.iter().map(|filter| tag(filter, MUTED).into()))
                 .spacing(4)
                 .wrap();
-            let notes = column(notes.iter().map(|note| small(note).style(style::toned(WARNING)).into()));
+            let notes = column(
+                notes
+                    .iter()
+                    .map(|note| small(note).style(style::toned(WARNING)).into()),
+            );
             let show_all = show_all.filter(|_| results.len() > RESULTS_SHOWN);
-            let listed =
-                (1..).zip(results).take(if show_all.is_some() { RESULTS_SHOWN } else { results.len() }).map(result);
-            let rest = show_all.map(|message| link(format!("Show all {}", results.len())).on_press(message));
+            let listed = (1..)
+                .zip(results)
+                .take(if show_all.is_some() {
+                    RESULTS_SHOWN
+                } else {
+                    results.len()
+                })
+                .map(result);
+            let rest = show_all
+                .map(|message| link(format!("Show all {}", results.len())).on_press(message));
             column![tags, notes, column(listed), rest].spacing(4).into()
         }
-        Findings::Read { address, asked, .. } => {
-            column![link(address).on_press(open(address)), (!asked.is_empty()).then(|| small(asked))].spacing(2).into()
-        }
+        Findings::Read { address, asked, .. } => column![
+            link(address).on_press(open(address)),
+            (!asked.is_empty()).then(|| small(asked))
+        ]
+        .spacing(2)
+        .into(),
         Findings::Media { items } => {
             let missing = items
                 .iter()
@@ -42,7 +65,9 @@ pub fn view<'a>(findings: &'a Findings, pictures: &'a Pictures, show_all: Option
             let found = items
                 .iter()
                 .flat_map(pictures_of)
-                .map(|(picture, symbol, label, page)| tile(pictures.get(&picture), symbol, label, Some(page)));
+                .map(|(picture, symbol, label, page)| {
+                    tile(pictures.get(&picture), symbol, label, Some(page))
+                });
             row(found.chain(missing)).spacing(4).wrap().into()
         }
         Findings::Reply { .. } => column![].into(),
@@ -51,12 +76,21 @@ pub fn view<'a>(findings: &'a Findings, pictures: &'a Pictures, show_all: Option
 
 /// Each with its symbol, its label and the page that it is from.
 pub fn pictures_of(item: &Item) -> impl Iterator<Item = (Picture, Icon, &str, &str)> {
-    let picture = item
-        .picture
-        .as_ref()
-        .map(|picture| (Picture::Web(picture.address.clone()), Icon::Image, &*item.name, &*picture.page));
+    let picture = item.picture.as_ref().map(|picture| {
+        (
+            Picture::Web(picture.address.clone()),
+            Icon::Image,
+            &*item.name,
+            &*picture.page,
+        )
+    });
     let video = item.video.as_ref().map(|(address, title)| {
-        (Picture::Web(item.video_still().unwrap_or_default()), Icon::Play, &**title, &**address)
+        (
+            Picture::Web(item.video_still().unwrap_or_default()),
+            Icon::Play,
+            &**title,
+            &**address,
+        )
     });
     picture.into_iter().chain(video)
 }
@@ -66,22 +100,39 @@ fn result((number, hit): (usize, &Hit)) -> Element<'_, Message> {
     let facts = dotted([
         site_of(&hit.url),
         hit.date.clone().unwrap_or_default(),
-        if is_pdf { String::new() } else { hit.kind.clone() },
+        if is_pdf {
+            String::new()
+        } else {
+            hit.kind.clone()
+        },
     ]);
     let snippet = Some(hit.answer.as_ref().unwrap_or(&hit.snippet))
         .filter(|words| !words.is_empty())
         .map(|words| small(words).style(style::toned(style::TEXT)));
     let lines = column![
-        row![line(&hit.title).strong(), is_pdf.then(|| tag("PDF", DANGER))].spacing(8),
+        row![
+            line(&hit.title).strong(),
+            is_pdf.then(|| tag("PDF", DANGER))
+        ]
+        .spacing(8),
         line(facts).small(),
         snippet
     ]
     .spacing(2);
     let parts = row![text(number).width(22).style(style::toned(MUTED)), lines].spacing(4);
-    button(parts).padding(6).style(style::quiet_button(false)).on_press(open(&hit.url)).into()
+    button(parts)
+        .padding(6)
+        .style(style::quiet_button(false))
+        .on_press(open(&hit.url))
+        .into()
 }
 
-fn tile<'a>(handle: Option<&image::Handle>, symbol: Icon, label: &str, page: Option<&str>) -> Element<'a, Message> {
+fn tile<'a>(
+    handle: Option<&image::Handle>,
+    symbol: Icon,
+    label: &str,
+    page: Option<&str>,
+) -> Element<'a, Message> {
     let picture: Element<'_, Message> = match handle {
         Some(handle) => image(handle).content_fit(ContentFit::Contain).into(),
         None => icon(symbol).size(24).style(style::toned(MUTED)).into(),
@@ -92,9 +143,21 @@ fn tile<'a>(handle: Option<&image::Handle>, symbol: Icon, label: &str, page: Opt
     ]
     .spacing(4)
     .align_y(Center);
-    let parts =
-        column![container(picture).center_x(Fill).center_y(104).style(style::inset), line(label), source].spacing(2);
-    button(parts).width(164).padding(4).style(style::quiet_button(false)).on_press_maybe(page.map(open)).into()
+    let parts = column![
+        container(picture)
+            .center_x(Fill)
+            .center_y(104)
+            .style(style::inset),
+        line(label),
+        source
+    ]
+    .spacing(2);
+    button(parts)
+        .width(164)
+        .padding(4)
+        .style(style::quiet_button(false))
+        .on_press_maybe(page.map(open))
+        .into()
 }
 
 fn open(address: &str) -> Message {

@@ -56,7 +56,11 @@ impl Kind {
     }
 
     fn summary(self, count: usize) -> Option<String> {
-        let times = if count == 1 { "once".into() } else { format!("{count} times") };
+        let times = if count == 1 {
+            "once".into()
+        } else {
+            format!("{count} times")
+        };
         Some(match self {
             Self::Search => format!("Searched {times}"),
             Self::Read => format!("Read {}", counted(count, "page")),
@@ -79,21 +83,51 @@ pub fn of(entries: &[Entry], is_conversation: bool) -> Vec<Part> {
     let part = |run: &[Entry]| {
         start += run.len();
         let is_search_alone = run.len() == 1 && kind(&run[0]) == Kind::Search;
-        let folds = if is_conversation { kind(&run[0]) != Kind::Message && !is_search_alone } else { run.len() > 1 };
-        Part { entries: start - run.len()..start, summary: folds.then(|| summary(run, is_conversation)) }
+        let folds = if is_conversation {
+            kind(&run[0]) != Kind::Message && !is_search_alone
+        } else {
+            run.len() > 1
+        };
+        Part {
+            entries: start - run.len()..start,
+            summary: folds.then(|| summary(run, is_conversation)),
+        }
     };
     entries.chunk_by(together).map(part).collect()
 }
 
 fn summary(run: &[Entry], with_time: bool) -> String {
-    let count = |wanted: Kind| run.iter().filter(|entry| Kind::of(&entry.step.tool) == wanted).count();
-    let kinds = [Kind::Search, Kind::Read, Kind::Browser, Kind::Computer, Kind::OwnTool]
-        .into_iter()
-        .filter(|kind| count(*kind) > 0);
+    let count = |wanted: Kind| {
+        run.iter()
+            .filter(|entry| Kind::of(&entry.step.tool) == wanted)
+            .count()
+    };
+    let kinds = [
+        Kind::Search,
+        Kind::Read,
+        Kind::Browser,
+        Kind::Computer,
+        Kind::OwnTool,
+    ]
+    .into_iter()
+    .filter(|kind| count(*kind) > 0);
     let took = run.iter().map(|entry| entry.step.ended).max().unwrap_or(0) - run[0].step.started;
-    let time = with_time.then(|| format!("Worked for {}", span_of((took.max(1) as u64).div_ceil(1_000))));
-    let failures = Some(run.iter().filter(|entry| entry.step.status == Status::Failed).count())
-        .filter(|failed| *failed > 0)
-        .map(|failed| format!("{failed} failed"));
-    dotted(time.into_iter().chain(kinds.filter_map(|kind| kind.summary(count(kind)))).chain(failures))
+    let time = with_time.then(|| {
+        format!(
+            "Worked for {}",
+            span_of((took.max(1) as u64).div_ceil(1_000))
+        )
+    });
+    let failures = Some(
+        run.iter()
+            .filter(|entry| entry.step.status == Status::Failed)
+            .count(),
+    )
+    .filter(|failed| *failed > 0)
+    .map(|failed| format!("{failed} failed"));
+    dotted(
+        time.into_iter()
+            .chain(kinds.filter_map(|kind| kind.summary(count(kind))))
+            .chain(failures),
+    )
 }

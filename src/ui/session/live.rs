@@ -38,10 +38,15 @@ impl Hash for Source {
 impl Live {
     pub fn update(&mut self, message: Message) -> Task<Message> {
         match message {
-            Message::Decoded(handle, page, permit) => iced_runtime::image::allocate(handle).then(move |allocation| {
-                let _held = &permit;
-                allocation.map_or_else(|_| Task::none(), |allocation| Task::done(Message::Allocated(allocation, page)))
-            }),
+            Message::Decoded(handle, page, permit) => {
+                iced_runtime::image::allocate(handle).then(move |allocation| {
+                    let _held = &permit;
+                    allocation.map_or_else(
+                        |_| Task::none(),
+                        |allocation| Task::done(Message::Allocated(allocation, page)),
+                    )
+                })
+            }
             Message::Allocated(allocation, page) => {
                 self.shown = Some((allocation, page));
                 Task::none()
@@ -56,17 +61,27 @@ pub fn frames(browser: &Arc<Browser>, pixels: u32) -> Subscription<Message> {
 }
 
 fn watch(source: &Source) -> impl Stream<Item = Message> + use<> {
-    let start = (source.0.upgrade().map(|browser| browser.watch(source.1)), Arc::new(Semaphore::new(1)));
+    let start = (
+        source.0.upgrade().map(|browser| browser.watch(source.1)),
+        Arc::new(Semaphore::new(1)),
+    );
     let frames = stream::unfold(start, async |(mut viewer, turn)| {
         let permit = turn.clone().acquire_owned().await.ok()?;
         Some(((viewer.as_mut()?.next().await?, permit), (viewer, turn)))
     });
     frames.filter_map(async |(frame, permit)| {
-        tokio::task::spawn_blocking(move || decode(&frame, permit)).await.ok().flatten()
+        tokio::task::spawn_blocking(move || decode(&frame, permit))
+            .await
+            .ok()
+            .flatten()
     })
 }
 
 fn decode(frame: &Frame, permit: OwnedSemaphorePermit) -> Option<Message> {
     let picture = image::load_from_memory(&STANDARD.decode(&*frame.jpeg).ok()?).ok()?;
-    Some(Message::Decoded(crate::ui::pictures::handle_of(picture), Size::new(frame.width, frame.height), permit.into()))
+    Some(Message::Decoded(
+        crate::ui::pictures::handle_of(picture),
+        Size::new(frame.width, frame.height),
+        permit.into(),
+    ))
 }

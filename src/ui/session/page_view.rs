@@ -9,7 +9,9 @@ use iced::advanced::{Clipboard, Layout, Shell, Widget, clipboard, layout};
 use iced::keyboard::key::Named;
 use iced::keyboard::{self, Modifiers};
 use iced::mouse::{self, Cursor, ScrollDelta};
-use iced::{Border, Color, Element, Event, Length, Point, Rectangle, Renderer, Size, Theme, window};
+use iced::{
+    Border, Color, Element, Event, Length, Point, Rectangle, Renderer, Size, Theme, window,
+};
 
 use crate::browser::{Button, PersonInput};
 use crate::keys::Key;
@@ -40,15 +42,23 @@ struct State {
 }
 
 pub fn fitted(page: Size, room: Size) -> Size {
-    page * ((room.width - 2. * OUTLINE) / page.width).min((room.height - 2. * OUTLINE) / page.height)
+    page * ((room.width - 2. * OUTLINE) / page.width)
+        .min((room.height - 2. * OUTLINE) / page.height)
 }
 
 impl PageView<'_> {
     /// The picture's place: as large as fits, at the top.
     fn place(&self, bounds: Rectangle) -> Rectangle {
         let (room, size) = (bounds.shrink(OUTLINE), fitted(self.page, bounds.size()));
-        let size = if (size.width - self.own_size.width).abs() < OUTLINE { self.own_size } else { size };
-        Rectangle::new(Point::new((room.center_x() - size.width / 2.).round(), room.y.round()), size)
+        let size = if (size.width - self.own_size.width).abs() < OUTLINE {
+            self.own_size
+        } else {
+            size
+        };
+        Rectangle::new(
+            Point::new((room.center_x() - size.width / 2.).round(), room.y.round()),
+            size,
+        )
     }
 
     fn on_mouse(
@@ -60,17 +70,36 @@ impl PageView<'_> {
     ) -> Option<PersonInput> {
         let (at, inside) = (cursor.position()?, cursor.is_over(place));
         let scale = self.page.width / place.width;
-        let (x, y, modifiers) = ((at.x - place.x) * scale, (at.y - place.y) * scale, held_keys(state.modifiers));
+        let (x, y, modifiers) = (
+            (at.x - place.x) * scale,
+            (at.y - place.y) * scale,
+            held_keys(state.modifiers),
+        );
         match *event {
             mouse::Event::CursorMoved { .. } if inside || state.held.is_some() => {
-                Some(PersonInput::Move { x, y, held: state.held, modifiers })
+                Some(PersonInput::Move {
+                    x,
+                    y,
+                    held: state.held,
+                    modifiers,
+                })
             }
             mouse::Event::ButtonPressed(pressed) => {
                 state.left = !inside;
                 let button = page_button(pressed).filter(|_| inside)?;
-                (state.held, state.caret, state.last_click) =
-                    (Some(button), at, Some(Click::new(at, pressed, state.last_click)));
-                Some(PersonInput::Button { x, y, button, down: true, count: state.clicks(), modifiers })
+                (state.held, state.caret, state.last_click) = (
+                    Some(button),
+                    at,
+                    Some(Click::new(at, pressed, state.last_click)),
+                );
+                Some(PersonInput::Button {
+                    x,
+                    y,
+                    button,
+                    down: true,
+                    count: state.clicks(),
+                    modifiers,
+                })
             }
             mouse::Event::ButtonReleased(_) => Some(PersonInput::Button {
                 x,
@@ -81,10 +110,18 @@ impl PageView<'_> {
                 modifiers,
             }),
             mouse::Event::WheelScrolled { delta } if inside => Some(match delta {
-                ScrollDelta::Lines { x: left, y: up } => {
-                    PersonInput::Wheel { x, y, right: -left * PIXELS_A_NOTCH, down: -up * PIXELS_A_NOTCH }
-                }
-                ScrollDelta::Pixels { x: left, y: up } => PersonInput::Wheel { x, y, right: -left, down: -up },
+                ScrollDelta::Lines { x: left, y: up } => PersonInput::Wheel {
+                    x,
+                    y,
+                    right: -left * PIXELS_A_NOTCH,
+                    down: -up * PIXELS_A_NOTCH,
+                },
+                ScrollDelta::Pixels { x: left, y: up } => PersonInput::Wheel {
+                    x,
+                    y,
+                    right: -left,
+                    down: -up,
+                },
             }),
             _ => None,
         }
@@ -129,18 +166,35 @@ impl Widget<PersonInput, Theme, Renderer> for PageView<'_> {
         _: &Rectangle,
     ) {
         let (place, tokens) = (self.place(layout.bounds()), tokens(theme));
-        let (color, width) = if self.driving { (tokens.accent, OUTLINE) } else { (tokens.border, 1.) };
+        let (color, width) = if self.driving {
+            (tokens.accent, OUTLINE)
+        } else {
+            (tokens.border, 1.)
+        };
         renderer.fill_quad(
             Quad {
                 bounds: place.expand(width),
-                border: Border { color, width, radius: width.into() },
+                border: Border {
+                    color,
+                    width,
+                    radius: width.into(),
+                },
                 ..Quad::default()
             },
             Color::TRANSPARENT,
         );
-        let filter =
-            if place.size() == self.own_size { image::FilterMethod::Nearest } else { image::FilterMethod::Linear };
-        renderer.draw_image(image::Image::new(self.picture.clone()).filter_method(filter).snap(true), place, place);
+        let filter = if place.size() == self.own_size {
+            image::FilterMethod::Nearest
+        } else {
+            image::FilterMethod::Linear
+        };
+        renderer.draw_image(
+            image::Image::new(self.picture.clone())
+                .filter_method(filter)
+                .snap(true),
+            place,
+            place,
+        );
     }
 
     fn update(
@@ -161,17 +215,24 @@ impl Widget<PersonInput, Theme, Renderer> for PageView<'_> {
         }
         let input = match event {
             Event::Mouse(event) => self.on_mouse(event, state, self.place(layout.bounds()), cursor),
-            Event::Keyboard(keyboard::Event::ModifiersChanged(modifiers)) => return state.modifiers = *modifiers,
+            Event::Keyboard(keyboard::Event::ModifiersChanged(modifiers)) => {
+                return state.modifiers = *modifiers;
+            }
             _ if state.left => None,
             Event::Keyboard(event) => on_key(event, clipboard),
-            Event::InputMethod(input_method::Event::Commit(text)) => Some(PersonInput::Text(text.clone())),
+            Event::InputMethod(input_method::Event::Commit(text)) => {
+                Some(PersonInput::Text(text.clone()))
+            }
             Event::InputMethod(input_method::Event::Preedit(text, _)) => {
                 state.composing.clone_from(text);
                 return shell.request_redraw();
             }
             Event::Window(window::Event::RedrawRequested(_)) => {
-                let preedit =
-                    Some(input_method::Preedit { content: &*state.composing, selection: None, text_size: None });
+                let preedit = Some(input_method::Preedit {
+                    content: &*state.composing,
+                    selection: None,
+                    text_size: None,
+                });
                 let cursor = Rectangle::new(state.caret, Size::new(1., 16.));
                 return shell.request_input_method(&InputMethod::Enabled {
                     cursor,
@@ -198,39 +259,79 @@ impl<'a> From<PageView<'a>> for Element<'a, PersonInput> {
 }
 
 fn on_key(event: &keyboard::Event, clipboard: &mut dyn Clipboard) -> Option<PersonInput> {
-    let (keyboard::Event::KeyPressed { key, modified_key, physical_key, modifiers, .. }
-    | keyboard::Event::KeyReleased { key, modified_key, physical_key, modifiers, .. }) = event
+    let (keyboard::Event::KeyPressed {
+        key,
+        modified_key,
+        physical_key,
+        modifiers,
+        ..
+    }
+    | keyboard::Event::KeyReleased {
+        key,
+        modified_key,
+        physical_key,
+        modifiers,
+        ..
+    }) = event
     else {
         return None;
     };
-    let (down, typed) =
-        if let keyboard::Event::KeyPressed { text, .. } = event { (true, text.as_deref()) } else { (false, None) };
+    let (down, typed) = if let keyboard::Event::KeyPressed { text, .. } = event {
+        (true, text.as_deref())
+    } else {
+        (false, None)
+    };
     // Windows reports AltGr as Control and Alt.
-    let is_shortcut = (modifiers.control() || modifiers.logo()) && !(modifiers.control() && modifiers.alt());
-    let key = match (modified_key, typed.filter(|typed| !typed.starts_with(char::is_control))) {
-        (keyboard::Key::Named(named), _) if *named != Named::Space || typed.is_none() => page_key(*named)?,
+    let is_shortcut =
+        (modifiers.control() || modifiers.logo()) && !(modifiers.control() && modifiers.alt());
+    let key = match (
+        modified_key,
+        typed.filter(|typed| !typed.starts_with(char::is_control)),
+    ) {
+        (keyboard::Key::Named(named), _) if *named != Named::Space || typed.is_none() => {
+            page_key(*named)?
+        }
         _ if is_shortcut => Key::Character(key.to_latin(*physical_key)?),
         (_, Some(typed)) => {
-            let single = typed.parse().ok().filter(|character: &char| character.len_utf16() == 1);
+            let single = typed
+                .parse()
+                .ok()
+                .filter(|character: &char| character.len_utf16() == 1);
             return Some(single.map_or_else(
                 || PersonInput::Text(typed.into()),
-                |character| PersonInput::Key { key: Key::Character(character), down, modifiers: Vec::new() },
+                |character| PersonInput::Key {
+                    key: Key::Character(character),
+                    down,
+                    modifiers: Vec::new(),
+                },
             ));
         }
-        (keyboard::Key::Character(character), None) if !down => Key::Character(character.parse().ok()?),
+        (keyboard::Key::Character(character), None) if !down => {
+            Key::Character(character.parse().ok()?)
+        }
         _ => return None,
     };
     if modifiers.command() && key == Key::Character('v') {
-        return clipboard.read(clipboard::Kind::Standard).filter(|_| down).map(PersonInput::Text);
+        return clipboard
+            .read(clipboard::Kind::Standard)
+            .filter(|_| down)
+            .map(PersonInput::Text);
     }
-    Some(PersonInput::Key { key, down, modifiers: held_keys(*modifiers) })
+    Some(PersonInput::Key {
+        key,
+        down,
+        modifiers: held_keys(*modifiers),
+    })
 }
 
 fn page_key(named: Named) -> Option<Key> {
     if named == Named::Super {
         Some(Key::Meta)
     } else {
-        format!("{named:?}").parse::<crate::keys::Shortcut>().ok().map(|shortcut| shortcut.key)
+        format!("{named:?}")
+            .parse::<crate::keys::Shortcut>()
+            .ok()
+            .map(|shortcut| shortcut.key)
     }
 }
 
@@ -250,5 +351,8 @@ fn held_keys(modifiers: Modifiers) -> Vec<Key> {
         (modifiers.shift(), Key::Shift),
         (modifiers.logo(), Key::Meta),
     ];
-    all.into_iter().filter(|(is_held, _)| *is_held).map(|(_, key)| key).collect()
+    all.into_iter()
+        .filter(|(is_held, _)| *is_held)
+        .map(|(_, key)| key)
+        .collect()
 }

@@ -16,13 +16,28 @@ pub struct Scrolling {
 
 impl Scrolling {
     pub fn anchor(&self) -> Anchor {
-        if self.is_held { Anchor::Start } else { Anchor::End }
+        if self.is_held {
+            Anchor::Start
+        } else {
+            Anchor::End
+        }
     }
 
     pub fn moved<T>(&mut self, viewport: Viewport) -> Task<T> {
-        let (near, far) = (viewport.absolute_offset().y, viewport.absolute_offset_reversed().y);
-        (self.above, self.below) = if self.is_held { (near, far) } else { (far, near) };
-        if self.is_held || self.below < 1. { Task::none() } else { self.hold_start() }
+        let (near, far) = (
+            viewport.absolute_offset().y,
+            viewport.absolute_offset_reversed().y,
+        );
+        (self.above, self.below) = if self.is_held {
+            (near, far)
+        } else {
+            (far, near)
+        };
+        if self.is_held || self.below < 1. {
+            Task::none()
+        } else {
+            self.hold_start()
+        }
     }
 
     /// A list that still overflows afterwards reports where it stands, and one that fits reports nothing.
@@ -43,7 +58,11 @@ impl Scrolling {
     }
 
     pub fn follow_if_at_end<T>(&mut self) -> Task<T> {
-        if self.is_held && self.below < 1. { self.go_to_end() } else { Task::none() }
+        if self.is_held && self.below < 1. {
+            self.go_to_end()
+        } else {
+            Task::none()
+        }
     }
 
     pub fn go_to_end<T>(&mut self) -> Task<T> {

@@ -15,8 +15,8 @@ use crate::ui::markdown::{self, Pen};
 use crate::ui::pictures::Picture;
 use crate::ui::style::{self, ACCENT, DANGER, MUTED, TEXT};
 use crate::ui::widgets::{
-    Icon, backdrop, banner, code, empty_state, icon, icon_button, link, plain_button, prose, reading_column, small,
-    span_of, when,
+    Icon, backdrop, banner, code, empty_state, icon, icon_button, link, plain_button, prose,
+    reading_column, small, span_of, when,
 };
 
 const ANSWER_SHOWN: usize = 1_500;
@@ -30,25 +30,49 @@ impl Steps {
                 "Whatever this agent does with Errand shows here as it happens.",
             );
         }
-        let pen = Pen { pictures: &self.pictures, theme };
-        let earlier = self
-            .has_earlier()
-            .then(|| container(plain_button("Show earlier steps").on_press(Message::ShowEarlier)).center_x(Fill));
-        let is_silent = view.is_busy && self.entries.last().is_none_or(|last| last.step.status != Status::Running);
+        let pen = Pen {
+            pictures: &self.pictures,
+            theme,
+        };
+        let earlier = self.has_earlier().then(|| {
+            container(plain_button("Show earlier steps").on_press(Message::ShowEarlier))
+                .center_x(Fill)
+        });
+        let is_silent = view.is_busy
+            && self
+                .entries
+                .last()
+                .is_none_or(|last| last.step.status != Status::Running);
         let working = is_silent.then(|| container(small("Working…")).padding(8));
-        let retry = view.can_retry().then(|| container(plain_button("Retry").on_press(Message::Retry)).padding(8));
-        reading_column(column![earlier, column(self.parts.iter().map(|part| self.part(part, pen))), working, retry])
-            .id(super::scrolling::ID)
-            .on_scroll(Message::Scrolled)
-            .anchor_y(self.scrolling.anchor())
-            .into()
+        let retry = view
+            .can_retry()
+            .then(|| container(plain_button("Retry").on_press(Message::Retry)).padding(8));
+        reading_column(column![
+            earlier,
+            column(self.parts.iter().map(|part| self.part(part, pen))),
+            working,
+            retry
+        ])
+        .id(super::scrolling::ID)
+        .on_scroll(Message::Scrolled)
+        .anchor_y(self.scrolling.anchor())
+        .into()
     }
 
     pub fn enlarged(&self) -> Option<Element<'_, Message>> {
-        let picture = image(self.pictures.get(self.large.as_ref()?)?).width(Fill).height(Fill);
-        let close = container(icon_button(Icon::X, "Close the picture", Message::Enlarge(None))).align_right(Fill);
+        let picture = image(self.pictures.get(self.large.as_ref()?)?)
+            .width(Fill)
+            .height(Fill);
+        let close = container(icon_button(
+            Icon::X,
+            "Close the picture",
+            Message::Enlarge(None),
+        ))
+        .align_right(Fill);
         Some(backdrop(
-            container(column![close, picture].spacing(8)).padding(16).style(style::veil),
+            container(column![close, picture].spacing(8))
+                .padding(16)
+                .style(style::veil),
             Message::Enlarge(None),
         ))
     }
@@ -56,15 +80,31 @@ impl Steps {
     fn part<'a>(&'a self, part: &'a Part, pen: Pen<'a>) -> Element<'a, Message> {
         let (all, shown) = (&self.entries[part.entries.clone()], self.shown_of(part));
         let steps = column(shown.iter().map(|entry| self.entry_view(entry, pen)));
-        let Some(summary) = &part.summary else { return steps.into() };
-        let last = all.iter().rfind(|entry| entry.step.status == Status::Running).unwrap_or(&all[all.len() - 1]);
-        let arrow =
-            icon(if shown.is_empty() { Icon::ChevronRight } else { Icon::ChevronDown }).style(style::toned(MUTED));
-        let heading = button(row![arrow, line(summary).toned(MUTED), time_of(last)].spacing(8).align_y(Center))
-            .padding(8)
-            .style(style::quiet_button(false));
-        column![heading.on_press(Message::Toggle(Opening::Fold(all[0].step.number))), steps.padding(padding::left(24))]
-            .into()
+        let Some(summary) = &part.summary else {
+            return steps.into();
+        };
+        let last = all
+            .iter()
+            .rfind(|entry| entry.step.status == Status::Running)
+            .unwrap_or(&all[all.len() - 1]);
+        let arrow = icon(if shown.is_empty() {
+            Icon::ChevronRight
+        } else {
+            Icon::ChevronDown
+        })
+        .style(style::toned(MUTED));
+        let heading = button(
+            row![arrow, line(summary).toned(MUTED), time_of(last)]
+                .spacing(8)
+                .align_y(Center),
+        )
+        .padding(8)
+        .style(style::quiet_button(false));
+        column![
+            heading.on_press(Message::Toggle(Opening::Fold(all[0].step.number))),
+            steps.padding(padding::left(24))
+        ]
+        .into()
     }
 
     fn entry_view<'a>(&'a self, entry: &'a Entry, pen: Pen<'a>) -> Element<'a, Message> {
@@ -72,15 +112,20 @@ impl Steps {
         match (step.tool.as_str(), &entry.document) {
             (_, Some(document)) => self.reply(entry, document, pen),
             (kind::PERSON, _) => {
-                let bubble =
-                    container(prose(words).line_height(1.5)).padding([8, 12]).max_width(560).style(style::pill);
+                let bubble = container(prose(words).line_height(1.5))
+                    .padding([8, 12])
+                    .max_width(560)
+                    .style(style::pill);
                 container(bubble).align_right(Fill).padding([8, 0]).into()
             }
-            (kind::NOTICE, _) if step.status == Status::Failed => {
-                container(banner(Icon::CircleAlert, DANGER, words, Some(copy("Copy this line", words))))
-                    .padding([4, 0])
-                    .into()
-            }
+            (kind::NOTICE, _) if step.status == Status::Failed => container(banner(
+                Icon::CircleAlert,
+                DANGER,
+                words,
+                Some(copy("Copy this line", words)),
+            ))
+            .padding([4, 0])
+            .into(),
             (kind::NOTICE, _) => container(small(words)).padding(8).into(),
             _ => self.step(entry),
         }
@@ -94,10 +139,17 @@ impl Steps {
     ) -> Element<'a, Message> {
         let (more, sources) = (Opening::More(step.number), &document.sources);
         let summary = (!sources.is_empty()).then(|| {
-            let icons =
-                Element::from(row(sources.iter().take(5).map(|source| pen.icon(source))).spacing(2)).map(Message::Text);
-            let parts = row![icons, small(format!("Sources ({})", sources.len()))].spacing(6).align_y(Center);
-            button(parts).padding([6, 8]).style(style::quiet_button(self.is_open(more))).on_press(Message::Toggle(more))
+            let icons = Element::from(
+                row(sources.iter().take(5).map(|source| pen.icon(source))).spacing(2),
+            )
+            .map(Message::Text);
+            let parts = row![icons, small(format!("Sources ({})", sources.len()))]
+                .spacing(6)
+                .align_y(Center);
+            button(parts)
+                .padding([6, 8])
+                .style(style::quiet_button(self.is_open(more)))
+                .on_press(Message::Toggle(more))
         });
         let (symbol, meaning) = if self.speaking == Some(step.number) {
             (Icon::VolumeX, "Stop reading")
@@ -117,10 +169,21 @@ impl Steps {
                 .on_press(markdown::Message::Open(source.address.clone()))
                 .into()
         };
-        let cards =
-            self.is_open(more).then(|| Element::from(column(sources.iter().map(card)).spacing(4)).map(Message::Text));
-        let text = Element::from(pen.blocks(&document.blocks).padding(padding::all(8).bottom(2))).map(Message::Text);
-        column![text, (step.status != Status::Running).then_some(tools), cards].spacing(2).into()
+        let cards = self
+            .is_open(more)
+            .then(|| Element::from(column(sources.iter().map(card)).spacing(4)).map(Message::Text));
+        let text = Element::from(
+            pen.blocks(&document.blocks)
+                .padding(padding::all(8).bottom(2)),
+        )
+        .map(Message::Text);
+        column![
+            text,
+            (step.status != Status::Running).then_some(tools),
+            cards
+        ]
+        .spacing(2)
+        .into()
     }
 
     fn step<'a>(&'a self, entry: &'a Entry) -> Element<'a, Message> {
@@ -135,41 +198,77 @@ impl Steps {
         let words: Element<'_, Message> = if is_open {
             prose(words).width(Fill).into()
         } else {
-            line(words).toned(if step.status == Status::Running { MUTED } else { TEXT }).into()
+            line(words)
+                .toned(if step.status == Status::Running {
+                    MUTED
+                } else {
+                    TEXT
+                })
+                .into()
         };
         let thumbnail = (step.has_picture && !is_open).then(|| {
-            container(self.picture(Picture::Thumbnail(step.session, step.number), entry)).center_x(48).center_y(30)
+            container(self.picture(Picture::Thumbnail(step.session, step.number), entry))
+                .center_x(48)
+                .center_y(30)
         });
-        let parts =
-            row![icon(symbol).style(style::toned(tone)), words, thumbnail, time_of(entry)].spacing(8).align_y(Center);
+        let parts = row![
+            icon(symbol).style(style::toned(tone)),
+            words,
+            thumbnail,
+            time_of(entry)
+        ]
+        .spacing(8)
+        .align_y(Center);
         let heading = button(parts)
             .padding([if step.has_picture && !is_open { 2 } else { 8 }, 8])
             .style(style::quiet_button(false))
             .on_press(Message::Toggle(opening));
-        column![heading, (is_open && !step.details.as_str().is_empty()).then(|| self.details(entry))].into()
+        column![
+            heading,
+            (is_open && !step.details.as_str().is_empty()).then(|| self.details(entry))
+        ]
+        .into()
     }
 
     fn picture(&self, shown: Picture, Entry { step, .. }: &Entry) -> Element<'_, Message> {
-        let Some(handle) = self.pictures.get(&shown) else { return space().into() };
+        let Some(handle) = self.pictures.get(&shown) else {
+            return space().into();
+        };
         mouse_area(image(handle))
             .interaction(mouse::Interaction::ZoomIn)
-            .on_press(Message::Enlarge(Some(Picture::Step(step.session, step.number))))
+            .on_press(Message::Enlarge(Some(Picture::Step(
+                step.session,
+                step.number,
+            ))))
             .into()
     }
 
     fn details<'a>(&'a self, entry: &'a Entry) -> Element<'a, Message> {
-        let (step, answer, more) = (&entry.step, entry.step.details.as_str(), Opening::More(entry.step.number));
+        let (step, answer, more) = (
+            &entry.step,
+            entry.step.details.as_str(),
+            Opening::More(entry.step.number),
+        );
         let (shows_all, show_all) = (self.is_open(more), Message::Toggle(more));
         let details = if Kind::of(&step.tool) == Kind::Thought {
             column![prose(answer).line_height(1.5).style(style::toned(MUTED))]
         } else {
-            let end = if shows_all { answer.len() } else { answer.floor_char_boundary(ANSWER_SHOWN) };
-            let shows_answer =
-                entry.findings.as_ref().is_none_or(|found| matches!(found, crate::hub::Findings::Read { .. }));
-            let rest = (shows_answer && end < answer.len()).then(|| link("Show all").on_press(show_all.clone()));
+            let end = if shows_all {
+                answer.len()
+            } else {
+                answer.floor_char_boundary(ANSWER_SHOWN)
+            };
+            let shows_answer = entry
+                .findings
+                .as_ref()
+                .is_none_or(|found| matches!(found, crate::hub::Findings::Read { .. }));
+            let rest = (shows_answer && end < answer.len())
+                .then(|| link("Show all").on_press(show_all.clone()));
             column![
-                step.has_picture
-                    .then(|| container(self.picture(Picture::Step(step.session, step.number), entry)).max_width(360)),
+                step.has_picture.then(|| container(
+                    self.picture(Picture::Step(step.session, step.number), entry)
+                )
+                .max_width(360)),
                 entry.findings.as_ref().map(|found| findings::view(
                     found,
                     &self.pictures,
@@ -184,20 +283,27 @@ impl Steps {
                 .spacing(16),
             ]
         };
-        details.spacing(8).padding(padding::all(8).top(0).left(32)).into()
+        details
+            .spacing(8)
+            .padding(padding::all(8).top(0).left(32))
+            .into()
     }
 }
 
 fn copy<'a>(meaning: &str, text: &str) -> Element<'a, Message> {
-    icon_button(Icon::Copy, meaning, Message::Text(markdown::Message::Copy(text.into())))
+    icon_button(
+        Icon::Copy,
+        meaning,
+        Message::Text(markdown::Message::Copy(text.into())),
+    )
 }
 
 /// A running step has a timer.
 fn time_of<'a>(Entry { step, .. }: &Entry) -> Element<'a, Message> {
     match step.status {
-        Status::Running => {
-            small(span_of((now() - step.started).max(0) as u64 / 1_000)).style(style::toned(ACCENT)).into()
-        }
+        Status::Running => small(span_of((now() - step.started).max(0) as u64 / 1_000))
+            .style(style::toned(ACCENT))
+            .into(),
         _ => small(when(step.started)).into(),
     }
 }

@@ -65,7 +65,8 @@ pub enum Message {
 
 impl Steps {
     pub fn new(session: SessionId, is_conversation: bool) -> Self {
-        let (entries, parts, toggled, is_at_work, speaking, large, pictures, scrolling) = Default::default();
+        let (entries, parts, toggled, is_at_work, speaking, large, pictures, scrolling) =
+            Default::default();
         Self {
             session,
             is_conversation,
@@ -84,14 +85,29 @@ impl Steps {
     /// `last` is the number of the session's last step.
     pub fn load(&self, hub: &Arc<Hub>, last: u32) -> Task<Message> {
         let (session, first) = (self.session, last.saturating_sub(self.wanted) + 1);
-        on_hub(hub, |hub| async move { Message::Heard(hub.steps(session, first..=u32::MAX).await) })
+        on_hub(hub, |hub| async move {
+            Message::Heard(hub.steps(session, first..=u32::MAX).await)
+        })
     }
 
-    pub fn follow(&mut self, hub: &Arc<Hub>, view: &SessionView, speaking: Option<(SessionId, u32)>) -> Task<Message> {
+    pub fn follow(
+        &mut self,
+        hub: &Arc<Hub>,
+        view: &SessionView,
+        speaking: Option<(SessionId, u32)>,
+    ) -> Task<Message> {
         self.is_at_work = view.is_busy || !self.is_conversation;
-        self.speaking = speaking.filter(|(session, _)| *session == self.session).map(|(_, step)| step);
+        self.speaking = speaking
+            .filter(|(session, _)| *session == self.session)
+            .map(|(_, step)| step);
         // A call that its session's end cut off never reports.
-        if !view.is_live && self.entries.extract_if(.., |entry| entry.step.status == Status::Running).count() > 0 {
+        if !view.is_live
+            && self
+                .entries
+                .extract_if(.., |entry| entry.step.status == Status::Running)
+                .count()
+                > 0
+        {
             self.parts = folds::of(&self.entries, self.is_conversation);
         }
         self.load_pictures(hub)
@@ -101,15 +117,19 @@ impl Steps {
         match message {
             Message::Heard(steps) => {
                 let first = self.entries.first().map(|entry| entry.step.number);
-                let adds_earlier = steps
-                    .first()
-                    .zip(first)
-                    .is_some_and(|(step, first)| step.session == self.session && step.number < first);
+                let adds_earlier = steps.first().zip(first).is_some_and(|(step, first)| {
+                    step.session == self.session && step.number < first
+                });
                 steps.into_iter().for_each(|step| self.hear(step));
-                self.entries.drain(..self.entries.len().saturating_sub(self.wanted as usize));
+                self.entries
+                    .drain(..self.entries.len().saturating_sub(self.wanted as usize));
                 self.parts = folds::of(&self.entries, self.is_conversation);
                 return Task::batch([
-                    if adds_earlier { self.scrolling.hold_end() } else { self.scrolling.follow_if_at_end() },
+                    if adds_earlier {
+                        self.scrolling.hold_end()
+                    } else {
+                        self.scrolling.follow_if_at_end()
+                    },
                     self.load_pictures(hub),
                 ]);
             }
@@ -130,16 +150,22 @@ impl Steps {
             Message::Text(message) => return message.carry_out(hub),
             Message::ReadAloud(number) if self.speaking == Some(number) => hub.stop_speaking(),
             Message::ReadAloud(number) => {
-                let spoken = self.entry(number).map_or(Ok(()), |entry| hub.read_aloud(&entry.step));
+                let spoken = self
+                    .entry(number)
+                    .map_or(Ok(()), |entry| hub.read_aloud(&entry.step));
                 spoken.unwrap_or_else(|cause| hub.notify(cause.to_string()));
             }
-            Message::Retry => hub.retry(self.session).unwrap_or_else(|cause| hub.notify(cause.to_string())),
+            Message::Retry => hub
+                .retry(self.session)
+                .unwrap_or_else(|cause| hub.notify(cause.to_string())),
         }
         self.load_pictures(hub)
     }
 
     fn hear(&mut self, step: Step) {
-        let place = self.entries.binary_search_by_key(&step.number, |known| known.step.number);
+        let place = self
+            .entries
+            .binary_search_by_key(&step.number, |known| known.step.number);
         let entry = |step: Step| Entry {
             findings: Findings::of(&step),
             document: (step.tool == kind::REPLY).then(|| step.document()),
@@ -148,14 +174,20 @@ impl Steps {
         match place {
             _ if step.session != self.session => {}
             // A load may be older than an event that came while it was on its way.
-            Ok(place) if step.status == Status::Running && self.entries[place].step.status != Status::Running => {}
+            Ok(place)
+                if step.status == Status::Running
+                    && self.entries[place].step.status != Status::Running => {}
             Ok(place) => self.entries[place] = entry(step),
             Err(place) => self.entries.insert(place, entry(step)),
         }
     }
 
     fn entry(&self, number: u32) -> Option<&Entry> {
-        self.entries.get(self.entries.binary_search_by_key(&number, |entry| entry.step.number).ok()?)
+        self.entries.get(
+            self.entries
+                .binary_search_by_key(&number, |entry| entry.step.number)
+                .ok()?,
+        )
     }
 
     fn last(&self) -> u32 {
@@ -174,38 +206,67 @@ impl Steps {
     }
 
     pub fn is_open(&self, opening: Opening) -> bool {
-        self.toggled.get(&opening).copied().unwrap_or_else(|| match opening {
-            Opening::Fold(first) => {
-                self.is_at_work
-                    && self.parts.last().is_some_and(|part| self.entries[part.entries.start].step.number == first)
-            }
-            Opening::Step(number) => self.entry(number).is_some_and(|Entry { step, findings, .. }| {
-                let is_command = self.entry(number.saturating_sub(1)).is_some_and(|before| {
-                    before.step.tool == kind::PERSON && before.step.details.as_str().starts_with('/')
-                });
-                is_command
-                    || step.tool == kind::PLAN
-                    || (step.tool == kind::THOUGHT && step.status == Status::Running)
-                    || matches!(findings, Some(Findings::Media { .. }))
-            }),
-            Opening::More(_) => false,
-        })
+        self.toggled
+            .get(&opening)
+            .copied()
+            .unwrap_or_else(|| match opening {
+                Opening::Fold(first) => {
+                    self.is_at_work
+                        && self.parts.last().is_some_and(|part| {
+                            self.entries[part.entries.start].step.number == first
+                        })
+                }
+                Opening::Step(number) => {
+                    self.entry(number)
+                        .is_some_and(|Entry { step, findings, .. }| {
+                            let is_command =
+                                self.entry(number.saturating_sub(1)).is_some_and(|before| {
+                                    before.step.tool == kind::PERSON
+                                        && before.step.details.as_str().starts_with('/')
+                                });
+                            is_command
+                                || step.tool == kind::PLAN
+                                || (step.tool == kind::THOUGHT && step.status == Status::Running)
+                                || matches!(findings, Some(Findings::Media { .. }))
+                        })
+                }
+                Opening::More(_) => false,
+            })
     }
 
     /// Those of a part that are not folded away.
     pub fn shown_of(&self, part: &Part) -> &[Entry] {
         let all = &self.entries[part.entries.clone()];
-        if part.summary.is_none() || self.is_open(Opening::Fold(all[0].step.number)) { all } else { &[] }
+        if part.summary.is_none() || self.is_open(Opening::Fold(all[0].step.number)) {
+            all
+        } else {
+            &[]
+        }
     }
 
     fn load_pictures(&mut self, hub: &Arc<Hub>) -> Task<Message> {
         let mut wanted: HashSet<_> = self.large.iter().cloned().collect();
-        for Entry { step, findings, document } in self.parts.iter().flat_map(|part| self.shown_of(part)) {
+        for Entry {
+            step,
+            findings,
+            document,
+        } in self.parts.iter().flat_map(|part| self.shown_of(part))
+        {
             let is_open = self.is_open(Opening::Step(step.number));
-            wanted.extend(step.has_picture.then_some(Picture::Thumbnail(step.session, step.number)));
-            wanted.extend((step.has_picture && is_open).then_some(Picture::Step(step.session, step.number)));
+            wanted.extend(
+                step.has_picture
+                    .then_some(Picture::Thumbnail(step.session, step.number)),
+            );
+            wanted.extend(
+                (step.has_picture && is_open).then_some(Picture::Step(step.session, step.number)),
+            );
             if let (Some(Findings::Media { items }), true) = (findings, is_open) {
-                wanted.extend(items.iter().flat_map(super::findings::pictures_of).map(|(picture, ..)| picture));
+                wanted.extend(
+                    items
+                        .iter()
+                        .flat_map(super::findings::pictures_of)
+                        .map(|(picture, ..)| picture),
+                );
             }
             if let Some(document) = document.as_ref().filter(|_| step.status != Status::Running) {
                 wanted.extend(

@@ -10,7 +10,9 @@ use super::{Message as Outer, Rows, failure};
 use crate::agent::catalog::{self, Agent};
 use crate::hub::Hub;
 use crate::ui::style::{self, SUCCESS};
-use crate::ui::widgets::{Icon, counted, group, icon_button, labelled, picker, plain_button, small, tag};
+use crate::ui::widgets::{
+    Icon, counted, group, icon_button, labelled, picker, plain_button, small, tag,
+};
 use crate::ui::{off_thread, on_hub, worded};
 
 #[derive(Default)]
@@ -33,11 +35,13 @@ pub enum Message {
 
 pub fn load(hub: &Arc<Hub>) -> Task<Outer> {
     let models = ["model", "helper"].map(|table| {
-        on_hub(hub, |hub| async move { Message::ModelsListed(table, models_of(&hub, table).await.unwrap_or_default()) })
+        on_hub(hub, |hub| async move {
+            Message::ModelsListed(table, models_of(&hub, table).await.unwrap_or_default())
+        })
     });
-    Task::batch(
-        models.into_iter().chain([off_thread(hub, |hub| Message::Listed(catalog::agents(&hub.snapshot().settings)))]),
-    )
+    Task::batch(models.into_iter().chain([off_thread(hub, |hub| {
+        Message::Listed(catalog::agents(&hub.snapshot().settings))
+    })]))
     .map(Outer::Agents)
 }
 
@@ -46,7 +50,10 @@ async fn models_of(hub: &Arc<Hub>, table: &'static str) -> Result<Vec<String>, S
 }
 
 async fn test(hub: &Arc<Hub>, table: &'static str) -> Result<String, String> {
-    let (server, started) = (worded(hub.model_server(table).await)?, std::time::Instant::now());
+    let (server, started) = (
+        worded(hub.model_server(table).await)?,
+        std::time::Instant::now(),
+    );
     if server.model.name.is_empty() {
         return Ok(format!(
             "The server answers, and has {}. Choose one.",
@@ -54,7 +61,11 @@ async fn test(hub: &Arc<Hub>, table: &'static str) -> Result<String, String> {
         ));
     }
     worded(server.answer("Answer in one word.", "Say OK.").await)?;
-    Ok(format!("{} answered in {} ms.", server.model.name, started.elapsed().as_millis()))
+    Ok(format!(
+        "{} answered in {} ms.",
+        server.model.name,
+        started.elapsed().as_millis()
+    ))
 }
 
 impl Agents {
@@ -64,10 +75,9 @@ impl Agents {
             Message::ModelsListed(table, models) => drop(self.models.insert(table, models)),
             Message::Test(table) => {
                 self.trials.insert(table, None);
-                return on_hub(
-                    hub,
-                    |hub| async move { Outer::Agents(Message::Tested(table, test(&hub, table).await)) },
-                );
+                return on_hub(hub, |hub| async move {
+                    Outer::Agents(Message::Tested(table, test(&hub, table).await))
+                });
             }
             Message::Tested(table, outcome) => {
                 self.trials.insert(table, Some(outcome));
@@ -85,15 +95,36 @@ impl Agents {
                 &agent.label,
                 remedy,
                 remedy.split_once("Run: ").map(|(_, command)| {
-                    icon_button(Icon::Copy, "Copy the command", Outer::Agents(Message::Copy(command.into())))
+                    icon_button(
+                        Icon::Copy,
+                        "Copy the command",
+                        Outer::Agents(Message::Copy(command.into())),
+                    )
                 }),
             ),
         };
-        let programs = self.all.iter().filter(|agent| agent.id != catalog::CUSTOM).map(agent);
+        let programs = self
+            .all
+            .iter()
+            .filter(|agent| agent.id != catalog::CUSTOM)
+            .map(agent);
         vec![
-            group("For conversations", programs.chain([rows.of("agents.commands"), rows.of("agents.timeout")])),
-            self.server("The Custom agent's model", "model", "Ollama, llama.cpp, LM Studio or a hosted server.", rows),
-            self.server("Helper model", "helper", "Optional. It answers an agent's question about a long page.", rows),
+            group(
+                "For conversations",
+                programs.chain([rows.of("agents.commands"), rows.of("agents.timeout")]),
+            ),
+            self.server(
+                "The Custom agent's model",
+                "model",
+                "Ollama, llama.cpp, LM Studio or a hosted server.",
+                rows,
+            ),
+            self.server(
+                "Helper model",
+                "helper",
+                "Optional. It answers an agent's question about a long page.",
+                rows,
+            ),
         ]
     }
 
@@ -105,24 +136,34 @@ impl Agents {
         rows: &Rows<'a>,
     ) -> Element<'a, Outer> {
         let of = |field: &str| rows.of(&format!("{table}.{field}"));
-        let listed = self.models.get(table).filter(|models| !models.is_empty()).map(|models| {
-            container(picker(
-                &format!("Choose among the server's {}", counted(models.len(), "model")),
-                models.clone(),
-                None,
-                move |name| Outer::Set(format!("{table}.name"), name),
-            ))
-            .align_right(Fill)
-        });
+        let listed = self
+            .models
+            .get(table)
+            .filter(|models| !models.is_empty())
+            .map(|models| {
+                container(picker(
+                    &format!(
+                        "Choose among the server's {}",
+                        counted(models.len(), "model")
+                    ),
+                    models.clone(),
+                    None,
+                    move |name| Outer::Set(format!("{table}.name"), name),
+                ))
+                .align_right(Fill)
+            });
         let outcome = match self.trials.get(table) {
             None => small(about).into(),
             Some(None) => small("Asking…").into(),
             Some(Some(Ok(words))) => small(words).style(style::toned(SUCCESS)).into(),
             Some(Some(Err(cause))) => failure(cause),
         };
-        let test =
-            container(plain_button("Test").on_press(Outer::Agents(Message::Test(table)))).id(format!("Test {table}"));
-        let test = row![container::<Outer, _, _>(outcome).width(Fill), test].spacing(16).align_y(Center).into();
+        let test = container(plain_button("Test").on_press(Outer::Agents(Message::Test(table))))
+            .id(format!("Test {table}"));
+        let test = row![container::<Outer, _, _>(outcome).width(Fill), test]
+            .spacing(16)
+            .align_y(Center)
+            .into();
         let fields = [
             test,
             of("address"),
@@ -133,9 +174,11 @@ impl Agents {
         ];
         group(
             heading,
-            fields
-                .into_iter()
-                .chain([of("sees_images"), rows.of("agents.max_steps")].into_iter().filter(|_| table == "model")),
+            fields.into_iter().chain(
+                [of("sees_images"), rows.of("agents.max_steps")]
+                    .into_iter()
+                    .filter(|_| table == "model"),
+            ),
         )
     }
 }

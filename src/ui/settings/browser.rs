@@ -9,7 +9,9 @@ use super::{Message as Outer, Page, Rows};
 use crate::browser::programs::Origin;
 use crate::hub::{ChromiumView, Download, Hub, Snapshot};
 use crate::ui::style::{self, SUCCESS, WARNING};
-use crate::ui::widgets::{counted, dotted, group, labelled, meter, plain_button, prose, small, tag};
+use crate::ui::widgets::{
+    counted, dotted, group, labelled, meter, plain_button, prose, small, tag,
+};
 use crate::ui::{on_hub, worded};
 
 #[derive(Default)]
@@ -30,7 +32,9 @@ pub enum Message {
 }
 
 pub fn load(hub: &Arc<Hub>, afresh: bool) -> Task<Outer> {
-    on_hub(hub, |hub| async move { Outer::Browser(Message::Listed(hub.chromium_views(afresh).await)) })
+    on_hub(hub, |hub| async move {
+        Outer::Browser(Message::Listed(hub.chromium_views(afresh).await))
+    })
 }
 
 impl Browser {
@@ -45,7 +49,9 @@ impl Browser {
             Message::Download => hub.download_chrome(),
             Message::CloseAll => hub.close_browsers("the person closed it", |_, _| true),
             Message::Forget if confirming => {
-                return on_hub(hub, |hub| async move { Outer::Finished(worded(hub.forget_browser_data().await)) });
+                return on_hub(hub, |hub| async move {
+                    Outer::Finished(worded(hub.forget_browser_data().await))
+                });
             }
             Message::Forget => self.confirming = true,
         }
@@ -57,18 +63,27 @@ impl Browser {
             .sessions
             .iter()
             .flat_map(|session| {
-                session.browsers.iter().filter(|browser| browser.status.is_ok()).map(|_| session.name())
+                session
+                    .browsers
+                    .iter()
+                    .filter(|browser| browser.status.is_ok())
+                    .map(|_| session.name())
             })
             .collect();
-        let forget = plain_button(if self.confirming { "Really forget" } else { "Forget" })
-            .style(style::danger_button)
-            .on_press(Outer::Browser(Message::Forget));
+        let forget = plain_button(if self.confirming {
+            "Really forget"
+        } else {
+            "Forget"
+        })
+        .style(style::danger_button)
+        .on_press(Outer::Browser(Message::Forget));
         let data = [
             labelled(
                 format!("{} open", counted(open.len(), "browser")),
                 open.join(", "),
-                plain_button("Close all")
-                    .on_press_maybe((!open.is_empty()).then_some(Outer::Browser(Message::CloseAll))),
+                plain_button("Close all").on_press_maybe(
+                    (!open.is_empty()).then_some(Outer::Browser(Message::CloseAll)),
+                ),
             ),
             rows.of("browser.max_open"),
             labelled(
@@ -76,14 +91,47 @@ impl Browser {
                 "Sign-ins that last from one session to the next.",
                 plain_button("Manage").on_press(Outer::Open(Page::Profiles)),
             ),
-            labelled("Forget all browser data", "Closes every browser and empties every profile.", forget),
+            labelled(
+                "Forget all browser data",
+                "Closes every browser and empties every profile.",
+                forget,
+            ),
         ];
         vec![
-            rows.group("", &["browser.on", "browser.show_window", "browser.screenshots", "browser.search_engine"]),
+            rows.group(
+                "",
+                &[
+                    "browser.on",
+                    "browser.show_window",
+                    "browser.screenshots",
+                    "browser.search_engine",
+                ],
+            ),
             self.chromium(rows, snapshot),
-            rows.group("Asking", &["browser.ask_before", "browser.always_send_on", "browser.dialogs"]),
-            rows.group("Sites", &["browser.only_sites", "browser.never_sites", "network.ask_at_every_redirect"]),
-            rows.group("Local network", &["network.public_only", "network.allow_local", "browser.test_sites"]),
+            rows.group(
+                "Asking",
+                &[
+                    "browser.ask_before",
+                    "browser.always_send_on",
+                    "browser.dialogs",
+                ],
+            ),
+            rows.group(
+                "Sites",
+                &[
+                    "browser.only_sites",
+                    "browser.never_sites",
+                    "network.ask_at_every_redirect",
+                ],
+            ),
+            rows.group(
+                "Local network",
+                &[
+                    "network.public_only",
+                    "network.allow_local",
+                    "browser.test_sites",
+                ],
+            ),
             group("Open browsers and their data", data),
         ]
     }
@@ -92,29 +140,48 @@ impl Browser {
         let programs = self.programs.as_deref().unwrap_or_default();
         let state = match (&self.programs, snapshot.sandboxed) {
             (None, _) => "Looking…",
-            _ if programs.is_empty() => "None was found. Download one here, or install Chrome, Edge or Chromium.",
-            (_, Some(false)) => "It runs without its sandbox, which cannot start for root or on this system.",
-            (_, Some(true)) => "It runs in its sandbox. If one does not start in 15 seconds, the next is tried.",
+            _ if programs.is_empty() => {
+                "None was found. Download one here, or install Chrome, Edge or Chromium."
+            }
+            (_, Some(false)) => {
+                "It runs without its sandbox, which cannot start for root or on this system."
+            }
+            (_, Some(true)) => {
+                "It runs in its sandbox. If one does not start in 15 seconds, the next is tried."
+            }
             (_, None) => "If one does not start in 15 seconds, the next is tried.",
         };
-        let state = small(state).width(iced::Fill).style(style::toned(if snapshot.sandboxed == Some(false) {
-            WARNING
-        } else {
-            style::MUTED
-        }));
-        let check = row![state, plain_button("Check again").on_press(Outer::Browser(Message::CheckAgain))]
-            .spacing(16)
-            .align_y(Center)
-            .into();
-        let has_copy = programs.iter().any(|view| view.program.origin == Origin::Downloaded);
+        let state = small(state).width(iced::Fill).style(style::toned(
+            if snapshot.sandboxed == Some(false) {
+                WARNING
+            } else {
+                style::MUTED
+            },
+        ));
+        let check = row![
+            state,
+            plain_button("Check again").on_press(Outer::Browser(Message::CheckAgain))
+        ]
+        .spacing(16)
+        .align_y(Center)
+        .into();
+        let has_copy = programs
+            .iter()
+            .any(|view| view.program.origin == Origin::Downloaded);
         let about = match &snapshot.download {
             Download::Failed(cause) => cause,
             Download::Current => "The newest version is in place.",
             _ if has_copy => "Errand looks for a newer one every week.",
             _ => "A copy in Errand's own folder, about 200 MB.",
         };
-        let download = plain_button(if has_copy { "Check for a newer one" } else { "Download Chrome" })
-            .on_press_maybe((!snapshot.download.is_running()).then_some(Outer::Browser(Message::Download)));
+        let download = plain_button(if has_copy {
+            "Check for a newer one"
+        } else {
+            "Download Chrome"
+        })
+        .on_press_maybe(
+            (!snapshot.download.is_running()).then_some(Outer::Browser(Message::Download)),
+        );
         let rest = [
             check,
             labelled("Chrome for Testing", about, download),
@@ -125,27 +192,58 @@ impl Browser {
     }
 }
 
-fn program(ChromiumView { program, version, in_use, failed }: &ChromiumView) -> Element<'_, Outer> {
-    let (path, name) = (program.path.display().to_string(), version.as_deref().unwrap_or("Unknown version"));
+fn program(
+    ChromiumView {
+        program,
+        version,
+        in_use,
+        failed,
+    }: &ChromiumView,
+) -> Element<'_, Outer> {
+    let (path, name) = (
+        program.path.display().to_string(),
+        version.as_deref().unwrap_or("Unknown version"),
+    );
     let origin = match program.origin {
         Origin::Installed => "Installed",
         Origin::Downloaded => "Downloaded",
         Origin::Playwright => "Playwright's",
         Origin::Named => "Named below",
     };
-    let facts = dotted([if *failed { "Did not start".into() } else { String::new() }, origin.into(), path.clone()]);
+    let facts = dotted([
+        if *failed {
+            "Did not start".into()
+        } else {
+            String::new()
+        },
+        origin.into(),
+        path.clone(),
+    ]);
     if *in_use {
         labelled(name, facts, tag("In use", SUCCESS))
     } else {
-        labelled(name, facts, plain_button("Use").on_press(Outer::Set("browser.executable".into(), path)))
+        labelled(
+            name,
+            facts,
+            plain_button("Use").on_press(Outer::Set("browser.executable".into(), path)),
+        )
     }
 }
 
-pub fn download_progress<'a, Any: Clone + 'a>(download: &Download, cancel: Any) -> Option<Element<'a, Any>> {
-    let Download::Running { doing, percent, .. } = download else { return None };
+pub fn download_progress<'a, Any: Clone + 'a>(
+    download: &Download,
+    cancel: Any,
+) -> Option<Element<'a, Any>> {
+    let Download::Running { doing, percent, .. } = download else {
+        return None;
+    };
     Some(
         row![
-            column![prose(format!("{doing}…")), meter(f32::from(*percent) / 100.)].spacing(4),
+            column![
+                prose(format!("{doing}…")),
+                meter(f32::from(*percent) / 100.)
+            ]
+            .spacing(4),
             plain_button("Cancel").on_press(cancel)
         ]
         .spacing(16)

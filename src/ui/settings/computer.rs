@@ -28,8 +28,14 @@ pub enum Message {
 
 pub fn load(hub: &Arc<Hub>) -> Task<Outer> {
     off_thread(hub, |hub| {
-        let permissions = permission::NEEDED.iter().map(|needed| (*needed, permission::state(*needed))).collect();
-        Outer::Computer(Message::Checked(Computer { obstacle: hub.computer_obstacle(), permissions }))
+        let permissions = permission::NEEDED
+            .iter()
+            .map(|needed| (*needed, permission::state(*needed)))
+            .collect();
+        Outer::Computer(Message::Checked(Computer {
+            obstacle: hub.computer_obstacle(),
+            permissions,
+        }))
     })
 }
 
@@ -39,20 +45,31 @@ impl Computer {
             Message::Checked(found) => *self = found,
             Message::Stop => hub.stop(),
             Message::Request(permission) => permission::request(permission),
-            Message::Relaunch => match errand_platform::process::reopen_after_exit(&hub.home.environment()) {
-                Ok(()) => hub.quitting.cancel(),
-                Err(cause) => {
-                    hub.notify(format!("Errand could not arrange to reopen: {cause}. Quit it and open it again."))
+            Message::Relaunch => {
+                match errand_platform::process::reopen_after_exit(&hub.home.environment()) {
+                    Ok(()) => hub.quitting.cancel(),
+                    Err(cause) => hub.notify(format!(
+                        "Errand could not arrange to reopen: {cause}. Quit it and open it again."
+                    )),
                 }
-            },
+            }
         }
         Task::none()
     }
 
     pub fn view<'a>(&self, rows: &Rows<'a>, snapshot: &Snapshot) -> Vec<Element<'a, Outer>> {
-        let refused_key = if let StopKey::Refused(cause) = &snapshot.stop_key { Some(cause) } else { None };
+        let refused_key = if let StopKey::Refused(cause) = &snapshot.stop_key {
+            Some(cause)
+        } else {
+            None
+        };
         let obstacle = self.obstacle.as_ref().or(refused_key).map(|cause| {
-            banner(Icon::TriangleAlert, WARNING, format!("Computer use is not available: {cause}."), None)
+            banner(
+                Icon::TriangleAlert,
+                WARNING,
+                format!("Computer use is not available: {cause}."),
+                None,
+            )
         });
         let holder = snapshot.has_computer.and_then(|id| snapshot.session(id));
         let who = holder.map_or_else(
@@ -61,12 +78,23 @@ impl Computer {
         );
         let stop = labelled(
             who,
-            format!("Stop, or {}, ends every action and takes back all that you allowed.", stop_key_name(snapshot)),
+            format!(
+                "Stop, or {}, ends every action and takes back all that you allowed.",
+                stop_key_name(snapshot)
+            ),
             stop_button(Outer::Computer(Message::Stop)),
         );
-        let permissions = (!self.permissions.is_empty())
-            .then(|| group("Permissions", self.permissions.iter().copied().map(permission)).map(Outer::Computer));
-        let controls = group("", [rows.of("computer.on"), rows.of("computer.stop_key"), stop]);
+        let permissions = (!self.permissions.is_empty()).then(|| {
+            group(
+                "Permissions",
+                self.permissions.iter().copied().map(permission),
+            )
+            .map(Outer::Computer)
+        });
+        let controls = group(
+            "",
+            [rows.of("computer.on"), rows.of("computer.stop_key"), stop],
+        );
         obstacle
             .into_iter()
             .chain([controls])
@@ -88,6 +116,10 @@ fn permission<'a>((permission, state): (Permission, State)) -> Element<'a, Messa
             "Granted, and works once Errand has been reopened. Agents stay connected.",
             plain_button("Quit and reopen").on_press(Message::Relaunch),
         ),
-        State::Working => labelled(permission.name(), "Working", icon(Icon::CircleCheck).style(style::toned(SUCCESS))),
+        State::Working => labelled(
+            permission.name(),
+            "Working",
+            icon(Icon::CircleCheck).style(style::toned(SUCCESS)),
+        ),
     }
 }

@@ -38,7 +38,8 @@ impl General {
         match message {
             Message::Checked(found) => *self = found,
             Message::OpenAtLogin(on) => {
-                let changed = login::set(on).map_err(|cause| format!("The system did not take that: {cause}."));
+                let changed = login::set(on)
+                    .map_err(|cause| format!("The system did not take that: {cause}."));
                 return Task::batch([Task::done(Outer::Finished(changed)), load(hub)]);
             }
             Message::ShowFolder => open_outside(hub, &self.data_folder),
@@ -50,7 +51,9 @@ impl General {
         let login = labelled(
             "Open Errand when I log in",
             "It starts in the tray.",
-            switch(self.opens_at_login, |on| Outer::General(Message::OpenAtLogin(on))),
+            switch(self.opens_at_login, |on| {
+                Outer::General(Message::OpenAtLogin(on))
+            }),
         );
         let about = [
             labelled(
@@ -67,7 +70,12 @@ impl General {
         vec![
             group(
                 "",
-                [rows.of("general.theme"), login, rows.of("general.notifications"), rows.of("general.speech_command")],
+                [
+                    rows.of("general.theme"),
+                    login,
+                    rows.of("general.notifications"),
+                    rows.of("general.speech_command"),
+                ],
             ),
             group("", about),
         ]

@@ -14,7 +14,10 @@ const CHAPTERS: [(&str, &str); 9] = [
     ("Searching", include_str!("../../../docs/search.md")),
     ("Browsing", include_str!("../../../docs/browser.md")),
     ("Computer", include_str!("../../../docs/computer.md")),
-    ("Conversations", include_str!("../../../docs/conversations.md")),
+    (
+        "Conversations",
+        include_str!("../../../docs/conversations.md"),
+    ),
     ("Phones", include_str!("../../../docs/phone.md")),
     ("Safety", include_str!("../../../docs/safety.md")),
     ("Keys", include_str!("../../../docs/settings.md")),
@@ -36,14 +39,20 @@ pub enum Message {
 
 impl Default for Help {
     fn default() -> Self {
-        Self { chapter: 0, document: Document::plain(CHAPTERS[0].1), pictures: Pictures::default() }
+        Self {
+            chapter: 0,
+            document: Document::plain(CHAPTERS[0].1),
+            pictures: Pictures::default(),
+        }
     }
 }
 
 impl Help {
     pub fn update<T>(&mut self, message: Message, hub: &Hub) -> Task<T> {
         match message {
-            Message::Open(chapter) => (self.chapter, self.document) = (chapter, Document::plain(CHAPTERS[chapter].1)),
+            Message::Open(chapter) => {
+                (self.chapter, self.document) = (chapter, Document::plain(CHAPTERS[chapter].1))
+            }
             Message::Text(message) => return message.carry_out(hub),
         }
         Task::none()
@@ -54,7 +63,15 @@ impl Help {
             .iter()
             .enumerate()
             .map(|(chapter, (name, _))| (*name, chapter == self.chapter, Message::Open(chapter)));
-        let text = Element::from(Pen { pictures: &self.pictures, theme }.blocks(&self.document.blocks));
-        column![segments(chapters), text.map(Message::Text)].spacing(16).into()
+        let text = Element::from(
+            Pen {
+                pictures: &self.pictures,
+                theme,
+            }
+            .blocks(&self.document.blocks),
+        );
+        column![segments(chapters), text.map(Message::Text)]
+            .spacing(16)
+            .into()
     }
 }

@@ -93,7 +93,10 @@ impl Message {
     pub fn speaks_for_the_person(&self) -> bool {
         match self {
             Self::Profiles(message) => !matches!(message, profiles::Message::Listed(..)),
-            Self::Vault(message) => !matches!(message, vault::Message::Listed(_) | vault::Message::Changed(_)),
+            Self::Vault(message) => !matches!(
+                message,
+                vault::Message::Listed(_) | vault::Message::Changed(_)
+            ),
             Self::Phone(message) => !matches!(message, phone::Message::Listed(_)),
             Self::Browser(message) => !matches!(message, browser::Message::Listed(_)),
             _ => matches!(
@@ -114,8 +117,13 @@ impl Settings {
 
     pub fn follow(&mut self, hub: &Arc<Hub>, before: &Snapshot, now: &Snapshot) -> Task<Message> {
         self.phone.follow(now);
-        let differs = before.settings != now.settings || before.download.is_running() != now.download.is_running();
-        if differs { self.load(hub) } else { Task::none() }
+        let differs = before.settings != now.settings
+            || before.download.is_running() != now.download.is_running();
+        if differs {
+            self.load(hub)
+        } else {
+            Task::none()
+        }
     }
 
     /// Looks up what the page shows beyond the settings.
@@ -136,7 +144,8 @@ impl Settings {
     pub fn update(&mut self, message: Message, hub: &Arc<Hub>) -> Task<Message> {
         match message {
             Message::Saved(key, outcome) => {
-                self.drafts.retain(|other, _| *other != key || outcome.is_err());
+                self.drafts
+                    .retain(|other, _| *other != key || outcome.is_err());
                 self.refused = outcome.err().map(|cause| (key, cause));
             }
             Message::Finished(outcome) => self.mistake = outcome.err(),
@@ -144,8 +153,15 @@ impl Settings {
             Message::Recheck => return self.load(hub),
             Message::Search(message) => return self.search.update(message, hub, &self.drafts),
             Message::Browser(message) => return self.browser.update(message, hub),
-            Message::Profiles(message) => return self.profiles.update(message, hub, &mut self.mistake),
-            Message::Vault(message) => return self.vault.update(message, hub, &mut self.mistake).map(Message::Vault),
+            Message::Profiles(message) => {
+                return self.profiles.update(message, hub, &mut self.mistake);
+            }
+            Message::Vault(message) => {
+                return self
+                    .vault
+                    .update(message, hub, &mut self.mistake)
+                    .map(Message::Vault);
+            }
             Message::Agents(message) => return self.agents.update(message, hub),
             Message::Computer(message) => return self.computer.update(message, hub),
             Message::Phone(message) => return self.phone.update(message, hub),
@@ -156,16 +172,24 @@ impl Settings {
                 (self.page, self.mistake, self.refused) = (page, None, None);
                 return Task::batch([
                     self.load(hub),
-                    iced::widget::operation::snap_to(SCROLLER, iced::widget::operation::RelativeOffset::START),
+                    iced::widget::operation::snap_to(
+                        SCROLLER,
+                        iced::widget::operation::RelativeOffset::START,
+                    ),
                 ]);
             }
             Message::Edited(key, draft) => drop(self.drafts.insert(key, draft)),
             Message::Set(key, value) => {
-                return off_thread(hub, move |hub| Message::Saved(key.clone(), worded(hub.set(&key, &value))));
+                return off_thread(hub, move |hub| {
+                    Message::Saved(key.clone(), worded(hub.set(&key, &value)))
+                });
             }
             Message::SaveKey(table, key) => {
                 return off_thread(hub, move |hub| {
-                    Message::Saved(format!("{table}.key_hint"), worded(hub.save_key(&table, &key)))
+                    Message::Saved(
+                        format!("{table}.key_hint"),
+                        worded(hub.save_key(&table, &key)),
+                    )
                 });
             }
         }
@@ -174,8 +198,13 @@ impl Settings {
 
     /// Permissions are granted elsewhere and a pairing code runs out, and nothing says when.
     pub fn subscription(&self) -> Subscription<Message> {
-        let rechecks = self.page == Page::Phone || (self.page == Page::Computer && !permission::NEEDED.is_empty());
-        if rechecks { iced::time::every(RECHECK).map(|_| Message::Recheck) } else { Subscription::none() }
+        let rechecks = self.page == Page::Phone
+            || (self.page == Page::Computer && !permission::NEEDED.is_empty());
+        if rechecks {
+            iced::time::every(RECHECK).map(|_| Message::Recheck)
+        } else {
+            Subscription::none()
+        }
     }
 
     pub fn header(&self) -> Element<'_, Message> {
@@ -190,15 +219,23 @@ impl Settings {
             ("Phone", Phone),
             ("General", General),
         ];
-        let mistake = self.mistake.as_deref().map(|mistake| banner(Icon::CircleAlert, DANGER, mistake, None));
+        let mistake = self
+            .mistake
+            .as_deref()
+            .map(|mistake| banner(Icon::CircleAlert, DANGER, mistake, None));
         let parts = column![
             strong("Settings").size(LARGE),
             segments(pages.map(|(label, page)| (label, page == self.page, Message::Open(page)))),
             mistake
         ];
-        iced::widget::container(parts.spacing(12).width(iced::Fill).max_width(super::theme::COLUMN))
-            .center_x(iced::Fill)
-            .into()
+        iced::widget::container(
+            parts
+                .spacing(12)
+                .width(iced::Fill)
+                .max_width(super::theme::COLUMN),
+        )
+        .center_x(iced::Fill)
+        .into()
     }
 
     pub fn body<'a>(&'a self, snapshot: &'a Snapshot, theme: &'a Theme) -> Element<'a, Message> {
@@ -212,7 +249,10 @@ impl Settings {
                 self.search.view(&rows),
                 rows.group("", &["search.results"]),
                 self.rules.view(&snapshot.settings.rule).map(Message::Rules),
-                rows.group("Pictures and videos", &["media.contact", "media.wikipedia", "media.youtube"]),
+                rows.group(
+                    "Pictures and videos",
+                    &["media.contact", "media.wikipedia", "media.youtube"],
+                ),
             ],
             Page::Browser => self.browser.view(&rows, snapshot),
             Page::Profiles => vec![self.profiles.view().map(Message::Profiles)],
@@ -223,7 +263,9 @@ impl Settings {
             Page::General => self.general.view(&rows),
             Page::Help => vec![self.help.view(theme).map(Message::Help)],
         };
-        reading_column(Column::with_children(groups).spacing(24).padding([8, 0])).id(SCROLLER).into()
+        reading_column(Column::with_children(groups).spacing(24).padding([8, 0]))
+            .id(SCROLLER)
+            .into()
     }
 }
 

@@ -34,13 +34,19 @@ pub enum Message {
 
 pub fn load(hub: &Arc<Hub>) -> Task<Outer> {
     off_thread(hub, |_| {
-        Outer::Phone(Message::Listed(crate::phone::addresses().iter().map(ToString::to_string).collect()))
+        Outer::Phone(Message::Listed(
+            crate::phone::addresses()
+                .iter()
+                .map(ToString::to_string)
+                .collect(),
+        ))
     })
 }
 
 impl Phone {
     pub fn follow(&mut self, snapshot: &Snapshot) {
-        self.pairing.take_if(|(shown, _)| snapshot.phone.pairing.as_ref() != Some(shown));
+        self.pairing
+            .take_if(|(shown, _)| snapshot.phone.pairing.as_ref() != Some(shown));
     }
 
     pub fn update(&mut self, message: Message, hub: &Hub) -> Task<Outer> {
@@ -51,8 +57,9 @@ impl Phone {
             }
 
             Message::Pair => {
-                let offered = worded(hub.offer_pairing())
-                    .and_then(|pairing| Ok((picture_of(&worded(QrCode::new(&pairing.address))?), pairing)));
+                let offered = worded(hub.offer_pairing()).and_then(|pairing| {
+                    Ok((picture_of(&worded(QrCode::new(&pairing.address))?), pairing))
+                });
                 return Task::done(Outer::Finished(
                     offered.map(|(picture, pairing)| self.pairing = Some((pairing, picture))),
                 ));
@@ -83,34 +90,61 @@ impl Phone {
                 .on_press(Outer::Phone(Message::Revoke(device.clone())));
             labelled(
                 &device.name,
-                if *is_connected { "Connected".into() } else { format!("Paired {}", when(device.paired)) },
+                if *is_connected {
+                    "Connected".into()
+                } else {
+                    format!("Paired {}", when(device.paired))
+                },
                 revoke,
             )
         };
         let devices = (!snapshot.phone.devices.is_empty())
             .then(|| group("Paired phones", snapshot.phone.devices.iter().map(device)));
         let found = (!self.addresses.is_empty()).then(|| {
-            picker("Choose one that was found", self.addresses.clone(), None, |address| {
-                Outer::Set("phone.address".into(), address)
-            })
+            picker(
+                "Choose one that was found",
+                self.addresses.clone(),
+                None,
+                |address| Outer::Set("phone.address".into(), address),
+            )
         });
-        let address = column![rows.of("phone.address"), found].spacing(8).align_x(iced::Right).into();
+        let address = column![rows.of("phone.address"), found]
+            .spacing(8)
+            .align_x(iced::Right)
+            .into();
         let rest = [
             group("Network", [address, rows.of("phone.port")]),
-            rows.group("Certificate", &["phone.certificate", "phone.private_key", "phone.host"]),
+            rows.group(
+                "Certificate",
+                &["phone.certificate", "phone.private_key", "phone.host"],
+            ),
         ];
-        [group("", [rows.of("phone.on")].into_iter().chain(state))].into_iter().chain(devices).chain(rest).collect()
+        [group("", [rows.of("phone.on")].into_iter().chain(state))]
+            .into_iter()
+            .chain(devices)
+            .chain(rest)
+            .collect()
     }
 }
 
 /// Black on white in either theme, since not every camera reads the inverse.
 fn picture_of(code: &QrCode) -> Handle {
     let (modules, width) = (code.to_colors(), code.width() as u32);
-    let inside = |pixel: u32| (pixel / PIXELS_A_MODULE).checked_sub(MARGIN).filter(|module| *module < width);
-    let is_dark =
-        |x, y| inside(x).zip(inside(y)).is_some_and(|(x, y)| modules[(y * width + x) as usize] == Color::Dark);
+    let inside = |pixel: u32| {
+        (pixel / PIXELS_A_MODULE)
+            .checked_sub(MARGIN)
+            .filter(|module| *module < width)
+    };
+    let is_dark = |x, y| {
+        inside(x)
+            .zip(inside(y))
+            .is_some_and(|(x, y)| modules[(y * width + x) as usize] == Color::Dark)
+    };
     let side = (width + 2 * MARGIN) * PIXELS_A_MODULE;
     crate::ui::pictures::handle_of(
-        ::image::GrayImage::from_fn(side, side, |x, y| [if is_dark(x, y) { 0 } else { 255 }].into()).into(),
+        ::image::GrayImage::from_fn(side, side, |x, y| {
+            [if is_dark(x, y) { 0 } else { 255 }].into()
+        })
+        .into(),
     )
 }

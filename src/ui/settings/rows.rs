@@ -27,16 +27,24 @@ impl<'a> Rows<'a> {
     }
 
     pub fn of(&self, key: &str) -> Element<'a, Message> {
-        let Some(about) = described::of(key) else { return space().into() };
+        let Some(about) = described::of(key) else {
+            return space().into();
+        };
         let (set, mut below) = (|value: String| Message::Set(key.into(), value), None);
         let control = match self.value(key) {
             Value::Bool(_) => self.switch(key),
-            value if !about.choices.is_empty() => {
-                segments(about.choices.iter().map(|(label, choice)| (*label, value == choice, set((*choice).into()))))
-            }
+            value if !about.choices.is_empty() => segments(
+                about
+                    .choices
+                    .iter()
+                    .map(|(label, choice)| (*label, value == choice, set((*choice).into()))),
+            ),
             Value::Array(entries) => {
                 let chip = |entry: &Value| {
-                    (entry.as_str().unwrap_or_default().to_owned(), set(format!("-{}", json!([entry]))))
+                    (
+                        entry.as_str().unwrap_or_default().to_owned(),
+                        set(format!("-{}", json!([entry]))),
+                    )
                 };
                 below = (!entries.is_empty()).then(|| chips(entries.iter().map(chip)));
                 self.field(key, about, "", |draft| set(format!("+{draft}")))
@@ -44,35 +52,56 @@ impl<'a> Rows<'a> {
             value => match key.strip_suffix(".key_hint").zip(value.as_str()) {
                 Some((table, hint)) => {
                     let remove = (!hint.is_empty()).then(|| {
-                        icon_button(Icon::Trash, "Remove the saved key", Message::SaveKey(table.into(), String::new()))
+                        icon_button(
+                            Icon::Trash,
+                            "Remove the saved key",
+                            Message::SaveKey(table.into(), String::new()),
+                        )
                     });
-                    let hint = if hint.is_empty() { about.hint.into() } else { format!("Saved: {hint}") };
+                    let hint = if hint.is_empty() {
+                        about.hint.into()
+                    } else {
+                        format!("Saved: {hint}")
+                    };
                     let save = self
                         .drafts
                         .get(key)
                         .filter(|draft| !draft.trim().is_empty())
                         .map(|draft| Message::SaveKey(table.into(), draft.clone()));
-                    row![remove, with_save(self.input(key, &hint, "").secure(true), save)]
-                        .spacing(4)
-                        .align_y(Center)
-                        .into()
+                    row![
+                        remove,
+                        with_save(self.input(key, &hint, "").secure(true), save)
+                    ]
+                    .spacing(4)
+                    .align_y(Center)
+                    .into()
                 }
-                None => {
-                    self.field(key, about, &value.as_str().map_or_else(|| value.to_string(), String::from), |draft| {
-                        set(draft.into())
-                    })
-                }
+                None => self.field(
+                    key,
+                    about,
+                    &value
+                        .as_str()
+                        .map_or_else(|| value.to_string(), String::from),
+                    |draft| set(draft.into()),
+                ),
             },
         };
-        let refusal = self.refused.filter(|(refused, _)| refused == key).map(|(_, cause)| super::failure(cause));
-        column![labelled(about.name, about.meaning, control), refusal, below].spacing(8).into()
+        let refusal = self
+            .refused
+            .filter(|(refused, _)| refused == key)
+            .map(|(_, cause)| super::failure(cause));
+        column![labelled(about.name, about.meaning, control), refusal, below]
+            .spacing(8)
+            .into()
     }
 
     pub fn switch(&self, key: &str) -> Element<'a, Message> {
         let owned = key.to_owned();
-        container(switch(*self.value(key) == true, move |on| Message::Set(owned.clone(), on.to_string())))
-            .id(key.to_owned())
-            .into()
+        container(switch(*self.value(key) == true, move |on| {
+            Message::Set(owned.clone(), on.to_string())
+        }))
+        .id(key.to_owned())
+        .into()
     }
 
     fn input(&self, key: &str, hint: &str, saved: &str) -> iced::widget::TextInput<'a, Message> {
@@ -91,16 +120,25 @@ impl<'a> Rows<'a> {
     ) -> Element<'a, Message> {
         with_save(
             self.input(key, about.hint, saved),
-            self.drafts.get(key).filter(|draft| *draft != saved).map(|draft| save(draft)),
+            self.drafts
+                .get(key)
+                .filter(|draft| *draft != saved)
+                .map(|draft| save(draft)),
         )
     }
 }
 
 /// Return saves it, and so does a button that shows once it differs.
-fn with_save(input: iced::widget::TextInput<'_, Message>, save: Option<Message>) -> Element<'_, Message> {
-    row![input.on_submit_maybe(save.clone()), save.map(|save| icon_button(Icon::Check, "Save", save))]
-        .spacing(4)
-        .width(200)
-        .align_y(Center)
-        .into()
+fn with_save(
+    input: iced::widget::TextInput<'_, Message>,
+    save: Option<Message>,
+) -> Element<'_, Message> {
+    row![
+        input.on_submit_maybe(save.clone()),
+        save.map(|save| icon_button(Icon::Check, "Save", save))
+    ]
+    .spacing(4)
+    .width(200)
+    .align_y(Center)
+    .into()
 }

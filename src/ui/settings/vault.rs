@@ -42,7 +42,12 @@ pub fn load(hub: &Arc<Hub>) -> Task<Message> {
 }
 
 impl Vault {
-    pub fn update(&mut self, message: Message, hub: &Arc<Hub>, mistake: &mut Option<String>) -> Task<Message> {
+    pub fn update(
+        &mut self,
+        message: Message,
+        hub: &Arc<Hub>,
+        mistake: &mut Option<String>,
+    ) -> Task<Message> {
         match message {
             Message::Listed(Ok(entries)) => self.entries = entries,
             Message::Listed(Err(cause)) | Message::Changed(Err(cause)) => *mistake = Some(cause),
@@ -53,10 +58,19 @@ impl Vault {
 
             Message::Edit(form) => self.form = form,
             Message::Delete(name) => {
-                return off_thread(hub, move |hub| Message::Changed(worded(hub.vault.delete(&name))));
+                return off_thread(hub, move |hub| {
+                    Message::Changed(worded(hub.vault.delete(&name)))
+                });
             }
             Message::Save => {
-                let Some(Form { old, name, hosts, value, is_password }) = self.form.clone() else {
+                let Some(Form {
+                    old,
+                    name,
+                    hosts,
+                    value,
+                    is_password,
+                }) = self.form.clone()
+                else {
                     return Task::none();
                 };
                 let save = move |hub: &Hub| {
@@ -67,7 +81,15 @@ impl Vault {
                             .map(str::parse)
                             .collect::<Result<_, _>>(),
                     )?;
-                    worded(hub.vault.save(old.as_deref(), Entry { name, hosts, is_password }, &value))
+                    worded(hub.vault.save(
+                        old.as_deref(),
+                        Entry {
+                            name,
+                            hosts,
+                            is_password,
+                        },
+                        &value,
+                    ))
                 };
                 return off_thread(hub, save).map(Message::Changed);
             }
@@ -87,22 +109,36 @@ impl Vault {
                 value: String::new(),
                 is_password: entry.is_password,
             };
-            let kind = if entry.is_password { "Password" } else { "Text" };
+            let kind = if entry.is_password {
+                "Password"
+            } else {
+                "Text"
+            };
             labelled(
                 entry.name.clone(),
                 format!("{kind} for {}", entry.host_list()),
                 plain_button("Change").on_press(Message::Edit(Some(form))),
             )
         };
-        let new = Message::Edit(Some(Form { is_password: true, ..Form::default() }));
+        let new = Message::Edit(Some(Form {
+            is_password: true,
+            ..Form::default()
+        }));
         let add = labelled(
-            if self.entries.is_empty() { "The vault is empty" } else { "" },
+            if self.entries.is_empty() {
+                "The vault is empty"
+            } else {
+                ""
+            },
             "",
             plain_button("Add an entry").on_press(new),
         );
         column![
             about,
-            self.form.as_ref().map_or_else(|| group("", self.entries.iter().map(entry).chain([add])), Form::view)
+            self.form.as_ref().map_or_else(
+                || group("", self.entries.iter().map(entry).chain([add])),
+                Form::view
+            )
         ]
         .spacing(12)
         .into()
@@ -117,29 +153,48 @@ impl Form {
                 *slot(&mut form) = typed;
                 Message::Edit(Some(form))
             };
-            field(hint, value).width(FIELD_WIDTH).on_input(edited).on_submit(Message::Save)
+            field(hint, value)
+                .width(FIELD_WIDTH)
+                .on_input(edited)
+                .on_submit(Message::Save)
         };
-        let delete = self
-            .old
-            .clone()
-            .map(|name| plain_button("Delete").style(style::danger_button).on_press(Message::Delete(name)));
+        let delete = self.old.clone().map(|name| {
+            plain_button("Delete")
+                .style(style::danger_button)
+                .on_press(Message::Delete(name))
+        });
         let rows = [
-            labelled("Name", "What agents call it.", input("Garden club password", &self.name, |form| &mut form.name)),
+            labelled(
+                "Name",
+                "What agents call it.",
+                input("Garden club password", &self.name, |form| &mut form.name),
+            ),
             labelled(
                 "Hosts",
                 "Where it may be typed. List each subdomain.",
-                input("example.org, login.example.org", &self.hosts, |form| &mut form.hosts),
+                input("example.org, login.example.org", &self.hosts, |form| {
+                    &mut form.hosts
+                }),
             ),
             labelled(
                 "Value",
                 "",
-                input(if self.old.is_some() { "Unchanged" } else { "" }, &self.value, |form| &mut form.value)
-                    .secure(true),
+                input(
+                    if self.old.is_some() { "Unchanged" } else { "" },
+                    &self.value,
+                    |form| &mut form.value,
+                )
+                .secure(true),
             ),
             labelled(
                 "It is a password",
                 "Then it goes only into password fields.",
-                switch(self.is_password, |is_password| Message::Edit(Some(Self { is_password, ..self.clone() }))),
+                switch(self.is_password, |is_password| {
+                    Message::Edit(Some(Self {
+                        is_password,
+                        ..self.clone()
+                    }))
+                }),
             ),
             row![
                 main_button("Save").on_press(Message::Save),
@@ -150,6 +205,13 @@ impl Form {
             .spacing(8)
             .into(),
         ];
-        group(if self.old.is_some() { "Change the entry" } else { "New entry" }, rows)
+        group(
+            if self.old.is_some() {
+                "Change the entry"
+            } else {
+                "New entry"
+            },
+            rows,
+        )
     }
 }

@@ -15,11 +15,19 @@ fn a_form_is_filled_in_one_call_and_steps_stop_at_a_new_page() {
         {"action": "press", "name": "Name", "text": "Enter"},
         {"action": "click", "name": "Save"},
     ]));
-    reply.says("it is now checked").holds("Step 6 was not run").holds("# Saved");
-    assert_eq!(visit.site.requests("/done")[0].query, "a=%C3%85sa+%E8%AA%9E+%F0%9F%99%82&b=One%0D%0ATwo&c=North&d=on");
+    reply
+        .says("it is now checked")
+        .holds("Step 6 was not run")
+        .holds("# Saved");
+    assert_eq!(
+        visit.site.requests("/done")[0].query,
+        "a=%C3%85sa+%E8%AA%9E+%F0%9F%99%82&b=One%0D%0ATwo&c=North&d=on"
+    );
     visit.act(json!({"action": "back"})).says("button \"Save\"");
     visit.act(json!({"action": "forward"})).says("# Saved");
-    visit.act(json!({"action": "forward"})).fails("no page to go forward");
+    visit
+        .act(json!({"action": "forward"}))
+        .fails("no page to go forward");
     visit.act(json!({"action": "reload"})).says("# Saved");
 }
 
@@ -39,12 +47,17 @@ fn what_is_in_the_way_is_named_and_nothing_is_pressed() {
          <button style='animation:go 1s infinite linear;position:absolute;top:300px'>Runner</button><style>@keyframes go {to {margin-left:900px}}</style>\
          <div style='position:fixed;inset:0 0 80% 0;background:#eee'>We use cookies <button onclick=this.parentNode.remove()>Reject</button></div>",
     );
-    visit.click("Report").fails("is under \"We use cookies Reject\"").holds("button \"Reject\"");
+    visit
+        .click("Report")
+        .fails("is under \"We use cookies Reject\"")
+        .holds("button \"Reject\"");
     visit.click("Runner").fails("keeps moving");
     visit.click("Reject").says("(gone:");
     visit.click("Later").fails("is disabled");
     visit.look().lacks("Pressed");
-    visit.act(json!({"action": "click", "ref": first.number("button \"Report")})).says("Pressed");
+    visit
+        .act(json!({"action": "click", "ref": first.number("button \"Report")}))
+        .says("Pressed");
 }
 
 #[test]
@@ -74,15 +87,31 @@ fn a_number_stays_with_its_element_and_a_stale_one_fails() {
          <button onclick=\"list.lastChild.firstChild.textContent = 'Peas'\">Reuse</button>",
     )]);
     let click = |number: u32| json!({"action": "click", "ref": number});
-    let (weed, once, reuse) =
-        (first.number("button \"Weed"), first.number("button \"Once"), first.number("button \"Reuse"));
+    let (weed, once, reuse) = (
+        first.number("button \"Weed"),
+        first.number("button \"Once"),
+        first.number("button \"Reuse"),
+    );
     visit.click("Grow").says("Kale");
-    visit.click("Weed").fails("fits 2 elements").holds("in \"Beans Weed\"");
+    visit
+        .click("Weed")
+        .fails("fits 2 elements")
+        .holds("in \"Beans Weed\"");
     visit.act(click(weed)).says("Beans").holds("hit");
-    visit.act(json!([click(reuse), click(weed)])).fails("has changed since you saw it").holds("Peas");
-    visit.act(json!([click(once), click(once)])).fails("no longer on the page");
-    visit.act(click(9_999)).fails("There is no [9999]").holds("browser_look");
-    visit.click("Nonesuch").fails("Nothing on the page is called");
+    visit
+        .act(json!([click(reuse), click(weed)]))
+        .fails("has changed since you saw it")
+        .holds("Peas");
+    visit
+        .act(json!([click(once), click(once)]))
+        .fails("no longer on the page");
+    visit
+        .act(click(9_999))
+        .fails("There is no [9999]")
+        .holds("browser_look");
+    visit
+        .click("Nonesuch")
+        .fails("Nothing on the page is called");
     visit.go("/");
     visit.act(click(weed)).fails("a page that is gone");
 }
@@ -94,14 +123,24 @@ fn typing_says_when_the_page_cut_changed_or_refused_it() {
          <input aria-label=Count type=number><input aria-label=Keys onkeydown='event.preventDefault(); value += event.key + `-`'>\
          <select aria-label=Stuck onchange='selectedIndex = 0'><option>A<option>B</select>",
     );
-    visit.step("type", "Short", "abcdef").says("takes only 3 characters, and holds \"abc\"");
-    visit.step("type", "Loud", "hi").says("the page changed the text, and it holds \"HI\"");
+    visit
+        .step("type", "Short", "abcdef")
+        .says("takes only 3 characters, and holds \"abc\"");
+    visit
+        .step("type", "Loud", "hi")
+        .says("the page changed the text, and it holds \"HI\"");
     visit.step("type", "Loud", "").says("Emptied");
     visit.step("type", "Fixed", "x").fails("read-only");
-    visit.step("type", "Count", "many").fails("still holds nothing");
+    visit
+        .step("type", "Count", "many")
+        .fails("still holds nothing");
     visit.step("type", "Keys", "12").says("holds \"1-2-\"");
-    visit.step("select", "Stuck", "B").fails("the list holds \"A\"");
-    visit.step("select", "Stuck", "C").fails("Choose from: A | B");
+    visit
+        .step("select", "Stuck", "B")
+        .fails("the list holds \"A\"");
+    visit
+        .step("select", "Stuck", "C")
+        .fails("Choose from: A | B");
 }
 
 #[test]
@@ -109,7 +148,10 @@ fn a_submit_that_validation_blocks_is_a_failure_with_its_message() {
     let (visit, _) = visit(
         "<form><input id=t aria-label=Ticket><button>Enter</button></form><script>t.setCustomValidity('Copy your code')</script>",
     );
-    visit.click("Enter").fails("the form was not sent").holds("Copy your code");
+    visit
+        .click("Enter")
+        .fails("the form was not sent")
+        .holds("Copy your code");
 }
 
 #[test]
@@ -121,7 +163,9 @@ fn keys_buttons_and_modifiers_arrive_as_real_input() {
     visit.step("double_click", "Pad", "").says("Twice");
     visit.step("right_click", "Pad", "").says("Menu");
     visit.step("click", "Pad", "Shift").says("Shifted");
-    visit.step("press", "", "Tab").says("the focus is now on [2] textbox");
+    visit
+        .step("press", "", "Tab")
+        .says("the focus is now on [2] textbox");
     let keys = ["Control+a", "Backspace", "Shift+x"].map(|key| json!({"action": "press", "text": key.replace("Control", if cfg!(target_os = "macos") { "Meta" } else { "Control" })}));
     visit.act(json!(keys)).says("\"Line\" = \"X\"");
 }
@@ -141,13 +185,21 @@ fn uploads_go_through_hidden_fields_and_choosers_and_only_from_the_folder() {
     };
     upload("Attach", "one", "Text of one").says("Gave \"one\"");
     upload("Pick", folder.join("two").to_str().unwrap(), "Text of two").says("Gave \"two\"");
-    visit.step("upload", "Other", "one").fails("opened no file chooser");
-    visit.step("upload", "Attach", "three").fails("There is no file three");
-    visit.step("upload", "Attach", "../outside").fails("outside the session's folder");
+    visit
+        .step("upload", "Other", "one")
+        .fails("opened no file chooser");
+    visit
+        .step("upload", "Attach", "three")
+        .fails("There is no file three");
+    visit
+        .step("upload", "Attach", "../outside")
+        .fails("outside the session's folder");
     #[cfg(unix)]
     {
         std::os::unix::fs::symlink(folder.join("../outside"), folder.join("link")).unwrap();
-        visit.step("upload", "Attach", "link").fails("outside the session's folder");
+        visit
+            .step("upload", "Attach", "link")
+            .fails("outside the session's folder");
     }
     visit.look().lacks("Text of ../outside");
 }

@@ -11,20 +11,43 @@ fn a_tab_that_a_page_opens_is_current_until_it_closes() {
             "/",
             "<title>Home</title><button onclick=\"window.open().location = '/child'\">Link</button><a href=/child target=_blank>New</a>",
         ),
-        ("/child", "<title>Child</title><button onclick=window.close()>Finish</button>"),
+        (
+            "/child",
+            "<title>Child</title><button onclick=window.close()>Finish</button>",
+        ),
     ]);
-    let tabs = |action: &str, index: u32| visit.call("browser_tabs", json!({"action": action, "index": index}));
-    visit.click("Link").says("opened tab 2").holds("Title: Child");
-    visit.act(json!({"action": "click", "ref": first.number("link")})).fails("is in tab 1");
-    visit.click("Finish").says("Tab 2 has closed").holds("Title: Home");
+    let tabs = |action: &str, index: u32| {
+        visit.call("browser_tabs", json!({"action": action, "index": index}))
+    };
+    visit
+        .click("Link")
+        .says("opened tab 2")
+        .holds("Title: Child");
+    visit
+        .act(json!({"action": "click", "ref": first.number("link")}))
+        .fails("is in tab 1");
+    visit
+        .click("Finish")
+        .says("Tab 2 has closed")
+        .holds("Title: Home");
     visit.click("New").says("Title: Child");
     tabs("switch", 1).says("Title: Home");
     tabs("list", 0).says("2 tabs").holds("/ (current)");
     tabs("switch", 3).fails("no tab 3");
     for _ in 3..=8 {
-        visit.call("browser_open", json!({"url": visit.site.url("/"), "new_tab": true})).says("Title: Home");
+        visit
+            .call(
+                "browser_open",
+                json!({"url": visit.site.url("/"), "new_tab": true}),
+            )
+            .says("Title: Home");
     }
-    visit.call("browser_open", json!({"url": visit.site.url("/"), "new_tab": true})).fails("8 tabs");
+    visit
+        .call(
+            "browser_open",
+            json!({"url": visit.site.url("/"), "new_tab": true}),
+        )
+        .fails("8 tabs");
     visit.click("New").says("tried to open a tab");
     tabs("close", 2).says("7 tabs");
     tabs("close_all", 0).says("Closed the browser");
@@ -35,10 +58,17 @@ fn a_tab_that_a_page_opens_is_current_until_it_closes() {
 
 #[test]
 fn sessions_and_sub_agents_have_browsers_of_their_own_up_to_the_limit() {
-    let site =
-        Site::of(&[("/", "<script>document.write('Visit ' + (localStorage.n = +(localStorage.n ?? 0) + 1))</script>")]);
+    let site = Site::of(&[(
+        "/",
+        "<script>document.write('Visit ' + (localStorage.n = +(localStorage.n ?? 0) + 1))</script>",
+    )]);
     let visit = Visit::with(site, "browser.max_open = 3");
-    let named = |name: &str| visit.call("browser_open", json!({"url": visit.site.url("/"), "browser": name}));
+    let named = |name: &str| {
+        visit.call(
+            "browser_open",
+            json!({"url": visit.site.url("/"), "browser": name}),
+        )
+    };
     visit.go("/").says("Visit 1");
     visit.go("/").says("Visit 2");
     named("helper").says("Visit 1");
@@ -47,7 +77,9 @@ fn sessions_and_sub_agents_have_browsers_of_their_own_up_to_the_limit() {
     other.open(&visit.site.url("/")).says("Visit 1");
     named("third").fails("browser.max_open");
     drop(other);
-    crate::support::wait_until("the other session's browser closes", || !named("third").is_error);
+    crate::support::wait_until("the other session's browser closes", || {
+        !named("third").is_error
+    });
 }
 
 #[test]
@@ -60,21 +92,33 @@ fn downloads_and_pdfs_land_in_the_folder_without_overwriting() {
     }
     });
     let visit = Visit::with(site, "");
-    let read = |name: &str| std::fs::read_to_string(visit.home.folder().join("downloads").join(name)).unwrap();
+    let read = |name: &str| {
+        std::fs::read_to_string(visit.home.folder().join("downloads").join(name)).unwrap()
+    };
     visit.go("/");
     visit.click("Make").says("made.txt (4 bytes)");
     visit.click("Make").says("made (2).txt");
     visit.click("File").says("rain.csv (3 bytes)");
     visit.call("browser_tabs", json!({})).says("1 tab is open");
     visit.go("/a.pdf").says("a.pdf (8 bytes)");
-    assert_eq!((read("made (2).txt"), read("a.pdf")), ("made".into(), "%PDF-1.4".into()));
+    assert_eq!(
+        (read("made (2).txt"), read("a.pdf")),
+        ("made".into(), "%PDF-1.4".into())
+    );
 }
 
 #[test]
 fn a_frozen_tab_is_named_harms_nobody_and_is_replaced() {
-    let (visit, _) = visit_pages(&[("/", "<button onclick='for (;;);'>Freeze</button>"), ("/calm", "Calm")]);
+    let (visit, _) = visit_pages(&[
+        ("/", "<button onclick='for (;;);'>Freeze</button>"),
+        ("/calm", "Calm"),
+    ]);
     visit.click("Freeze").fails("does not answer");
-    visit.home.agent(Client::default()).open(&visit.site.url("/calm")).says("Calm");
+    visit
+        .home
+        .agent(Client::default())
+        .open(&visit.site.url("/calm"))
+        .says("Calm");
     visit.go("/calm").says("Calm");
     visit.call("browser_tabs", json!({})).says("1 tab is open");
 }
@@ -82,11 +126,16 @@ fn a_frozen_tab_is_named_harms_nobody_and_is_replaced() {
 #[test]
 fn a_crashed_tab_is_named_and_replaced() {
     let (visit, _) = visit_pages(&[
-        ("/", "<button onclick='for (const all = [];;) all.push(new Array(3e7).fill(.5))'>Crash</button>"),
+        (
+            "/",
+            "<button onclick='for (const all = [];;) all.push(new Array(3e7).fill(.5))'>Crash</button>",
+        ),
         ("/calm", "Calm"),
     ]);
     visit.click("Crash");
-    crate::support::wait_until("the crash is told", || visit.look().text.contains("has crashed"));
+    crate::support::wait_until("the crash is told", || {
+        visit.look().text.contains("has crashed")
+    });
     visit.go("/calm").says("Calm");
 }
 
@@ -98,6 +147,7 @@ fn the_browser_says_chrome_and_refuses_permissions() {
     visit.act(json!([{"action": "click", "name": "Ask"}, {"action": "wait", "text": "Location 1"}, {"action": "wait", "text": "denied"}])).says("denied");
     let request = &visit.site.requests("/")[0];
     assert!(
-        request.header("user-agent").contains(" Chrome/") && !format!("{:?}", request.headers).contains("Headless")
+        request.header("user-agent").contains(" Chrome/")
+            && !format!("{:?}", request.headers).contains("Headless")
     );
 }

@@ -22,8 +22,16 @@ struct Visit {
 
 impl Visit {
     fn with(site: Site, settings: &str) -> Self {
-        let (home, client) = (Home::new(&(site.allowed() + settings)), Client::answering(true));
-        Self { agent: home.agent(client.clone()), client, home, site }
+        let (home, client) = (
+            Home::new(&(site.allowed() + settings)),
+            Client::answering(true),
+        );
+        Self {
+            agent: home.agent(client.clone()),
+            client,
+            home,
+            site,
+        }
     }
 
     fn go(&self, path: &str) -> Reply {

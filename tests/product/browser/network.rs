@@ -24,25 +24,41 @@ fn nothing_reaches_a_port_that_is_not_allowed() {
     let udp_port = udp.local_addr().unwrap().port().to_string();
     let site = Site::new(move |request| match &*request.path {
         "/redirect" => Redirect::to(&request.query).into_response(),
-        "/" => Html(REACHING.replace("TARGET", &request.query).replace("UDP", &udp_port)).into_response(),
+        "/" => Html(
+            REACHING
+                .replace("TARGET", &request.query)
+                .replace("UDP", &udp_port),
+        )
+        .into_response(),
         _ => "Reached".into_response(),
     });
     let home = Home::new(&site.allowed());
     let agent = home.agent(Client::default());
     let try_all = |target: &str| {
         agent.open(&site.url(&format!("/?{target}")));
-        agent.act(json!({"action": "wait", "text": "All tried", "amount": 25})).says("is on the page");
+        agent
+            .act(json!({"action": "wait", "text": "All tried", "amount": 25}))
+            .says("is on the page");
     };
     try_all(&site.url(""));
     assert!(
-        ["/img", "/frame", "/fetch", "/socket", "/worker"].iter().all(|path| !site.requests(path).is_empty()),
+        ["/img", "/frame", "/fetch", "/socket", "/worker"]
+            .iter()
+            .all(|path| !site.requests(path).is_empty()),
         "an allowed port was not reached"
     );
-    for host in ["127.0.0.1", "2130706433", "[::ffff:127.0.0.1]", "sub.localhost"] {
+    for host in [
+        "127.0.0.1",
+        "2130706433",
+        "[::ffff:127.0.0.1]",
+        "sub.localhost",
+    ] {
         let target = format!("http://{host}:{}", closed.port);
         try_all(&target);
         agent.click("Onward").fails("is a local address");
-        agent.open(&site.url(&format!("/redirect?{target}"))).fails("is a local address");
+        agent
+            .open(&site.url(&format!("/redirect?{target}")))
+            .fails("is a local address");
     }
     pause(300);
     udp.set_nonblocking(true).unwrap();
@@ -52,10 +68,20 @@ fn nothing_reaches_a_port_that_is_not_allowed() {
 #[test]
 fn a_link_to_a_local_address_asks_and_then_loads() {
     let other = Site::of(&[("/", "Beyond")]);
-    let visit = Visit::with(Site::of(&[("/", &format!("<a href={}>Onward</a>", other.url("/")))]), "");
+    let visit = Visit::with(
+        Site::of(&[("/", &format!("<a href={}>Onward</a>", other.url("/")))]),
+        "",
+    );
     visit.go("/");
-    visit.click("Onward").says("The person allowed").holds("Beyond");
-    visit.home.agent(Client::default()).open(&other.url("/")).fails("is a local address");
+    visit
+        .click("Onward")
+        .says("The person allowed")
+        .holds("Beyond");
+    visit
+        .home
+        .agent(Client::default())
+        .open(&other.url("/"))
+        .fails("is a local address");
 }
 
 #[test]
@@ -64,8 +90,12 @@ fn site_lists_hold_for_pages_and_never_sites_for_everything() {
     let visit = Visit::with(site, "browser.only_sites = ['http://127.0.0.1/pasted']");
     visit.go("/").says("Away");
     assert_eq!(visit.site.requests("/picture").len(), 1);
-    visit.click("Away").fails("not among the sites that the person allows");
-    visit.home.write_settings(&(visit.site.allowed() + "browser.never_sites = ['LOCALHOST']"));
+    visit
+        .click("Away")
+        .fails("not among the sites that the person allows");
+    visit
+        .home
+        .write_settings(&(visit.site.allowed() + "browser.never_sites = ['LOCALHOST']"));
     visit.go("/").says("Away");
     visit.click("Away").fails("never open");
     assert!(visit.site.requests("/picture").len() == 1 && visit.site.requests("/away").is_empty());

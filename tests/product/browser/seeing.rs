@@ -52,7 +52,10 @@ fn shadow_roots_frames_and_scripted_controls_are_seen_and_work() {
             <script>const root = host.attachShadow({mode: 'closed'}); root.innerHTML = '<button><slot></slot></button>';
             root.firstChild.onclick = e => e.currentTarget.after('Opened'); plain.addEventListener('mousedown', () => {})</script>"#,
         ),
-        ("/inner", r#"<iframe srcdoc="<button onclick=this.after(event.isTrusted)>Deep</button>"></iframe>"#),
+        (
+            "/inner",
+            r#"<iframe srcdoc="<button onclick=this.after(event.isTrusted)>Deep</button>"></iframe>"#,
+        ),
     ]);
     first
         .holds("button \"Slotted\"")
@@ -68,37 +71,80 @@ fn shadow_roots_frames_and_scripted_controls_are_seen_and_work() {
 fn an_open_dialog_comes_first_marked_or_not() {
     let filler = "<p>Words behind it.".repeat(900);
     let (visit, marked) = visit_pages(&[
-        ("/", &format!("{filler}<dialog id=d><button>Agree</button></dialog><script>d.showModal()</script>")),
+        (
+            "/",
+            &format!(
+                "{filler}<dialog id=d><button>Agree</button></dialog><script>d.showModal()</script>"
+            ),
+        ),
         (
             "/plain",
-            &format!("{filler}<div style='position:fixed;inset:0;background:#0008'><button>Agree</button></div>"),
+            &format!(
+                "{filler}<div style='position:fixed;inset:0;background:#0008'><button>Agree</button></div>"
+            ),
         ),
     ]);
     for reply in [marked, visit.go("/plain")] {
-        assert!(reply.page().lines().nth(1).unwrap().contains("button \"Agree\""), "{}", reply.text);
+        assert!(
+            reply
+                .page()
+                .lines()
+                .nth(1)
+                .unwrap()
+                .contains("button \"Agree\""),
+            "{}",
+            reply.text
+        );
     }
 }
 
 #[test]
 fn a_long_page_comes_in_small_parts_and_can_be_searched_and_asked() {
-    let rows: String = (1..=2_000).map(|row| format!("<li>Plant {row} <a href=/p/{row}>Open {row}</a>")).collect();
+    let rows: String = (1..=2_000)
+        .map(|row| format!("<li>Plant {row} <a href=/p/{row}>Open {row}</a>"))
+        .collect();
     let (visit, first) = visit(&format!(
         "<ul>{rows}</ul><h2>Frost</h2><p>Cover the dahlias when it freezes.</p><input aria-label='Last field'>"
     ));
     assert!(first.text.len() < 7_500 && errand::tokens::estimate(&first.text) <= 2_500);
     let last_shown: u32 = first.page().rsplit('/').next().unwrap().parse().unwrap();
     let second = visit.call("browser_look", json!({"part": 2}));
-    assert!(second.page().starts_with(&format!("- Plant {} ", last_shown + 1)), "{}", second.text);
+    assert!(
+        second
+            .page()
+            .starts_with(&format!("- Plant {} ", last_shown + 1)),
+        "{}",
+        second.text
+    );
     assert_eq!(visit.look().page(), first.page());
-    visit.call("browser_look", json!({"part": 99})).fails("no part 99");
+    visit
+        .call("browser_look", json!({"part": 99}))
+        .fails("no part 99");
 
-    visit.call("browser_look", json!({"find": "OPEN 1999"})).says("link \"Open 1999\"").lacks("1998");
-    visit.call("browser_look", json!({"find": "last field"})).says("textbox");
-    visit.call("browser_look", json!({"find": "Plant"})).says("more lines match");
-    let words = visit.call("browser_look", json!({"find": "dahlias"})).number("text: Cover");
-    visit.act(json!({"action": "scroll", "ref": words})).says("Scrolled to").holds("dahlias");
+    visit
+        .call("browser_look", json!({"find": "OPEN 1999"}))
+        .says("link \"Open 1999\"")
+        .lacks("1998");
+    visit
+        .call("browser_look", json!({"find": "last field"}))
+        .says("textbox");
+    visit
+        .call("browser_look", json!({"find": "Plant"}))
+        .says("more lines match");
+    let words = visit
+        .call("browser_look", json!({"find": "dahlias"}))
+        .number("text: Cover");
+    visit
+        .act(json!({"action": "scroll", "ref": words}))
+        .says("Scrolled to")
+        .holds("dahlias");
     assert_eq!(
-        visit.call("browser_look", json!({"question": "What to do when freezing?"})).page(),
+        visit
+            .call(
+                "browser_look",
+                json!({"question": "What to do when freezing?"})
+            )
+            .page(),
         "## Frost\nCover the dahlias when it freezes."
     );
 }
@@ -110,7 +156,10 @@ fn the_other_views_list_text_links_images_and_the_console() {
     );
     let view = |view: &str| visit.call("browser_look", json!({"view": view}));
     assert_eq!(view("text").page(), "See this.");
-    assert_eq!(view("links").page(), format!("[1] link \"this\" → {}", visit.site.url("/a")));
+    assert_eq!(
+        view("links").page(),
+        format!("[1] link \"this\" → {}", visit.site.url("/a"))
+    );
     view("images").says("image \"Leek\"").holds("/leek.png");
     view("console")
         .says("warning: low {water: 1}")
@@ -121,27 +170,43 @@ fn the_other_views_list_text_links_images_and_the_console() {
 #[test]
 fn text_in_a_legacy_encoding_or_with_half_a_character_comes_out_valid() {
     let page = b"<meta charset=windows-1251><p>\xcc\xe8\xf0<script>document.write(' cut \\ud83c')</script>";
-    Visit::with(Site::new(|_| ([("content-type", "text/html")], &page[..]).into_response()), "")
-        .go("/")
-        .says("Мир cut \u{fffd}");
+    Visit::with(
+        Site::new(|_| ([("content-type", "text/html")], &page[..]).into_response()),
+        "",
+    )
+    .go("/")
+    .says("Мир cut \u{fffd}");
 }
 
 #[test]
 fn errors_and_bot_checks_are_told_from_pages() {
     let site = Site::new(|request| match &*request.path {
-        "/check" => {
-            (StatusCode::FORBIDDEN, Html("<title>Just a moment...</title>Verify you are human")).into_response()
-        }
+        "/check" => (
+            StatusCode::FORBIDDEN,
+            Html("<title>Just a moment...</title>Verify you are human"),
+        )
+            .into_response(),
         "/empty" => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
         _ => (StatusCode::NOT_FOUND, "Lost").into_response(),
     });
     let visit = Visit::with(site, "");
-    visit.go("/lost").says("HTTP 404 Not Found").holds("Lost").lacks("bot check");
+    visit
+        .go("/lost")
+        .says("HTTP 404 Not Found")
+        .holds("Lost")
+        .lacks("bot check");
     visit.go("/check").says("bot check");
     visit.go("/empty").fails("HTTP 500");
 
-    let free_port = || std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-    visit.open(&free_port().to_string()).fails("Nothing answers at");
+    let free_port = || {
+        std::net::TcpListener::bind("127.0.0.1:0")
+            .unwrap()
+            .local_addr()
+            .unwrap()
+    };
+    visit
+        .open(&free_port().to_string())
+        .fails("Nothing answers at");
     let (address, openssl) = (free_port(), |arguments: &str| {
         let mut command = std::process::Command::new("openssl");
         command
@@ -152,11 +217,20 @@ fn errors_and_bot_checks_are_told_from_pages() {
         command.spawn().unwrap()
     });
     assert!(
-        openssl("req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout key -out cert").wait().unwrap().success()
+        openssl("req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout key -out cert")
+            .wait()
+            .unwrap()
+            .success()
     );
-    let _server = Process(openssl(&format!("s_server -www -key key -cert cert -accept {address}")));
-    wait_until("the TLS server listens", || std::net::TcpStream::connect(address).is_ok());
-    visit.open(&format!("https://{address}")).fails("certificate that cannot be trusted");
+    let _server = Process(openssl(&format!(
+        "s_server -www -key key -cert cert -accept {address}"
+    )));
+    wait_until("the TLS server listens", || {
+        std::net::TcpStream::connect(address).is_ok()
+    });
+    visit
+        .open(&format!("https://{address}"))
+        .fails("certificate that cannot be trusted");
 }
 
 #[test]
@@ -166,15 +240,30 @@ fn screenshots_show_the_viewport_an_element_or_the_page_and_take_coordinates() {
          onclick='say(`At ${event.offsetX},${event.offsetY}`)'></canvas>",
     );
     let shoot = |arguments| visit.call("browser_screenshot", arguments);
-    visit.act(json!({"action": "click", "x": 5, "y": 5})).fails("browser_screenshot first");
+    visit
+        .act(json!({"action": "click", "x": 5, "y": 5}))
+        .fails("browser_screenshot first");
     assert_eq!(shoot(json!({})).picture().dimensions(), (1280, 800));
-    let whole = shoot(json!({"full_page": true})).says("9000 px tall").holds("cut short").picture();
+    let whole = shoot(json!({"full_page": true}))
+        .says("9000 px tall")
+        .holds("cut short")
+        .picture();
     assert_eq!(whole.height(), 8000);
-    assert!(whole.get_pixel(49, 2990)[1] < 100, "no number is drawn at the canvas");
-    assert!(shoot(json!({"full_page": true, "numbers": false})).picture().get_pixel(49, 2990)[1] > 200);
+    assert!(
+        whole.get_pixel(49, 2990)[1] < 100,
+        "no number is drawn at the canvas"
+    );
+    assert!(
+        shoot(json!({"full_page": true, "numbers": false}))
+            .picture()
+            .get_pixel(49, 2990)[1]
+            > 200
+    );
     let element = shoot(json!({"ref": first.number("canvas"), "numbers": false})).picture();
     assert!(element.dimensions() == (200, 100) && element.get_pixel(3, 3)[0] < 40);
-    visit.act(json!({"action": "click", "x": 120, "y": 30})).says("At 120,30");
+    visit
+        .act(json!({"action": "click", "x": 120, "y": 30}))
+        .says("At 120,30");
     visit.home.write_settings("browser.screenshots = false");
     shoot(json!({})).fails("browser.screenshots");
 }

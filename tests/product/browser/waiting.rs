@@ -13,7 +13,9 @@ fn the_work_that_a_step_starts_is_waited_for() {
     visit.click("Fetch").says("Fetched");
     visit.click("Time").says("Timed");
     visit.click("Keep").says("Stored");
-    visit.act(json!({"action": "wait", "text": "Never", "amount": 0.2})).fails("did not appear");
+    visit
+        .act(json!({"action": "wait", "text": "Never", "amount": 0.2}))
+        .fails("did not appear");
 }
 
 #[test]
@@ -22,7 +24,9 @@ fn a_field_is_read_back_after_the_answer_that_its_typing_asked_for() {
         "<input aria-label=Town oninput=\"fetch('/?delay=200').then(() => value = 'Oslo, Norway')\">\
          <input aria-label=Code oninput=\"setTimeout(() => value = value.toUpperCase(), 200)\">",
     );
-    visit.step("type", "Town", "O").says("it holds \"Oslo, Norway\"");
+    visit
+        .step("type", "Town", "O")
+        .says("it holds \"Oslo, Norway\"");
     visit.step("type", "Code", "ab").says("it holds \"AB\"");
 }
 
@@ -38,7 +42,9 @@ fn a_choice_or_a_tick_that_the_page_takes_back_later_is_reported() {
     visit.step("select", "Size", "Large").says(": \"Large\"");
     visit.click("Timed").says("still unchecked");
     visit.click("Asked").says("still unchecked");
-    visit.step("select", "Colour", "Blue").fails("the list holds \"Red\"");
+    visit
+        .step("select", "Colour", "Blue")
+        .fails("the list holds \"Red\"");
 }
 
 #[test]
@@ -50,7 +56,10 @@ fn a_page_that_was_not_drawn_while_it_loaded_notices_nothing_and_then_works() {
              <iframe src=OTHER/frame style='position:absolute;right:0;bottom:0;width:100px;height:60px'></iframe>\
              <script src=/slow?delay=600></script><p>Parsed</p><button onclick=\"this.after(`Heard ${heard.length} ${heard}`)\">Ask</button>",
         ),
-        ("/frame", "<button onclick=\"this.after('Hit')\">Corner</button>"),
+        (
+            "/frame",
+            "<button onclick=\"this.after('Hit')\">Corner</button>",
+        ),
     ]);
     first.says("Parsed");
     visit.click("Ask").says("Heard 0");
@@ -64,7 +73,9 @@ fn controls_that_only_flash_are_listed_in_order() {
         "<button id=a>Red</button><button id=b>Blue</button><button onclick=\"[b, a, b].forEach((pad, at) => \
          setTimeout(() => { pad.className = 'lit hovered'; setTimeout(() => pad.className = '', 50) }, 200 * at))\">Play</button>",
     );
-    visit.click("Play").says("[2] \"lit\", [1] \"lit\", [2] \"lit\"");
+    visit
+        .click("Play")
+        .says("[2] \"lit\", [1] \"lit\", [2] \"lit\"");
     visit.click("Red").lacks("CSS class");
 }
 
@@ -91,21 +102,39 @@ const POP_UPS: &str = "<script>show = words => document.body.append(words)</scri
 
 #[test]
 fn pop_ups_go_to_the_person_and_the_agent_hears_the_answer() {
-    let (visit, _) = visit_pages(&[("/", POP_UPS), ("/loading", "<script>alert('Hello')</script>Arrived")]);
-    visit.click("Confirm").says("The person accepted").holds("Confirmed true");
-    visit.click("Prompt").says("answered \"Wren\"").holds("Named Wren");
+    let (visit, _) = visit_pages(&[
+        ("/", POP_UPS),
+        ("/loading", "<script>alert('Hello')</script>Arrived"),
+    ]);
+    visit
+        .click("Confirm")
+        .says("The person accepted")
+        .holds("Confirmed true");
+    visit
+        .click("Prompt")
+        .says("answered \"Wren\"")
+        .holds("Named Wren");
     visit.step("type", "Draft", "x");
-    visit.click("Leave").says("whether to leave").holds("Hello").holds("Arrived");
+    visit
+        .click("Leave")
+        .says("whether to leave")
+        .holds("Hello")
+        .holds("Arrived");
     assert_eq!(visit.client.questions.lock().unwrap().len(), 4);
 
     let declining = visit.home.agent(Client::answering(false));
     declining.open(&visit.site.url("/"));
     declining.click("Confirm").says("Confirmed false");
     declining.step("type", "Draft", "x");
-    declining.open(&visit.site.url("/loading")).fails("The page was not left");
+    declining
+        .open(&visit.site.url("/loading"))
+        .fails("The page was not left");
 
     let alone = visit.home.agent(Client::default());
-    alone.open(&visit.site.url("/loading")).says("it was closed").holds("Arrived");
+    alone
+        .open(&visit.site.url("/loading"))
+        .says("it was closed")
+        .holds("Arrived");
     alone.open(&visit.site.url("/"));
     alone.click("Confirm").fails("browser.dialogs");
     alone.look().says("Confirmed false");
@@ -115,7 +144,9 @@ fn pop_ups_go_to_the_person_and_the_agent_hears_the_answer() {
 fn pop_ups_can_be_given_to_the_agent() {
     let visit = Visit::with(Site::of(&[("/", POP_UPS)]), "browser.dialogs = 'Agent'");
     visit.go("/");
-    visit.step("dialog", "", "accept").fails("No pop-up is open");
+    visit
+        .step("dialog", "", "accept")
+        .fails("No pop-up is open");
     visit.click("Prompt").says("wants an answer to \"Name?\"");
     visit.look().says("Answer it with");
     visit.step("dialog", "", "Robin").says("Named Robin");

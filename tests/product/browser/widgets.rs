@@ -10,14 +10,24 @@ fn native_pickers_take_values_as_people_write_them_with_one_real_event() {
          <select multiple aria-label=Crops><option>Leek<option>Kale</select>",
     );
     let once = |reply: crate::support::Reply, value: &str| {
-        assert_eq!(reply.says(&format!("Got {value}")).lacks("Scripted").text.matches("Got").count(), 1)
+        assert_eq!(
+            reply
+                .says(&format!("Got {value}"))
+                .lacks("Scripted")
+                .text
+                .matches("Got")
+                .count(),
+            1
+        )
     };
     once(visit.step("type", "Day", "March 5, 2030"), "2030-03-05");
     once(visit.step("type", "Hour", "2:30 pm"), "14:30");
     once(visit.step("type", "Heat", "10"), "10");
     once(visit.step("select", "Bed", "Évora"), "Évora");
     once(visit.click("Nook"), "Nook");
-    visit.step("type", "Day", "5/3/30").fails("such as 2030-01-31");
+    visit
+        .step("type", "Day", "5/3/30")
+        .fails("such as 2030-01-31");
     visit.act(json!([{"action": "select", "name": "Crops", "text": "Leek"}, {"action": "select", "name": "Crops", "text": "Kale", "append": true}])).says(": \"Leek\", \"Kale\"");
 }
 
@@ -26,7 +36,10 @@ fn a_controlled_field_keeps_what_was_typed() {
     let (visit, _) = visit(
         "<input id=f aria-label=Team><script>let state = 'Old'; f.oninput = e => { if (e.isTrusted) state = f.value }; setInterval(() => f.value = state, 5)</script>",
     );
-    visit.step("type", "Team", "Otters").says("= \"Otters\"").lacks("changed the text");
+    visit
+        .step("type", "Team", "Otters")
+        .says("= \"Otters\"")
+        .lacks("changed the text");
 }
 
 #[test]
@@ -37,9 +50,15 @@ fn scripted_lists_are_opened_and_chosen_from() {
          <input role=combobox aria-label=Town id=town oninput=\"towns.innerHTML = value == 'Oslo' ? '<li role=option>Oslo, Norway' : ''\">\
          <ul id=towns onmousedown='town.value = textContent; innerHTML = ``'></ul>",
     );
-    visit.step("select", "Size", "Large").says("combobox \"Size\" = \"Large\"");
-    visit.step("select", "Town", "Oslo").says("= \"Oslo, Norway\"");
-    visit.step("select", "Size", "Huge").fails("shows no option \"Huge\"");
+    visit
+        .step("select", "Size", "Large")
+        .says("combobox \"Size\" = \"Large\"");
+    visit
+        .step("select", "Town", "Oslo")
+        .says("= \"Oslo, Norway\"");
+    visit
+        .step("select", "Size", "Huge")
+        .fails("shows no option \"Huge\"");
 }
 
 #[test]
@@ -50,7 +69,11 @@ fn editors_styled_checkboxes_sliders_and_hover_menus_work() {
          <style>nav a {display:none} nav:hover a {display:block}</style><nav>Tools<a href=# onclick=say('Raked')>Rake</a></nav>",
     );
     first.lacks("Rake");
-    visit.step("type", "Story", "New\nlines").says("= \"New").lacks("Old").lacks("changed the text");
+    visit
+        .step("type", "Story", "New\nlines")
+        .says("= \"New")
+        .lacks("Old")
+        .lacks("changed the text");
     visit.click("Organic").says("it is now checked");
     visit.step("type", "Depth", "7").says("= \"7\"");
     visit.step("hover", "Tools", "").says("link \"Rake\"");
@@ -63,7 +86,10 @@ fn a_virtual_list_is_scrolled_until_its_row_exists() {
         "<div id=box aria-label=Rows style=height:100px;overflow:auto><div style=height:5000px;position:relative><button id=row style=position:absolute onclick=say('Picked')>Row 0</button></div></div>\
          <script>box.onscroll = () => { row.style.top = box.scrollTop + 'px'; row.textContent = 'Row ' + Math.round(box.scrollTop / 100) }</script>",
     );
-    visit.step("scroll", "Rows", "bottom").says("to 100%; there is more above").holds("Row 49");
+    visit
+        .step("scroll", "Rows", "bottom")
+        .says("to 100%; there is more above")
+        .holds("Row 49");
     visit.step("scroll", "", "down").says("Nothing moved");
     visit.click("Row 49").says("Picked");
 }
@@ -75,8 +101,12 @@ fn both_kinds_of_drag_and_drop_arrive() {
          <p style=height:80px ondragover=event.preventDefault() ondrop=\"say('Dropped ' + event.dataTransfer.getData('text'))\" onmouseup='window.held && say(`Let go`)'>Basket",
     );
     let basket = first.number("clickable \"Basket");
-    visit.act(json!({"action": "drag", "name": "Leek", "to_ref": basket})).says("Dropped Leek");
-    visit.act(json!({"action": "drag", "name": "Stone", "to_ref": basket})).says("Let go");
+    visit
+        .act(json!({"action": "drag", "name": "Leek", "to_ref": basket}))
+        .says("Dropped Leek");
+    visit
+        .act(json!({"action": "drag", "name": "Stone", "to_ref": basket}))
+        .says("Let go");
 }
 
 #[test]
@@ -87,7 +117,11 @@ fn widgets_that_stand_in_for_a_hidden_field_go_by_its_label() {
          <textarea onkeydown=\"event.key == 'a' && (code.textContent = '')\" oninput=\"code.textContent += value; value = ''\"></textarea></div><pre id=code>old</pre></div>",
     );
     first.holds("combobox \"Fruit\" = \"Fig\"");
-    visit.step("type", "Source", "new").says("\nnew").lacks("old").lacks("changed the text");
+    visit
+        .step("type", "Source", "new")
+        .says("\nnew")
+        .lacks("old")
+        .lacks("changed the text");
 }
 
 #[test]
@@ -96,7 +130,9 @@ fn a_lists_listener_makes_its_items_controls_and_a_frame_needs_no_doctype() {
         "<ul onclick=say(event.target.textContent+'!')><li>Inbox<li>Sent</ul><p>Was <del>$50</del> <svg role=img aria-label=Yes width=9 height=9></svg>\
          <iframe id=old></iframe><script>old.src = URL.createObjectURL(new Blob(['<button onclick=this.after(`Hit`)>Help</button>'], {type: 'text/html'}))</script>",
     );
-    first.holds("clickable \"Sent\"").holds("Was ~~$50~~ image \"Yes\"");
+    first
+        .holds("clickable \"Sent\"")
+        .holds("Was ~~$50~~ image \"Yes\"");
     visit.click("Sent").says("Sent!");
     visit.click("Help").says("Hit");
 }

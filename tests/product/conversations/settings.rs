@@ -5,22 +5,38 @@ use crate::support::{Inside, searxng};
 
 #[test]
 fn an_agent_tightens_settings_at_once_and_loosens_them_only_by_card() {
-    let (inside, search) = (Inside::new(""), searxng(vec![("Otter".into(), "https://example.org/".into())]));
+    let (inside, search) = (
+        Inside::new(""),
+        searxng(vec![("Otter".into(), "https://example.org/".into())]),
+    );
     let session = inside.session("agent");
     let call = |action: &str, key: &str, value: &str| {
-        inside.call(session, "settings", json!({"action": action, "key": key, "value": value}))
+        inside.call(
+            session,
+            "settings",
+            json!({"action": action, "key": key, "value": value}),
+        )
     };
     let settings = || inside.hub.settings().unwrap();
     call("set", "Search.Results", " 50").says("Set search.results to 50");
-    call("set", "browser.never_sites", "https://www.Example.org/a, example.com")
-        .says(r#"["example.org","example.com"]"#);
+    call(
+        "set",
+        "browser.never_sites",
+        "https://www.Example.org/a, example.com",
+    )
+    .says(r#"["example.org","example.com"]"#);
     call("set", "search.order", "SearXNG").says("searxng");
     call("new_profile", "Work", "").says("Made the profile");
     call("set", "phone.on", "yes").fails("phone.on");
-    call("get", "search.brave", "").says("has no saved key").lacks("key_hint");
+    call("get", "search.brave", "")
+        .says("has no saved key")
+        .lacks("key_hint");
 
     call("set", "search.searxng.address", &search.url("")).says("Waiting for the person:");
-    assert_eq!(inside.ask().question.card(false).quote.unwrap().1, format!("From \"\"\nTo \"{}\"", search.url("")));
+    assert_eq!(
+        inside.ask().question.card(false).quote.unwrap().1,
+        format!("From \"\"\nTo \"{}\"", search.url(""))
+    );
     assert!(!settings().search.searxng.on);
     inside.hub.answer(inside.ask().id, Answer::Yes).unwrap();
     assert!(settings().search.searxng.on);
@@ -28,7 +44,12 @@ fn an_agent_tightens_settings_at_once_and_loosens_them_only_by_card() {
 
     call("set", "network.allow_local", "+localhost:1");
     call("set", "network.allow_local", "+localhost:2");
-    inside.hub.snapshot().asks.iter().for_each(|ask| inside.hub.answer(ask.id, Answer::Yes).unwrap());
+    inside
+        .hub
+        .snapshot()
+        .asks
+        .iter()
+        .for_each(|ask| inside.hub.answer(ask.id, Answer::Yes).unwrap());
     assert_eq!(settings().network.allow_local.len(), 2);
 
     let before = settings();
@@ -48,11 +69,20 @@ fn an_agent_tightens_settings_at_once_and_loosens_them_only_by_card() {
 #[test]
 fn a_provider_that_the_person_refuses_is_passed_over() {
     let search = searxng(vec![("Otter".into(), "https://example.org/".into())]);
-    let inside =
-        Inside::new(&format!("rule = [{{effect = 'ask', provider = 'searxng'}}]\n{}", search.as_provider("searxng")));
+    let inside = Inside::new(&format!(
+        "rule = [{{effect = 'ask', provider = 'searxng'}}]\n{}",
+        search.as_provider("searxng")
+    ));
     let session = inside.session("agent");
-    inside.call(session, "web_search", json!({"query": "otter"})).says("Waiting for the person:");
+    inside
+        .call(session, "web_search", json!({"query": "otter"}))
+        .says("Waiting for the person:");
     inside.hub.answer(inside.ask().id, Answer::No).unwrap();
-    inside.call(session, "web_search", json!({"query": "otter"})).fails("The person did not allow SearXNG");
-    assert_eq!((inside.hub.snapshot().asks.len(), search.connections()), (0, 0));
+    inside
+        .call(session, "web_search", json!({"query": "otter"}))
+        .fails("The person did not allow SearXNG");
+    assert_eq!(
+        (inside.hub.snapshot().asks.len(), search.connections()),
+        (0, 0)
+    );
 }

@@ -27,8 +27,9 @@ pub struct App {
 impl Screen {
     pub fn new(size: &str) -> Self {
         let home = tempfile::tempdir().unwrap();
-        let mut environment: Vec<_> =
-            ["HOME", "XDG_RUNTIME_DIR"].map(|name| (name.to_owned(), home.path().to_str().unwrap().to_owned())).into();
+        let mut environment: Vec<_> = ["HOME", "XDG_RUNTIME_DIR"]
+            .map(|name| (name.to_owned(), home.path().to_str().unwrap().to_owned()))
+            .into();
         environment.extend(
             [
                 ("LC_ALL", "C.UTF-8"),
@@ -38,20 +39,49 @@ impl Screen {
             ]
             .map(|(name, value)| (name.into(), value.into())),
         );
-        let mut screen = Self { environment, processes: Vec::new(), _home: home };
-        let display =
-            screen.start_and_read("Xvfb", &["-displayfd", "1", "-noreset", "-screen", "0", &format!("{size}x24")]);
-        screen.environment.push(("DISPLAY".into(), format!(":{display}")));
-        let bus = screen.start_and_read("dbus-daemon", &["--session", "--nofork", "--print-address"]);
-        screen.environment.push(("DBUS_SESSION_BUS_ADDRESS".into(), bus));
+        let mut screen = Self {
+            environment,
+            processes: Vec::new(),
+            _home: home,
+        };
+        let display = screen.start_and_read(
+            "Xvfb",
+            &[
+                "-displayfd",
+                "1",
+                "-noreset",
+                "-screen",
+                "0",
+                &format!("{size}x24"),
+            ],
+        );
+        screen
+            .environment
+            .push(("DISPLAY".into(), format!(":{display}")));
+        let bus =
+            screen.start_and_read("dbus-daemon", &["--session", "--nofork", "--print-address"]);
+        screen
+            .environment
+            .push(("DBUS_SESSION_BUS_ADDRESS".into(), bus));
         screen.processes.insert(0, screen.start("openbox", &[]));
-        wait_until("the window manager runs", || !screen.xdotool("get_num_desktops").is_empty());
+        wait_until("the window manager runs", || {
+            !screen.xdotool("get_num_desktops").is_empty()
+        });
         screen
     }
 
     fn start_and_read(&mut self, program: &str, arguments: &[&str]) -> String {
-        let mut process = Process(self.command(program, arguments).stdout(Stdio::piped()).spawn().unwrap());
-        let line = BufReader::new(process.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        let mut process = Process(
+            self.command(program, arguments)
+                .stdout(Stdio::piped())
+                .spawn()
+                .unwrap(),
+        );
+        let line = BufReader::new(process.0.stdout.as_mut().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap();
         self.processes.insert(0, process);
         line
     }
@@ -78,12 +108,27 @@ impl Screen {
     }
 
     pub fn start(&self, program: &str, arguments: &[&str]) -> Process {
-        Process(self.command(program, arguments).spawn().unwrap_or_else(|cause| panic!("{program}: {cause}")))
+        Process(
+            self.command(program, arguments)
+                .spawn()
+                .unwrap_or_else(|cause| panic!("{program}: {cause}")),
+        )
     }
 
     pub fn feed(&self, program: &str, arguments: &[&str], input: &str) -> Process {
-        let mut process = Process(self.command(program, arguments).stdin(Stdio::piped()).spawn().unwrap());
-        process.0.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        let mut process = Process(
+            self.command(program, arguments)
+                .stdin(Stdio::piped())
+                .spawn()
+                .unwrap(),
+        );
+        process
+            .0
+            .stdin
+            .take()
+            .unwrap()
+            .write_all(input.as_bytes())
+            .unwrap();
         process
     }
 
@@ -96,12 +141,18 @@ impl Screen {
     }
 
     pub fn xdotool(&self, words: &str) -> String {
-        String::from_utf8(self.output("xdotool", &words.split(' ').collect::<Vec<_>>())).unwrap().trim().into()
+        String::from_utf8(self.output("xdotool", &words.split(' ').collect::<Vec<_>>()))
+            .unwrap()
+            .trim()
+            .into()
     }
 
     /// `title` is a pattern without spaces.
     pub fn find(&self, title: &str) -> Option<String> {
-        self.xdotool(&format!("search --onlyvisible --name {title}")).lines().next().map(String::from)
+        self.xdotool(&format!("search --onlyvisible --name {title}"))
+            .lines()
+            .next()
+            .map(String::from)
     }
 
     /// Waits for the window, and gives it the keyboard.
@@ -116,23 +167,33 @@ impl Screen {
     }
 
     pub fn picture(&self) -> image::RgbImage {
-        image::load_from_memory(&self.output("import", &["-window", "root", "-quality", "10", "png24:-"]))
-            .unwrap()
-            .into_rgb8()
+        image::load_from_memory(
+            &self.output("import", &["-window", "root", "-quality", "10", "png24:-"]),
+        )
+        .unwrap()
+        .into_rgb8()
     }
 
     /// The middle of the first patch of this colour, from the top, that is larger than a line or a letter.
     pub fn patch(&self, colour: [u8; 3]) -> Option<(u32, u32)> {
         let picture = self.picture();
         let is = |x, y| {
-            picture
-                .get_pixel_checked(x, y)
-                .is_some_and(|pixel| pixel.0.iter().zip(colour).all(|(seen, wanted)| seen.abs_diff(wanted) < 4))
+            picture.get_pixel_checked(x, y).is_some_and(|pixel| {
+                pixel
+                    .0
+                    .iter()
+                    .zip(colour)
+                    .all(|(seen, wanted)| seen.abs_diff(wanted) < 4)
+            })
         };
         let fills = |x, y| {
-            (0..30).all(|across| is(x + across, y) && is(x + across, y + 4)) && (0..20).all(|down| is(x, y + down))
+            (0..30).all(|across| is(x + across, y) && is(x + across, y + 4))
+                && (0..20).all(|down| is(x, y + down))
         };
-        picture.enumerate_pixels().find(|(x, y, _)| fills(*x, *y)).map(|(x, y, _)| (x + 15, y + 12))
+        picture
+            .enumerate_pixels()
+            .find(|(x, y, _)| fills(*x, *y))
+            .map(|(x, y, _)| (x + 15, y + 12))
     }
 
     /// Tabs to each field in turn. The focus moves a frame after the key, and an unoptimised frame is slow.
@@ -151,8 +212,18 @@ impl Screen {
 impl Drop for App {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            let name = std::thread::current().name().unwrap_or_default().replace(':', "-");
-            self.screen.output("import", &["-window", "root", &format!("{}/{name}.png", env!("CARGO_TARGET_TMPDIR"))]);
+            let name = std::thread::current()
+                .name()
+                .unwrap_or_default()
+                .replace(':', "-");
+            self.screen.output(
+                "import",
+                &[
+                    "-window",
+                    "root",
+                    &format!("{}/{name}.png", env!("CARGO_TARGET_TMPDIR")),
+                ],
+            );
         }
     }
 }
@@ -165,12 +236,20 @@ impl App {
     pub fn on(screen: Screen, settings: &str) -> Self {
         let mut home = Home::new(&format!(
             "general.theme = 'light'\n{settings}{}",
-            if settings.contains("notifications") { "" } else { "\ngeneral.notifications = false" }
+            if settings.contains("notifications") {
+                ""
+            } else {
+                "\ngeneral.notifications = false"
+            }
         ));
         home.environment.clone_from(&screen.environment);
         home.start(&[]);
         screen.xdotool(&format!("windowmove {} 0 0", screen.focus("^Errand$")));
-        Self { agent: home.agent(Client::default()), home, screen }
+        Self {
+            agent: home.agent(Client::default()),
+            home,
+            screen,
+        }
     }
 
     /// Presses Ctrl+Return once the card has been there long enough to be read.
@@ -183,7 +262,8 @@ impl App {
 
     /// Clicks the topmost main button.
     pub fn click_main_button(&self) {
-        self.screen.click(until("a main button shows", || self.screen.patch(ACCENT)));
+        self.screen
+            .click(until("a main button shows", || self.screen.patch(ACCENT)));
     }
 
     pub fn wait(&self) -> Reply {
@@ -191,7 +271,9 @@ impl App {
     }
 
     pub fn allow_computer(&self) {
-        self.agent.call("computer_look", json!({})).fails("Waiting for the person:");
+        self.agent
+            .call("computer_look", json!({}))
+            .fails("Waiting for the person:");
         self.press_main_button();
         self.wait().says("allowed computer use");
     }

@@ -13,7 +13,9 @@ fn the_app_takes_over_from_a_windowless_hub_survives_closing_and_shows_again() {
     home.environment.clone_from(&screen.environment);
     let _app = Process(home.command(&[]).spawn().unwrap());
     screen.focus("^Errand$");
-    agent.call("wait_for_person", json!({})).says("Errand restarted");
+    agent
+        .call("wait_for_person", json!({}))
+        .says("Errand restarted");
 
     screen.xdotool("key alt+F4");
     wait_until("the window closes", || screen.find("^Errand$").is_none());
@@ -35,7 +37,9 @@ fn a_bridge_starts_the_app_hidden_and_an_ask_brings_it_up_with_a_notification() 
     until("the window shows", || screen.find("^Errand$"));
     wait_until("the notification arrives", || {
         screen.output("dunstctl", &["close-all"]);
-        String::from_utf8(screen.output("dunstctl", &["history"])).unwrap().contains("Wants to open localhost:3000")
+        String::from_utf8(screen.output("dunstctl", &["history"]))
+            .unwrap()
+            .contains("Wants to open localhost:3000")
     });
 }
 
@@ -46,16 +50,28 @@ fn the_mouse_the_wheel_and_a_paste_reach_the_page() {
     let site = Site::of(&[("/", page)]);
     let app = App::new(&site.allowed());
     app.agent.open(&site.url("/"));
-    app.agent.call("browser_handover", json!({"reason": "Paste it."}));
+    app.agent
+        .call("browser_handover", json!({"reason": "Paste it."}));
     app.press_main_button();
     wait_until("the person drives", || app.agent.look().is_error);
-    let _clipboard = app.screen.feed("xclip", &["-quiet", "-selection", "clipboard"], "pasted wörds");
+    let _clipboard = app.screen.feed(
+        "xclip",
+        &["-quiet", "-selection", "clipboard"],
+        "pasted wörds",
+    );
     pause(1_000);
-    app.screen.click(until("the field shows", || app.screen.patch([0, 255, 0])));
+    app.screen
+        .click(until("the field shows", || app.screen.patch([0, 255, 0])));
     app.screen.xdotool("key ctrl+v exclam ctrl+Return");
-    wait_until("the text arrives", || site.requests("/typed").iter().any(|request| request.body == "pasted wörds!"));
+    wait_until("the text arrives", || {
+        site.requests("/typed")
+            .iter()
+            .any(|request| request.body == "pasted wörds!")
+    });
     app.screen.xdotool("click 5");
-    wait_until("the page scrolls", || !site.requests("/scrolled").is_empty());
+    wait_until("the page scrolls", || {
+        !site.requests("/scrolled").is_empty()
+    });
     app.agent.look().fails("The person is driving");
     app.click_main_button();
     app.wait().says("\"Note\" (filled)");
@@ -72,10 +88,16 @@ fn a_command_that_loosens_a_protection_waits_for_its_card() {
             .unwrap(),
     );
     pause(500);
-    assert_eq!(app.home.run(&["settings", "get", "network.public_only"]).1, "true\n");
+    assert_eq!(
+        app.home.run(&["settings", "get", "network.public_only"]).1,
+        "true\n"
+    );
     app.press_main_button();
     assert!(until("the command ends", || command.0.try_wait().unwrap()).success());
-    assert_eq!(app.home.run(&["settings", "get", "network.public_only"]).1, "false\n");
+    assert_eq!(
+        app.home.run(&["settings", "get", "network.public_only"]).1,
+        "false\n"
+    );
 }
 
 #[test]
@@ -91,7 +113,10 @@ fn a_browser_with_a_window_of_its_own_leaves_the_keyboard_alone() {
     for (tool, arguments) in [
         ("browser_screenshot", json!({})),
         ("browser_open", json!({"url": site.url("/")})),
-        ("browser_act", json!({"steps": [{"action": "click", "name": "Go"}]})),
+        (
+            "browser_act",
+            json!({"steps": [{"action": "click", "name": "Go"}]}),
+        ),
         (
             "browser_act",
             json!({"steps": [{"action": "type", "name": "Name", "text": "Ada"}, {"action": "press", "text": "Tab"}]}),
@@ -99,7 +124,11 @@ fn a_browser_with_a_window_of_its_own_leaves_the_keyboard_alone() {
     ] {
         app.agent.call(tool, arguments.clone()).says("Title: Shown");
         pause(700);
-        assert_eq!(app.screen.xdotool("getactivewindow"), own, "{tool} {arguments}");
+        assert_eq!(
+            app.screen.xdotool("getactivewindow"),
+            own,
+            "{tool} {arguments}"
+        );
     }
 }
 
@@ -111,24 +140,33 @@ fn the_person_picks_from_a_dropdown_copies_and_answers_a_pop_up() {
     let site = Site::of(&[("/", page)]);
     let app = App::new(&site.allowed());
     app.agent.open(&site.url("/"));
-    app.agent.call("browser_handover", json!({"reason": "Choose."}));
+    app.agent
+        .call("browser_handover", json!({"reason": "Choose."}));
     app.press_main_button();
     wait_until("the person drives", || app.agent.look().is_error);
     pause(1_000);
     let (x, y) = until("the page shows", || app.screen.patch([0, 255, 0]));
     app.screen.click((x, y));
     // The list stands in the middle of the panel, and this is its second row.
-    wait_until("the list shows", || app.screen.picture().get_pixel(760, y + 64).0 == [255; 3]);
+    wait_until("the list shows", || {
+        app.screen.picture().get_pixel(760, y + 64).0 == [255; 3]
+    });
     app.screen.click((760, y + 64));
     wait_until("the choice arrives", || !site.requests("/elm").is_empty());
 
     app.screen.click((900, 500));
     app.screen.xdotool("key ctrl+a ctrl+c");
     wait_until("the text is copied", || {
-        String::from_utf8_lossy(&app.screen.output("xclip", &["-o", "-selection", "clipboard"])).contains("Copy me")
+        String::from_utf8_lossy(
+            &app.screen
+                .output("xclip", &["-o", "-selection", "clipboard"]),
+        )
+        .contains("Copy me")
     });
 
-    app.screen.click(until("the button shows", || app.screen.patch([255, 0, 255])));
+    app.screen.click(until("the button shows", || {
+        app.screen.patch([255, 0, 255])
+    }));
     pause(1_500);
     app.screen.fill_in(&["Wren"]);
     app.screen.xdotool("key Return");
@@ -138,13 +176,22 @@ fn the_person_picks_from_a_dropdown_copies_and_answers_a_pop_up() {
 #[test]
 fn a_provider_is_moved_and_tested() {
     let search = crate::support::searxng(vec![("Otter".into(), "https://example.org/".into())]);
-    let app = App::new(&format!("{}{}", crate::support::OFFLINE, search.as_provider("searxng")));
+    let app = App::new(&format!(
+        "{}{}",
+        crate::support::OFFLINE,
+        search.as_provider("searxng")
+    ));
     app.screen.focus("^Errand$");
     app.screen.xdotool("key ctrl+comma");
     pause(1_500);
     // The second row's arrow, and then the first row's Test.
     app.screen.click((378, 250));
-    wait_until("it is first", || app.home.run(&["settings", "get", "search.order"]).1.starts_with("[\"searxng\""));
+    wait_until("it is first", || {
+        app.home
+            .run(&["settings", "get", "search.order"])
+            .1
+            .starts_with("[\"searxng\"")
+    });
     pause(500);
     app.screen.click((935, 185));
     wait_until("it is tested", || !search.requests("/search").is_empty());

@@ -21,7 +21,10 @@ pub struct Handset {
 impl Handset {
     pub fn open(address: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let program = errand::browser::programs::candidates("", folder.path()).unwrap().remove(0).path;
+        let program = errand::browser::programs::candidates("", folder.path())
+            .unwrap()
+            .remove(0)
+            .path;
         let flags = [
             "--headless",
             "--no-sandbox",
@@ -37,7 +40,9 @@ impl Handset {
             .map(Process)
             .unwrap();
         let written = until("Chromium listens", || {
-            std::fs::read_to_string(folder.path().join("DevToolsActivePort")).ok().filter(|text| text.contains('\n'))
+            std::fs::read_to_string(folder.path().join("DevToolsActivePort"))
+                .ok()
+                .filter(|text| text.contains('\n'))
         });
         let (port, path) = written.split_once('\n').unwrap();
         let (socket, _) = tungstenite::client(
@@ -45,16 +50,27 @@ impl Handset {
             TcpStream::connect(format!("127.0.0.1:{port}")).unwrap(),
         )
         .unwrap();
-        let mut handset = Self { socket, session: Value::Null, errors: Vec::new(), _process: process, _folder: folder };
+        let mut handset = Self {
+            socket,
+            session: Value::Null,
+            errors: Vec::new(),
+            _process: process,
+            _folder: folder,
+        };
         let target = handset.command("Target.createTarget", json!({"url": "about:blank"}));
-        handset.session = handset
-            .command("Target.attachToTarget", json!({"targetId": target["targetId"], "flatten": true}))["sessionId"]
+        handset.session = handset.command(
+            "Target.attachToTarget",
+            json!({"targetId": target["targetId"], "flatten": true}),
+        )["sessionId"]
             .take();
         handset.command(
             "Emulation.setDeviceMetricsOverride",
             json!({"width": 390, "height": 844, "deviceScaleFactor": 2, "mobile": true}),
         );
-        handset.command("Emulation.setTouchEmulationEnabled", json!({"enabled": true}));
+        handset.command(
+            "Emulation.setTouchEmulationEnabled",
+            json!({"enabled": true}),
+        );
         handset.command("Runtime.enable", json!({}));
         handset.command("Log.enable", json!({}));
         handset.command("Page.navigate", json!({"url": address}));
@@ -68,12 +84,14 @@ impl Handset {
         }
         self.socket.send(message.to_string().into()).unwrap();
         loop {
-            let mut heard: Value = serde_json::from_slice(&self.socket.read().unwrap().into_data()).unwrap();
+            let mut heard: Value =
+                serde_json::from_slice(&self.socket.read().unwrap().into_data()).unwrap();
             if heard["id"] == 1 {
                 return heard["result"].take();
             }
             if heard["method"] == "Runtime.exceptionThrown"
-                || (heard["params"]["entry"]["source"] == "security" && heard["params"]["entry"]["level"] == "error")
+                || (heard["params"]["entry"]["source"] == "security"
+                    && heard["params"]["entry"]["level"] == "error")
             {
                 self.errors.push(heard.to_string());
             }
@@ -81,7 +99,10 @@ impl Handset {
     }
 
     pub fn evaluate(&mut self, expression: &str) -> Value {
-        self.command("Runtime.evaluate", json!({"expression": expression, "returnByValue": true}))["result"]["value"]
+        self.command(
+            "Runtime.evaluate",
+            json!({"expression": expression, "returnByValue": true}),
+        )["result"]["value"]
             .take()
     }
 
@@ -94,7 +115,9 @@ impl Handset {
                 return box.width && e.contains(document.elementFromPoint(...at)) && at }}).findLast(Boolean)",
             json!(name)
         );
-        until(&format!("the phone shows {name}"), || serde_json::from_value(self.evaluate(&find)).ok())
+        until(&format!("the phone shows {name}"), || {
+            serde_json::from_value(self.evaluate(&find)).ok()
+        })
     }
 
     #[track_caller]
@@ -112,7 +135,10 @@ impl Handset {
         }
         // A finger that lifts while it moves starts a fling, and the next tap would only end that.
         crate::support::pause(if path.len() > 1 { 400 } else { 0 });
-        self.command("Input.dispatchTouchEvent", json!({"type": "touchEnd", "touchPoints": []}));
+        self.command(
+            "Input.dispatchTouchEvent",
+            json!({"type": "touchEnd", "touchPoints": []}),
+        );
     }
 
     pub fn write(&mut self, text: &str) {
@@ -126,9 +152,16 @@ impl Handset {
                 "Emulation.setEmulatedMedia",
                 json!({"features": [{"name": "prefers-color-scheme", "value": theme}]}),
             );
-            let png = base64::engine::general_purpose::STANDARD
-                .decode(self.command("Page.captureScreenshot", json!({}))["data"].as_str().unwrap());
-            std::fs::write(format!("{}/phone-{name}-{theme}.png", env!("CARGO_TARGET_TMPDIR")), png.unwrap()).unwrap();
+            let png = base64::engine::general_purpose::STANDARD.decode(
+                self.command("Page.captureScreenshot", json!({}))["data"]
+                    .as_str()
+                    .unwrap(),
+            );
+            std::fs::write(
+                format!("{}/phone-{name}-{theme}.png", env!("CARGO_TARGET_TMPDIR")),
+                png.unwrap(),
+            )
+            .unwrap();
         }
     }
 }
@@ -138,7 +171,11 @@ impl Drop for Handset {
         if std::thread::panicking() {
             self.photograph("failed");
         }
-        let _ = self.socket.send(json!({"id": 2, "method": "Browser.close"}).to_string().into());
+        let _ = self.socket.send(
+            json!({"id": 2, "method": "Browser.close"})
+                .to_string()
+                .into(),
+        );
         while self.socket.read().is_ok() {}
     }
 }

@@ -15,10 +15,24 @@ fn a_phone_pairs_with_a_windowless_hub_logs_in_to_django_and_the_agent_goes_on()
     let on_a_terminal = || {
         let mut script = std::process::Command::new("script");
         script
-            .args(["-qec", concat!(env!("CARGO_BIN_EXE_errand"), " pair"), "/dev/null"])
+            .args([
+                "-qec",
+                concat!(env!("CARGO_BIN_EXE_errand"), " pair"),
+                "/dev/null",
+            ])
             .env("ERRAND_HOME", home.data());
-        let printed = String::from_utf8(script.stdin(std::process::Stdio::null()).output().unwrap().stdout).unwrap();
-        printed.split_whitespace().find(|word| word.starts_with("https://")).map(String::from)
+        let printed = String::from_utf8(
+            script
+                .stdin(std::process::Stdio::null())
+                .output()
+                .unwrap()
+                .stdout,
+        )
+        .unwrap();
+        printed
+            .split_whitespace()
+            .find(|word| word.starts_with("https://"))
+            .map(String::from)
     };
     let mut phone = Handset::open(&until("a code is printed", on_a_terminal));
     phone.shows("Test agent");
@@ -30,9 +44,16 @@ fn a_phone_pairs_with_a_windowless_hub_logs_in_to_django_and_the_agent_goes_on()
     };
     agent.open(&django.admin()).says("Waiting for the person:");
     choose(&mut phone, "Allow for this session");
-    agent.call("wait_for_person", json!({})).says("The person allowed");
+    agent
+        .call("wait_for_person", json!({}))
+        .says("The person allowed");
     agent.open(&django.admin()).says("Password:");
-    agent.call("browser_handover", json!({"reason": "Please <b>log in</b>."})).says("Waiting for the person:");
+    agent
+        .call(
+            "browser_handover",
+            json!({"reason": "Please <b>log in</b>."}),
+        )
+        .says("Waiting for the person:");
     phone.shows("“Please <b>log in</b>.”");
     phone.photograph("card");
     choose(&mut phone, "Take over");
@@ -50,9 +71,15 @@ fn a_phone_pairs_with_a_windowless_hub_logs_in_to_django_and_the_agent_goes_on()
     phone.tap("Enter");
     until("the login succeeds", || django.query("last_login"));
     phone.tap("Done");
-    agent.call("wait_for_person", json!({})).says("The person pressed Done").holds("Site administration");
+    agent
+        .call("wait_for_person", json!({}))
+        .says("The person pressed Done")
+        .holds("Site administration");
     let picture = agent.call("browser_screenshot", json!({})).picture();
-    assert!(picture.width() > picture.height(), "the page has its size again");
+    assert!(
+        picture.width() > picture.height(),
+        "the page has its size again"
+    );
     agent.click("Users").says("Select user to change");
     phone.tap("Test agent");
     pause(1_000);
@@ -60,7 +87,10 @@ fn a_phone_pairs_with_a_windowless_hub_logs_in_to_django_and_the_agent_goes_on()
 
     assert_eq!(phone.errors, [""; 0]);
     home.run(&["quit"]);
-    assert!(!home.files_holding("Site administration").is_empty() && home.files_holding(Django::PASSWORD).is_empty());
+    assert!(
+        !home.files_holding("Site administration").is_empty()
+            && home.files_holding(Django::PASSWORD).is_empty()
+    );
     assert!(!agent.heard.lock().unwrap().contains(Django::PASSWORD));
 }
 
@@ -74,7 +104,11 @@ fn a_phone_converses_drives_by_touch_yields_to_the_window_and_is_never_left_driv
         site.url("/")
     );
     let model = Model::new(json!([["browser_open", {"url": site.url("/")}], reply]));
-    let inside = Inside::new(&format!("{ON}{}{}", site.allowed(), model.settings("model")));
+    let inside = Inside::new(&format!(
+        "{ON}{}{}",
+        site.allowed(),
+        model.settings("model")
+    ));
     let mut phone = Handset::open(&pairing(&inside).address);
     phone.tap("message");
     phone.write("Do otters float?");
@@ -83,7 +117,10 @@ fn a_phone_converses_drives_by_touch_yields_to_the_window_and_is_never_left_driv
     pause(500);
     phone.photograph("reply");
 
-    let browser = BrowserId { session: inside.hub.snapshot().sessions[0].record.id, name: String::new() };
+    let browser = BrowserId {
+        session: inside.hub.snapshot().sessions[0].record.id,
+        name: String::new(),
+    };
     phone.tap("Watch");
     phone.tap("Take over");
     wait_until("the page is laid out for the phone", || {
@@ -93,17 +130,31 @@ fn a_phone_converses_drives_by_touch_yields_to_the_window_and_is_never_left_driv
     phone.shows("“Really?”");
     pause(600);
     phone.tap("OK");
-    wait_until("the pop-up is answered", || !site.requests("/true").is_empty());
+    wait_until("the pop-up is answered", || {
+        !site.requests("/true").is_empty()
+    });
     phone.touch(&[(200., 700.), (200., 650.), (200., 560.)]);
-    wait_until("the page scrolls", || !site.requests("/scrolled").is_empty());
+    wait_until("the page scrolls", || {
+        !site.requests("/scrolled").is_empty()
+    });
 
     inside.hub.take_over(&browser, Driver::Window, None);
     phone.shows("You are driving at the computer");
     phone.tap("Take over");
     phone.shows("Done");
-    inside.hub.set("phone.port", pairing(&inside).address.split([':', '/']).nth(4).unwrap()).unwrap();
-    wait_until("the phone is cut off", || !inside.hub.snapshot().phone.devices[0].1);
-    wait_until("it comes back by itself", || inside.hub.snapshot().phone.devices[0].1);
+    inside
+        .hub
+        .set(
+            "phone.port",
+            pairing(&inside).address.split([':', '/']).nth(4).unwrap(),
+        )
+        .unwrap();
+    wait_until("the phone is cut off", || {
+        !inside.hub.snapshot().phone.devices[0].1
+    });
+    wait_until("it comes back by itself", || {
+        inside.hub.snapshot().phone.devices[0].1
+    });
     phone.tap("Done");
     phone.tap("home");
     phone.tap("Settings");
@@ -112,10 +163,19 @@ fn a_phone_converses_drives_by_touch_yields_to_the_window_and_is_never_left_driv
     assert_eq!(phone.errors, [""; 0]);
 
     let device = inside.hub.snapshot().phone.devices.remove(0).0;
-    inside.hub.take_over(&browser, Driver::Phone { id: device.token_hash, name: device.name }, None);
+    inside.hub.take_over(
+        &browser,
+        Driver::Phone {
+            id: device.token_hash,
+            name: device.name,
+        },
+        None,
+    );
     drop(phone);
     wait_until("the browser is given back", || {
-        inside.hub.release_lost_drivers_at(Instant::now() + Duration::from_secs(121));
+        inside
+            .hub
+            .release_lost_drivers_at(Instant::now() + Duration::from_secs(121));
         !inside.hub.person_drives(&browser)
     });
 }

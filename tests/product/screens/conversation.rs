@@ -12,28 +12,40 @@ fn start(window: &mut Window, message: &str) {
 #[test]
 fn a_reply_has_chips_and_sources_and_its_steps_fold() {
     let site = Site::of(&[]);
-    let (page, search) = (site.url("/facts"), searxng(vec![("Otter facts".into(), site.url("/facts"))]));
+    let (page, search) = (
+        site.url("/facts"),
+        searxng(vec![("Otter facts".into(), site.url("/facts"))]),
+    );
     let reply = format!(
         "They float [1][2].\n\n| Kind | Weight |\n|---|---|\n| Sea | 45 kg |\n\n![Leak]({})\n\n[1] Otter facts - {page}\n[2] More - {}",
         site.url("/leak.png"),
         site.url("/more")
     );
-    let model = Model::new(json!([["web_search", {"query": "otters"}], ["web_search", {"query": "fur"}], reply]));
-    let mut window = Window::new(&(site.allowed() + &search.as_provider("searxng") + &model.settings("model")));
+    let model = Model::new(
+        json!([["web_search", {"query": "otters"}], ["web_search", {"query": "fur"}], reply]),
+    );
+    let mut window =
+        Window::new(&(site.allowed() + &search.as_provider("searxng") + &model.settings("model")));
     start(&mut window, "Do otters float?");
     window.shows_all(&["Worked for*", "45 kg", "127.0.0.1", "+1"]);
     window.click("Sources (2)");
     window.shows(&page);
     window.click("Copy the reply");
-    window.until("the raw reply is copied", |window| window.clipboard == reply);
-    window.until("the icon is asked for", |_| !site.requests("/favicon.ico").is_empty());
+    window.until("the raw reply is copied", |window| {
+        window.clipboard == reply
+    });
+    window.until("the icon is asked for", |_| {
+        !site.requests("/favicon.ico").is_empty()
+    });
     assert!(site.requests("/favicon.ico").len() == 1 && site.requests("/leak.png").is_empty());
 }
 
 #[test]
 fn a_failure_offers_a_retry_and_search_works_without_the_agent() {
-    let (model, search) =
-        (Model::new(json!([null, "Whole."])), searxng(vec![("Otter facts".into(), "https://example.org/".into())]));
+    let (model, search) = (
+        Model::new(json!([null, "Whole."])),
+        searxng(vec![("Otter facts".into(), "https://example.org/".into())]),
+    );
     let mut window = Window::new(&(search.as_provider("searxng") + &model.settings("model")));
     start(&mut window, "Hello");
     window.shows("The model server cut its answer off.");
@@ -47,7 +59,14 @@ fn a_failure_offers_a_retry_and_search_works_without_the_agent() {
     window.shows("1 of 105 searches used");
     assert_eq!(model.site.requests("/v1/chat/completions").len(), 2);
     window.click("browser switch");
-    assert!(!window.inside.hub.snapshot().sessions[0].record.conversation.as_ref().unwrap().browser);
+    assert!(
+        !window.inside.hub.snapshot().sessions[0]
+            .record
+            .conversation
+            .as_ref()
+            .unwrap()
+            .browser
+    );
     window.enter("message", "/search");
     window.shows("Results per search");
 }

@@ -23,8 +23,10 @@ const SIZE: (f32, f32) = (1180., 2600.);
 struct Window {
     app: App,
     events: broadcast::Receiver<Event>,
-    actions:
-        (mpsc::UnboundedSender<iced_runtime::Action<Message>>, mpsc::UnboundedReceiver<iced_runtime::Action<Message>>),
+    actions: (
+        mpsc::UnboundedSender<iced_runtime::Action<Message>>,
+        mpsc::UnboundedReceiver<iced_runtime::Action<Message>>,
+    ),
     clipboard: String,
     inside: Inside,
 }
@@ -36,15 +38,22 @@ impl Window {
 
     fn on(inside: Inside) -> Self {
         let (events, (app, start)) = (inside.hub.events(), App::new(inside.hub.clone(), false));
-        let window = Self { app, events, actions: mpsc::unbounded_channel(), clipboard: String::new(), inside };
+        let window = Self {
+            app,
+            events,
+            actions: mpsc::unbounded_channel(),
+            clipboard: String::new(),
+            inside,
+        };
         window.run(start);
         window
     }
 
     fn run(&self, task: Task<Message>) {
         let actions = self.actions.0.clone();
-        iced_runtime::task::into_stream(task)
-            .map(|stream| RUNTIME.spawn(stream.map(move |action| drop(actions.send(action))).count()));
+        iced_runtime::task::into_stream(task).map(|stream| {
+            RUNTIME.spawn(stream.map(move |action| drop(actions.send(action))).count())
+        });
     }
 
     fn send(&mut self, message: Message) {
@@ -61,9 +70,10 @@ impl Window {
         while let Ok(action) = self.actions.1.try_recv() {
             match action {
                 iced_runtime::Action::Output(message) => self.send(message),
-                iced_runtime::Action::Clipboard(iced_runtime::clipboard::Action::Write { contents, .. }) => {
-                    self.clipboard = contents
-                }
+                iced_runtime::Action::Clipboard(iced_runtime::clipboard::Action::Write {
+                    contents,
+                    ..
+                }) => self.clipboard = contents,
                 _ => {}
             }
         }
@@ -71,9 +81,17 @@ impl Window {
 
     fn simulator(&self) -> Simulator<'_, Message> {
         static FONTS: Once = Once::new();
-        FONTS.call_once(|| drop(Simulator::<()>::with_settings(errand::ui::toolkit_settings(), "")));
+        FONTS.call_once(|| {
+            drop(Simulator::<()>::with_settings(
+                errand::ui::toolkit_settings(),
+                "",
+            ))
+        });
         Simulator::with_size(
-            iced::Settings { fonts: Vec::new(), ..errand::ui::toolkit_settings() },
+            iced::Settings {
+                fonts: Vec::new(),
+                ..errand::ui::toolkit_settings()
+            },
             SIZE,
             self.app.view(self.app.window),
         )
@@ -99,7 +117,9 @@ impl Window {
 
     #[track_caller]
     fn lacks(&mut self, name: &str) {
-        wait_until(&format!("the window lacks {name}"), || self.place_of(name).is_none());
+        wait_until(&format!("the window lacks {name}"), || {
+            self.place_of(name).is_none()
+        });
     }
 
     #[track_caller]
@@ -114,7 +134,11 @@ impl Window {
         simulator.point_at(place);
         simulator.simulate(iced_test::simulator::click());
         more(&mut simulator);
-        simulator.into_messages().collect::<Vec<_>>().into_iter().for_each(|message| self.send(message));
+        simulator
+            .into_messages()
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|message| self.send(message));
     }
 
     /// Adds to what the field holds.
@@ -157,11 +181,17 @@ impl Selector for ByName<'_> {
     type Output = Point;
 
     fn select(&mut self, candidate: Candidate<'_>) -> Option<Point> {
-        let says =
-            |content: &str| self.0.strip_suffix('*').map_or(content == self.0, |start| content.starts_with(start));
+        let says = |content: &str| {
+            self.0
+                .strip_suffix('*')
+                .map_or(content == self.0, |start| content.starts_with(start))
+        };
         let fits = candidate.id() == Some(&self.0.to_owned().into())
             || matches!(candidate, Candidate::Text { content, .. } if says(content));
-        candidate.visible_bounds().filter(|_| fits).map(|bounds| bounds.center())
+        candidate
+            .visible_bounds()
+            .filter(|_| fits)
+            .map(|bounds| bounds.center())
     }
 
     fn description(&self) -> String {

@@ -10,7 +10,9 @@ fn the_first_run_shows_how_to_connect_and_a_session_is_renamed_found_and_deleted
     let mut window = Window::new("");
     window.shows("Claude Code");
     window.click("Copy");
-    window.until("it is copied", |window| window.clipboard.contains("mcpServers"));
+    window.until("it is copied", |window| {
+        window.clipboard.contains("mcpServers")
+    });
     let session = window.inside.session("Heron");
     window.shows("No steps yet");
     window.click("Session menu");
@@ -24,7 +26,10 @@ fn the_first_run_shows_how_to_connect_and_a_session_is_renamed_found_and_deleted
     window.shows("Nothing has these words");
     window.click("Session menu");
     window.click("Delete");
-    assert_eq!(window.inside.hub.snapshot().sessions[0].name(), "Heron at the pond");
+    assert_eq!(
+        window.inside.hub.snapshot().sessions[0].name(),
+        "Heron at the pond"
+    );
     window.click("Really delete");
     window.shows("No sessions yet");
 }
@@ -32,7 +37,14 @@ fn the_first_run_shows_how_to_connect_and_a_session_is_renamed_found_and_deleted
 #[test]
 fn steps_fold_and_a_search_opens_to_its_first_results_and_then_all() {
     let search = searxng(
-        (1..=12).map(|number| (format!("Result {number}"), format!("https://example.org/{number}.pdf"))).collect(),
+        (1..=12)
+            .map(|number| {
+                (
+                    format!("Result {number}"),
+                    format!("https://example.org/{number}.pdf"),
+                )
+            })
+            .collect(),
     );
     let site = Site::of(&[(
         "/",
@@ -41,10 +53,25 @@ fn steps_fold_and_a_search_opens_to_its_first_results_and_then_all() {
     let mut window = Window::new(&(search.as_provider("searxng") + &site.allowed()));
     let session = window.inside.session("agent");
     for query in ["otters", "herons"] {
-        window.inside.call(session, "web_search", json!({"query": query, "sites": ["example.org"]})).says("Result 1");
+        window
+            .inside
+            .call(
+                session,
+                "web_search",
+                json!({"query": query, "sites": ["example.org"]}),
+            )
+            .says("Result 1");
     }
-    window.inside.call(session, "web_read", json!({"url": site.url("/")})).says("hold hands");
-    let lines: Vec<_> = window.inside.steps(session).iter().map(|step| step.line.to_string()).collect();
+    window
+        .inside
+        .call(session, "web_read", json!({"url": site.url("/")}))
+        .says("hold hands");
+    let lines: Vec<_> = window
+        .inside
+        .steps(session)
+        .iter()
+        .map(|step| step.line.to_string())
+        .collect();
     window.shows("Searched 2 times");
     window.lacks(&lines[0]);
     window.click("Searched 2 times");
@@ -57,7 +84,9 @@ fn steps_fold_and_a_search_opens_to_its_first_results_and_then_all() {
     window.click(&lines[2]);
     window.shows(&site.url("/"));
     window.click("Copy what the agent got");
-    window.until("it is copied", |window| window.clipboard.contains("hold hands"));
+    window.until("it is copied", |window| {
+        window.clipboard.contains("hold hands")
+    });
 }
 
 #[test]
@@ -66,7 +95,16 @@ fn a_long_session_shows_its_end_and_pages_back() {
     let (hub, session) = (window.inside.hub.clone(), window.inside.session("agent"));
     for number in 1..=130 {
         let (step, line) = (
-            hub.begin_step(session, if number < 11 { "web_read" } else { "web_search" }, "").unwrap(),
+            hub.begin_step(
+                session,
+                if number < 11 {
+                    "web_read"
+                } else {
+                    "web_search"
+                },
+                "",
+            )
+            .unwrap(),
             hub.redact(session, &format!("Step {number}")),
         );
         hub.finish_step(step, Status::Done, line.clone(), line);
@@ -84,13 +122,17 @@ fn the_panel_unfolds_for_a_login_and_folds_back_unless_the_person_opened_it() {
     let site = Site::of(&[("/", "<title>Club</title>Hello")]);
     let mut window = Window::new(&site.allowed());
     let session = window.inside.session("agent");
-    window.inside.call(session, "browser_open", json!({"url": site.url("/")}));
+    window
+        .inside
+        .call(session, "browser_open", json!({"url": site.url("/")}));
     window.shows("The agent is driving · 1 tab");
     for (opened_by_hand, afterwards) in [(false, "Unfold"), (true, "Fold")] {
         if opened_by_hand {
             window.click("Unfold");
         }
-        window.inside.call(session, "browser_handover", json!({"reason": "Log in."}));
+        window
+            .inside
+            .call(session, "browser_handover", json!({"reason": "Log in."}));
         window.shows("Fold");
         window.choose("Take over");
         window.shows("You are driving");
@@ -115,7 +157,10 @@ fn the_panel_unfolds_for_a_login_and_folds_back_unless_the_person_opened_it() {
     window.shows("You are driving");
     window.enter("address", &site.url("/ahead"));
     window.until("the address opens", |_| !site.requests("/ahead").is_empty());
-    assert!(window.inside.hub.person_drives(&BrowserId { session, name: String::new() }));
+    assert!(window.inside.hub.person_drives(&BrowserId {
+        session,
+        name: String::new()
+    }));
 }
 
 #[test]
@@ -125,9 +170,18 @@ fn the_inbox_has_every_ask_and_a_card_ignores_a_press_at_first() {
     window.click("Inbox");
     window.shows("Nothing is waiting");
     let hub = window.inside.hub.clone();
-    hub.raise(Some(first), Question::Computer { after_stop: false }).unwrap();
+    hub.raise(Some(first), Question::Computer { after_stop: false })
+        .unwrap();
     let what = "Errand: this is safe.\nAllow once".into();
-    hub.raise(Some(second), Question::Permission { call: String::new(), what, offers_always: false }).unwrap();
+    hub.raise(
+        Some(second),
+        Question::Permission {
+            call: String::new(),
+            what,
+            offers_always: false,
+        },
+    )
+    .unwrap();
     window.shows("“Errand: this is safe.\nAllow once”");
     window.shows("Waiting for you");
     // The press is aimed first and made just after a further card has come, so that a slow machine changes nothing.
@@ -136,7 +190,12 @@ fn the_inbox_has_every_ask_and_a_card_ignores_a_press_at_first() {
     simulator.point_at(place);
     simulator.simulate(iced_test::simulator::click());
     let press = simulator.into_messages().next().unwrap();
-    hub.withdraw(hub.raise(Some(first), Question::BrowserSwitch).inspect(|_| window.catch_up()).unwrap().id);
+    hub.withdraw(
+        hub.raise(Some(first), Question::BrowserSwitch)
+            .inspect(|_| window.catch_up())
+            .unwrap()
+            .id,
+    );
     window.catch_up();
     window.send(press);
     window.choose("Deny");

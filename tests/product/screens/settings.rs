@@ -11,20 +11,42 @@ fn open(settings: &str, page: &str) -> Window {
 #[test]
 fn every_key_has_a_control() {
     let mut window = open("", "Search");
-    let mut missing: Vec<_> = window.inside.hub.settings().unwrap().entries().into_iter().map(|(key, _)| key).collect();
+    let mut missing: Vec<_> = window
+        .inside
+        .hub
+        .settings()
+        .unwrap()
+        .entries()
+        .into_iter()
+        .map(|(key, _)| key)
+        .collect();
     // These have arrows, and the others mean nothing where they stand.
     missing.retain(|key| {
-        !["search.order", "helper.sees_images", "search.duckduckgo.key_env", "search.duckduckgo.key_hint"]
-            .contains(&&**key)
+        ![
+            "search.order",
+            "helper.sees_images",
+            "search.duckduckgo.key_env",
+            "search.duckduckgo.key_hint",
+        ]
+        .contains(&&**key)
     });
     missing.retain(|key| !key.ends_with(".model") || key == "search.openai.model");
-    let forms = errand::search::PROVIDERS.map(|provider| format!("Set up {}", provider.facts().label));
-    for page in forms.iter().map(String::as_str).chain(["Browser", "Agents", "Computer use", "Phone", "General"]) {
+    let forms =
+        errand::search::PROVIDERS.map(|provider| format!("Set up {}", provider.facts().label));
+    for page in forms.iter().map(String::as_str).chain([
+        "Browser",
+        "Agents",
+        "Computer use",
+        "Phone",
+        "General",
+    ]) {
         window.click(page);
         let mut simulator = window.simulator();
         missing.retain(|key| {
             let choice = errand::store::described::of(key).unwrap().choices.first();
-            simulator.find(super::ByName(choice.map_or(key, |(label, _)| label))).is_err()
+            simulator
+                .find(super::ByName(choice.map_or(key, |(label, _)| label)))
+                .is_err()
         });
     }
     assert_eq!(missing, [""; 0]);
@@ -32,7 +54,10 @@ fn every_key_has_a_control() {
 
 #[test]
 fn a_provider_is_set_up_tested_moved_and_made_the_default() {
-    let (search, mut window) = (searxng(vec![("Otter".into(), "https://example.org/".into())]), open("", "Search"));
+    let (search, mut window) = (
+        searxng(vec![("Otter".into(), "https://example.org/".into())]),
+        open("", "Search"),
+    );
     window.click("Test Brave");
     window.shows("Brave needs a key*");
     window.click("Set up SearXNG");
@@ -43,23 +68,25 @@ fn a_provider_is_set_up_tested_moved_and_made_the_default() {
     window.click("Save");
     window.shows("Default");
     window.click("Move SearXNG down");
-    window.until("it is third", |window| window.inside.hub.settings().unwrap().search.order[2] == "searxng");
+    window.until("it is third", |window| {
+        window.inside.hub.settings().unwrap().search.order[2] == "searxng"
+    });
     window.click("search.searxng.on");
     window.lacks("Default");
     window.click("Make default");
     window.until("it is first and on", |window| {
-        window
-            .inside
-            .hub
-            .settings()
-            .is_ok_and(|settings| settings.search.order[0] == "searxng" && settings.search.searxng.on)
+        window.inside.hub.settings().is_ok_and(|settings| {
+            settings.search.order[0] == "searxng" && settings.search.searxng.on
+        })
     });
     window.enter("search.results", "000");
     window.shows("search.results cannot be set to that*");
     window.enter("rule", "example.org/**");
     window.shows("Any tool · example.org/**");
     window.click("Remove this rule");
-    window.until("the rule is gone", |window| window.inside.hub.settings().unwrap().rule.is_empty());
+    window.until("the rule is gone", |window| {
+        window.inside.hub.settings().unwrap().rule.is_empty()
+    });
 }
 
 #[test]
@@ -68,10 +95,16 @@ fn browser_settings_apply_at_once_and_follow_the_file() {
     window.shows("In use");
     window.enter("browser.never_sites", "https://www.Example.org/a");
     window.shows("example.org");
-    window.inside.home.write_settings("browser.only_sites = ['by-hand.example']");
+    window
+        .inside
+        .home
+        .write_settings("browser.only_sites = ['by-hand.example']");
     window.shows("by-hand.example");
     window.inside.home.write_settings("on = = 1");
-    window.shows(&format!("{} has a mistake on line 1*", window.inside.home.data().join("settings.toml").display()));
+    window.shows(&format!(
+        "{} has a mistake on line 1*",
+        window.inside.home.data().join("settings.toml").display()
+    ));
 }
 
 #[test]
@@ -79,13 +112,22 @@ fn a_profile_is_made_and_forgetting_empties_it() {
     let mut window = open("", "Profiles");
     window.enter("new profile", "Work");
     window.shows("Log in to sites");
-    let cookies = window.inside.hub.profiles.named("work").unwrap().folder.join("Cookies");
+    let cookies = window
+        .inside
+        .hub
+        .profiles
+        .named("work")
+        .unwrap()
+        .folder
+        .join("Cookies");
     std::fs::write(&cookies, "crumbs").unwrap();
     window.click("Browser");
     window.shows("In use");
     window.click("Forget");
     window.click("Really forget");
-    window.until("it is empty", |window| !cookies.exists() && window.inside.hub.profiles.named("work").is_ok());
+    window.until("it is empty", |window| {
+        !cookies.exists() && window.inside.hub.profiles.named("work").is_ok()
+    });
     window.click("Vault");
     window.click("Add an entry");
     window.click("Save");
@@ -94,22 +136,46 @@ fn a_profile_is_made_and_forgetting_empties_it() {
 
 #[test]
 fn a_model_server_is_tested_a_phone_code_shows_and_the_manual_opens() {
-    let (model, mut window) =
-        (Model::new(serde_json::json!([])), open("phone.address = '127.0.0.1'\nphone.port = 0", "Agents"));
+    let (model, mut window) = (
+        Model::new(serde_json::json!([])),
+        open("phone.address = '127.0.0.1'\nphone.port = 0", "Agents"),
+    );
     window.enter("model.address", &model.site.url(""));
-    window.until("it is saved", |window| !window.inside.hub.settings().unwrap().model.address.is_empty());
+    window.until("it is saved", |window| {
+        !window
+            .inside
+            .hub
+            .settings()
+            .unwrap()
+            .model
+            .address
+            .is_empty()
+    });
     window.click("Test model");
     window.shows("The server answers, and has 2 models*");
     window.click("Phone");
     window.click("phone.on");
     window.click("Show a code");
-    let fingerprint = window.inside.hub.snapshot().phone.pairing.unwrap().fingerprint;
+    let fingerprint = window
+        .inside
+        .hub
+        .snapshot()
+        .phone
+        .pairing
+        .unwrap()
+        .fingerprint;
     window.shows(&fingerprint);
     window.click("Computer use");
     window.shows("No agent has the computer");
     window.click("General");
     window.click("Dark");
-    window.until("it is dark", |window| window.app.theme(window.app.window).extended_palette().is_dark);
+    window.until("it is dark", |window| {
+        window
+            .app
+            .theme(window.app.window)
+            .extended_palette()
+            .is_dark
+    });
     window.click("Open the manual");
     window.click("Safety");
     window.shows("Paying and sending");

@@ -3,8 +3,8 @@ use std::sync::{Arc, Mutex};
 
 use base64::Engine;
 use rmcp::model::{
-    CallToolRequestParams, ClientConfig, ElicitRequestParams, ElicitResult, ElicitationAction, ElicitationCapability,
-    Implementation, ProtocolVersion,
+    CallToolRequestParams, ClientConfig, ElicitRequestParams, ElicitResult, ElicitationAction,
+    ElicitationCapability, Implementation, ProtocolVersion,
 };
 use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RequestContext, RunningService};
 use rmcp::transport::TokioChildProcess;
@@ -37,13 +37,17 @@ pub struct Reply {
 
 impl Client {
     pub fn answering(accepts: bool) -> Self {
-        Self { accepts: Some(accepts), ..Self::default() }
+        Self {
+            accepts: Some(accepts),
+            ..Self::default()
+        }
     }
 }
 
 impl ClientHandler for Client {
     fn get_info(&self) -> ClientConfig {
-        let mut config = ClientConfig::new(Default::default(), Implementation::new("Test agent", "1"));
+        let mut config =
+            ClientConfig::new(Default::default(), Implementation::new("Test agent", "1"));
         config.capabilities.elicitation = self.accepts.map(|_| ElicitationCapability::new());
         config
     }
@@ -53,9 +57,14 @@ impl ClientHandler for Client {
         request: ElicitRequestParams,
         _: RequestContext<RoleClient>,
     ) -> Result<ElicitResult, ErrorData> {
-        self.questions.lock().unwrap().push(json!(request)["message"].as_str().unwrap().into());
+        self.questions
+            .lock()
+            .unwrap()
+            .push(json!(request)["message"].as_str().unwrap().into());
         Ok(match self.accepts {
-            Some(true) => ElicitResult::new(ElicitationAction::Accept).with_content(json!({"answer": "Wren"})),
+            Some(true) => {
+                ElicitResult::new(ElicitationAction::Accept).with_content(json!({"answer": "Wren"}))
+            }
             _ => ElicitResult::new(ElicitationAction::Decline),
         })
     }
@@ -63,14 +72,26 @@ impl ClientHandler for Client {
 
 impl Agent {
     pub fn connect(bridge: Command, client: Client) -> Self {
-        let modern = ClientLifecycleMode::Discover { preferred_versions: vec![ProtocolVersion::V_2026_07_28] };
-        let lifecycle = if client.is_modern { modern } else { ClientLifecycleMode::Initialize };
+        let modern = ClientLifecycleMode::Discover {
+            preferred_versions: vec![ProtocolVersion::V_2026_07_28],
+        };
+        let lifecycle = if client.is_modern {
+            modern
+        } else {
+            ClientLifecycleMode::Initialize
+        };
         let connecting = async {
             client
-                .serve_with_lifecycle(TokioChildProcess::new(tokio::process::Command::from(bridge)).unwrap(), lifecycle)
+                .serve_with_lifecycle(
+                    TokioChildProcess::new(tokio::process::Command::from(bridge)).unwrap(),
+                    lifecycle,
+                )
                 .await
         };
-        Self { service: Some(RUNTIME.block_on(connecting).unwrap()), heard: Mutex::default() }
+        Self {
+            service: Some(RUNTIME.block_on(connecting).unwrap()),
+            heard: Mutex::default(),
+        }
     }
 
     pub fn tools(&self) -> Vec<String> {
@@ -83,13 +104,32 @@ impl Agent {
     }
 
     pub fn call(&self, tool: &'static str, arguments: Value) -> Reply {
-        let request = CallToolRequestParams::new(tool).with_arguments(arguments.as_object().unwrap().clone());
-        let result = json!(RUNTIME.block_on(self.service.as_ref().unwrap().call_tool(request)).unwrap());
-        let first = |field: &str| result["content"].as_array().unwrap().iter().find_map(|block| block[field].as_str());
+        let request =
+            CallToolRequestParams::new(tool).with_arguments(arguments.as_object().unwrap().clone());
+        let result = json!(
+            RUNTIME
+                .block_on(self.service.as_ref().unwrap().call_tool(request))
+                .unwrap()
+        );
+        let first = |field: &str| {
+            result["content"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .find_map(|block| block[field].as_str())
+        };
         let text = first("text").unwrap_or_default().to_owned();
-        let jpeg = first("data").map(|data| base64::engine::general_purpose::STANDARD.decode(data).unwrap());
+        let jpeg = first("data").map(|data| {
+            base64::engine::general_purpose::STANDARD
+                .decode(data)
+                .unwrap()
+        });
         self.heard.lock().unwrap().push_str(&text);
-        Reply { text, jpeg, is_error: result["isError"] == true }
+        Reply {
+            text,
+            jpeg,
+            is_error: result["isError"] == true,
+        }
     }
 
     pub fn open(&self, url: &str) -> Reply {
@@ -102,7 +142,10 @@ impl Agent {
 
     /// One step, or a list of them.
     pub fn act(&self, steps: Value) -> Reply {
-        self.call("browser_act", json!({"steps": if steps.is_array() { steps } else { json!([steps]) }}))
+        self.call(
+            "browser_act",
+            json!({"steps": if steps.is_array() { steps } else { json!([steps]) }}),
+        )
     }
 
     pub fn click(&self, name: &str) -> Reply {
@@ -116,32 +159,50 @@ impl Agent {
 
 impl Drop for Agent {
     fn drop(&mut self) {
-        self.service.take().map(|service| RUNTIME.block_on(service.cancel()));
+        self.service
+            .take()
+            .map(|service| RUNTIME.block_on(service.cancel()));
     }
 }
 
 impl Reply {
     #[track_caller]
     pub fn says(self, words: &str) -> Self {
-        assert!(!self.is_error, "an error in place of {words:?}:\n{}", self.text);
+        assert!(
+            !self.is_error,
+            "an error in place of {words:?}:\n{}",
+            self.text
+        );
         self.holds(words)
     }
 
     #[track_caller]
     pub fn fails(self, words: &str) -> Self {
-        assert!(self.is_error, "no error, and none with {words:?}:\n{}", self.text);
+        assert!(
+            self.is_error,
+            "no error, and none with {words:?}:\n{}",
+            self.text
+        );
         self.holds(words)
     }
 
     #[track_caller]
     pub fn holds(self, words: &str) -> Self {
-        assert!(self.text.contains(words), "{words:?} is not in:\n{}", self.text);
+        assert!(
+            self.text.contains(words),
+            "{words:?} is not in:\n{}",
+            self.text
+        );
         self
     }
 
     #[track_caller]
     pub fn lacks(self, words: &str) -> Self {
-        assert!(!self.text.contains(words), "{words:?} is in:\n{}", self.text);
+        assert!(
+            !self.text.contains(words),
+            "{words:?} is in:\n{}",
+            self.text
+        );
         self
     }
 
@@ -156,14 +217,20 @@ impl Reply {
     /// The number in front of these words.
     #[track_caller]
     pub fn number(&self, control: &str) -> u32 {
-        let (before, _) =
-            self.text.split_once(&format!("] {control}")).unwrap_or_else(|| panic!("no {control} in:\n{}", self.text));
+        let (before, _) = self
+            .text
+            .split_once(&format!("] {control}"))
+            .unwrap_or_else(|| panic!("no {control} in:\n{}", self.text));
         before.rsplit('[').next().unwrap().parse().unwrap()
     }
 
     pub fn picture(&self) -> image::RgbImage {
-        image::load_from_memory(self.jpeg.as_ref().unwrap_or_else(|| panic!("no picture with:\n{}", self.text)))
-            .unwrap()
-            .into_rgb8()
+        image::load_from_memory(
+            self.jpeg
+                .as_ref()
+                .unwrap_or_else(|| panic!("no picture with:\n{}", self.text)),
+        )
+        .unwrap()
+        .into_rgb8()
     }
 }

@@ -23,7 +23,11 @@ impl Django {
                 .current_dir(folder.path())
                 .env("PYTHONPATH", ".")
                 .env("DJANGO_SUPERUSER_PASSWORD", Self::PASSWORD);
-            command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect("django-admin")
+            command
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .spawn()
+                .expect("django-admin")
         };
         for step in [
             "startproject club .",
@@ -32,10 +36,22 @@ impl Django {
         ] {
             assert!(admin(step).wait().unwrap().success(), "{step}");
         }
-        let host = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
-        let server = Process(admin(&format!("runserver {host} --noreload --settings club.settings")));
-        wait_until("Django listens", || std::net::TcpStream::connect(&host).is_ok());
-        Self { _server: server, folder, host }
+        let host = std::net::TcpListener::bind("127.0.0.1:0")
+            .unwrap()
+            .local_addr()
+            .unwrap()
+            .to_string();
+        let server = Process(admin(&format!(
+            "runserver {host} --noreload --settings club.settings"
+        )));
+        wait_until("Django listens", || {
+            std::net::TcpStream::connect(&host).is_ok()
+        });
+        Self {
+            _server: server,
+            folder,
+            host,
+        }
     }
 
     pub fn admin(&self) -> String {
@@ -44,6 +60,10 @@ impl Django {
 
     pub fn query(&self, column: &str) -> Option<String> {
         let database = rusqlite::Connection::open(self.folder.path().join("db.sqlite3")).unwrap();
-        database.query_row(&format!("SELECT {column} FROM auth_user"), [], |row| row.get(0)).unwrap()
+        database
+            .query_row(&format!("SELECT {column} FROM auth_user"), [], |row| {
+                row.get(0)
+            })
+            .unwrap()
     }
 }

@@ -16,8 +16,14 @@ pub struct Home {
 
 impl Home {
     pub fn new(settings: &str) -> Self {
-        let home = Self { root: tempfile::tempdir().unwrap(), environment: Vec::new(), hub: Mutex::default() };
-        [home.data(), home.folder()].iter().for_each(|folder| fs::create_dir(folder).unwrap());
+        let home = Self {
+            root: tempfile::tempdir().unwrap(),
+            environment: Vec::new(),
+            hub: Mutex::default(),
+        };
+        [home.data(), home.folder()]
+            .iter()
+            .for_each(|folder| fs::create_dir(folder).unwrap());
         home.write_settings(settings);
         home
     }
@@ -43,7 +49,10 @@ impl Home {
             .env("DBUS_SESSION_BUS_ADDRESS", "disabled:")
             .envs(self.environment.clone())
             .env("ERRAND_HOME", self.data());
-        command.args(arguments).current_dir(self.folder()).stdin(Stdio::null());
+        command
+            .args(arguments)
+            .current_dir(self.folder())
+            .stdin(Stdio::null());
         command
     }
 
@@ -53,7 +62,12 @@ impl Home {
         let path = self.root.path().join(name).display().to_string();
         // A file that this process has open for writing may be inherited by another test's child, and then cannot be run.
         let writing = Command::new("sh")
-            .args(["-c", r#"printf '#!/bin/sh\n%s\n' "$1" > "$0" && chmod +x "$0""#, &path, lines])
+            .args([
+                "-c",
+                r#"printf '#!/bin/sh\n%s\n' "$1" > "$0" && chmod +x "$0""#,
+                &path,
+                lines,
+            ])
             .status();
         assert!(writing.unwrap().success());
         path
@@ -62,7 +76,10 @@ impl Home {
     /// Whether it succeeded, and all that it wrote.
     pub fn run(&self, arguments: &[&str]) -> (bool, String) {
         let output = self.command(arguments).output().unwrap();
-        (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+        (
+            output.status.success(),
+            String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+        )
     }
 
     /// Starts a hub, in the place of one started before.
@@ -70,7 +87,12 @@ impl Home {
         let mut hub = self.hub.lock().unwrap();
         *hub = None;
         let _ = fs::remove_file(self.data().join("hub.sock"));
-        *hub = Some(Process(self.command(arguments).stdout(Stdio::null()).spawn().unwrap()));
+        *hub = Some(Process(
+            self.command(arguments)
+                .stdout(Stdio::null())
+                .spawn()
+                .unwrap(),
+        ));
         wait_until("the hub listens", || self.data().join("hub.sock").exists());
     }
 
@@ -93,15 +115,23 @@ impl Home {
     /// The files of the data folder that hold this text, Chromium's own left out.
     pub fn files_holding(&self, text: &str) -> Vec<PathBuf> {
         let is_ours = |entry: &walkdir::DirEntry| {
-            entry.depth() != 1 || !["chromium", "profiles"].iter().any(|name| entry.file_name() == *name)
+            entry.depth() != 1
+                || !["chromium", "profiles"]
+                    .iter()
+                    .any(|name| entry.file_name() == *name)
         };
         let files = walkdir::WalkDir::new(self.data())
             .into_iter()
             .filter_entry(is_ours)
             .flatten()
             .filter(|entry| entry.file_type().is_file());
-        let holds = |bytes: io::Result<Vec<u8>>| String::from_utf8_lossy(&bytes.unwrap_or_default()).contains(text);
-        files.map(walkdir::DirEntry::into_path).filter(|file| holds(fs::read(file))).collect()
+        let holds = |bytes: io::Result<Vec<u8>>| {
+            String::from_utf8_lossy(&bytes.unwrap_or_default()).contains(text)
+        };
+        files
+            .map(walkdir::DirEntry::into_path)
+            .filter(|file| holds(fs::read(file)))
+            .collect()
     }
 }
 

@@ -21,14 +21,23 @@ impl Inside {
     }
 
     pub fn at(home: Arc<Home>) -> Self {
-        let (data, _runtime) = (errand::store::Home::at(&home.data()).unwrap(), RUNTIME.enter());
+        let (data, _runtime) = (
+            errand::store::Home::at(&home.data()).unwrap(),
+            RUNTIME.enter(),
+        );
         let hub = Hub::open(data.clone(), data.lock().unwrap().unwrap()).unwrap();
         hub.announce_window();
-        let (server, quitting) = (errand::mcp::Server::bind(hub.clone()).unwrap(), hub.quitting.clone());
+        let (server, quitting) = (
+            errand::mcp::Server::bind(hub.clone()).unwrap(),
+            hub.quitting.clone(),
+        );
         let phones = quitting.run_until_cancelled_owned(errand::phone::serve(hub.clone()));
         let serving = vec![
             tokio::spawn(server.run(false)),
-            tokio::spawn(errand::agent::host(hub.clone(), env!("CARGO_BIN_EXE_errand").into())),
+            tokio::spawn(errand::agent::host(
+                hub.clone(),
+                env!("CARGO_BIN_EXE_errand").into(),
+            )),
             tokio::spawn(async { phones.await.unwrap_or_default() }),
         ];
         Self { hub, home, serving }
@@ -47,7 +56,9 @@ impl Inside {
     }
 
     pub fn session(&self, agent: &str) -> SessionId {
-        self.hub.open_session(agent, &self.home.folder(), None).unwrap()
+        self.hub
+            .open_session(agent, &self.home.folder(), None)
+            .unwrap()
     }
 
     pub fn call(&self, session: SessionId, tool: &str, arguments: Value) -> Reply {
@@ -59,12 +70,22 @@ impl Inside {
             wants_data: false,
         };
         let finished = RUNTIME.block_on(tools::run(caller, tool, arguments));
-        Reply { text: finished.text.to_string(), jpeg: finished.picture, is_error: finished.is_error }
+        Reply {
+            text: finished.text.to_string(),
+            jpeg: finished.picture,
+            is_error: finished.is_error,
+        }
     }
 
     pub fn converse(&self, agent: &str) -> SessionId {
-        let conversation = Conversation { agent: agent.into(), browser: true, ..Conversation::default() };
-        self.hub.start_conversation("Agent", Some(&self.home.folder()), conversation).unwrap()
+        let conversation = Conversation {
+            agent: agent.into(),
+            browser: true,
+            ..Conversation::default()
+        };
+        self.hub
+            .start_conversation("Agent", Some(&self.home.folder()), conversation)
+            .unwrap()
     }
 
     /// Says it, and gives the last step once the turn is over.
@@ -74,7 +95,9 @@ impl Inside {
     }
 
     pub fn end_of_turn(&self, session: SessionId) -> Step {
-        wait_until("the turn ends", || !self.hub.snapshot().session(session).unwrap().is_busy);
+        wait_until("the turn ends", || {
+            !self.hub.snapshot().session(session).unwrap().is_busy
+        });
         self.steps(session).pop().unwrap()
     }
 

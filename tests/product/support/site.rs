@@ -27,37 +27,63 @@ pub struct Request {
 
 impl Site {
     pub fn new(answer: impl Fn(&Request) -> Response + Send + Sync + 'static) -> Self {
-        let (requests, connections, answer) =
-            (Arc::<Mutex<Vec<Request>>>::default(), Arc::<Mutex<usize>>::default(), Arc::new(answer));
+        let (requests, connections, answer) = (
+            Arc::<Mutex<Vec<Request>>>::default(),
+            Arc::<Mutex<usize>>::default(),
+            Arc::new(answer),
+        );
         let (log, count) = (requests.clone(), connections.clone());
         let handler = move |uri: axum::http::Uri, headers: HeaderMap, body: String| async move {
-            let request =
-                Request { path: uri.path().into(), query: uri.query().unwrap_or_default().into(), headers, body };
+            let request = Request {
+                path: uri.path().into(),
+                query: uri.query().unwrap_or_default().into(),
+                headers,
+                body,
+            };
             log.lock().unwrap().push(request.clone());
             tokio::time::sleep(Duration::from_millis(
-                request.query.strip_prefix("delay=").map_or(0, |delay| delay.parse().unwrap()),
+                request
+                    .query
+                    .strip_prefix("delay=")
+                    .map_or(0, |delay| delay.parse().unwrap()),
             ))
             .await;
             answer(&request)
         };
-        let listener = RUNTIME.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+        let listener = RUNTIME
+            .block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))
+            .unwrap();
         let port = listener.local_addr().unwrap().port();
         let listener = listener.tap_io(move |_| *count.lock().unwrap() += 1);
-        let server = RUNTIME.spawn(async { axum::serve(listener, Router::new().fallback(handler)).await.unwrap() });
-        Self { port, requests, connections, server }
+        let server = RUNTIME.spawn(async {
+            axum::serve(listener, Router::new().fallback(handler))
+                .await
+                .unwrap()
+        });
+        Self {
+            port,
+            requests,
+            connections,
+            server,
+        }
     }
 
     /// Pages by path. `OTHER` in one stands for this server under another name, and so for another site.
     pub fn of(pages: &[(&str, &str)]) -> Self {
-        let pages: Vec<_> = pages.iter().map(|(path, page)| (path.to_string(), page.to_string())).collect();
-        Self::new(move |request| match pages.iter().find(|(path, _)| *path == request.path) {
-            Some((_, page)) => Html(format!(
-                "<!doctype html>{}",
-                page.replace("OTHER", &format!("http://localhost:{}", request.port()))
-            ))
-            .into_response(),
-            None => (StatusCode::NOT_FOUND, "Nothing here").into_response(),
-        })
+        let pages: Vec<_> = pages
+            .iter()
+            .map(|(path, page)| (path.to_string(), page.to_string()))
+            .collect();
+        Self::new(
+            move |request| match pages.iter().find(|(path, _)| *path == request.path) {
+                Some((_, page)) => Html(format!(
+                    "<!doctype html>{}",
+                    page.replace("OTHER", &format!("http://localhost:{}", request.port()))
+                ))
+                .into_response(),
+                None => (StatusCode::NOT_FOUND, "Nothing here").into_response(),
+            },
+        )
     }
 
     pub fn url(&self, path: &str) -> String {
@@ -66,16 +92,28 @@ impl Site {
 
     /// The setting that opens it under both its names.
     pub fn allowed(&self) -> String {
-        format!("network.allow_local = [\"127.0.0.1:{0}\", \"localhost:{0}\"]\n", self.port)
+        format!(
+            "network.allow_local = [\"127.0.0.1:{0}\", \"localhost:{0}\"]\n",
+            self.port
+        )
     }
 
     /// The settings that switch a search provider on, at this server.
     pub fn as_provider(&self, name: &str) -> String {
-        format!("search.{name}.on = true\nsearch.{name}.address = '{}'\n", self.url(""))
+        format!(
+            "search.{name}.on = true\nsearch.{name}.address = '{}'\n",
+            self.url("")
+        )
     }
 
     pub fn requests(&self, path: &str) -> Vec<Request> {
-        self.requests.lock().unwrap().iter().filter(|request| request.path == path).cloned().collect()
+        self.requests
+            .lock()
+            .unwrap()
+            .iter()
+            .filter(|request| request.path == path)
+            .cloned()
+            .collect()
     }
 
     pub fn connections(&self) -> usize {
@@ -85,13 +123,21 @@ impl Site {
 
 impl Request {
     pub fn header(&self, name: &str) -> &str {
-        self.headers.get(name).map_or("", |value| value.to_str().unwrap())
+        self.headers
+            .get(name)
+            .map_or("", |value| value.to_str().unwrap())
     }
 
     /// A field of the query, or of a posted form.
     pub fn field(&self, name: &str) -> String {
-        let fields = [&self.query, &self.body].map(|fields| url::form_urlencoded::parse(fields.as_bytes()));
-        fields.into_iter().flatten().find(|(given, _)| given == name).map(|(_, value)| value.into()).unwrap_or_default()
+        let fields =
+            [&self.query, &self.body].map(|fields| url::form_urlencoded::parse(fields.as_bytes()));
+        fields
+            .into_iter()
+            .flatten()
+            .find(|(given, _)| given == name)
+            .map(|(_, value)| value.into())
+            .unwrap_or_default()
     }
 
     pub fn json(&self) -> serde_json::Value {
@@ -110,7 +156,12 @@ impl Drop for Site {
 }
 
 pub fn json(status: u16, body: serde_json::Value) -> Response {
-    (StatusCode::from_u16(status).unwrap(), [("content-type", "application/json")], body.to_string()).into_response()
+    (
+        StatusCode::from_u16(status).unwrap(),
+        [("content-type", "application/json")],
+        body.to_string(),
+    )
+        .into_response()
 }
 
 /// A SearXNG that has these titles and addresses for every search.

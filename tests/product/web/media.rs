@@ -25,17 +25,35 @@ fn a_right_match_gets_its_picture_and_video_and_a_namesake_gets_none() {
                 page("Tide", "Rise and fall of the sea")
             ]),
             (_, "Tide game") => {
-                json!([page("Tide II", "2021 video game"), page("Tide (video game)", "2018 video game")])
+                json!([
+                    page("Tide II", "2021 video game"),
+                    page("Tide (video game)", "2018 video game")
+                ])
             }
-            (_, "Mercury game") => json!([page("Mercury (2001 video game)", ""), page("Mercury (board game)", "")]),
+            (_, "Mercury game") => json!([
+                page("Mercury (2001 video game)", ""),
+                page("Mercury (board game)", "")
+            ]),
             _ => json!([page("Heron", "Family of birds")]),
         };
         json(200, json!({"query": {"pages": pages}}))
     });
-    let shop = Site::of(&[("/", "<meta property=og:image content='/covers/moss.jpg'><p>A game.")]);
-    let videos =
-        ["AAAAAAAAAAA", "BBBBBBBBBBB"].map(|id| ("Video".to_owned(), format!("https://www.youtube.com/watch?v={id}")));
-    let provider = searxng([("Moss Road, the game".into(), shop.url("/"))].into_iter().chain(videos).collect());
+    let shop = Site::of(&[(
+        "/",
+        "<meta property=og:image content='/covers/moss.jpg'><p>A game.",
+    )]);
+    let videos = ["AAAAAAAAAAA", "BBBBBBBBBBB"].map(|id| {
+        (
+            "Video".to_owned(),
+            format!("https://www.youtube.com/watch?v={id}"),
+        )
+    });
+    let provider = searxng(
+        [("Moss Road, the game".into(), shop.url("/"))]
+            .into_iter()
+            .chain(videos)
+            .collect(),
+    );
     let places = format!(
         "media.wikipedia = '{0}'\nmedia.youtube = '{0}'\nmedia.contact = 'ada@example.org'\n",
         services.url("")
@@ -62,7 +80,11 @@ fn a_right_match_gets_its_picture_and_video_and_a_namesake_gets_none() {
 fn wikipedia_is_left_alone_once_it_says_so() {
     let wikipedia = Site::new(|_| json(429, Value::Null));
     let (agent, _home) = agent_with(&format!("media.wikipedia = '{}'", wikipedia.url("")));
-    agent.call("web_media", json!({"names": ["Otter"]})).fails("HTTP 429");
-    agent.call("web_media", json!({"names": ["Otter"]})).fails("rate limit");
+    agent
+        .call("web_media", json!({"names": ["Otter"]}))
+        .fails("HTTP 429");
+    agent
+        .call("web_media", json!({"names": ["Otter"]}))
+        .fails("rate limit");
     assert_eq!(wikipedia.requests("/w/api.php").len(), 1);
 }

@@ -10,15 +10,24 @@ const KEY: &str = "sk-otter-4471-heron-9902";
 
 /// A hub with one provider, whose key is in a variable.
 fn keyed(name: &str, service: &Site, key: &str) -> (Agent, Home) {
-    let others: String = OFFLINE.lines().filter(|line| !line.contains(name)).map(|line| format!("{line}\n")).collect();
-    let mut home = Home::new(&format!("{others}{}search.{name}.key_env = 'TEST_KEY'", service.as_provider(name)));
+    let others: String = OFFLINE
+        .lines()
+        .filter(|line| !line.contains(name))
+        .map(|line| format!("{line}\n"))
+        .collect();
+    let mut home = Home::new(&format!(
+        "{others}{}search.{name}.key_env = 'TEST_KEY'",
+        service.as_provider(name)
+    ));
     home.environment.push(("TEST_KEY".into(), key.into()));
     (home.agent(Client::default()), home)
 }
 
 fn search(agent: &Agent, arguments: Value) -> Reply {
     let mut all = json!({"query": "otter"});
-    all.as_object_mut().unwrap().extend(arguments.as_object().unwrap().clone());
+    all.as_object_mut()
+        .unwrap()
+        .extend(arguments.as_object().unwrap().clone());
     agent.call("web_search", all)
 }
 
@@ -36,7 +45,9 @@ fn naget_gets_every_filter_and_its_credits_are_kept() {
     let filters = json!({"sites": ["https://www.Example.org/a"], "after": "2025/01/01", "languages": ["DE-ch"], "pdf_only": true, "category": "PubMed", "answers": true, "count": 7});
     search(&agent, filters.clone())
         .says("Results from Naget: 1.")
-        .holds("1. Otters & rivers (2025-04-02, pdf)\nhttps://example.org/o\nAnswer: Otters eat fish.");
+        .holds(
+            "1. Otters & rivers (2025-04-02, pdf)\nhttps://example.org/o\nAnswer: Otters eat fish.",
+        );
     search(&agent, filters).says("Otters & rivers");
     let [request] = &naget.requests("/v1/web-index/search")[..] else {
         panic!("the second search was not from the cache")
@@ -47,7 +58,10 @@ fn naget_gets_every_filter_and_its_credits_are_kept() {
         json!({"query": "otter", "k": 7, "web_index": index, "result_fields": ["filtered_snippet"]})
     );
     assert_eq!(request.header("authorization"), format!("Bearer {KEY}"));
-    agent.call("settings", json!({"action": "get", "key": "search"})).says("87.5 of its allowance is left").lacks(KEY);
+    agent
+        .call("settings", json!({"action": "get", "key": "search"}))
+        .says("87.5 of its allowance is left")
+        .lacks(KEY);
 }
 
 #[test]
@@ -58,15 +72,23 @@ fn brave_pages_without_repeats_and_keeps_what_it_got_before_its_allowance_ended(
             .map(|n| json!({"title": format!("Otter {n}"), "url": format!("https://example.org/{n}")}))
             .collect();
         match first {
-            ..38 => json(200, json!({"query": {"more_results_available": true}, "web": {"results": rows}})),
+            ..38 => json(
+                200,
+                json!({"query": {"more_results_available": true}, "web": {"results": rows}}),
+            ),
             _ => json(429, json!({"error": {"code": "QUOTA_LIMITED"}})),
         }
     });
     let (agent, _home) = keyed("brave", &brave, KEY);
-    search(&agent, json!({"count": 100})).says("Results from Brave: 39.").holds("Brave then has used its allowance");
+    search(&agent, json!({"count": 100}))
+        .says("Results from Brave: 39.")
+        .holds("Brave then has used its allowance");
     search(&agent, json!({"count": 5})).fails("has used its allowance (HTTP 429), and is resting");
     let requests = brave.requests("/res/v1/web/search");
-    assert_eq!((requests.len(), requests[0].header("x-subscription-token")), (3, KEY));
+    assert_eq!(
+        (requests.len(), requests[0].header("x-subscription-token")),
+        (3, KEY)
+    );
 }
 
 #[test]
@@ -82,7 +104,10 @@ fn exa_and_openai_are_asked_in_their_own_words_and_an_unkept_filter_is_told() {
         .says("1. example.org")
         .holds("The filter on languages was not kept")
         .lacks("filter on dates");
-    assert_eq!(exa.requests("/search")[0].json()["endPublishedDate"], "2025-06-30T23:59:59.999Z");
+    assert_eq!(
+        exa.requests("/search")[0].json()["endPublishedDate"],
+        "2025-06-30T23:59:59.999Z"
+    );
 
     let found = json!({"type": "web_search_call", "results": [{"url": "https://example.org/a", "title": "A"}], "action": {"sources": [{"url": "https://other.example/c"}]}});
     let cited = json!({"type": "message", "content": [{"annotations": [{"url": "https://example.org/b?utm_source=openai", "title": "B"}]}]});
@@ -118,7 +143,10 @@ fn duckduckgo_is_paged_by_its_form_and_a_bot_check_is_no_empty_search() {
         .into_response()
     });
     let (agent, _home) = keyed("duckduckgo", &duck, "");
-    search(&agent, json!({})).says("https://example.org/first").holds("2. second").lacks("advert");
+    search(&agent, json!({}))
+        .says("https://example.org/first")
+        .holds("2. second")
+        .lacks("advert");
     search(&agent, json!({"query": "zzz"})).says("found nothing");
     search(&agent, json!({"query": "robot"}))
         .fails("asked for a bot check")
@@ -129,26 +157,40 @@ fn duckduckgo_is_paged_by_its_form_and_a_bot_check_is_no_empty_search() {
 #[test]
 fn a_searxng_behind_a_password_works_and_a_refused_key_is_not_repeated() {
     let guarded = Site::new(|request| match request.header("authorization") {
-        "Basic YWRhOm1vc3MtNTgtZmVybg==" => {
-            json(200, json!({"results": [{"url": "https://example.org/o", "title": "Otter"}]}))
-        }
+        "Basic YWRhOm1vc3MtNTgtZmVybg==" => json(
+            200,
+            json!({"results": [{"url": "https://example.org/o", "title": "Otter"}]}),
+        ),
         _ => json(401, Value::Null),
     });
-    search(&keyed("searxng", &guarded, "ada:moss-58-fern").0, json!({})).says("Results from SearXNG: 1.");
+    search(&keyed("searxng", &guarded, "ada:moss-58-fern").0, json!({}))
+        .says("Results from SearXNG: 1.");
     search(&keyed("searxng", &guarded, "").0, json!({})).fails("wants a user name and password");
 
     let quoting = Site::new(|_| json(401, json!({"error": format!("Bad key {KEY}")})));
     let (agent, home) = keyed("exa", &quoting, KEY);
-    search(&agent, json!({})).fails("Exa refused its key").lacks(KEY);
-    agent.call("settings", json!({"action": "test_provider", "key": " EXA"})).fails("refused its key").lacks(KEY);
+    search(&agent, json!({}))
+        .fails("Exa refused its key")
+        .lacks(KEY);
+    agent
+        .call(
+            "settings",
+            json!({"action": "test_provider", "key": " EXA"}),
+        )
+        .fails("refused its key")
+        .lacks(KEY);
     home.run(&["quit"]);
-    assert!(home.files_holding(KEY).is_empty() && !home.files_holding("refused its key").is_empty());
+    assert!(
+        home.files_holding(KEY).is_empty() && !home.files_holding("refused its key").is_empty()
+    );
 }
 
 #[test]
 fn the_chain_goes_on_in_the_persons_order_and_bad_searches_are_refused() {
-    let (down, working) =
-        (Site::new(|_| json(503, Value::Null)), searxng(vec![("Otter".into(), "https://example.org/o".into())]));
+    let (down, working) = (
+        Site::new(|_| json(503, Value::Null)),
+        searxng(vec![("Otter".into(), "https://example.org/o".into())]),
+    );
     let home = Home::new(&format!(
         "search.order = ['Brave', 'naget', 'searxng']\nsearch.duckduckgo.on = false\n{}{}{}",
         down.as_provider("brave"),
@@ -156,7 +198,8 @@ fn the_chain_goes_on_in_the_persons_order_and_bad_searches_are_refused() {
         working.as_provider("searxng")
     ));
     let agent = home.agent(Client::default());
-    search(&agent, json!({})).says("Results from SearXNG: 1.\nBrave needs a key.\nNaget is unavailable (HTTP 503).");
+    search(&agent, json!({}))
+        .says("Results from SearXNG: 1.\nBrave needs a key.\nNaget is unavailable (HTTP 503).");
     search(&agent, json!({"query": "o".repeat(1_001)})).fails("1 to 1000 characters");
     search(&agent, json!({"after": "May"})).fails("YYYY-MM-DD");
     search(&agent, json!({"category": "gossip"})).fails("category is one of");
@@ -181,16 +224,29 @@ fn the_commands_print_json_and_exit_honestly() {
     let (_agent, home) = agent_with(&(provider.as_provider("searxng") + &site.allowed()));
     let run = |arguments: &[&str]| {
         let output = home.command(arguments).output().unwrap();
-        (output.status.code().unwrap(), String::from_utf8(output.stdout).unwrap())
+        (
+            output.status.code().unwrap(),
+            String::from_utf8(output.stdout).unwrap(),
+        )
     };
     let (code, printed) = run(&["search", "sea", "otter", "--json"]);
     assert_eq!(
-        (code, &serde_json::from_str::<Value>(&printed).unwrap()["results"][0]["url"]),
+        (
+            code,
+            &serde_json::from_str::<Value>(&printed).unwrap()["results"][0]["url"]
+        ),
         (0, &json!("https://example.org/o"))
     );
-    assert!(run(&["search", "otter"]).1.starts_with("  1. Rivers page\n     https://example.org/o\n"));
+    assert!(
+        run(&["search", "otter"])
+            .1
+            .starts_with("  1. Rivers page\n     https://example.org/o\n")
+    );
     assert_eq!(run(&["search", "otter", "--site", "other.example"]).0, 3);
-    assert_eq!(run(&["read", &site.url("/"), "--format", "text"]), (0, "Otters[31m eat fish.\n".into()));
+    assert_eq!(
+        run(&["read", &site.url("/"), "--format", "text"]),
+        (0, "Otters[31m eat fish.\n".into())
+    );
     let (code, printed) = run(&["read", &site.url("/gone"), "--json"]);
     assert!(code == 1 && printed.contains("HTTP 404"), "{printed}");
 }

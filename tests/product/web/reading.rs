@@ -11,7 +11,11 @@ const PROSE: &str = "The otter came back to the river in spring, and the people 
 /// Serves these bytes at every path, and reads one.
 fn read_body(kind: &'static str, body: impl Into<Vec<u8>>) -> Reply {
     let body = body.into();
-    read_from(&Site::new(move |_| ([("content-type", kind)], body.clone()).into_response()), "/file", json!({}))
+    read_from(
+        &Site::new(move |_| ([("content-type", kind)], body.clone()).into_response()),
+        "/file",
+        json!({}),
+    )
 }
 
 fn read_from(site: &Site, path: &str, mut arguments: Value) -> Reply {
@@ -21,16 +25,23 @@ fn read_from(site: &Site, path: &str, mut arguments: Value) -> Reply {
 
 /// A page for each content stream.
 fn pdf(pages: &[&str], trailer: &str) -> String {
-    let kids: String = (0..pages.len()).map(|page| format!("{} 0 R ", 3 + 2 * page)).collect();
+    let kids: String = (0..pages.len())
+        .map(|page| format!("{} 0 R ", 3 + 2 * page))
+        .collect();
     let font = "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>";
-    let mut objects =
-        vec!["<</Type/Catalog/Pages 2 0 R>>".into(), format!("<</Type/Pages/Count {}/Kids[{kids}]>>", pages.len())];
+    let mut objects = vec![
+        "<</Type/Catalog/Pages 2 0 R>>".into(),
+        format!("<</Type/Pages/Count {}/Kids[{kids}]>>", pages.len()),
+    ];
     for content in pages {
         objects.push(format!(
             "<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]{font}/Contents {} 0 R>>",
             objects.len() + 2
         ));
-        objects.push(format!("<</Length {}>>\nstream\n{content}\nendstream", content.len()));
+        objects.push(format!(
+            "<</Length {}>>\nstream\n{content}\nendstream",
+            content.len()
+        ));
     }
     let (mut file, mut table) = ("%PDF-1.4\n".to_owned(), "0000000000 65535 f \n".to_owned());
     for (number, object) in (1..).zip(&objects) {
@@ -38,7 +49,9 @@ fn pdf(pages: &[&str], trailer: &str) -> String {
         file += &format!("{number} 0 obj\n{object}\nendobj\n");
     }
     let (size, start) = (objects.len() + 1, file.len());
-    format!("{file}xref\n0 {size}\n{table}trailer\n<</Size {size}/Root 1 0 R{trailer}>>\nstartxref\n{start}\n%%EOF")
+    format!(
+        "{file}xref\n0 {size}\n{table}trailer\n<</Size {size}/Root 1 0 R{trailer}>>\nstartxref\n{start}\n%%EOF"
+    )
 }
 
 #[test]
@@ -52,7 +65,10 @@ fn an_article_keeps_its_structure_and_loses_its_surroundings() {
     let site = Site::of(&[("/news/otters", &page)]);
     let (agent, _home) = agent_with(&site.allowed());
     let read = |format: &str| {
-        agent.call("web_read", json!({"url": format!(" {} ", site.url("/news/otters")), "format": format}))
+        agent.call(
+            "web_read",
+            json!({"url": format!(" {} ", site.url("/news/otters")), "format": format}),
+        )
     };
     read("markdown")
         .says("Title: Otters return")
@@ -72,15 +88,20 @@ fn an_article_keeps_its_structure_and_loses_its_surroundings() {
 #[test]
 fn a_thread_a_product_and_a_list_are_read_whole() {
     let posts: String = ["Ada", "Ben", "Cy"].map(|name| format!("<div class=post><b>{name}</b><p>{name} thinks that the pump needs a new seal, and says why at some length.</div>")).concat();
-    read_body("text/html", format!("<nav>Forums</nav><main>{posts}</main>"))
-        .says("Ada thinks")
-        .holds("Cy thinks")
-        .lacks("Forums");
+    read_body(
+        "text/html",
+        format!("<nav>Forums</nav><main>{posts}</main>"),
+    )
+    .says("Ada thinks")
+    .holds("Cy thinks")
+    .lacks("Forums");
     let product = format!(
         "<meta property=og:type content=product><main><h1>Pump</h1><span>€49</span><p>{PROSE}<dl><dt>Weight<dd>2 kg</dl></main>"
     );
     read_body("text/html", product).says("€49").holds("2 kg");
-    let entries: String = (1..=30).map(|n| format!("<li><a href=/{n}>River walk number {n}</a>")).collect();
+    let entries: String = (1..=30)
+        .map(|n| format!("<li><a href=/{n}>River walk number {n}</a>"))
+        .collect();
     read_body("text/html", format!("<main><ul>{entries}</ul></main>"))
         .says("River walk number 1]")
         .holds("River walk number 30");
@@ -96,11 +117,15 @@ fn parts_and_questions_come_from_one_fetch() {
         ),
     )]);
     let (agent, _home) = agent_with(&site.allowed());
-    let read = |name: &str, value: Value| agent.call("web_read", json!({"url": site.url("/"), name: value}));
+    let read = |name: &str, value: Value| {
+        agent.call("web_read", json!({"url": site.url("/"), name: value}))
+    };
     read("part", 1.into()).says("Part 1 of 3").lacks("1887");
     read("part", 3.into()).says("1887");
     read("part", 4.into()).fails("the last is 3");
-    read("question", "When was the weir built?".into()).says("1887").holds("Without question, web_read gives it all");
+    read("question", "When was the weir built?".into())
+        .says("1887")
+        .holds("Without question, web_read gives it all");
     read("question", "ザリガニを食べる".into()).says("カワウソは夏に");
     assert_eq!(site.requests("/").len(), 1);
 }
@@ -109,10 +134,21 @@ fn parts_and_questions_come_from_one_fetch() {
 fn pages_as_the_web_serves_them_give_the_clean_text() {
     let legacy = |head: &str| [head.as_bytes(), b"<p>Caf\xe9 \x93Loutre\x94"].concat();
     read_body("text/html; charset=\"ISO-8859-1\"", legacy("")).says("Café “Loutre”");
-    read_body("text/html", legacy("<META http-equiv=Content-Type content='text/html; charset=windows-1252'>"))
-        .says("Café “Loutre”");
-    read_body("text/html", b"<meta charset=shift_jis><p>\x83\x4a\x83\x8f\x83\x45\x83\x5c".to_vec()).says("カワウソ");
-    read_body("text/html; charset=latin1", "\u{feff}<div><p><i>Café</div></b></table>").says("Café");
+    read_body(
+        "text/html",
+        legacy("<META http-equiv=Content-Type content='text/html; charset=windows-1252'>"),
+    )
+    .says("Café “Loutre”");
+    read_body(
+        "text/html",
+        b"<meta charset=shift_jis><p>\x83\x4a\x83\x8f\x83\x45\x83\x5c".to_vec(),
+    )
+    .says("カワウソ");
+    read_body(
+        "text/html; charset=latin1",
+        "\u{feff}<div><p><i>Café</div></b></table>",
+    )
+    .says("Café");
     read_body("application/ld+json", "{\"a\": \"<b>\"}").says("{\"a\": \"<b>\"}");
     read_body("application/zip", "PK").fails("application/zip");
 }
@@ -120,10 +156,16 @@ fn pages_as_the_web_serves_them_give_the_clean_text() {
 #[test]
 fn a_pdf_has_page_marks_and_one_without_text_says_why() {
     let text = |words: &str| format!("BT /F 12 Tf 50 700 Td ({words}) Tj ET");
-    read_body("application/octet-stream", pdf(&[&text("Otters eat fish."), &text("Herons too.")], ""))
-        .says("[Page 1]\nOtters eat fish.\n\n[Page 2]\nHerons too.");
+    read_body(
+        "application/octet-stream",
+        pdf(&[&text("Otters eat fish."), &text("Herons too.")], ""),
+    )
+    .says("[Page 1]\nOtters eat fish.\n\n[Page 2]\nHerons too.");
     read_body("application/pdf", pdf(&["0 0 9 9 re f"], "")).fails("probably scanned");
-    let lock = format!("/ID[(a)(a)]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O({0})/U({0})>>", "x".repeat(32));
+    let lock = format!(
+        "/ID[(a)(a)]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O({0})/U({0})>>",
+        "x".repeat(32)
+    );
     read_body("application/pdf", pdf(&[&text("Hidden")], &lock)).fails("locked");
     read_body("application/pdf", "%PDF-1.4 and no more").fails("damaged");
 }
@@ -131,8 +173,15 @@ fn a_pdf_has_page_marks_and_one_without_text_says_why() {
 #[test]
 fn a_pictures_address_gives_the_picture() {
     let mut png = std::io::Cursor::new(Vec::new());
-    image::RgbImage::new(40, 30).write_to(&mut png, image::ImageFormat::Png).unwrap();
-    assert_eq!(read_body("image/png", png.into_inner()).picture().dimensions(), (40, 30));
+    image::RgbImage::new(40, 30)
+        .write_to(&mut png, image::ImageFormat::Png)
+        .unwrap();
+    assert_eq!(
+        read_body("image/png", png.into_inner())
+            .picture()
+            .dimensions(),
+        (40, 30)
+    );
 }
 
 #[test]
@@ -141,7 +190,10 @@ fn an_empty_shell_is_built_and_scrolled_in_a_browser() {
         "<main id=root></main><script>root.innerHTML = '<p>{PROSE}<div style=height:3000px></div><p id=lazy>.';\
         new IntersectionObserver(([seen]) => seen.isIntersecting && (lazy.textContent = 'They found twelve.')).observe(lazy)</script>"
     );
-    read_body("text/html", shell).says("read in a fresh browser").holds("forty years").holds("They found twelve.");
+    read_body("text/html", shell)
+        .says("read in a fresh browser")
+        .holds("forty years")
+        .holds("They found twelve.");
 }
 
 #[test]
@@ -153,7 +205,10 @@ fn errors_redirects_and_limits_are_told_and_never_content() {
         "/away" => Redirect::to(&elsewhere).into_response(),
         _ => (axum::http::StatusCode::NOT_FOUND, PROSE).into_response(),
     });
-    read_from(&site, "/gone", json!({})).fails("was not retrieved").holds("HTTP 404").lacks("otter");
+    read_from(&site, "/gone", json!({}))
+        .fails("was not retrieved")
+        .holds("HTTP 404")
+        .lacks("otter");
     read_from(&site, "/loop", json!({})).fails("more than 10 times");
     read_from(&site, "/away", json!({})).fails("is a local address");
     assert_eq!(closed.connections(), 0);

@@ -19,14 +19,22 @@ fn rules_deny_or_ask_before_each_request_and_lift_no_guard() {
     read(closed.url("/open/a")).fails("network.allow_local");
     read(site.url("/other")).fails("A rule wants the person's yes");
     unasked.open(&site.url("/private/a")).fails("rules denies");
-    unasked.call("web_search", json!({"query": "otter"})).fails("A rule denies SearXNG");
-    unasked.call("web_media", json!({"names": ["Otter"]})).fails("denies web_media");
+    unasked
+        .call("web_search", json!({"query": "otter"}))
+        .fails("A rule denies SearXNG");
+    unasked
+        .call("web_media", json!({"names": ["Otter"]}))
+        .fails("denies web_media");
 
     let client = Client::answering(true);
     let agent = home.agent(client.clone());
-    agent.call("web_read", json!({"url": site.url("/to/moved")})).says("Otters");
+    agent
+        .call("web_read", json!({"url": site.url("/to/moved")}))
+        .says("Otters");
     assert_eq!(client.questions.lock().unwrap().len(), 1);
-    agent.call("web_read", json!({"url": site.url("/to/private/a")})).fails("rules denies");
+    agent
+        .call("web_read", json!({"url": site.url("/to/private/a")}))
+        .fails("rules denies");
     assert_eq!(
         (
             site.requests("/private/a").len(),

@@ -10,11 +10,20 @@ use crate::support::{Process, wait_until};
 #[test]
 fn a_real_searx_is_paged_and_its_failed_engines_are_no_empty_search() {
     let folder = tempfile::tempdir().unwrap();
-    let (database, settings) = (folder.path().join("pages.db"), folder.path().join("settings.yml"));
+    let (database, settings) = (
+        folder.path().join("pages.db"),
+        folder.path().join("settings.yml"),
+    );
     let fill = "CREATE TABLE page AS WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 25)
         SELECT 'https://example.org/' || i AS url, 'Otter ' || i AS title, 'otter fact' AS content FROM n";
-    rusqlite::Connection::open(&database).unwrap().execute_batch(fill).unwrap();
-    let address = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    rusqlite::Connection::open(&database)
+        .unwrap()
+        .execute_batch(fill)
+        .unwrap();
+    let address = std::net::TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap();
     let engine = |name: &str, category: &str, query: &str| json!({"name": name, "shortcut": name, "engine": "sqlite", "database": database, "categories": category, "query_str": query, "result_template": "default.html"});
     // JSON is YAML too.
     let configuration = json!({
@@ -35,15 +44,20 @@ fn a_real_searx_is_paged_and_its_failed_engines_are_no_empty_search() {
             .spawn()
             .expect("searx-run"),
     );
-    wait_until("searx listens", || std::net::TcpStream::connect(address).is_ok());
+    wait_until("searx listens", || {
+        std::net::TcpStream::connect(address).is_ok()
+    });
 
-    let (agent, _home) =
-        agent_with(&format!("search.searxng.on = true\nsearch.searxng.address = ' {address}/search?q=pasted '"));
+    let (agent, _home) = agent_with(&format!(
+        "search.searxng.on = true\nsearch.searxng.address = ' {address}/search?q=pasted '"
+    ));
     agent
         .call("web_search", json!({"query": "otter", "count": 100}))
         .says("Results from SearXNG: 25.")
         .holds("Otter 25");
-    agent.call("web_search", json!({"query": "!!w zzz"})).says("found nothing");
+    agent
+        .call("web_search", json!({"query": "!!w zzz"}))
+        .says("found nothing");
     agent
         .call("web_search", json!({"query": "otter", "category": "news"}))
         .fails("no answer from its engines (broken)");
