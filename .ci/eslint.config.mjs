@@ -16,6 +16,11 @@ export default [
   },
   {
     files: ["resources/phone/*.js"],
-    rules: { "no-undef": "off", eqeqeq: "error", "no-eval": "error", "no-var": "error" },
+    rules: {
+      "no-undef": "off",
+      eqeqeq: "error",
+      "no-eval": "error",
+      "no-var": "error",
+    },
   },
 ];

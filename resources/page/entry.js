@@ -46,19 +46,27 @@ const CALLS = {
 function listen() {
   addEventListener("input", onEdit, true);
   // A page may fill a password and show it between two calls.
-  for (const type of ["pointerdown", "submit"]) addEventListener(type, reportFields, true);
-  for (const type of [...POINTER_EVENTS, ...KEY_EVENTS]) addEventListener(type, onInputEvent, true);
+  for (const type of ["pointerdown", "submit"])
+    addEventListener(type, reportFields, true);
+  for (const type of [...POINTER_EVENTS, ...KEY_EVENTS])
+    addEventListener(type, onInputEvent, true);
 }
 
 /** Chromium has no event for a new title. */
 function followTitle() {
   const tell = () => report({ title: clean(document.title) });
   const title = document.querySelector("title");
-  if (title) new MutationObserver(tell).observe(title, { childList: true, characterData: true, subtree: true });
+  if (title)
+    new MutationObserver(tell).observe(title, {
+      childList: true,
+      characterData: true,
+      subtree: true,
+    });
   tell();
 }
 
-if (window === top) addEventListener("DOMContentLoaded", followTitle, { once: true });
+if (window === top)
+  addEventListener("DOMContentLoaded", followTitle, { once: true });
 listen();
 Object.assign(globalThis, {
   errand: {
@@ -82,7 +90,13 @@ Object.assign(globalThis, {
         if (!(problem instanceof Problem)) throw problem;
         answer = { problem };
       }
-      return { ...answer, next: nextNumber, fields: mentionedFields, title: clean(document.title), mayHaveClosedRoots: possibleHosts.length > 0 };
+      return {
+        ...answer,
+        next: nextNumber,
+        fields: mentionedFields,
+        title: clean(document.title),
+        mayHaveClosedRoots: possibleHosts.length > 0,
+      };
     },
     element: elementOf,
     endStep,

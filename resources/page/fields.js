@@ -10,7 +10,8 @@
  * @property {string} value
  */
 
-const NOT_TYPED_INTO = /^(button|checkbox|file|hidden|image|radio|reset|submit)$/;
+const NOT_TYPED_INTO =
+  /^(button|checkbox|file|hidden|image|radio|reset|submit)$/;
 const MOST_FIELDS = 1000;
 
 /** @type {WeakSet<Element>} */
@@ -24,14 +25,20 @@ let mentionedFields = [];
 
 /** @param {Element} element */
 function isTextField(element) {
-  if (element instanceof HTMLInputElement) return !NOT_TYPED_INTO.test(element.type);
-  return element instanceof HTMLTextAreaElement || (element instanceof HTMLElement && element.isContentEditable);
+  if (element instanceof HTMLInputElement)
+    return !NOT_TYPED_INTO.test(element.type);
+  return (
+    element instanceof HTMLTextAreaElement ||
+    (element instanceof HTMLElement && element.isContentEditable)
+  );
 }
 
 /** @param {Element} field */
 function textIn(field) {
-  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) return field.value;
-  if (field instanceof HTMLSelectElement) return field.selectedOptions[0]?.label ?? "";
+  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)
+    return field.value;
+  if (field instanceof HTMLSelectElement)
+    return field.selectedOptions[0]?.label ?? "";
   return field instanceof HTMLElement ? field.innerText.replace(/\n$/, "") : "";
 }
 
@@ -40,9 +47,24 @@ function textIn(field) {
  * @returns {Field}
  */
 function factsOf(field) {
-  const kind = field instanceof HTMLInputElement ? field.type : field.localName === "select" ? "select" : "textarea";
-  if (kind === "password" || !/^(none)?$/.test(getComputedStyle(field).getPropertyValue("-webkit-text-security"))) onceMasked.add(field);
-  const hints = [nameOf(field), ...["name", "id", "placeholder"].map((name) => field.getAttribute(name)), ...hintsForBox(field)];
+  const kind =
+    field instanceof HTMLInputElement
+      ? field.type
+      : field.localName === "select"
+        ? "select"
+        : "textarea";
+  if (
+    kind === "password" ||
+    !/^(none)?$/.test(
+      getComputedStyle(field).getPropertyValue("-webkit-text-security"),
+    )
+  )
+    onceMasked.add(field);
+  const hints = [
+    nameOf(field),
+    ...["name", "id", "placeholder"].map((name) => field.getAttribute(name)),
+    ...hintsForBox(field),
+  ];
   return {
     kind,
     autocomplete: field.getAttribute("autocomplete") ?? "",
@@ -59,11 +81,18 @@ function factsOf(field) {
  */
 function hintsForBox(field) {
   const BOX = "input[maxlength='1']";
-  const row = field.matches(BOX) ? closest(field, (each) => each.querySelectorAll(BOX).length >= 4) : null;
+  const row = field.matches(BOX)
+    ? closest(field, (each) => each.querySelectorAll(BOX).length >= 4)
+    : null;
   if (!row || row.querySelectorAll(BOX).length > 8) return [];
   const labelled = closest(row, (each) => !isShort(each, 0));
-  const takesDigits = field.matches("[inputmode=numeric], [type=tel], [type=number]");
-  return [takesDigits ? "digit code" : "", labelled && isShort(labelled, 300) ? clean(labelled.textContent) : ""];
+  const takesDigits = field.matches(
+    "[inputmode=numeric], [type=tel], [type=number]",
+  );
+  return [
+    takesDigits ? "digit code" : "",
+    labelled && isShort(labelled, 300) ? clean(labelled.textContent) : "",
+  ];
 }
 
 /**
@@ -71,8 +100,17 @@ function hintsForBox(field) {
  * @param {Element} field
  */
 function editorAround(field) {
-  const holder = field.localName === "textarea" && field.checkVisibility() && !isShown(field) ? field.parentElement?.parentElement : null;
-  return holder && holder !== document.body && holder.clientHeight > 20 && isShown(holder) && !holder.querySelector("input, button, a") ? holder : null;
+  const holder =
+    field.localName === "textarea" && field.checkVisibility() && !isShown(field)
+      ? field.parentElement?.parentElement
+      : null;
+  return holder &&
+    holder !== document.body &&
+    holder.clientHeight > 20 &&
+    isShown(holder) &&
+    !holder.querySelector("input, button, a")
+    ? holder
+    : null;
 }
 
 /**
@@ -96,12 +134,19 @@ function reportField(field, typing = false) {
 
 /** @param {{ field: Field, typing: boolean } | { title: string } | { options: object[] } | { copied: string } | { download: true }} news */
 function report(news) {
-  errandReport(JSON.stringify(news, (_, each) => (typeof each === "string" ? each.toWellFormed() : each)));
+  errandReport(
+    JSON.stringify(news, (_, each) =>
+      typeof each === "string" ? each.toWellFormed() : each,
+    ),
+  );
 }
 
 /** Tells Errand every value that it has not heard of, so that a secret is known wherever the page repeats it. */
 function reportFields() {
-  for (const field of [...document.querySelectorAll("input")].slice(0, MOST_FIELDS)) {
+  for (const field of [...document.querySelectorAll("input")].slice(
+    0,
+    MOST_FIELDS,
+  )) {
     if (field.type === "password") onceMasked.add(field);
     if (isTextField(field)) reportField(field);
   }

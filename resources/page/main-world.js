@@ -3,7 +3,14 @@
 (() => {
   /** How long after an input the timers that it led to are waited for. */
   const PATIENCE_MS = 1000;
-  const PRESSES = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"];
+  const PRESSES = [
+    "click",
+    "dblclick",
+    "mousedown",
+    "mouseup",
+    "pointerdown",
+    "pointerup",
+  ];
   const TYPING = ["keydown", "keypress", "keyup", "beforeinput", "input"];
   /** A node that listens for more kinds of event than this serves a whole app. */
   const MOST_KINDS = 12;
@@ -34,7 +41,16 @@
   function onInput(event) {
     if (event.isTrusted) enter(now());
   }
-  for (const type of [...PRESSES, ...TYPING, "change", "contextmenu", "drop", "pointerover", "scroll", "wheel"]) {
+  for (const type of [
+    ...PRESSES,
+    ...TYPING,
+    "change",
+    "contextmenu",
+    "drop",
+    "pointerover",
+    "scroll",
+    "wheel",
+  ]) {
     addEventListener(type, onInput, { capture: true, passive: true });
   }
 
@@ -54,9 +70,13 @@
   ]) {
     wrap(window, start, (native, self, args) => {
       const [callback, delay] = args;
-      if (typeof callback !== "function") return Reflect.apply(native, self, args);
-      const from = now() + (Number(delay) || 0) - cause <= PATIENCE_MS ? cause : 0;
-      args[0] = /** @this {unknown} @param {unknown[]} given */ function (...given) {
+      if (typeof callback !== "function")
+        return Reflect.apply(native, self, args);
+      const from =
+        now() + (Number(delay) || 0) - cause <= PATIENCE_MS ? cause : 0;
+      args[0] = /** @this {unknown} @param {unknown[]} given */ function (
+        ...given
+      ) {
         if (start !== "setInterval") pending.delete(pool + id);
         enter(from);
         return Reflect.apply(callback, this, given);
@@ -79,12 +99,22 @@
   const answers = {
     presses([target]) {
       const kinds = Object.keys(listenersOf(target));
-      return kinds.length <= MOST_KINDS && kinds.some((kind) => PRESSES.includes(kind));
+      return (
+        kinds.length <= MOST_KINDS &&
+        kinds.some((kind) => PRESSES.includes(kind))
+      );
     },
     typing: (path) =>
-      path.map((node) => listenersOf(node)).some((all) => TYPING.some((kind) => all[kind]?.some((one) => one.listener !== onInput))),
+      path
+        .map((node) => listenersOf(node))
+        .some((all) =>
+          TYPING.some((kind) =>
+            all[kind]?.some((one) => one.listener !== onInput),
+          ),
+        ),
     timers() {
-      for (const [timer, limit] of pending) if (now() > limit) pending.delete(timer);
+      for (const [timer, limit] of pending)
+        if (now() > limit) pending.delete(timer);
       return pending.size > 0 || turnsLeft > 0;
     },
     closedRoots: () => madeClosedRoot,

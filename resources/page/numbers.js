@@ -66,7 +66,9 @@ function elementOf(number) {
 
 /** @param {Element} element */
 function rowOf(element) {
-  const row = element.parentElement?.closest("li, tr, [role=row], [role=listitem]");
+  const row = element.parentElement?.closest(
+    "li, tr, [role=row], [role=listitem]",
+  );
   return row && isShort(row, 400) ? row : null;
 }
 
@@ -94,8 +96,21 @@ function checkUnchanged(number) {
   const { name } = identify(element);
   const row = rowOf(element);
   // A blinking cursor or a spinner is no change of meaning.
-  const significant = (/** @type {string | undefined} */ words) => words?.replace(/[^\p{L}\p{N}]/gu, "") || words;
-  const renamed = lastSeen.has(element) && significant(lastSeen.get(element)) !== significant(name) && !isTextField(element);
-  const moved = row && lastSeen.has(row) && lastSeen.get(row) !== markOf(row) && !numbers.has(row);
-  if (renamed || moved) throw new Problem("changed", `[${number}]`, renamed ? quote(name) : `in the row ${quote(markOf(row ?? element))}`);
+  const significant = (/** @type {string | undefined} */ words) =>
+    words?.replace(/[^\p{L}\p{N}]/gu, "") || words;
+  const renamed =
+    lastSeen.has(element) &&
+    significant(lastSeen.get(element)) !== significant(name) &&
+    !isTextField(element);
+  const moved =
+    row &&
+    lastSeen.has(row) &&
+    lastSeen.get(row) !== markOf(row) &&
+    !numbers.has(row);
+  if (renamed || moved)
+    throw new Problem(
+      "changed",
+      `[${number}]`,
+      renamed ? quote(name) : `in the row ${quote(markOf(row ?? element))}`,
+    );
 }

@@ -1,7 +1,23 @@
 // What a press would set off, as facts for Errand's guard, and the check that the press lands there.
 
-const POINTER_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
-const KEY_EVENTS = ["keydown", "keypress", "keyup", "beforeinput", "input", "change"];
+const POINTER_EVENTS = [
+  "pointerdown",
+  "mousedown",
+  "pointerup",
+  "mouseup",
+  "click",
+  "auxclick",
+  "dblclick",
+  "contextmenu",
+];
+const KEY_EVENTS = [
+  "keydown",
+  "keypress",
+  "keyup",
+  "beforeinput",
+  "input",
+  "change",
+];
 
 /**
  * @typedef {object} Expectation Input that Errand is about to send.
@@ -23,12 +39,19 @@ let judged = null;
 
 /** @param {Element} control */
 function formOf(control) {
-  return "form" in control && control.form instanceof HTMLFormElement ? control.form : control.closest("form");
+  return "form" in control && control.form instanceof HTMLFormElement
+    ? control.form
+    : control.closest("form");
 }
 
 /** @param {Element} control */
 function isSubmitButton(control) {
-  return (control instanceof HTMLButtonElement || control instanceof HTMLInputElement) && /^(submit|image)$/.test(control.type) && control.form !== null;
+  return (
+    (control instanceof HTMLButtonElement ||
+      control instanceof HTMLInputElement) &&
+    /^(submit|image)$/.test(control.type) &&
+    control.form !== null
+  );
 }
 
 /**
@@ -38,28 +61,93 @@ function isSubmitButton(control) {
 function receiverOf(hit, enter = false) {
   judged = controlAround(hit);
   const form = formOf(judged);
-  const inField = enter && judged instanceof HTMLInputElement && !/^(button|submit|image|reset|file)$/.test(judged.type);
-  const buttons = inField && form ? /** @type {ParentNode} */ (form.getRootNode()).querySelectorAll("button, input") : [];
-  const control = [...buttons].find((each) => isSubmitButton(each) && formOf(each) === form) ?? judged;
+  const inField =
+    enter &&
+    judged instanceof HTMLInputElement &&
+    !/^(button|submit|image|reset|file)$/.test(judged.type);
+  const buttons =
+    inField && form
+      ? /** @type {ParentNode} */ (form.getRootNode()).querySelectorAll(
+          "button, input",
+        )
+      : [];
+  const control =
+    [...buttons].find(
+      (each) => isSubmitButton(each) && formOf(each) === form,
+    ) ?? judged;
   const { role, name } = identify(control);
   // Scripted checkouts have no form, so the nearest part of the page that has fields stands in for one.
-  const group = form ?? closest(control, (each) => !isShort(each, 1500) || each.querySelector("input, iframe"));
-  const near = group && (form || isShort(group, 1500)) ? [...group.querySelectorAll("input, textarea, iframe")].slice(0, 60) : [];
-  const around = closest(control, (each) => !each.parentElement || each.matches("dialog, [role=dialog]") || !isShort(each.parentElement, 1000)) ?? control;
-  const withButtons = inField && !form && askPage("typing", judged) ? closest(judged, (each) => each.querySelector("button, [role=button]")) : null;
-  const buttonsNear = withButtons && isShort(withButtons, 1500) ? [...withButtons.querySelectorAll("button, [role=button]")].filter(isShown).slice(0, 8) : [];
+  const group =
+    form ??
+    closest(
+      control,
+      (each) => !isShort(each, 1500) || each.querySelector("input, iframe"),
+    );
+  const near =
+    group && (form || isShort(group, 1500))
+      ? [...group.querySelectorAll("input, textarea, iframe")].slice(0, 60)
+      : [];
+  const around =
+    closest(
+      control,
+      (each) =>
+        !each.parentElement ||
+        each.matches("dialog, [role=dialog]") ||
+        !isShort(each.parentElement, 1000),
+    ) ?? control;
+  const withButtons =
+    inField && !form && askPage("typing", judged)
+      ? closest(judged, (each) => each.querySelector("button, [role=button]"))
+      : null;
+  const buttonsNear =
+    withButtons && isShort(withButtons, 1500)
+      ? [...withButtons.querySelectorAll("button, [role=button]")]
+          .filter(isShown)
+          .slice(0, 8)
+      : [];
   const whole = role !== "text" || isShort(control, 60);
   return {
-    role: control.closest("th, [role=columnheader]") && !isSubmitButton(control) && !/\d/.test(name) ? "columnheader" : role,
+    role:
+      control.closest("th, [role=columnheader]") &&
+      !isSubmitButton(control) &&
+      !/\d/.test(name)
+        ? "columnheader"
+        : role,
     buttonsNear: buttonsNear.map(nameOf),
-    names: whole ? [...new Set([name, cut(faceOf(control), LONGEST_NAME), clean(control.getAttribute("title"))])].filter(Boolean) : [],
+    names: whole
+      ? [
+          ...new Set([
+            name,
+            cut(faceOf(control), LONGEST_NAME),
+            clean(control.getAttribute("title")),
+          ]),
+        ].filter(Boolean)
+      : [],
     submits: isSubmitButton(control) || (inField && form !== null),
     entersField: enter && isTextField(judged),
-    searches: Boolean(closest(control, (each) => each.matches("search, [role=search]"))),
-    posts: (control.getAttribute("formmethod") ?? form?.getAttribute("method") ?? "").toLowerCase() === "post",
-    fields: near.filter((each) => isTextField(each) && each.checkVisibility()).map(factsOf),
-    frames: near.filter((each) => each.localName === "iframe").map((frame) => ["title", "name", "src"].map((key) => frame.getAttribute(key)?.slice(0, 200)).join(" | ")),
-    surroundings: around instanceof HTMLElement && isShort(around, 1000) ? clean(around.innerText) : "",
+    searches: Boolean(
+      closest(control, (each) => each.matches("search, [role=search]")),
+    ),
+    posts:
+      (
+        control.getAttribute("formmethod") ??
+        form?.getAttribute("method") ??
+        ""
+      ).toLowerCase() === "post",
+    fields: near
+      .filter((each) => isTextField(each) && each.checkVisibility())
+      .map(factsOf),
+    frames: near
+      .filter((each) => each.localName === "iframe")
+      .map((frame) =>
+        ["title", "name", "src"]
+          .map((key) => frame.getAttribute(key)?.slice(0, 200))
+          .join(" | "),
+      ),
+    surroundings:
+      around instanceof HTMLElement && isShort(around, 1000)
+        ? clean(around.innerText)
+        : "",
     address: location.href,
   };
 }
@@ -73,17 +161,34 @@ function focusAt({ enter }) {
   if (element.matches("iframe, frame")) return { number: numberOf(element) };
   const page = element === document.body && !isTextField(element);
   const field = isTextField(element) ? factsOf(element) : null;
-  return { number: numberOf(element), label: page ? "the page" : labelOf(element), receiver: receiverOf(element, enter), field, address: location.href };
+  return {
+    number: numberOf(element),
+    label: page ? "the page" : labelOf(element),
+    receiver: receiverOf(element, enter),
+    field,
+    address: location.href,
+  };
 }
 
 /** @param {{ number: number, kind: Expectation["kind"] }} request */
 function expect({ number, kind }) {
   const element = elementOf(number);
   const control = judged ?? element;
-  expected = { kind, element, control, name: nameOf(control), arrived: false, changed: false, missed: null, submitted: false, invalid: [] };
+  expected = {
+    kind,
+    element,
+    control,
+    name: nameOf(control),
+    arrived: false,
+    changed: false,
+    missed: null,
+    submitted: false,
+    invalid: [],
+  };
   const root = element.getRootNode();
   // These two do not leave a shadow root.
-  for (const type of ["submit", "invalid"]) root.addEventListener(type, onFormEvent, true);
+  for (const type of ["submit", "invalid"])
+    root.addEventListener(type, onFormEvent, true);
   watchStep();
 }
 
@@ -91,7 +196,11 @@ function expect({ number, kind }) {
 function onFormEvent(event) {
   if (!expected) return;
   if (event.type === "submit") expected.submitted = true;
-  else if (event.target instanceof Element && !expected.invalid.includes(event.target)) expected.invalid.push(event.target);
+  else if (
+    event.target instanceof Element &&
+    !expected.invalid.includes(event.target)
+  )
+    expected.invalid.push(event.target);
 }
 
 /**
@@ -107,11 +216,29 @@ function onInputEvent(event) {
   if (kind === "typing" && !pointer && !expected.missed) {
     const field = focusedElement();
     const isEnter = event instanceof KeyboardEvent && event.key === "Enter";
-    const isUnsafe = field instanceof HTMLInputElement && (isEnter || (field.type === "password" && field !== element));
-    if (/^(keydown|beforeinput)$/.test(event.type) && (!field || !isTextField(field) || isUnsafe)) expected.missed = field ?? element;
-  } else if (!expected.arrived && !expected.missed && kind === (pointer ? "pointer" : "key")) {
-    const hit = event instanceof MouseEvent ? elementAt(event.clientX, event.clientY) : focusedElement();
-    const same = hit && (controlAround(hit) === control || (!roleOf(control) && isWithin(hit, control) && !roleOf(controlAround(hit))));
+    const isUnsafe =
+      field instanceof HTMLInputElement &&
+      (isEnter || (field.type === "password" && field !== element));
+    if (
+      /^(keydown|beforeinput)$/.test(event.type) &&
+      (!field || !isTextField(field) || isUnsafe)
+    )
+      expected.missed = field ?? element;
+  } else if (
+    !expected.arrived &&
+    !expected.missed &&
+    kind === (pointer ? "pointer" : "key")
+  ) {
+    const hit =
+      event instanceof MouseEvent
+        ? elementAt(event.clientX, event.clientY)
+        : focusedElement();
+    const same =
+      hit &&
+      (controlAround(hit) === control ||
+        (!roleOf(control) &&
+          isWithin(hit, control) &&
+          !roleOf(controlAround(hit))));
     const sameName = nameOf(control) === name || !roleOf(control);
     if (!same || !sameName) expected.missed = hit ?? element;
   }
@@ -130,7 +257,8 @@ function outcome() {
   const { element, arrived, missed, submitted, invalid } = expected;
   expected = null;
   if (element.isConnected && !missed) remember(element, identify(element).name);
-  const complaint = (/** @type {Element} */ field) => `${labelOf(field)}: ${quote(clean("validationMessage" in field ? String(field.validationMessage) : ""))}`;
+  const complaint = (/** @type {Element} */ field) =>
+    `${labelOf(field)}: ${quote(clean("validationMessage" in field ? String(field.validationMessage) : ""))}`;
   return {
     arrived,
     missed: missed && labelOf(controlAround(missed)),
@@ -140,5 +268,7 @@ function outcome() {
 
 /** @param {Element} element */
 function isChecked(element) {
-  return element instanceof HTMLInputElement ? element.checked : element.getAttribute("aria-checked") === "true";
+  return element instanceof HTMLInputElement
+    ? element.checked
+    : element.getAttribute("aria-checked") === "true";
 }

@@ -15,15 +15,31 @@ const restyling = new MutationObserver((records) => {
   /** @type {Set<Element>} */
   const noted = new Set();
   for (const { target, oldValue } of records) {
-    if (!(target instanceof Element) || !lastSeen.has(target) || !numbers.has(target) || isTextField(target) || noted.has(target)) continue;
+    if (
+      !(target instanceof Element) ||
+      !lastSeen.has(target) ||
+      !numbers.has(target) ||
+      isTextField(target) ||
+      noted.has(target)
+    )
+      continue;
     noted.add(target);
     const had = oldValue?.split(/\s+/) ?? [];
-    const gained = [...target.classList].filter((name) => !had.includes(name) && !PASSING_CLASSES.test(name));
-    if (gained.length && restyled.length < MOST_RESTYLED) restyled.push(`[${numberOf(target)}] ${quote(cut(clean(gained.join(" ")), 40))}`);
+    const gained = [...target.classList].filter(
+      (name) => !had.includes(name) && !PASSING_CLASSES.test(name),
+    );
+    if (gained.length && restyled.length < MOST_RESTYLED)
+      restyled.push(
+        `[${numberOf(target)}] ${quote(cut(clean(gained.join(" ")), 40))}`,
+      );
   }
 });
 
 function watchRestyling() {
   restylingEnds = performance.now() + RESTYLING_MS;
-  restyling.observe(document, { subtree: true, attributeFilter: ["class"], attributeOldValue: true });
+  restyling.observe(document, {
+    subtree: true,
+    attributeFilter: ["class"],
+    attributeOldValue: true,
+  });
 }

@@ -5,9 +5,15 @@
  * @param {boolean} vertical
  */
 function scrolls(element, vertical) {
-  const spare = vertical ? element.scrollHeight - element.clientHeight : element.scrollWidth - element.clientWidth;
+  const spare = vertical
+    ? element.scrollHeight - element.clientHeight
+    : element.scrollWidth - element.clientWidth;
   if (element === document.scrollingElement) return spare > 1;
-  return spare > 1 && element !== document.documentElement && Boolean(scrollHint(element, getComputedStyle(element)));
+  return (
+    spare > 1 &&
+    element !== document.documentElement &&
+    Boolean(scrollHint(element, getComputedStyle(element)))
+  );
 }
 
 /**
@@ -15,7 +21,11 @@ function scrolls(element, vertical) {
  * @param {boolean} vertical
  */
 function scrollerOf(element, vertical) {
-  return closest(element, (each) => scrolls(each, vertical)) ?? document.scrollingElement ?? document.documentElement;
+  return (
+    closest(element, (each) => scrolls(each, vertical)) ??
+    document.scrollingElement ??
+    document.documentElement
+  );
 }
 
 /**
@@ -26,21 +36,42 @@ function mainScroller(vertical) {
   const page = document.scrollingElement ?? document.documentElement;
   const modal = openModal();
   if (!modal && scrolls(page, vertical)) return page;
-  const regions = [...(modal ?? page).querySelectorAll("*")].filter((each) => scrolls(each, vertical) && isShown(each));
-  const area = (/** @type {Element} */ each) => each.clientWidth * each.clientHeight;
-  return regions.sort((one, other) => area(other) - area(one))[0] ?? scrollerOf(modal, vertical);
+  const regions = [...(modal ?? page).querySelectorAll("*")].filter(
+    (each) => scrolls(each, vertical) && isShown(each),
+  );
+  const area = (/** @type {Element} */ each) =>
+    each.clientWidth * each.clientHeight;
+  return (
+    regions.sort((one, other) => area(other) - area(one))[0] ??
+    scrollerOf(modal, vertical)
+  );
 }
 
 /** @param {{ number: number | null, vertical: boolean }} request */
 function scrollState({ number, vertical }) {
   const target = number === null ? null : elementOf(number);
-  const inside = target && [...target.querySelectorAll(":scope > *")].find((each) => scrolls(each, vertical));
-  const scroller = target ? (scrolls(target, vertical) ? target : (inside ?? scrollerOf(target, vertical))) : mainScroller(vertical);
+  const inside =
+    target &&
+    [...target.querySelectorAll(":scope > *")].find((each) =>
+      scrolls(each, vertical),
+    );
+  const scroller = target
+    ? scrolls(target, vertical)
+      ? target
+      : (inside ?? scrollerOf(target, vertical))
+    : mainScroller(vertical);
   const page = scroller === document.scrollingElement;
   const [at, size, whole] = vertical
     ? [scroller.scrollTop, scroller.clientHeight, scroller.scrollHeight]
     : [scroller.scrollLeft, scroller.clientWidth, scroller.scrollWidth];
-  return { number: numberOf(scroller), label: page ? "the page" : labelOf(scroller), at, size, whole, more: moreIn(scroller, vertical, !vertical) };
+  return {
+    number: numberOf(scroller),
+    label: page ? "the page" : labelOf(scroller),
+    at,
+    size,
+    whole,
+    more: moreIn(scroller, vertical, !vertical),
+  };
 }
 
 /**
@@ -51,11 +82,20 @@ function wheelPoint({ number, vertical }) {
   const scroller = elementOf(number);
   const page = scroller === document.scrollingElement;
   if (!page) scroller.scrollIntoView({ block: "nearest", behavior: "instant" });
-  const points = page ? [0.5, 0.02, 0.97].map((across) => ({ x: innerWidth * across, y: innerHeight / 2 })) : pointsOn(scroller);
+  const points = page
+    ? [0.5, 0.02, 0.97].map((across) => ({
+        x: innerWidth * across,
+        y: innerHeight / 2,
+      }))
+    : pointsOn(scroller);
   watchStep();
   return points.find(({ x, y }) => {
     const hit = elementAt(x, y);
-    return hit && !hit.matches("iframe, frame, canvas") && scrollerOf(hit, vertical) === scroller;
+    return (
+      hit &&
+      !hit.matches("iframe, frame, canvas") &&
+      scrollerOf(hit, vertical) === scroller
+    );
   });
 }
 
@@ -83,8 +123,17 @@ function scrollWithoutWheel({ number, x, y }) {
  * @param {Point} point
  */
 function revealPoint({ x, y }) {
-  const outside = x < scrollX || x >= scrollX + innerWidth || y < scrollY || y >= scrollY + innerHeight;
-  if (outside) scrollTo({ left: x - innerWidth / 2, top: y - innerHeight / 2, behavior: "instant" });
+  const outside =
+    x < scrollX ||
+    x >= scrollX + innerWidth ||
+    y < scrollY ||
+    y >= scrollY + innerHeight;
+  if (outside)
+    scrollTo({
+      left: x - innerWidth / 2,
+      top: y - innerHeight / 2,
+      behavior: "instant",
+    });
   return { x: x - scrollX, y: y - scrollY };
 }
 

@@ -10,7 +10,12 @@ function clean(text) {
 
 /** @param {string} text */
 function squeeze(text) {
-  return text.replace(/[\s\p{Cc}]+/gu, " ").replace(/[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u{e0000}-\u{e007f}]/gu, "");
+  return text
+    .replace(/[\s\p{Cc}]+/gu, " ")
+    .replace(
+      /[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u{e0000}-\u{e007f}]/gu,
+      "",
+    );
 }
 
 /**
@@ -18,7 +23,10 @@ function squeeze(text) {
  * @param {string} text
  */
 function fold(text) {
-  return clean(text).normalize("NFKC").toLowerCase().replace(/[‘’“”"]/g, "'");
+  return clean(text)
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[‘’“”"]/g, "'");
 }
 
 /**
@@ -46,9 +54,16 @@ function shortAddress(address) {
   if (!url || url.protocol === "javascript:") return "";
   if (url.protocol === "data:" || url.protocol === "blob:") return url.protocol;
   const here = url.origin === location.origin;
-  if (here && url.pathname === location.pathname && url.search === location.search) return "";
+  if (
+    here &&
+    url.pathname === location.pathname &&
+    url.search === location.search
+  )
+    return "";
   const place = here ? url.pathname : url.href.split(/[?#]/)[0];
   const whole = place + url.search;
   if (whole.length <= 80) return whole;
-  return place.length <= 80 ? `${place}?…` : `${place.slice(0, place.lastIndexOf("/", 80) + 1)}…`;
+  return place.length <= 80
+    ? `${place}?…`
+    : `${place.slice(0, place.lastIndexOf("/", 80) + 1)}…`;
 }

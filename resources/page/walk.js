@@ -27,7 +27,13 @@ const CONTROL_SIZE = 16;
 
 class Walk {
   /** @param {{ controls?: boolean, listeners?: boolean, inView?: boolean, images?: boolean, skips?: (element: Element) => boolean }} options */
-  constructor({ controls = true, listeners = true, inView = false, images = false, skips = () => false } = {}) {
+  constructor({
+    controls = true,
+    listeners = true,
+    inView = false,
+    images = false,
+    skips = () => false,
+  } = {}) {
     this.options = { controls, listeners, inView, images, skips };
     this.thorough = askPage("closedRoots");
     /** @type {Line[]} */
@@ -66,8 +72,20 @@ class Walk {
 
   /** @param {Element} element */
   start(element) {
-    const plain = { showsText: true, pointer: false, preformatted: false, labelling: false, joined: false };
-    this.levels.push({ ...plain, element, children: [element], index: 0, ending: "break" });
+    const plain = {
+      showsText: true,
+      pointer: false,
+      preformatted: false,
+      labelling: false,
+      joined: false,
+    };
+    this.levels.push({
+      ...plain,
+      element,
+      children: [element],
+      index: 0,
+      ending: "break",
+    });
   }
 
   step() {
@@ -85,9 +103,16 @@ class Walk {
       this.breakLine();
       this.line.prefix = "";
     } else if (level.ending) {
-      this.add({ text: { cell: " | ", struck: "~~", space: " " }[level.ending], element: level.element });
+      this.add({
+        text: { cell: " | ", struck: "~~", space: " " }[level.ending],
+        element: level.element,
+      });
     }
-    if (this.modal && this.levels.length === 1 && !this.placed.has(this.modal)) {
+    if (
+      this.modal &&
+      this.levels.length === 1 &&
+      !this.placed.has(this.modal)
+    ) {
       this.placed.add(this.modal);
       this.note("(Behind the dialog:)");
     }
@@ -100,10 +125,15 @@ class Walk {
   text(node, { element, showsText, labelling, preformatted }) {
     const data = node.data;
     if (!showsText || labelling) return;
-    for (const [index, row] of (preformatted ? data.split("\n") : [data]).entries()) {
+    for (const [index, row] of (preformatted
+      ? data.split("\n")
+      : [data]
+    ).entries()) {
       if (index) this.breakLine();
       this.line.preformatted ||= preformatted;
-      let text = preformatted ? row.replaceAll("\t", "  ").replace(/\S.*/s, squeeze) : squeeze(row);
+      let text = preformatted
+        ? row.replaceAll("\t", "  ").replace(/\S.*/s, squeeze)
+        : squeeze(row);
       while (text.length > LONGEST_LINE) {
         const space = text.slice(0, LONGEST_LINE).search(/\D \S*$/) + 1;
         const end = space > 0 ? space : LONGEST_LINE;
@@ -122,14 +152,28 @@ class Walk {
   enter(element, parent) {
     const tag = element.localName;
     if (NEVER_SHOWN.has(tag) || this.placed.has(element)) return;
-    if (tag === "br") return parent.joined ? this.add({ text: " ", element }) : this.breakLine();
+    if (tag === "br")
+      return parent.joined
+        ? this.add({ text: " ", element })
+        : this.breakLine();
     const style = getComputedStyle(element);
     if (hidesAll(element, style)) return this.hiddenControl(element, style);
     const display = style.display;
-    const inline = display.startsWith("inline") || display === "contents" || display.startsWith("ruby") || display === "math";
-    if (!inline && !parent.joined && (this.options.skips(element) || (this.options.inView && isOutOfView(element)))) return this.breakLine();
+    const inline =
+      display.startsWith("inline") ||
+      display === "contents" ||
+      display.startsWith("ruby") ||
+      display === "math";
+    if (
+      !inline &&
+      !parent.joined &&
+      (this.options.skips(element) ||
+        (this.options.inView && isOutOfView(element)))
+    )
+      return this.breakLine();
     const visible = style.visibility === "visible";
-    if (tag === "iframe" || tag === "frame") return visible ? this.frame(element) : undefined;
+    if (tag === "iframe" || tag === "frame")
+      return visible ? this.frame(element) : undefined;
     noteIfPossibleHost(element, this.thorough);
 
     const pointer = style.cursor === "pointer";
@@ -140,20 +184,35 @@ class Walk {
       index: 0,
       showsText: visible && (inline || style.fontSize !== "0px"),
       pointer,
-      preformatted: !parent.joined && (inline ? parent.preformatted : style.whiteSpaceCollapse !== "collapse"),
+      preformatted:
+        !parent.joined &&
+        (inline
+          ? parent.preformatted
+          : style.whiteSpaceCollapse !== "collapse"),
       labelling: parent.labelling,
       joined: parent.joined,
       ending: display.startsWith("inline-") ? "space" : "",
     };
     if (!inline) this.startBlock(level, style);
-    else if (visible && style.textDecorationLine === "line-through" && !roleOf(element) && !isShort(element, 0)) {
+    else if (
+      visible &&
+      style.textDecorationLine === "line-through" &&
+      !roleOf(element) &&
+      !isShort(element, 0)
+    ) {
       level.ending = "struck";
       this.add({ text: "~~", element });
     }
     this.levels.push(level);
     if (!visible) return;
-    if (this.options.controls) this.control(level, style, pointer && !parent.pointer);
-    else if (tag === "select" || tag === "textarea" || (isTextField(element) && typedByPerson.has(element))) level.children = [];
+    if (this.options.controls)
+      this.control(level, style, pointer && !parent.pointer);
+    else if (
+      tag === "select" ||
+      tag === "textarea" ||
+      (isTextField(element) && typedByPerson.has(element))
+    )
+      level.children = [];
   }
 
   /**
@@ -165,21 +224,34 @@ class Walk {
     const display = style.display;
     const role = element.getAttribute("role");
     if (joined) {
-      const cell = display === "table-cell" || role === "cell" || role === "gridcell" || role === "columnheader";
+      const cell =
+        display === "table-cell" ||
+        role === "cell" ||
+        role === "gridcell" ||
+        role === "columnheader";
       level.ending = cell ? "cell" : "space";
       return this.add({ text: " ", element });
     }
     this.breakLine();
     level.ending = "break";
-    const heading = /^h([1-6])$/.exec(element.localName)?.[1] ?? (role === "heading" && (element.getAttribute("aria-level") ?? "2"));
-    if (heading) this.line.prefix = `${"#".repeat(Math.min(6, Math.max(1, Number(heading) || 2)))} `;
-    else if (element.localName === "li" || role === "listitem") this.line.prefix = bulletOf(element, style);
+    const heading =
+      /^h([1-6])$/.exec(element.localName)?.[1] ??
+      (role === "heading" && (element.getAttribute("aria-level") ?? "2"));
+    if (heading)
+      this.line.prefix = `${"#".repeat(Math.min(6, Math.max(1, Number(heading) || 2)))} `;
+    else if (element.localName === "li" || role === "listitem")
+      this.line.prefix = bulletOf(element, style);
     if (display === "table-row" || role === "row") {
       // Tables also lay out whole pages.
-      level.joined = isShort(element, 600) && !element.querySelector("table, h1, h2, iframe");
+      level.joined =
+        isShort(element, 600) &&
+        !element.querySelector("table, h1, h2, iframe");
       if (level.joined) this.line.prefix = "| ";
     } else if (display === "flex" && style.flexDirection === "row") {
-      level.joined = element !== document.body && isShort(element, 160) && !element.querySelector("h1, h2, h3, h4, li, tr, p, iframe");
+      level.joined =
+        element !== document.body &&
+        isShort(element, 160) &&
+        !element.querySelector("h1, h2, h3, h4, li, tr, p, iframe");
     }
   }
 
@@ -190,23 +262,44 @@ class Walk {
    */
   control(level, style, startsPointer) {
     const { element } = level;
-    if (element instanceof HTMLLabelElement && element.control) return this.label(level, element.control);
+    if (element instanceof HTMLLabelElement && element.control)
+      return this.label(level, element.control);
     const given = roleOf(element);
     if (!given && scrollHint(element, style)) {
       this.add({ text: regionNameOf(element), element, role: "region" });
       return level.joined ? undefined : this.breakLine();
     }
-    const role = given || (level.labelling ? "" : scriptedRoleOf(element, startsPointer, this.options.listeners));
-    if (element instanceof HTMLImageElement && (this.options.images || (!role && clean(element.alt) && !level.labelling))) {
-      return this.add({ text: cut(clean(element.alt), LONGEST_NAME), element, role: "image" });
+    const role =
+      given ||
+      (level.labelling
+        ? ""
+        : scriptedRoleOf(element, startsPointer, this.options.listeners));
+    if (
+      element instanceof HTMLImageElement &&
+      (this.options.images || (!role && clean(element.alt) && !level.labelling))
+    ) {
+      return this.add({
+        text: cut(clean(element.alt), LONGEST_NAME),
+        element,
+        role: "image",
+      });
     }
-    const described = !role && !level.labelling && element.matches("svg, [role=img]") && givenNameOf(element);
-    if (described) this.add({ text: cut(described, LONGEST_NAME), element, role: "image" });
+    const described =
+      !role &&
+      !level.labelling &&
+      element.matches("svg, [role=img]") &&
+      givenNameOf(element);
+    if (described)
+      this.add({ text: cut(described, LONGEST_NAME), element, role: "image" });
     if (!role) return;
     const name = nameOf(element);
     if (!name && !given && !element.getClientRects()[0]?.height) return;
-    const whole = isTextField(element) || element.matches("select, canvas, video, audio");
-    const holdsMore = !whole && (!isShort(element, LONGEST_NAME - 20) || (element.firstElementChild && element.querySelector(NESTED_CONTROLS)));
+    const whole =
+      isTextField(element) || element.matches("select, canvas, video, audio");
+    const holdsMore =
+      !whole &&
+      (!isShort(element, LONGEST_NAME - 20) ||
+        (element.firstElementChild && element.querySelector(NESTED_CONTROLS)));
     this.add({ text: name, element, role });
     if (!holdsMore && !(this.options.images && !whole)) level.children = [];
   }
@@ -216,12 +309,24 @@ class Walk {
    * @param {HTMLElement} control
    */
   label(level, control) {
-    const standsIn = control.matches("[type=checkbox], [type=radio], [type=file]") && !isShown(control);
+    const standsIn =
+      control.matches("[type=checkbox], [type=radio], [type=file]") &&
+      !isShown(control);
     if (standsIn && !this.placed.has(control)) {
       this.placed.add(control);
-      this.add({ text: nameOf(control), element: control, role: roleOf(control) });
+      this.add({
+        text: nameOf(control),
+        element: control,
+        role: roleOf(control),
+      });
     }
-    level.labelling = (standsIn || isShown(control) || getComputedStyle(control).opacity === "0") && !givenNameOf(control) && control.localName !== "button" && isShort(level.element, LONGEST_NAME - 20);
+    level.labelling =
+      (standsIn ||
+        isShown(control) ||
+        getComputedStyle(control).opacity === "0") &&
+      !givenNameOf(control) &&
+      control.localName !== "button" &&
+      isShort(level.element, LONGEST_NAME - 20);
   }
 
   /**
@@ -230,12 +335,33 @@ class Walk {
    * @param {CSSStyleDeclaration} style
    */
   hiddenControl(element, style) {
-    const keys = this.options.controls && style.display !== "none" ? element.querySelector(":scope > textarea") : null;
-    if (keys && editorAround(keys)) return this.add({ text: nameOf(keys) || "editor", element: keys, role: "textbox" });
-    if (!this.options.controls || !element.matches("[type=checkbox], [type=radio], [type=file], [type=range], select")) return;
-    const overlaid = style.opacity === "0" && element.clientWidth > 1 && touchesViewportColumn(element);
-    const shownAtLabel = element.localName === "input" && element.getAttribute("type") !== "range" && labelsOf(element).some(isShown);
-    if (!shownAtLabel && (overlaid || element.matches("[type=file]"))) this.add({ text: nameOf(element), element, role: roleOf(element) });
+    const keys =
+      this.options.controls && style.display !== "none"
+        ? element.querySelector(":scope > textarea")
+        : null;
+    if (keys && editorAround(keys))
+      return this.add({
+        text: nameOf(keys) || "editor",
+        element: keys,
+        role: "textbox",
+      });
+    if (
+      !this.options.controls ||
+      !element.matches(
+        "[type=checkbox], [type=radio], [type=file], [type=range], select",
+      )
+    )
+      return;
+    const overlaid =
+      style.opacity === "0" &&
+      element.clientWidth > 1 &&
+      touchesViewportColumn(element);
+    const shownAtLabel =
+      element.localName === "input" &&
+      element.getAttribute("type") !== "range" &&
+      labelsOf(element).some(isShown);
+    if (!shownAtLabel && (overlaid || element.matches("[type=file]")))
+      this.add({ text: nameOf(element), element, role: roleOf(element) });
   }
 
   /** @param {Element} frame */
@@ -254,14 +380,28 @@ class Walk {
 
   /** @param {Piece} piece */
   add(piece) {
-    if (!piece.role && !this.line.pieces.length && !this.line.preformatted && !piece.text.trim()) return;
+    if (
+      !piece.role &&
+      !this.line.pieces.length &&
+      !this.line.preformatted &&
+      !piece.text.trim()
+    )
+      return;
     this.line.pieces.push(piece);
     this.lineSize += piece.text.length + (piece.role ? CONTROL_SIZE : 0);
-    if (this.lineSize > LONGEST_LINE && (piece.role || /\D\s$/.test(piece.text) || this.lineSize > 2 * LONGEST_LINE)) this.breakLine();
+    if (
+      this.lineSize > LONGEST_LINE &&
+      (piece.role ||
+        /\D\s$/.test(piece.text) ||
+        this.lineSize > 2 * LONGEST_LINE)
+    )
+      this.breakLine();
   }
 
   breakLine() {
-    if (this.line.pieces.some((piece) => piece.role || /[^\s|]/.test(piece.text))) {
+    if (
+      this.line.pieces.some((piece) => piece.role || /[^\s|]/.test(piece.text))
+    ) {
       this.lines.push(this.line);
       this.size += this.lineSize;
       this.line = { prefix: "", pieces: [] };
@@ -276,7 +416,11 @@ class Walk {
 function isOutOfView(element) {
   const box = element.getBoundingClientRect();
   // An element can be smaller than what it holds.
-  return box.height > 0 && (box.top >= innerHeight || box.top + Math.max(box.height, element.scrollHeight) <= 0);
+  return (
+    box.height > 0 &&
+    (box.top >= innerHeight ||
+      box.top + Math.max(box.height, element.scrollHeight) <= 0)
+  );
 }
 
 /** @param {Element} element */
@@ -291,6 +435,11 @@ function touchesViewportColumn(element) {
  */
 function bulletOf(item, style) {
   const list = item.parentElement;
-  if (!(list instanceof HTMLOListElement) || style.listStyleType !== "decimal" || list.childElementCount > 500) return "- ";
+  if (
+    !(list instanceof HTMLOListElement) ||
+    style.listStyleType !== "decimal" ||
+    list.childElementCount > 500
+  )
+    return "- ";
   return `${list.start + [...list.children].indexOf(item)}. `;
 }

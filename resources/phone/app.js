@@ -36,24 +36,57 @@ function say(words, stays) {
 
 function draw() {
   const session = state.sessions.find(({ id }) => id === place);
-  part("title").textContent = session?.name ?? (place === "settings" ? "Settings" : "Errand");
+  part("title").textContent =
+    session?.name ?? (place === "settings" ? "Settings" : "Errand");
   part("home").hidden = place === "home";
-  part("list").hidden = part("to-settings").hidden = part("agent").hidden = place !== "home";
+  part("list").hidden =
+    part("to-settings").hidden =
+    part("agent").hidden =
+      place !== "home";
   part("settings").hidden = place !== "settings";
-  part("composer").hidden = place === "home" ? !part("agent").value : !session?.conversation;
+  part("composer").hidden =
+    place === "home" ? !part("agent").value : !session?.conversation;
   const none = make("small", {}, "No agent has worked here yet.");
-  fill(part("list"), make("h2", {}, "Sessions"), ...state.sessions.map(entry), state.sessions.length === 0 && none);
+  fill(
+    part("list"),
+    make("h2", {}, "Sessions"),
+    ...state.sessions.map(entry),
+    state.sessions.length === 0 && none,
+  );
   fill(part("cards"), ...cards(state, (ask) => !isOver(ask), takeOverFor));
-  fill(part("browsers"), ...(session?.browsers.map((browser) => browserEntry(session.id, browser)) ?? []));
-  const retry = make("button", { onclick: () => send("retry", { session: place }) }, "Retry");
-  fill(part("tail"), session?.busy && make("small", {}, "Working…"), session?.canRetry && retry);
+  fill(
+    part("browsers"),
+    ...(session?.browsers.map((browser) => browserEntry(session.id, browser)) ??
+      []),
+  );
+  const retry = make(
+    "button",
+    { onclick: () => send("retry", { session: place }) },
+    "Retry",
+  );
+  fill(
+    part("tail"),
+    session?.busy && make("small", {}, "Working…"),
+    session?.canRetry && retry,
+  );
   drawSettings(state);
 }
 
 /** @param {Session} session */
 function entry({ id, name, agent, live }) {
-  const remark = state.asks.some((ask) => ask.session === id) ? make("span", { className: "waits" }, "Waiting for you") : name !== agent ? agent : live ? "Connected" : "Ended";
-  return make("button", { className: "entry", onclick: () => go(id) }, lines(name, remark), live && make("span", { className: "dot" }));
+  const remark = state.asks.some((ask) => ask.session === id)
+    ? make("span", { className: "waits" }, "Waiting for you")
+    : name !== agent
+      ? agent
+      : live
+        ? "Connected"
+        : "Ended";
+  return make(
+    "button",
+    { className: "entry", onclick: () => go(id) },
+    lines(name, remark),
+    live && make("span", { className: "dot" }),
+  );
 }
 
 /**
@@ -62,15 +95,26 @@ function entry({ id, name, agent, live }) {
  */
 function browserEntry(session, { name, title, address, driver, closed }) {
   if (closed) return make("small", {}, `The browser has closed: ${closed}.`);
-  return make("button", { className: "entry", onclick: () => watch([session, name]) }, lines(title || address, driver), make("span", { className: "waits" }, "Watch"));
+  return make(
+    "button",
+    { className: "entry", onclick: () => watch([session, name]) },
+    lines(title || address, driver),
+    make("span", { className: "waits" }, "Watch"),
+  );
 }
 
-for (const button of document.querySelectorAll(".stop")) button.addEventListener("click", () => send("stop"));
+for (const button of document.querySelectorAll(".stop"))
+  button.addEventListener("click", () => send("stop"));
 part("home").onclick = () => go("home");
 part("to-settings").onclick = () => go("settings");
 part("composer").onsubmit = (event) => {
   event.preventDefault();
-  if (part("message").value.trim()) send("say", { session: typeof place === "number" ? place : null, agent: part("agent").value, text: part("message").value });
+  if (part("message").value.trim())
+    send("say", {
+      session: typeof place === "number" ? place : null,
+      agent: part("agent").value,
+      text: part("message").value,
+    });
 };
 
 on("welcome", () => {
@@ -86,7 +130,11 @@ on("refused", () => {
 });
 on("state", (fresh) => {
   const ready = fresh.agents.filter(({ missing }) => !missing);
-  if (part("agent").children.length !== ready.length) fill(part("agent"), ...ready.map(({ id, label }) => make("option", { value: id }, label)));
+  if (part("agent").children.length !== ready.length)
+    fill(
+      part("agent"),
+      ...ready.map(({ id, label }) => make("option", { value: id }, label)),
+    );
   state = fresh;
   draw();
 });

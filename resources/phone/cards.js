@@ -16,9 +16,11 @@ const drawn = new Map();
  * @param {(ask: Ask) => void} takeOver
  */
 export function cards(state, isShown, takeOver) {
-  for (const id of drawn.keys()) if (!state.asks.some((ask) => ask.id === id)) drawn.delete(id);
+  for (const id of drawn.keys())
+    if (!state.asks.some((ask) => ask.id === id)) drawn.delete(id);
   return state.asks.filter(isShown).map((ask) => {
-    const agent = state.sessions.find(({ id }) => id === ask.session)?.name ?? "A command";
+    const agent =
+      state.sessions.find(({ id }) => id === ask.session)?.name ?? "A command";
     drawn.set(ask.id, drawn.get(ask.id) ?? card(ask, agent, takeOver));
     return drawn.get(ask.id);
   });
@@ -30,22 +32,42 @@ export function cards(state, isShown, takeOver) {
  * @param {(ask: Ask) => void} takeOver
  */
 function card(ask, agent, takeOver) {
-  const [{ title, detail, quote, form, choices }, since] = [ask.card, Date.now()];
-  const words = make("input", { value: typeof form === "object" ? form.Words : "", placeholder: form === "SignIn" ? "User name" : "Your answer", autocapitalize: "off" });
+  const [{ title, detail, quote, form, choices }, since] = [
+    ask.card,
+    Date.now(),
+  ];
+  const words = make("input", {
+    value: typeof form === "object" ? form.Words : "",
+    placeholder: form === "SignIn" ? "User name" : "Your answer",
+    autocapitalize: "off",
+  });
   const password = make("input", { type: "password", placeholder: "Password" });
   const buttons = choices.map(([label, choice], place) => {
     const onclick = () => {
       if (Date.now() - since < TIME_TO_READ_MS) return;
       if (choice === "TakeOver") takeOver(ask);
-      else send("answer", { ask: ask.id, choice, words: words.value, password: password.value });
+      else
+        send("answer", {
+          ask: ask.id,
+          choice,
+          words: words.value,
+          password: password.value,
+        });
     };
     return make("button", { className: place ? "" : "main", onclick }, label);
   });
   return make(
     "section",
     { className: "card" },
-    make("div", {}, make("small", { className: "line" }, agent), make("strong", {}, title), make("small", {}, detail)),
-    quote && make("blockquote", {}, make("small", {}, quote[0]), `“${quote[1]}”`),
+    make(
+      "div",
+      {},
+      make("small", { className: "line" }, agent),
+      make("strong", {}, title),
+      make("small", {}, detail),
+    ),
+    quote &&
+      make("blockquote", {}, make("small", {}, quote[0]), `“${quote[1]}”`),
     form !== "None" && words,
     form === "SignIn" && password,
     make("div", { className: "row" }, ...buttons),

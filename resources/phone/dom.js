@@ -21,9 +21,16 @@ export function make(tag, properties, ...children) {
  * @param {Child[]} children
  */
 export function fill(parent, ...children) {
-  const wanted = children.flatMap((child) => (child ? [typeof child === "string" ? new Text(child) : child] : []));
-  for (const old of [...parent.childNodes]) if (!wanted.includes(old)) old.remove();
-  wanted.forEach((child, place) => parent.childNodes[place] === child || parent.insertBefore(child, parent.childNodes[place] ?? null));
+  const wanted = children.flatMap((child) =>
+    child ? [typeof child === "string" ? new Text(child) : child] : [],
+  );
+  for (const old of [...parent.childNodes])
+    if (!wanted.includes(old)) old.remove();
+  wanted.forEach(
+    (child, place) =>
+      parent.childNodes[place] === child ||
+      parent.insertBefore(child, parent.childNodes[place] ?? null),
+  );
 }
 
 /** @param {string} id */
@@ -37,12 +44,23 @@ export function part(id) {
  * @param {Child} remark
  */
 export function lines(name, remark) {
-  return make("div", { className: "grow" }, make("div", { className: "line" }, name), make("small", { className: "line" }, remark));
+  return make(
+    "div",
+    { className: "grow" },
+    make("div", { className: "line" }, name),
+    make("small", { className: "line" }, remark),
+  );
 }
 
 /** @param {Child[]} children */
 export function showSheet(...children) {
-  const sheet = /** @type {HTMLDialogElement} */ (document.querySelector("dialog"));
-  fill(sheet, ...children, make("div", {}, make("button", { onclick: () => sheet.close() }, "Close")));
+  const sheet = /** @type {HTMLDialogElement} */ (
+    document.querySelector("dialog")
+  );
+  fill(
+    sheet,
+    ...children,
+    make("div", {}, make("button", { onclick: () => sheet.close() }, "Close")),
+  );
   sheet.showModal();
 }

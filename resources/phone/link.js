@@ -21,7 +21,9 @@ let isWelcome = false;
  * @param {(message: Messages[Type]) => void} listener
  */
 export function on(type, listener) {
-  messages.addEventListener(type, (event) => listener(/** @type {CustomEvent} */ (event).detail));
+  messages.addEventListener(type, (event) =>
+    listener(/** @type {CustomEvent} */ (event).detail),
+  );
 }
 
 /**
@@ -44,7 +46,12 @@ function connect() {
   const name = /iPhone|iPad|Android/.exec(navigator.userAgent)?.[0] ?? "Phone";
   const opening = (socket = new WebSocket(`wss://${location.host}/socket`));
   heardAt = Date.now();
-  opening.onopen = () => opening.send(JSON.stringify(code ? { type: "pair", code, name } : { type: "hello", token }));
+  opening.onopen = () =>
+    opening.send(
+      JSON.stringify(
+        code ? { type: "pair", code, name } : { type: "hello", token },
+      ),
+    );
   opening.onmessage = ({ data }) => {
     heardAt = Date.now();
     tell(JSON.parse(data));
@@ -82,11 +89,16 @@ export function picture(type, which, properties) {
   const id = JSON.stringify([type, which]);
   const image = make("img", { hidden: true, ...properties });
   if (!pictures.has(id)) {
-    if (pictures.size >= PICTURES_KEPT) pictures.delete([...pictures.keys()][0]);
+    if (pictures.size >= PICTURES_KEPT)
+      pictures.delete([...pictures.keys()][0]);
     pictures.set(id, Promise.withResolvers());
     send(type, { id, ...which });
   }
-  pictures.get(id)?.promise.then((src) => src && Object.assign(image, { src, hidden: false }));
+  pictures
+    .get(id)
+    ?.promise.then(
+      (src) => src && Object.assign(image, { src, hidden: false }),
+    );
   return image;
 }
 

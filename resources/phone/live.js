@@ -37,22 +37,35 @@ export function takeOverFor({ session, browser }) {
 
 export function takeOver() {
   part("bar").hidden = part("keys").hidden = false;
-  send("take_over", { width: part("stage").clientWidth, height: part("stage").clientHeight });
+  send("take_over", {
+    width: part("stage").clientWidth,
+    height: part("stage").clientHeight,
+  });
 }
 
 function current() {
-  return state?.sessions.find(({ id }) => id === watched?.[0])?.browsers.find(({ name }) => name === watched?.[1]);
+  return state?.sessions
+    .find(({ id }) => id === watched?.[0])
+    ?.browsers.find(({ name }) => name === watched?.[1]);
 }
 
 function draw() {
   const browser = current();
   const mine = browser?.mine ?? false;
-  Object.assign(part("live"), { hidden: !watched, className: mine ? "mine" : "" });
+  Object.assign(part("live"), {
+    hidden: !watched,
+    className: mine ? "mine" : "",
+  });
   if (!state || !watched) return;
-  part("driver").textContent = !browser ? "The session has ended" : browser.closed ? `Closed: ${browser.closed}` : browser.driver;
+  part("driver").textContent = !browser
+    ? "The session has ended"
+    : browser.closed
+      ? `Closed: ${browser.closed}`
+      : browser.driver;
   for (const id of ["done", "bar", "keys"]) part(id).hidden = !mine;
   part("take-over").hidden = mine || !browser || browser.closed !== null;
-  if (document.activeElement !== address) address.value = browser?.address.replace("about:blank", "") ?? "";
+  if (document.activeElement !== address)
+    address.value = browser?.address.replace("about:blank", "") ?? "";
   const popUps = cards(state, (ask) => isOver(ask), takeOverFor);
   fill(part("over"), ...popUps, browser?.picker && picker(browser.picker));
 }
@@ -68,9 +81,26 @@ export function isOver(ask) {
 /** @param {Picker} picker */
 function picker({ list }) {
   const options = list?.map(({ index, label, enabled, chosen }) =>
-    make("button", { className: chosen ? "main" : "", disabled: !enabled, onclick: () => give("pick", { index }) }, label),
+    make(
+      "button",
+      {
+        className: chosen ? "main" : "",
+        disabled: !enabled,
+        onclick: () => give("pick", { index }),
+      },
+      label,
+    ),
   );
-  return make("section", { className: "card" }, ...(options ?? ["Files can be chosen only at the computer."]), make("button", { className: "quiet", onclick: () => give("pick", {}) }, "Cancel"));
+  return make(
+    "section",
+    { className: "card" },
+    ...(options ?? ["Files can be chosen only at the computer."]),
+    make(
+      "button",
+      { className: "quiet", onclick: () => give("pick", {}) },
+      "Cancel",
+    ),
+  );
 }
 
 /**
@@ -94,13 +124,21 @@ function press(name) {
 function onPage({ clientX, clientY }) {
   const box = frame.getBoundingClientRect();
   const scale = Math.min(box.width / page.width, box.height / page.height);
-  return { x: (clientX - box.left - (box.width - page.width * scale) / 2) / scale, y: (clientY - box.top) / scale };
+  return {
+    x: (clientX - box.left - (box.width - page.width * scale) / 2) / scale,
+    y: (clientY - box.top) / scale,
+  };
 }
 
-frame.onpointerdown = (/** @type {PointerEvent} */ event) => (finger = current()?.mine ? { ...onPage(event), drags: false } : null);
+frame.onpointerdown = (/** @type {PointerEvent} */ event) =>
+  (finger = current()?.mine ? { ...onPage(event), drags: false } : null);
 frame.onpointermove = (/** @type {PointerEvent} */ event) => {
   const at = onPage(event);
-  if (!finger || (!finger.drags && Math.hypot(at.x - finger.x, at.y - finger.y) < SLOP)) return;
+  if (
+    !finger ||
+    (!finger.drags && Math.hypot(at.x - finger.x, at.y - finger.y) < SLOP)
+  )
+    return;
   give("scroll", { ...at, right: finger.x - at.x, down: finger.y - at.y });
   finger = { ...at, drags: true };
 };
@@ -109,26 +147,38 @@ frame.onpointerup = (/** @type {PointerEvent} */ event) => {
   [finger, typing.value, typed] = [null, "", ""];
 };
 // The keyboard stays up for as long as its field keeps the focus.
-for (const id of ["frame", "keys"]) part(id).onmousedown = (event) => (event.target === typing ? undefined : event.preventDefault());
-part("keys").onclick = ({ target }) => target instanceof HTMLElement && target.dataset.key && press(target.dataset.key);
+for (const id of ["frame", "keys"])
+  part(id).onmousedown = (event) =>
+    event.target === typing ? undefined : event.preventDefault();
+part("keys").onclick = ({ target }) =>
+  target instanceof HTMLElement &&
+  target.dataset.key &&
+  press(target.dataset.key);
 
 // Phone keyboards rewrite whole words, so the difference is sent in place of key presses.
 typing.oninput = () => {
   const [before, after] = [[...typed], [...typing.value]];
-  const differs = before.findIndex((character, place) => character !== after[place]);
+  const differs = before.findIndex(
+    (character, place) => character !== after[place],
+  );
   const kept = differs < 0 ? before.length : differs;
   before.slice(kept).forEach(() => give("key", { name: "Backspace" }));
   if (after.length > kept) give("text", { text: after.slice(kept).join("") });
   typed = typing.value;
 };
 typing.onkeydown = (/** @type {KeyboardEvent} */ event) => {
-  if (!["Enter", "Tab"].includes(event.key) && !(event.key === "Backspace" && !typed)) return;
+  if (
+    !["Enter", "Tab"].includes(event.key) &&
+    !(event.key === "Backspace" && !typed)
+  )
+    return;
   event.preventDefault();
   press(event.key);
 };
 
 part("take-over").onclick = takeOver;
-part("leave").onclick = () => (current()?.mine ? part("done").click() : watch(null));
+part("leave").onclick = () =>
+  current()?.mine ? part("done").click() : watch(null);
 part("done").onclick = () => {
   typing.value = typed = "";
   isLeaving = true;

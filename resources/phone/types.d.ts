@@ -1,7 +1,17 @@
 // What the hub sends; src/phone/view.rs makes it.
 type Source = { number: number; title: string; address: string };
 type Inline =
-  | { kind: "text"; text: string; style: { strong: boolean; emphasis: boolean; struck: boolean; code: boolean; link: string | null } }
+  | {
+      kind: "text";
+      text: string;
+      style: {
+        strong: boolean;
+        emphasis: boolean;
+        struck: boolean;
+        code: boolean;
+        link: string | null;
+      };
+    }
   | { kind: "chip"; site: string; sources: Source[] };
 type Block =
   | { kind: "paragraph" | "heading"; inlines: Inline[] }
@@ -13,19 +23,66 @@ type Block =
   | { kind: "picture"; address: string; label: string };
 type Reply = { blocks: Block[]; sources: Source[] };
 type Step = {
-  session: number; number: number; tool: string; status: string; line: string; details: string;
-  hasPicture: boolean; pictures: string[]; reply: Reply | null;
+  session: number;
+  number: number;
+  tool: string;
+  status: string;
+  line: string;
+  details: string;
+  hasPicture: boolean;
+  pictures: string[];
+  reply: Reply | null;
 };
-type Picker = { list?: { index: number; label: string; enabled: boolean; chosen: boolean }[] };
-type Browser = { name: string; title: string; address: string; driver: string; mine: boolean; closed: string | null; picker: Picker | null };
-type Session = { id: number; name: string; agent: string; live: boolean; busy: boolean; conversation: boolean; canRetry: boolean; browsers: Browser[] };
+type Picker = {
+  list?: { index: number; label: string; enabled: boolean; chosen: boolean }[];
+};
+type Browser = {
+  name: string;
+  title: string;
+  address: string;
+  driver: string;
+  mine: boolean;
+  closed: string | null;
+  picker: Picker | null;
+};
+type Session = {
+  id: number;
+  name: string;
+  agent: string;
+  live: boolean;
+  busy: boolean;
+  conversation: boolean;
+  canRetry: boolean;
+  browsers: Browser[];
+};
 type Card = {
-  title: string; detail: string; quote: [string, string] | null; form: "None" | "SignIn" | { Words: string };
+  title: string;
+  detail: string;
+  quote: [string, string] | null;
+  form: "None" | "SignIn" | { Words: string };
   choices: [string, string][];
 };
-type Ask = { id: number; session: number | null; browser: string | null; forDriving: boolean; card: Card };
-type Setting = { key: string; name: string; meaning: string; choices: [string, string][]; value: boolean | number | string | string[] };
-type State = { sessions: Session[]; asks: Ask[]; settings: Setting[]; agents: { id: string; label: string; missing: string | null }[]; profiles: string[] };
+type Ask = {
+  id: number;
+  session: number | null;
+  browser: string | null;
+  forDriving: boolean;
+  card: Card;
+};
+type Setting = {
+  key: string;
+  name: string;
+  meaning: string;
+  choices: [string, string][];
+  value: boolean | number | string | string[];
+};
+type State = {
+  sessions: Session[];
+  asks: Ask[];
+  settings: Setting[];
+  agents: { id: string; label: string; missing: string | null }[];
+  profiles: string[];
+};
 type Messages = {
   welcome: { token: string };
   refused: object;
