@@ -100,7 +100,6 @@ impl Transcript {
                 self.hub
                     .secrets(self.session)
                     .unwrap_or_default()
-                    .lock()
                     .redact_data(findings),
             );
         }

@@ -38,7 +38,7 @@ pub struct SessionContext {
     pub folder: PathBuf,
     pub rules: watch::Receiver<Rules>,
     pub policy: Arc<Mutex<Policy>>,
-    pub secrets: Arc<Mutex<Secrets>>,
+    pub secrets: Arc<Secrets>,
     /// The next element's number. It outlives the browser, so that no number comes twice.
     pub numbers: Arc<AtomicU32>,
 }

@@ -231,7 +231,7 @@ impl Tab {
 
     /// A field's value as the outline gives it.
     fn show_value(&self, field: &Field) -> String {
-        let mut secrets = self.shared.setup.secrets.lock();
+        let secrets = &self.shared.setup.secrets;
         if field.is_hidden() {
             secrets.learn(&field.value);
             return "(filled)".into();

@@ -37,10 +37,10 @@ impl Tab {
         let mut found = self
             .gather(self.top().await?, "findWords", &json!({"words": words}))
             .await?;
-        let (count, mut budget, mut secrets) = (
+        let (count, mut budget, secrets) = (
             found.lines.len(),
             Budget::default(),
-            self.shared.setup.secrets.lock(),
+            &self.shared.setup.secrets,
         );
         // A match that lies inside a secret would give it away, one guess at a time.
         let wanted = words.to_lowercase();

@@ -20,7 +20,6 @@ impl Tab {
         self.shared
             .setup
             .secrets
-            .lock()
             .learn_from_address(address.as_str());
         self.state.lock().load.begin(address.as_str());
         let (tab, navigation) = (

@@ -208,7 +208,7 @@ impl Tab {
         };
         let mut spans = Vec::new();
         {
-            let mut secrets = self.shared.setup.secrets.lock();
+            let secrets = &self.shared.setup.secrets;
             let hidden = survey
                 .fields
                 .iter()

@@ -262,7 +262,7 @@ impl Tab {
             };
             [&user, &password]
                 .into_iter()
-                .for_each(|typed| self.shared.setup.secrets.lock().learn(typed));
+                .for_each(|typed| self.shared.setup.secrets.learn(typed));
             let response = AuthChallengeResponseResponse::ProvideCredentials;
             let response = AuthChallengeResponse {
                 response,

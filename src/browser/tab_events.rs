@@ -195,11 +195,7 @@ impl Tab {
     }
 
     fn readdress(&self, state: &mut TabState, address: String) {
-        self.shared
-            .setup
-            .secrets
-            .lock()
-            .learn_from_address(&address);
+        self.shared.setup.secrets.learn_from_address(&address);
         state.address = one_line(&address, 4_000);
     }
 
@@ -373,7 +369,7 @@ impl Tab {
             Copied { copied: String },
             Download { download: bool },
         }
-        let mut secrets = self.shared.setup.secrets.lock();
+        let secrets = &self.shared.setup.secrets;
         match serde_json::from_str(params.text("/payload")) {
             Ok(Report::Download { download }) => state.download_asked = download.then(Instant::now),
             Ok(Report::Copied { copied }) => state.copied = Some(copied),

@@ -78,7 +78,7 @@ impl Tab {
             (Some(field), Typed::Secret(entry)) => {
                 let value =
                     entry.release(&control.address, field, &self.shared.setup.rules.borrow())?;
-                self.shared.setup.secrets.lock().learn(value);
+                self.shared.setup.secrets.learn(value);
                 let done = self.write(&element, &control, field, value, append).await?;
                 Done {
                     line: format!(
@@ -143,7 +143,7 @@ impl Tab {
             text
         };
         if field.secrecy().is_some() {
-            self.shared.setup.secrets.lock().learn(&text);
+            self.shared.setup.secrets.learn(&text);
         }
         let ready = match control.ready {
             Some(ready) => ready,

@@ -3,8 +3,9 @@
 use std::collections::VecDeque;
 use std::fmt::{self, Write};
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use parking_lot::Mutex;
 use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -28,62 +29,83 @@ pub struct Redacted(String);
 pub struct RedactedData(Arc<Value>);
 
 /// The secrets that one session has come across. They live in memory only.
+///
+/// Its lock is held only to add to the list or to copy it. Patterns are compiled and text is
+/// searched without the lock, so a long redaction never holds up the thread that reads Chromium.
 #[derive(Default)]
-pub struct Secrets {
-    known: VecDeque<Secret>,
+pub struct Secrets(Mutex<Known>);
+
+#[derive(Default)]
+struct Known {
+    secrets: VecDeque<Arc<Secret>>,
     /// What the field being typed into held after the last key.
     draft: String,
 }
 
 struct Secret {
     value: String,
-    pattern: Regex,
+    pattern: OnceLock<Option<Regex>>,
+}
+
+impl Known {
+    fn learn(&mut self, value: &str) {
+        let value: String = value.trim().chars().take(LONGEST).collect();
+        let is_common = COMMON_WORDS
+            .lines()
+            .any(|word| word.eq_ignore_ascii_case(&value));
+        if value.chars().count() < SHORTEST || is_common {
+            return;
+        }
+        if let Some(place) = self.secrets.iter().position(|known| known.value == value) {
+            self.secrets.make_contiguous()[place..].rotate_left(1);
+            return;
+        }
+        if self.secrets.len() == MOST_KEPT {
+            self.secrets.pop_front();
+        }
+        self.secrets.push_back(Arc::new(Secret {
+            value,
+            pattern: OnceLock::new(),
+        }));
+    }
+
+    /// A page may repeat one line of a longer text.
+    fn learn_typed(&mut self, text: &str) {
+        for line in text.lines().take(20) {
+            self.learn(line);
+        }
+    }
 }
 
 impl Secrets {
     /// The oldest go when there are too many, and one that is learned again counts as new.
-    pub fn learn(&mut self, value: &str) {
-        let value: String = value.trim().chars().take(LONGEST).collect();
-        if value.chars().count() < SHORTEST
-            || COMMON_WORDS
-                .lines()
-                .any(|word| word.eq_ignore_ascii_case(&value))
-        {
-            return;
-        }
-        if let Some(place) = self.known.iter().position(|known| known.value == value) {
-            return self.known.make_contiguous()[place..].rotate_left(1);
-        }
-        let Ok(pattern) = RegexBuilder::new(&spellings(&value))
-            .case_insensitive(true)
-            .build()
-        else {
-            return;
-        };
-        if self.known.len() == MOST_KEPT {
-            self.known.pop_front();
-        }
-        self.known.push_back(Secret { value, pattern });
+    pub fn learn(&self, value: &str) {
+        self.0.lock().learn(value);
     }
 
-    /// Learns a value that is being typed. One key more or less replaces the last, so its prefixes are not kept.
-    pub fn learn_draft(&mut self, value: &str) {
-        let last = std::mem::replace(&mut self.draft, value.to_owned());
+    /// Learns a value that is being typed. One key more or less replaces the last value, so its
+    /// prefixes are not kept.
+    pub fn learn_draft(&self, value: &str) {
+        let mut known = self.0.lock();
+        let last = std::mem::replace(&mut known.draft, value.to_owned());
         let one_key_apart = |long: &str, short: &str| {
             long.strip_prefix(short)
                 .is_some_and(|rest| rest.chars().count() == 1)
         };
         if !one_key_apart(value, &last) && !one_key_apart(&last, value) {
-            self.learn_typed(&last);
+            known.learn_typed(&last);
         }
     }
 
-    /// A page may repeat one line of a longer text.
-    fn learn_typed(&mut self, text: &str) {
-        text.lines().take(20).for_each(|line| self.learn(line));
+    /// A copy of the list, with the value that is being typed added to it.
+    fn current(&self) -> VecDeque<Arc<Secret>> {
+        let mut known = self.0.lock();
+        let draft = std::mem::take(&mut known.draft);
+        known.learn_typed(&draft);
+        known.secrets.clone()
     }
 
-    pub fn learn_from_address(&mut self, address: &str) {
+    pub fn learn_from_address(&self, address: &str) {
         for span in patterns::credentials(address) {
             let value = percent_encoding::percent_decode_str(&address[span]).decode_utf8_lossy();
             let value = value.rsplit(':').next().unwrap_or_default();
@@ -98,16 +120,9 @@ impl Secrets {
     }
 
     /// Where the text holds a secret, in order and without overlaps.
-    pub fn spans(&mut self, text: &str) -> Vec<Range<usize>> {
-        let draft = std::mem::take(&mut self.draft);
-        self.learn_typed(&draft);
-        let known = self.known.iter().flat_map(|secret| {
-            secret
-                .pattern
-                .find_iter(text)
-                .map(|found| found.range())
-                .filter(|span| !secret.is_inside_a_longer_word(text, span))
-        });
+    pub fn spans(&self, text: &str) -> Vec<Range<usize>> {
+        let secrets = self.current();
+        let known = secrets.iter().flat_map(|secret| secret.spans(text));
         let mut found: Vec<_> = known.chain(patterns::spans(text)).collect();
         found.sort_by_key(|span| span.start);
         let mut spans: Vec<Range<usize>> = Vec::new();
@@ -120,8 +135,8 @@ impl Secrets {
         spans
     }
 
-    pub fn redact_data(&mut self, data: Value) -> RedactedData {
-        fn walk(secrets: &mut Secrets, data: Value) -> Value {
+    pub fn redact_data(&self, data: Value) -> RedactedData {
+        fn walk(secrets: &Secrets, data: Value) -> Value {
             match data {
                 Value::String(text) => secrets.redact(&text).0.into(),
                 Value::Array(items) => items.into_iter().map(|item| walk(secrets, item)).collect(),
@@ -135,7 +150,7 @@ impl Secrets {
         RedactedData(walk(self, data).into())
     }
 
-    pub fn redact(&mut self, text: &str) -> Redacted {
+    pub fn redact(&self, text: &str) -> Redacted {
         let mut shown = text.to_owned();
         self.spans(text)
             .into_iter()
@@ -146,6 +161,21 @@ impl Secrets {
 }
 
 impl Secret {
+    fn spans(&self, text: &str) -> Vec<Range<usize>> {
+        let pattern = self.pattern.get_or_init(|| {
+            RegexBuilder::new(&spellings(&self.value))
+                .case_insensitive(true)
+                .build()
+                .ok()
+        });
+        pattern
+            .iter()
+            .flat_map(|pattern| pattern.find_iter(text))
+            .map(|found| found.range())
+            .filter(|span| !self.is_inside_a_longer_word(text, span))
+            .collect()
+    }
+
     /// A short word or number also occurs by chance, as "mark" does in "market".
     fn is_inside_a_longer_word(&self, text: &str, span: &Range<usize>) -> bool {
         let continued_by = |kind: fn(&char) -> bool| {
@@ -238,14 +268,14 @@ mod tests {
     use super::*;
 
     fn knowing(values: &[&str]) -> Secrets {
-        let mut secrets = Secrets::default();
+        let secrets = Secrets::default();
         values.iter().for_each(|value| secrets.learn(value));
         secrets
     }
 
     #[test]
     fn a_secret_is_hidden_however_the_page_repeats_it() {
-        let mut secrets = knowing(&["möss \"Lantern\"&58"]);
+        let secrets = knowing(&["möss \"Lantern\"&58"]);
         for echo in [
             "möss \"Lantern\"&58",
             "MÖSS 'LANTERN'&58",
@@ -270,7 +300,7 @@ mod tests {
 
     #[test]
     fn typing_keeps_the_finished_value_and_not_its_prefixes() {
-        let mut secrets = Secrets::default();
+        let secrets = Secrets::default();
         let typed = [
             "w", "wo", "wor", "word", "words", "words9", "words9x", "words9", "n", "ne", "new",
             "newt",
@@ -297,7 +327,7 @@ mod tests {
 
     #[test]
     fn a_token_in_the_address_is_hidden_in_the_page_too() {
-        let mut secrets = Secrets::default();
+        let secrets = Secrets::default();
         secrets.learn_from_address("https://example.org/?key=overview&token=k3Jd8s0aQ");
         assert_eq!(
             secrets.redact("overview of k3Jd8s0aQ").as_str(),

@@ -36,7 +36,7 @@ impl Hub {
         setups
             .iter()
             .filter_map(|setup| setup.key.as_ref())
-            .for_each(|key| secrets.lock().learn(key));
+            .for_each(|key| secrets.learn(key));
         Ok(setups)
     }
 

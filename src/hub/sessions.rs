@@ -354,7 +354,7 @@ impl Hub {
         });
     }
 
-    pub fn secrets(&self, id: SessionId) -> Result<Arc<Mutex<Secrets>>> {
+    pub fn secrets(&self, id: SessionId) -> Result<Arc<Secrets>> {
         Ok(self.state.lock().live(id)?.setup.secrets.clone())
     }
 
@@ -403,6 +403,6 @@ impl Hub {
     }
 
     pub fn redact(&self, id: SessionId, text: &str) -> Redacted {
-        self.secrets(id).unwrap_or_default().lock().redact(text)
+        self.secrets(id).unwrap_or_default().redact(text)
     }
 }

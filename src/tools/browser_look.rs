@@ -92,7 +92,6 @@ impl Tool for BrowserLook {
                     .call
                     .hub
                     .secrets(browsing.id.session)?
-                    .lock()
                     .redact(&all.join("\n"));
                 let mut all: Vec<_> = all.as_str().lines().map(String::from).collect();
                 match find.map(str::to_lowercase) {

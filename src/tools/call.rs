@@ -123,7 +123,6 @@ impl Call {
         let message = self
             .hub
             .secrets(self.session)?
-            .lock()
             .redact(&card.as_text())
             .to_string();
         self.deadline

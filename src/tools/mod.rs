@@ -244,8 +244,8 @@ pub async fn run(caller: Caller, name: &str, arguments: Value) -> Finished {
     let findings = reply
         .findings
         .take()
-        .map(|findings| secrets.lock().redact_data(serde_json::json!(findings)));
-    let (finished, status, line) = reply.finish(&mut secrets.lock());
+        .map(|findings| secrets.redact_data(serde_json::json!(findings)));
+    let (finished, status, line) = reply.finish(&secrets);
     let step = hub.finish_step(
         hub::Step { findings, ..step },
         status,

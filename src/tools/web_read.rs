@@ -123,8 +123,8 @@ impl Tool for WebRead {
         }
         // Secrets go before it is cut into parts, or sent anywhere.
         let secrets = hub.secrets(call.session)?;
-        secrets.lock().learn_from_address(&page.address);
-        let content = secrets.lock().redact(&page.content).to_string();
+        secrets.learn_from_address(&page.address);
+        let content = secrets.redact(&page.content).to_string();
         let Some(question) = question else {
             call.set_data(&*page);
             return call.show_part_of(&content, self.part.unwrap_or(1).max(1));
