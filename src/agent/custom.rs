@@ -76,7 +76,7 @@ impl Custom {
     fn hear(&mut self, prompt: &Prompt) {
         let is_fresh = self.messages.is_empty();
         if is_fresh {
-            let today = jiff::Zoned::now().date();
+            let today = jiff::ZonedDateTime::now().date();
             self.messages.push(
                 json!({"role": "system", "content": format!("{BRIEF} {} Today is {today}.", tools::INSTRUCTIONS)}),
             );

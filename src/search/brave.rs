@@ -44,7 +44,9 @@ impl Provider for Brave {
             if query.has_dates() {
                 let (after, before) = (
                     query.after.unwrap_or(jiff::civil::date(1970, 1, 1)),
-                    query.before.unwrap_or_else(|| jiff::Zoned::now().date()),
+                    query
+                        .before
+                        .unwrap_or_else(|| jiff::ZonedDateTime::now().date()),
                 );
                 fields.push(("freshness", format!("{after}to{before}")));
                 job.applied.push("dates");

@@ -75,7 +75,7 @@ impl Query {
 
     /// Of a day, a week, a month and a year, the place of the shortest that reaches back to `after`.
     pub fn recent_span(&self) -> Option<usize> {
-        let days = (jiff::Zoned::now().date() - self.after?).get_days();
+        let days = (jiff::ZonedDateTime::now().date() - self.after?).get_days();
         [1, 7, 30, 365].into_iter().position(|span| days < span)
     }
 }

@@ -351,9 +351,9 @@ pub fn when(milliseconds: i64) -> String {
     let zone = jiff::tz::TimeZone::system();
     let then = jiff::Timestamp::from_millisecond(milliseconds)
         .unwrap_or_default()
-        .to_zoned(zone.clone());
+        .to_zoned_datetime(zone.clone());
     then.strftime(
-        if then.date() == jiff::Timestamp::now().to_zoned(zone).date() {
+        if then.date() == jiff::Timestamp::now().to_zoned_datetime(zone).date() {
             "%H:%M"
         } else {
             "%-d %b"
