@@ -10,17 +10,18 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Device {
-    /// Also its id.
+    /// The hash also serves as the device's id.
     pub token_hash: String,
     pub name: String,
-    /// Milliseconds since 1970.
+    /// When it was paired, in milliseconds since 1970.
     pub paired: i64,
 }
 
 pub fn load(path: &Path) -> io::Result<Vec<Device>> {
     match fs::read(path) {
+        Ok(json) => Ok(serde_json::from_slice(&json)?),
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
-        read => Ok(serde_json::from_slice(&read?)?),
+        Err(cause) => Err(cause),
     }
 }
 
@@ -32,12 +33,9 @@ pub fn hash(token: &str) -> String {
     URL_SAFE_NO_PAD.encode(digest(&SHA256, token.as_bytes()))
 }
 
-/// 192 random bits, as text that fits in an address.
+/// Makes 192 random bits, as text that fits in an address.
 pub fn new_token() -> io::Result<String> {
-    let random = ring::rand::generate::<[u8; 24]>(&ring::rand::SystemRandom::new());
-    Ok(URL_SAFE_NO_PAD.encode(
-        random
-            .map_err(|_| io::Error::other("the system gave no random numbers"))?
-            .expose(),
-    ))
+    let random = ring::rand::generate::<[u8; 24]>(&ring::rand::SystemRandom::new())
+        .map_err(|_| io::Error::other("the system gave no random numbers"))?;
+    Ok(URL_SAFE_NO_PAD.encode(random.expose()))
 }

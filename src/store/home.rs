@@ -1,17 +1,20 @@
 //! The data folder, and the lock that gives it one hub.
 
+use std::ffi::OsString;
 use std::fs::{File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use etcetera::app_strategy::{AppStrategy, AppStrategyArgs, choose_native_strategy};
 
+use super::settings_file;
+
 pub const VARIABLE: &str = "ERRAND_HOME";
 
 #[derive(Debug, Clone)]
 pub struct Home(PathBuf);
 
-/// Released when dropped, and by the system after a crash.
+/// The lock is released when this is dropped, and by the system after a crash.
 pub struct Lock {
     _file: File,
 }
@@ -27,35 +30,32 @@ pub enum Error {
 impl Home {
     /// Finds the folder, and makes it if need be.
     pub fn open() -> Result<Self, Error> {
-        match std::env::var_os(VARIABLE).filter(|path| !path.is_empty()) {
-            Some(path) => Self::at(path.as_ref()),
-            None => {
-                let app = AppStrategyArgs {
-                    top_level_domain: "app".into(),
-                    author: "errand".into(),
-                    app_name: "Errand".into(),
-                };
-                Self::at(
-                    &choose_native_strategy(app)
-                        .map_err(|_| Error::Unknown)?
-                        .data_dir(),
-                )
-            }
+        if let Some(path) = std::env::var_os(VARIABLE)
+            && !path.is_empty()
+        {
+            return Self::at(path.as_ref());
         }
+        let app = AppStrategyArgs {
+            top_level_domain: "app".into(),
+            author: "errand".into(),
+            app_name: "Errand".into(),
+        };
+        let folders = choose_native_strategy(app).map_err(|_| Error::Unknown)?;
+        Self::at(&folders.data_dir())
     }
 
     pub fn at(path: &Path) -> Result<Self, Error> {
-        let made =
-            errand_platform::private::create_folder(path).and_then(|()| std::path::absolute(path));
+        let unusable = |cause| Error::Unusable {
+            path: path.into(),
+            cause,
+        };
+        errand_platform::private::create_folder(path).map_err(unusable)?;
+        let absolute = std::path::absolute(path).map_err(unusable)?;
         // The keychain knows the folder by its spelling, so a closing slash must not count.
-        made.map(|path| Self(path.components().collect()))
-            .map_err(|cause| Error::Unusable {
-                path: path.into(),
-                cause,
-            })
+        Ok(Self(absolute.components().collect()))
     }
 
-    /// `None` while another hub holds it.
+    /// Returns `None` while another hub holds the lock.
     pub fn lock(&self) -> Result<Option<Lock>, Error> {
         let path = self.0.join("hub.lock");
         let unusable = |cause| Error::Unusable {
@@ -74,24 +74,26 @@ impl Home {
         }
     }
 
-    /// What another process needs to find this folder, the same programs and the providers' keys.
-    pub fn environment(&self) -> Vec<(String, std::ffi::OsString)> {
-        let super::Settings {
-            search,
-            model,
-            helper,
-            ..
-        } = super::settings_file::load(&self.settings()).unwrap_or_default();
-        let named = search
-            .providers()
-            .flat_map(|(_, provider)| [provider.key_env.clone(), provider.address_env.clone()])
-            .chain([model.key_env, helper.key_env])
-            .filter(|name| !name.is_empty());
-        let set = named
-            .chain(["PATH".into()])
-            .filter_map(|name| Some((name.clone(), std::env::var_os(name)?)));
-        set.chain([(VARIABLE.into(), self.0.clone().into())])
-            .collect()
+    /// Lists the variables that another process needs to find this folder, the same programs and
+    /// the providers' keys.
+    pub fn environment(&self) -> Vec<(String, OsString)> {
+        let settings = settings_file::load(&self.settings()).unwrap_or_default();
+        let mut names: Vec<&str> = Vec::new();
+        for (_, provider) in settings.search.providers() {
+            names.push(&provider.key_env);
+            names.push(&provider.address_env);
+        }
+        names.push(&settings.model.key_env);
+        names.push(&settings.helper.key_env);
+        names.push("PATH");
+
+        let mut variables: Vec<_> = names
+            .into_iter()
+            .filter(|name| !name.is_empty())
+            .filter_map(|name| Some((name.to_owned(), std::env::var_os(name)?)))
+            .collect();
+        variables.push((VARIABLE.into(), self.0.clone().into()));
+        variables
     }
 
     pub fn path(&self) -> &Path {
@@ -114,12 +116,12 @@ impl Home {
         self.0.join("errand.log")
     }
 
-    /// The shared Chromium's own files. No session's cookies are among them: those stay in memory.
+    /// Holds the shared Chromium's own files. Sessions keep their cookies in memory, not here.
     pub fn chromium(&self) -> PathBuf {
         self.0.join("chromium")
     }
 
-    /// A folder for each version of Chrome for Testing.
+    /// Holds a folder for each version of Chrome for Testing.
     pub fn downloaded_chrome(&self) -> PathBuf {
         self.0.join("chrome")
     }
@@ -128,7 +130,7 @@ impl Home {
         self.0.join("devices.json")
     }
 
-    /// The certificate that Errand makes for phones, with its key.
+    /// Holds the certificate that Errand makes for phones, with its key.
     pub fn certificate(&self) -> PathBuf {
         self.0.join("phone.pem")
     }
@@ -137,12 +139,12 @@ impl Home {
         self.0.join("profiles")
     }
 
-    /// The vault's names and hosts. Its values are in the system's keychain.
+    /// Holds the vault's names and hosts. Its values are in the system's keychain.
     pub fn vault_index(&self) -> PathBuf {
         self.0.join("vault.json")
     }
 
-    /// For sessions that were started in the root or the home folder.
+    /// Holds a folder for each session that was started in the root or the home folder.
     pub fn session_folders(&self) -> PathBuf {
         self.0.join("sessions")
     }

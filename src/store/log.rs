@@ -1,4 +1,5 @@
-//! The hub's log: two files of at most 1 MB each. Libraries cannot write to it, since some log what is typed.
+//! The hub's log: two files of at most 1 MB each. Libraries cannot write to it, since some of
+//! them log what is typed.
 
 use std::io::Write;
 
@@ -17,22 +18,15 @@ pub struct Log(Mutex<FileRotate<AppendCount>>);
 
 impl Log {
     pub fn open(home: &Home) -> Self {
+        let older_files = AppendCount::new(1);
         let limit = ContentLimit::Bytes(FILE_BYTES);
-        Self(Mutex::new(FileRotate::new(
-            home.log(),
-            AppendCount::new(1),
-            limit,
-            Compression::None,
-            None,
-        )))
+        let file = FileRotate::new(home.log(), older_files, limit, Compression::None, None);
+        Self(Mutex::new(file))
     }
 
     pub fn write(&self, line: Redacted) {
-        let line = format!(
-            "{:.3} {}\n",
-            jiff::Timestamp::now(),
-            line.cut(LINE_BYTES, "…").as_str().replace('\n', " | ")
-        );
+        let text = line.cut(LINE_BYTES, "…").as_str().replace('\n', " | ");
+        let line = format!("{:.3} {text}\n", jiff::Timestamp::now());
         // There is nowhere to report a log that cannot be written.
         let _ = self.0.lock().write_all(line.as_bytes());
     }
@@ -46,7 +40,9 @@ mod tests {
     fn the_log_stays_bounded() {
         let folder = tempfile::tempdir().unwrap();
         let log = Log::open(&Home::at(folder.path()).unwrap());
-        (0..3_000).for_each(|_| log.write(Redacted::sessionless(&"x".repeat(5_000))));
+        for _ in 0..3_000 {
+            log.write(Redacted::sessionless(&"x".repeat(5_000)));
+        }
         let sizes = std::fs::read_dir(folder.path())
             .unwrap()
             .map(|file| file.unwrap().metadata().unwrap().len());

@@ -1,18 +1,14 @@
 //! What Errand keeps on disk, all in one folder that only its owner can open.
 
-mod agent_settings;
 pub mod conversation;
-pub mod described;
 pub mod devices;
 pub mod history;
 pub mod home;
 pub mod log;
 pub mod profiles;
-mod search_settings;
 pub mod service_keys;
 pub mod settings;
 pub mod settings_file;
-mod values;
 pub mod vault;
 
 use std::fs;
@@ -20,9 +16,9 @@ use std::io::{self, Write};
 use std::path::Path;
 
 pub use home::Home;
-pub use settings::Settings;
+pub use settings::{Settings, described};
 
-/// Writes the whole file or nothing, and through a link.
+/// Writes the whole file or nothing. If the path is a link, the file that it points to is replaced.
 pub fn replace(path: &Path, text: &str) -> io::Result<()> {
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;

@@ -1,15 +1,17 @@
-//! Named folders of sign-ins. Each is a Chromium data folder with a note of ours in it.
+//! Named folders of sign-ins. Each is a Chromium data folder that also holds a file of ours.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use errand_platform::private::create_folder;
 use serde::{Deserialize, Serialize};
 
 use super::replace;
 use crate::text::squeeze;
+use crate::wording::{Worded, Words};
 
-const NOTE: &str = "errand.json";
-const MOST: usize = 50;
+const METADATA_FILE: &str = "errand.json";
+const MAX_PROFILES: usize = 50;
 const LONGEST_NAME: usize = 40;
 const DAY_MS: i64 = 24 * 3_600_000;
 
@@ -17,28 +19,51 @@ pub struct Profiles(PathBuf);
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Profile {
-    /// It stays when the name changes.
+    /// The folder stays the same when the profile is renamed.
     #[serde(skip)]
     pub folder: PathBuf,
     pub name: String,
-    /// Milliseconds since 1970.
+    /// The time is in milliseconds since 1970.
     pub last_used: i64,
-    /// It is deleted after this many days unused.
+    /// The profile is deleted once it has not been used for this many days.
     pub expires_after_days: Option<u32>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.words().agent)]
 pub enum Error {
-    #[error("There is no profile \"{0}\". {1}")]
-    Unknown(String, String),
-    #[error("A profile's name takes 1 to {LONGEST_NAME} characters.")]
+    Unknown { name: String, known: Vec<String> },
     BadName,
-    #[error("There is a profile \"{0}\" already.")]
     Taken(String),
-    #[error("There are {MOST} profiles, the most that Errand keeps. Delete one first.")]
     TooMany,
-    #[error("The profile's folder could not be changed: {0}.")]
     Disk(String),
+}
+
+impl Worded for Error {
+    fn words(&self) -> Words {
+        match self {
+            Self::Unknown { name, known } => {
+                let cause = format!("There is no profile \"{name}\".");
+                if known.is_empty() {
+                    Words::same(cause).advise("The person can make one in Errand's Settings.")
+                } else {
+                    let quoted: Vec<_> = known.iter().map(|name| format!("\"{name}\"")).collect();
+                    Words::same(format!("{cause} There are: {}.", quoted.join(", ")))
+                }
+            }
+            Self::BadName => Words::same(format!(
+                "A profile's name takes 1 to {LONGEST_NAME} characters."
+            )),
+            Self::Taken(name) => Words::same(format!("There is a profile \"{name}\" already.")),
+            Self::TooMany => Words::same(format!(
+                "There are {MAX_PROFILES} profiles, the most that Errand keeps."
+            ))
+            .advise("Delete one first."),
+            Self::Disk(cause) => Words::same(format!(
+                "The profile's folder could not be changed: {cause}."
+            )),
+        }
+    }
 }
 
 impl From<io::Error> for Error {
@@ -53,17 +78,12 @@ impl Profiles {
     }
 
     pub fn list(&self) -> Vec<Profile> {
-        let read = |folder: PathBuf| {
-            Some(Profile {
-                folder: folder.clone(),
-                ..serde_json::from_slice(&fs::read(folder.join(NOTE)).ok()?).ok()?
-            })
+        let Ok(folders) = fs::read_dir(&self.0) else {
+            return Vec::new();
         };
-        let mut all: Vec<_> = fs::read_dir(&self.0)
-            .into_iter()
+        let mut all: Vec<_> = folders
             .flatten()
-            .flatten()
-            .filter_map(|entry| read(entry.path()))
+            .filter_map(|folder| Profile::read(folder.path()))
             .collect();
         all.sort_by_key(|profile| profile.name.to_lowercase());
         all
@@ -71,33 +91,26 @@ impl Profiles {
 
     pub fn named(&self, typed: &str) -> Result<Profile, Error> {
         let all = self.list();
-        let names: Vec<_> = all
-            .iter()
-            .map(|profile| format!("\"{}\"", profile.name))
-            .collect();
-        let others = if all.is_empty() {
-            "The person can make one in Errand's Settings.".into()
-        } else {
-            format!("There are: {}.", names.join(", "))
-        };
-        all.into_iter()
-            .find(|profile| profile.is_called(typed))
-            .ok_or_else(|| {
-                Error::Unknown(squeeze(typed).chars().take(LONGEST_NAME).collect(), others)
-            })
+        if let Some(profile) = all.iter().find(|profile| profile.is_called(typed)) {
+            return Ok(profile.clone());
+        }
+        Err(Error::Unknown {
+            name: squeeze(typed).chars().take(LONGEST_NAME).collect(),
+            known: all.into_iter().map(|profile| profile.name).collect(),
+        })
     }
 
     pub fn create(&self, name: &str, now: i64) -> Result<Profile, Error> {
-        if self.list().len() >= MOST {
+        if self.list().len() >= MAX_PROFILES {
             return Err(Error::TooMany);
         }
         let name = self.free_name(name, None)?;
-        errand_platform::private::create_folder(&self.0)?;
+        create_folder(&self.0)?;
         let folder = tempfile::Builder::new()
             .prefix("")
             .tempdir_in(&self.0)?
             .keep();
-        errand_platform::private::create_folder(&folder)?;
+        create_folder(&folder)?;
         let profile = Profile {
             folder,
             name,
@@ -108,37 +121,40 @@ impl Profiles {
         Ok(profile)
     }
 
-    pub fn rename(&self, profile: Profile, name: &str) -> Result<(), Error> {
-        Profile {
-            name: self.free_name(name, Some(&profile.folder))?,
-            ..profile
-        }
-        .save()
+    pub fn rename(&self, mut profile: Profile, name: &str) -> Result<(), Error> {
+        profile.name = self.free_name(name, Some(&profile.folder))?;
+        profile.save()
     }
 
+    /// Tidies a name and checks that no profile has it, apart from the one in the folder `except`.
     fn free_name(&self, typed: &str, except: Option<&Path>) -> Result<String, Error> {
         let name = squeeze(typed);
         if !(1..=LONGEST_NAME).contains(&name.chars().count()) {
             return Err(Error::BadName);
         }
-        let taken = self
-            .list()
-            .into_iter()
-            .find(|other| other.is_called(&name) && Some(&*other.folder) != except);
-        taken.map_or(Ok(name), |other| Err(Error::Taken(other.name)))
+        for other in self.list() {
+            if other.is_called(&name) && Some(other.folder.as_path()) != except {
+                return Err(Error::Taken(other.name));
+            }
+        }
+        Ok(name)
     }
 }
 
 impl Profile {
+    fn read(folder: PathBuf) -> Option<Self> {
+        let json = fs::read(folder.join(METADATA_FILE)).ok()?;
+        let stored = serde_json::from_slice(&json).ok()?;
+        Some(Self { folder, ..stored })
+    }
+
     pub fn is_called(&self, typed: &str) -> bool {
         self.name.to_lowercase() == squeeze(typed).to_lowercase()
     }
 
     pub fn save(&self) -> Result<(), Error> {
-        Ok(replace(
-            &self.folder.join(NOTE),
-            &serde_json::to_string_pretty(self).map_err(io::Error::from)?,
-        )?)
+        let json = serde_json::to_string_pretty(self).map_err(io::Error::from)?;
+        Ok(replace(&self.folder.join(METADATA_FILE), &json)?)
     }
 
     pub fn has_expired(&self, now: i64) -> bool {
@@ -176,8 +192,9 @@ mod tests {
         );
         profiles.rename(made.clone(), "Office").unwrap();
         assert_eq!(profiles.named("OFFICE\n").unwrap().folder, made.folder);
-        assert!(
-            matches!(profiles.named("Home"), Err(Error::Unknown(_, others)) if others.contains("Office"))
+        assert_eq!(
+            profiles.named("Home").unwrap_err().to_string(),
+            "There is no profile \"Home\". There are: \"Office\"."
         );
     }
 
@@ -194,6 +211,7 @@ mod tests {
             expires_after_days: Some(7),
             ..profile
         };
-        assert!(weekly.has_expired(8 * DAY_MS) && !weekly.has_expired(6 * DAY_MS));
+        assert!(weekly.has_expired(8 * DAY_MS));
+        assert!(!weekly.has_expired(6 * DAY_MS));
     }
 }

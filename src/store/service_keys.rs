@@ -1,11 +1,16 @@
-//! The keys of search providers and model servers. They are in the keychain and no vault entries, so no agent can name
-//! one. `table` is the service's place in the settings, which hold only a hint. Every call may block on a prompt.
+//! The keys of search providers and model servers. They are in the keychain but not in the vault,
+//! so no agent can name one. Every call may block on a prompt.
+//!
+//! `table` is the service's place in the settings, such as `search.brave`. The settings hold only a
+//! hint: the end of the key.
 
 use super::settings_file::{self, Change};
 use super::{Home, vault};
+use crate::wording::{Worded, Words};
 
-/// Of a shorter key, even its end says too much.
+/// Even the end of a shorter key would give away too much of it.
 const SHORTEST_HINTED: usize = 16;
+const HINT_BYTES: usize = 4;
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum Error {
@@ -15,7 +20,16 @@ pub enum Error {
     Keychain(#[from] vault::Error),
 }
 
-/// A key as it was pasted.
+impl Worded for Error {
+    fn words(&self) -> Words {
+        match self {
+            Self::Settings(error) => error.words(),
+            Self::Keychain(error) => error.words(),
+        }
+    }
+}
+
+/// Removes what is often pasted along with a key.
 pub fn tidy(typed: &str) -> &str {
     typed
         .trim()
@@ -24,41 +38,46 @@ pub fn tidy(typed: &str) -> &str {
 }
 
 pub fn read(home: &Home, table: &str) -> Result<String, vault::Error> {
-    Ok(slot(home, table)?.get_password()?)
+    Ok(keychain_item(home, table)?.get_password()?)
 }
 
-/// An empty key removes the saved one. Gives the hint.
+/// Saves the key and returns its hint. An empty key removes the saved one.
 pub fn save(home: &Home, table: &str, typed: &str) -> Result<String, Error> {
     let key = tidy(typed);
-    let shown = if key.len() >= SHORTEST_HINTED && !key.contains(':') {
-        key.floor_char_boundary(key.len() - 4)
-    } else {
-        key.len()
-    };
-    let hint = if key.is_empty() {
-        String::new()
-    } else {
-        format!("…{}", &key[shown..])
-    };
-    let (change, slot) = (
-        Change::new(&home.settings(), &format!("{table}.key_hint"), &hint)?,
-        slot(home, table)?,
-    );
-    match if key.is_empty() {
-        slot.delete_credential()
-    } else {
-        slot.set_password(key)
-    } {
-        Err(keyring::Error::NoEntry) => {}
-        saved => saved.map_err(vault::Error::from)?,
-    }
+    let hint = hint_for(key);
+    // The change is checked first, so that no key is stored for a table that does not exist.
+    let change = Change::new(&home.settings(), &format!("{table}.key_hint"), &hint)?;
+    store(home, table, key)?;
     change.write(&home.settings())?;
     Ok(hint)
 }
 
-fn slot(home: &Home, table: &str) -> Result<keyring::Entry, vault::Error> {
-    Ok(keyring::Entry::new(
-        "Errand services",
-        &format!("{table} ({})", home.path().display()),
-    )?)
+fn hint_for(key: &str) -> String {
+    if key.is_empty() {
+        return String::new();
+    }
+    // A key with a colon is a name and a password, and no part of a password is shown.
+    if key.len() < SHORTEST_HINTED || key.contains(':') {
+        return "…".into();
+    }
+    let start = key.floor_char_boundary(key.len() - HINT_BYTES);
+    format!("…{}", &key[start..])
+}
+
+fn store(home: &Home, table: &str, key: &str) -> Result<(), vault::Error> {
+    let item = keychain_item(home, table)?;
+    let stored = if key.is_empty() {
+        item.delete_credential()
+    } else {
+        item.set_password(key)
+    };
+    match stored {
+        Ok(()) | Err(keyring::Error::NoEntry) => Ok(()),
+        Err(cause) => Err(cause.into()),
+    }
+}
+
+fn keychain_item(home: &Home, table: &str) -> Result<keyring::Entry, vault::Error> {
+    let account = format!("{table} ({})", home.path().display());
+    Ok(keyring::Entry::new("Errand services", &account)?)
 }

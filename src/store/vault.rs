@@ -1,7 +1,7 @@
 //! Named secrets in the system's keychain. Every call but [`Vault::entries`] may block on a prompt.
 //!
-//! An index file lists names and hosts. The hosts that count are stored with the value, so editing that file cannot
-//! send a secret elsewhere.
+//! An index file lists names and hosts. The hosts that count are stored with the value, so editing
+//! that file cannot send a secret elsewhere.
 
 use std::path::PathBuf;
 use std::{fs, io};
@@ -11,9 +11,11 @@ use serde::{Deserialize, Serialize};
 
 use super::replace;
 use crate::guard::vault::{Entry, Unlocked};
+use crate::wording::{Worded, Words};
 
 const SERVICE: &str = "Errand";
-const MOST: usize = 500;
+const MAX_ENTRIES: usize = 500;
+const MAX_LISTED: usize = 30;
 const LONGEST_NAME: usize = 80;
 /// With its name and hosts, this fits the smallest of the three keychains.
 const LONGEST_VALUE: usize = 512;
@@ -24,25 +26,50 @@ pub struct Vault {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.words().agent)]
 pub enum Error {
-    #[error("The vault has no entry \"{0}\". {1}")]
-    Unknown(String, String),
-    #[error(
-        "An entry needs a name of up to {LONGEST_NAME} characters, a host, and a value of up to {LONGEST_VALUE}."
-    )]
+    Unknown { name: String, known: Vec<Entry> },
     Incomplete,
-    #[error("The vault has an entry \"{0}\" already.")]
     Taken(String),
-    #[error("The vault has {MOST} entries, the most that it keeps. Delete one first.")]
     Full,
-    #[error(
-        "The system's keychain cannot be used ({0}), and Errand stores secrets nowhere else. On Linux, start or unlock a Secret Service such as GNOME Keyring."
-    )]
     Keychain(String),
-    #[error("{0} could not be read or written: {1}.")]
-    Index(PathBuf, String),
+    Index { path: PathBuf, cause: String },
 }
 
+impl Worded for Error {
+    fn words(&self) -> Words {
+        match self {
+            Self::Unknown { name, known } => {
+                let cause = format!("The vault has no entry \"{name}\".");
+                if known.is_empty() {
+                    Words::same(cause).advise(listing(known))
+                } else {
+                    Words::same(format!("{cause} {}", listing(known)))
+                }
+            }
+            Self::Incomplete => Words::same(format!(
+                "An entry needs a name of up to {LONGEST_NAME} characters, a host, \
+                 and a value of up to {LONGEST_VALUE}."
+            )),
+            Self::Taken(name) => Words::same(format!("The vault has an entry \"{name}\" already.")),
+            Self::Full => Words::same(format!(
+                "The vault has {MAX_ENTRIES} entries, the most that it keeps."
+            ))
+            .advise("Delete one first."),
+            Self::Keychain(cause) => Words::same(format!(
+                "The system's keychain cannot be used ({cause}), \
+                 and Errand stores secrets nowhere else."
+            ))
+            .advise("On Linux, start or unlock a Secret Service such as GNOME Keyring."),
+            Self::Index { path, cause } => {
+                let path = path.display();
+                Words::same(format!("{path} could not be read or written: {cause}."))
+            }
+        }
+    }
+}
+
+/// What the keychain holds for one entry, as JSON.
 #[derive(Serialize, Deserialize)]
 struct Stored {
     entry: Entry,
@@ -65,9 +92,9 @@ impl Vault {
 
     pub fn entries(&self) -> Result<Vec<Entry>, Error> {
         match fs::read(&self.index) {
+            Ok(bytes) => serde_json::from_slice(&bytes).map_err(|cause| self.index_error(cause)),
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
-            read => serde_json::from_slice(&read.map_err(|cause| self.unusable(cause))?)
-                .map_err(|cause| self.unusable(cause)),
+            Err(cause) => Err(self.index_error(cause)),
         }
     }
 
@@ -76,95 +103,95 @@ impl Vault {
         Ok(Unlocked::new(entry, value))
     }
 
-    /// Adds an entry, or changes the one named `old`, which keeps its value when `value` is empty.
+    /// Adds an entry, or changes the one named `old`. That one keeps its value if `value` is empty.
     pub fn save(&self, old: Option<&str>, mut entry: Entry, value: &str) -> Result<(), Error> {
         let _writing = self.writing.lock();
         entry.name = entry.name.trim().into();
-        let value = match (old, value.trim_end_matches(['\r', '\n'])) {
-            (Some(old), "") => self.stored(old)?.value,
-            (_, value) => value.into(),
+        let value = value.trim_end_matches(['\r', '\n']);
+        let value = match old {
+            Some(old) if value.is_empty() => self.stored(old)?.value,
+            _ => value.into(),
         };
-        if !(1..=LONGEST_NAME).contains(&entry.name.chars().count())
-            || entry.hosts.is_empty()
-            || !(1..=LONGEST_VALUE).contains(&value.chars().count())
-        {
+        if !is_complete(&entry, &value) {
             return Err(Error::Incomplete);
         }
+
         let mut entries = self.entries()?;
-        entries.retain(|other| !old.is_some_and(|old| same(&other.name, old)));
-        if entries.iter().any(|other| same(&other.name, &entry.name)) {
+        if let Some(old) = old {
+            entries.retain(|other| !is_same_name(&other.name, old));
+        }
+        if has_entry(&entries, &entry.name) {
             return Err(Error::Taken(entry.name));
         }
-        if entries.len() >= MOST {
+        if entries.len() >= MAX_ENTRIES {
             return Err(Error::Full);
         }
-        let stored = serde_json::to_string(&Stored {
-            entry: entry.clone(),
-            value,
-        })
-        .map_err(|cause| self.unusable(cause))?;
-        self.slot(&entry.name)?.set_password(&stored)?;
-        let renamed = old.filter(|old| !same(old, &entry.name));
+
+        self.store(entry.clone(), value)?;
+        let renamed_from = old.filter(|old| !is_same_name(old, &entry.name));
         entries.push(entry);
-        self.write(entries)?;
-        renamed.map_or(Ok(()), |old| self.erase(old))
+        self.write_index(entries)?;
+        if let Some(old) = renamed_from {
+            self.erase(old)?;
+        }
+        Ok(())
     }
 
     pub fn delete(&self, name: &str) -> Result<(), Error> {
         let _writing = self.writing.lock();
         self.erase(name)?;
-        self.write(
-            self.entries()?
-                .into_iter()
-                .filter(|entry| !same(&entry.name, name))
-                .collect(),
-        )
+        let mut entries = self.entries()?;
+        entries.retain(|entry| !is_same_name(&entry.name, name));
+        self.write_index(entries)
     }
 
     fn stored(&self, name: &str) -> Result<Stored, Error> {
-        let entries = self.entries()?;
-        let unknown = || {
-            Error::Unknown(
-                name.trim().chars().take(LONGEST_NAME).collect(),
-                listing(&entries),
-            )
-        };
-        entries
-            .iter()
-            .find(|entry| same(&entry.name, name))
-            .ok_or_else(unknown)?;
-        // The parser's message could quote the value.
-        serde_json::from_str(&self.slot(name)?.get_password()?)
-            .map_err(|_| Error::Keychain("the entry is damaged".into()))
+        let known = self.entries()?;
+        if !has_entry(&known, name) {
+            let name = name.trim().chars().take(LONGEST_NAME).collect();
+            return Err(Error::Unknown { name, known });
+        }
+        let json = self.keychain_item(name)?.get_password()?;
+        // The parser's own message is left out, since it could quote the value.
+        serde_json::from_str(&json).map_err(|_| Error::Keychain("the entry is damaged".into()))
+    }
+
+    fn store(&self, entry: Entry, value: String) -> Result<(), Error> {
+        let stored = Stored { entry, value };
+        let json = serde_json::to_string(&stored).map_err(|cause| self.index_error(cause))?;
+        let item = self.keychain_item(&stored.entry.name)?;
+        Ok(item.set_password(&json)?)
     }
 
     fn erase(&self, name: &str) -> Result<(), Error> {
-        match self.slot(name)?.delete_credential() {
-            Err(keyring::Error::NoEntry) => Ok(()),
-            erased => Ok(erased?),
+        match self.keychain_item(name)?.delete_credential() {
+            Ok(()) | Err(keyring::Error::NoEntry) => Ok(()),
+            Err(cause) => Err(cause.into()),
         }
     }
 
-    /// Each data folder has a vault of its own.
-    fn slot(&self, name: &str) -> Result<keyring::Entry, Error> {
-        Ok(keyring::Entry::new(
-            SERVICE,
-            &format!("{} ({})", name.trim().to_lowercase(), self.index.display()),
-        )?)
+    /// The item's name holds the index's path, so that each data folder has a vault of its own.
+    fn keychain_item(&self, name: &str) -> Result<keyring::Entry, Error> {
+        let account = format!("{} ({})", name.trim().to_lowercase(), self.index.display());
+        Ok(keyring::Entry::new(SERVICE, &account)?)
     }
 
-    fn write(&self, mut entries: Vec<Entry>) -> Result<(), Error> {
+    fn write_index(&self, mut entries: Vec<Entry>) -> Result<(), Error> {
         entries.sort_by_key(|entry| entry.name.to_lowercase());
-        let text = serde_json::to_string_pretty(&entries).map_err(|cause| self.unusable(cause))?;
-        replace(&self.index, &text).map_err(|cause| self.unusable(cause))
+        let json =
+            serde_json::to_string_pretty(&entries).map_err(|cause| self.index_error(cause))?;
+        replace(&self.index, &json).map_err(|cause| self.index_error(cause))
     }
 
-    fn unusable(&self, cause: impl ToString) -> Error {
-        Error::Index(self.index.clone(), cause.to_string())
+    fn index_error(&self, cause: impl ToString) -> Error {
+        Error::Index {
+            path: self.index.clone(),
+            cause: cause.to_string(),
+        }
     }
 }
 
-/// Looks up an entry that is not there.
+/// Checks that the keychain answers, by looking up an item that is not there.
 pub fn check_keychain() -> Result<(), Error> {
     match keyring::Entry::new(SERVICE, "doctor")?.get_password() {
         Ok(_) | Err(keyring::Error::NoEntry) => Ok(()),
@@ -172,11 +199,11 @@ pub fn check_keychain() -> Result<(), Error> {
     }
 }
 
-/// Names and hosts, for an agent.
+/// Tells an agent the names and hosts of the entries.
 pub fn listing(entries: &[Entry]) -> String {
     let shown: Vec<_> = entries
         .iter()
-        .take(30)
+        .take(MAX_LISTED)
         .map(|entry| format!("\"{}\" (for {})", entry.name, entry.host_list()))
         .collect();
     if shown.is_empty() {
@@ -186,6 +213,16 @@ pub fn listing(entries: &[Entry]) -> String {
     }
 }
 
-fn same(name: &str, other: &str) -> bool {
+fn is_complete(entry: &Entry, value: &str) -> bool {
+    let has_name = (1..=LONGEST_NAME).contains(&entry.name.chars().count());
+    let has_value = (1..=LONGEST_VALUE).contains(&value.chars().count());
+    has_name && has_value && !entry.hosts.is_empty()
+}
+
+fn has_entry(entries: &[Entry], name: &str) -> bool {
+    entries.iter().any(|entry| is_same_name(&entry.name, name))
+}
+
+fn is_same_name(name: &str, other: &str) -> bool {
     name.trim().to_lowercase() == other.trim().to_lowercase()
 }

@@ -139,47 +139,49 @@ fn the_reference_is_made_from_the_code() {
         )
     };
     assert_reference("tools.md", &tools::ALL.iter().map(tool).collect::<String>());
+}
+
+#[test]
+fn the_settings_reference_is_made_from_the_declarations() {
+    let mut reference = String::from("\n| Key | Default | Meaning |\n|---|---|---|\n");
+    for setting in described::ALL.iter() {
+        let default = default_in_reference(setting);
+        let meaning = meaning_in_reference(setting);
+        writeln!(reference, "| `{}` | {default} | {meaning} |", setting.key).unwrap();
+    }
+    assert_reference("settings.md", &reference);
+}
+
+/// A key with a `*` shows the default of its last table. DuckDuckGo is passed over, since unlike
+/// most providers it starts on.
+fn default_in_reference(setting: &described::Description) -> String {
     let defaults = Settings::default().entries();
-    let row = |about: &described::Description| {
-        let (_, default) = defaults
-            .iter()
-            .rfind(|(key, _)| {
-                described::of(key).unwrap().key == about.key && !key.contains("duckduckgo")
-            })
-            .unwrap();
-        let default = if default.to_string().len() > 80 {
-            "Built in".into()
-        } else {
-            format!("`{default}`")
-        };
-        let choices: Vec<_> = about
+    let (_, default) = defaults
+        .iter()
+        .filter(|(key, _)| !key.contains("duckduckgo"))
+        .rfind(|(key, _)| described::of(key).unwrap().key == setting.key)
+        .unwrap();
+    if default.to_string().len() > 80 {
+        "Built in".into()
+    } else {
+        format!("`{default}`")
+    }
+}
+
+fn meaning_in_reference(setting: &described::Description) -> String {
+    let mut sentences = vec![format!("{}.", setting.name)];
+    if !setting.meaning.is_empty() {
+        sentences.push(setting.meaning.into());
+    }
+    if !setting.choices.is_empty() {
+        let values: Vec<_> = setting
             .choices
             .iter()
             .map(|(_, value)| format!("`{value}`"))
             .collect();
-        let words = format!(
-            "{}. {} {}",
-            about.name,
-            about.meaning,
-            if choices.is_empty() {
-                String::new()
-            } else {
-                format!("One of {}.", choices.join(", "))
-            }
-        );
-        format!(
-            "| `{}` | {default} | {} |\n",
-            about.key,
-            words.split_whitespace().collect::<Vec<_>>().join(" ")
-        )
-    };
-    assert_reference(
-        "settings.md",
-        &format!(
-            "\n| Key | Default | Meaning |\n|---|---|---|\n{}",
-            described::ALL.iter().map(row).collect::<String>()
-        ),
-    );
+        sentences.push(format!("One of {}.", values.join(", ")));
+    }
+    sentences.join(" ")
 }
 
 #[test]

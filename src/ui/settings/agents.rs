@@ -9,6 +9,7 @@ use iced::{Center, Element, Fill, Task};
 use super::{Message as Outer, Rows, failure};
 use crate::agent::catalog::{self, Agent};
 use crate::hub::Hub;
+use crate::store::settings::Group;
 use crate::ui::style::{self, SUCCESS};
 use crate::ui::widgets::{
     Icon, counted, group, icon_button, labelled, picker, plain_button, small, tag,
@@ -111,7 +112,7 @@ impl Agents {
         vec![
             group(
                 "For conversations",
-                programs.chain([rows.of("agents.commands"), rows.of("agents.timeout")]),
+                programs.chain(rows.all_in(Group::Conversations)),
             ),
             self.server(
                 "The Custom agent's model",
@@ -135,8 +136,7 @@ impl Agents {
         about: &'a str,
         rows: &Rows<'a>,
     ) -> Element<'a, Outer> {
-        let of = |field: &str| rows.of(&format!("{table}.{field}"));
-        let listed = self
+        let mut listed = self
             .models
             .get(table)
             .filter(|models| !models.is_empty())
@@ -164,21 +164,17 @@ impl Agents {
             .spacing(16)
             .align_y(Center)
             .into();
-        let fields = [
-            test,
-            of("address"),
-            column![of("name"), listed].spacing(8).into(),
-            of("key_hint"),
-            of("key_env"),
-            of("context"),
-        ];
-        group(
-            heading,
-            fields.into_iter().chain(
-                [of("sees_images"), rows.of("agents.max_steps")]
-                    .into_iter()
-                    .filter(|_| table == "model"),
-            ),
-        )
+        let mut fields = vec![test];
+        for key in Group::ModelServer.keys_for(table) {
+            if key == format!("{table}.name") {
+                fields.push(column![rows.of(&key), listed.take()].spacing(8).into());
+            } else {
+                fields.push(rows.of(&key));
+            }
+        }
+        if table == "model" {
+            fields.extend(rows.all_in(Group::CustomAgent));
+        }
+        group(heading, fields)
     }
 }

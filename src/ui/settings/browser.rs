@@ -8,6 +8,7 @@ use iced::{Center, Element, Task};
 use super::{Message as Outer, Page, Rows};
 use crate::browser::programs::Origin;
 use crate::hub::{ChromiumView, Download, Hub, Snapshot};
+use crate::store::settings::Group;
 use crate::ui::style::{self, SUCCESS, WARNING};
 use crate::ui::widgets::{
     counted, dotted, group, labelled, meter, plain_button, prose, small, tag,
@@ -77,15 +78,14 @@ impl Browser {
         })
         .style(style::danger_button)
         .on_press(Outer::Browser(Message::Forget));
-        let data = [
-            labelled(
-                format!("{} open", counted(open.len(), "browser")),
-                open.join(", "),
-                plain_button("Close all").on_press_maybe(
-                    (!open.is_empty()).then_some(Outer::Browser(Message::CloseAll)),
-                ),
-            ),
-            rows.of("browser.max_open"),
+        let mut data = vec![labelled(
+            format!("{} open", counted(open.len(), "browser")),
+            open.join(", "),
+            plain_button("Close all")
+                .on_press_maybe((!open.is_empty()).then_some(Outer::Browser(Message::CloseAll))),
+        )];
+        data.extend(rows.all_in(Group::OpenBrowsers));
+        data.extend([
             labelled(
                 "Profiles",
                 "Sign-ins that last from one session to the next.",
@@ -96,42 +96,13 @@ impl Browser {
                 "Closes every browser and empties every profile.",
                 forget,
             ),
-        ];
+        ]);
         vec![
-            rows.group(
-                "",
-                &[
-                    "browser.on",
-                    "browser.show_window",
-                    "browser.screenshots",
-                    "browser.search_engine",
-                ],
-            ),
+            rows.group("", Group::Browser),
             self.chromium(rows, snapshot),
-            rows.group(
-                "Asking",
-                &[
-                    "browser.ask_before",
-                    "browser.always_send_on",
-                    "browser.dialogs",
-                ],
-            ),
-            rows.group(
-                "Sites",
-                &[
-                    "browser.only_sites",
-                    "browser.never_sites",
-                    "network.ask_at_every_redirect",
-                ],
-            ),
-            rows.group(
-                "Local network",
-                &[
-                    "network.public_only",
-                    "network.allow_local",
-                    "browser.test_sites",
-                ],
-            ),
+            rows.group("Asking", Group::Asking),
+            rows.group("Sites", Group::Sites),
+            rows.group("Local network", Group::LocalNetwork),
             group("Open browsers and their data", data),
         ]
     }
@@ -182,12 +153,8 @@ impl Browser {
         .on_press_maybe(
             (!snapshot.download.is_running()).then_some(Outer::Browser(Message::Download)),
         );
-        let rest = [
-            check,
-            labelled("Chrome for Testing", about, download),
-            rows.of("browser.executable"),
-            rows.of("browser.download_index"),
-        ];
+        let mut rest = vec![check, labelled("Chrome for Testing", about, download)];
+        rest.extend(rows.all_in(Group::Chromium));
         group("Chromium", programs.iter().map(program).chain(rest))
     }
 }

@@ -7,6 +7,7 @@ use iced::{Element, Task};
 
 use super::{Message as Outer, Rows};
 use crate::hub::{Hub, Snapshot, StopKey};
+use crate::store::settings::Group;
 use crate::ui::off_thread;
 use crate::ui::shell::stop_key_name;
 use crate::ui::style::{self, SUCCESS, WARNING};
@@ -91,15 +92,13 @@ impl Computer {
             )
             .map(Outer::Computer)
         });
-        let controls = group(
-            "",
-            [rows.of("computer.on"), rows.of("computer.stop_key"), stop],
-        );
+        let mut controls = rows.all_in(Group::Computer);
+        controls.push(stop);
         obstacle
             .into_iter()
-            .chain([controls])
+            .chain([group("", controls)])
             .chain(permissions)
-            .chain([rows.group("Apps", &["computer.never_apps"])])
+            .chain([rows.group("Apps", Group::Apps)])
             .collect()
     }
 }

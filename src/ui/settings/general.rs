@@ -8,6 +8,7 @@ use iced::{Element, Task};
 
 use super::{Message as Outer, Page, Rows};
 use crate::hub::Hub;
+use crate::store::settings::Group;
 use crate::ui::widgets::{group, labelled, plain_button, switch};
 use crate::ui::{off_thread, open_outside};
 
@@ -67,17 +68,9 @@ impl General {
                 plain_button("Open the manual").on_press(Outer::Open(Page::Help)),
             ),
         ];
-        vec![
-            group(
-                "",
-                [
-                    rows.of("general.theme"),
-                    login,
-                    rows.of("general.notifications"),
-                    rows.of("general.speech_command"),
-                ],
-            ),
-            group("", about),
-        ]
+        let mut controls = rows.all_in(Group::Appearance);
+        controls.push(login);
+        controls.extend(rows.all_in(Group::General));
+        vec![group("", controls), group("", about)]
     }
 }

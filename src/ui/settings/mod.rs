@@ -27,6 +27,7 @@ use super::theme::LARGE;
 use super::widgets::{Icon, banner, reading_column, segments, small, strong};
 use super::{off_thread, worded};
 use crate::hub::{BrowserId, Hub, Snapshot};
+use crate::store::settings::Group;
 
 const RECHECK: Duration = Duration::from_secs(2);
 const SCROLLER: &str = "settings";
@@ -247,12 +248,9 @@ impl Settings {
         let groups = match self.page {
             Page::Search => vec![
                 self.search.view(&rows),
-                rows.group("", &["search.results"]),
+                rows.group("", Group::Search),
                 self.rules.view(&snapshot.settings.rule).map(Message::Rules),
-                rows.group(
-                    "Pictures and videos",
-                    &["media.contact", "media.wikipedia", "media.youtube"],
-                ),
+                rows.group("Pictures and videos", Group::Media),
             ],
             Page::Browser => self.browser.view(&rows, snapshot),
             Page::Profiles => vec![self.profiles.view().map(Message::Profiles)],

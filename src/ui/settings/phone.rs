@@ -10,6 +10,7 @@ use qrcode::{Color, QrCode};
 use super::{Message as Outer, Rows, failure};
 use crate::hub::{Hub, Pairing, Snapshot};
 use crate::store::devices::Device;
+use crate::store::settings::Group;
 use crate::ui::widgets::{code, group, labelled, link, picker, plain_button, prose, small, when};
 use crate::ui::{off_thread, style, worded};
 
@@ -100,7 +101,7 @@ impl Phone {
         };
         let devices = (!snapshot.phone.devices.is_empty())
             .then(|| group("Paired phones", snapshot.phone.devices.iter().map(device)));
-        let found = (!self.addresses.is_empty()).then(|| {
+        let mut found = (!self.addresses.is_empty()).then(|| {
             picker(
                 "Choose one that was found",
                 self.addresses.clone(),
@@ -108,18 +109,19 @@ impl Phone {
                 |address| Outer::Set("phone.address".into(), address),
             )
         });
-        let address = column![rows.of("phone.address"), found]
-            .spacing(8)
-            .align_x(iced::Right)
-            .into();
+        let network = Group::PhoneNetwork.keys().into_iter().map(|key| match key {
+            "phone.address" => column![rows.of(key), found.take()]
+                .spacing(8)
+                .align_x(iced::Right)
+                .into(),
+            _ => rows.of(key),
+        });
         let rest = [
-            group("Network", [address, rows.of("phone.port")]),
-            rows.group(
-                "Certificate",
-                &["phone.certificate", "phone.private_key", "phone.host"],
-            ),
+            group("Network", network),
+            rows.group("Certificate", Group::Certificate),
         ];
-        [group("", [rows.of("phone.on")].into_iter().chain(state))]
+        let controls = rows.all_in(Group::Phone).into_iter().chain(state);
+        [group("", controls)]
             .into_iter()
             .chain(devices)
             .chain(rest)

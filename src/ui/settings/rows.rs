@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::Message;
 use crate::store::described::{self, Description};
+use crate::store::settings::Group;
 use crate::ui::widgets::{Icon, chips, field, group, icon_button, labelled, segments, switch};
 
 pub struct Rows<'a> {
@@ -22,8 +23,14 @@ impl<'a> Rows<'a> {
         self.values.get(key).unwrap_or(&Value::Null)
     }
 
-    pub fn group(&self, heading: &'a str, keys: &[&str]) -> Element<'a, Message> {
-        group(heading, keys.iter().map(|key| self.of(key)))
+    /// Draws a box that holds only the settings that name this group.
+    pub fn group(&self, heading: &'a str, settings: Group) -> Element<'a, Message> {
+        group(heading, self.all_in(settings))
+    }
+
+    /// Draws a row for each setting that names this group, for a box that holds other rows too.
+    pub fn all_in(&self, settings: Group) -> Vec<Element<'a, Message>> {
+        settings.keys().iter().map(|key| self.of(key)).collect()
     }
 
     pub fn of(&self, key: &str) -> Element<'a, Message> {

@@ -10,6 +10,7 @@ use super::{Message as Outer, Rows, failure};
 use crate::hub::{Hub, ProviderView, Trial};
 use crate::markdown::site_of;
 use crate::search::{self, Allowance};
+use crate::store::settings::Group;
 use crate::ui::line::line;
 use crate::ui::style::{self, ACCENT, SUCCESS, WARNING};
 use crate::ui::widgets::{
@@ -201,28 +202,14 @@ impl Search {
 
     fn form<'a>(&'a self, place: usize, is_default: bool, rows: &Rows<'a>) -> Element<'a, Outer> {
         let facts = self.providers[place].facts;
-        let applies = |field: &&str| match *field {
-            "key_hint" | "key_env" => facts.name != "duckduckgo",
-            "model" => facts.name == "openai",
-            _ => true,
-        };
-        let fields = [
-            "key_hint",
-            "address",
-            "model",
-            "key_env",
-            "address_env",
-            "timeout",
-        ]
-        .into_iter()
-        .filter(applies);
+        let keys = Group::Provider.keys_for(&format!("search.{}", facts.name));
         let keys_at = (!facts.keys_at.is_empty()).then(|| {
             link(format!("Get a key at {}", site_of(facts.keys_at)))
                 .on_press(Outer::Search(Message::OpenLink(facts.keys_at)))
         });
         let default = plain_button("Make default")
             .on_press_maybe((!is_default).then_some(Outer::Search(Message::MakeDefault(place))));
-        column(fields.map(|field| rows.of(&format!("search.{}.{field}", facts.name))))
+        column(keys.iter().map(|key| rows.of(key)))
             .push(row![default, keys_at].spacing(12).align_y(Center))
             .spacing(12)
             .padding(padding::left(8))

@@ -1,3 +1,7 @@
+use std::sync::Arc;
+
+use errand::store::{Settings, described};
+
 use super::Window;
 use crate::support::{Model, searxng};
 
@@ -8,56 +12,55 @@ fn open(settings: &str, page: &str) -> Window {
     window
 }
 
+fn settings_of(window: &Window) -> Arc<Settings> {
+    window.inside.hub.settings().unwrap()
+}
+
+/// The order of providers is set with arrows, and the others mean nothing in their tables.
+fn needs_no_control(key: &str) -> bool {
+    let exceptions = [
+        "search.order",
+        "helper.sees_images",
+        "search.duckduckgo.key_env",
+        "search.duckduckgo.key_hint",
+    ];
+    exceptions.contains(&key) || (key.ends_with(".model") && key != "search.openai.model")
+}
+
+/// A control has its key as its id. A row of choices has none, and is found by the setting's name.
+fn control_name(key: &str) -> &str {
+    let setting = described::of(key).unwrap();
+    if setting.choices.is_empty() {
+        key
+    } else {
+        setting.name
+    }
+}
+
 #[test]
 fn every_key_has_a_control() {
     let mut window = open("", "Search");
-    let mut missing: Vec<_> = window
-        .inside
-        .hub
-        .settings()
-        .unwrap()
+    let mut missing: Vec<_> = Settings::default()
         .entries()
         .into_iter()
         .map(|(key, _)| key)
+        .filter(|key| !needs_no_control(key))
         .collect();
-    // These have arrows, and the others mean nothing where they stand.
-    missing.retain(|key| {
-        ![
-            "search.order",
-            "helper.sees_images",
-            "search.duckduckgo.key_env",
-            "search.duckduckgo.key_hint",
-        ]
-        .contains(&&**key)
-    });
-    missing.retain(|key| !key.ends_with(".model") || key == "search.openai.model");
     let forms =
         errand::search::PROVIDERS.map(|provider| format!("Set up {}", provider.facts().label));
-    for page in forms.iter().map(String::as_str).chain([
-        "Browser",
-        "Agents",
-        "Computer use",
-        "Phone",
-        "General",
-    ]) {
-        window.click(page);
+    let pages = ["Browser", "Agents", "Computer use", "Phone", "General"];
+    for button in forms.iter().map(String::as_str).chain(pages) {
+        window.click(button);
         let mut simulator = window.simulator();
-        missing.retain(|key| {
-            let choice = errand::store::described::of(key).unwrap().choices.first();
-            simulator
-                .find(super::ByName(choice.map_or(key, |(label, _)| label)))
-                .is_err()
-        });
+        missing.retain(|key| simulator.find(super::ByName(control_name(key))).is_err());
     }
-    assert_eq!(missing, [""; 0]);
+    assert!(missing.is_empty(), "No page shows {missing:?}.");
 }
 
 #[test]
 fn a_provider_is_set_up_tested_moved_and_made_the_default() {
-    let (search, mut window) = (
-        searxng(vec![("Otter".into(), "https://example.org/".into())]),
-        open("", "Search"),
-    );
+    let search = searxng(vec![("Otter".into(), "https://example.org/".into())]);
+    let mut window = open("", "Search");
     window.click("Test Brave");
     window.shows("Brave needs a key*");
     window.click("Set up SearXNG");
@@ -69,7 +72,7 @@ fn a_provider_is_set_up_tested_moved_and_made_the_default() {
     window.shows("Default");
     window.click("Move SearXNG down");
     window.until("it is third", |window| {
-        window.inside.hub.settings().unwrap().search.order[2] == "searxng"
+        settings_of(window).search.order[2] == "searxng"
     });
     window.click("search.searxng.on");
     window.lacks("Default");
@@ -85,7 +88,7 @@ fn a_provider_is_set_up_tested_moved_and_made_the_default() {
     window.shows("Any tool · example.org/**");
     window.click("Remove this rule");
     window.until("the rule is gone", |window| {
-        window.inside.hub.settings().unwrap().rule.is_empty()
+        settings_of(window).rule.is_empty()
     });
 }
 
@@ -112,14 +115,8 @@ fn a_profile_is_made_and_forgetting_empties_it() {
     let mut window = open("", "Profiles");
     window.enter("new profile", "Work");
     window.shows("Log in to sites");
-    let cookies = window
-        .inside
-        .hub
-        .profiles
-        .named("work")
-        .unwrap()
-        .folder
-        .join("Cookies");
+    let profile = window.inside.hub.profiles.named("work").unwrap();
+    let cookies = profile.folder.join("Cookies");
     std::fs::write(&cookies, "crumbs").unwrap();
     window.click("Browser");
     window.shows("In use");
@@ -136,45 +133,26 @@ fn a_profile_is_made_and_forgetting_empties_it() {
 
 #[test]
 fn a_model_server_is_tested_a_phone_code_shows_and_the_manual_opens() {
-    let (model, mut window) = (
-        Model::new(serde_json::json!([])),
-        open("phone.address = '127.0.0.1'\nphone.port = 0", "Agents"),
-    );
+    let model = Model::new(serde_json::json!([]));
+    let mut window = open("phone.address = '127.0.0.1'\nphone.port = 0", "Agents");
     window.enter("model.address", &model.site.url(""));
     window.until("it is saved", |window| {
-        !window
-            .inside
-            .hub
-            .settings()
-            .unwrap()
-            .model
-            .address
-            .is_empty()
+        !settings_of(window).model.address.is_empty()
     });
     window.click("Test model");
     window.shows("The server answers, and has 2 models*");
     window.click("Phone");
     window.click("phone.on");
     window.click("Show a code");
-    let fingerprint = window
-        .inside
-        .hub
-        .snapshot()
-        .phone
-        .pairing
-        .unwrap()
-        .fingerprint;
-    window.shows(&fingerprint);
+    let pairing = window.inside.hub.snapshot().phone.pairing.unwrap();
+    window.shows(&pairing.fingerprint);
     window.click("Computer use");
     window.shows("No agent has the computer");
     window.click("General");
     window.click("Dark");
     window.until("it is dark", |window| {
-        window
-            .app
-            .theme(window.app.window)
-            .extended_palette()
-            .is_dark
+        let theme = window.app.theme(window.app.window);
+        theme.extended_palette().is_dark
     });
     window.click("Open the manual");
     window.click("Safety");

@@ -1,0 +1,44 @@
+//! The `[general]` table of the settings.
+
+use serde::{Deserialize, Serialize};
+
+use super::table::table;
+use super::{Group, Risk, parsers};
+
+table! {
+    pub struct General in "general" {
+        theme: Theme {
+            default: Theme::System,
+            parser: "parsers::choice",
+            risk: Risk::Harmless,
+            group: Group::Appearance,
+            name: "Theme",
+            choices: &[("System", "system"), ("Light", "light"), ("Dark", "dark")],
+        }
+
+        notifications: bool {
+            default: true,
+            risk: Risk::Harmless,
+            group: Group::General,
+            name: "Notify me when an agent waits",
+        }
+
+        speech_command: String {
+            default: String::new(),
+            parser: "parsers::command",
+            risk: Risk::WhenAnotherIsNamed,
+            group: Group::General,
+            name: "Read aloud with",
+            meaning: "A command that speaks what it gets on stdin.",
+            hint: "The system's voice",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Theme {
+    System,
+    Light,
+    Dark,
+}

@@ -1,0 +1,264 @@
+//! A change to one setting, which is checked and judged before it is written.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::{Error, edit, load, typed};
+use crate::store::Settings;
+use crate::store::described::{self, Access, ListFormat};
+
+/// One key's new value, checked and not yet written.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Change {
+    pub key: String,
+    pub old: Value,
+    pub new: Value,
+    /// The value as it was typed. A list may change while the person is being asked, so an addition
+    /// to it is worked out again from this.
+    pub typed: String,
+    /// An agent needs the person's approval for it. See [`Risk`](crate::store::settings::Risk).
+    pub loosens: bool,
+    access: Access,
+    /// A provider that gets the key or address that it lacked is switched on as well.
+    switches_on: Option<&'static str>,
+}
+
+impl Change {
+    /// Takes the value as people type it: `on`, `Yes`, a list with commas, a pasted address. A `+`
+    /// or `-` before a list adds its entries or takes them away.
+    pub fn new(path: &Path, typed_key: &str, typed_value: &str) -> Result<Self, Error> {
+        let before = load(path)?;
+        let key = typed::key(typed_key);
+        let unknown = || Error::UnknownKey(typed_key.to_owned());
+        let setting = described::of(&key).ok_or_else(unknown)?;
+        let old = value_of(&before, &key).ok_or_else(unknown)?;
+
+        let draft = Draft {
+            settings: &before,
+            key: &key,
+            old: &old,
+            list_format: setting.list_format,
+        };
+        let after = draft.apply(typed_value.trim())?;
+        let new = value_of(&after, &key).ok_or_else(unknown)?;
+
+        let switches_on = before.search.completed_by(&after.search);
+        Ok(Self {
+            loosens: setting.risk.is_loosened(&old, &new) || switches_on.is_some(),
+            key,
+            old,
+            new,
+            typed: typed_value.into(),
+            access: setting.access,
+            switches_on,
+        })
+    }
+
+    /// An agent may not make such a change, nor ask the person for it.
+    pub fn is_for_person_only(&self) -> bool {
+        self.access == Access::PersonOnly
+    }
+
+    pub fn write(&self, path: &Path) -> Result<(), Error> {
+        edit::write(path, &self.key, &self.new)?;
+        if let Some(provider) = self.switches_on {
+            edit::write(path, &format!("search.{provider}.on"), &true.into())?;
+        }
+        Ok(())
+    }
+}
+
+/// Works out what the settings become when one key gets a typed value.
+struct Draft<'a> {
+    settings: &'a Settings,
+    key: &'a str,
+    old: &'a Value,
+    list_format: ListFormat,
+}
+
+impl Draft<'_> {
+    fn apply(&self, typed: &str) -> Result<Settings, Error> {
+        if let Value::Array(entries) = self.old {
+            if let Some(added) = typed.strip_prefix('+') {
+                return self.add(entries, added);
+            }
+            if let Some(removed) = typed.strip_prefix('-') {
+                return self.remove(entries, removed);
+            }
+        }
+        self.replace(typed)
+    }
+
+    fn add(&self, entries: &[Value], typed: &str) -> Result<Settings, Error> {
+        let added = self.stored_form(typed)?;
+        let mut all = without(entries, &added);
+        all.extend(added);
+        self.with_value(all.into())
+    }
+
+    fn remove(&self, entries: &[Value], typed: &str) -> Result<Settings, Error> {
+        let left = without(entries, &self.stored_form(typed)?);
+        if left.len() == entries.len() {
+            let cause = format!("it does not list {}", typed.trim());
+            return Err(Error::bad_value(self.key, cause));
+        }
+        self.with_value(left.into())
+    }
+
+    fn replace(&self, typed: &str) -> Result<Settings, Error> {
+        let value = typed::value(typed, self.old, self.list_format)
+            .map_err(|cause| Error::bad_value(self.key, cause))?;
+        self.with_value(value)
+    }
+
+    /// Entries are compared as they are stored, so that `https://Example.org/a` is `example.org`.
+    fn stored_form(&self, typed_list: &str) -> Result<Vec<Value>, Error> {
+        match value_of(&self.replace(typed_list)?, self.key) {
+            Some(Value::Array(entries)) => Ok(entries),
+            _ => Err(Error::bad_value(self.key, "it is not a list")),
+        }
+    }
+
+    /// The value passes through the setting's parser, which tidies or refuses it.
+    fn with_value(&self, value: Value) -> Result<Settings, Error> {
+        let mut tables = serde_json::to_value(self.settings).unwrap_or_default();
+        let mut slot = &mut tables;
+        for name in self.key.split('.') {
+            slot = &mut slot[name];
+        }
+        *slot = value;
+        serde_json::from_value(tables).map_err(|cause| Error::bad_value(self.key, cause))
+    }
+}
+
+fn value_of(settings: &Settings, key: &str) -> Option<Value> {
+    let mut entries = settings.entries().into_iter();
+    let (_, value) = entries.find(|(name, _)| name == key)?;
+    Some(value)
+}
+
+fn without(entries: &[Value], unwanted: &[Value]) -> Vec<Value> {
+    entries
+        .iter()
+        .filter(|entry| !unwanted.contains(entry))
+        .cloned()
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use serde_json::json;
+
+    use super::*;
+
+    struct Attempt {
+        change: Result<Change, Error>,
+        /// The text of the file afterwards.
+        file: String,
+    }
+
+    fn set(before: &str, key: &str, value: &str) -> Attempt {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("settings.toml");
+        fs::write(&path, before).unwrap();
+        let change = Change::new(&path, key, value);
+        if let Ok(change) = &change {
+            change.write(&path).unwrap();
+        }
+        let file = fs::read_to_string(path).unwrap();
+        Attempt { change, file }
+    }
+
+    #[test]
+    fn an_edit_keeps_comments_and_unknown_keys() {
+        let before = "# Mine.\n[browser]\non = true  # for now\n[later]\nkey = 1\n";
+        let after = "# Mine.\n[browser]\non = false  # for now\n[later]\nkey = 1\n";
+        assert_eq!(set(before, " Browser.ON ", "Off").file, after);
+    }
+
+    #[test]
+    fn a_list_is_taken_as_typed_and_stored_clean() {
+        let typed = "http://LocalHost:3000/admin, [::1]:80";
+        let after = "[network]\nallow_local = [\"localhost:3000\", \"[::1]:80\"]\n";
+        assert_eq!(set("", "network.allow_local", typed).file, after);
+    }
+
+    #[test]
+    fn each_list_is_split_as_its_setting_declares() {
+        let stored = |key| set("", key, "a.org b.org,c.org\nd.org").change.unwrap().new;
+        assert_eq!(
+            stored("browser.never_sites"),
+            json!(["a.org", "b.org", "c.org", "d.org"])
+        );
+        assert_eq!(
+            stored("computer.never_apps"),
+            json!(["a.org b.org", "c.org", "d.org"])
+        );
+        assert_eq!(
+            stored("agents.commands"),
+            json!(["a.org b.org,c.org", "d.org"])
+        );
+    }
+
+    #[test]
+    fn an_entry_is_added_once_and_taken_away_however_it_is_typed() {
+        let before = "[browser]\nnever_sites = [\"example.org\"]\n";
+        let edit = |typed| set(before, "browser.never_sites", typed);
+        assert_eq!(edit("+https://Example.org/a").file, before);
+        assert_eq!(
+            edit("-https://Example.org/a").file,
+            "[browser]\nnever_sites = []\n"
+        );
+        assert!(matches!(
+            edit("-other.org").change,
+            Err(Error::BadValue { .. })
+        ));
+    }
+
+    #[test]
+    fn rules_are_written_as_tables_and_keep_their_comments() {
+        let before = "# No videos.\n[[rule]]\neffect = \"deny\"\ntool = \"web_media\"\n";
+        let typed = r#"[{"effect": "deny", "tool": "web_media"}, {"effect": "Ask"}]"#;
+        let after = format!("{before}\n[[rule]]\neffect = \"ask\"\n");
+        assert_eq!(set(before, "rule", typed).file, after);
+    }
+
+    #[test]
+    fn a_broken_file_names_its_line_and_is_kept() {
+        for before in [
+            "[browser]\n\non = = 4\n",
+            "[browser]\n\non = 4\n",
+            "[computer]\n\nstop_key = \"Q\"\n",
+        ] {
+            let Attempt { change, file } = set(before, "computer.on", "off");
+            assert!(
+                matches!(change, Err(Error::Broken { line: 3, .. })),
+                "{change:?}"
+            );
+            assert_eq!(file, before);
+        }
+    }
+
+    #[test]
+    fn a_change_knows_whether_it_is_for_the_person_only() {
+        let is_reserved = |key, value| set("", key, value).change.unwrap().is_for_person_only();
+        assert!(is_reserved(" Phone.ON", "off"));
+        assert!(is_reserved("helper.key-hint", "x"));
+        assert!(!is_reserved("computer.on", "on"));
+    }
+
+    #[test]
+    fn a_wrong_key_or_value_is_named() {
+        assert!(matches!(
+            set("", "browser.onn", "on").change,
+            Err(Error::UnknownKey(_))
+        ));
+        assert!(matches!(
+            set("", "browser.on", "maybe").change,
+            Err(Error::BadValue { .. })
+        ));
+    }
+}
