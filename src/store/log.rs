@@ -46,6 +46,7 @@ mod tests {
         let sizes = std::fs::read_dir(folder.path())
             .unwrap()
             .map(|file| file.unwrap().metadata().unwrap().len());
-        assert!((1_000_000..=2_000_000).contains(&sizes.sum::<u64>()));
+        let total: u64 = sizes.sum();
+        assert!((1_000_000..=2_000_000).contains(&total));
     }
 }

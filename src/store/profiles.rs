@@ -199,6 +199,17 @@ mod tests {
     }
 
     #[test]
+    fn only_the_agent_is_told_who_can_make_a_profile() {
+        let home = tempfile::tempdir().unwrap();
+        let error = Profiles::at(home.path().into()).named("Work").unwrap_err();
+        assert_eq!(
+            error.to_string(),
+            "There is no profile \"Work\". The person can make one in Errand's Settings."
+        );
+        assert_eq!(error.words().person, "There is no profile \"Work\".");
+    }
+
+    #[test]
     fn only_a_profile_with_an_expiry_expires() {
         let profile = Profile {
             folder: PathBuf::new(),

@@ -18,6 +18,7 @@ mod phone;
 mod promises;
 mod protocol;
 mod screens;
+mod setting_risks;
 #[cfg(target_os = "linux")]
 mod shipping;
 mod support;

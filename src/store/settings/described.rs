@@ -46,10 +46,11 @@ pub enum ListFormat {
     Phrases,
     /// Only a line break ends an entry.
     Lines,
+    /// The list holds rules, which can be typed only as JSON.
     RulesInJson,
 }
 
-/// For a key with a `*`: the tables in which the setting means something, such as `search.openai`.
+/// Says in which tables, such as `search.openai`, the window shows a setting whose key has a `*`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ShownFor {
     All,
@@ -57,6 +58,7 @@ pub enum ShownFor {
     AllBut(&'static str),
 }
 
+/// Holds every setting, in the order in which they are declared.
 pub static ALL: LazyLock<Vec<Description>> = LazyLock::new(|| DESCRIPTIONS.concat());
 
 /// An exact key wins over one with a `*`, so `phone.address` is not taken for `*.address`.

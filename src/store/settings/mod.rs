@@ -48,7 +48,7 @@ pub struct Settings {
     pub rule: Vec<Rule>,
 }
 
-/// A new table is listed here too. A key that has no description cannot be changed.
+/// Every table must be listed here, since a key that has no description cannot be changed.
 const DESCRIPTIONS: &[&[Description]] = &[
     Search::DESCRIPTIONS,
     Provider::DESCRIPTIONS,

@@ -155,4 +155,14 @@ mod tests {
         let settings = parse("s".as_ref(), "\u{feff}[computer]\r\non = true\r\n").unwrap();
         assert!(settings.computer.on);
     }
+
+    #[test]
+    fn only_the_agent_is_told_to_mend_a_broken_file() {
+        let error = Error::broken("s".as_ref(), "a\nb", Some(2..3), "no value\n");
+        assert_eq!(
+            error.to_string(),
+            "s has a mistake on line 2: no value. Mend that line; the file is left as it is."
+        );
+        assert_eq!(error.words().person, "s has a mistake on line 2: no value.");
+    }
 }

@@ -1,3 +1,5 @@
+//! The `settings` tool, and the cards that its changes bring up.
+
 use errand::hub::Answer;
 use serde_json::json;
 
@@ -5,10 +7,8 @@ use crate::support::{Inside, searxng};
 
 #[test]
 fn an_agent_tightens_settings_at_once_and_loosens_them_only_by_card() {
-    let (inside, search) = (
-        Inside::new(""),
-        searxng(vec![("Otter".into(), "https://example.org/".into())]),
-    );
+    let inside = Inside::new("");
+    let search = searxng(vec![("Otter".into(), "https://example.org/".into())]);
     let session = inside.session("agent");
     let call = |action: &str, key: &str, value: &str| {
         inside.call(
@@ -44,12 +44,9 @@ fn an_agent_tightens_settings_at_once_and_loosens_them_only_by_card() {
 
     call("set", "network.allow_local", "+localhost:1");
     call("set", "network.allow_local", "+localhost:2");
-    inside
-        .hub
-        .snapshot()
-        .asks
-        .iter()
-        .for_each(|ask| inside.hub.answer(ask.id, Answer::Yes).unwrap());
+    for ask in &inside.hub.snapshot().asks {
+        inside.hub.answer(ask.id, Answer::Yes).unwrap();
+    }
     assert_eq!(settings().network.allow_local.len(), 2);
 
     let before = settings();
@@ -81,8 +78,6 @@ fn a_provider_that_the_person_refuses_is_passed_over() {
     inside
         .call(session, "web_search", json!({"query": "otter"}))
         .fails("The person did not allow SearXNG");
-    assert_eq!(
-        (inside.hub.snapshot().asks.len(), search.connections()),
-        (0, 0)
-    );
+    assert!(inside.hub.snapshot().asks.is_empty());
+    assert_eq!(search.connections(), 0);
 }

@@ -1,3 +1,5 @@
+//! The pages of Settings, used through the window.
+
 use std::sync::Arc;
 
 use errand::store::{Settings, described};
@@ -63,6 +65,7 @@ fn a_provider_is_set_up_tested_moved_and_made_the_default() {
     let mut window = open("", "Search");
     window.click("Test Brave");
     window.shows("Brave needs a key*");
+
     window.click("Set up SearXNG");
     window.write("search.searxng.address", &search.url(""));
     window.click("Test SearXNG");
@@ -70,20 +73,23 @@ fn a_provider_is_set_up_tested_moved_and_made_the_default() {
     window.shows("Otter · example.org");
     window.click("Save");
     window.shows("Default");
+
     window.click("Move SearXNG down");
     window.until("it is third", |window| {
         settings_of(window).search.order[2] == "searxng"
     });
+
     window.click("search.searxng.on");
     window.lacks("Default");
     window.click("Make default");
     window.until("it is first and on", |window| {
-        window.inside.hub.settings().is_ok_and(|settings| {
-            settings.search.order[0] == "searxng" && settings.search.searxng.on
-        })
+        let settings = settings_of(window);
+        settings.search.order[0] == "searxng" && settings.search.searxng.on
     });
+
     window.enter("search.results", "000");
     window.shows("search.results cannot be set to that*");
+
     window.enter("rule", "example.org/**");
     window.shows("Any tool · example.org/**");
     window.click("Remove this rule");
@@ -104,10 +110,8 @@ fn browser_settings_apply_at_once_and_follow_the_file() {
         .write_settings("browser.only_sites = ['by-hand.example']");
     window.shows("by-hand.example");
     window.inside.home.write_settings("on = = 1");
-    window.shows(&format!(
-        "{} has a mistake on line 1*",
-        window.inside.home.data().join("settings.toml").display()
-    ));
+    let file = window.inside.home.data().join("settings.toml");
+    window.shows(&format!("{} has a mistake on line 1*", file.display()));
 }
 
 #[test]
@@ -118,6 +122,7 @@ fn a_profile_is_made_and_forgetting_empties_it() {
     let profile = window.inside.hub.profiles.named("work").unwrap();
     let cookies = profile.folder.join("Cookies");
     std::fs::write(&cookies, "crumbs").unwrap();
+
     window.click("Browser");
     window.shows("In use");
     window.click("Forget");
@@ -125,6 +130,7 @@ fn a_profile_is_made_and_forgetting_empties_it() {
     window.until("it is empty", |window| {
         !cookies.exists() && window.inside.hub.profiles.named("work").is_ok()
     });
+
     window.click("Vault");
     window.click("Add an entry");
     window.click("Save");
@@ -141,19 +147,23 @@ fn a_model_server_is_tested_a_phone_code_shows_and_the_manual_opens() {
     });
     window.click("Test model");
     window.shows("The server answers, and has 2 models*");
+
     window.click("Phone");
     window.click("phone.on");
     window.click("Show a code");
     let pairing = window.inside.hub.snapshot().phone.pairing.unwrap();
     window.shows(&pairing.fingerprint);
+
     window.click("Computer use");
     window.shows("No agent has the computer");
+
     window.click("General");
     window.click("Dark");
     window.until("it is dark", |window| {
         let theme = window.app.theme(window.app.window);
         theme.extended_palette().is_dark
     });
+
     window.click("Open the manual");
     window.click("Safety");
     window.shows("Paying and sending");
