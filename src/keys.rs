@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 pub use errand_platform::input::Key;
 
+use crate::wording::{Worded, Words};
+
 /// A key, with the modifiers that are held around it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Shortcut {
@@ -13,10 +15,17 @@ pub struct Shortcut {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error(
-    "\"{0}\" is not a key. Name one such as Enter, Tab, ArrowDown, F5 or Control+a; for text, use the action type."
-)]
+#[error("{}", self.words().agent)]
 pub struct UnknownKey(String);
+
+impl Worded for UnknownKey {
+    fn words(&self) -> Words {
+        Words::same(format!("\"{}\" is not a key.", self.0)).advise(
+            "Name one such as Enter, Tab, ArrowDown, F5 or Control+a; \
+             for text, use the action type.",
+        )
+    }
+}
 
 /// Each key's name on the web, then the others that it goes by.
 const NAMES: [(Key, &str, &[&str]); 18] = [

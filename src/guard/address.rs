@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use url::{Host, Url};
 
 use super::network::is_local;
+use crate::wording::{Worded, Words};
 
 const LONGEST: usize = 16_384;
 
@@ -19,17 +20,34 @@ pub struct Endpoint {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.words().agent)]
 pub enum Error {
-    #[error("The address is empty. Give one such as https://example.org.")]
     Empty,
-    #[error("The address is longer than {LONGEST} characters.")]
     TooLong,
-    #[error("Only http and https addresses open, not {0}:. Give one such as https://example.org.")]
     Scheme(String),
-    #[error("\"{0}\" is not an address. Give one such as https://example.org.")]
+    /// The text is ordinary words, which a caller may search for instead.
     Words(String),
-    #[error("\"{0}\" is not a valid address ({1}). Give one such as https://example.org.")]
     Malformed(String, url::ParseError),
+}
+
+impl Worded for Error {
+    fn words(&self) -> Words {
+        let with_example =
+            |cause: String| Words::same(cause).advise("Give one such as https://example.org.");
+        match self {
+            Self::Empty => with_example("The address is empty.".into()),
+            Self::TooLong => {
+                Words::same(format!("The address is longer than {LONGEST} characters."))
+            }
+            Self::Scheme(scheme) => with_example(format!(
+                "Only http and https addresses open, not {scheme}:."
+            )),
+            Self::Words(text) => with_example(format!("\"{text}\" is not an address.")),
+            Self::Malformed(text, cause) => {
+                with_example(format!("\"{text}\" is not a valid address ({cause})."))
+            }
+        }
+    }
 }
 
 /// Reads a web address. Without a scheme, a name gets https, and `localhost`, a number or a port gets http.

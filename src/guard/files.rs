@@ -2,15 +2,34 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::wording::{Worded, Words};
+
 const LONGEST_NAME: usize = 150;
 const MOST_OF_ONE_NAME: u32 = 10_000;
 
+/// Each variant holds the file as the agent named it, and the session's folder.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.words().agent)]
 pub enum Refusal {
-    #[error("There is no file {0} in the session's folder, {1}.")]
     Missing(PathBuf, PathBuf),
-    #[error("{0} lies outside the session's folder, {1}, and only files in it can be uploaded.")]
     Outside(PathBuf, PathBuf),
+}
+
+impl Worded for Refusal {
+    fn words(&self) -> Words {
+        Words::same(match self {
+            Self::Missing(file, folder) => format!(
+                "There is no file {} in the session's folder, {}.",
+                file.display(),
+                folder.display()
+            ),
+            Self::Outside(file, folder) => format!(
+                "{} lies outside the session's folder, {}, and only files in it can be uploaded.",
+                file.display(),
+                folder.display()
+            ),
+        })
+    }
 }
 
 /// `real` and `folder` have had their links and `..` resolved.

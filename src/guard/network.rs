@@ -8,6 +8,7 @@ use ipnet::IpNet;
 use super::address::Endpoint;
 use super::rules::{self, RuleSet};
 use super::sites::{self, Lists};
+use crate::wording::{Worded, Words};
 
 /// What IANA's special-purpose registries mark as not globally reachable. Of IPv6, only 2000::/3 is in public use.
 static NOT_PUBLIC: LazyLock<Vec<IpNet>> = LazyLock::new(|| {
@@ -54,15 +55,27 @@ pub struct Own {
 pub struct Cleared(Vec<SocketAddr>);
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.words().agent)]
 pub enum Refusal {
-    #[error("{0} is on this computer or its local network, and is not allowed.")]
     Local(Endpoint),
-    #[error("{0} is one of Errand's own ports, which never open.")]
     OwnPort(Endpoint),
-    #[error(transparent)]
     Site(#[from] sites::Refusal),
-    #[error(transparent)]
     Rule(#[from] rules::Refusal),
+}
+
+impl Worded for Refusal {
+    fn words(&self) -> Words {
+        match self {
+            Self::Local(endpoint) => Words::same(format!(
+                "{endpoint} is on this computer or its local network, and is not allowed."
+            )),
+            Self::OwnPort(endpoint) => Words::same(format!(
+                "{endpoint} is one of Errand's own ports, which never open."
+            )),
+            Self::Site(refusal) => refusal.words(),
+            Self::Rule(refusal) => refusal.words(),
+        }
+    }
 }
 
 impl Rules {

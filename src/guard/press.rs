@@ -9,6 +9,7 @@ use super::address::Endpoint;
 use super::fields::{self, Field, Secrecy};
 use super::sites::Site;
 use super::words::{self, Phrases, Plain};
+use crate::wording::{Worded, Words};
 
 /// A link with more words than this is a headline, unless it names a price.
 const LONGEST_COMMAND: usize = 6;
@@ -64,15 +65,25 @@ pub struct Press {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.words().agent)]
 pub enum Refusal {
-    #[error(
-        "Stopped before paying or ordering: {0} was not pressed. That is for the person to do."
-    )]
     Pays(Press),
-    #[error(
-        "{0} was not pressed: the person wants to be asked before anything is sent, posted or deleted."
-    )]
     Sends(Press),
+}
+
+impl Worded for Refusal {
+    fn words(&self) -> Words {
+        match self {
+            Self::Pays(press) => Words::same(format!(
+                "Stopped before paying or ordering: {press} was not pressed."
+            ))
+            .advise("That is for the person to do."),
+            Self::Sends(press) => Words::same(format!(
+                "{press} was not pressed: the person wants to be asked before anything is sent, \
+                 posted or deleted."
+            )),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Default)]
@@ -106,7 +117,7 @@ struct Language {
     sends: Vec<String>,
 }
 
-struct Words {
+struct Vocabulary {
     and: Vec<String>,
     harmless: Phrases,
     pays: Phrases,
@@ -115,7 +126,7 @@ struct Words {
     sends: Phrases,
 }
 
-static WORDS: LazyLock<Words> = LazyLock::new(|| {
+static WORDS: LazyLock<Vocabulary> = LazyLock::new(|| {
     let languages: BTreeMap<String, Language> =
         words::list(include_str!("../../resources/words/presses.toml"));
     let phrases = |pick: fn(&Language) -> &Vec<String>| {
@@ -129,7 +140,7 @@ static WORDS: LazyLock<Words> = LazyLock::new(|| {
         };
         Phrases::new(&all(true), &all(false))
     };
-    Words {
+    Vocabulary {
         and: languages
             .values()
             .flat_map(|language| language.and.clone())

@@ -5,6 +5,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use crate::wording::{Worded, Words};
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 // A misspelt field would silently widen its rule.
 #[serde(deny_unknown_fields)]
@@ -45,11 +47,24 @@ pub struct RuleSet {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.words().agent)]
 pub enum Refusal {
-    #[error("One of the person's rules denies {0}. Do not look for another way.")]
     Denied(Box<ToolUse>),
-    #[error("One of the person's rules wants their yes for {0}.")]
     Asks(Box<ToolUse>),
+}
+
+impl Worded for Refusal {
+    fn words(&self) -> Words {
+        match self {
+            Self::Denied(wanted) => {
+                Words::same(format!("One of the person's rules denies {wanted}."))
+                    .advise("Do not look for another way.")
+            }
+            Self::Asks(wanted) => Words::same(format!(
+                "One of the person's rules wants their yes for {wanted}."
+            )),
+        }
+    }
 }
 
 fn effect<'de, D: serde::Deserializer<'de>>(source: D) -> Result<Effect, D::Error> {

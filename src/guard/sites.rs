@@ -7,14 +7,21 @@ use serde::{Deserialize, Serialize};
 use url::Host;
 
 use super::address::Endpoint;
+use crate::wording::{Worded, Words};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Site(Host);
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("\"{0}\" is not a site such as example.org")]
+#[error("{}", self.words().agent)]
 pub struct NotASite(String);
+
+impl Worded for NotASite {
+    fn words(&self) -> Words {
+        Words::same(format!("\"{}\" is not a site such as example.org", self.0))
+    }
+}
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Lists {
@@ -24,13 +31,26 @@ pub struct Lists {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.words().agent)]
 pub enum Refusal {
-    #[error(
-        "{0} is on the person's list of sites that never open. Do not look for another way to it."
-    )]
     Never(Host),
-    #[error("{0} is not among the sites that the person allows ({1}). Ask them if you need it.")]
+    /// Holds the host, and the first of the sites that are allowed.
     NotListed(Host, String),
+}
+
+impl Worded for Refusal {
+    fn words(&self) -> Words {
+        match self {
+            Self::Never(host) => Words::same(format!(
+                "{host} is on the person's list of sites that never open."
+            ))
+            .advise("Do not look for another way to it."),
+            Self::NotListed(host, allowed) => Words::same(format!(
+                "{host} is not among the sites that the person allows ({allowed})."
+            ))
+            .advise("Ask them if you need it."),
+        }
+    }
 }
 
 impl Site {

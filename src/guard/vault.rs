@@ -6,6 +6,7 @@ use super::address::Endpoint;
 use super::fields::{Field, Secrecy};
 use super::network::Rules;
 use super::sites::Site;
+use crate::wording::{Worded, Words};
 
 /// What an agent may know of an entry.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,24 +22,36 @@ pub struct Unlocked {
     value: String,
 }
 
+/// Why a value was not typed. Each variant holds the entry's name.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.words().agent)]
 pub enum Refusal {
-    #[error(
-        "The vault's \"{name}\" is for {hosts}, and this field is on {place}. Nothing was typed; tell the person."
-    )]
     OtherHost {
         name: String,
         hosts: String,
         place: String,
     },
-    #[error(
-        "The vault's \"{0}\" goes only into https pages and allowed local ones. Nothing was typed."
-    )]
     Unencrypted(String),
-    #[error(
-        "The vault's \"{0}\" is a password, and goes only into a password field. Nothing was typed."
-    )]
     NotAPasswordField(String),
+}
+
+impl Worded for Refusal {
+    fn words(&self) -> Words {
+        match self {
+            Self::OtherHost { name, hosts, place } => Words::same(format!(
+                "The vault's \"{name}\" is for {hosts}, and this field is on {place}."
+            ))
+            .advise("Nothing was typed; tell the person."),
+            Self::Unencrypted(name) => Words::same(format!(
+                "The vault's \"{name}\" goes only into https pages and allowed local ones."
+            ))
+            .advise("Nothing was typed."),
+            Self::NotAPasswordField(name) => Words::same(format!(
+                "The vault's \"{name}\" is a password, and goes only into a password field."
+            ))
+            .advise("Nothing was typed."),
+        }
+    }
 }
 
 impl Entry {

@@ -12,6 +12,7 @@ use url::Host;
 
 use crate::guard::address::{Endpoint, is_localhost};
 use crate::guard::network::{Cleared, Own, Refusal, Rules};
+use crate::wording::{Worded, Words};
 
 const RESOLVE_DEADLINE: Duration = Duration::from_secs(10);
 const CONNECT_DEADLINE: Duration = Duration::from_secs(15);
@@ -22,13 +23,25 @@ static OWN_PORTS: Mutex<Vec<u16>> = Mutex::new(Vec::new());
 
 /// Why a connection was not made.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.words().agent)]
 pub enum ConnectError {
-    #[error(transparent)]
     Refused(#[from] Refusal),
-    #[error("The name {0} was not found. Check its spelling, and that this computer is online.")]
     NotFound(String),
-    #[error("Nothing answers at {0} ({1}). Check the address, and that its server runs.")]
     Unreachable(Endpoint, io::ErrorKind),
+}
+
+impl Worded for ConnectError {
+    fn words(&self) -> Words {
+        match self {
+            Self::Refused(refusal) => refusal.words(),
+            Self::NotFound(name) => Words::same(format!("The name {name} was not found."))
+                .advise("Check its spelling, and that this computer is online."),
+            Self::Unreachable(endpoint, cause) => {
+                Words::same(format!("Nothing answers at {endpoint} ({cause})."))
+                    .advise("Check the address, and that its server runs.")
+            }
+        }
+    }
 }
 
 /// A port of Errand's, closed to every page for as long as this lives.

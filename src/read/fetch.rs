@@ -1,7 +1,6 @@
 //! Gets an address, with each redirect judged before it is requested.
 
 use encoding_rs::Encoding;
-use reqwest::StatusCode;
 use url::Url;
 
 use super::Error;
@@ -50,21 +49,8 @@ pub async fn fetch(mut url: Url, rules: &Rules) -> Result<Fetched, Error> {
             continue;
         }
         if !status.is_success() {
-            let may_be_a_check = [
-                StatusCode::UNAUTHORIZED,
-                StatusCode::FORBIDDEN,
-                StatusCode::SERVICE_UNAVAILABLE,
-            ]
-            .contains(&status);
-            return Err(Error::Status(
-                url.into(),
-                status,
-                if may_be_a_check {
-                    " browser_open may get further."
-                } else {
-                    ""
-                },
-            ));
+            let address = url.into();
+            return Err(Error::Status { address, status });
         }
         let declared = http::header(response.headers(), "content-type").to_lowercase();
         let kind = declared

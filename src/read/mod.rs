@@ -11,12 +11,14 @@ pub mod pdf;
 mod plain_text;
 
 pub use fetch::{Fetched, fetch};
+use reqwest::StatusCode;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::guard::rules;
 use crate::net::{ConnectError, http};
+use crate::wording::{Worded, Words};
 
 #[derive(
     Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
@@ -49,29 +51,71 @@ pub struct Document {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.words().agent)]
 pub enum Error {
-    #[error(transparent)]
     Network(#[from] ConnectError),
-    #[error(transparent)]
     Rule(#[from] rules::Refusal),
-    #[error("The source was not retrieved: {0}.")]
     Transfer(http::Error),
-    #[error("The source was not retrieved: {0} answered HTTP {1}. Do not cite it.{2}")]
-    Status(String, reqwest::StatusCode, &'static str),
-    #[error("The source was not retrieved: it redirects more than {0} times.")]
+    Status {
+        address: String,
+        status: StatusCode,
+    },
+    /// Holds the most redirects that are followed.
     TooManyRedirects(usize),
-    #[error("The source was not retrieved: it redirects to something that is not a web address.")]
     BadRedirect,
-    #[error(
-        "The source was not retrieved: it took longer than {0} seconds. A longer timeout may help."
-    )]
+    /// Holds the seconds that were allowed.
     Timeout(u64),
-    #[error("The page nests its elements more than {0} deep, and was not read.")]
+    /// Holds the greatest depth that is read.
     TooDeep(usize),
-    #[error("That is a file of type {0}, which cannot be read as text. browser_open downloads it.")]
+    /// Holds the file's media type.
     Unreadable(String),
-    #[error(transparent)]
     Pdf(#[from] pdf::Error),
+}
+
+impl Worded for Error {
+    fn words(&self) -> Words {
+        let not_retrieved =
+            |cause: String| Words::same(format!("The source was not retrieved: {cause}."));
+        match self {
+            Self::Network(error) => error.words(),
+            Self::Rule(refusal) => refusal.words(),
+            Self::Transfer(error) => not_retrieved(error.to_string()),
+            Self::Status { address, status } => {
+                let words = not_retrieved(format!("{address} answered HTTP {status}"))
+                    .advise("Do not cite it.");
+                if may_be_a_bot_check(*status) {
+                    words.advise("browser_open may get further.")
+                } else {
+                    words
+                }
+            }
+            Self::TooManyRedirects(most) => {
+                not_retrieved(format!("it redirects more than {most} times"))
+            }
+            Self::BadRedirect => {
+                not_retrieved("it redirects to something that is not a web address".into())
+            }
+            Self::Timeout(seconds) => {
+                not_retrieved(format!("it took longer than {seconds} seconds"))
+                    .advise("A longer timeout may help.")
+            }
+            Self::TooDeep(deepest) => Words::same(format!(
+                "The page nests its elements more than {deepest} deep, and was not read."
+            )),
+            Self::Unreadable(media_type) => Words::same(format!(
+                "That is a file of type {media_type}, which cannot be read as text."
+            ))
+            .advise("browser_open downloads it."),
+            Self::Pdf(error) => error.words(),
+        }
+    }
+}
+
+fn may_be_a_bot_check(status: StatusCode) -> bool {
+    matches!(
+        status,
+        StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN | StatusCode::SERVICE_UNAVAILABLE
+    )
 }
 
 impl From<http::Error> for Error {

@@ -11,6 +11,7 @@ use tokio::io::AsyncWriteExt;
 use tokio::sync::Semaphore;
 
 use super::Document;
+use crate::wording::{Worded, Words};
 
 /// The hidden command that runs [`serve`].
 pub const COMMAND: &str = "parse-pdf";
@@ -21,21 +22,37 @@ const LONGEST_TEXT: usize = 20_000_000;
 static AT_ONCE: Semaphore = Semaphore::const_new(2);
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("{}", self.words().agent)]
 pub enum Error {
-    #[error("The PDF is locked with a password, so it cannot be read.")]
     Locked,
-    #[error(
-        "The PDF's {0} pages hold no text; it is probably scanned. Errand does not read text in pictures."
-    )]
+    /// Holds the number of pages.
     Scanned(usize),
-    #[error("The PDF is damaged, and could not be read: {0}.")]
     Damaged(String),
-    #[error("The PDF was not read: it took too much time or memory, or holds over 20 MB of text.")]
     TooCostly,
-    #[error(
-        "The PDF was not read, since Errand could not run its parser: {0}. Restarting Errand may help."
-    )]
     NoParser(String),
+}
+
+impl Worded for Error {
+    fn words(&self) -> Words {
+        match self {
+            Self::Locked => Words::same("The PDF is locked with a password, so it cannot be read."),
+            Self::Scanned(pages) => Words::same(format!(
+                "The PDF's {pages} pages hold no text; it is probably scanned."
+            ))
+            .advise("Errand does not read text in pictures."),
+            Self::Damaged(cause) => Words::same(format!(
+                "The PDF is damaged, and could not be read: {cause}."
+            )),
+            Self::TooCostly => Words::same(
+                "The PDF was not read: it took too much time or memory, \
+                 or holds over 20 MB of text.",
+            ),
+            Self::NoParser(cause) => Words::same(format!(
+                "The PDF was not read, since Errand could not run its parser: {cause}."
+            ))
+            .advise("Restarting Errand may help."),
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]

@@ -11,6 +11,7 @@ use super::query::Query;
 use crate::guard::address;
 use crate::guard::secrets::MASK;
 use crate::net::http;
+use crate::wording::{Worded, Words};
 
 const SETUPS_KEPT: usize = 32;
 
@@ -44,13 +45,27 @@ pub struct SearchResults {
     pub notes: Vec<String>,
 }
 
+/// No provider answered. It holds a sentence for each one that was tried or passed over.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error(
-    "No search was made, so this says nothing about what the web has. {} Use your own search tool if you have one, or give the words to \
-     browser_open. The person can add a key (`errand settings key PROVIDER`) or a SearXNG (search.searxng.address).",
-    if .0.is_empty() { "No provider is switched on.".into() } else { .0.join(" ") }
-)]
+#[error("{}", self.words().agent)]
 pub struct SearchFailed(pub Vec<String>);
+
+impl Worded for SearchFailed {
+    fn words(&self) -> Words {
+        let causes = if self.0.is_empty() {
+            "No provider is switched on.".into()
+        } else {
+            self.0.join(" ")
+        };
+        Words::same("No search was made, so this says nothing about what the web has.")
+            .advise(causes)
+            .advise(
+                "Use your own search tool if you have one, or give the words to browser_open. \
+                 The person can add a key (`errand settings key PROVIDER`) or a SearXNG \
+                 (search.searxng.address).",
+            )
+    }
+}
 
 impl PartialEq for ProviderConfig {
     fn eq(&self, other: &Self) -> bool {
