@@ -4,6 +4,7 @@ pub mod address;
 pub mod apps;
 pub mod fields;
 pub mod files;
+mod glob;
 pub mod network;
 mod patterns;
 pub mod press;

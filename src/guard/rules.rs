@@ -2,16 +2,18 @@
 
 use std::fmt;
 
+use serde::de::IntoDeserializer;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::glob;
 use crate::wording::{Worded, Words};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 // A misspelt field would silently widen its rule.
 #[serde(deny_unknown_fields)]
 pub struct Rule {
-    #[serde(deserialize_with = "effect")]
+    #[serde(deserialize_with = "effect_in_any_case")]
     pub effect: Effect,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tool: Option<String>,
@@ -21,7 +23,7 @@ pub struct Rule {
     pub provider: Option<String>,
 }
 
-/// The stricter is the greater.
+/// The variants are ordered from the mildest to the strictest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Effect {
@@ -41,8 +43,9 @@ pub struct ToolUse {
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct RuleSet {
     pub rules: Vec<Rule>,
+    /// The uses to which the person has already said yes.
     pub approved: Vec<ToolUse>,
-    /// Otherwise a redirect within a site, or to https, keeps its approval.
+    /// If this is off, a redirect within a site, or to https, keeps its approval.
     pub asks_at_every_redirect: bool,
 }
 
@@ -67,22 +70,22 @@ impl Worded for Refusal {
     }
 }
 
-fn effect<'de, D: serde::Deserializer<'de>>(source: D) -> Result<Effect, D::Error> {
-    Effect::deserialize(serde::de::IntoDeserializer::into_deserializer(
-        String::deserialize(source)?.trim().to_lowercase(),
-    ))
+fn effect_in_any_case<'de, D: serde::Deserializer<'de>>(source: D) -> Result<Effect, D::Error> {
+    let name = String::deserialize(source)?.trim().to_lowercase();
+    Effect::deserialize(name.into_deserializer())
 }
 
 impl RuleSet {
-    /// Deny wins, then the most specific rule.
+    /// A rule that denies wins. Otherwise the most specific one does, and among equals the
+    /// strictest.
     fn effect(&self, wanted: &ToolUse) -> Option<Effect> {
         let fitting = self.rules.iter().filter(|rule| rule.fits(wanted));
-        fitting
-            .max_by_key(|rule| (rule.effect == Effect::Deny, rule.specificity(), rule.effect))
-            .map(|rule| rule.effect)
+        let winner = fitting
+            .max_by_key(|rule| (rule.effect == Effect::Deny, rule.specificity(), rule.effect))?;
+        Some(winner.effect)
     }
 
-    /// With no rule, it is allowed.
+    /// A use that no rule fits is allowed.
     pub fn judge(&self, wanted: &ToolUse) -> Result<(), Refusal> {
         match self.effect(wanted) {
             Some(Effect::Deny) => Err(Refusal::Denied(wanted.clone().into())),
@@ -93,115 +96,84 @@ impl RuleSet {
         }
     }
 
-    /// `from` has passed.
+    /// Judges the target of a redirect from an address that has already passed.
     pub fn judge_redirect(&self, from: &Url, wanted: &ToolUse) -> Result<(), Refusal> {
-        let site = |url: &Url| {
-            url.host_str().map(|host| {
-                url.domain()
-                    .and_then(psl::domain_str)
-                    .unwrap_or(host)
-                    .to_owned()
-            })
-        };
-        let stays = wanted.url.as_ref().is_some_and(|to| {
-            site(to) == site(from) && (to.scheme() == "https" || from.scheme() == "http")
-        });
-        let was_approved = || {
-            self.effect(&ToolUse {
-                url: Some(from.clone()),
-                ..wanted.clone()
-            }) == Some(Effect::Ask)
-        };
         match self.judge(wanted) {
-            Err(Refusal::Asks(_)) if stays && !self.asks_at_every_redirect && was_approved() => {
-                Ok(())
-            }
+            Err(Refusal::Asks(_)) if self.keeps_approval(from, wanted) => Ok(()),
             verdict => verdict,
         }
     }
+
+    fn keeps_approval(&self, from: &Url, wanted: &ToolUse) -> bool {
+        let Some(to) = &wanted.url else { return false };
+        let stays_on_the_site = registered_domain(to) == registered_domain(from);
+        let keeps_encryption = to.scheme() == "https" || from.scheme() == "http";
+        if self.asks_at_every_redirect || !stays_on_the_site || !keeps_encryption {
+            return false;
+        }
+
+        // `from` has passed, so if a rule asks about it, the person said yes.
+        let first_use = ToolUse {
+            url: Some(from.clone()),
+            ..wanted.clone()
+        };
+        self.effect(&first_use) == Some(Effect::Ask)
+    }
+}
+
+/// Returns `example.co.uk` for `www.example.co.uk`, and the host itself if it has no such domain.
+fn registered_domain(url: &Url) -> Option<&str> {
+    url.domain().and_then(psl::domain_str).or(url.host_str())
+}
+
+/// Of two rules, the one with more fields is the more specific, and then the one with more literal
+/// text.
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Specificity {
+    fields: usize,
+    literal_bytes: usize,
 }
 
 impl Rule {
     fn fits(&self, wanted: &ToolUse) -> bool {
-        let holds = |pattern: &Option<String>, test: &dyn Fn(&str) -> bool| {
-            pattern
-                .as_ref()
-                .is_none_or(|pattern| test(&pattern.trim().to_lowercase()))
-        };
-        holds(&self.tool, &|pattern| glob(pattern, wanted.tool))
-            && holds(&self.provider, &|pattern| {
-                wanted
-                    .provider
-                    .is_some_and(|provider| glob(pattern, provider))
-            })
-            && holds(&self.url, &|pattern| {
-                wanted.url.as_ref().is_some_and(|url| covers(pattern, url))
-            })
+        field_fits(self.tool.as_deref(), Some(wanted.tool), glob::matches)
+            && field_fits(self.provider.as_deref(), wanted.provider, glob::matches)
+            && field_fits(
+                self.url.as_deref(),
+                wanted.url.as_ref(),
+                glob::matches_address,
+            )
     }
 
-    fn specificity(&self) -> (usize, usize) {
-        let given = [&self.tool, &self.url, &self.provider]
+    fn specificity(&self) -> Specificity {
+        let mut specificity = Specificity::default();
+        for pattern in [&self.tool, &self.url, &self.provider]
             .into_iter()
-            .flatten();
-        (
-            given.clone().count(),
-            given.map(|pattern| pattern.replace('*', "").len()).sum(),
-        )
+            .flatten()
+        {
+            specificity.fields += 1;
+            specificity.literal_bytes += pattern.replace('*', "").len();
+        }
+        specificity
     }
 }
 
-/// A pattern without a scheme is for both, and one without a path is for the whole host.
-fn covers(pattern: &str, url: &Url) -> bool {
-    let (scheme, rest) = pattern.split_once("://").unwrap_or(("*", pattern));
-    let (host, path) = rest
-        .split_once('/')
-        .filter(|(_, path)| !path.is_empty())
-        .unwrap_or((rest.trim_end_matches('/'), "**"));
-    // An address spells a name such as bücher.example in ASCII.
-    let ascii = |label: &str| {
-        url::Host::parse(label)
-            .ok()
-            .filter(|_| !label.is_ascii())
-            .map_or_else(|| label.into(), |host| host.to_string())
-    };
-    let host = &host
-        .split('.')
-        .map(ascii)
-        .collect::<Vec<String>>()
-        .join(".");
-    let own_host = url.host_str().unwrap_or_default().trim_end_matches('.');
-    let with_port = format!(
-        "{own_host}:{}",
-        url.port_or_known_default().unwrap_or_default()
-    );
-    let tail = if path.contains('?') {
-        &url[url::Position::BeforePath..url::Position::AfterQuery]
-    } else {
-        url.path()
-    };
-    let decoded = |text: &str| {
-        percent_encoding::percent_decode_str(text)
-            .decode_utf8_lossy()
-            .to_lowercase()
-    };
-    glob(scheme, url.scheme())
-        && (glob(host, own_host) || glob(host, &with_port))
-        && glob(&format!("/{}", decoded(path)), &decoded(tail))
-}
-
-/// `*` stands for anything but a slash, and `**` for anything. `a/**` takes in `a` itself.
-fn glob(pattern: &str, text: &str) -> bool {
-    let pattern = regex::escape(pattern)
-        .replace(r"/\*\*", "(?:/.*)?")
-        .replace(r"\*\*", ".*")
-        .replace(r"\*", "[^/]*");
-    regex::Regex::new(&format!("(?s)^{pattern}$")).is_ok_and(|pattern| pattern.is_match(text))
+/// A field that the rule leaves out fits every call. One that it gives needs a value that matches.
+fn field_fits<T: ?Sized>(
+    pattern: Option<&str>,
+    value: Option<&T>,
+    matches: fn(&str, &T) -> bool,
+) -> bool {
+    let Some(pattern) = pattern else { return true };
+    value.is_some_and(|value| matches(&pattern.trim().to_lowercase(), value))
 }
 
 impl ToolUse {
     pub fn of(tool: &'static str, url: Option<&Url>) -> Self {
         let mut url = url.cloned();
-        url.iter_mut().for_each(|url| url.set_fragment(None));
+        if let Some(url) = &mut url {
+            url.set_fragment(None);
+        }
         Self {
             tool,
             url,
@@ -213,11 +185,13 @@ impl ToolUse {
 impl fmt::Display for ToolUse {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}", self.tool)?;
-        self.provider
-            .map_or(Ok(()), |provider| write!(out, " with {provider}"))?;
-        self.url
-            .as_ref()
-            .map_or(Ok(()), |url| write!(out, " on {url}"))
+        if let Some(provider) = self.provider {
+            write!(out, " with {provider}")?;
+        }
+        if let Some(url) = &self.url {
+            write!(out, " on {url}")?;
+        }
+        Ok(())
     }
 }
 
@@ -225,18 +199,17 @@ impl fmt::Display for ToolUse {
 mod tests {
     use super::*;
 
+    /// Each rule is its effect, its tool and its address. An empty field is left out.
     fn rule_set(rules: &[(Effect, &str, &str)]) -> RuleSet {
         let given = |text: &str| (!text.is_empty()).then(|| text.to_owned());
+        let rules = rules.iter().map(|(effect, tool, url)| Rule {
+            effect: *effect,
+            tool: given(tool),
+            url: given(url),
+            provider: None,
+        });
         RuleSet {
-            rules: rules
-                .iter()
-                .map(|(effect, tool, url)| Rule {
-                    effect: *effect,
-                    tool: given(tool),
-                    url: given(url),
-                    provider: None,
-                })
-                .collect(),
+            rules: rules.collect(),
             ..RuleSet::default()
         }
     }
@@ -297,27 +270,30 @@ mod tests {
 
     #[test]
     fn an_approval_follows_a_redirect_only_within_its_site() {
-        let (mut rule_set, from) = (
-            rule_set(&[
-                (Effect::Ask, "web_read", ""),
-                (Effect::Deny, "", "example.co.uk/private"),
-            ]),
-            "http://example.co.uk/".parse().unwrap(),
-        );
-        assert_eq!(
-            rule_set.judge_redirect(&from, &read("https://www.example.co.uk/a")),
-            Ok(())
-        );
-        assert!(
-            ["https://other.co.uk/", "http://example.co.uk/private"]
-                .iter()
-                .all(|to| rule_set.judge_redirect(&from, &read(to)).is_err())
-        );
+        let mut rule_set = rule_set(&[
+            (Effect::Ask, "web_read", ""),
+            (Effect::Deny, "", "example.co.uk/private"),
+        ]);
+        let from = "http://example.co.uk/".parse().unwrap();
+
+        let within_the_site = read("https://www.example.co.uk/a");
+        assert_eq!(rule_set.judge_redirect(&from, &within_the_site), Ok(()));
+        for to in ["https://other.co.uk/", "http://example.co.uk/private"] {
+            assert!(rule_set.judge_redirect(&from, &read(to)).is_err(), "{to}");
+        }
+
         rule_set.asks_at_every_redirect = true;
-        assert!(
-            rule_set
-                .judge_redirect(&from, &read("https://example.co.uk/"))
-                .is_err()
+        let to_https = read("https://example.co.uk/");
+        assert!(rule_set.judge_redirect(&from, &to_https).is_err());
+    }
+
+    #[test]
+    fn only_the_agent_is_told_not_to_look_for_another_way() {
+        let words = Refusal::Denied(ToolUse::of("web_media", None).into()).words();
+        assert_eq!(words.person, "One of the person's rules denies web_media.");
+        assert_eq!(
+            words.agent,
+            "One of the person's rules denies web_media. Do not look for another way."
         );
     }
 }
