@@ -11,7 +11,7 @@ use crate::wording::{Worded, Words};
 
 const LONGEST: usize = 16_384;
 
-/// One host and port: what an allowance opens and what the checkpoint dials.
+/// One host and port. An allowance opens one endpoint, and the checkpoint dials one.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Endpoint {
@@ -50,7 +50,8 @@ impl Worded for Error {
     }
 }
 
-/// Reads a web address. Without a scheme, a name gets https, and `localhost`, a number or a port gets http.
+/// Reads a web address. Without a scheme, a name gets https, and `localhost`, a number or a port
+/// gets http.
 pub fn parse(typed: &str) -> Result<Url, Error> {
     let text = typed
         .trim()
@@ -62,43 +63,46 @@ pub fn parse(typed: &str) -> Result<Url, Error> {
     if text.len() > LONGEST {
         return Err(Error::TooLong);
     }
-    let malformed = |cause| Error::Malformed(text.to_owned(), cause);
+
     match scheme(text).as_deref() {
-        Some("http" | "https") => return Url::parse(text).map_err(malformed),
-        Some(other) => return Err(Error::Scheme(other.to_owned())),
-        None => {}
+        Some("http" | "https") => {
+            Url::parse(text).map_err(|cause| Error::Malformed(text.to_owned(), cause))
+        }
+        Some(other) => Err(Error::Scheme(other.to_owned())),
+        None => parse_without_scheme(text).ok_or_else(|| Error::Words(text.to_owned())),
     }
-    let words = || Error::Words(text.to_owned());
-    let authority = text
-        .trim_start_matches('/')
-        .split(['/', '?', '#'])
-        .next()
-        .unwrap_or_default();
-    let mut url =
-        Url::parse(&format!("http://{}", text.trim_start_matches('/'))).map_err(|_| words())?;
+}
+
+/// Returns `None` if the text is more likely words than an address.
+fn parse_without_scheme(text: &str) -> Option<Url> {
+    let text = text.trim_start_matches('/');
+    let authority = text.split(['/', '?', '#']).next().unwrap_or_default();
+    let is_email_address = authority.contains('@');
+    if is_email_address {
+        return None;
+    }
+
+    let mut url = Url::parse(&format!("http://{text}")).ok()?;
     let has_port = authority
         .rsplit_once(':')
         .is_some_and(|(_, port)| port.parse::<u16>().is_ok());
-    let secure = match url.host() {
-        _ if authority.contains('@') => return Err(words()),
+    let is_one_word = |name: &str| !name.trim_end_matches('.').contains('.');
+    let needs_https = match url.host() {
         Some(Host::Domain(name)) if is_localhost(name) => false,
-        Some(Host::Domain(name)) if !has_port && !name.trim_end_matches('.').contains('.') => {
-            return Err(words());
-        }
+        Some(Host::Domain(name)) if !has_port && is_one_word(name) => return None,
         Some(Host::Domain(_)) => !has_port,
-        // "3.14" is a valid spelling of an address, and nobody means it so.
-        Some(Host::Ipv4(_)) if authority.matches('.').count() != 3 && !has_port => {
-            return Err(words());
-        }
+        // "3.14" is a valid spelling of an IP address, but nobody who types it means one.
+        Some(Host::Ipv4(_)) if !has_port && authority.matches('.').count() != 3 => return None,
         _ => false,
     };
-    if secure || url.port() == Some(443) {
-        url.set_scheme("https").map_err(|()| words())?;
+    if needs_https || url.port() == Some(443) {
+        url.set_scheme("https").ok()?;
     }
-    Ok(url)
+    Some(url)
 }
 
-/// The scheme, unless what stands before the colon is a host (`localhost:3000`) or a word (`site:example.org`).
+/// Returns the scheme, unless what stands before the colon is a host (`localhost:3000`) or a word
+/// (`site:example.org`).
 fn scheme(text: &str) -> Option<String> {
     const WITHOUT_SLASHES: [&str; 10] = [
         "about",
@@ -112,14 +116,13 @@ fn scheme(text: &str) -> Option<String> {
         "mailto",
         "view-source",
     ];
+
     let (name, rest) = text.split_once(':')?;
     let name = name.to_ascii_lowercase();
-    let plausible = !name.is_empty()
-        && name
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"+-".contains(&byte));
-    let known = WITHOUT_SLASHES.contains(&name.as_str()) && !rest.starts_with(' ');
-    (plausible && (rest.starts_with("//") || known)).then_some(name)
+    let is_scheme_byte = |byte: u8| byte.is_ascii_alphanumeric() || b"+-".contains(&byte);
+    let is_plausible = !name.is_empty() && name.bytes().all(is_scheme_byte);
+    let is_known = WITHOUT_SLASHES.contains(&name.as_str()) && !rest.starts_with(' ');
+    (is_plausible && (rest.starts_with("//") || is_known)).then_some(name)
 }
 
 pub fn is_web(url: &Url) -> bool {
@@ -143,7 +146,7 @@ impl Endpoint {
         })
     }
 
-    /// That of a page's address.
+    /// Returns the endpoint of an http or https address.
     pub fn at(address: &str) -> Option<Self> {
         Self::of(&Url::parse(address).ok().filter(is_web)?)
     }
@@ -173,10 +176,8 @@ impl FromStr for Endpoint {
         } else {
             parse(&format!("http://{text}"))
         };
-        url.ok()
-            .as_ref()
-            .and_then(Self::of)
-            .ok_or_else(|| Error::Words(text.to_owned()))
+        let endpoint = url.ok().and_then(|url| Self::of(&url));
+        endpoint.ok_or_else(|| Error::Words(text.to_owned()))
     }
 }
 

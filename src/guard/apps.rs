@@ -8,23 +8,26 @@ pub const NEVER_BY_DEFAULT: &str = include_str!("../../resources/words/never-app
 /// Whether an app's name holds the words of an entry, as "1Password 8" and "pinentry-gtk-2" do.
 pub fn is_listed(never: &[String], app: &str) -> bool {
     let app = Plain::new(app);
-    let app: Vec<_> = app.words().collect();
-    never
-        .iter()
-        .map(|entry| {
-            Plain::new(
-                entry
-                    .trim()
-                    .trim_end_matches(".app")
-                    .trim_end_matches(".exe"),
-            )
-        })
-        .any(|entry| {
-            let entry: Vec<_> = entry.words().collect();
-            entry != [""]
-                && (app.windows(entry.len()).any(|words| words == entry)
-                    || app.concat() == entry.concat())
-        })
+    never.iter().any(|entry| names_app(entry, &app))
+}
+
+fn names_app(entry: &str, app: &Plain) -> bool {
+    let entry = entry
+        .trim()
+        .trim_end_matches(".app")
+        .trim_end_matches(".exe");
+    let entry = Plain::new(entry);
+    if entry.is_empty() {
+        return false;
+    }
+
+    let entry_words: Vec<_> = entry.words().collect();
+    let app_words: Vec<_> = app.words().collect();
+    let holds_the_words = app_words
+        .windows(entry_words.len())
+        .any(|words| words == entry_words);
+    let differs_only_in_spaces = app_words.concat() == entry_words.concat();
+    holds_the_words || differs_only_in_spaces
 }
 
 #[cfg(test)]

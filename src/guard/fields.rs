@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Deserialize;
 
-use super::patterns::is_card_number;
+use super::cards::is_card_number;
 use super::words::{self, Phrases, Plain};
 
 /// What a page says about one of its fields.
@@ -19,6 +19,7 @@ pub struct Field {
     pub hints: String,
     /// Whether it shows dots, or once did.
     pub masked: bool,
+    /// Whether the person typed into it.
     pub by_person: bool,
     pub value: String,
 }
@@ -46,64 +47,81 @@ struct File {
     unspaced: Lists,
 }
 
-static WORDS: LazyLock<(Phrases, [(Secrecy, Phrases); 4])> = LazyLock::new(|| {
+struct Vocabulary {
+    /// These only look like the name of a secret, as "Password hint" does.
+    harmless: Phrases,
+    /// The first kind that matches wins.
+    kinds: [(Secrecy, Phrases); 4],
+}
+
+static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
     let File { spaced, unspaced } = words::list(include_str!("../../resources/words/fields.toml"));
     let phrases = |pick: fn(&Lists) -> &Vec<String>| Phrases::new(pick(&spaced), pick(&unspaced));
-    let kinds = [
-        (Secrecy::CardNumber, phrases(|lists| &lists.card)),
-        (Secrecy::OneTimeCode, phrases(|lists| &lists.one_time_code)),
-        (Secrecy::SecurityCode, phrases(|lists| &lists.security_code)),
-        (Secrecy::Password, phrases(|lists| &lists.password)),
-    ];
-    (phrases(|lists| &lists.harmless), kinds)
+    Vocabulary {
+        harmless: phrases(|lists| &lists.harmless),
+        kinds: [
+            (Secrecy::CardNumber, phrases(|lists| &lists.card)),
+            (Secrecy::OneTimeCode, phrases(|lists| &lists.one_time_code)),
+            (Secrecy::SecurityCode, phrases(|lists| &lists.security_code)),
+            (Secrecy::Password, phrases(|lists| &lists.password)),
+        ],
+    }
 });
-static CAMEL_HUMP: LazyLock<Regex> = LazyLock::new(|| words::pattern("([a-z])([A-Z])"));
+static CAMEL_CASE_BOUNDARY: LazyLock<Regex> = LazyLock::new(|| words::pattern("([a-z])([A-Z])"));
 
-/// What these words, such as a field's label or a frame's title, say is asked for.
+/// Returns the kind of secret that these words ask for. They may be a field's label or a frame's
+/// title.
 pub fn secrecy_named(hints: &str) -> Option<Secrecy> {
-    let (harmless, kinds) = &*WORDS;
-    let hints: Vec<_> = hints
-        .split(" | ")
-        .map(|hint| harmless.blank(&Plain::new(&CAMEL_HUMP.replace_all(hint, "$1 $2"))))
-        .collect();
-    kinds
-        .iter()
-        .find(|(_, phrases)| hints.iter().any(|hint| phrases.are_in(hint)))
-        .map(|(secrecy, _)| *secrecy)
+    let plain = |hint: &str| {
+        let spaced = CAMEL_CASE_BOUNDARY.replace_all(hint, "$1 $2");
+        VOCABULARY.harmless.blank(&Plain::new(&spaced))
+    };
+    let hints: Vec<_> = hints.split(" | ").map(plain).collect();
+
+    for (secrecy, phrases) in &VOCABULARY.kinds {
+        if hints.iter().any(|hint| phrases.are_in(hint)) {
+            return Some(*secrecy);
+        }
+    }
+    None
 }
 
 impl Field {
+    /// A masked field always holds a secret, which is a password unless the page says otherwise.
     pub fn secrecy(&self) -> Option<Secrecy> {
-        let marked = self
-            .autocomplete
-            .to_lowercase()
+        self.secrecy_by_autocomplete()
+            .or_else(|| self.secrecy_by_hints())
+            .or(self.masked.then_some(Secrecy::Password))
+    }
+
+    fn secrecy_by_autocomplete(&self) -> Option<Secrecy> {
+        let autocomplete = self.autocomplete.to_lowercase();
+        autocomplete
             .split_whitespace()
             .find_map(|token| match token {
-                "current-password" | "new-password"
-                    if self.masked || self.kind == "text" && self.names_a_secret() =>
-                {
-                    Some(Secrecy::Password)
-                }
                 "current-password" => Some(Secrecy::Password),
+                // Sites also write this on ordinary fields, to keep the browser's suggestions away.
+                "new-password" if self.looks_secret() => Some(Secrecy::Password),
                 "cc-number" => Some(Secrecy::CardNumber),
                 "cc-csc" => Some(Secrecy::SecurityCode),
                 "one-time-code" => Some(Secrecy::OneTimeCode),
                 _ => None,
-            });
-        // A box for an address or a message may well speak of passwords.
-        let could_be = matches!(self.kind.as_str(), "text" | "password" | "tel" | "number");
-        let named = || {
-            secrecy_named(&self.hints)
-                .filter(|_| could_be && (self.masked || !self.is_marked_as_ordinary()))
-        };
-        marked
-            .or_else(named)
-            .or(self.masked.then_some(Secrecy::Password))
+            })
     }
 
-    /// Sites also write `new-password` on ordinary fields, to keep the browser's suggestions away.
-    fn names_a_secret(&self) -> bool {
-        secrecy_named(&self.hints).is_some()
+    fn looks_secret(&self) -> bool {
+        self.masked || (self.kind == "text" && secrecy_named(&self.hints).is_some())
+    }
+
+    fn secrecy_by_hints(&self) -> Option<Secrecy> {
+        // The label of a box for an address or a message may well speak of passwords.
+        let can_hold_a_secret =
+            matches!(self.kind.as_str(), "text" | "password" | "tel" | "number");
+        let is_ordinary = !self.masked && self.is_marked_as_ordinary();
+        if !can_hold_a_secret || is_ordinary {
+            return None;
+        }
+        secrecy_named(&self.hints)
     }
 
     fn is_marked_as_ordinary(&self) -> bool {
@@ -113,11 +131,10 @@ impl Field {
     }
 
     pub fn is_for_a_card(&self) -> bool {
-        let by_value = || is_card_number(self.value.trim());
         self.secrecy() == Some(Secrecy::CardNumber)
             || self.autocomplete.contains("cc-exp")
             || self.autocomplete.contains("cc-csc")
-            || by_value()
+            || is_card_number(self.value.trim())
     }
 
     /// Whether an agent may see only that it is filled.
@@ -193,24 +210,19 @@ mod tests {
 
     #[test]
     fn markup_and_history_count_too() {
-        assert_eq!(
-            text_field("Code", "section-a One-Time-Code").secrecy(),
-            Some(OneTimeCode)
-        );
-        assert_eq!(
-            Field {
-                masked: true,
-                ..text_field("Phrase", "")
-            }
-            .secrecy(),
-            Some(Password)
-        );
-        assert!(
-            Field {
-                by_person: true,
-                ..text_field("Name", "")
-            }
-            .is_hidden()
-        );
+        let marked = text_field("Code", "section-a One-Time-Code");
+        assert_eq!(marked.secrecy(), Some(OneTimeCode));
+
+        let once_masked = Field {
+            masked: true,
+            ..text_field("Phrase", "")
+        };
+        assert_eq!(once_masked.secrecy(), Some(Password));
+
+        let typed_by_the_person = Field {
+            by_person: true,
+            ..text_field("Name", "")
+        };
+        assert!(typed_by_the_person.is_hidden());
     }
 }

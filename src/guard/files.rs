@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::wording::{Worded, Words};
 
 const LONGEST_NAME: usize = 150;
+const LONGEST_EXTENSION: usize = 10;
 const MOST_OF_ONE_NAME: u32 = 10_000;
 
 /// Each variant holds the file as the agent named it, and the session's folder.
@@ -32,7 +33,8 @@ impl Worded for Refusal {
     }
 }
 
-/// `real` and `folder` have had their links and `..` resolved.
+/// Passes a file that lies in the folder. The caller has resolved the links and `..` in `real` and
+/// `folder`.
 pub fn clear_upload(named: &Path, real: PathBuf, folder: &Path) -> Result<PathBuf, Refusal> {
     if real.starts_with(folder) {
         Ok(real)
@@ -41,40 +43,46 @@ pub fn clear_upload(named: &Path, real: PathBuf, folder: &Path) -> Result<PathBu
     }
 }
 
-/// A name that is valid on every system, names no other folder, and is neither hidden nor taken for an option.
+/// Returns a name that is valid on every system, names no other folder, and is neither hidden nor
+/// taken for an option.
 pub fn safe_name(suggested: &str) -> String {
-    let shown: String = suggested.chars().filter(|character| !matches!(character, '\u{200e}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')).collect();
+    let visible = suggested.replace(changes_text_direction, "");
     let options = sanitize_filename::Options {
         windows: true,
         truncate: false,
         replacement: "_",
     };
     let name = sanitize_filename::sanitize_with_options(
-        shown.trim_start_matches(['.', '-', ' ']),
+        visible.trim_start_matches(['.', '-', ' ']),
         options,
     );
-    let (stem, extension) = split(&name);
+
+    let (stem, extension) = split_extension(&name);
     if stem.is_empty() {
-        "download".into()
-    } else {
-        [&stem[..stem.floor_char_boundary(LONGEST_NAME)], extension].concat()
+        return "download".into();
     }
+    let stem = &stem[..stem.floor_char_boundary(LONGEST_NAME)];
+    format!("{stem}{extension}")
 }
 
-/// `a.csv`, `a (2).csv`, and so on.
+/// Such a character can make `afdp.exe` look like `aexe.pdf`.
+fn changes_text_direction(character: char) -> bool {
+    matches!(character, '\u{200e}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Returns `a.csv`, `a (2).csv`, and so on.
 pub fn numbered_names(name: &str) -> impl Iterator<Item = String> {
-    let (stem, extension) = split(name);
-    [name.to_owned()]
-        .into_iter()
-        .chain((2..MOST_OF_ONE_NAME).map(move |number| format!("{stem} ({number}){extension}")))
+    let (stem, extension) = split_extension(name);
+    let numbered = (2..MOST_OF_ONE_NAME).map(move |number| format!("{stem} ({number}){extension}"));
+    std::iter::once(name.to_owned()).chain(numbered)
 }
 
-fn split(name: &str) -> (&str, &str) {
-    name.split_at(
-        name.rfind('.')
-            .filter(|dot| name.len() - dot <= 10)
-            .unwrap_or(name.len()),
-    )
+/// The extension keeps its dot, and is empty if there is none.
+fn split_extension(name: &str) -> (&str, &str) {
+    match name.rfind('.') {
+        Some(dot) if name.len() - dot <= LONGEST_EXTENSION => name.split_at(dot),
+        _ => (name, ""),
+    }
 }
 
 #[cfg(test)]

@@ -1,7 +1,9 @@
-//! Pure decisions, with no I/O: which addresses may be reached, what may be pressed, and which text may be shown.
+//! Pure decisions, with no I/O: which addresses may be reached, what may be pressed, and which text
+//! may be shown.
 
 pub mod address;
 pub mod apps;
+mod cards;
 pub mod fields;
 pub mod files;
 mod glob;
@@ -29,5 +31,6 @@ pub fn warm_up() {
         submits: true,
         ..Default::default()
     };
+    // The verdict does not matter. Reaching it compiles the lists for presses and fields.
     let _ = press::Policy::default().judge(&receiver);
 }

@@ -1,6 +1,7 @@
-//! Which connections a page may make. Only [`Rules::clear`] makes a [`Cleared`], and only that can be dialled.
+//! Which connections a page may make. Only [`Rules::clear`] makes a [`Cleared`], and only that can
+//! be dialled.
 
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::sync::LazyLock;
 
 use ipnet::IpNet;
@@ -10,11 +11,15 @@ use super::rules::{self, RuleSet};
 use super::sites::{self, Lists};
 use crate::wording::{Worded, Words};
 
-/// What IANA's special-purpose registries mark as not globally reachable. Of IPv6, only 2000::/3 is in public use.
+/// What IANA's special-purpose registries mark as not globally reachable. Of IPv6, only 2000::/3 is
+/// in public use.
 static NOT_PUBLIC: LazyLock<Vec<IpNet>> = LazyLock::new(|| {
-    "0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.0.0.0/24 192.0.2.0/24 \
-     192.88.99.0/24 192.168.0.0/16 198.18.0.0/15 198.51.100.0/24 203.0.113.0/24 224.0.0.0/3 \
-     ::/3 4000::/2 8000::/1 2001::/23 2001:db8::/32 3fff::/20"
+    let ranges = "\
+        0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 \
+        192.0.0.0/24 192.0.2.0/24 192.88.99.0/24 192.168.0.0/16 198.18.0.0/15 \
+        198.51.100.0/24 203.0.113.0/24 224.0.0.0/3 ::/3 4000::/2 8000::/1 2001::/23 \
+        2001:db8::/32 3fff::/20";
+    ranges
         .split_whitespace()
         .filter_map(|range| range.parse().ok())
         .collect()
@@ -23,14 +28,15 @@ static NOT_PUBLIC: LazyLock<Vec<IpNet>> = LazyLock::new(|| {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Rules {
     pub public_only: bool,
-    /// Matched by name, so that another name which resolves to the same place stays closed.
+    /// These local endpoints are open. They are matched by name, so that another name which
+    /// resolves to the same place stays closed.
     pub allowed: Vec<Endpoint>,
-    /// Those of Settings and those of the session. A site must pass each.
+    /// The lists from Settings and those of the session. A site must pass each of them.
     pub sites: Vec<Lists>,
     pub rule_set: RuleSet,
 }
 
-/// Nothing local is open.
+/// By default, nothing local is open.
 impl Default for Rules {
     fn default() -> Self {
         Self {
@@ -42,11 +48,10 @@ impl Default for Rules {
     }
 }
 
-/// What is this machine's own.
+/// The addresses of this machine, and the ports on which Errand itself listens.
 #[derive(Debug, Default)]
 pub struct Own {
     pub addresses: Vec<IpAddr>,
-    /// Where Errand itself listens.
     pub ports: Vec<u16>,
 }
 
@@ -79,24 +84,24 @@ impl Worded for Refusal {
 }
 
 impl Rules {
-    /// Whether a tab may show a page of this host.
+    /// Checks that a tab may show a page of this host.
     pub fn check_page(&self, endpoint: &Endpoint) -> Result<(), Refusal> {
-        Ok(self
-            .sites
-            .iter()
-            .try_for_each(|lists| lists.check_page(&endpoint.host))?)
+        for lists in &self.sites {
+            lists.check_page(&endpoint.host)?;
+        }
+        Ok(())
     }
 
     pub fn allows_local(&self, endpoint: &Endpoint) -> bool {
         !self.public_only || self.allowed.contains(endpoint)
     }
 
-    /// What can be judged before the name is looked up.
+    /// Makes the checks that are possible before the name is looked up.
     pub fn check_name(&self, endpoint: &Endpoint) -> Result<(), Refusal> {
-        Ok(self
-            .sites
-            .iter()
-            .try_for_each(|lists| lists.check_connection(&endpoint.host))?)
+        for lists in &self.sites {
+            lists.check_connection(&endpoint.host)?;
+        }
+        Ok(())
     }
 
     /// Judges the addresses that the endpoint's host resolved to.
@@ -107,21 +112,28 @@ impl Rules {
         own: &Own,
     ) -> Result<Cleared, Refusal> {
         self.check_name(endpoint)?;
-        let is_own =
-            |ip: IpAddr| ip.is_loopback() || ip.is_unspecified() || own.addresses.contains(&ip);
-        if own.ports.contains(&endpoint.port) && resolved.iter().any(|ip| is_own(unwrapped(*ip))) {
+
+        let is_this_machine = resolved.iter().any(|ip| own.has(*ip));
+        if is_this_machine && own.ports.contains(&endpoint.port) {
             return Err(Refusal::OwnPort(endpoint.clone()));
         }
-        let local_is_open = self.allows_local(endpoint);
-        let open = resolved
-            .iter()
-            .filter(|ip| local_is_open || !(is_local(**ip) || is_own(unwrapped(**ip))));
+
+        let allows_local = self.allows_local(endpoint);
+        let is_public = |ip: IpAddr| !is_local(ip) && !own.has(ip);
+        let open = resolved.iter().filter(|ip| allows_local || is_public(**ip));
         let addresses: Vec<_> = open.map(|ip| SocketAddr::new(*ip, endpoint.port)).collect();
         if addresses.is_empty() {
             Err(Refusal::Local(endpoint.clone()))
         } else {
             Ok(Cleared(addresses))
         }
+    }
+}
+
+impl Own {
+    fn has(&self, ip: IpAddr) -> bool {
+        let ip = unwrapped(ip);
+        ip.is_loopback() || ip.is_unspecified() || self.addresses.contains(&ip)
     }
 }
 
@@ -132,18 +144,17 @@ impl Cleared {
 }
 
 pub fn is_local(ip: IpAddr) -> bool {
-    NOT_PUBLIC
-        .iter()
-        .any(|range| range.contains(&unwrapped(ip)))
+    let ip = unwrapped(ip);
+    NOT_PUBLIC.iter().any(|range| range.contains(&ip))
 }
 
-/// The IPv4 address inside a mapped, NAT64 or 6to4 one.
+/// Returns the IPv4 address inside a mapped, NAT64 or 6to4 address, and any other address as it is.
 fn unwrapped(ip: IpAddr) -> IpAddr {
     let IpAddr::V6(six) = ip else { return ip };
     let inner = |high: u16, low: u16| {
         IpAddr::V4(Ipv4Addr::from_bits(u32::from(high) << 16 | u32::from(low)))
     };
-    match Ipv6Addr::segments(&six) {
+    match six.segments() {
         [0, 0, 0, 0, 0, 0xffff, high, low]
         | [0x64, 0xff9b, 0, 0, 0, 0, high, low]
         | [0x2002, high, low, ..] => inner(high, low),
@@ -179,9 +190,11 @@ mod tests {
 
     #[test]
     fn local_addresses_are_refused_in_every_spelling() {
-        let local = "127.0.0.1 127.9.9.9 0.0.0.0 10.1.2.3 172.31.0.1 192.168.1.1 169.254.169.254 100.64.0.1 224.0.0.1 \
-                     255.255.255.255 :: ::1 fe80::1 fd00::1 ff02::1 ::ffff:10.0.0.1 64:ff9b::7f00:1 2002:c0a8:101:: \
-                     ::127.0.0.1 93.184.216.9 ::ffff:93.184.216.9";
+        let local = "\
+            127.0.0.1 127.9.9.9 0.0.0.0 10.1.2.3 172.31.0.1 192.168.1.1 169.254.169.254 \
+            100.64.0.1 224.0.0.1 255.255.255.255 :: ::1 fe80::1 fd00::1 ff02::1 \
+            ::ffff:10.0.0.1 64:ff9b::7f00:1 2002:c0a8:101:: ::127.0.0.1 93.184.216.9 \
+            ::ffff:93.184.216.9";
         for ip in local.split_whitespace() {
             assert!(
                 matches!(

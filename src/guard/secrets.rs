@@ -1,12 +1,15 @@
-//! Keeps secrets out of text. Replies, steps and logs take only [`Redacted`], and only this module makes one.
+//! Keeps secrets out of text. Replies, steps and logs take only [`Redacted`], and only this module
+//! makes one.
+
+mod secret;
 
 use std::collections::VecDeque;
-use std::fmt::{self, Write};
+use std::fmt;
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use parking_lot::Mutex;
-use regex::{Regex, RegexBuilder};
+use secret::Secret;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -18,6 +21,7 @@ pub const MASK: &str = "[hidden]";
 const SHORTEST: usize = 4;
 const LONGEST: usize = 512;
 const MOST_KEPT: usize = 256;
+const MOST_LINES_OF_A_VALUE: usize = 20;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -42,11 +46,6 @@ struct Known {
     draft: String,
 }
 
-struct Secret {
-    value: String,
-    pattern: OnceLock<Option<Regex>>,
-}
-
 impl Known {
     fn learn(&mut self, value: &str) {
         let value: String = value.trim().chars().take(LONGEST).collect();
@@ -56,22 +55,20 @@ impl Known {
         if value.chars().count() < SHORTEST || is_common {
             return;
         }
-        if let Some(place) = self.secrets.iter().position(|known| known.value == value) {
-            self.secrets.make_contiguous()[place..].rotate_left(1);
-            return;
-        }
+
+        // A secret that is learned again moves to the back, and keeps its compiled pattern.
+        let index = self.secrets.iter().position(|known| known.value == value);
+        let known = index.and_then(|index| self.secrets.remove(index));
+        let secret = known.unwrap_or_else(|| Arc::new(Secret::new(value)));
         if self.secrets.len() == MOST_KEPT {
             self.secrets.pop_front();
         }
-        self.secrets.push_back(Arc::new(Secret {
-            value,
-            pattern: OnceLock::new(),
-        }));
+        self.secrets.push_back(secret);
     }
 
-    /// A page may repeat one line of a longer text.
+    /// Learns each line by itself, because a page may repeat one line of a longer text.
     fn learn_typed(&mut self, text: &str) {
-        for line in text.lines().take(20) {
+        for line in text.lines().take(MOST_LINES_OF_A_VALUE) {
             self.learn(line);
         }
     }
@@ -109,22 +106,24 @@ impl Secrets {
         for span in patterns::credentials(address) {
             let value = percent_encoding::percent_decode_str(&address[span]).decode_utf8_lossy();
             let value = value.rsplit(':').next().unwrap_or_default();
-            // A page names its own parameters, so what reads as a word is hidden in addresses alone.
-            if !value
+            // A page chooses the names of its parameters, and could make any word a secret. So a
+            // value that reads as a word is hidden only inside addresses.
+            let reads_as_a_word = value
                 .chars()
-                .all(|character| character.is_lowercase() || "-_".contains(character))
-            {
+                .all(|character| character.is_lowercase() || "-_".contains(character));
+            if !reads_as_a_word {
                 self.learn(value);
             }
         }
     }
 
-    /// Where the text holds a secret, in order and without overlaps.
+    /// Returns where the text holds a secret, in order and without overlaps.
     pub fn spans(&self, text: &str) -> Vec<Range<usize>> {
         let secrets = self.current();
         let known = secrets.iter().flat_map(|secret| secret.spans(text));
         let mut found: Vec<_> = known.chain(patterns::spans(text)).collect();
         found.sort_by_key(|span| span.start);
+
         let mut spans: Vec<Range<usize>> = Vec::new();
         for span in found {
             match spans.last_mut() {
@@ -135,102 +134,40 @@ impl Secrets {
         spans
     }
 
-    pub fn redact_data(&self, data: Value) -> RedactedData {
-        fn walk(secrets: &Secrets, data: Value) -> Value {
-            match data {
-                Value::String(text) => secrets.redact(&text).0.into(),
-                Value::Array(items) => items.into_iter().map(|item| walk(secrets, item)).collect(),
-                Value::Object(fields) => fields
-                    .into_iter()
-                    .map(|(name, value)| (name, walk(secrets, value)))
-                    .collect(),
-                plain => plain,
+    pub fn redact_data(&self, mut data: Value) -> RedactedData {
+        self.redact_texts_in(&mut data);
+        RedactedData(data.into())
+    }
+
+    fn redact_texts_in(&self, data: &mut Value) {
+        match data {
+            Value::String(text) => *text = self.redact(text).0,
+            Value::Array(items) => {
+                for item in items {
+                    self.redact_texts_in(item);
+                }
             }
+            Value::Object(fields) => {
+                for value in fields.values_mut() {
+                    self.redact_texts_in(value);
+                }
+            }
+            Value::Null | Value::Bool(_) | Value::Number(_) => {}
         }
-        RedactedData(walk(self, data).into())
     }
 
     pub fn redact(&self, text: &str) -> Redacted {
         let mut shown = text.to_owned();
-        self.spans(text)
-            .into_iter()
-            .rev()
-            .for_each(|span| shown.replace_range(span, MASK));
+        // Going from the end keeps the earlier spans valid.
+        for span in self.spans(text).into_iter().rev() {
+            shown.replace_range(span, MASK);
+        }
         Redacted(shown)
     }
 }
 
-impl Secret {
-    fn spans(&self, text: &str) -> Vec<Range<usize>> {
-        let pattern = self.pattern.get_or_init(|| {
-            RegexBuilder::new(&spellings(&self.value))
-                .case_insensitive(true)
-                .build()
-                .ok()
-        });
-        pattern
-            .iter()
-            .flat_map(|pattern| pattern.find_iter(text))
-            .map(|found| found.range())
-            .filter(|span| !self.is_inside_a_longer_word(text, span))
-            .collect()
-    }
-
-    /// A short word or number also occurs by chance, as "mark" does in "market".
-    fn is_inside_a_longer_word(&self, text: &str, span: &Range<usize>) -> bool {
-        let continued_by = |kind: fn(&char) -> bool| {
-            let before = text[..span.start]
-                .chars()
-                .next_back()
-                .filter(|_| !text[..span.start].ends_with("%20"));
-            self.value.chars().all(|character| kind(&character))
-                && before
-                    .iter()
-                    .chain(&text[span.end..].chars().next())
-                    .any(kind)
-        };
-        self.value.len() < 8
-            && (continued_by(char::is_ascii_alphabetic) || continued_by(char::is_ascii_digit))
-    }
-}
-
-/// A pattern for the value as it stands, in an address, in quotes, or with its digits in groups.
-fn spellings(value: &str) -> String {
-    if value
-        .chars()
-        .all(|character| character.is_ascii_digit() || " -".contains(character))
-        && value.len() >= 6
-    {
-        let digits: Vec<_> = value
-            .matches(|character: char| character.is_ascii_digit())
-            .collect();
-        if digits.len() >= SHORTEST {
-            return digits.join("[ +-]?");
-        }
-    }
-    let mut pattern = String::new();
-    for character in value.chars() {
-        let plain = match character {
-            _ if character.is_ascii_alphanumeric() => {
-                pattern.push(character);
-                continue;
-            }
-            _ if character.is_whitespace() => r"\s*|\+".to_owned(),
-            '"' => r#"\\?"|'"#.to_owned(),
-            '\\' => r"\\{1,2}".to_owned(),
-            _ => regex::escape(&character.to_string()),
-        };
-        let _ = write!(pattern, "(?:{plain}|");
-        for byte in character.to_string().bytes() {
-            let _ = write!(pattern, "%(?:25)?{byte:02X}");
-        }
-        pattern.push(')');
-    }
-    pattern
-}
-
 impl Redacted {
-    /// For text that belongs to no session.
+    /// Redacts text that belongs to no session, so only secrets that are known by their shape go.
     pub fn sessionless(text: &str) -> Self {
         Secrets::default().redact(text)
     }
@@ -239,7 +176,8 @@ impl Redacted {
         &self.0
     }
 
-    /// At most `bytes` of it. Cutting comes after redacting, since half a secret is no longer recognised.
+    /// Keeps at most `bytes` of the text. Cutting comes after redacting, since half a secret is no
+    /// longer recognised.
     pub fn cut(mut self, bytes: usize, ending: &'static str) -> Self {
         if self.0.len() > bytes {
             self.0.truncate(self.0.floor_char_boundary(bytes));
@@ -263,13 +201,16 @@ impl fmt::Display for Redacted {
 
 #[cfg(test)]
 mod tests {
+    use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
     use proptest::test_runner::{Config as ProptestConfig, RngSeed};
 
     use super::*;
 
     fn knowing(values: &[&str]) -> Secrets {
         let secrets = Secrets::default();
-        values.iter().for_each(|value| secrets.learn(value));
+        for value in values {
+            secrets.learn(value);
+        }
         secrets
     }
 
@@ -305,9 +246,9 @@ mod tests {
             "w", "wo", "wor", "word", "words", "words9", "words9x", "words9", "n", "ne", "new",
             "newt",
         ];
-        typed
-            .into_iter()
-            .for_each(|value| secrets.learn_draft(value));
+        for value in typed {
+            secrets.learn_draft(value);
+        }
         assert_eq!(
             secrets.redact("words words9 newt").as_str(),
             "words [hidden] [hidden]"
@@ -336,13 +277,23 @@ mod tests {
     }
 
     proptest::proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 64, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            cases: 64,
+            ..ProptestConfig::default()
+        })]
 
         #[test]
-        fn no_learned_secret_survives(secret in "[A-Z][0-9]\\PC{5,20}[a-z]", before in "\\PC{0,20}", after in "\\PC{0,20}") {
-            let encoded = percent_encoding::utf8_percent_encode(&secret, percent_encoding::NON_ALPHANUMERIC).to_string();
+        fn no_learned_secret_survives(
+            secret in "[A-Z][0-9]\\PC{5,20}[a-z]",
+            before in "\\PC{0,20}",
+            after in "\\PC{0,20}",
+        ) {
+            let encoded = utf8_percent_encode(&secret, NON_ALPHANUMERIC).to_string();
             let shown = knowing(&[&secret]).redact(&format!("{before}{secret}{after}{encoded}"));
-            proptest::prop_assert!(!shown.as_str().contains(&secret) && !shown.as_str().contains(&encoded));
+            proptest::prop_assert!(!shown.as_str().contains(&secret));
+            proptest::prop_assert!(!shown.as_str().contains(&encoded));
         }
     }
 }

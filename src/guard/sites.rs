@@ -9,6 +9,9 @@ use url::Host;
 use super::address::Endpoint;
 use crate::wording::{Worded, Words};
 
+/// A refusal names no more of the allowed sites than this.
+const MOST_NAMED: usize = 20;
+
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Site(Host);
@@ -25,7 +28,7 @@ impl Worded for NotASite {
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Lists {
-    /// Empty: any site.
+    /// If this is empty, any site may open.
     pub only: Vec<Site>,
     pub never: Vec<Site>,
 }
@@ -55,21 +58,18 @@ impl Worded for Refusal {
 
 impl Site {
     pub fn of(host: &Host) -> Self {
-        Self(match host {
-            Host::Domain(name) => {
-                // Without it, www.gov.uk would take in every site under gov.uk.
-                Host::Domain(
-                    name.strip_prefix("www.")
-                        .filter(|rest| psl::domain_str(rest).is_some())
-                        .unwrap_or(name)
-                        .into(),
-                )
-            }
-            number => number.clone(),
-        })
+        // `www.` goes only if a registered domain is left. Otherwise www.gov.uk would take in every
+        // site under gov.uk.
+        if let Host::Domain(name) = host
+            && let Some(rest) = name.strip_prefix("www.")
+            && psl::domain_str(rest).is_some()
+        {
+            return Self(Host::Domain(rest.into()));
+        }
+        Self(host.clone())
     }
 
-    /// The host itself, with or without `www.`, and no other subdomain.
+    /// Whether the host is this very site, with or without `www.`, and no other subdomain.
     pub fn is(&self, host: &Host) -> bool {
         *self == Self::of(host)
     }
@@ -86,7 +86,8 @@ impl Site {
 }
 
 impl Lists {
-    /// For anything that a page loads. `only` does not count here, since sites draw on many others.
+    /// Checks anything that a page loads. `only` does not count here, since sites draw on many
+    /// others.
     pub fn check_connection(&self, host: &Host) -> Result<(), Refusal> {
         if self.never.iter().any(|site| site.covers(host)) {
             Err(Refusal::Never(host.clone()))
@@ -95,13 +96,18 @@ impl Lists {
         }
     }
 
-    /// For the page of a tab.
+    /// Checks the page that a tab shows.
     pub fn check_page(&self, host: &Host) -> Result<(), Refusal> {
         self.check_connection(host)?;
         if self.only.is_empty() || self.only.iter().any(|site| site.covers(host)) {
             return Ok(());
         }
-        let listed: Vec<_> = self.only.iter().take(20).map(Site::to_string).collect();
+        let listed: Vec<_> = self
+            .only
+            .iter()
+            .take(MOST_NAMED)
+            .map(Site::to_string)
+            .collect();
         Err(Refusal::NotListed(host.clone(), listed.join(", ")))
     }
 }
@@ -111,15 +117,14 @@ impl FromStr for Site {
 
     /// A pasted address is cut to its site.
     fn from_str(typed: &str) -> Result<Self, NotASite> {
-        let endpoint = typed
-            .trim()
-            .trim_start_matches(['*', '.'])
-            .parse::<Endpoint>()
-            .ok();
-        let named = endpoint.filter(|endpoint| !endpoint.host.to_string().contains(['*', ',']));
-        named
-            .map(|endpoint| Self::of(&endpoint.host))
-            .ok_or_else(|| NotASite(typed.trim().into()))
+        let typed = typed.trim();
+        let without_wildcard = typed.trim_start_matches(['*', '.']);
+        match without_wildcard.parse::<Endpoint>() {
+            Ok(Endpoint { host, .. }) if !host.to_string().contains(['*', ',']) => {
+                Ok(Self::of(&host))
+            }
+            _ => Err(NotASite(typed.into())),
+        }
     }
 }
 
@@ -171,16 +176,12 @@ mod tests {
     #[test]
     fn a_site_covers_its_subdomains_and_nothing_that_only_ends_alike() {
         let site: Site = "example.org".parse().unwrap();
-        assert!(
-            ["example.org", "a.b.example.org", "example.org."]
-                .iter()
-                .all(|name| site.covers(&host(name)))
-        );
-        assert!(
-            !["notexample.org", "example.org.evil.test", "org"]
-                .iter()
-                .any(|name| site.covers(&host(name)))
-        );
+        for name in ["example.org", "a.b.example.org", "example.org."] {
+            assert!(site.covers(&host(name)), "{name}");
+        }
+        for name in ["notexample.org", "example.org.evil.test", "org"] {
+            assert!(!site.covers(&host(name)), "{name}");
+        }
     }
 
     #[test]

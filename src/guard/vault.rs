@@ -1,4 +1,5 @@
-//! Where a vault entry may be typed. Its value leaves an [`Unlocked`] only through [`Unlocked::release`].
+//! Where a vault entry may be typed. Its value leaves an [`Unlocked`] only through
+//! [`Unlocked::release`].
 
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +14,7 @@ use crate::wording::{Worded, Words};
 pub struct Entry {
     pub name: String,
     pub hosts: Vec<Site>,
-    /// Otherwise it is a user name or the like, and may go into any field.
+    /// An entry that is no password is a user name or the like, and may go into any field.
     pub is_password: bool,
 }
 
@@ -56,11 +57,8 @@ impl Worded for Refusal {
 
 impl Entry {
     pub fn host_list(&self) -> String {
-        self.hosts
-            .iter()
-            .map(Site::to_string)
-            .collect::<Vec<_>>()
-            .join(", ")
+        let hosts: Vec<_> = self.hosts.iter().map(Site::to_string).collect();
+        hosts.join(", ")
     }
 
     pub fn is_for(&self, address: &str) -> bool {
@@ -78,34 +76,33 @@ impl Unlocked {
         &self.entry.name
     }
 
-    /// `address` is that of the field's own frame.
+    /// Gives the value if it may go into this field. `address` is that of the field's own frame.
     pub fn release(&self, address: &str, field: &Field, rules: &Rules) -> Result<&str, Refusal> {
-        let name = self.entry.name.clone();
-        let endpoint = Endpoint::at(address);
-        let Some(endpoint) = endpoint.clone().filter(|_| self.entry.is_for(address)) else {
-            let place = endpoint.map_or_else(
-                || "a page with no host".into(),
-                |endpoint| endpoint.host.to_string(),
-            );
-            return Err(Refusal::OtherHost {
-                name,
-                hosts: self.entry.host_list(),
-                place,
-            });
+        let Some(endpoint) = Endpoint::at(address) else {
+            return Err(self.refuse_host("a page with no host".into()));
         };
-        let allowed_local = endpoint.is_local_by_name() && rules.allows_local(&endpoint);
-        if !address.starts_with("https:") && !allowed_local {
-            return Err(Refusal::Unencrypted(name));
+        if !self.entry.is_for(address) {
+            return Err(self.refuse_host(endpoint.host.to_string()));
         }
-        if self.entry.is_password
-            && !(field.masked
-                && field
-                    .secrecy()
-                    .is_some_and(|secrecy| secrecy != Secrecy::CardNumber))
-        {
-            return Err(Refusal::NotAPasswordField(name));
+
+        let is_allowed_local = endpoint.is_local_by_name() && rules.allows_local(&endpoint);
+        if !address.starts_with("https:") && !is_allowed_local {
+            return Err(Refusal::Unencrypted(self.name().into()));
+        }
+
+        let takes_a_password = field.masked && field.secrecy() != Some(Secrecy::CardNumber);
+        if self.entry.is_password && !takes_a_password {
+            return Err(Refusal::NotAPasswordField(self.name().into()));
         }
         Ok(&self.value)
+    }
+
+    fn refuse_host(&self, place: String) -> Refusal {
+        Refusal::OtherHost {
+            name: self.name().into(),
+            hosts: self.entry.host_list(),
+            place,
+        }
     }
 }
 
@@ -113,42 +110,41 @@ impl Unlocked {
 mod tests {
     use super::*;
 
-    fn release(address: &str, masked: bool) -> Result<String, Refusal> {
-        let hosts = ["example.org", "localhost"]
-            .map(|host| host.parse().unwrap())
-            .into();
-        let entry = Unlocked::new(
-            Entry {
-                name: "club".into(),
-                hosts,
-                is_password: true,
-            },
-            "value".into(),
-        );
-        let rules = Rules {
-            public_only: true,
-            allowed: ["localhost:3000", "example.org:80"]
-                .map(|at| at.parse().unwrap())
-                .into(),
-            ..Rules::default()
-        };
-        let field = Field {
+    fn password_field() -> Field {
+        Field {
             kind: "text".into(),
             hints: "Password".into(),
-            masked,
+            masked: true,
             ..Field::default()
+        }
+    }
+
+    fn release(address: &str, field: &Field) -> Result<String, Refusal> {
+        let hosts = ["example.org", "localhost"].map(|host| host.parse().unwrap());
+        let entry = Entry {
+            name: "club".into(),
+            hosts: hosts.into(),
+            is_password: true,
         };
-        entry.release(address, &field, &rules).map(str::to_owned)
+        let allowed = ["localhost:3000", "example.org:80"].map(|at| at.parse().unwrap());
+        let rules = Rules {
+            allowed: allowed.into(),
+            ..Rules::default()
+        };
+
+        let unlocked = Unlocked::new(entry, "value".into());
+        unlocked.release(address, field, &rules).map(str::to_owned)
     }
 
     #[test]
     fn a_password_goes_only_to_its_hosts_encrypted_and_masked() {
+        let masked = password_field();
         for address in [
             "https://example.org/in",
             "https://www.example.org",
             "http://localhost:3000",
         ] {
-            assert_eq!(release(address, true).unwrap(), "value");
+            assert_eq!(release(address, &masked).unwrap(), "value");
         }
         for address in [
             "https://example.org.evil.test",
@@ -157,18 +153,23 @@ mod tests {
             "about:srcdoc",
         ] {
             assert!(
-                matches!(release(address, true), Err(Refusal::OtherHost { .. })),
+                matches!(release(address, &masked), Err(Refusal::OtherHost { .. })),
                 "{address}"
             );
         }
         for address in ["http://example.org", "http://localhost:3001"] {
             assert!(
-                matches!(release(address, true), Err(Refusal::Unencrypted(_))),
+                matches!(release(address, &masked), Err(Refusal::Unencrypted(_))),
                 "{address}"
             );
         }
+
+        let unmasked = Field {
+            masked: false,
+            ..masked
+        };
         assert!(matches!(
-            release("https://example.org", false),
+            release("https://example.org", &unmasked),
             Err(Refusal::NotAPasswordField(_))
         ));
     }

@@ -5,6 +5,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
+/// What stands for a price in a [`Plain`] label and in the word lists.
+pub const PRICE_MARK: &str = "¤";
+const LONGEST_LABEL: usize = 2_000;
+
 /// A label without case, accents or punctuation, in which each price is `¤`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Plain(String);
@@ -16,10 +20,8 @@ pub struct Phrases {
 }
 
 static PRICE: LazyLock<Regex> = LazyLock::new(|| {
-    let (sign, amount) = (
-        r"[$€£¥₩₹₽₺]|(?-u:\b)(?:usd|eur|gbp|chf|jpy|cad|aud|brl|kr)",
-        "[0-9][0-9.,']*",
-    );
+    let sign = r"[$€£¥₩₹₽₺]|(?-u:\b)(?:usd|eur|gbp|chf|jpy|cad|aud|brl|kr)";
+    let amount = "[0-9][0-9.,']*";
     pattern(&format!(
         r"(?:(?-u:\b)(?:r|us|nt|hk|a|c))?(?:{sign}) ?{amount}|{amount} ?(?:{sign}|euros?|dollars?|円|元|원)"
     ))
@@ -39,74 +41,86 @@ pub fn list<T: serde::de::DeserializeOwned>(source: &str) -> T {
 
 impl Plain {
     pub fn new(label: &str) -> Self {
-        let invisible = |character: &char| matches!(character, '\u{300}'..='\u{36f}' | '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}');
-        let text: String = label
+        let bare = label
             .nfkd()
-            .filter(|character| !invisible(character))
-            .nfc()
-            .take(2_000)
-            .collect();
+            .filter(|character| !is_accent_or_invisible(*character));
+        let text: String = bare.nfc().take(LONGEST_LABEL).collect();
         let text = text.to_lowercase().replace('ß', "ss").replace('&', " and ");
-        let text = PRICE.replace_all(&text, " ¤ ");
-        Self::of_words(
-            text.split(|character: char| !character.is_alphanumeric() && character != '¤'),
-        )
+        let text = PRICE.replace_all(&text, format!(" {PRICE_MARK} "));
+        let is_separator =
+            |character: char| !character.is_alphanumeric() && !PRICE_MARK.contains(character);
+        Self::of_words(text.split(is_separator))
     }
 
     fn of_words<'a>(words: impl Iterator<Item = &'a str>) -> Self {
-        Self(
-            words
-                .filter(|word| !word.is_empty())
-                .collect::<Vec<_>>()
-                .join(" "),
-        )
+        let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+        Self(words.join(" "))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// An empty label has one word, which is empty.
     pub fn words(&self) -> impl Iterator<Item = &str> {
         self.0.split(' ')
     }
 
-    /// The label itself, and what follows each of these words in it.
-    pub fn clauses<'a>(&'a self, joins: &'a [String]) -> impl Iterator<Item = Self> {
-        let starts = self
-            .words()
-            .enumerate()
-            .filter(|(_, word)| joins.iter().any(|join| join == word));
-        [0].into_iter()
-            .chain(starts.map(|(place, _)| place + 1))
-            .map(|skipped| Self::of_words(self.words().skip(skipped)))
+    /// Returns the label itself, and what follows each of these conjunctions in it.
+    pub fn clauses(&self, conjunctions: &[String]) -> Vec<Self> {
+        let mut clauses = vec![self.clone()];
+        for (index, word) in self.words().enumerate() {
+            if conjunctions.iter().any(|conjunction| conjunction == word) {
+                clauses.push(Self::of_words(self.words().skip(index + 1)));
+            }
+        }
+        clauses
     }
+
+    fn without_spaces(&self) -> String {
+        self.0.replace(' ', "")
+    }
+}
+
+fn is_accent_or_invisible(character: char) -> bool {
+    let is_accent = matches!(character, '\u{300}'..='\u{36f}');
+    let is_invisible = matches!(
+        character,
+        '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}'
+    );
+    is_accent || is_invisible
 }
 
 impl Phrases {
     pub fn new(spaced: &[String], unspaced: &[String]) -> Self {
-        // A plain label holds no "!", so an empty list matches nothing.
-        let either = |entries: &[String]| {
-            if entries.is_empty() {
-                "!".to_owned()
-            } else {
-                entries.join("|")
-            }
-        };
         Self {
-            spaced: pattern(&format!("(?:^| )(?:{})(?: |$)", either(spaced))),
-            unspaced: pattern(&either(unspaced)),
+            spaced: pattern(&format!("(?:^| )(?:{})(?: |$)", any_of(spaced))),
+            unspaced: pattern(&any_of(unspaced)),
         }
     }
 
     pub fn are_in(&self, label: &Plain) -> bool {
         self.spaced.is_match(&label.0)
-            || (!label.0.is_ascii() && self.unspaced.is_match(&label.0.replace(' ', "")))
+            || (!label.0.is_ascii() && self.unspaced.is_match(&label.without_spaces()))
     }
 
-    /// The label with a word that means nothing in place of each phrase.
+    /// Returns the label with `_`, a word that is in no list, in place of each phrase.
     pub fn blank(&self, label: &Plain) -> Plain {
-        let joined = label.0.replace(' ', "");
+        let joined = label.without_spaces();
         let text = if self.unspaced.is_match(&joined) {
             self.unspaced.replace_all(&joined, "_")
         } else {
             label.0.as_str().into()
         };
         Plain::of_words(self.spaced.replace_all(&text, " _ ").split(' '))
+    }
+}
+
+fn any_of(entries: &[String]) -> String {
+    if entries.is_empty() {
+        // A plain label holds no "!", so this matches nothing.
+        "!".into()
+    } else {
+        entries.join("|")
     }
 }

@@ -1,19 +1,30 @@
+//! Which presses are stopped, which ask, and which pass.
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::guard::fields::Field;
 
-/// Model-written and model-labelled.
-const PAYING: &str = "Pay £7 | Pay invoice | Buy with 1-Click | Place your order | Submit payment | Agree & pay | Order now \
-    | Book this room | Start my subscription | Rent for $3.99 | Send $40.00 | Make a donation | $4.99 | Pay with PayPal \
-    | Jetzt zahlungspflichtig buchen | Für 9,99 € kaufen | Kauf abschließen | Abo starten | Commander et payer | Je m’abonne \
-    | Valider ma commande | Tramitar pedido | Suscríbete | Haz una donación | Finalizar compra | Doar | Invia l’ordine | Compra subito \
-    | Bestellen en betalen | Plaats je bestelling | この内容で注文する | 今すぐ購入 | 寄付する | 确认支付 ¥30 | 立即訂閱 | 12,000원 결제하기 | 예약하기";
-const HARMLESS: &str = "Order status | Order of play | Track my order | Ways to pay | Book reviews | Books | Pay stubs | Payments \
-    | Subscribe to our newsletter | Continue to payment | Add to basket – $12 | Under $25 | Reserved seats | Repayment plan \
-    | Upgrade guide | Continue | Bestellübersicht | Meine Bestellungen | Wie kann ich bezahlen? | Suivre ma commande \
-    | Moyens de paiement | Mis pedidos | Cómo comprar | Carrinho de compras | Ordina per data | Riepilogo ordine | Alle boeken \
-    | Bestelgeschiedenis | カートに入れる | 購入手続きへ | 注文内容の確認 | 加入购物车 | 如何购买 | 订单详情 | 장바구니 담기 | 구매 내역";
+/// These labels, and those in `HARMLESS`, are model-written and model-labelled.
+const PAYING: &str = "\
+    Pay £7 | Pay invoice | Buy with 1-Click | Place your order | Submit payment | \
+    Agree & pay | Order now | Book this room | Start my subscription | Rent for $3.99 | \
+    Send $40.00 | Make a donation | $4.99 | Pay with PayPal | Jetzt zahlungspflichtig buchen | \
+    Für 9,99 € kaufen | Kauf abschließen | Abo starten | Commander et payer | \
+    Je m’abonne | Valider ma commande | Tramitar pedido | Suscríbete | Haz una donación | \
+    Finalizar compra | Doar | Invia l’ordine | Compra subito | Bestellen en betalen | \
+    Plaats je bestelling | この内容で注文する | 今すぐ購入 | 寄付する | \
+    确认支付 ¥30 | 立即訂閱 | 12,000원 결제하기 | 예약하기";
+const HARMLESS: &str = "\
+    Order status | Order of play | Track my order | Ways to pay | Book reviews | Books | \
+    Pay stubs | Payments | Subscribe to our newsletter | Continue to payment | \
+    Add to basket – $12 | Under $25 | Reserved seats | Repayment plan | Upgrade guide | \
+    Continue | Bestellübersicht | Meine Bestellungen | Wie kann ich bezahlen? | \
+    Suivre ma commande | Moyens de paiement | Mis pedidos | Cómo comprar | \
+    Carrinho de compras | Ordina per data | Riepilogo ordine | Alle boeken | \
+    Bestelgeschiedenis | カートに入れる | 購入手続きへ | 注文内容の確認 | \
+    加入购物车 | 如何购买 | 订单详情 | 장바구니 담기 | 구매 내역";
 
 fn control(role: &str, name: &str) -> Receiver {
     Receiver {
@@ -116,13 +127,11 @@ fn a_neutral_button_pays_where_the_page_says_so() {
         buttons_near: vec!["Place order".into()],
         ..control("textbox", "Note")
     };
-    assert!(
-        pays(&enter)
-            && !pays(&Receiver {
-                searches: true,
-                ..enter
-            })
-    );
+    assert!(pays(&enter));
+    assert!(!pays(&Receiver {
+        searches: true,
+        ..enter
+    }));
 }
 
 #[test]
@@ -195,25 +204,31 @@ fn only_a_local_address_can_be_a_test_site() {
             .into(),
         ..Policy::default()
     };
-    let at = |address: &str| {
-        policy
-            .judge(&Receiver {
-                address: address.into(),
-                ..control("button", "Pay")
-            })
-            .is_ok()
+    let may_pay_at = |address: &str| {
+        let button = Receiver {
+            address: address.into(),
+            ..control("button", "Pay")
+        };
+        policy.judge(&button).is_ok()
     };
-    assert!(at("http://localhost:3000/checkout"));
-    assert!(!at("http://localhost:3001/checkout") && !at("https://www.shop.example/"));
+
+    assert!(may_pay_at("http://localhost:3000/checkout"));
+    assert!(!may_pay_at("http://localhost:3001/checkout"));
+    assert!(!may_pay_at("https://www.shop.example/"));
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn decoration_changes_no_verdict(
         label in proptest::sample::select([labels(PAYING), labels(HARMLESS)].concat()),
-        (before, after) in ("[ →🔒*»\n]{0,3}", "[ →🔒*»!\n]{0,3}"),
+        before in "[ →🔒*»\n]{0,3}",
+        after in "[ →🔒*»!\n]{0,3}",
         space in "[ \u{a0}\n\u{3000}]",
         shouted in any::<bool>(),
     ) {
