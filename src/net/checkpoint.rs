@@ -22,9 +22,9 @@ use crate::guard::address::Endpoint;
 use crate::guard::network::Rules;
 
 const MOST_CONNECTIONS: usize = 512;
-const TROUBLES_KEPT: usize = 64;
+const FAILURES_KEPT: usize = 64;
 
-type Answer = Response<Either<Incoming, Full<Bytes>>>;
+type ProxyResponse = Response<Either<Incoming, Full<Bytes>>>;
 
 /// Dropping it closes its port and every connection through it.
 pub struct Checkpoint {
@@ -41,17 +41,29 @@ pub struct DeadEnd {
 
 struct Shared {
     rules: watch::Receiver<Rules>,
-    troubles: Mutex<VecDeque<(Endpoint, ConnectError)>>,
+    /// The endpoints whose last connection was not made, newest first.
+    failures: Mutex<VecDeque<(Endpoint, ConnectError)>>,
     closed: CancellationToken,
 }
 
-/// The server that a browser's connection last spoke plain HTTP with.
-type Upstream = Mutex<Option<(Endpoint, SendRequest<Incoming>)>>;
-
-/// One from the browser. It counts against the limit for as long as its service or its tunnel holds this.
+/// A connection from the browser. It counts against the limit for as long as its service or its
+/// tunnel holds this.
 struct Connection {
-    upstream: Upstream,
-    _place: OwnedSemaphorePermit,
+    upstream: Mutex<Option<Upstream>>,
+    _permit: OwnedSemaphorePermit,
+}
+
+/// The server that a browser's connection last spoke plain HTTP with. It is kept for the next
+/// request.
+struct Upstream {
+    endpoint: Endpoint,
+    sender: SendRequest<Incoming>,
+}
+
+/// A connection to a server, and the address that was dialled for it.
+struct Dialled {
+    stream: TcpStream,
+    ip: IpAddr,
 }
 
 impl DeadEnd {
@@ -59,6 +71,8 @@ impl DeadEnd {
         let port = OwnPort::open().await?;
         let number = port.number;
         let task = tokio::spawn(async move {
+            // The task must own the whole port, and not only its listener, to keep it closed to
+            // pages.
             let port = port;
             while port.listener.accept().await.is_ok() {}
         });
@@ -75,10 +89,11 @@ impl DeadEnd {
 
 impl Checkpoint {
     pub async fn open(rules: watch::Receiver<Rules>) -> io::Result<Self> {
-        let (port, closed) = (OwnPort::open().await?, CancellationToken::new());
+        let port = OwnPort::open().await?;
+        let closed = CancellationToken::new();
         let shared = Arc::new(Shared {
             rules,
-            troubles: Mutex::default(),
+            failures: Mutex::default(),
             closed: closed.clone(),
         });
         let checkpoint = Self {
@@ -96,12 +111,9 @@ impl Checkpoint {
 
     /// Why the last connection to this endpoint was not made, if it was not.
     pub fn trouble(&self, endpoint: &Endpoint) -> Option<ConnectError> {
-        self.shared
-            .troubles
-            .lock()
-            .iter()
-            .find(|(at, _)| at == endpoint)
-            .map(|(_, trouble)| trouble.clone())
+        let failures = self.shared.failures.lock();
+        let (_, error) = failures.iter().find(|(at, _)| at == endpoint)?;
+        Some(error.clone())
     }
 }
 
@@ -110,142 +122,129 @@ fn proxy_address(port: u16) -> String {
 }
 
 impl Shared {
+    /// Runs the work until it ends or the checkpoint closes.
     fn spawn(&self, work: impl Future<Output: Send> + Send + 'static) {
         let closed = self.closed.clone();
-        tokio::spawn(async move { drop(closed.run_until_cancelled(work).await) });
+        tokio::spawn(async move {
+            closed.run_until_cancelled(work).await;
+        });
     }
 
     async fn accept(self: Arc<Self>, port: OwnPort) {
-        let places = Arc::new(Semaphore::new(MOST_CONNECTIONS));
-        while let Ok(place) = places.clone().acquire_owned().await {
-            let Ok((stream, _)) = port.listener.accept().await else {
-                // Out of descriptors: give other connections time to close.
-                tokio::time::sleep(Duration::from_millis(50)).await;
-                continue;
-            };
-            let _ = stream.set_nodelay(true);
-            let (shared, connection) = (
-                self.clone(),
-                Arc::new(Connection {
-                    upstream: Mutex::default(),
-                    _place: place,
-                }),
-            );
-            let service = hyper::service::service_fn(move |request| {
-                shared.clone().pass(request, connection.clone())
-            });
-            let mut server = hyper::server::conn::http1::Builder::new();
-            server.preserve_header_case(true).auto_date_header(false);
-            self.spawn(
-                server
-                    .serve_connection(TokioIo::new(stream), service)
-                    .with_upgrades(),
-            );
+        let permits = Arc::new(Semaphore::new(MOST_CONNECTIONS));
+        while let Ok(permit) = permits.clone().acquire_owned().await {
+            match port.listener.accept().await {
+                Ok((stream, _)) => self.serve(stream, permit),
+                // The process is out of descriptors, so other connections need time to close.
+                Err(_) => tokio::time::sleep(Duration::from_millis(50)).await,
+            }
         }
     }
 
-    async fn pass(
+    fn serve(self: &Arc<Self>, stream: TcpStream, permit: OwnedSemaphorePermit) {
+        let _ = stream.set_nodelay(true);
+        let shared = self.clone();
+        let connection = Arc::new(Connection {
+            upstream: Mutex::default(),
+            _permit: permit,
+        });
+        let service = hyper::service::service_fn(move |request| {
+            shared.clone().handle(request, connection.clone())
+        });
+
+        let mut server = hyper::server::conn::http1::Builder::new();
+        server.preserve_header_case(true).auto_date_header(false);
+        let serving = server.serve_connection(TokioIo::new(stream), service);
+        self.spawn(serving.with_upgrades());
+    }
+
+    async fn handle(
         self: Arc<Self>,
         request: Request<Incoming>,
         connection: Arc<Connection>,
-    ) -> hyper::Result<Answer> {
-        let Some(endpoint) = request
-            .uri()
-            .authority()
-            .and_then(|authority| authority.as_str().parse::<Endpoint>().ok())
-        else {
+    ) -> hyper::Result<ProxyResponse> {
+        let authority = request.uri().authority();
+        let endpoint = authority.and_then(|authority| authority.as_str().parse().ok());
+        let Some(endpoint) = endpoint else {
             return Ok(plain(StatusCode::BAD_REQUEST, "This is a proxy.".into()));
         };
+
         if request.method() == Method::CONNECT {
-            self.tunnel(request, endpoint, connection).await
+            Ok(self.tunnel(request, endpoint, connection).await)
         } else {
-            self.forward(request, endpoint, &connection.upstream).await
+            self.forward(request, endpoint, &connection).await
         }
     }
 
+    /// Joins the browser to the server, for https and WebSockets.
     async fn tunnel(
-        self: Arc<Self>,
+        &self,
         request: Request<Incoming>,
         endpoint: Endpoint,
         connection: Arc<Connection>,
-    ) -> hyper::Result<Answer> {
-        let (mut server, ip) = match self.connect(&endpoint).await {
-            Ok(connected) => connected,
-            Err(trouble) => return Ok(refusal(&trouble)),
+    ) -> ProxyResponse {
+        let Dialled { mut stream, ip } = match self.connect(&endpoint).await {
+            Ok(dialled) => dialled,
+            Err(error) => return refusal(&error),
         };
         self.spawn_while_allowed(endpoint, ip, async move {
             let _counted = connection;
             if let Ok(browser) = hyper::upgrade::on(request).await {
                 let _ =
-                    tokio::io::copy_bidirectional(&mut TokioIo::new(browser), &mut server).await;
+                    tokio::io::copy_bidirectional(&mut TokioIo::new(browser), &mut stream).await;
             }
         });
-        Ok(plain(StatusCode::OK, String::new()))
+        plain(StatusCode::OK, String::new())
     }
 
+    /// Passes on one request in plain HTTP.
     async fn forward(
-        self: Arc<Self>,
+        &self,
         mut request: Request<Incoming>,
         endpoint: Endpoint,
-        upstream: &Upstream,
-    ) -> hyper::Result<Answer> {
-        let mut kept = upstream
-            .lock()
-            .take()
-            .filter(|(at, _)| *at == endpoint)
-            .map(|(_, sender)| sender);
-        if let Some(sender) = &mut kept
-            && sender.ready().await.is_err()
-        {
-            kept = None;
-        }
-        let mut sender =
-            match kept {
-                Some(sender) => sender,
-                None => {
-                    let (server, ip) = match self.connect(&endpoint).await {
-                        Ok(connected) => connected,
-                        Err(trouble) => return Ok(refusal(&trouble)),
-                    };
-                    let mut client = hyper::client::conn::http1::Builder::new();
-                    client
-                        .preserve_header_case(true)
-                        .ignore_invalid_headers_in_responses(true)
-                        .max_headers(500);
-                    let (sender, connection) = client.handshake(TokioIo::new(server)).await?;
-                    self.spawn_while_allowed(endpoint.clone(), ip, async move {
-                        drop(connection.await)
-                    });
-                    sender
-                }
-            };
-        *request.uri_mut() = request
-            .uri()
-            .path_and_query()
-            .cloned()
-            .map_or_else(Uri::default, Uri::from);
+        connection: &Connection,
+    ) -> hyper::Result<ProxyResponse> {
+        let mut upstream = match connection.reuse_upstream(&endpoint).await {
+            Some(upstream) => upstream,
+            None => match self.connect(&endpoint).await {
+                Ok(dialled) => self.start_http(endpoint, dialled).await?,
+                Err(error) => return Ok(refusal(&error)),
+            },
+        };
+
+        // A proxy is sent the whole address, but a server expects only the path.
+        let path = request.uri().path_and_query().cloned();
+        *request.uri_mut() = path.map_or_else(Uri::default, Uri::from);
         request.headers_mut().remove("proxy-connection");
-        let response = sender.send_request(request).await?;
-        *upstream.lock() = Some((endpoint, sender));
+
+        let response = upstream.sender.send_request(request).await?;
+        *connection.upstream.lock() = Some(upstream);
         Ok(response.map(Either::Left))
     }
 
-    async fn connect(&self, endpoint: &Endpoint) -> Result<(TcpStream, IpAddr), ConnectError> {
+    async fn start_http(&self, endpoint: Endpoint, dialled: Dialled) -> hyper::Result<Upstream> {
+        let mut client = hyper::client::conn::http1::Builder::new();
+        client
+            .preserve_header_case(true)
+            .ignore_invalid_headers_in_responses(true)
+            .max_headers(500);
+        let (sender, driver) = client.handshake(TokioIo::new(dialled.stream)).await?;
+        self.spawn_while_allowed(endpoint.clone(), dialled.ip, driver);
+        Ok(Upstream { endpoint, sender })
+    }
+
+    /// Dials the endpoint, and keeps a failure for [`Checkpoint::trouble`].
+    async fn connect(&self, endpoint: &Endpoint) -> Result<Dialled, ConnectError> {
         let rules = self.rules.borrow().clone();
-        let connected = async {
-            let stream = dial::dial(&dial::clear(endpoint, &rules).await?).await;
-            let with_peer =
-                stream.and_then(|stream| stream.peer_addr().map(|peer| (stream, peer.ip())));
-            with_peer.map_err(|cause| ConnectError::Unreachable(endpoint.clone(), cause.kind()))
+        let dialled = clear_and_dial(endpoint, &rules).await;
+
+        let mut failures = self.failures.lock();
+        failures.retain(|(at, _)| at != endpoint);
+        if let Err(error) = &dialled {
+            failures.push_front((endpoint.clone(), error.clone()));
+            failures.truncate(FAILURES_KEPT);
         }
-        .await;
-        let mut troubles = self.troubles.lock();
-        troubles.retain(|(at, _)| at != endpoint);
-        if let Err(trouble) = &connected {
-            troubles.push_front((endpoint.clone(), trouble.clone()));
-            troubles.truncate(TROUBLES_KEPT);
-        }
-        connected
+        dialled
     }
 
     /// Carries a connection until it ends or its allowance is taken back.
@@ -253,37 +252,53 @@ impl Shared {
         &self,
         endpoint: Endpoint,
         ip: IpAddr,
-        work: impl Future<Output = ()> + Send + 'static,
+        work: impl Future<Output: Send> + Send + 'static,
     ) {
         let mut rules = self.rules.clone();
         self.spawn(async move {
             tokio::select! {
-                () = work => {}
+                _ = work => {}
                 _ = rules.wait_for(|rules| dial::judge(&endpoint, &[ip], rules).is_err()) => {}
             }
         });
     }
 }
 
-fn refusal(trouble: &ConnectError) -> Answer {
-    let status = if matches!(trouble, ConnectError::Refused(_)) {
-        StatusCode::FORBIDDEN
-    } else {
-        StatusCode::BAD_GATEWAY
+impl Connection {
+    /// Takes the kept server, if it is this endpoint's and is still open.
+    async fn reuse_upstream(&self, endpoint: &Endpoint) -> Option<Upstream> {
+        let mut upstream = self.upstream.lock().take()?;
+        if upstream.endpoint != *endpoint {
+            return None;
+        }
+        upstream.sender.ready().await.ok()?;
+        Some(upstream)
+    }
+}
+
+async fn clear_and_dial(endpoint: &Endpoint, rules: &Rules) -> Result<Dialled, ConnectError> {
+    let unreachable = |cause: io::Error| ConnectError::Unreachable(endpoint.clone(), cause.kind());
+    let cleared = dial::clear(endpoint, rules).await?;
+    let stream = dial::dial(&cleared).await.map_err(unreachable)?;
+    let ip = stream.peer_addr().map_err(unreachable)?.ip();
+    Ok(Dialled { stream, ip })
+}
+
+fn refusal(error: &ConnectError) -> ProxyResponse {
+    let status = match error {
+        ConnectError::Refused(_) => StatusCode::FORBIDDEN,
+        ConnectError::NotFound(_) | ConnectError::Unreachable(..) => StatusCode::BAD_GATEWAY,
     };
-    let mut answer = plain(
-        status,
-        format!("Errand did not open this address. {trouble}"),
-    );
-    answer.headers_mut().insert(
+    let mut response = plain(status, format!("Errand did not open this address. {error}"));
+    response.headers_mut().insert(
         header::CONTENT_TYPE,
         header::HeaderValue::from_static("text/plain; charset=utf-8"),
     );
-    answer
+    response
 }
 
-fn plain(status: StatusCode, text: String) -> Answer {
-    let mut answer = Response::new(Either::Right(Full::from(text)));
-    *answer.status_mut() = status;
-    answer
+fn plain(status: StatusCode, text: String) -> ProxyResponse {
+    let mut response = Response::new(Either::Right(Full::from(text)));
+    *response.status_mut() = status;
+    response
 }

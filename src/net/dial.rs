@@ -69,42 +69,46 @@ impl Drop for OwnPort {
     }
 }
 
+/// Looks the host up, and returns those of its addresses that the rules let a page reach.
 pub async fn clear(endpoint: &Endpoint, rules: &Rules) -> Result<Cleared, ConnectError> {
     rules.check_name(endpoint)?;
-    let resolved = match &endpoint.host {
-        Host::Ipv4(ip) => vec![IpAddr::V4(*ip)],
-        Host::Ipv6(ip) => vec![IpAddr::V6(*ip)],
-        Host::Domain(name) if is_localhost(name) => {
-            vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()]
-        }
-        Host::Domain(name) => match timeout(
-            RESOLVE_DEADLINE,
-            lookup_host((name.as_str(), endpoint.port)),
-        )
-        .await
-        {
-            Ok(Ok(found)) => found.map(|address| address.ip()).collect(),
-            _ => return Err(ConnectError::NotFound(name.clone())),
-        },
-    };
+    let resolved = resolve(endpoint).await?;
     Ok(judge(endpoint, &resolved, rules)?)
 }
 
-pub fn judge(endpoint: &Endpoint, resolved: &[IpAddr], rules: &Rules) -> Result<Cleared, Refusal> {
-    let addresses = if_addrs::get_if_addrs()
-        .unwrap_or_default()
-        .iter()
-        .map(if_addrs::Interface::ip)
-        .collect();
-    let ports = OWN_PORTS.lock().clone();
-    rules.clear(endpoint, resolved, &Own { addresses, ports })
+async fn resolve(endpoint: &Endpoint) -> Result<Vec<IpAddr>, ConnectError> {
+    match &endpoint.host {
+        Host::Ipv4(ip) => Ok(vec![IpAddr::V4(*ip)]),
+        Host::Ipv6(ip) => Ok(vec![IpAddr::V6(*ip)]),
+        Host::Domain(name) if is_localhost(name) => {
+            Ok(vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()])
+        }
+        Host::Domain(name) => {
+            let lookup = lookup_host((name.as_str(), endpoint.port));
+            match timeout(RESOLVE_DEADLINE, lookup).await {
+                Ok(Ok(found)) => Ok(found.map(|address| address.ip()).collect()),
+                _ => Err(ConnectError::NotFound(name.clone())),
+            }
+        }
+    }
 }
 
+/// Asks the guard, with this machine's addresses and Errand's ports as they are now.
+pub fn judge(endpoint: &Endpoint, resolved: &[IpAddr], rules: &Rules) -> Result<Cleared, Refusal> {
+    let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
+    let own = Own {
+        addresses: interfaces.iter().map(if_addrs::Interface::ip).collect(),
+        ports: OWN_PORTS.lock().clone(),
+    };
+    rules.clear(endpoint, resolved, &own)
+}
+
+/// Starts on the addresses one after another, and keeps the first connection that is made.
 pub async fn dial(cleared: &Cleared) -> io::Result<TcpStream> {
-    let attempts = (0..).zip(cleared.addresses()).map(|(place, address)| {
+    let attempts = (0..).zip(cleared.addresses()).map(|(index, address)| {
         Box::pin(async move {
-            if place > 0 && !address.ip().is_loopback() {
-                sleep(HEAD_START * place).await;
+            if index > 0 && !address.ip().is_loopback() {
+                sleep(HEAD_START * index).await;
             }
             TcpStream::connect(address).await
         })

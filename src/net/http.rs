@@ -1,6 +1,5 @@
 //! The one HTTP client. It follows no redirect by itself, and reads no body past its limit.
 
-use std::error::Error as _;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
@@ -20,10 +19,19 @@ const USER_AGENT: &str = concat!(
 );
 const CONNECT_DEADLINE: Duration = Duration::from_secs(15);
 
-/// Reading the system's certificates takes a while, so plain http does without.
-static TRUSTING: LazyLock<Result<ClientConfig, String>> = LazyLock::new(|| tls(true));
-static PLAIN: LazyLock<Result<ClientConfig, String>> = LazyLock::new(|| tls(false));
+static TLS_WITH_SYSTEM_ROOTS: LazyLock<Result<ClientConfig, String>> =
+    LazyLock::new(|| tls(Roots::System));
+static TLS_WITHOUT_ROOTS: LazyLock<Result<ClientConfig, String>> =
+    LazyLock::new(|| tls(Roots::None));
 
+/// Which certificates a client trusts. Reading the system's takes a while, so plain http does
+/// without.
+enum Roots {
+    System,
+    None,
+}
+
+/// Each text is a clause, for the caller to put into a sentence of its own.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
@@ -32,22 +40,23 @@ pub enum Error {
     Timeout,
     #[error("it is larger than {} MB", .0 / 1_000_000)]
     TooLarge(usize),
-    /// Without the address, which may hold a key.
+    /// Holds the innermost cause. It leaves out the address, which may hold a key.
     #[error("{0}")]
     Failed(String),
 }
 
 impl From<reqwest::Error> for Error {
     fn from(error: reqwest::Error) -> Self {
-        let error = error.without_url();
-        let cause = std::iter::successors(error.source(), |&cause| cause.source())
-            .last()
-            .map_or_else(|| error.to_string(), ToString::to_string);
         if error.is_timeout() {
-            Self::Timeout
-        } else {
-            Self::Failed(cause)
+            return Self::Timeout;
         }
+
+        let error = error.without_url();
+        let mut cause: &dyn std::error::Error = &error;
+        while let Some(deeper) = cause.source() {
+            cause = deeper;
+        }
+        Self::Failed(cause.to_string())
     }
 }
 
@@ -55,63 +64,62 @@ impl From<reqwest::Error> for Error {
     deprecated,
     reason = "ring lacks post-quantum key exchange, and the other provider is 70 MB of C to build"
 )]
-fn tls(with_roots: bool) -> Result<ClientConfig, String> {
+fn tls(roots: Roots) -> Result<ClientConfig, String> {
     let failed = |cause: rustls::Error| format!("TLS could not be set up: {cause}");
-    let builder =
-        ClientConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()))
-            .with_safe_default_protocol_versions()
-            .map_err(failed)?;
-    let builder = if with_roots {
-        builder.with_platform_verifier().map_err(failed)?
-    } else {
-        builder.with_root_certificates(RootCertStore::empty())
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let builder = ClientConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()
+        .map_err(failed)?;
+    let builder = match roots {
+        Roots::System => builder.with_platform_verifier().map_err(failed)?,
+        Roots::None => builder.with_root_certificates(RootCertStore::empty()),
     };
+
     let mut config = builder.with_no_client_auth();
     config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
     Ok(config)
 }
 
 fn builder(url: &Url) -> Result<ClientBuilder, Error> {
-    let tls = if url.scheme() == "https" {
-        TRUSTING.clone()
-    } else {
-        PLAIN.clone()
-    }
-    .map_err(Error::Failed)?;
-    // A proxy would resolve names itself, past the guard.
+    let tls = match url.scheme() {
+        "https" => TLS_WITH_SYSTEM_ROOTS.clone(),
+        _ => TLS_WITHOUT_ROOTS.clone(),
+    };
     let builder = Client::builder()
-        .tls_backend_preconfigured(tls)
+        .tls_backend_preconfigured(tls.map_err(Error::Failed)?)
+        // A proxy would resolve names itself, past the guard.
         .no_proxy()
-        .redirect(reqwest::redirect::Policy::none());
-    Ok(builder
+        .redirect(reqwest::redirect::Policy::none())
         .user_agent(USER_AGENT)
-        .connect_timeout(CONNECT_DEADLINE))
+        .connect_timeout(CONNECT_DEADLINE);
+    Ok(builder)
 }
 
-/// For an address that the person set, which is theirs and passes.
+/// Makes a client for an address that the person set. It is their own choice, so the guard does not
+/// judge it.
 pub fn client_for_service(url: &Url, timeout: Duration) -> Result<Client, Error> {
     Ok(builder(url)?.timeout(timeout).build()?)
 }
 
-/// For this one address, and only at the places that the guard cleared for it.
+/// Makes a client for this one address. It dials only the IP addresses that the guard cleared.
 pub async fn client_for_page(url: &Url, rules: &Rules) -> Result<Client, Error> {
     let endpoint = Endpoint::of(url).ok_or_else(|| Error::Failed("it has no host".into()))?;
     rules.check_page(&endpoint).map_err(ConnectError::from)?;
     let cleared = clear(&endpoint, rules).await?;
-    Ok(builder(url)?
-        .resolve_to_addrs(url.host_str().unwrap_or_default(), cleared.addresses())
-        .build()?)
+
+    let host = url.host_str().unwrap_or_default();
+    let builder = builder(url)?.resolve_to_addrs(host, cleared.addresses());
+    Ok(builder.build()?)
 }
 
-/// The limit counts bytes after unpacking.
+/// Reads a response's body. The limit counts bytes after unpacking.
 pub async fn body(mut response: Response, limit: usize) -> Result<Vec<u8>, Error> {
-    let mut body = Vec::new();
-    if response
-        .content_length()
-        .is_some_and(|length| length > limit as u64)
-    {
+    let declared_length = response.content_length().unwrap_or(0);
+    if declared_length > limit as u64 {
         return Err(Error::TooLarge(limit));
     }
+
+    let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await? {
         if body.len() + chunk.len() > limit {
             return Err(Error::TooLarge(limit));
@@ -121,6 +129,7 @@ pub async fn body(mut response: Response, limit: usize) -> Result<Vec<u8>, Error
     Ok(body)
 }
 
+/// Returns an empty text if the header is missing or is not ASCII.
 pub fn header<'a>(headers: &'a reqwest::header::HeaderMap, name: &str) -> &'a str {
     headers
         .get(name)

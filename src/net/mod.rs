@@ -1,4 +1,5 @@
-//! The way out to the network. Every connection made for a page is resolved, judged and dialled here.
+//! The way out to the network. Every connection made for a page is resolved, judged and dialled
+//! here.
 
 mod checkpoint;
 mod dial;

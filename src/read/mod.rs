@@ -1,4 +1,5 @@
-//! Fetches an address and makes sense of what comes: a page's main content, a PDF's text, a picture.
+//! Fetches an address and makes sense of what comes: a page's main content, a PDF's text, a
+//! picture.
 
 mod article;
 mod clutter;
@@ -34,7 +35,7 @@ pub enum Format {
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Document {
     pub title: String,
-    /// After its redirects.
+    /// The address after all redirects.
     pub address: String,
     pub date: Option<String>,
     pub content: String,
@@ -120,65 +121,78 @@ fn may_be_a_bot_check(status: StatusCode) -> bool {
 
 impl From<http::Error> for Error {
     fn from(error: http::Error) -> Self {
-        if let http::Error::ConnectError(trouble) = error {
-            Self::Network(trouble)
-        } else {
-            Self::Transfer(error)
+        match error {
+            http::Error::ConnectError(error) => Self::Network(error),
+            other => Self::Transfer(other),
         }
     }
 }
 
 impl Fetched {
     pub async fn read(self, format: Format) -> Result<Document, Error> {
-        let (kind, address) = (self.kind.clone(), self.url.to_string());
-        let name = self
-            .url
-            .path_segments()
-            .and_then(|mut path| path.next_back())
-            .unwrap_or_default();
-        let file = Document {
-            title: percent_encoding::percent_decode_str(name)
-                .decode_utf8_lossy()
-                .into(),
-            address,
-            ..Document::default()
-        };
         if self.is_pdf() {
+            let file = self.empty_document();
             return Ok(pdf::read(self.body, file).await?);
         }
-        let unreadable = Error::Unreadable(if kind.is_empty() {
-            "unknown".into()
-        } else {
-            kind.clone()
-        });
-        let failure = unreadable.clone();
-        let reading = move || match &*kind {
+
+        let on_panic = self.unreadable();
+        let reading = tokio::task::spawn_blocking(move || self.read_blocking(format));
+        reading.await.unwrap_or(Err(on_panic))
+    }
+
+    fn read_blocking(self, format: Format) -> Result<Document, Error> {
+        let file = self.empty_document();
+        let unreadable = self.unreadable();
+        match self.media_type.as_str() {
             "text/html" | "application/xhtml+xml" | "" => {
                 html::read(&self.text(), &self.url, format)
             }
-            "image/png" | "image/jpeg" | "image/gif" | "image/webp" => Ok(Document {
-                picture: Some(crate::picture::for_a_model(self.body).ok_or(unreadable)?),
-                ..file
-            }),
-            _ if kind.starts_with("text/")
-                || ["json", "xml", "yaml", "javascript", "toml"]
-                    .iter()
-                    .any(|ending| kind.ends_with(ending)) =>
-            {
+            "image/png" | "image/jpeg" | "image/gif" | "image/webp" => {
+                let picture = crate::picture::for_a_model(self.body).ok_or(unreadable)?;
                 Ok(Document {
-                    content: self.text(),
+                    picture: Some(picture),
                     ..file
                 })
             }
+            media_type if is_text(media_type) => Ok(Document {
+                content: self.text(),
+                ..file
+            }),
             _ => Err(unreadable),
-        };
-        tokio::task::spawn_blocking(reading)
-            .await
-            .unwrap_or(Err(failure))
+        }
+    }
+
+    /// A file has no title of its own, so it gets its name from the address.
+    fn empty_document(&self) -> Document {
+        let name = self
+            .url
+            .path_segments()
+            .and_then(|mut path| path.next_back());
+        let title = percent_encoding::percent_decode_str(name.unwrap_or_default());
+        Document {
+            title: title.decode_utf8_lossy().into(),
+            address: self.url.to_string(),
+            ..Document::default()
+        }
+    }
+
+    fn unreadable(&self) -> Error {
+        match self.media_type.as_str() {
+            "" => Error::Unreadable("unknown".into()),
+            media_type => Error::Unreadable(media_type.into()),
+        }
     }
 }
 
-/// For a page that a browser has built.
+fn is_text(media_type: &str) -> bool {
+    const TEXT_ENDINGS: [&str; 5] = ["json", "xml", "yaml", "javascript", "toml"];
+    media_type.starts_with("text/")
+        || TEXT_ENDINGS
+            .iter()
+            .any(|ending| media_type.ends_with(ending))
+}
+
+/// Reads a page that a browser has built.
 pub async fn read_html(html: String, url: Url, format: Format) -> Result<Document, Error> {
     tokio::task::spawn_blocking(move || html::read(&html, &url, format))
         .await

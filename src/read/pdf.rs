@@ -19,7 +19,7 @@ const DEADLINE: Duration = Duration::from_secs(60);
 const MOST_MEMORY: u64 = 3_000_000_000;
 const LONGEST_TEXT: usize = 20_000_000;
 
-static AT_ONCE: Semaphore = Semaphore::const_new(2);
+static PARSERS_AT_ONCE: Semaphore = Semaphore::const_new(2);
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[error("{}", self.words().agent)]
@@ -58,102 +58,117 @@ impl Worded for Error {
 #[derive(Serialize, Deserialize)]
 struct Parsed {
     title: Option<String>,
-    /// As PDF writes it, such as `D:20300131…`.
+    /// The date as PDF writes it, such as `D:20300131…`.
     created: Option<String>,
     text: String,
     pages_without_text: usize,
 }
 
-pub(super) async fn read(bytes: Vec<u8>, file: Document) -> Result<Document, Error> {
-    let _turn = AT_ONCE.acquire().await;
-    let parsing = async {
-        let mut command = tokio::process::Command::new(process::own_program()?);
-        // On Windows it would otherwise open a console.
-        process::in_a_group_of_its_own(command.as_std_mut());
-        let mut child = command
-            .arg(COMMAND)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .kill_on_drop(true)
-            .spawn()?;
-        child
-            .stdin
-            .take()
-            .ok_or(io::ErrorKind::BrokenPipe)?
-            .write_all(&bytes)
-            .await?;
-        child.wait_with_output().await
+/// Fills `file`, which has the address and a title to fall back on, with what the PDF holds.
+pub(super) async fn read(bytes: Vec<u8>, mut file: Document) -> Result<Document, Error> {
+    let parsed = parse_in_a_child(&bytes).await?;
+    if let Some(title) = parsed.title
+        && !title.trim().is_empty()
+    {
+        file.title = title;
+    }
+    if parsed.pages_without_text > 0 {
+        file.remark = Some(format!(
+            "Pages without text, which may be blank or scanned: {}.",
+            parsed.pages_without_text
+        ));
+    }
+    file.date = parsed.created.as_deref().and_then(day_of);
+    file.content = parsed.text;
+    Ok(file)
+}
+
+/// Returns the day of a PDF date as `YYYY-MM-DD`.
+fn day_of(date: &str) -> Option<String> {
+    let digits = date.trim_start_matches("D:").get(..8)?;
+    let day = jiff::civil::Date::strptime("%Y%m%d", digits).ok()?;
+    Some(day.to_string())
+}
+
+async fn parse_in_a_child(bytes: &[u8]) -> Result<Parsed, Error> {
+    let _permit = PARSERS_AT_ONCE.acquire().await;
+    let output = match tokio::time::timeout(DEADLINE, run_parser(bytes)).await {
+        Ok(Ok(output)) => output,
+        Ok(Err(cause)) => return Err(Error::NoParser(cause.to_string())),
+        Err(_) => return Err(Error::TooCostly),
     };
-    let output = tokio::time::timeout(DEADLINE, parsing)
-        .await
-        .map_err(|_| Error::TooCostly)?
-        .map_err(|cause| Error::NoParser(cause.to_string()))?;
-    let parsed = serde_json::from_slice::<Result<Parsed, Error>>(&output.stdout)
-        .map_err(|_| Error::Damaged("its parser crashed or ran out of memory".into()))??;
-    let date = parsed.created.and_then(|date| {
-        jiff::civil::Date::strptime("%Y%m%d", date.trim_start_matches("D:").get(..8)?).ok()
-    });
-    Ok(Document {
-        title: parsed
-            .title
-            .filter(|title| !title.trim().is_empty())
-            .unwrap_or(file.title),
-        date: date.map(|date| date.to_string()),
-        content: parsed.text,
-        remark: (parsed.pages_without_text > 0).then(|| {
-            format!(
-                "Pages without text, which may be blank or scanned: {}.",
-                parsed.pages_without_text
-            )
-        }),
-        ..file
+    // A parser that finishes writes a whole `Result`.
+    serde_json::from_slice(&output).unwrap_or_else(|_| {
+        Err(Error::Damaged(
+            "its parser crashed or ran out of memory".into(),
+        ))
     })
+}
+
+/// Runs [`serve`] in another process, and returns what it wrote.
+async fn run_parser(bytes: &[u8]) -> io::Result<Vec<u8>> {
+    let mut command = tokio::process::Command::new(process::own_program()?);
+    // On Windows it would otherwise open a console.
+    process::in_a_group_of_its_own(command.as_std_mut());
+    let mut child = command
+        .arg(COMMAND)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .kill_on_drop(true)
+        .spawn()?;
+
+    let mut input = child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
+    input.write_all(bytes).await?;
+    // The parser starts only when its input is closed.
+    drop(input);
+    Ok(child.wait_with_output().await?.stdout)
 }
 
 /// Reads a PDF from stdin, and writes what it holds to stdout.
 pub fn serve() -> io::Result<()> {
     process::limit_memory(MOST_MEMORY);
-    // It must not outlive a hub that was killed.
+    // This process ends itself in time, so that it cannot outlive a hub that was killed.
     std::thread::spawn(|| {
         std::thread::sleep(DEADLINE);
         std::process::exit(1)
     });
+
     let mut bytes = Vec::new();
     io::stdin().read_to_end(&mut bytes)?;
-    Ok(serde_json::to_writer(
-        io::BufWriter::new(io::stdout().lock()),
-        &parse(bytes),
-    )?)
+    let output = io::BufWriter::new(io::stdout().lock());
+    Ok(serde_json::to_writer(output, &parse(bytes))?)
 }
 
 fn parse(bytes: Vec<u8>) -> Result<Parsed, Error> {
-    let failed = |cause: pdfboss_core::Error| {
-        if matches!(cause, pdfboss_core::Error::Encrypted) {
-            Error::Locked
-        } else {
-            Error::Damaged(cause.to_string())
-        }
-    };
-    let document = pdfboss_core::Document::load(bytes).map_err(failed)?;
-    let (facts, pages) = (document.metadata(), document.page_count());
+    let document = pdfboss_core::Document::load(bytes).map_err(|cause| match cause {
+        pdfboss_core::Error::Encrypted => Error::Locked,
+        other => Error::Damaged(other.to_string()),
+    })?;
+    let metadata = document.metadata();
+    let pages = document.page_count();
     let mut parsed = Parsed {
-        title: facts.title,
-        created: facts.creation_date,
+        title: metadata.title,
+        created: metadata.creation_date,
         text: String::new(),
         pages_without_text: 0,
     };
+
     for index in 0..pages {
         let text = document
             .page(index)
             .and_then(|page| pdfboss_output::extract_text(&document, &page, Default::default()))
             .unwrap_or_default();
-        parsed.pages_without_text += usize::from(text.trim().is_empty());
-        let _ = write!(parsed.text, "[Page {}]\n{}\n\n", index + 1, text.trim());
+        let text = text.trim();
+        if text.is_empty() {
+            parsed.pages_without_text += 1;
+        }
+        let _ = write!(parsed.text, "[Page {}]\n{text}\n\n", index + 1);
         if parsed.text.len() > LONGEST_TEXT {
             return Err(Error::TooCostly);
         }
     }
+
     if parsed.pages_without_text == pages {
         Err(Error::Scanned(pages))
     } else {
