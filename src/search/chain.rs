@@ -7,15 +7,15 @@ use serde::Serialize;
 
 use super::hits::{Hit, Hits};
 use super::provider::{Allowance, Failure, Job, Provider};
-use super::query::Query;
+use super::query::{Filter, Query};
 use crate::guard::address;
 use crate::guard::secrets::MASK;
 use crate::net::http;
 use crate::wording::{Worded, Words};
 
-const SETUPS_KEPT: usize = 32;
+const CONFIGS_KEPT: usize = 32;
 
-/// Newest first.
+/// Holds the health of the configurations that were last used, newest first.
 #[derive(Default)]
 pub struct Chain(Mutex<Vec<(ProviderConfig, Health)>>);
 
@@ -23,7 +23,7 @@ pub struct Chain(Mutex<Vec<(ProviderConfig, Health)>>);
 #[derive(Clone)]
 pub struct ProviderConfig {
     pub provider: &'static dyn Provider,
-    /// Empty: the provider's own.
+    /// If this is empty, the provider's usual address is used.
     pub address: String,
     pub key: Option<String>,
     pub model: String,
@@ -67,10 +67,14 @@ impl Worded for SearchFailed {
     }
 }
 
+/// The timeout does not count, so that changing it keeps a provider's health and its cached
+/// results.
 impl PartialEq for ProviderConfig {
     fn eq(&self, other: &Self) -> bool {
-        (self.name(), &self.address, &self.key, &self.model)
-            == (other.name(), &other.address, &other.key, &other.model)
+        self.name() == other.name()
+            && self.address == other.address
+            && self.key == other.key
+            && self.model == other.model
     }
 }
 
@@ -79,36 +83,41 @@ impl ProviderConfig {
         self.provider.facts().name
     }
 
-    /// What it cannot work without.
+    /// Names what it cannot work without, if that is missing.
     pub fn lacks(&self) -> Option<&'static str> {
-        let facts = self.provider.facts();
-        (facts.needs_key && self.key.is_none())
-            .then_some("a key")
-            .or((facts.address.is_empty() && self.address.is_empty()).then_some("an address"))
+        if self.provider.facts().needs_key && self.key.is_none() {
+            Some("a key")
+        } else if self.address_in_use().is_empty() {
+            Some("an address")
+        } else {
+            None
+        }
     }
 
-    pub(super) fn job<'a>(&'a self, query: &'a Query) -> Result<Job<'a>, Failure> {
-        self.lacks().map_or(Ok(()), |lack| {
-            Err(Failure::new(format!("needs {lack}"), Duration::ZERO))
-        })?;
-        let address = if self.address.is_empty() {
+    fn address_in_use(&self) -> &str {
+        if self.address.is_empty() {
             self.provider.facts().address
         } else {
             &self.address
-        };
-        let base = address::parse(address)
+        }
+    }
+
+    pub(super) fn job<'a>(&'a self, query: &'a Query) -> Result<Job<'a>, Failure> {
+        if let Some(missing) = self.lacks() {
+            return Err(Failure::new(format!("needs {missing}"), Duration::ZERO));
+        }
+
+        let base = address::parse(self.address_in_use())
             .map_err(|_| Failure::new("has an address that is not valid", Duration::ZERO))?;
-        let client = http::client_for_service(
-            &base,
-            if query.answers {
-                2 * self.timeout
-            } else {
-                self.timeout
-            },
-        )?;
+        // A provider takes longer when it has to find answering sentences.
+        let timeout = if query.answers {
+            2 * self.timeout
+        } else {
+            self.timeout
+        };
         Ok(Job {
             query,
-            client,
+            client: http::client_for_service(&base, timeout)?,
             base,
             key: self.key.as_deref(),
             model: &self.model,
@@ -117,117 +126,129 @@ impl ProviderConfig {
             allowance: None,
         })
     }
+
+    /// Services quote a key that they refuse.
+    fn hide_key(&self, mut failure: Failure) -> Failure {
+        if let Some(key) = &self.key {
+            failure.cause = failure.cause.replace(key, MASK);
+        }
+        failure
+    }
+}
+
+impl Health {
+    /// Returns the failure after which the provider is still resting, if it is.
+    fn rests_after(&self) -> Option<&str> {
+        let (cause, _) = self.last_error.as_ref()?;
+        (self.rests_until? > Instant::now()).then_some(cause)
+    }
 }
 
 impl Chain {
+    /// Returns the results of the first provider that answers.
     pub async fn search(
         &self,
-        setups: &[ProviderConfig],
+        configs: &[ProviderConfig],
         query: &Query,
     ) -> Result<SearchResults, SearchFailed> {
         let mut causes = Vec::new();
-        for setup in setups {
-            let health = self.health(setup);
-            let outcome = match (
-                health.rests_until.filter(|until| *until > Instant::now()),
-                health.last_error,
-            ) {
-                (Some(_), Some((cause, _))) => Err(format!("{cause}, and is resting")),
-                _ => self.try_one(setup, query).await,
+        for config in configs {
+            let outcome = match self.health(config).rests_after() {
+                Some(cause) => Err(format!("{cause}, and is resting")),
+                None => self.try_one(config, query).await,
             };
             match outcome {
-                Ok(answer) => {
-                    return Ok(SearchResults {
-                        notes: [causes, answer.notes].concat(),
-                        ..answer
-                    });
+                Ok(mut found) => {
+                    found.notes = [causes, found.notes].concat();
+                    return Ok(found);
                 }
-                Err(cause) => causes.push(format!("{} {cause}.", setup.provider.facts().label)),
+                Err(cause) => causes.push(format!("{} {cause}.", config.provider.facts().label)),
             }
         }
         Err(SearchFailed(causes))
     }
 
-    /// Asks it even while it rests. The error follows its name.
+    /// Searches with one provider, even while it rests. The error is a clause that follows the
+    /// provider's name.
     pub async fn try_one(
         &self,
-        setup: &ProviderConfig,
+        config: &ProviderConfig,
         query: &Query,
     ) -> Result<SearchResults, String> {
-        let mut job = setup.job(query).map_err(|failure| failure.cause)?;
-        let failure = setup.provider.search(&mut job).await.err();
-        // Services quote a key that they refuse.
-        let failure = failure.map(|failure| Failure {
-            cause: setup
-                .key
-                .iter()
-                .fold(failure.cause, |cause, key| cause.replace(key, MASK)),
-            ..failure
-        });
-        let before = self.health(setup);
-        let health = Health {
-            last_error: failure
-                .as_ref()
-                .map(|failure| (failure.cause.clone(), Instant::now()))
-                .or(before.last_error),
-            rests_until: failure
-                .as_ref()
-                .map(|failure| Instant::now() + failure.rest),
-            allowance: job.allowance.or(before.allowance),
-        };
-        self.remember(setup, health);
+        let mut job = config.job(query).map_err(|failure| failure.cause)?;
+        let outcome = config.provider.search(&mut job).await;
+        let failure = outcome.err().map(|failure| config.hide_key(failure));
+        self.record(config, failure.as_ref(), job.allowance);
 
-        let (label, results) = (setup.provider.facts().label, &job.hits.kept);
-        let cut_short = match failure {
-            Some(failure) if results.is_empty() => return Err(failure.cause),
-            failure => failure
-                .map(|failure| format!("There may be more, but {label} then {}.", failure.cause)),
-        };
-        let unchecked = [
-            (
-                "dates",
-                query.has_dates() && results.iter().any(|hit| hit.date.is_none()),
-            ),
-            (
-                "languages",
-                !query.languages.is_empty() && results.iter().any(|hit| hit.language.is_empty()),
-            ),
-            ("category", query.category.is_some()),
-        ];
-        let unkept = unchecked
-            .into_iter()
-            .filter(|(filter, is_unchecked)| *is_unchecked && !job.applied.contains(filter));
-        let dropped = Some(job.hits.filtered_out())
-            .filter(|count| *count > 0)
-            .map(|count| format!("Results that did not fit the filters were left out: {count}."));
-        let notes = cut_short
-            .into_iter()
-            .chain(unkept.map(|(filter, _)| {
-                format!("The filter on {filter} was not kept: {label} cannot apply it.")
-            }))
-            .chain(dropped)
-            .collect();
+        let label = config.provider.facts().label;
+        let mut notes = Vec::new();
+        if let Some(Failure { cause, .. }) = failure {
+            if job.hits.kept.is_empty() {
+                return Err(cause);
+            }
+            notes.push(format!("There may be more, but {label} then {cause}."));
+        }
+        for filter in unkept_filters(&job) {
+            notes.push(format!(
+                "The filter on {filter} was not kept: {label} cannot apply it."
+            ));
+        }
+        let left_out = job.hits.filtered_out();
+        if left_out > 0 {
+            notes.push(format!(
+                "Results that did not fit the filters were left out: {left_out}."
+            ));
+        }
         Ok(SearchResults {
             provider: label,
-            notes,
             results: job.hits.kept,
+            notes,
         })
     }
 
-    fn remember(&self, setup: &ProviderConfig, health: Health) {
+    /// A success ends the rest, but the last error stays for the person to see.
+    fn record(
+        &self,
+        config: &ProviderConfig,
+        failure: Option<&Failure>,
+        allowance: Option<Allowance>,
+    ) {
+        let now = Instant::now();
+        let mut health = self.health(config);
+        health.allowance = allowance.or(health.allowance);
+        health.rests_until = failure.map(|failure| now + failure.rest);
+        if let Some(failure) = failure {
+            health.last_error = Some((failure.cause.clone(), now));
+        }
+
         let mut all = self.0.lock();
-        all.retain(|(known, _)| known != setup);
-        all.insert(0, (setup.clone(), health));
-        all.truncate(SETUPS_KEPT);
+        all.retain(|(known, _)| known != config);
+        all.insert(0, (config.clone(), health));
+        all.truncate(CONFIGS_KEPT);
     }
 
     /// A new key or address starts afresh.
-    pub fn health(&self, setup: &ProviderConfig) -> Health {
-        self.0
-            .lock()
-            .iter()
-            .find(|(known, _)| known == setup)
-            .map(|(_, health)| health.clone())
-            .unwrap_or_default()
+    pub fn health(&self, config: &ProviderConfig) -> Health {
+        let all = self.0.lock();
+        let entry = all.iter().find(|(known, _)| known == config);
+        entry.map(|(_, health)| health.clone()).unwrap_or_default()
     }
+}
+
+/// Returns the filters that the provider did not apply, and against which some hit could not be
+/// checked.
+fn unkept_filters(job: &Job<'_>) -> Vec<Filter> {
+    let hits = &job.hits.kept;
+    let mut filters = Vec::new();
+    if job.query.has_dates() && hits.iter().any(|hit| hit.date.is_none()) {
+        filters.push(Filter::Dates);
+    }
+    if !job.query.languages.is_empty() && hits.iter().any(|hit| hit.language.is_empty()) {
+        filters.push(Filter::Languages);
+    }
+    if job.query.category.is_some() {
+        filters.push(Filter::Category);
+    }
+    filters.retain(|filter| !job.applied.contains(filter));
+    filters
 }

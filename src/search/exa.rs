@@ -1,10 +1,12 @@
+//! Exa's search API.
+
 use futures::future::BoxFuture;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::hits::Hit;
 use super::provider::{Facts, Failure, Job, Provider};
-use super::query::MOST_RESULTS;
-use super::response::{Response, only_given, rows, text};
+use super::query::{Filter, MOST_RESULTS, Query};
+use super::response::{Response, excerpts, only_given, text};
 
 pub struct Exa;
 
@@ -21,56 +23,68 @@ impl Provider for Exa {
     }
 
     fn search<'a>(&'a self, job: &'a mut Job<'_>) -> BoxFuture<'a, Result<(), Failure>> {
-        Box::pin(async {
-            let query = job.query;
-            let category = query.category.as_deref().and_then(|category| {
-                [("news", "news"), ("academic", "publication")]
-                    .into_iter()
-                    .find(|(ours, _)| *ours == category)
-            });
-            // It has no paging, so there must be some to spare for the filters that it lacks.
-            let count = if query.pdf_only || query.home_pages {
-                (3 * query.count).min(MOST_RESULTS)
-            } else {
-                query.count
-            };
-            let body = only_given(json!({
-                "query": query.words, "numResults": count, "type": "auto", "category": category.map(|(_, theirs)| theirs),
-                "includeDomains": query.sites, "excludeDomains": query.exclude_sites, "contents": {"highlights": true},
-                "startPublishedDate": query.after.map(|day| format!("{day}T00:00:00.000Z")), "endPublishedDate": query.before.map(|day| format!("{day}T23:59:59.999Z")),
-            }));
-            let response = Response::to(
-                job.client
-                    .post(job.url("/search"))
-                    .header("x-api-key", job.key.unwrap_or_default())
-                    .json(&body),
-            )
-            .await?;
-            if response.status != 200 {
-                return Err(response.failure(&response.json["error"]));
-            }
-            job.applied
-                .extend(["dates"].into_iter().chain(category.map(|_| "category")));
-            job.hits.add(
-                response.json["results"]
-                    .as_array()
-                    .ok_or_else(Failure::unreadable)?
-                    .iter()
-                    .map(|row| Hit {
-                        title: text(&row["title"]),
-                        url: text(&row["url"]),
-                        date: row["publishedDate"].as_str().map(String::from),
-                        snippet: text(&row["highlights"][0]),
-                        answer: Some(
-                            rows(&row["highlights"])
-                                .map(text)
-                                .collect::<Vec<_>>()
-                                .join(" … "),
-                        ),
-                        ..Hit::default()
-                    }),
-            );
-            Ok(())
-        })
+        Box::pin(search(job))
+    }
+}
+
+async fn search(job: &mut Job<'_>) -> Result<(), Failure> {
+    let request = job
+        .client
+        .post(job.url("/search"))
+        .header("x-api-key", job.key.unwrap_or_default())
+        .json(&body(job.query));
+    let response = Response::fetch(request).await?;
+    if response.status != 200 {
+        return Err(response.failure(&response.json["error"]));
+    }
+    let Some(results) = response.json["results"].as_array() else {
+        return Err(Failure::unreadable());
+    };
+
+    job.applied.push(Filter::Dates);
+    if category(job.query).is_some() {
+        job.applied.push(Filter::Category);
+    }
+    job.hits.add(results.iter().map(hit));
+    Ok(())
+}
+
+fn body(query: &Query) -> Value {
+    // Exa has no paging, so there must be hits to spare for the filters that it lacks.
+    let count = if query.pdf_only || query.home_pages {
+        (3 * query.count).min(MOST_RESULTS)
+    } else {
+        query.count
+    };
+    only_given(json!({
+        "query": query.words,
+        "numResults": count,
+        "type": "auto",
+        "category": category(query),
+        "includeDomains": query.sites,
+        "excludeDomains": query.exclude_sites,
+        "contents": {"highlights": true},
+        "startPublishedDate": query.after.map(|day| format!("{day}T00:00:00.000Z")),
+        "endPublishedDate": query.before.map(|day| format!("{day}T23:59:59.999Z")),
+    }))
+}
+
+/// Returns Exa's name for the query's category, if it has one.
+fn category(query: &Query) -> Option<&'static str> {
+    match query.category.as_deref()? {
+        "news" => Some("news"),
+        "academic" => Some("publication"),
+        _ => None,
+    }
+}
+
+fn hit(row: &Value) -> Hit {
+    Hit {
+        title: text(&row["title"]),
+        url: text(&row["url"]),
+        date: row["publishedDate"].as_str().map(String::from),
+        snippet: text(&row["highlights"][0]),
+        answer: Some(excerpts(&row["highlights"])),
+        ..Hit::default()
     }
 }

@@ -10,6 +10,7 @@ use crate::guard::sites::Site;
 use crate::text::{shorten, squeeze};
 
 const LONGEST_TITLE: usize = 200;
+const LONGEST_KIND: usize = 30;
 const LONGEST_TEXT: usize = 1_500;
 const LONGEST_ADDRESS: usize = 2_000;
 
@@ -30,6 +31,7 @@ pub struct Hit {
 /// Takes only hits that are new and pass the filters, since most providers take those as hints.
 pub struct Hits<'a> {
     query: &'a Query,
+    /// The identity of each hit so far, kept or not.
     seen: Vec<String>,
     pub kept: Vec<Hit>,
 }
@@ -51,82 +53,108 @@ impl<'a> Hits<'a> {
         self.seen.len() - self.kept.len()
     }
 
-    /// Says whether any was new, and so whether a further page is worth asking for.
+    /// Returns whether any hit was new, and so whether a further page is worth asking for.
     pub fn add(&mut self, hits: impl IntoIterator<Item = Hit>) -> bool {
-        let before = self.seen.len();
+        let seen_before = self.seen.len();
         for hit in hits {
-            let Some(url) = Url::parse(&hit.url)
-                .ok()
-                .filter(|url| is_web(url) && hit.url.len() <= LONGEST_ADDRESS)
-            else {
-                continue;
+            let url = match Url::parse(&hit.url) {
+                Ok(url) if is_web(&url) && hit.url.len() <= LONGEST_ADDRESS => url,
+                _ => continue,
             };
-            let identity = url[url::Position::BeforeHost..url::Position::AfterQuery]
-                .trim_start_matches("www.")
-                .trim_end_matches('/')
-                .to_owned();
+            let identity = identity(&url);
             if self.is_full() || self.seen.contains(&identity) {
                 continue;
             }
             self.seen.push(identity);
-            let is_pdf = hit.kind == "pdf" || url.path().to_lowercase().ends_with(".pdf");
-            let hit = Hit {
-                title: Some(tidy(&hit.title, LONGEST_TITLE))
-                    .filter(|title| !title.is_empty())
-                    .unwrap_or_else(|| url.host_str().unwrap_or_default().into()),
-                url: url.to_string(),
-                date: hit
-                    .date
-                    .and_then(|date| date.get(..10)?.parse::<Date>().ok())
-                    .map(|date| date.to_string()),
-                kind: if is_pdf {
-                    "pdf".into()
-                } else {
-                    Some(tidy(&hit.kind, 30))
-                        .filter(|kind| !kind.is_empty())
-                        .unwrap_or_else(|| "page".into())
-                },
-                snippet: tidy(&hit.snippet, LONGEST_TEXT),
-                answer: hit
-                    .answer
-                    .map(|answer| tidy(&answer, LONGEST_TEXT))
-                    .filter(|answer| !answer.is_empty() && self.query.answers),
-                language: hit
-                    .language
-                    .get(..2)
-                    .unwrap_or_default()
-                    .to_lowercase()
-                    .replace("jp", "ja"),
-            };
-            self.kept.extend(self.passes(&hit, &url).then_some(hit));
+
+            let mut hit = hit.tidied(&url);
+            if !self.query.answers {
+                hit.answer = None;
+            }
+            if self.passes_filters(&hit, &url) {
+                self.kept.push(hit);
+            }
         }
-        self.seen.len() > before
+        self.seen.len() > seen_before
     }
 
-    fn passes(&self, hit: &Hit, url: &Url) -> bool {
-        let (query, date) = (
-            self.query,
-            hit.date.as_ref().and_then(|date| date.parse::<Date>().ok()),
-        );
+    /// A hit passes a filter on its date or its language if it has none.
+    fn passes_filters(&self, hit: &Hit, url: &Url) -> bool {
+        let query = self.query;
         let is_on = |sites: &[Site]| {
             url.host()
                 .is_some_and(|host| sites.iter().any(|site| site.covers(&host.to_owned())))
         };
-        (query.sites.is_empty() || is_on(&query.sites))
-            && !is_on(&query.exclude_sites)
-            && (!query.pdf_only || hit.kind == "pdf")
-            && (!query.home_pages || url.path().trim_matches('/').len() <= "en-us".len())
-            && date.is_none_or(|date| {
-                query.after.is_none_or(|after| date >= after)
-                    && query.before.is_none_or(|before| date <= before)
-            })
-            && (query.languages.is_empty()
-                || hit.language.is_empty()
-                || query.languages.contains(&hit.language))
+        let is_in_period = |day: Date| {
+            query.after.is_none_or(|after| day >= after)
+                && query.before.is_none_or(|before| day <= before)
+        };
+
+        let site_fits =
+            (query.sites.is_empty() || is_on(&query.sites)) && !is_on(&query.exclude_sites);
+        let kind_fits = !query.pdf_only || hit.kind == "pdf";
+        let path_fits = !query.home_pages || is_home_page(url);
+        let date_fits = hit.day().is_none_or(is_in_period);
+        let language_fits = query.languages.is_empty()
+            || hit.language.is_empty()
+            || query.languages.contains(&hit.language);
+        site_fits && kind_fits && path_fits && date_fits && language_fits
     }
 }
 
-/// Without entities or the tags that providers highlight with, on one line. Other angle brackets are text, as in `Vec<T>`.
+impl Hit {
+    /// Providers leave fields out, mark words with HTML, and have their own ways to write dates and
+    /// languages.
+    fn tidied(self, url: &Url) -> Self {
+        let mut title = tidy(&self.title, LONGEST_TITLE);
+        if title.is_empty() {
+            title = url.host_str().unwrap_or_default().into();
+        }
+
+        let mut kind = tidy(&self.kind, LONGEST_KIND);
+        if url.path().to_lowercase().ends_with(".pdf") {
+            kind = "pdf".into();
+        } else if kind.is_empty() {
+            kind = "page".into();
+        }
+
+        let date = self.day().map(|day| day.to_string());
+        let answer = self.answer.map(|answer| tidy(&answer, LONGEST_TEXT));
+        let language = self.language.get(..2).unwrap_or_default().to_lowercase();
+        Self {
+            title,
+            url: url.to_string(),
+            date,
+            kind,
+            snippet: tidy(&self.snippet, LONGEST_TEXT),
+            answer: answer.filter(|answer| !answer.is_empty()),
+            // Brave has its own code for Japanese.
+            language: language.replace("jp", "ja"),
+        }
+    }
+
+    fn day(&self) -> Option<Date> {
+        self.date.as_ref()?.get(..10)?.parse().ok()
+    }
+}
+
+/// Two addresses are the same page if they differ only in scheme, `www.`, a last slash or a
+/// fragment.
+fn identity(url: &Url) -> String {
+    let address = &url[url::Position::BeforeHost..url::Position::AfterQuery];
+    address
+        .trim_start_matches("www.")
+        .trim_end_matches('/')
+        .to_owned()
+}
+
+/// A home page has no path, or one as short as a language code.
+fn is_home_page(url: &Url) -> bool {
+    url.path().trim_matches('/').len() <= "en-us".len()
+}
+
+/// Returns the text on one line, without entities or the tags that providers highlight with. Other
+/// angle brackets are text, as in `Vec<T>`.
 fn tidy(text: &str, most: usize) -> String {
     let mut text: String = text.chars().take(4 * most).collect();
     if text.contains(['<', '&']) {
@@ -171,17 +199,12 @@ mod tests {
             hit("http://www.a.example/x.PDF#2", "", ""),
             hit("javascript:alert(1)", "", "")
         ]));
-        let [
-            Hit {
-                title, kind, date, ..
-            },
-        ] = &hits.kept[..]
-        else {
+
+        let [kept] = &hits.kept[..] else {
             panic!("{:?}", hits.kept)
         };
-        assert_eq!(
-            (&**title, &**kind, date.as_deref()),
-            ("Vec<T> & co", "pdf", Some("2025-04-02"))
-        );
+        assert_eq!(kept.title, "Vec<T> & co");
+        assert_eq!(kept.kind, "pdf");
+        assert_eq!(kept.date.as_deref(), Some("2025-04-02"));
     }
 }

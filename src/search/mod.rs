@@ -20,7 +20,7 @@ pub use naget::filter_context;
 pub use provider::{Allowance, Facts, Provider};
 pub use query::{MOST_RESULTS, Query};
 
-/// In the default order.
+/// Every provider, in the default order.
 pub static PROVIDERS: [&dyn Provider; 6] = [
     &naget::Naget,
     &searxng::Searxng,
@@ -30,10 +30,11 @@ pub static PROVIDERS: [&dyn Provider; 6] = [
     &duckduckgo::DuckDuckGo,
 ];
 
+/// Finds a provider by its name or its label, in any case.
 pub fn provider(name: &str) -> Option<&'static dyn Provider> {
+    let name = name.trim();
     PROVIDERS.iter().copied().find(|provider| {
-        [provider.facts().name, provider.facts().label]
-            .iter()
-            .any(|known| known.eq_ignore_ascii_case(name.trim()))
+        let facts = provider.facts();
+        facts.name.eq_ignore_ascii_case(name) || facts.label.eq_ignore_ascii_case(name)
     })
 }

@@ -7,12 +7,13 @@ use reqwest::Client;
 use url::Url;
 
 use super::hits::Hits;
-use super::query::Query;
+use super::query::{Filter, Query};
 use crate::net::http;
 
-pub const MOMENT: Duration = Duration::from_secs(30);
-pub const WHILE: Duration = Duration::from_secs(600);
-pub const HOUR: Duration = Duration::from_secs(3_600);
+// After a failure, a provider is left alone for as long as the cause is likely to last.
+pub const SHORT_REST: Duration = Duration::from_secs(30);
+pub const MEDIUM_REST: Duration = Duration::from_secs(600);
+pub const LONG_REST: Duration = Duration::from_secs(3_600);
 const LONGEST_REST: Duration = Duration::from_secs(31 * 24 * 3_600);
 
 pub trait Provider: Sync {
@@ -24,18 +25,19 @@ pub trait Provider: Sync {
 
 #[derive(Debug)]
 pub struct Facts {
-    /// As in the settings.
+    /// Its name in the settings.
     pub name: &'static str,
     pub label: &'static str,
-    /// Empty if the person must give one.
+    /// Its usual address. This is empty if the person must give one.
     pub address: &'static str,
     pub needs_key: bool,
-    /// Where keys are issued. Empty if none are.
+    /// Where keys are issued. This is empty if none are.
     pub keys_at: &'static str,
-    /// The filters that it applies itself.
+    /// The filters that it applies itself, in words for the settings page.
     pub filters: &'static str,
 }
 
+/// One search at one provider: what it needs, and what it has found so far.
 pub struct Job<'a> {
     pub query: &'a Query,
     pub client: Client,
@@ -43,11 +45,12 @@ pub struct Job<'a> {
     pub key: Option<&'a str>,
     pub model: &'a str,
     pub hits: Hits<'a>,
-    /// The filters that the provider has applied in full: "dates", "languages" or "category".
-    pub applied: Vec<&'static str>,
+    /// The filters that the provider has applied in full.
+    pub applied: Vec<Filter>,
     pub allowance: Option<Allowance>,
 }
 
+/// How many searches or credits are left, by the provider's own count.
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
 pub struct Allowance {
     pub left: f64,
@@ -56,7 +59,7 @@ pub struct Allowance {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Failure {
-    /// Follows the provider's name.
+    /// A clause that follows the provider's name, such as "refused its key".
     pub cause: String,
     /// How long to leave it alone.
     pub rest: Duration,
@@ -71,25 +74,27 @@ impl Failure {
     }
 
     pub fn unreadable() -> Self {
-        Self::new("sent an answer that is not a list of results", MOMENT)
+        Self::new("sent an answer that is not a list of results", SHORT_REST)
     }
 }
 
 impl From<http::Error> for Failure {
     fn from(error: http::Error) -> Self {
-        Self::new(format!("is out of reach ({error})"), MOMENT)
+        Self::new(format!("is out of reach ({error})"), SHORT_REST)
     }
 }
 
 impl Job<'_> {
-    /// The base with this path after its own. What the person pasted of the path is not repeated.
+    /// Returns the base with this path after its own. If the person pasted the start of the path
+    /// too, it is not repeated.
     pub fn url(&self, path: &str) -> Url {
-        let (mut url, own) = (self.base.clone(), self.base.path().trim_end_matches('/'));
-        let overlap = (1..=path.len()).rev().find(|end| {
-            own.ends_with(&path[..*end])
-                && path[*end..].chars().next().is_none_or(|next| next == '/')
-        });
-        url.set_path(&[own, &path[overlap.unwrap_or(0)..]].concat());
+        let base_path = self.base.path().trim_end_matches('/');
+        let ends_a_segment = |end: usize| end == path.len() || path[end..].starts_with('/');
+        let is_pasted = |end: &usize| ends_a_segment(*end) && base_path.ends_with(&path[..*end]);
+        let pasted = (1..=path.len()).rfind(is_pasted).unwrap_or(0);
+
+        let mut url = self.base.clone();
+        url.set_path(&format!("{base_path}{}", &path[pasted..]));
         url.set_query(None);
         url
     }

@@ -1,5 +1,7 @@
 //! A search: its words and its filters.
 
+use std::fmt;
+
 use jiff::civil::Date;
 
 use crate::guard::sites::Site;
@@ -19,7 +21,36 @@ pub struct Query {
     pub pdf_only: bool,
     pub home_pages: bool,
     pub category: Option<String>,
+    /// Whether each hit should come with the page's sentences that answer the query.
     pub answers: bool,
+}
+
+/// A filter that a hit does not always show to be met, so that it matters whether the provider
+/// applied it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Filter {
+    Dates,
+    Languages,
+    Category,
+}
+
+/// The only periods by which some providers can filter. Each ends today.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Period {
+    Day,
+    Week,
+    Month,
+    Year,
+}
+
+impl fmt::Display for Filter {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Dates => "dates",
+            Self::Languages => "languages",
+            Self::Category => "category",
+        })
+    }
 }
 
 impl Query {
@@ -27,41 +58,33 @@ impl Query {
         self.after.is_some() || self.before.is_some()
     }
 
-    /// The words, and the filters as operators. `!`, `:` and `<` start commands at some providers, so such a word is quoted.
+    /// Returns the words, followed by the filters as search operators.
     pub fn with_operators(&self) -> String {
-        let as_text = |word: &str| {
-            if word.starts_with(['!', ':', '<', '\\']) {
-                format!("\"{}\"", word.replace('"', ""))
-            } else {
-                word.to_owned()
-            }
-        };
-        let words = self.words.split_whitespace().map(as_text);
-        let sites: Vec<_> = self
-            .sites
-            .iter()
-            .map(|site| format!("site:{site}"))
-            .collect();
+        let mut terms: Vec<_> = self.words.split_whitespace().map(quote_command).collect();
+        if !self.sites.is_empty() {
+            let sites: Vec<_> = self
+                .sites
+                .iter()
+                .map(|site| format!("site:{site}"))
+                .collect();
+            terms.push(sites.join(" OR "));
+        }
+        for site in &self.exclude_sites {
+            terms.push(format!("-site:{site}"));
+        }
+        if self.pdf_only {
+            terms.push("filetype:pdf".into());
+        }
+        terms.join(" ")
+    }
+
+    /// Returns each filter in words, for the person.
+    pub fn filters(&self) -> Vec<String> {
+        let included = self.sites.iter().map(|site| format!("On {site}"));
         let excluded = self
             .exclude_sites
             .iter()
-            .map(|site| format!("-site:{site}"));
-        let all = words
-            .chain([sites.join(" OR ")])
-            .chain(excluded)
-            .chain(self.pdf_only.then(|| "filetype:pdf".into()));
-        all.filter(|word| !word.is_empty())
-            .collect::<Vec<_>>()
-            .join(" ")
-    }
-
-    /// Each filter in words.
-    pub fn filters(&self) -> Vec<String> {
-        let sites = self.sites.iter().map(|site| format!("On {site}")).chain(
-            self.exclude_sites
-                .iter()
-                .map(|site| format!("Not on {site}")),
-        );
+            .map(|site| format!("Not on {site}"));
         let others = [
             self.after.map(|day| format!("From {day}")),
             self.before.map(|day| format!("Until {day}")),
@@ -70,13 +93,38 @@ impl Query {
             self.home_pages.then(|| "Home pages".into()),
             self.category.clone(),
         ];
-        sites.chain(others.into_iter().flatten()).collect()
+        included
+            .chain(excluded)
+            .chain(others.into_iter().flatten())
+            .collect()
     }
 
+<<<<<<< ours
     /// Of a day, a week, a month and a year, the place of the shortest that reaches back to `after`.
     pub fn recent_span(&self) -> Option<usize> {
         let days = (jiff::ZonedDateTime::now().date() - self.after?).get_days();
         [1, 7, 30, 365].into_iter().position(|span| days < span)
+=======
+    /// Returns the shortest period that reaches back to `after`.
+    pub fn recent_period(&self) -> Option<Period> {
+        let today = jiff::Zoned::now().date();
+        match (today - self.after?).get_days() {
+            ..1 => Some(Period::Day),
+            1..7 => Some(Period::Week),
+            7..30 => Some(Period::Month),
+            30..365 => Some(Period::Year),
+            _ => None,
+        }
+    }
+}
+
+/// At some providers a word such as `!w` or `:de` is a command. In quotes it is only searched for.
+fn quote_command(word: &str) -> String {
+    if word.starts_with(['!', ':', '<', '\\']) {
+        format!("\"{}\"", word.replace('"', ""))
+    } else {
+        word.to_owned()
+>>>>>>> theirs
     }
 }
 

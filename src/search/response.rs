@@ -6,7 +6,7 @@ use reqwest::RequestBuilder;
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 
-use super::provider::{Failure, HOUR, MOMENT, WHILE};
+use super::provider::{Failure, LONG_REST, MEDIUM_REST, SHORT_REST};
 use crate::net::http;
 use crate::text::shorten;
 
@@ -16,16 +16,17 @@ pub struct Response {
     pub status: u16,
     pub headers: HeaderMap,
     pub text: String,
-    /// `Null` if it is not JSON.
+    /// This is `Null` if the text is not JSON.
     pub json: Value,
 }
 
 impl Response {
-    pub async fn to(request: RequestBuilder) -> Result<Self, http::Error> {
+    pub async fn fetch(request: RequestBuilder) -> Result<Self, http::Error> {
         let response = request.send().await?;
-        let (status, headers) = (response.status().as_u16(), response.headers().clone());
-        let text =
-            String::from_utf8_lossy(&http::body(response, LARGEST_ANSWER).await?).into_owned();
+        let status = response.status().as_u16();
+        let headers = response.headers().clone();
+        let body = http::body(response, LARGEST_ANSWER).await?;
+        let text = String::from_utf8_lossy(&body).into_owned();
         Ok(Self {
             status,
             headers,
@@ -35,14 +36,12 @@ impl Response {
     }
 
     pub fn retry_after(&self) -> Option<Duration> {
-        http::header(&self.headers, "retry-after")
-            .trim()
-            .parse()
-            .ok()
-            .map(Duration::from_secs)
+        let seconds = http::header(&self.headers, "retry-after").trim();
+        seconds.parse().ok().map(Duration::from_secs)
     }
 
-    /// What the statuses mean at most services.
+    /// Reads the status as most services mean it. `message` is the service's own explanation, if it
+    /// gave one.
     pub fn failure(&self, message: &Value) -> Failure {
         let said = message
             .as_str()
@@ -50,22 +49,30 @@ impl Response {
             .unwrap_or_default();
         let (what, rest) = match self.status {
             400 | 413 | 422 => ("did not take this search", Duration::ZERO),
-            401 | 403 => ("refused its key", WHILE),
-            402 => ("has used its allowance", HOUR),
+            401 | 403 => ("refused its key", MEDIUM_REST),
+            402 => ("has used its allowance", LONG_REST),
             429 => (
                 "is being asked too often",
-                self.retry_after().unwrap_or(2 * MOMENT),
+                self.retry_after().unwrap_or(2 * SHORT_REST),
             ),
-            _ => ("is unavailable", self.retry_after().unwrap_or(MOMENT)),
+            _ => ("is unavailable", self.retry_after().unwrap_or(SHORT_REST)),
         };
         Failure::new(format!("{what} (HTTP {}{said})", self.status), rest)
     }
 }
 
+/// Returns an empty text for anything but a string.
 pub fn text(value: &Value) -> String {
     value.as_str().unwrap_or_default().into()
 }
 
+/// Joins the excerpts from one page.
+pub fn excerpts(value: &Value) -> String {
+    let excerpts: Vec<_> = rows(value).map(text).collect();
+    excerpts.join(" … ")
+}
+
+/// Returns nothing for anything but an array.
 pub fn rows(value: &Value) -> impl Iterator<Item = &Value> {
     value.as_array().into_iter().flatten()
 }
@@ -75,15 +82,18 @@ pub fn only_given(value: Value) -> Value {
     let Value::Object(fields) = value else {
         return value;
     };
-    let is_given = |value: &Value| {
-        !value.is_null()
-            && *value != false
-            && value.as_array().is_none_or(|list| !list.is_empty())
-            && value.as_object().is_none_or(|table| !table.is_empty())
-    };
     fields
         .into_iter()
         .map(|(name, value)| (name, only_given(value)))
         .filter(|(_, value)| is_given(value))
         .collect()
+}
+
+fn is_given(value: &Value) -> bool {
+    match value {
+        Value::Null | Value::Bool(false) => false,
+        Value::Array(items) => !items.is_empty(),
+        Value::Object(fields) => !fields.is_empty(),
+        _ => true,
+    }
 }

@@ -1,10 +1,17 @@
+//! A SearXNG or searx instance, at an address that the person gives.
+
 use futures::future::BoxFuture;
+use reqwest::RequestBuilder;
+use serde_json::Value;
 
 use super::hits::Hit;
-use super::provider::{Facts, Failure, HOUR, Job, MOMENT, Provider, WHILE};
+use super::provider::{Facts, Failure, Job, LONG_REST, MEDIUM_REST, Provider, SHORT_REST};
+use super::query::{Filter, Period};
 use super::response::{Response, rows, text};
 
 const MOST_PAGES: u32 = 12;
+
+type Fields = Vec<(&'static str, String)>;
 
 pub struct Searxng;
 
@@ -21,107 +28,130 @@ impl Provider for Searxng {
     }
 
     fn search<'a>(&'a self, job: &'a mut Job<'_>) -> BoxFuture<'a, Result<(), Failure>> {
-        Box::pin(async {
-            let query = job.query;
-            let category = query.category.as_deref().and_then(|category| {
-                [("news", "news"), ("academic", "science")]
-                    .into_iter()
-                    .find(|(ours, _)| *ours == category)
-            });
-            let language = query
-                .languages
-                .first()
-                .filter(|_| query.languages.len() == 1);
-            job.applied.extend(
-                category
-                    .map(|_| "category")
-                    .into_iter()
-                    .chain(language.map(|_| "languages")),
-            );
-            let mut fields = vec![
-                ("q", query.with_operators()),
-                ("format", "json".into()),
-                ("language", language.map_or("all", String::as_str).into()),
-            ];
-            fields.extend(category.map(|(_, theirs)| ("categories", theirs.into())));
-            fields.extend(
-                query
-                    .recent_span()
-                    .map(|span| ("time_range", ["day", "week", "month", "year"][span].into())),
-            );
-            for page in 1..=MOST_PAGES {
-                // Its limiter refuses a request without these two headers.
-                let request = job
-                    .client
-                    .get(job.url("/search"))
-                    .query(&fields)
-                    .query(&[("pageno", page)])
-                    .header("accept", "application/json, text/html")
-                    .header("accept-language", "en");
-                let sign_in = job.key.map(|key| key.split_once(':').unwrap_or((key, "")));
-                let response = Response::to(
-                    sign_in
-                        .into_iter()
-                        .fold(request, |request, (user, password)| {
-                            request.basic_auth(user, Some(password))
-                        }),
-                )
-                .await?;
-                // An engine that is down is no failure once the others have run out of pages.
-                if page > 1
-                    && response.json["results"]
-                        .as_array()
-                        .is_some_and(Vec::is_empty)
-                {
-                    break;
-                }
-                let results = check(&response)?;
-                let hit = |row: &serde_json::Value| Hit {
-                    title: text(&row["title"]),
-                    url: text(&row["url"]),
-                    date: row["publishedDate"].as_str().map(String::from),
-                    kind: text(&row["category"]).replace("general", ""),
-                    snippet: text(&row["content"]),
-                    ..Hit::default()
-                };
-                if !job.hits.add(results.iter().map(hit)) || job.hits.is_full() {
-                    break;
-                }
-            }
-            Ok(())
-        })
+        Box::pin(search(job))
     }
 }
 
-fn check(response: &Response) -> Result<&Vec<serde_json::Value>, Failure> {
-    let failed: Vec<_> = rows(&response.json["unresponsive_engines"])
+async fn search(job: &mut Job<'_>) -> Result<(), Failure> {
+    let fields = fields(job);
+    for page in 1..=MOST_PAGES {
+        let response = Response::fetch(request(job, &fields, page)).await?;
+        // An engine that is down is no failure once the others have run out of pages.
+        let is_empty = response.json["results"]
+            .as_array()
+            .is_some_and(Vec::is_empty);
+        if page > 1 && is_empty {
+            break;
+        }
+
+        let found_new = job.hits.add(results_of(&response)?.iter().map(hit));
+        if !found_new || job.hits.is_full() {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// Returns the request's fields, and notes in the job which filters they apply.
+fn fields(job: &mut Job<'_>) -> Fields {
+    let query = job.query;
+    let mut fields = vec![("q", query.with_operators()), ("format", "json".into())];
+    if let [language] = &query.languages[..] {
+        fields.push(("language", language.clone()));
+        job.applied.push(Filter::Languages);
+    } else {
+        fields.push(("language", "all".into()));
+    }
+    if let Some(category) = query.category.as_deref().and_then(category_name) {
+        fields.push(("categories", category.into()));
+        job.applied.push(Filter::Category);
+    }
+    if let Some(period) = query.recent_period() {
+        fields.push(("time_range", period_name(period).into()));
+    }
+    fields
+}
+
+fn category_name(category: &str) -> Option<&'static str> {
+    match category {
+        "news" => Some("news"),
+        "academic" => Some("science"),
+        _ => None,
+    }
+}
+
+fn period_name(period: Period) -> &'static str {
+    match period {
+        Period::Day => "day",
+        Period::Week => "week",
+        Period::Month => "month",
+        Period::Year => "year",
+    }
+}
+
+fn request(job: &Job<'_>, fields: &Fields, page: u32) -> RequestBuilder {
+    let request = job
+        .client
+        .get(job.url("/search"))
+        .query(fields)
+        .query(&[("pageno", page)])
+        // SearXNG's limiter refuses a request without these two headers.
+        .header("accept", "application/json, text/html")
+        .header("accept-language", "en");
+
+    // An instance behind a password takes `USER:PASSWORD` as its key.
+    let Some(key) = job.key else { return request };
+    let (user, password) = key.split_once(':').unwrap_or((key, ""));
+    request.basic_auth(user, Some(password))
+}
+
+fn hit(row: &Value) -> Hit {
+    Hit {
+        title: text(&row["title"]),
+        url: text(&row["url"]),
+        date: row["publishedDate"].as_str().map(String::from),
+        kind: text(&row["category"]).replace("general", ""),
+        snippet: text(&row["content"]),
+        ..Hit::default()
+    }
+}
+
+fn results_of(response: &Response) -> Result<&Vec<Value>, Failure> {
+    let silent_engines: Vec<_> = rows(&response.json["unresponsive_engines"])
         .take(5)
         .map(|engine| text(&engine[0]))
         .collect();
     match (response.status, response.json["results"].as_array()) {
-        (200, Some(results)) if results.is_empty() && !failed.is_empty() => Err(Failure::new(
-            format!("got no answer from its engines ({})", failed.join(", ")),
-            MOMENT,
-        )),
+        (200, Some(results)) if results.is_empty() && !silent_engines.is_empty() => {
+            Err(Failure::new(
+                format!(
+                    "got no answer from its engines ({})",
+                    silent_engines.join(", ")
+                ),
+                SHORT_REST,
+            ))
+        }
         (200, Some(results)) => Ok(results),
         (200 | 300..=399, _) => Err(Failure::new(
             format!(
-                "sent a page or a redirect, not results (HTTP {}); check its address, its limiter and any bot check",
+                "sent a page or a redirect, not results (HTTP {}); \
+                 check its address, its limiter and any bot check",
                 response.status
             ),
-            WHILE,
+            MEDIUM_REST,
         )),
         (401, _) => Err(Failure::new(
             "wants a user name and password; give USER:PASSWORD as its key",
-            WHILE,
+            MEDIUM_REST,
         )),
         (403, _) => Err(Failure::new(
             "has JSON switched off; its owner must add json to search.formats",
-            WHILE,
+            MEDIUM_REST,
         )),
         (429, _) => Err(Failure::new(
-            "limits searches; its owner must turn the limiter off or list this address under pass_ip",
-            HOUR,
+            "limits searches; its owner must turn \
+             the limiter off or list this address under pass_ip",
+            LONG_REST,
         )),
         _ => Err(response.failure(&response.json["error"])),
     }

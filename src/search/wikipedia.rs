@@ -7,15 +7,16 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use url::Url;
 
-use super::media::Picture;
+use super::media::{Item, Picture};
 use super::response::{Response, rows, text};
 use crate::guard::words::Plain;
 use crate::net::http;
 
 const MINUTE: Duration = Duration::from_secs(60);
 const DEADLINE: Duration = Duration::from_secs(10);
-/// Calls a minute, without a contact in the user agent and with one.
-const RATES: [usize; 2] = [10, 200];
+const CALLS_A_MINUTE: usize = 10;
+/// Wikimedia allows more calls if the user agent names a contact.
+const CALLS_A_MINUTE_WITH_CONTACT: usize = 200;
 const FIELDS: [(&str, &str); 10] = [
     ("action", "query"),
     ("format", "json"),
@@ -28,13 +29,35 @@ const FIELDS: [(&str, &str); 10] = [
     ("pithumbsize", "500"),
     ("pilicense", "any"),
 ];
-/// The words by which Wikipedia describes each kind of thing.
+/// The words by which Wikipedia describes each kind of thing. The first two of a line are also the
+/// names that agents give the kind.
 const KINDS: [&str; 5] = [
     "film movie",
     "game videogame",
-    "place city town village capital country island region state province municipality commune mountain lake river park district landmark tower temple castle",
+    "place city town village capital country island region state province \
+     municipality commune mountain lake river park district landmark tower temple castle",
     "dish food soup stew dessert cake bread pastry salad sauce snack noodle noodles rice pasta",
     "book novel novella",
+];
+
+/// "Film director" and "game series" name other things than a film or a game.
+const OTHER_THINGS: [&str; 7] = [
+    "director",
+    "actor",
+    "actress",
+    "series",
+    "franchise",
+    "developer",
+    "character",
+];
+/// A place's lead picture is often its flag or a map, whose file has one of these in its name.
+const SYMBOL_MARKS: [&str; 6] = [
+    "flag_of",
+    "coat_of_arms",
+    "_map_",
+    "_map.",
+    "map_of",
+    "locator",
 ];
 
 /// Calls go one at a time.
@@ -49,191 +72,189 @@ pub struct Access<'a> {
     pub contact: &'a str,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(
+        "Wikipedia's rate limit is reached; try again in a minute. \
+         The person can raise it by setting media.contact."
+    )]
+    RateLimit,
+    #[error("Wikipedia is out of reach ({0}).")]
+    Unreachable(#[from] http::Error),
+    #[error("Wikipedia refused the request (HTTP {0}).")]
+    Refused(u16),
+}
+
 impl Wikipedia {
-    /// One call for all names that are titles, then a search for each of the rest. The note says why it stopped early.
-    pub async fn pictures(
+    /// Makes one call for all names that are titles, then a search for each of the rest. After an
+    /// error, the items keep the pictures that were found.
+    pub async fn add_pictures(
         &self,
         access: &Access<'_>,
-        names: &[String],
+        items: &mut [Item],
         kind: &str,
-    ) -> (Vec<Option<Picture>>, Option<String>) {
-        let titles: Vec<_> = names.iter().map(|name| name.replace('|', " ")).collect();
-        let by_title = match self.ask(access, &[("titles", &titles.join("|"))]).await {
-            Ok(answer) => answer,
-            Err(cause) => return (vec![None; names.len()], Some(cause)),
-        };
-        let (mut pictures, mut note) = (Vec::new(), None);
-        for name in &titles {
-            let follow = |title: String, list: &str| {
-                rows(&by_title[list])
-                    .find(|step| step["from"] == *title)
-                    .map_or(title, |step| text(&step["to"]))
-            };
-            let title = follow(follow(name.clone(), "normalized"), "redirects");
-            let page = rows(&by_title["pages"])
-                .find(|page| page["title"] == *title && page["missing"] != true);
-            let mut picture = page
-                .filter(|page| is_of_kind(page, kind))
-                .and_then(picture_of);
-            // With no kind to go by, a search could only guess among namesakes.
-            if page.is_none_or(|page| !kind.is_empty() && !is_of_kind(page, kind)) && note.is_none()
-            {
-                match self
-                    .ask(
-                        access,
-                        &[
-                            ("generator", "search"),
-                            ("gsrsearch", &format!("{name} {kind}")),
-                            ("gsrlimit", "5"),
-                        ],
-                    )
-                    .await
-                {
-                    Ok(found) => picture = only_match(&found, name, kind),
-                    Err(cause) => note = Some(cause),
-                }
+    ) -> Result<(), Error> {
+        // The API puts `|` between titles.
+        let titles: Vec<_> = items
+            .iter()
+            .map(|item| item.name.replace('|', " "))
+            .collect();
+        let by_title = self.call(access, &[("titles", &titles.join("|"))]).await?;
+
+        let mut to_search = Vec::new();
+        for (item, title) in items.iter_mut().zip(&titles) {
+            match page_titled(&by_title, title) {
+                Some(page) if is_of_kind(page, kind) => item.picture = picture_of(page),
+                // With no kind to go by, a search could only guess among namesakes.
+                Some(_) if kind.is_empty() => {}
+                _ => to_search.push((item, title)),
             }
-            pictures.push(picture);
         }
-        (pictures, note)
+
+        for (item, title) in to_search {
+            let words = format!("{title} {kind}");
+            let fields = [
+                ("generator", "search"),
+                ("gsrsearch", &words),
+                ("gsrlimit", "5"),
+            ];
+            let found = self.call(access, &fields).await?;
+            item.picture = only_match(&found, title, kind).and_then(picture_of);
+        }
+        Ok(())
     }
 
-    async fn ask(&self, access: &Access<'_>, fields: &[(&str, &str)]) -> Result<Value, String> {
-        let mut recent = self.recent_calls.lock().await;
-        recent.retain(|call| call.elapsed() < MINUTE);
-        if recent.len() >= RATES[usize::from(!access.contact.is_empty())]
-            || self
-                .rests_until
-                .lock()
-                .is_some_and(|until| until > Instant::now())
-        {
-            return Err("Wikipedia's rate limit is reached; try again in a minute. The person can raise it by setting media.contact.".into());
+    async fn call(&self, access: &Access<'_>, fields: &[(&str, &str)]) -> Result<Value, Error> {
+        let mut recent_calls = self.recent_calls.lock().await;
+        recent_calls.retain(|call| call.elapsed() < MINUTE);
+        if recent_calls.len() >= access.calls_a_minute() || self.is_resting() {
+            return Err(Error::RateLimit);
         }
-        recent.push_back(Instant::now());
-        let agent = format!(
-            "Errand/{} ({})",
-            env!("CARGO_PKG_VERSION"),
-            if access.contact.is_empty() {
-                "a desktop tool for AI agents"
-            } else {
-                access.contact
-            }
-        );
-        let failed = |cause: http::Error| format!("Wikipedia is out of reach ({cause}).");
+        recent_calls.push_back(Instant::now());
+
         let url = access
             .base
             .join("/w/api.php")
             .unwrap_or_else(|_| access.base.clone());
-        let mut response = Response::to(
-            http::client_for_service(&url, DEADLINE)
-                .map_err(failed)?
-                .get(url)
-                .query(&FIELDS)
-                .query(fields)
-                .header("user-agent", agent),
-        )
-        .await
-        .map_err(failed)?;
+        let client = http::client_for_service(&url, DEADLINE)?;
+        let request = client
+            .get(url)
+            .query(&FIELDS)
+            .query(fields)
+            .header("user-agent", access.user_agent());
+        let mut response = Response::fetch(request).await?;
+
         if response.status == 429 {
-            *self.rests_until.lock() =
-                Instant::now().checked_add(response.retry_after().unwrap_or(MINUTE));
+            let rest = response.retry_after().unwrap_or(MINUTE);
+            *self.rests_until.lock() = Instant::now().checked_add(rest);
         }
-        if response.status != 200
-            || !response.json.is_object()
-            || response.json["error"].is_object()
-        {
-            return Err(format!(
-                "Wikipedia refused the request (HTTP {}).",
-                response.status
-            ));
+        let has_an_answer = response.json.is_object() && !response.json["error"].is_object();
+        if response.status != 200 || !has_an_answer {
+            return Err(Error::Refused(response.status));
         }
         Ok(response.json["query"].take())
     }
+
+    fn is_resting(&self) -> bool {
+        let rests_until = *self.rests_until.lock();
+        rests_until.is_some_and(|until| until > Instant::now())
+    }
+}
+
+impl Access<'_> {
+    fn calls_a_minute(&self) -> usize {
+        if self.contact.is_empty() {
+            CALLS_A_MINUTE
+        } else {
+            CALLS_A_MINUTE_WITH_CONTACT
+        }
+    }
+
+    fn user_agent(&self) -> String {
+        let contact = match self.contact {
+            "" => "a desktop tool for AI agents",
+            contact => contact,
+        };
+        format!("Errand/{} ({contact})", env!("CARGO_PKG_VERSION"))
+    }
+}
+
+/// The answer lists a page under its final title, and says apart how each title was respelt and
+/// redirected.
+fn page_titled<'a>(answer: &'a Value, title: &str) -> Option<&'a Value> {
+    let mut title = title.to_owned();
+    for changes in [&answer["normalized"], &answer["redirects"]] {
+        if let Some(change) = rows(changes).find(|change| change["from"] == *title) {
+            title = text(&change["to"]);
+        }
+    }
+    rows(&answer["pages"]).find(|page| page["title"] == *title && page["missing"] != true)
 }
 
 /// Of several things with this name and kind, none is taken.
-fn only_match(found: &Value, name: &str, kind: &str) -> Option<Picture> {
-    let is_named = |page: &&Value| {
-        [
-            text(&page["title"]).split(" (").next().unwrap_or_default(),
-            &text(&page["title"]),
-        ]
-        .iter()
-        .any(|title| Plain::new(title) == Plain::new(name))
-    };
-    match rows(&found["pages"])
-        .filter(is_named)
-        .filter(|page| is_of_kind(page, kind))
-        .collect::<Vec<_>>()[..]
-    {
-        [page] => picture_of(page),
+fn only_match<'a>(found: &'a Value, name: &str, kind: &str) -> Option<&'a Value> {
+    let matches: Vec<_> = rows(&found["pages"])
+        .filter(|page| is_named(page, name) && is_of_kind(page, kind))
+        .collect();
+    match matches[..] {
+        [page] => Some(page),
         _ => None,
     }
 }
 
-fn is_of_kind(page: &Value, kind: &str) -> bool {
+fn is_named(page: &Value, name: &str) -> bool {
+    let name = Plain::new(name);
     let title = text(&page["title"]);
-    let described = Plain::new(&format!(
-        "{} {}",
-        title
-            .split_once(" (")
-            .map_or("", |(_, qualifier)| qualifier),
-        text(&page["description"])
-    ));
-    let kind = Plain::new(kind);
-    let kind = kind.words().last().unwrap_or_default();
-    let singular = [
-        kind,
-        kind.trim_end_matches('s'),
-        kind.trim_end_matches("es"),
-    ];
-    let alike = KINDS
-        .iter()
-        .find(|words| {
-            words
-                .split(' ')
-                .take(2)
-                .any(|word| singular.contains(&word))
-        })
-        .map_or(kind, |words| words);
-    // "Film director" and "game series" name other things than a film or a game.
-    let words: Vec<_> = described.words().chain([""]).collect();
-    let is_the_thing = |pair: &[&str]| {
-        (alike.split(' ').any(|word| word == pair[0]) || singular.contains(&pair[0]))
-            && ![
-                "director",
-                "actor",
-                "actress",
-                "series",
-                "franchise",
-                "developer",
-                "character",
-            ]
-            .contains(&pair[1])
-    };
-    page["pageprops"].get("disambiguation").is_none()
-        && (kind.is_empty() || words.windows(2).any(is_the_thing))
+    let (bare_title, _) = split_qualifier(&title);
+    Plain::new(bare_title) == name || Plain::new(&title) == name
 }
 
-/// A place's lead picture is often its flag or a map.
+/// Wikipedia tells namesakes apart by a qualifier, as in "Tide (video game)".
+fn split_qualifier(title: &str) -> (&str, &str) {
+    title.split_once(" (").unwrap_or((title, ""))
+}
+
+/// Whether the page's qualifier or description calls it a thing of this kind. With no kind, any
+/// page about one thing will do.
+fn is_of_kind(page: &Value, kind: &str) -> bool {
+    if page["pageprops"].get("disambiguation").is_some() {
+        return false;
+    }
+    let kind = Plain::new(kind);
+    if kind.is_empty() {
+        return true;
+    }
+
+    let title = text(&page["title"]);
+    let (_, qualifier) = split_qualifier(&title);
+    let description = Plain::new(&format!("{qualifier} {}", text(&page["description"])));
+    let nouns = nouns_for(&kind);
+    let next_words = description.words().skip(1).chain([""]);
+    let mut pairs = description.words().zip(next_words);
+    pairs.any(|(word, next)| nouns.contains(&word) && !OTHER_THINGS.contains(&next))
+}
+
+/// Returns the kind's last word, its possible singulars, and Wikipedia's other words for it.
+fn nouns_for(kind: &Plain) -> Vec<&str> {
+    let noun = kind.words().last().unwrap_or_default();
+    let mut nouns = vec![
+        noun,
+        noun.trim_end_matches('s'),
+        noun.trim_end_matches("es"),
+    ];
+    let names_the_kind = |line: &&str| line.split(' ').take(2).any(|word| nouns.contains(&word));
+    if let Some(line) = KINDS.into_iter().find(names_the_kind) {
+        nouns.extend(line.split(' '));
+    }
+    nouns
+}
+
 fn picture_of(page: &Value) -> Option<Picture> {
     let file = text(&page["pageimage"]).to_lowercase();
-    let is_symbol = [
-        "flag_of",
-        "coat_of_arms",
-        "_map_",
-        "_map.",
-        "map_of",
-        "locator",
-    ]
-    .iter()
-    .any(|word| file.contains(word));
-    let address = Url::parse(
-        page["thumbnail"]["source"]
-            .as_str()
-            .filter(|_| !is_symbol)?,
-    )
-    .ok()?;
+    if SYMBOL_MARKS.iter().any(|mark| file.contains(mark)) {
+        return None;
+    }
+    let address = Url::parse(page["thumbnail"]["source"].as_str()?).ok()?;
     Some(Picture {
         address: address.into(),
         page: text(&page["fullurl"]),
