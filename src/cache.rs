@@ -11,11 +11,17 @@ const FRESH_FOR: Duration = Duration::from_secs(600);
 const MOST_ENTRIES: usize = 128;
 const MOST_BYTES: usize = 48_000_000;
 
+/// It ends in `None` if its task panicked.
 type Work<Value, Failure> = Shared<BoxFuture<'static, Option<Result<Arc<Value>, Failure>>>>;
-type Entry<Key, Value, Failure> = (Key, Instant, Work<Value, Failure>);
+
+struct Entry<Key, Value, Failure> {
+    key: Key,
+    started: Instant,
+    work: Work<Value, Failure>,
+}
 
 pub struct Cache<Key, Value, Failure> {
-    /// Newest first.
+    /// The newest entry comes first.
     entries: Mutex<Vec<Entry<Key, Value, Failure>>>,
     bytes_of: fn(&Value) -> usize,
 }
@@ -30,46 +36,60 @@ impl<Key: PartialEq, Value: Send + Sync + 'static, Failure: Clone + Send + Sync 
         }
     }
 
-    /// Joins the work for this key, or starts it. `None`: it is still running after `patience`, or it panicked.
-    /// A failure is told once and not kept.
+    /// Joins the work for this key, or starts it. Returns `None` if it is still running after
+    /// `patience`, or if it panicked. A failure is returned once and not kept.
     pub async fn get(
         &self,
         key: Key,
         patience: Duration,
         start: impl Future<Output = Result<Value, Failure>> + Send + 'static,
     ) -> Option<Result<Arc<Value>, Failure>> {
-        let work = {
-            let (mut entries, mut bytes) = (self.entries.lock(), 0);
-            entries.retain(|(_, started, work)| {
-                bytes += work
-                    .peek()
-                    .and_then(|done| done.as_ref()?.as_ref().ok())
-                    .map_or(0, |value| (self.bytes_of)(value));
-                started.elapsed() < FRESH_FOR && bytes <= MOST_BYTES
-            });
-            let running = entries
-                .iter()
-                .find(|(other, ..)| *other == key)
-                .map(|(.., work)| work.clone());
-            running.unwrap_or_else(|| {
-                let work = tokio::spawn(start)
-                    .map(|done| Some(done.ok()?.map(Arc::new)))
-                    .boxed()
-                    .shared();
-                // Driven to its end even when nobody waits, so that its size is known.
-                tokio::spawn(work.clone());
-                entries.insert(0, (key, Instant::now(), work.clone()));
-                entries.truncate(MOST_ENTRIES);
-                work
-            })
-        };
-        let done = tokio::time::timeout(patience, work.clone()).await.ok()?;
-        if !matches!(done, Some(Ok(_))) {
-            self.entries
-                .lock()
-                .retain(|(.., other)| !other.ptr_eq(&work));
+        let work = self.join_or_start(key, start);
+        let outcome = tokio::time::timeout(patience, work.clone()).await.ok()?;
+        let succeeded = matches!(outcome, Some(Ok(_)));
+        if !succeeded {
+            let mut entries = self.entries.lock();
+            entries.retain(|entry| !entry.work.ptr_eq(&work));
         }
-        done
+        outcome
+    }
+
+    fn join_or_start(
+        &self,
+        key: Key,
+        start: impl Future<Output = Result<Value, Failure>> + Send + 'static,
+    ) -> Work<Value, Failure> {
+        let mut entries = self.entries.lock();
+        self.evict(&mut entries);
+        if let Some(entry) = entries.iter().find(|entry| entry.key == key) {
+            return entry.work.clone();
+        }
+
+        let task = tokio::spawn(start).map(|outcome| Some(outcome.ok()?.map(Arc::new)));
+        let work = task.boxed().shared();
+        // The result is collected even when nobody waits for it, so that its size is known.
+        tokio::spawn(work.clone());
+        entries.insert(
+            0,
+            Entry {
+                key,
+                started: Instant::now(),
+                work: work.clone(),
+            },
+        );
+        entries.truncate(MOST_ENTRIES);
+        work
+    }
+
+    /// Drops the entries that are stale, and the oldest ones that do not fit.
+    fn evict(&self, entries: &mut Vec<Entry<Key, Value, Failure>>) {
+        let mut bytes = 0;
+        entries.retain(|entry| {
+            if let Some(Some(Ok(value))) = entry.work.peek() {
+                bytes += (self.bytes_of)(value);
+            }
+            entry.started.elapsed() < FRESH_FOR && bytes <= MOST_BYTES
+        });
     }
 }
 
@@ -77,25 +97,31 @@ impl<Key: PartialEq, Value: Send + Sync + 'static, Failure: Clone + Send + Sync 
 mod tests {
     use super::*;
 
+    const LONG: Duration = Duration::from_secs(30);
+
+    fn cache() -> Cache<&'static str, u8, ()> {
+        Cache::new(|_| 1)
+    }
+
     #[tokio::test]
-    async fn slow_work_is_collected_later_and_a_failure_is_not_kept() {
-        let (cache, long) = (Cache::<u8, u8, ()>::new(|_| 1), Duration::from_secs(30));
+    async fn slow_work_is_collected_later() {
+        let cache = cache();
         let (finish, finished) = tokio::sync::oneshot::channel();
-        assert_eq!(
-            cache
-                .get(1, Duration::ZERO, async { finished.await.map_err(drop) })
-                .await,
-            None
-        );
+        let slow = async { finished.await.map_err(drop) };
+        assert_eq!(cache.get("key", Duration::ZERO, slow).await, None);
+
         finish.send(7).unwrap();
-        assert_eq!(
-            cache.get(1, long, async { Ok(8) }).await,
-            Some(Ok(7.into()))
-        );
-        assert_eq!(cache.get(2, long, async { Err(()) }).await, Some(Err(())));
-        assert_eq!(
-            cache.get(2, long, async { Ok(9) }).await,
-            Some(Ok(9.into()))
-        );
+        let collected = cache.get("key", LONG, async { Ok(8) }).await;
+        assert_eq!(collected, Some(Ok(7.into())));
+    }
+
+    #[tokio::test]
+    async fn a_failure_is_not_kept() {
+        let cache = cache();
+        let failed = cache.get("key", LONG, async { Err(()) }).await;
+        assert_eq!(failed, Some(Err(())));
+
+        let retried = cache.get("key", LONG, async { Ok(9) }).await;
+        assert_eq!(retried, Some(Ok(9.into())));
     }
 }

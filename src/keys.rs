@@ -53,15 +53,15 @@ const NAMES: [(Key, &str, &[&str]); 18] = [
     (Key::Right, "ArrowRight", &["right", "rightarrow"]),
 ];
 
+/// Returns the key's name on the web.
 pub fn name(key: Key) -> String {
     match key {
         Key::Character(character) => character.into(),
         Key::Function(number) => format!("F{number}"),
-        _ => NAMES
-            .iter()
-            .find(|(named, ..)| *named == key)
-            .map_or("", |(_, name, _)| name)
-            .into(),
+        _ => {
+            let entry = NAMES.iter().find(|(named, ..)| *named == key);
+            entry.map_or("", |(_, name, _)| name).into()
+        }
     }
 }
 
@@ -71,26 +71,20 @@ pub fn is_modifier(key: Key) -> bool {
 
 fn parse_key(typed: &str) -> Option<Key> {
     let plain = typed.to_lowercase().replace([' ', '_', '-'], "");
-    let named = NAMES
-        .iter()
-        .find(|(_, name, others)| name.eq_ignore_ascii_case(&plain) || others.contains(&&*plain));
-    let function = || {
-        plain
-            .strip_prefix('f')?
-            .parse()
-            .ok()
-            .filter(|number| (1..=12).contains(number))
-    };
-    let character = || {
-        typed
-            .parse()
-            .ok()
-            .filter(|character: &char| !character.is_control())
-    };
-    named
-        .map(|(key, ..)| *key)
-        .or_else(|| function().map(Key::Function))
-        .or_else(|| character().map(Key::Character))
+    for (key, name, aliases) in NAMES {
+        if name.eq_ignore_ascii_case(&plain) || aliases.contains(&plain.as_str()) {
+            return Some(key);
+        }
+    }
+
+    if let Some(digits) = plain.strip_prefix('f')
+        && let Ok(number @ 1..=12) = digits.parse()
+    {
+        return Some(Key::Function(number));
+    }
+
+    let character: char = typed.parse().ok()?;
+    (!character.is_control()).then_some(Key::Character(character))
 }
 
 impl From<Key> for Shortcut {
@@ -106,15 +100,18 @@ impl FromStr for Shortcut {
     type Err = UnknownKey;
 
     fn from_str(typed: &str) -> Result<Self, UnknownKey> {
-        let (mut rest, mut held) = (typed.trim(), Vec::new());
+        let mut rest = typed.trim();
+        let mut held = Vec::new();
         while let Some((first, after)) = rest.split_once(['+', '-'])
-            && let Some(modifier) = parse_key(first.trim()).filter(|key| is_modifier(*key))
+            && let Some(modifier) = parse_key(first.trim())
+            && is_modifier(modifier)
         {
             if !held.contains(&modifier) {
                 held.push(modifier);
             }
             rest = after.trim();
         }
+
         let key = match (typed, parse_key(rest)) {
             (" ", _) => Key::Space,
             ("\n", _) => Key::Enter,
@@ -130,15 +127,10 @@ impl FromStr for Shortcut {
 
 impl fmt::Display for Shortcut {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(
-            &self
-                .held
-                .iter()
-                .chain([&self.key])
-                .map(|key| name(*key))
-                .collect::<Vec<_>>()
-                .join("+"),
-        )
+        for modifier in &self.held {
+            write!(out, "{}+", name(*modifier))?;
+        }
+        out.write_str(&name(self.key))
     }
 }
 

@@ -8,16 +8,19 @@ use image::{ImageBuffer, ImageFormat, ImageReader, ImageResult, Pixel, Rgb, RgbI
 use jpeg_encoder::{ColorType, Encoder, SamplingFactor};
 
 pub const QUALITY: u8 = 80;
-const COVER: Rgb<u8> = Rgb([96, 100, 108]);
-const TAG: Rgb<u8> = Rgb([196, 18, 96]);
+const COVER_COLOUR: Rgb<u8> = Rgb([96, 100, 108]);
+const TAG_COLOUR: Rgb<u8> = Rgb([196, 18, 96]);
 const DIGIT_COLOUR: Rgb<u8> = Rgb([255, 255, 255]);
-/// Each digit is five rows of three dots, and each dot is drawn this many pixels wide.
-const DOT: i64 = 2;
+/// A digit is five rows of three dots. Each octal figure is a row, and each of its bits a dot.
 const DIGITS: [u16; 10] = [
     0o75557, 0o26227, 0o71747, 0o71717, 0o55711, 0o74717, 0o74757, 0o71122, 0o75757, 0o75717,
 ];
+const DIGIT_ROWS: i64 = 5;
+const DIGIT_COLUMNS: i64 = 3;
+/// The width and height of a dot, in pixels.
+const DOT: i64 = 2;
 
-/// Pixels. It may reach past the picture's edges.
+/// A rectangle in pixels. It may reach past the picture's edges.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Region {
     pub x: i64,
@@ -27,24 +30,41 @@ pub struct Region {
 }
 
 impl Region {
-    /// Rounds outward.
+    /// Scales a rectangle, and rounds outward to whole pixels.
     pub fn scaled(x: f64, y: f64, width: f64, height: f64, scale: f64) -> Self {
-        let (left, top) = ((x * scale).floor() as i64, (y * scale).floor() as i64);
+        let left = (x * scale).floor() as i64;
+        let top = (y * scale).floor() as i64;
+        let right = ((x + width) * scale).ceil() as i64;
+        let bottom = ((y + height) * scale).ceil() as i64;
         Self {
             x: left,
             y: top,
-            width: ((x + width) * scale).ceil() as i64 - left,
-            height: ((y + height) * scale).ceil() as i64 - top,
+            width: right - left,
+            height: bottom - top,
         }
     }
 
-    /// The pixels of it that a picture of this size has.
+    /// Returns those of its pixels that a picture of this size has.
     pub fn pixels(self, (width, height): (u32, u32)) -> impl Iterator<Item = (u32, u32)> {
-        let span = |start: i64, length: i64, most: u32| {
-            start.clamp(0, most.into()) as u32..(start + length).clamp(0, most.into()) as u32
+        let clamp = |position: i64, size: u32| position.clamp(0, size.into()) as u32;
+        let rows = clamp(self.y, height)..clamp(self.y + self.height, height);
+        let columns = clamp(self.x, width)..clamp(self.x + self.width, width);
+        rows.flat_map(move |y| columns.clone().map(move |x| (x, y)))
+    }
+
+    /// Returns its four edges, each one pixel thick.
+    fn edges(self) -> [Self; 4] {
+        let top = Self { height: 1, ..self };
+        let left = Self { width: 1, ..self };
+        let bottom = Self {
+            y: self.y + self.height - 1,
+            ..top
         };
-        span(self.y, self.height, height)
-            .flat_map(move |y| span(self.x, self.width, width).map(move |x| (x, y)))
+        let right = Self {
+            x: self.x + self.width - 1,
+            ..left
+        };
+        [top, left, bottom, right]
     }
 }
 
@@ -57,9 +77,11 @@ pub fn decode(jpeg: &[u8]) -> ImageResult<RgbImage> {
 }
 
 pub fn encode(image: &RgbImage) -> ImageResult<Vec<u8>> {
+    // A side that is too long for JPEG becomes 0, which the encoder refuses.
+    let width = u16::try_from(image.width()).unwrap_or(0);
+    let height = u16::try_from(image.height()).unwrap_or(0);
+
     let mut jpeg = Vec::new();
-    let [width, height] =
-        [image.width(), image.height()].map(|length| u16::try_from(length).unwrap_or(0));
     let mut encoder = Encoder::new(&mut jpeg, QUALITY);
     encoder.set_sampling_factor(SamplingFactor::R_4_2_0);
     encoder
@@ -68,7 +90,8 @@ pub fn encode(image: &RgbImage) -> ImageResult<Vec<u8>> {
     Ok(jpeg)
 }
 
-/// A part of a picture at another size, without its alpha channel. `None` if the part lies outside it.
+/// Returns a part of a picture at another size, without its alpha channel, or `None` if the part
+/// lies outside the picture.
 pub fn resize(image: &RgbaImage, part: Region, (width, height): (u32, u32)) -> Option<RgbImage> {
     let source = ImageRef::new(
         image.width(),
@@ -88,86 +111,66 @@ pub fn resize(image: &RgbaImage, part: Region, (width, height): (u32, u32)) -> O
         part.height as f64,
     );
     Resizer::new().resize(&source, &mut scaled, &options).ok()?;
+
     let mut colours = Vec::with_capacity(width as usize * height as usize * 3);
-    scaled
-        .buffer()
-        .chunks_exact(4)
-        .for_each(|pixel| colours.extend_from_slice(&pixel[..3]));
+    for pixel in scaled.buffer().chunks_exact(4) {
+        colours.extend_from_slice(&pixel[..3]);
+    }
     RgbImage::from_raw(width, height, colours)
 }
 
-/// A small copy, for the record of a step.
+/// Makes a small copy, for the record of a step. Of a very tall picture it keeps the top.
 pub fn thumbnail(image: &RgbImage) -> ImageResult<Vec<u8>> {
     const WIDTH: u32 = 720;
+
+    let kept_height = image.height().min(2 * image.width().max(WIDTH));
+    let top = image::imageops::crop_imm(image, 0, 0, image.width(), kept_height);
     let width = image.width().min(WIDTH);
-    let tall = image.height().min(2 * image.width().max(WIDTH));
-    let top = image::imageops::crop_imm(image, 0, 0, image.width(), tall);
-    encode(&image::imageops::thumbnail(
-        &*top,
-        width,
-        (tall * width / image.width().max(1)).max(1),
-    ))
+    let height = (kept_height * width / image.width().max(1)).max(1);
+    encode(&image::imageops::thumbnail(&*top, width, height))
 }
 
 pub fn paint_over<P: Pixel<Subpixel = u8>>(image: &mut ImageBuffer<P, Vec<u8>>, region: Region) {
-    fill(image, region, COVER);
+    fill(image, region, COVER_COLOUR);
 }
 
 /// Outlines a control, and puts its number on its top left corner.
 pub fn draw_number(image: &mut RgbImage, control: Region, number: u32) {
-    let Region {
-        x,
-        y,
-        width,
-        height,
-    } = control;
-    for edge in [
-        Region {
-            height: 1,
-            ..control
-        },
-        Region {
-            width: 1,
-            ..control
-        },
-        Region {
-            y: y + height - 1,
-            height: 1,
-            ..control
-        },
-        Region {
-            x: x + width - 1,
-            width: 1,
-            ..control
-        },
-    ] {
-        fill(image, edge, TAG);
+    for edge in control.edges() {
+        fill(image, edge, TAG_COLOUR);
     }
+
+    // The tag leaves one dot free around each digit.
     let digits = number.to_string();
-    let (width, height) = ((digits.len() as i64 * 4 + 1) * DOT, 7 * DOT);
+    let advance = (DIGIT_COLUMNS + 1) * DOT;
+    let height = (DIGIT_ROWS + 2) * DOT;
     let tag = Region {
-        x: (x - DOT).max(0),
-        y: (y - height + 1).max(0),
-        width,
+        x: (control.x - DOT).max(0),
+        y: (control.y - height + 1).max(0),
+        width: digits.len() as i64 * advance + DOT,
         height,
     };
-    fill(image, tag, TAG);
-    for (place, digit) in (0..).zip(digits.bytes()) {
-        for dot in (0..15).filter(|dot| DIGITS[usize::from(digit - b'0')] >> (14 - dot) & 1 == 1) {
-            let (x, y) = (
-                tag.x + (place * 4 + 1 + dot % 3) * DOT,
-                tag.y + (1 + dot / 3) * DOT,
-            );
-            fill(
-                image,
-                Region {
-                    x,
-                    y,
-                    width: DOT,
-                    height: DOT,
-                },
-                DIGIT_COLOUR,
-            );
+    fill(image, tag, TAG_COLOUR);
+
+    for (index, digit) in (0..).zip(digits.bytes()) {
+        let dots = DIGITS[usize::from(digit - b'0')];
+        draw_digit(image, dots, tag.x + DOT + index * advance, tag.y + DOT);
+    }
+}
+
+fn draw_digit(image: &mut RgbImage, dots: u16, left: i64, top: i64) {
+    let count = DIGIT_ROWS * DIGIT_COLUMNS;
+    for index in 0..count {
+        // The highest bit is the dot at the top left.
+        let is_set = (dots >> (count - 1 - index)) & 1 == 1;
+        if is_set {
+            let dot = Region {
+                x: left + index % DIGIT_COLUMNS * DOT,
+                y: top + index / DIGIT_COLUMNS * DOT,
+                width: DOT,
+                height: DOT,
+            };
+            fill(image, dot, DIGIT_COLOUR);
         }
     }
 }
@@ -177,53 +180,55 @@ fn fill<P: Pixel<Subpixel = u8>>(
     region: Region,
     colour: Rgb<u8>,
 ) {
-    region.pixels(image.dimensions()).for_each(|(x, y)| {
-        image.get_pixel_mut(x, y).channels_mut()[..3].copy_from_slice(&colour.0)
-    });
+    for (x, y) in region.pixels(image.dimensions()) {
+        image.get_pixel_mut(x, y).channels_mut()[..3].copy_from_slice(&colour.0);
+    }
 }
 
-/// A picture from the web as a model takes it: a large one is scaled down. `None` if it is too large or damaged.
+/// Prepares a picture from the web for a model, by scaling a large one down. Returns `None` if it
+/// is too large or damaged.
 pub fn for_a_model(bytes: Vec<u8>) -> Option<Vec<u8>> {
     const LONGEST_SIDE: u32 = 1_568;
     const MOST_BYTES: usize = 3_500_000;
-    let (width, height) = ImageReader::new(Cursor::new(&bytes))
-        .with_guessed_format()
-        .ok()?
-        .into_dimensions()
-        .ok()?;
+
+    let (width, height) = reader_of(&bytes)?.into_dimensions().ok()?;
     if width.max(height) <= LONGEST_SIDE && bytes.len() <= MOST_BYTES {
         return Some(bytes);
     }
-    let small = decode_from_the_web(&bytes)?
-        .thumbnail(LONGEST_SIDE.min(width), LONGEST_SIDE.min(height))
-        .into_rgba8();
+
+    let small = decode_and_shrink(&bytes, LONGEST_SIDE)?;
     // JPEG has no transparency, and diagrams are drawn for a white page.
     let mut page = RgbaImage::from_pixel(small.width(), small.height(), [255; 4].into());
     image::imageops::overlay(&mut page, &small, 0, 0);
     encode(&image::DynamicImage::from(page).into_rgb8()).ok()
 }
 
-/// Any picture from the web, scaled down to at most `pixels` a side. `None` if it is too large or damaged.
+/// Scales any picture from the web down to at most `pixels` a side. Returns `None` if it is too
+/// large or damaged.
 pub fn small_png(bytes: &[u8], pixels: u32) -> Option<Vec<u8>> {
-    let (picture, mut png) = (decode_from_the_web(bytes)?, Cursor::new(Vec::new()));
-    picture
-        .thumbnail(pixels.min(picture.width()), pixels.min(picture.height()))
-        .into_rgba8()
-        .write_to(&mut png, ImageFormat::Png)
-        .ok()?;
+    let small = decode_and_shrink(bytes, pixels)?;
+    let mut png = Cursor::new(Vec::new());
+    small.write_to(&mut png, ImageFormat::Png).ok()?;
     Some(png.into_inner())
 }
 
-fn decode_from_the_web(bytes: &[u8]) -> Option<image::DynamicImage> {
-    let (mut reader, mut limits) = (
-        ImageReader::new(Cursor::new(bytes))
-            .with_guessed_format()
-            .ok()?,
-        image::Limits::default(),
-    );
+fn decode_and_shrink(bytes: &[u8], longest_side: u32) -> Option<RgbaImage> {
+    // A small file can unpack to a huge picture.
+    let mut limits = image::Limits::default();
     limits.max_alloc = Some(150_000_000);
+    let mut reader = reader_of(bytes)?;
     reader.limits(limits);
-    reader.decode().ok()
+
+    let picture = reader.decode().ok()?;
+    let width = picture.width().min(longest_side);
+    let height = picture.height().min(longest_side);
+    Some(picture.thumbnail(width, height).into_rgba8())
+}
+
+fn reader_of(bytes: &[u8]) -> Option<ImageReader<Cursor<&[u8]>>> {
+    ImageReader::new(Cursor::new(bytes))
+        .with_guessed_format()
+        .ok()
 }
 
 #[cfg(test)]
@@ -237,6 +242,7 @@ mod tests {
             .write_to(&mut png, ImageFormat::Png)
             .unwrap();
         let shown = decode(&for_a_model(png.into_inner()).unwrap()).unwrap();
-        assert_eq!((shown.width(), shown.get_pixel(0, 0).0), (1_568, [255; 3]));
+        assert_eq!(shown.width(), 1_568);
+        assert_eq!(shown.get_pixel(0, 0).0, [255; 3]);
     }
 }

@@ -1,22 +1,21 @@
 //! Outside text, made short and plain.
 
-/// On one line, with single spaces.
+/// Returns the text on one line, with single spaces.
 pub fn squeeze(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// Cuts between words, so that a secret is whole or absent.
+/// Cuts the text between words, so that a secret is either whole, and can be redacted, or absent.
 pub fn shorten(text: &str, bytes: usize) -> String {
-    let start = &text[..text.floor_char_boundary(bytes)];
-    if start.len() == text.len() {
+    if text.len() <= bytes {
         return text.into();
     }
-    let words = start.rsplit_once(' ').map_or(start, |(words, _)| words);
-    // A card number is written in groups.
-    format!(
-        "{}…",
-        words.trim_end_matches(|last: char| last.is_ascii_digit() || last == ' ')
-    )
+
+    let start = &text[..text.floor_char_boundary(bytes)];
+    let whole_words = start.rsplit_once(' ').map_or(start, |(words, _)| words);
+    // A card number is written in groups, so digits at the end may be the start of one.
+    let kept = whole_words.trim_end_matches(|last: char| last.is_ascii_digit() || last == ' ');
+    format!("{kept}…")
 }
 
 #[cfg(test)]

@@ -16,30 +16,37 @@ pub fn room_for(line: &str) -> usize {
 }
 
 pub fn estimate(text: &str) -> usize {
-    let kind = |character: char| match character {
-        '0'..='9' => Kind::Digit,
-        _ if character.is_whitespace() => Kind::Space,
-        _ if character >= '\u{900}' => Kind::Dense,
-        _ if character.is_alphabetic() => Kind::Letter,
-        _ => Kind::Sign,
-    };
     let characters: Vec<_> = text
         .chars()
-        .map(|character| (kind(character), character.len_utf8()))
+        .map(|character| (Kind::of(character), character))
         .collect();
-    let cost = |run: &[(Kind, usize)]| match run[0].0 {
-        Kind::Letter => run
-            .iter()
-            .map(|(_, bytes)| bytes)
-            .sum::<usize>()
-            .div_ceil(7),
+    let runs = characters.chunk_by(|(one, _), (next, _)| one == next);
+    runs.map(cost_of_run).sum()
+}
+
+/// A run is one or more characters of the same kind.
+fn cost_of_run(run: &[(Kind, char)]) -> usize {
+    let (kind, _) = run[0];
+    match kind {
+        Kind::Letter => {
+            let bytes: usize = run.iter().map(|(_, letter)| letter.len_utf8()).sum();
+            bytes.div_ceil(7)
+        }
         Kind::Digit => run.len().div_ceil(3),
         Kind::Space => run.len() / 4,
         Kind::Sign => run.len().div_ceil(2),
         Kind::Dense => run.len(),
-    };
-    characters
-        .chunk_by(|one, next| one.0 == next.0)
-        .map(cost)
-        .sum()
+    }
+}
+
+impl Kind {
+    fn of(character: char) -> Self {
+        match character {
+            '0'..='9' => Self::Digit,
+            _ if character.is_whitespace() => Self::Space,
+            '\u{900}'.. => Self::Dense,
+            _ if character.is_alphabetic() => Self::Letter,
+            _ => Self::Sign,
+        }
+    }
 }

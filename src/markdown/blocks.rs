@@ -8,6 +8,8 @@ use super::{
 
 /// Whatever nests deeper is kept as plain words.
 const DEEPEST: usize = 24;
+/// A link whose label is a greater number is no citation. It may be a year.
+const HIGHEST_CITATION: usize = 99;
 
 struct Reader<'a> {
     events: TextMergeStream<'a, Parser<'a>>,
@@ -21,7 +23,7 @@ struct Reader<'a> {
 #[derive(Default)]
 struct Content {
     blocks: Vec<Block>,
-    /// Those since the last block.
+    /// The inlines since the last block. They become a paragraph when the next block starts.
     inlines: Vec<Inline>,
     items: Vec<Vec<Block>>,
     cells: Vec<Vec<Inline>>,
@@ -29,12 +31,9 @@ struct Content {
 }
 
 pub fn parse(text: &str, sources: &[Source], pictures: &[String]) -> Document {
-    let events = TextMergeStream::new(Parser::new_ext(
-        text,
-        Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH,
-    ));
+    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
     let mut reader = Reader {
-        events,
+        events: TextMergeStream::new(Parser::new_ext(text, options)),
         sources,
         pictures,
         cited: Vec::new(),
@@ -50,24 +49,66 @@ pub fn parse(text: &str, sources: &[Source], pictures: &[String]) -> Document {
 
 impl Content {
     fn add(&mut self, block: Block) {
-        self.blocks = std::mem::take(self).into_blocks();
+        self.end_paragraph();
         self.blocks.push(block);
     }
 
     fn into_blocks(mut self) -> Vec<Block> {
-        self.blocks
-            .extend((!self.inlines.is_empty()).then_some(Block::Paragraph {
-                inlines: self.inlines,
-            }));
+        self.end_paragraph();
         self.blocks
     }
 
+    fn end_paragraph(&mut self) {
+        if !self.inlines.is_empty() {
+            let inlines = std::mem::take(&mut self.inlines);
+            self.blocks.push(Block::Paragraph { inlines });
+        }
+    }
+
     fn write(&mut self, text: &str, style: &Style) {
-        self.inlines
-            .extend((!text.is_empty()).then(|| Inline::Text {
+        if !text.is_empty() {
+            self.inlines.push(Inline::Text {
                 text: text.into(),
                 style: style.clone(),
-            }));
+            });
+        }
+    }
+}
+
+impl Style {
+    fn strong(&self) -> Self {
+        Self {
+            strong: true,
+            ..self.clone()
+        }
+    }
+
+    fn emphasised(&self) -> Self {
+        Self {
+            emphasis: true,
+            ..self.clone()
+        }
+    }
+
+    fn struck(&self) -> Self {
+        Self {
+            struck: true,
+            ..self.clone()
+        }
+    }
+
+    fn code(&self) -> Self {
+        Self {
+            code: true,
+            ..self.clone()
+        }
+    }
+
+    fn linked(&self, address: &str) -> Self {
+        Self {
+            link: is_on_the_web(address).then(|| address.into()),
+            ..self.clone()
+        }
     }
 }
 
@@ -97,13 +138,7 @@ impl Reader<'_> {
                 Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
                     content.write(&text, style)
                 }
-                Event::Code(text) => content.write(
-                    &text,
-                    &Style {
-                        code: true,
-                        ..style.clone()
-                    },
-                ),
+                Event::Code(text) => content.write(&text, &style.code()),
                 Event::SoftBreak => content.write(" ", style),
                 Event::HardBreak => content.write("\n", style),
                 Event::Rule => content.add(Block::Rule),
@@ -114,90 +149,21 @@ impl Reader<'_> {
     }
 
     fn element(&mut self, tag: Tag<'_>, content: &mut Content, style: &Style) {
-        let linked = |address: &str| Style {
-            link: is_on_the_web(address).then(|| address.into()),
-            ..style.clone()
-        };
         match tag {
-            Tag::Strong => self.read_into(
-                content,
-                &Style {
-                    strong: true,
-                    ..style.clone()
-                },
-            ),
-            Tag::Emphasis => self.read_into(
-                content,
-                &Style {
-                    emphasis: true,
-                    ..style.clone()
-                },
-            ),
-            Tag::Strikethrough => self.read_into(
-                content,
-                &Style {
-                    struck: true,
-                    ..style.clone()
-                },
-            ),
-            Tag::Link { dest_url, .. } => {
-                let start = content.inlines.len();
-                self.read_into(content, &linked(&dest_url));
-                let label = words_of(content.inlines.get(start..).unwrap_or_default());
-                if let Some(number) = label
-                    .strip_prefix('[')
-                    .and_then(|label| label.strip_suffix(']'))
-                    .unwrap_or(&label)
-                    .parse()
-                    .ok()
-                    .filter(|number| *number < 100 && is_on_the_web(&dest_url))
-                {
-                    let title = self
-                        .sources
-                        .iter()
-                        .rfind(|page| *page.address == *dest_url)
-                        .map_or_else(|| site_of(&dest_url), |page| page.title.clone());
-                    content.inlines.truncate(start);
-                    self.cite(
-                        vec![Source {
-                            number,
-                            title,
-                            address: dest_url.to_string(),
-                        }],
-                        content,
-                    );
-                }
-            }
-            Tag::Image { dest_url, .. } => {
-                let label = words_of(&self.content(&linked(&dest_url)).inlines);
-                if self.pictures.iter().any(|found| **found == *dest_url) {
-                    content.add(Block::Picture {
-                        address: dest_url.to_string(),
-                        label,
-                    });
-                } else {
-                    content.write(
-                        &format!("{label} (picture on {})", site_of(&dest_url)),
-                        &linked(&dest_url),
-                    );
-                }
-            }
+            Tag::Strong => self.read_into(content, &style.strong()),
+            Tag::Emphasis => self.read_into(content, &style.emphasised()),
+            Tag::Strikethrough => self.read_into(content, &style.struck()),
+            Tag::Link { dest_url, .. } => self.link(&dest_url, content, style),
+            Tag::Image { dest_url, .. } => self.picture(&dest_url, content, style),
             Tag::Heading { level, .. } => content.add(Block::Heading {
                 level: level as u8,
                 inlines: self.one_line(style),
             }),
-            Tag::CodeBlock(_) => content.add(Block::Code {
-                text: words_of(
-                    &self
-                        .content(&Style {
-                            code: true,
-                            ..Style::default()
-                        })
-                        .inlines,
-                )
-                .trim_end()
-                .into(),
-            }),
+            Tag::CodeBlock(_) => {
+                let code = self.content(&Style::default().code());
+                let text = words_of(&code.inlines).trim_end().into();
+                content.add(Block::Code { text });
+            }
             Tag::BlockQuote(_) => content.add(Block::Quote {
                 blocks: self.content(style).into_blocks(),
             }),
@@ -209,24 +175,57 @@ impl Reader<'_> {
             Tag::Table(_) => content.add(Block::Table {
                 rows: self.content(style).rows,
             }),
-            Tag::TableHead => content.rows.push(
-                self.content(&Style {
-                    strong: true,
-                    ..Style::default()
-                })
-                .cells,
-            ),
+            Tag::TableHead => {
+                let head = self.content(&Style::default().strong());
+                content.rows.push(head.cells);
+            }
             Tag::TableRow => content.rows.push(self.content(style).cells),
             Tag::TableCell => content.cells.push(self.one_line(style)),
-            _ => self
-                .content(style)
-                .into_blocks()
-                .into_iter()
-                .for_each(|block| content.add(block)),
+            _ => {
+                for block in self.content(style).into_blocks() {
+                    content.add(block);
+                }
+            }
         }
     }
 
-    /// For a heading or a cell, which has no room for a picture.
+    /// A link whose label is only a number, as in `[1](https://…)`, becomes a citation.
+    fn link(&mut self, address: &str, content: &mut Content, style: &Style) {
+        let start = content.inlines.len();
+        self.read_into(content, &style.linked(address));
+        let label = words_of(content.inlines.get(start..).unwrap_or_default());
+
+        if let Some(number) = citation_number(&label)
+            && is_on_the_web(address)
+        {
+            let known = self
+                .sources
+                .iter()
+                .rfind(|source| source.address == address);
+            let source = Source {
+                number,
+                title: known.map_or_else(|| site_of(address), |source| source.title.clone()),
+                address: address.into(),
+            };
+            content.inlines.truncate(start);
+            self.cite(source, content);
+        }
+    }
+
+    /// A picture that is not among those that may load becomes a link.
+    fn picture(&mut self, address: &str, content: &mut Content, style: &Style) {
+        let style = style.linked(address);
+        let label = words_of(&self.content(&style).inlines);
+        if self.pictures.iter().any(|allowed| allowed == address) {
+            let address = address.into();
+            content.add(Block::Picture { address, label });
+        } else {
+            let site = site_of(address);
+            content.write(&format!("{label} (picture on {site})"), &style);
+        }
+    }
+
+    /// Reads a heading or a cell. These have no room for a picture, so none may load there.
     fn one_line(&mut self, style: &Style) -> Vec<Inline> {
         let pictures = std::mem::take(&mut self.pictures);
         let inlines = self.content(style).inlines;
@@ -234,37 +233,47 @@ impl Reader<'_> {
         inlines
     }
 
+    /// Writes text in which marks such as `[1]` become chips.
     fn prose(&mut self, text: &str, content: &mut Content, style: &Style) {
         let mut written = 0;
-        for (mark, pages) in citations::marks(text, self.sources) {
-            let between = &text[written..mark.start];
-            if written == 0 || !between.trim_matches([' ', ',']).is_empty() {
-                content.write(between, style);
+        for mark in citations::marks(text, self.sources) {
+            let before = &text[written..mark.span.start];
+            let only_parts_two_marks = written > 0 && before.trim_matches([' ', ',']).is_empty();
+            if !only_parts_two_marks {
+                content.write(before, style);
             }
-            self.cite(pages, content);
-            written = mark.end;
+            for source in mark.sources {
+                self.cite(source, content);
+            }
+            written = mark.span.end;
         }
         content.write(&text[written..], style);
     }
 
-    /// Marks that stand together make one chip.
-    fn cite(&mut self, pages: Vec<Source>, content: &mut Content) {
-        let add = |all: &mut Vec<Source>, page: &Source| {
-            all.extend(
-                all.iter()
-                    .all(|other| other.address != page.address)
-                    .then(|| page.clone()),
-            )
-        };
-        for page in pages {
-            add(&mut self.cited, &page);
-            match content.inlines.last_mut() {
-                Some(Inline::Chip { sources, .. }) => add(sources, &page),
-                _ => content.inlines.push(Inline::Chip {
-                    site: short_name(&page.address),
-                    sources: vec![page],
-                }),
-            }
+    /// Citations that stand together make one chip.
+    fn cite(&mut self, source: Source, content: &mut Content) {
+        add_once(&mut self.cited, &source);
+        match content.inlines.last_mut() {
+            Some(Inline::Chip { sources, .. }) => add_once(sources, &source),
+            _ => content.inlines.push(Inline::Chip {
+                site: short_name(&source.address),
+                sources: vec![source],
+            }),
         }
+    }
+}
+
+/// Reads `3` or `[3]`.
+fn citation_number(label: &str) -> Option<usize> {
+    let in_brackets = label
+        .strip_prefix('[')
+        .and_then(|rest| rest.strip_suffix(']'));
+    let number = in_brackets.unwrap_or(label).parse().ok()?;
+    (number <= HIGHEST_CITATION).then_some(number)
+}
+
+fn add_once(sources: &mut Vec<Source>, source: &Source) {
+    if !sources.iter().any(|other| other.address == source.address) {
+        sources.push(source.clone());
     }
 }

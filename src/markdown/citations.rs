@@ -1,6 +1,6 @@
 //! Finds `[3]` in prose, and the list of sources at a reply's end.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -10,6 +10,7 @@ use crate::guard::words::pattern;
 
 static MARK: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\[\^?([0-9]{1,3}(?: ?[,–-] ?[0-9]{1,3})*)\]"));
+/// The groups are the number in `[1]`, the number in `1.`, and the rest of the line.
 static ENTRY: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^\s*(?:[-*] +)?\**(?:\\?\[\^?([0-9]{1,3})\\?\]\**:?|([0-9]{1,3})[.)] )(.*)$")
 });
@@ -26,88 +27,125 @@ static NAMES_SOURCES: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-/// Each mark whose numbers all have a page, with those pages.
-pub fn marks(text: &str, sources: &[Source]) -> Vec<(Range<usize>, Vec<Source>)> {
-    let page = |number: usize| {
-        sources
-            .iter()
-            .rfind(|source| number > 0 && source.number == number && is_on_the_web(&source.address))
-            .cloned()
-    };
-    let span = |numbers: &str| {
-        let (first, last) = numbers.split_once(['-', '–']).unwrap_or((numbers, numbers));
-        Some(first.trim().parse().ok()?..=last.trim().parse().ok()?).filter(|span| !span.is_empty())
-    };
+/// A citation in prose, such as `[1]` or `[1, 3-5]`.
+pub struct Mark {
+    pub span: Range<usize>,
+    pub sources: Vec<Source>,
+}
+
+/// A line in a list of sources.
+struct Entry {
+    source: Source,
+    /// It starts with `[1]`, and not with `1.` as any numbered list does.
+    is_bracketed: bool,
+}
+
+/// Returns each mark whose numbers all have a source.
+pub fn marks(text: &str, sources: &[Source]) -> Vec<Mark> {
     let mark = |found: regex::Captures<'_>| {
-        let spans: Vec<_> = found[1].split(',').map(span).collect::<Option<_>>()?;
-        Some((
-            found.get(0)?.range(),
-            spans
-                .into_iter()
-                .flatten()
-                .map(page)
-                .collect::<Option<_>>()?,
-        ))
+        Some(Mark {
+            span: found.get(0)?.range(),
+            sources: cited_by(&found[1], sources)?,
+        })
     };
     MARK.captures_iter(text).filter_map(mark).collect()
 }
 
-/// The reply without its list of sources, and what that lists.
-pub fn split_off_list<'a>(text: &'a str, known: &[Source]) -> (&'a str, Vec<Source>) {
-    let (mut rest, mut listed, mut needs_heading) = (text.trim_end(), Vec::new(), false);
-    let last_line = |text: &'a str| {
-        text.rsplit_once('\n')
-            .map(|(before, line)| (before.trim_end(), line.trim()))
-    };
-    while let Some((before, line)) = last_line(rest)
-        && let Some((source, is_bracketed)) = entry(line, known)
-    {
-        listed.push(source);
-        (rest, needs_heading) = (before, needs_heading || !is_bracketed);
-    }
-    match last_line(rest) {
-        _ if listed.is_empty() || rest.matches("```").count() % 2 == 1 => ("", Vec::new()),
-        Some((before, line))
-            if HEADING.is_match(line) && (!needs_heading || NAMES_SOURCES.is_match(line)) =>
-        {
-            (before.strip_suffix("\n---").unwrap_or(before), listed)
+/// Where several sources have the same number, the last one is meant.
+fn cited_by(numbers: &str, sources: &[Source]) -> Option<Vec<Source>> {
+    let can_be_cited = |source: &Source| source.number > 0 && is_on_the_web(&source.address);
+    let mut cited = Vec::new();
+    for range in numbers.split(',') {
+        for number in parse_range(range)? {
+            let source = sources
+                .iter()
+                .rfind(|source| source.number == number && can_be_cited(source))?;
+            cited.push(source.clone());
         }
-        _ if needs_heading => ("", Vec::new()),
-        _ => (rest, listed),
     }
+    Some(cited)
 }
 
-fn entry(line: &str, known: &[Source]) -> Option<(Source, bool)> {
+/// Reads `3` or `3-5`.
+fn parse_range(text: &str) -> Option<RangeInclusive<usize>> {
+    let (first, last) = text.split_once(['-', '–']).unwrap_or((text, text));
+    let first = first.trim().parse().ok()?;
+    let last = last.trim().parse().ok()?;
+    (first <= last).then_some(first..=last)
+}
+
+/// If the reply ends in a list of sources, returns the reply without it, and what it lists.
+pub fn split_off_list<'a>(text: &'a str, known: &[Source]) -> Option<(&'a str, Vec<Source>)> {
+    let mut rest = text.trim_end();
+    let mut listed = Vec::new();
+    let mut all_bracketed = true;
+    while let Some((before, line)) = split_last_line(rest)
+        && let Some(entry) = parse_entry(line, known)
+    {
+        listed.push(entry.source);
+        all_bracketed &= entry.is_bracketed;
+        rest = before;
+    }
+
+    let is_inside_code = rest.matches("```").count() % 2 == 1;
+    if listed.is_empty() || is_inside_code {
+        return None;
+    }
+
+    if let Some((before, line)) = split_last_line(rest)
+        && HEADING.is_match(line)
+        && (all_bracketed || NAMES_SOURCES.is_match(line))
+    {
+        let without_rule = before.strip_suffix("\n---").unwrap_or(before);
+        return Some((without_rule, listed));
+    }
+    all_bracketed.then_some((rest, listed))
+}
+
+fn split_last_line(text: &str) -> Option<(&str, &str)> {
+    let (before, line) = text.rsplit_once('\n')?;
+    Some((before.trim_end(), line.trim()))
+}
+
+fn parse_entry(line: &str, known: &[Source]) -> Option<Entry> {
     let parts = ENTRY.captures(line)?;
-    let address = ADDRESS
-        .find_iter(&parts[3])
-        .last()?
-        .as_str()
-        .trim_end_matches(['.', ',', ';', '*']);
-    let found = known.iter().rfind(|page| {
-        page.address.trim_end_matches('/') == address.trim_end_matches('/')
-            && !page.title.is_empty()
-    });
-    let written = parts[3]
+    let bracketed_number = parts.get(1);
+    let number = bracketed_number.or(parts.get(2))?.as_str().parse().ok()?;
+    let rest = &parts[3];
+
+    let address = ADDRESS.find_iter(rest).last()?.as_str();
+    let address = address.trim_end_matches(['.', ',', ';', '*']);
+    let title = known_title(address, known)
+        .or_else(|| written_title(rest, address))
+        .unwrap_or_else(|| site_of(address));
+    Some(Entry {
+        source: Source {
+            number,
+            title,
+            address: address.into(),
+        },
+        is_bracketed: bracketed_number.is_some(),
+    })
+}
+
+fn known_title(address: &str, known: &[Source]) -> Option<String> {
+    let address = address.trim_end_matches('/');
+    let source = known.iter().rfind(|source| {
+        source.address.trim_end_matches('/') == address && !source.title.is_empty()
+    })?;
+    Some(source.title.clone())
+}
+
+/// The title is what is left of the entry without the address and the markup around it.
+fn written_title(entry: &str, address: &str) -> Option<String> {
+    let title = entry
         .replace(address, "")
         .replace("]()", "")
         .replace("()", "")
         .replace("<>", "")
         .replace(['*', '['], "");
-    let written = written.trim_matches(|character: char| {
-        character.is_whitespace() || "-–—:,.\"".contains(character)
-    });
-    let title = found
-        .map(|page| page.title.clone())
-        .or((!written.is_empty()).then(|| written.into()))
-        .unwrap_or_else(|| site_of(address));
-    let number = parts.get(1).or(parts.get(2))?.as_str().parse().ok()?;
-    Some((
-        Source {
-            number,
-            title,
-            address: address.into(),
-        },
-        parts.get(1).is_some(),
-    ))
+    let is_separator =
+        |character: char| character.is_whitespace() || "-–—:,.\"".contains(character);
+    let title = title.trim_matches(is_separator);
+    (!title.is_empty()).then(|| title.into())
 }

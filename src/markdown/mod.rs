@@ -1,4 +1,5 @@
-//! Markdown as blocks that any face can draw. Markup in it stays text, and only web addresses become links.
+//! Markdown as blocks that any face can draw. Markup in it stays text, and only web addresses
+//! become links.
 
 mod blocks;
 mod citations;
@@ -9,13 +10,13 @@ use url::Url;
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub struct Document {
     pub blocks: Vec<Block>,
-    /// Those that it cites, by number.
+    /// The sources that it cites, in the order of their numbers.
     pub sources: Vec<Source>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Source {
-    /// 0 for a page that has none.
+    /// This is 0 for a page that has no number.
     pub number: usize,
     pub title: String,
     pub address: String,
@@ -60,7 +61,7 @@ pub enum Inline {
         text: String,
         style: Style,
     },
-    /// Never empty. `site` is the first one's.
+    /// A citation of one or more sources. `site` is that of the first.
     Chip {
         site: String,
         sources: Vec<Source>,
@@ -77,78 +78,81 @@ pub struct Style {
 }
 
 impl Document {
-    /// `known` gives titles, and the pages of numbers that the reply does not list. Any picture that is not among
-    /// `pictures` becomes a link, since loading it would tell its server whatever the address holds.
+    /// `known` gives titles, and the pages of numbers that the reply does not list. Any picture
+    /// that is not among `pictures` becomes a link, since loading it would tell its server whatever
+    /// the address holds.
     pub fn of_reply(text: &str, known: &[Source], pictures: &[String]) -> Self {
-        let (prose, listed) = citations::split_off_list(text, known);
-        let document = blocks::parse(prose, &listed, pictures);
-        // A list that nothing cites is part of the answer.
-        if document.sources.is_empty() {
-            blocks::parse(text, known, pictures)
-        } else {
-            document
+        if let Some((prose, listed)) = citations::split_off_list(text, known) {
+            let document = blocks::parse(prose, &listed, pictures);
+            // A list that nothing cites is part of the answer.
+            if !document.sources.is_empty() {
+                return document;
+            }
         }
+        blocks::parse(text, known, pictures)
     }
 
     pub fn plain(text: &str) -> Self {
         blocks::parse(text, &[], &[])
     }
 
-    /// What there is to speak: no code, table, chip or address.
+    /// Returns the text to speak aloud, which has no code, table, chip or address.
     pub fn prose(&self) -> String {
         spoken(&self.blocks).join("\n")
     }
 }
 
 fn spoken(blocks: &[Block]) -> Vec<String> {
-    let lines = |block: &Block| match block {
-        Block::Paragraph { inlines } | Block::Heading { inlines, .. } => {
-            let words: Vec<_> = words_of(inlines)
-                .split_whitespace()
-                .filter(|word| !word.contains("://"))
-                .map(String::from)
-                .collect();
-            vec![words.join(" ").replace(" .", ".").replace(" ,", ",")]
-        }
-        Block::Quote { blocks } => spoken(blocks),
-        Block::List { items, .. } => items.iter().flat_map(|item| spoken(item)).collect(),
-        _ => Vec::new(),
-    };
-    blocks
-        .iter()
-        .flat_map(lines)
-        .filter(|line| !line.is_empty())
-        .collect()
-}
-
-pub fn words_of(inlines: &[Inline]) -> String {
-    inlines
-        .iter()
-        .map(|inline| {
-            if let Inline::Text { text, .. } = inline {
-                text
-            } else {
-                ""
+    let mut lines = Vec::new();
+    for block in blocks {
+        match block {
+            Block::Paragraph { inlines } | Block::Heading { inlines, .. } => {
+                lines.push(spoken_line(inlines))
             }
-        })
-        .collect()
+            Block::Quote { blocks } => lines.extend(spoken(blocks)),
+            Block::List { items, .. } => lines.extend(items.iter().flat_map(|item| spoken(item))),
+            Block::Code { .. } | Block::Table { .. } | Block::Rule | Block::Picture { .. } => {}
+        }
+    }
+    lines.retain(|line| !line.is_empty());
+    lines
 }
 
-/// An address's host, without `www.`.
+fn spoken_line(inlines: &[Inline]) -> String {
+    let text = words_of(inlines);
+    let words: Vec<_> = text
+        .split_whitespace()
+        .filter(|word| !word.contains("://"))
+        .collect();
+    // A chip that is left out leaves a space before the punctuation that followed it.
+    words.join(" ").replace(" .", ".").replace(" ,", ",")
+}
+
+/// Returns the text without its styles and chips.
+pub fn words_of(inlines: &[Inline]) -> String {
+    let mut words = String::new();
+    for inline in inlines {
+        if let Inline::Text { text, .. } = inline {
+            words.push_str(text);
+        }
+    }
+    words
+}
+
+/// Returns an address's host without `www.`, or an empty text if it has none.
 pub fn site_of(address: &str) -> String {
-    Url::parse(address)
-        .ok()
-        .and_then(|url| Some(url.host_str()?.trim_start_matches("www.").into()))
-        .unwrap_or_default()
+    let url = Url::parse(address).ok();
+    let host = url.as_ref().and_then(Url::host_str).unwrap_or_default();
+    host.trim_start_matches("www.").into()
 }
 
-/// `en.wikipedia.org` is `wikipedia.org`.
+/// Returns an address's registered domain, such as `wikipedia.org` for `en.wikipedia.org`.
 pub fn short_name(address: &str) -> String {
     let site = site_of(address);
-    psl::domain_str(&site)
-        .filter(|_| site.parse::<std::net::IpAddr>().is_err())
-        .unwrap_or(&site)
-        .into()
+    if site.parse::<std::net::IpAddr>().is_ok() {
+        return site;
+    }
+    psl::domain_str(&site).unwrap_or(&site).into()
 }
 
 pub fn is_on_the_web(address: &str) -> bool {

@@ -1,3 +1,5 @@
+//! How replies become blocks, chips and sources.
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -11,13 +13,8 @@ fn drawn(document: &Document) -> String {
     let draw = |inline: &Inline| match inline {
         Inline::Text { text, .. } => text.clone(),
         Inline::Chip { site, sources } => {
-            format!(
-                "<{site} {:?}>",
-                sources
-                    .iter()
-                    .map(|source| source.number)
-                    .collect::<Vec<_>>()
-            )
+            let numbers: Vec<_> = sources.iter().map(|source| source.number).collect();
+            format!("<{site} {numbers:?}>")
         }
     };
     inlines.iter().map(draw).collect()
@@ -26,10 +23,14 @@ fn drawn(document: &Document) -> String {
 #[test]
 fn the_list_is_read_as_models_write_it_and_only_cited_pages_stay() {
     for list in [
-        "Sources:\n[1] Otter — https://en.wikipedia.org/wiki/Otter_(animal)\n[2] Zoo — https://zoo.example/a.\n[3] Unused https://c.example",
-        "---\n\n## Sources\n\n1. [Otter](https://en.wikipedia.org/wiki/Otter_(animal))\n2. [Zoo](https://zoo.example/a)",
-        "[1]: https://en.wikipedia.org/wiki/Otter_(animal) \"Otter\"\r\n[2]: <https://zoo.example/a> \"Zoo\"\r\n",
-        "**Quellen**\n- **[1]** Otter (https://en.wikipedia.org/wiki/Otter_(animal))\n- [2] Zoo: https://zoo.example/a",
+        "Sources:\n[1] Otter — https://en.wikipedia.org/wiki/Otter_(animal)\n\
+         [2] Zoo — https://zoo.example/a.\n[3] Unused https://c.example",
+        "---\n\n## Sources\n\n1. [Otter](https://en.wikipedia.org/wiki/Otter_(animal))\n\
+         2. [Zoo](https://zoo.example/a)",
+        "[1]: https://en.wikipedia.org/wiki/Otter_(animal) \"Otter\"\r\n\
+         [2]: <https://zoo.example/a> \"Zoo\"\r\n",
+        "**Quellen**\n- **[1]** Otter (https://en.wikipedia.org/wiki/Otter_(animal))\n\
+         - [2] Zoo: https://zoo.example/a",
     ] {
         let document = Document::of_reply(
             &format!("They swim [1][2], eat [2] and `a[1]` [9].\n\n{list}"),
@@ -65,9 +66,8 @@ fn a_list_that_nothing_cites_stays_in_the_answer() {
         &[],
         &[],
     );
-    assert!(
-        matches!(document.blocks[..], [_, _, Block::List { .. }]) && document.sources.is_empty()
-    );
+    assert!(matches!(document.blocks[..], [_, _, Block::List { .. }]));
+    assert!(document.sources.is_empty());
 }
 
 #[test]
@@ -77,14 +77,12 @@ fn steps_with_links_are_no_list_of_sources() {
         &[],
         &["https://c.example/c".into()],
     );
-    assert!(
-        document.prose().contains("Next") && document.sources.is_empty(),
-        "{document:?}"
-    );
+    assert!(document.prose().contains("Next"), "{document:?}");
+    assert!(document.sources.is_empty(), "{document:?}");
 }
 
 #[test]
-fn without_a_list_a_number_is_the_searchs() {
+fn without_a_list_a_number_cites_a_known_source() {
     let known = [1, 2, 3].map(|number| Source {
         number,
         title: "T".into(),
@@ -104,10 +102,8 @@ fn only_a_found_picture_loads_and_only_the_web_is_linked() {
         &["https://c.example/c".into()],
     );
     assert_eq!(drawn(&document), "a (picture on a.example) b <b>");
-    assert!(
-        !format!("{document:?}").contains("javascript")
-            && matches!(document.blocks[1], Block::Picture { .. })
-    );
+    assert!(!format!("{document:?}").contains("javascript"));
+    assert!(matches!(document.blocks[1], Block::Picture { .. }));
 }
 
 #[test]
@@ -119,12 +115,20 @@ fn deep_nesting_keeps_its_words() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
-    fn code_is_left_alone_and_every_source_is_on_the_web(noise in r"(\[|\]|\(|\)|[0-9]|, |-|–|\*|!|\n|> |\||é|javascript:x|https://a\.example){0,40}") {
-        let document = Document::of_reply(&format!("```\nx[1]\n```\n\nSo [1].\n\n{noise}\n\n[1] https://b.example"), &[], &[]);
+    fn code_is_left_alone_and_every_source_is_on_the_web(
+        noise in r"(\[|\]|\(|\)|[0-9]|, |-|–|\*|!|\n|> |\||é|javascript:x|https://a\.example){0,40}",
+    ) {
+        let reply = format!("```\nx[1]\n```\n\nSo [1].\n\n{noise}\n\n[1] https://b.example");
+        let document = Document::of_reply(&reply, &[], &[]);
         prop_assert_eq!(&document.blocks[0], &Block::Code { text: "x[1]".into() });
-        prop_assert!(!document.sources.is_empty() && document.sources.iter().all(|source| is_on_the_web(&source.address)));
+        prop_assert!(!document.sources.is_empty());
+        prop_assert!(document.sources.iter().all(|source| is_on_the_web(&source.address)));
     }
 }

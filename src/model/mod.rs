@@ -7,7 +7,7 @@ use std::time::Duration;
 use eventsource_stream::Eventsource;
 use futures::StreamExt;
 pub use pieces::{Piece, Reply, ToolCall};
-use reqwest::{Method, Response};
+use reqwest::{Method, RequestBuilder, Response, StatusCode};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 use url::Url;
@@ -16,6 +16,8 @@ use crate::net::http;
 use crate::store::settings;
 
 const LONGEST_CALL: Duration = Duration::from_secs(3_600);
+const LISTING_DEADLINE: Duration = Duration::from_secs(15);
+const LONGEST_REFUSAL: usize = 400;
 const LARGEST_BODY: usize = 8_000_000;
 /// Each token comes wrapped in some 200 bytes.
 const LARGEST_STREAM: usize = 64_000_000;
@@ -39,7 +41,8 @@ pub enum Error {
     #[error("The model server cut its answer off.")]
     Cut,
     #[error(
-        "The model ran out of room before it had finished. Give its server a longer context, or start a new conversation."
+        "The model ran out of room before it had finished. \
+         Give its server a longer context, or start a new conversation."
     )]
     RanOut,
     #[error(
@@ -53,136 +56,133 @@ pub enum Error {
 }
 
 impl Server {
+    /// Returns the names of the models that the server offers.
     pub async fn models(&self) -> Result<Vec<String>, Error> {
-        let listing = async {
-            http::body(self.send(Method::GET, "models", None).await?, LARGEST_BODY)
+        let download = async {
+            let response = self.send(self.request(Method::GET, "models")?).await?;
+            http::body(response, LARGEST_BODY)
                 .await
                 .map_err(|_| Error::Cut)
         };
-        let listed = timeout(Duration::from_secs(15), listing)
+        let body = timeout(LISTING_DEADLINE, download)
             .await
             .map_err(|_| Error::Silent)??;
-        let listed: Value = serde_json::from_slice(&listed).map_err(|_| Error::Nonsense)?;
-        Ok(listed["data"]
-            .as_array()
-            .ok_or(Error::Nonsense)?
-            .iter()
-            .filter_map(|model| model["id"].as_str().map(String::from))
-            .collect())
+
+        let listing: Value = serde_json::from_slice(&body).map_err(|_| Error::Nonsense)?;
+        let models = listing["data"].as_array().ok_or(Error::Nonsense)?;
+        let names = models.iter().filter_map(|model| model["id"].as_str());
+        Ok(names.map(String::from).collect())
     }
 
-    pub async fn answer(&self, brief: &str, question: &str) -> Result<String, Error> {
+    /// Asks one question, with no tools and no earlier messages.
+    pub async fn answer(&self, instructions: &str, question: &str) -> Result<String, Error> {
         let messages = [
-            json!({"role": "system", "content": brief}),
+            json!({"role": "system", "content": instructions}),
             json!({"role": "user", "content": question}),
         ];
         Ok(self.chat(&messages, &[], |_| ()).await?.text)
     }
 
-    /// `heard` gets the text as it comes.
+    /// `on_piece` gets the text as it comes.
     pub async fn chat(
         &self,
         messages: &[Value],
         tools: &[Value],
-        mut heard: impl FnMut(Piece<'_>),
+        mut on_piece: impl FnMut(Piece<'_>),
     ) -> Result<Reply, Error> {
-        let mut request = json!({"model": self.model.name, "messages": messages, "stream": true});
+        let mut body = json!({"model": self.model.name, "messages": messages, "stream": true});
         if !tools.is_empty() {
-            request["tools"] = tools.into();
+            body["tools"] = tools.into();
         }
-        let mut room = LARGEST_STREAM;
-        let bytes = self
-            .send(Method::POST, "chat/completions", Some(request))
-            .await?
-            .bytes_stream()
-            .take_while(move |chunk| {
-                std::future::ready(
-                    room.checked_sub(chunk.as_ref().map_or(0, |chunk| chunk.len()))
-                        .map(|left| room = left)
-                        .is_some(),
-                )
-            });
-        let (mut events, mut joined) = (bytes.eventsource(), pieces::Joined::default());
-        while let Some(event) = timeout(self.patience, events.next())
-            .await
-            .map_err(|_| Error::Silent)?
-        {
+        let request = self.request(Method::POST, "chat/completions")?;
+        let response = self.send(request.json(&body)).await?;
+
+        let mut received = 0;
+        let bytes = response.bytes_stream().take_while(move |chunk| {
+            received += chunk.as_ref().map_or(0, |chunk| chunk.len());
+            std::future::ready(received <= LARGEST_STREAM)
+        });
+        let mut events = bytes.eventsource();
+        let mut reply = pieces::PartialReply::default();
+        while let Some(event) = self.in_time(events.next()).await? {
             let data = event.map_err(|_| Error::Cut)?.data;
             if data.trim() == "[DONE]" {
-                joined.is_whole = true;
+                reply.mark_ended();
                 break;
             }
             let chunk: Value = serde_json::from_str(&data).map_err(|_| Error::Nonsense)?;
             if !chunk["error"].is_null() {
-                return Err(self.refusal("", &chunk));
+                return Err(self.refusal(None, &chunk));
             }
-            joined.add(&chunk["choices"][0], &mut heard);
+            reply.add(&chunk["choices"][0], &mut on_piece);
         }
-        joined.finish()
+        reply.finish()
     }
 
-    async fn send(
-        &self,
-        method: Method,
-        path: &str,
-        body: Option<Value>,
-    ) -> Result<Response, Error> {
-        let (mut url, own) = (
-            self.base.clone(),
-            self.base
-                .path()
-                .trim_end_matches('/')
-                .trim_end_matches("/chat/completions"),
-        );
-        url.set_path(&format!(
-            "{}/{path}",
-            if own.is_empty() { "/v1" } else { own }
-        ));
-        let unreachable =
-            |cause| Error::Unreachable(self.base.origin().ascii_serialization(), cause);
-        let mut request = http::client_for_service(&url, LONGEST_CALL)
-            .map_err(unreachable)?
-            .request(method, url);
-        if let Some(key) = &self.key {
-            request = request.bearer_auth(key);
-        }
-        if let Some(body) = body {
-            request = request.json(&body);
-        }
-        let answered = async {
+    fn request(&self, method: Method, path: &str) -> Result<RequestBuilder, Error> {
+        let url = self.url(path);
+        let client = http::client_for_service(&url, LONGEST_CALL)
+            .map_err(|cause| self.unreachable(cause))?;
+        let request = client.request(method, url);
+        Ok(match &self.key {
+            Some(key) => request.bearer_auth(key),
+            None => request,
+        })
+    }
+
+    /// The person may have given only the host, or the whole address of the chat endpoint.
+    fn url(&self, path: &str) -> Url {
+        let base_path = self.base.path().trim_end_matches('/');
+        let base_path = match base_path.trim_end_matches("/chat/completions") {
+            "" => "/v1",
+            given => given,
+        };
+        let mut url = self.base.clone();
+        url.set_path(&format!("{base_path}/{path}"));
+        url
+    }
+
+    async fn send(&self, request: RequestBuilder) -> Result<Response, Error> {
+        let exchange = async {
             let response = request
                 .send()
                 .await
-                .map_err(|cause| unreachable(cause.into()))?;
+                .map_err(|cause| self.unreachable(cause.into()))?;
             let status = response.status();
             if status.is_success() {
                 return Ok(response);
             }
             let body = http::body(response, LARGEST_BODY).await.unwrap_or_default();
-            Err(self.refusal(
-                &format!("{status}. "),
-                &serde_json::from_slice(&body).unwrap_or_default(),
-            ))
+            let body = serde_json::from_slice(&body).unwrap_or_default();
+            Err(self.refusal(Some(status), &body))
         };
-        timeout(self.patience, answered)
-            .await
-            .map_err(|_| Error::Silent)?
+        self.in_time(exchange).await?
     }
 
-    /// Some servers quote the key that they refuse.
-    fn refusal(&self, status: &str, body: &Value) -> Error {
-        let said = body["error"]["message"]
-            .as_str()
-            .or(body["error"].as_str())
-            .unwrap_or_default();
-        let said = self
-            .key
-            .as_ref()
-            .map_or_else(|| said.into(), |key| said.replace(key, "…"));
-        Error::Refused(
-            format!("{status}{}", &said[..said.floor_char_boundary(400)])
-                .trim()
-                .into(),
-        )
+    async fn in_time<T>(&self, work: impl Future<Output = T>) -> Result<T, Error> {
+        timeout(self.patience, work)
+            .await
+            .map_err(|_| Error::Silent)
+    }
+
+    fn unreachable(&self, cause: http::Error) -> Error {
+        Error::Unreachable(self.base.origin().ascii_serialization(), cause)
+    }
+
+    /// An error in the middle of a stream has no status of its own.
+    fn refusal(&self, status: Option<StatusCode>, body: &Value) -> Error {
+        let error = &body["error"];
+        let message = error["message"].as_str().or(error.as_str());
+        let mut message = message.unwrap_or_default().to_owned();
+        // Some servers quote the key that they refuse.
+        if let Some(key) = &self.key {
+            message = message.replace(key, "…");
+        }
+        message.truncate(message.floor_char_boundary(LONGEST_REFUSAL));
+
+        if let Some(status) = status {
+            message = format!("{status}. {message}");
+        }
+        Error::Refused(message.trim().into())
     }
 }

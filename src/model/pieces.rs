@@ -5,6 +5,8 @@ use serde_json::Value;
 use super::Error;
 
 const MOST_CALLS: usize = 64;
+const THOUGHT_START: &str = "<think>";
+const THOUGHT_END: &str = "</think>";
 
 pub enum Piece<'a> {
     Text(&'a str),
@@ -19,105 +21,163 @@ pub struct Reply {
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct ToolCall {
-    /// Empty if the server gave none.
+    /// This is empty if the server gave none.
     pub id: String,
     pub name: String,
-    /// Meant to be JSON.
+    /// This should be JSON, but it is as the model wrote it.
     pub arguments: String,
 }
 
+/// As much of a reply as has arrived.
 #[derive(Default)]
-pub struct Joined {
-    pub is_whole: bool,
-    has_begun: bool,
-    ran_out: bool,
+pub struct PartialReply {
+    progress: Progress,
     content: String,
-    /// With their index in the stream.
-    calls: Vec<(Option<u64>, ToolCall)>,
+    calls: Vec<PartialCall>,
 }
 
-impl Joined {
-    pub fn add(&mut self, choice: &Value, heard: &mut impl FnMut(Piece<'_>)) {
-        let (delta, text) = (&choice["delta"], |value: &Value| {
-            value.as_str().unwrap_or_default().to_owned()
-        });
-        (self.has_begun, self.is_whole) =
-            (true, self.is_whole || choice["finish_reason"].is_string());
-        self.ran_out |= choice["finish_reason"] == "length";
-        heard(Piece::Thought(
-            delta["reasoning"]
-                .as_str()
-                .or(delta["reasoning_content"].as_str())
-                .unwrap_or_default(),
-        ));
-        let before = split_thought(&self.content).map(str::len);
-        self.content += &text(&delta["content"]);
-        let [thought, words] = split_thought(&self.content);
-        heard(Piece::Thought(thought.get(before[0]..).unwrap_or_default()));
-        heard(Piece::Text(words.get(before[1]..).unwrap_or_default()));
+/// A stream only ever moves down this list.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Progress {
+    #[default]
+    NotBegun,
+    Begun,
+    Ended,
+    /// It ended because the model reached its limit of tokens.
+    RanOut,
+}
 
+struct PartialCall {
+    /// The number by which the stream's later pieces refer to it.
+    index: Option<u64>,
+    call: ToolCall,
+}
+
+/// Some models think aloud in a `<think>` block before they answer.
+#[derive(Default)]
+struct Content<'a> {
+    thought: &'a str,
+    answer: &'a str,
+}
+
+impl PartialReply {
+    pub fn add(&mut self, choice: &Value, on_piece: &mut impl FnMut(Piece<'_>)) {
+        self.advance(match choice["finish_reason"].as_str() {
+            None => Progress::Begun,
+            Some("length") => Progress::RanOut,
+            Some(_) => Progress::Ended,
+        });
+
+        let delta = &choice["delta"];
+        let reasoning = delta["reasoning"]
+            .as_str()
+            .or(delta["reasoning_content"].as_str());
+        on_piece(Piece::Thought(reasoning.unwrap_or_default()));
+        self.add_content(text(&delta["content"]), on_piece);
         for piece in delta["tool_calls"].as_array().into_iter().flatten() {
-            let (index, id) = (piece["index"].as_u64(), text(&piece["id"]));
-            let known = self
-                .calls
-                .iter()
-                .rposition(|(other, call)| *other == index && (id.is_empty() || id == call.id));
-            if known.is_none() && self.calls.len() < MOST_CALLS {
-                self.calls.push((
-                    index,
-                    ToolCall {
-                        id,
-                        ..ToolCall::default()
-                    },
-                ));
-            } else if known.is_none() {
-                continue;
-            }
-            let place = known.unwrap_or(self.calls.len() - 1);
-            let (call, function) = (&mut self.calls[place].1, &piece["function"]);
-            if call.name.is_empty() {
-                call.name = text(&function["name"]);
-            }
-            call.arguments += &if function["arguments"].is_object() {
-                function["arguments"].to_string()
-            } else {
-                text(&function["arguments"])
-            };
+            self.add_to_call(piece);
         }
+    }
+
+    pub fn mark_ended(&mut self) {
+        self.advance(Progress::Ended);
+    }
+
+    fn advance(&mut self, to: Progress) {
+        self.progress = self.progress.max(to);
+    }
+
+    fn add_content(&mut self, more: &str, on_piece: &mut impl FnMut(Piece<'_>)) {
+        let before = Content::of(&self.content);
+        let thought_told = before.thought.len();
+        let answer_told = before.answer.len();
+
+        self.content.push_str(more);
+        let Content { thought, answer } = Content::of(&self.content);
+        on_piece(Piece::Thought(
+            thought.get(thought_told..).unwrap_or_default(),
+        ));
+        on_piece(Piece::Text(answer.get(answer_told..).unwrap_or_default()));
+    }
+
+    fn add_to_call(&mut self, piece: &Value) {
+        let Some(call) = self.call_for(piece["index"].as_u64(), text(&piece["id"])) else {
+            return;
+        };
+        let function = &piece["function"];
+        if call.name.is_empty() {
+            call.name = text(&function["name"]).into();
+        }
+        // Most servers send the arguments as pieces of text, but some send one whole object.
+        let arguments = &function["arguments"];
+        if arguments.is_object() {
+            call.arguments += &arguments.to_string();
+        } else {
+            call.arguments += text(arguments);
+        }
+    }
+
+    /// Finds the call that a piece belongs to, or starts it if there is room. Some servers give
+    /// every call the same index, so a new id also starts a new call.
+    fn call_for(&mut self, index: Option<u64>, id: &str) -> Option<&mut ToolCall> {
+        let is_continued =
+            |known: &PartialCall| known.index == index && (id.is_empty() || id == known.call.id);
+        if let Some(position) = self.calls.iter().rposition(is_continued) {
+            return Some(&mut self.calls[position].call);
+        }
+        if self.calls.len() == MOST_CALLS {
+            return None;
+        }
+
+        let call = ToolCall {
+            id: id.into(),
+            ..ToolCall::default()
+        };
+        self.calls.push(PartialCall { index, call });
+        self.calls.last_mut().map(|new| &mut new.call)
     }
 
     pub fn finish(self) -> Result<Reply, Error> {
-        let text = split_thought(&self.content)[1].trim().to_owned();
-        match (self.has_begun, self.is_whole) {
-            (true, false) => Err(Error::Cut),
-            _ if self.ran_out => Err(Error::RanOut),
-            _ if text.is_empty() && self.calls.is_empty() => Err(Error::Empty),
-            _ => Ok(Reply {
-                text,
-                calls: self.calls.into_iter().map(|(_, call)| call).collect(),
-            }),
+        let text = Content::of(&self.content).answer.trim().to_owned();
+        let calls: Vec<_> = self.calls.into_iter().map(|partial| partial.call).collect();
+        match self.progress {
+            Progress::Begun => Err(Error::Cut),
+            Progress::RanOut => Err(Error::RanOut),
+            _ if text.is_empty() && calls.is_empty() => Err(Error::Empty),
+            _ => Ok(Reply { text, calls }),
         }
     }
 }
 
-/// A leading `<think>` block, and what follows it. A mark that has half arrived is held back.
-fn split_thought(content: &str) -> [&str; 2] {
-    const END: &str = "</think>";
-    match content.trim_start().strip_prefix("<think>") {
-        Some(rest) => rest.split_once(END).map_or_else(
-            || {
-                [
-                    (1..END.len())
-                        .find_map(|length| rest.strip_suffix(&END[..length]))
-                        .unwrap_or(rest),
-                    "",
-                ]
+impl<'a> Content<'a> {
+    /// A tag that has half arrived is held back, so that no part of it is shown as text.
+    fn of(content: &'a str) -> Self {
+        let start = content.trim_start();
+        match start.strip_prefix(THOUGHT_START) {
+            Some(rest) => {
+                let (thought, answer) = rest
+                    .split_once(THOUGHT_END)
+                    .unwrap_or_else(|| (without_half_an_end_tag(rest), ""));
+                Self { thought, answer }
+            }
+            None if THOUGHT_START.starts_with(start) => Self::default(),
+            None => Self {
+                thought: "",
+                answer: content,
             },
-            Into::into,
-        ),
-        None if "<think>".starts_with(content.trim_start()) => ["", ""],
-        None => ["", content],
+        }
     }
+}
+
+fn without_half_an_end_tag(thought: &str) -> &str {
+    let mut halves = (1..THOUGHT_END.len()).map(|length| &THOUGHT_END[..length]);
+    halves
+        .find_map(|half| thought.strip_suffix(half))
+        .unwrap_or(thought)
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -126,50 +186,55 @@ mod tests {
 
     use super::*;
 
-    fn join(deltas: &[Value]) -> (Reply, [String; 2]) {
-        let (mut joined, mut heard) = (
-            Joined {
-                is_whole: true,
-                ..Joined::default()
-            },
-            <[String; 2]>::default(),
-        );
+    /// What was passed on while the reply arrived.
+    #[derive(Default)]
+    struct Streamed {
+        thought: String,
+        text: String,
+    }
+
+    fn join(deltas: &[Value]) -> (Reply, Streamed) {
+        let mut reply = PartialReply::default();
+        let mut streamed = Streamed::default();
         for delta in deltas {
-            joined.add(&json!({"delta": delta}), &mut |piece| match piece {
-                Piece::Thought(text) => heard[0] += text,
-                Piece::Text(text) => heard[1] += text,
+            reply.add(&json!({"delta": delta}), &mut |piece| match piece {
+                Piece::Thought(text) => streamed.thought += text,
+                Piece::Text(text) => streamed.text += text,
             });
         }
-        (joined.finish().unwrap(), heard)
+        reply.mark_ended();
+        (reply.finish().unwrap(), streamed)
     }
 
     #[test]
     fn thinking_is_told_from_the_answer_wherever_the_pieces_break() {
-        let (reply, heard) = join(
-            &["<th", "ink>Hm", "m</th", "ink>Ot", "ters"].map(|text| json!({"content": text})),
-        );
-        assert_eq!(
-            (&*reply.text, heard),
-            ("Otters", ["Hmm".into(), "Otters".into()])
-        );
+        let pieces = ["<th", "ink>Hm", "m</th", "ink>Ot", "ters"];
+        let (reply, streamed) = join(&pieces.map(|text| json!({"content": text})));
+        assert_eq!(reply.text, "Otters");
+        assert_eq!(streamed.thought, "Hmm");
+        assert_eq!(streamed.text, "Otters");
     }
 
     #[test]
     fn an_answer_that_ends_at_the_limit_is_not_whole() {
-        let mut joined = Joined::default();
-        joined.add(
+        let mut reply = PartialReply::default();
+        reply.add(
             &json!({"delta": {"content": "Half"}, "finish_reason": "length"}),
             &mut |_| (),
         );
-        assert_eq!(joined.finish(), Err(Error::RanOut));
+        assert_eq!(reply.finish(), Err(Error::RanOut));
     }
 
     #[test]
     fn a_new_id_at_the_same_index_starts_a_new_call() {
+        let piece = |id: Option<&str>, name: Option<&str>, arguments: Value| {
+            let function = json!({"name": name, "arguments": arguments});
+            json!({"tool_calls": [{"index": 0, "id": id, "function": function}]})
+        };
         let (reply, _) = join(&[
-            json!({"tool_calls": [{"index": 0, "id": "a", "function": {"name": "one", "arguments": "{\"q\":"}}]}),
-            json!({"tool_calls": [{"index": 0, "id": null, "function": {"name": null, "arguments": "1}"}}]}),
-            json!({"tool_calls": [{"index": 0, "id": "b", "function": {"name": "two", "arguments": {"q": 2}}}]}),
+            piece(Some("a"), Some("one"), json!("{\"q\":")),
+            piece(None, None, json!("1}")),
+            piece(Some("b"), Some("two"), json!({"q": 2})),
         ]);
         let calls: Vec<_> = reply
             .calls
