@@ -9,6 +9,8 @@ mod searx;
 
 use crate::support::{Agent, Client, Home, OFFLINE};
 
+/// Connects an agent to a hub of its own, in which no search provider is on unless the settings say
+/// so.
 fn agent_with(settings: &str) -> (Agent, Home) {
     let home = Home::new(&format!("{OFFLINE}{settings}"));
     (home.agent(Client::default()), home)

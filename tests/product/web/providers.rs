@@ -8,41 +8,51 @@ use crate::support::{Agent, Client, Home, OFFLINE, Reply, Site, json, searxng};
 
 const KEY: &str = "sk-otter-4471-heron-9902";
 
-/// A hub with one provider, whose key is in a variable.
-fn keyed(name: &str, service: &Site, key: &str) -> (Agent, Home) {
-    let others: String = OFFLINE
-        .lines()
-        .filter(|line| !line.contains(name))
-        .map(|line| format!("{line}\n"))
-        .collect();
-    let mut home = Home::new(&format!(
-        "{others}{}search.{name}.key_env = 'TEST_KEY'",
-        service.as_provider(name)
-    ));
+/// Connects an agent to a hub whose only provider is this one, with its key in a variable.
+fn agent_using(provider: &str, service: &Site, key: &str) -> (Agent, Home) {
+    let others_off = OFFLINE.lines().filter(|line| !line.contains(provider));
+    let mut settings: String = others_off.map(|line| format!("{line}\n")).collect();
+    settings += &service.as_provider(provider);
+    settings += &format!("search.{provider}.key_env = 'TEST_KEY'");
+
+    let mut home = Home::new(&settings);
     home.environment.push(("TEST_KEY".into(), key.into()));
     (home.agent(Client::default()), home)
 }
 
-fn search(agent: &Agent, arguments: Value) -> Reply {
-    let mut all = json!({"query": "otter"});
-    all.as_object_mut()
-        .unwrap()
-        .extend(arguments.as_object().unwrap().clone());
-    agent.call("web_search", all)
+/// Searches for "otter", unless the arguments have a query.
+fn search(agent: &Agent, mut arguments: Value) -> Reply {
+    if arguments["query"].is_null() {
+        arguments["query"] = "otter".into();
+    }
+    agent.call("web_search", arguments)
 }
 
 #[test]
 fn naget_gets_every_filter_and_its_credits_are_kept() {
-    let row = json!({"url": "https://example.org/o", "title": "Otters &amp; rivers", "category": "pdf/tier2/pubmed", "file_type": "pdf",
-        "date": "2025-04-02", "filtered_snippet": "Otters eat fish."});
-    let naget = Site::new(move |_| {
-        json(
-            200,
-            json!({"data": [row, {"title": "No address"}], "credits": {"free_usage": {"available_credits": "87.5"}}}),
-        )
+    let row = json!({
+        "url": "https://example.org/o",
+        "title": "Otters &amp; rivers",
+        "category": "pdf/tier2/pubmed",
+        "file_type": "pdf",
+        "date": "2025-04-02",
+        "filtered_snippet": "Otters eat fish.",
     });
-    let (agent, _home) = keyed("naget", &naget, KEY);
-    let filters = json!({"sites": ["https://www.Example.org/a"], "after": "2025/01/01", "languages": ["DE-ch"], "pdf_only": true, "category": "PubMed", "answers": true, "count": 7});
+    let answer = json!({
+        "data": [row, {"title": "No address"}],
+        "credits": {"free_usage": {"available_credits": "87.5"}},
+    });
+    let naget = Site::new(move |_| json(200, answer.clone()));
+    let (agent, _home) = agent_using("naget", &naget, KEY);
+    let filters = json!({
+        "sites": ["https://www.Example.org/a"],
+        "after": "2025/01/01",
+        "languages": ["DE-ch"],
+        "pdf_only": true,
+        "category": "PubMed",
+        "answers": true,
+        "count": 7,
+    });
     search(&agent, filters.clone())
         .says("Results from Naget: 1.")
         .holds(
@@ -52,11 +62,20 @@ fn naget_gets_every_filter_and_its_credits_are_kept() {
     let [request] = &naget.requests("/v1/web-index/search")[..] else {
         panic!("the second search was not from the cache")
     };
-    let index = json!({"include_domains": ["example.org"], "languages": ["de"], "start_date": "2025-01-01", "file_types": ["pdf"], "categories": ["pubmed"]});
-    assert_eq!(
-        request.json(),
-        json!({"query": "otter", "k": 7, "web_index": index, "result_fields": ["filtered_snippet"]})
-    );
+    let index = json!({
+        "include_domains": ["example.org"],
+        "languages": ["de"],
+        "start_date": "2025-01-01",
+        "file_types": ["pdf"],
+        "categories": ["pubmed"],
+    });
+    let expected = json!({
+        "query": "otter",
+        "k": 7,
+        "web_index": index,
+        "result_fields": ["filtered_snippet"],
+    });
+    assert_eq!(request.json(), expected);
     assert_eq!(request.header("authorization"), format!("Bearer {KEY}"));
     agent
         .call("settings", json!({"action": "get", "key": "search"}))
@@ -67,9 +86,13 @@ fn naget_gets_every_filter_and_its_credits_are_kept() {
 #[test]
 fn brave_pages_without_repeats_and_keeps_what_it_got_before_its_allowance_ended() {
     let brave = Site::new(|request| {
+        // Each page starts with the last hit of the page before.
         let first = 19 * request.field("offset").parse::<u32>().unwrap();
         let rows: Vec<_> = (first..first + 20)
-            .map(|n| json!({"title": format!("Otter {n}"), "url": format!("https://example.org/{n}")}))
+            .map(|number| {
+                let url = format!("https://example.org/{number}");
+                json!({"title": format!("Otter {number}"), "url": url})
+            })
             .collect();
         match first {
             ..38 => json(
@@ -79,27 +102,25 @@ fn brave_pages_without_repeats_and_keeps_what_it_got_before_its_allowance_ended(
             _ => json(429, json!({"error": {"code": "QUOTA_LIMITED"}})),
         }
     });
-    let (agent, _home) = keyed("brave", &brave, KEY);
+    let (agent, _home) = agent_using("brave", &brave, KEY);
     search(&agent, json!({"count": 100}))
         .says("Results from Brave: 39.")
         .holds("Brave then has used its allowance");
     search(&agent, json!({"count": 5})).fails("has used its allowance (HTTP 429), and is resting");
     let requests = brave.requests("/res/v1/web/search");
-    assert_eq!(
-        (requests.len(), requests[0].header("x-subscription-token")),
-        (3, KEY)
-    );
+    assert_eq!(requests.len(), 3);
+    assert_eq!(requests[0].header("x-subscription-token"), KEY);
 }
 
 #[test]
-fn exa_and_openai_are_asked_in_their_own_words_and_an_unkept_filter_is_told() {
-    let exa = Site::new(|_| {
-        json(
-            200,
-            json!({"results": [{"url": "https://example.org/o", "title": null, "highlights": ["Otters eat fish."]}]}),
-        )
+fn exa_gets_its_dates_and_a_filter_that_it_lacks_is_reported() {
+    let row = json!({
+        "url": "https://example.org/o",
+        "title": null,
+        "highlights": ["Otters eat fish."],
     });
-    let (agent, _home) = keyed("exa", &exa, KEY);
+    let exa = Site::new(move |_| json(200, json!({"results": [row]})));
+    let (agent, _home) = agent_using("exa", &exa, KEY);
     search(&agent, json!({"before": "2025-06-30", "languages": ["de"]}))
         .says("1. example.org")
         .holds("The filter on languages was not kept")
@@ -108,11 +129,21 @@ fn exa_and_openai_are_asked_in_their_own_words_and_an_unkept_filter_is_told() {
         exa.requests("/search")[0].json()["endPublishedDate"],
         "2025-06-30T23:59:59.999Z"
     );
+}
 
-    let found = json!({"type": "web_search_call", "results": [{"url": "https://example.org/a", "title": "A"}], "action": {"sources": [{"url": "https://other.example/c"}]}});
-    let cited = json!({"type": "message", "content": [{"annotations": [{"url": "https://example.org/b?utm_source=openai", "title": "B"}]}]});
+#[test]
+fn openai_gives_its_results_and_citations_on_the_wanted_sites() {
+    let found = json!({
+        "type": "web_search_call",
+        "results": [{"url": "https://example.org/a", "title": "A"}],
+        "action": {"sources": [{"url": "https://other.example/c"}]},
+    });
+    let cited = json!({
+        "type": "message",
+        "content": [{"annotations": [{"url": "https://example.org/b?utm_source=openai", "title": "B"}]}],
+    });
     let openai = Site::new(move |_| json(200, json!({"output": [found, cited]})));
-    let (agent, _home) = keyed("openai", &openai, KEY);
+    let (agent, _home) = agent_using("openai", &openai, KEY);
     search(&agent, json!({"sites": ["example.org"]}))
         .says("2. B (page)\nhttps://example.org/b\n")
         .lacks("other.example");
@@ -124,25 +155,21 @@ fn exa_and_openai_are_asked_in_their_own_words_and_an_unkept_filter_is_told() {
 
 #[test]
 fn duckduckgo_is_paged_by_its_form_and_a_bot_check_is_no_empty_search() {
-    let duck = Site::new(|request| {
-        let hit = |class: &str, path: &str| {
-            format!(
-                "<div class='result {class}'><a class=result__a href='//duckduckgo.com/l/?uddg=https%3A%2F%2Fexample.org%2F{path}'>{path}</a></div>"
-            )
+    let hit = |class: &str, path: &str| {
+        let link = format!("//duckduckgo.com/l/?uddg=https%3A%2F%2Fexample.org%2F{path}");
+        format!("<div class='result {class}'><a class=result__a href='{link}'>{path}</a></div>")
+    };
+    let next = "<form><input type=hidden name=vqd value=4-1><input type=submit value=Next></form>";
+    let duck = Site::new(move |request| {
+        let page = match request.field("q").as_str() {
+            "zzz" => "<div class=no-results></div>".into(),
+            "robot" => "<form id=challenge-form></form>".into(),
+            _ if request.field("vqd") == "4-1" => hit("", "second"),
+            _ => hit("result--ad", "advert") + &hit("", "first") + next,
         };
-        Html(match (&*request.field("q"), &*request.field("vqd")) {
-            ("zzz", _) => "<div class=no-results></div>".into(),
-            ("robot", _) => "<form id=challenge-form></form>".into(),
-            (_, "4-1") => hit("", "second"),
-            _ => {
-                hit("result--ad", "advert")
-                    + &hit("", "first")
-                    + "<form><input type=hidden name=vqd value=4-1><input type=submit value=Next></form>"
-            }
-        })
-        .into_response()
+        Html(page).into_response()
     });
-    let (agent, _home) = keyed("duckduckgo", &duck, "");
+    let (agent, _home) = agent_using("duckduckgo", &duck, "");
     search(&agent, json!({}))
         .says("https://example.org/first")
         .holds("2. second")
@@ -155,7 +182,7 @@ fn duckduckgo_is_paged_by_its_form_and_a_bot_check_is_no_empty_search() {
 }
 
 #[test]
-fn a_searxng_behind_a_password_works_and_a_refused_key_is_not_repeated() {
+fn a_searxng_behind_a_password_works() {
     let guarded = Site::new(|request| match request.header("authorization") {
         "Basic YWRhOm1vc3MtNTgtZmVybg==" => json(
             200,
@@ -163,12 +190,17 @@ fn a_searxng_behind_a_password_works_and_a_refused_key_is_not_repeated() {
         ),
         _ => json(401, Value::Null),
     });
-    search(&keyed("searxng", &guarded, "ada:moss-58-fern").0, json!({}))
-        .says("Results from SearXNG: 1.");
-    search(&keyed("searxng", &guarded, "").0, json!({})).fails("wants a user name and password");
+    let (agent, _home) = agent_using("searxng", &guarded, "ada:moss-58-fern");
+    search(&agent, json!({})).says("Results from SearXNG: 1.");
 
+    let (agent, _home) = agent_using("searxng", &guarded, "");
+    search(&agent, json!({})).fails("wants a user name and password");
+}
+
+#[test]
+fn a_refused_key_is_not_repeated() {
     let quoting = Site::new(|_| json(401, json!({"error": format!("Bad key {KEY}")})));
-    let (agent, home) = keyed("exa", &quoting, KEY);
+    let (agent, home) = agent_using("exa", &quoting, KEY);
     search(&agent, json!({}))
         .fails("Exa refused its key")
         .lacks(KEY);
@@ -180,17 +212,14 @@ fn a_searxng_behind_a_password_works_and_a_refused_key_is_not_repeated() {
         .fails("refused its key")
         .lacks(KEY);
     home.run(&["quit"]);
-    assert!(
-        home.files_holding(KEY).is_empty() && !home.files_holding("refused its key").is_empty()
-    );
+    assert!(home.files_holding(KEY).is_empty());
+    assert!(!home.files_holding("refused its key").is_empty());
 }
 
 #[test]
 fn the_chain_goes_on_in_the_persons_order_and_bad_searches_are_refused() {
-    let (down, working) = (
-        Site::new(|_| json(503, Value::Null)),
-        searxng(vec![("Otter".into(), "https://example.org/o".into())]),
-    );
+    let down = Site::new(|_| json(503, Value::Null));
+    let working = searxng(vec![("Otter".into(), "https://example.org/o".into())]);
     let home = Home::new(&format!(
         "search.order = ['Brave', 'naget', 'searxng']\nsearch.duckduckgo.on = false\n{}{}{}",
         down.as_provider("brave"),
@@ -203,14 +232,17 @@ fn the_chain_goes_on_in_the_persons_order_and_bad_searches_are_refused() {
     search(&agent, json!({"query": "o".repeat(1_001)})).fails("1 to 1000 characters");
     search(&agent, json!({"after": "May"})).fails("YYYY-MM-DD");
     search(&agent, json!({"category": "gossip"})).fails("category is one of");
-    search(&agent_with("").0, json!({})).fails("No provider is switched on");
+
+    let (without_providers, _home) = agent_with("");
+    search(&without_providers, json!({})).fails("No provider is switched on");
 }
 
 #[test]
 fn answers_are_read_from_the_pages_where_a_provider_has_none() {
     let site = Site::of(&[(
         "/",
-        "<p>Herons stand in the shallows all day. The otter eats crayfish in summer. Reeds grow along the bank.",
+        "<p>Herons stand in the shallows all day. The otter eats crayfish in summer. \
+         Reeds grow along the bank.",
     )]);
     let provider = searxng(vec![("Rivers".into(), site.url("/"))]);
     let (agent, _home) = agent_with(&(provider.as_provider("searxng") + &site.allowed()));
@@ -222,31 +254,22 @@ fn the_commands_print_json_and_exit_honestly() {
     let site = Site::of(&[("/", "<title>Rivers</title><p>Otters\u{1b}[31m eat fish.")]);
     let provider = searxng(vec![("Rivers".into(), "https://example.org/o".into())]);
     let (_agent, home) = agent_with(&(provider.as_provider("searxng") + &site.allowed()));
-    let run = |arguments: &[&str]| {
+    let run = |arguments: &[&str], expected_code: i32| {
         let output = home.command(arguments).output().unwrap();
-        (
-            output.status.code().unwrap(),
-            String::from_utf8(output.stdout).unwrap(),
-        )
+        assert_eq!(output.status.code(), Some(expected_code), "{arguments:?}");
+        String::from_utf8(output.stdout).unwrap()
     };
-    let (code, printed) = run(&["search", "sea", "otter", "--json"]);
-    assert_eq!(
-        (
-            code,
-            &serde_json::from_str::<Value>(&printed).unwrap()["results"][0]["url"]
-        ),
-        (0, &json!("https://example.org/o"))
-    );
-    assert!(
-        run(&["search", "otter"])
-            .1
-            .starts_with("  1. Rivers page\n     https://example.org/o\n")
-    );
-    assert_eq!(run(&["search", "otter", "--site", "other.example"]).0, 3);
-    assert_eq!(
-        run(&["read", &site.url("/"), "--format", "text"]),
-        (0, "Otters[31m eat fish.\n".into())
-    );
-    let (code, printed) = run(&["read", &site.url("/gone"), "--json"]);
-    assert!(code == 1 && printed.contains("HTTP 404"), "{printed}");
+
+    let printed = run(&["search", "sea", "otter", "--json"], 0);
+    let found: Value = serde_json::from_str(&printed).unwrap();
+    assert_eq!(found["results"][0]["url"], "https://example.org/o");
+    let printed = run(&["search", "otter"], 0);
+    assert!(printed.starts_with("  1. Rivers page\n     https://example.org/o\n"));
+    run(&["search", "otter", "--site", "other.example"], 3);
+
+    // The page's escape character must not reach the terminal.
+    let printed = run(&["read", &site.url("/"), "--format", "text"], 0);
+    assert_eq!(printed, "Otters[31m eat fish.\n");
+    let printed = run(&["read", &site.url("/gone"), "--json"], 1);
+    assert!(printed.contains("HTTP 404"), "{printed}");
 }

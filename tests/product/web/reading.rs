@@ -6,24 +6,24 @@ use serde_json::{Value, json};
 use super::agent_with;
 use crate::support::{Reply, Site};
 
-const PROSE: &str = "The otter came back to the river in spring, and the people of the valley, who had not seen one for forty years, went out to count them. ";
+const PROSE: &str = "The otter came back to the river in spring, and the people of the valley, \
+                     who had not seen one for forty years, went out to count them. ";
 
-/// Serves these bytes at every path, and reads one.
-fn read_body(kind: &'static str, body: impl Into<Vec<u8>>) -> Reply {
+/// Serves the body with this media type, and reads it.
+fn read_body(media_type: &'static str, body: impl Into<Vec<u8>>) -> Reply {
     let body = body.into();
-    read_from(
-        &Site::new(move |_| ([("content-type", kind)], body.clone()).into_response()),
-        "/file",
-        json!({}),
-    )
+    let site = Site::new(move |_| ([("content-type", media_type)], body.clone()).into_response());
+    read_from(&site, "/file", json!({}))
 }
 
 fn read_from(site: &Site, path: &str, mut arguments: Value) -> Reply {
     arguments["url"] = site.url(path).into();
-    agent_with(&site.allowed()).0.call("web_read", arguments)
+    let (agent, _home) = agent_with(&site.allowed());
+    agent.call("web_read", arguments)
 }
 
-/// A page for each content stream.
+/// Writes a PDF file with a page for each content stream. `trailer` holds further entries for its
+/// trailer.
 fn pdf(pages: &[&str], trailer: &str) -> String {
     let kids: String = (0..pages.len())
         .map(|page| format!("{} 0 R ", 3 + 2 * page))
@@ -43,24 +43,32 @@ fn pdf(pages: &[&str], trailer: &str) -> String {
             content.len()
         ));
     }
-    let (mut file, mut table) = ("%PDF-1.4\n".to_owned(), "0000000000 65535 f \n".to_owned());
+
+    let mut file = "%PDF-1.4\n".to_owned();
+    let mut offsets = "0000000000 65535 f \n".to_owned();
     for (number, object) in (1..).zip(&objects) {
-        table += &format!("{:010} 00000 n \n", file.len());
+        offsets += &format!("{:010} 00000 n \n", file.len());
         file += &format!("{number} 0 obj\n{object}\nendobj\n");
     }
-    let (size, start) = (objects.len() + 1, file.len());
+
+    let size = objects.len() + 1;
+    let start = file.len();
     format!(
-        "{file}xref\n0 {size}\n{table}trailer\n<</Size {size}/Root 1 0 R{trailer}>>\nstartxref\n{start}\n%%EOF"
+        "{file}xref\n0 {size}\n{offsets}\
+         trailer\n<</Size {size}/Root 1 0 R{trailer}>>\nstartxref\n{start}\n%%EOF"
     )
 }
 
 #[test]
 fn an_article_keeps_its_structure_and_loses_its_surroundings() {
     let page = format!(
-        "<title>Otters return</title><meta property=article:published_time content=2025-04-02T09:00:00Z><nav><a href=/>Front page</a></nav>\
-        <article><p>{0}{0}<a href=../count>See the count</a>.<h2>Numbers</h2><table><tr><th>Year<th>Otters<tr><td>2024<td>12</table>\
-        <pre>count(&quot;otter&quot;)</pre><p>{0}<img alt='A wet otter' src=o.jpg><div class=newsletter>Join our list</div></article><footer>Imprint</footer>",
-        PROSE
+        "<title>Otters return</title>\
+         <meta property=article:published_time content=2025-04-02T09:00:00Z>\
+         <nav><a href=/>Front page</a></nav>\
+         <article><p>{PROSE}{PROSE}<a href=../count>See the count</a>.\
+         <h2>Numbers</h2><table><tr><th>Year<th>Otters<tr><td>2024<td>12</table>\
+         <pre>count(&quot;otter&quot;)</pre><p>{PROSE}<img alt='A wet otter' src=o.jpg>\
+         <div class=newsletter>Join our list</div></article><footer>Imprint</footer>"
     );
     let site = Site::of(&[("/news/otters", &page)]);
     let (agent, _home) = agent_with(&site.allowed());
@@ -87,7 +95,13 @@ fn an_article_keeps_its_structure_and_loses_its_surroundings() {
 
 #[test]
 fn a_thread_a_product_and_a_list_are_read_whole() {
-    let posts: String = ["Ada", "Ben", "Cy"].map(|name| format!("<div class=post><b>{name}</b><p>{name} thinks that the pump needs a new seal, and says why at some length.</div>")).concat();
+    let post = |name: &str| {
+        format!(
+            "<div class=post><b>{name}</b>\
+             <p>{name} thinks that the pump needs a new seal, and says why at some length.</div>"
+        )
+    };
+    let posts = ["Ada", "Ben", "Cy"].map(post).concat();
     read_body(
         "text/html",
         format!("<nav>Forums</nav><main>{posts}</main>"),
@@ -95,10 +109,13 @@ fn a_thread_a_product_and_a_list_are_read_whole() {
     .says("Ada thinks")
     .holds("Cy thinks")
     .lacks("Forums");
+
     let product = format!(
-        "<meta property=og:type content=product><main><h1>Pump</h1><span>€49</span><p>{PROSE}<dl><dt>Weight<dd>2 kg</dl></main>"
+        "<meta property=og:type content=product>\
+         <main><h1>Pump</h1><span>€49</span><p>{PROSE}<dl><dt>Weight<dd>2 kg</dl></main>"
     );
     read_body("text/html", product).says("€49").holds("2 kg");
+
     let entries: String = (1..=30)
         .map(|n| format!("<li><a href=/{n}>River walk number {n}</a>"))
         .collect();
@@ -109,13 +126,11 @@ fn a_thread_a_product_and_a_list_are_read_whole() {
 
 #[test]
 fn parts_and_questions_come_from_one_fetch() {
-    let site = Site::of(&[(
-        "/",
-        &format!(
-            "<article>{}<p>カワウソは夏にザリガニを食べます。<p>The weir was built in 1887.</article>",
-            format!("<p>{PROSE}").repeat(300)
-        ),
-    )]);
+    let filler = format!("<p>{PROSE}").repeat(300);
+    let page = format!(
+        "<article>{filler}<p>カワウソは夏にザリガニを食べます。<p>The weir was built in 1887.</article>"
+    );
+    let site = Site::of(&[("/", &page)]);
     let (agent, _home) = agent_with(&site.allowed());
     let read = |name: &str, value: Value| {
         agent.call("web_read", json!({"url": site.url("/"), name: value}))
@@ -187,8 +202,10 @@ fn a_pictures_address_gives_the_picture() {
 #[test]
 fn an_empty_shell_is_built_and_scrolled_in_a_browser() {
     let shell = format!(
-        "<main id=root></main><script>root.innerHTML = '<p>{PROSE}<div style=height:3000px></div><p id=lazy>.';\
-        new IntersectionObserver(([seen]) => seen.isIntersecting && (lazy.textContent = 'They found twelve.')).observe(lazy)</script>"
+        "<main id=root></main><script>\
+         root.innerHTML = '<p>{PROSE}<div style=height:3000px></div><p id=lazy>.';\
+         const fill = ([seen]) => seen.isIntersecting && (lazy.textContent = 'They found twelve.');\
+         new IntersectionObserver(fill).observe(lazy)</script>"
     );
     read_body("text/html", shell)
         .says("read in a fresh browser")

@@ -1,8 +1,19 @@
+//! The person's rules, as agents meet them in the web tools.
+
 use axum::response::{Html, IntoResponse, Redirect};
 use serde_json::json;
 
 use super::agent_with;
 use crate::support::{Client, Site, searxng};
+
+const RULES: &str = "rule = [
+    {effect = 'Deny', url = '*/private/**'},
+    {effect = 'ask', tool = 'web_read', url = '127.0.0.1/**'},
+    {effect = 'allow', tool = 'web_read', url = '127.0.0.1/open/**'},
+    {effect = 'deny', provider = 'searxng'},
+    {effect = 'deny', tool = 'web_media'},
+]
+";
 
 #[test]
 fn rules_deny_or_ask_before_each_request_and_lift_no_guard() {
@@ -10,10 +21,12 @@ fn rules_deny_or_ask_before_each_request_and_lift_no_guard() {
         Some(path) => Redirect::to(path).into_response(),
         None => Html("<p>Otters eat fish.").into_response(),
     });
-    let (closed, provider) = (Site::of(&[]), searxng(Vec::new()));
-    let rules = "rule = [{effect = 'Deny', url = '*/private/**'}, {effect = 'ask', tool = 'web_read', url = '127.0.0.1/**'},
-        {effect = 'allow', tool = 'web_read', url = '127.0.0.1/open/**'}, {effect = 'deny', provider = 'searxng'}, {effect = 'deny', tool = 'web_media'}]\n";
-    let (unasked, home) = agent_with(&(site.allowed() + rules + &provider.as_provider("searxng")));
+    let closed = Site::of(&[]);
+    let provider = searxng(Vec::new());
+    let settings = site.allowed() + RULES + &provider.as_provider("searxng");
+
+    // This agent's client cannot put a question to the person.
+    let (unasked, home) = agent_with(&settings);
     let read = |url: String| unasked.call("web_read", json!({"url": url}));
     read(site.url("/open/a")).says("Otters");
     read(closed.url("/open/a")).fails("network.allow_local");
@@ -26,6 +39,7 @@ fn rules_deny_or_ask_before_each_request_and_lift_no_guard() {
         .call("web_media", json!({"names": ["Otter"]}))
         .fails("denies web_media");
 
+    // Here the person says yes, and that holds across a redirect unless a rule denies its target.
     let client = Client::answering(true);
     let agent = home.agent(client.clone());
     agent
@@ -35,13 +49,9 @@ fn rules_deny_or_ask_before_each_request_and_lift_no_guard() {
     agent
         .call("web_read", json!({"url": site.url("/to/private/a")}))
         .fails("rules denies");
-    assert_eq!(
-        (
-            site.requests("/private/a").len(),
-            site.requests("/other").len(),
-            closed.connections(),
-            provider.connections()
-        ),
-        (0, 0, 0, 0)
-    );
+
+    assert!(site.requests("/private/a").is_empty());
+    assert!(site.requests("/other").is_empty());
+    assert_eq!(closed.connections(), 0);
+    assert_eq!(provider.connections(), 0);
 }
