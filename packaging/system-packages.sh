@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # What the scripts of packaging, tests and .ci share: above all, installing what is missing.
 
-BUILD_PACKAGES=(build-essential pkg-config clang libclang-dev libxcb1-dev libxcb-randr0-dev libxrandr-dev libdbus-1-dev
-  libpipewire-0.3-dev libwayland-dev libegl-dev libgbm-dev libxkbcommon-dev)
+# SQLite and ring are written in C, and enigo links to libxkbcommon.
+BUILD_PACKAGES=(build-essential libxkbcommon-dev)
 # The window loads these only when it opens.
 # shellcheck disable=SC2034 # The scripts that source this use it.
 RUN_PACKAGES=(ca-certificates libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1 at-spi2-core)

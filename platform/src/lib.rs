@@ -22,6 +22,8 @@ mod notifications;
 mod system;
 #[cfg(unix)]
 mod unix;
+#[cfg(not(target_os = "linux"))]
+mod xcap_capture;
 
 /// Programs that Errand starts.
 pub mod process {

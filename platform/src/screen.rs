@@ -7,8 +7,12 @@ use std::time::Duration;
 use image::RgbaImage;
 
 use crate::input::Point;
+#[cfg(target_os = "linux")]
+use crate::system::capture::capture_display;
 pub use crate::system::is_locked;
 pub use crate::system::screen::Windows;
+#[cfg(not(target_os = "linux"))]
+use crate::xcap_capture::capture_display;
 use crate::{Error, system};
 
 const CAPTURE_DEADLINE: Duration = Duration::from_secs(4);
@@ -65,7 +69,8 @@ pub fn capture(display: usize) -> Result<Capture, Error> {
     }
 }
 
-/// xcap has no timeout, and stalls on some versions of macOS. It is not asked again while a call is stuck.
+/// A capture has no timeout of its own, and stalls on some versions of macOS. No new one is started
+/// while an earlier one is stuck.
 fn capture_in_time(display: usize) -> Result<Capture, Error> {
     static STUCK: Mutex<Option<JoinHandle<()>>> = Mutex::new(None);
     let silent = || Error::Capture("the system did not answer in time".into());
@@ -74,27 +79,10 @@ fn capture_in_time(display: usize) -> Result<Capture, Error> {
         return Err(silent());
     }
     let (sender, receiver) = mpsc::channel();
-    let call = std::thread::spawn(move || drop(sender.send(capture_with_xcap(display))));
+    let call = std::thread::spawn(move || drop(sender.send(capture_display(display))));
     receiver.recv_timeout(CAPTURE_DEADLINE).unwrap_or_else(|_| {
         *stuck = Some(call);
         Err(silent())
-    })
-}
-
-fn capture_with_xcap(display: usize) -> Result<Capture, Error> {
-    let failed = |cause: xcap::XCapError| Error::Capture(cause.to_string());
-    let mut monitors = xcap::Monitor::all().map_err(failed)?;
-    if monitors.len() > 1 {
-        monitors.sort_by_cached_key(|monitor| !monitor.is_primary().unwrap_or(false));
-    }
-    let monitor = monitors
-        .get(display.wrapping_sub(1))
-        .ok_or(Error::NoSuchDisplay(display, monitors.len()))?;
-    let image = monitor.capture_image().map_err(failed)?;
-    Ok(Capture {
-        bounds: system::screen::bounds(monitor, &image).map_err(failed)?,
-        image,
-        displays: monitors.len(),
     })
 }
 

@@ -2,6 +2,7 @@
 
 pub mod accessibility;
 pub mod apps;
+pub mod capture;
 pub mod input;
 mod keymap;
 mod lock;

@@ -1,6 +1,5 @@
 //! The windows of an X11 screen.
 
-use image::RgbaImage;
 use x11rb::connection::Connection;
 use x11rb::errors::ReplyError;
 use x11rb::protocol::shape::{self, SK};
@@ -272,18 +271,6 @@ fn numbers(property: Option<GetPropertyReply>) -> Vec<u32> {
 
 fn failed(cause: impl ToString) -> Error {
     Error::Windows(cause.to_string())
-}
-
-/// xcap divides a monitor's geometry by the text scale, while its images and XTEST use real pixels.
-pub fn bounds(monitor: &xcap::Monitor, image: &RgbaImage) -> xcap::XCapResult<Rect> {
-    let scale = monitor.scale_factor()?;
-    let real = |scaled: i32| (scaled as f32 * scale).round() as i32;
-    Ok(Rect {
-        x: real(monitor.x()?),
-        y: real(monitor.y()?),
-        width: image.width() as i32,
-        height: image.height() as i32,
-    })
 }
 
 pub fn capture_another_way(_display: usize) -> Option<Capture> {
