@@ -52,9 +52,29 @@ pub struct Capture {
 }
 
 impl Rect {
+    pub fn right(&self) -> i32 {
+        self.x + self.width
+    }
+
+    pub fn bottom(&self) -> i32 {
+        self.y + self.height
+    }
+
+    pub fn middle(&self) -> Point {
+        Point {
+            x: self.x + self.width / 2,
+            y: self.y + self.height / 2,
+        }
+    }
+
     pub fn contains(&self, point: Point) -> bool {
-        (self.x..self.x + self.width).contains(&point.x)
-            && (self.y..self.y + self.height).contains(&point.y)
+        (self.x..self.right()).contains(&point.x) && (self.y..self.bottom()).contains(&point.y)
+    }
+}
+
+impl Window {
+    pub fn is_of_same_app(&self, other: &Self) -> bool {
+        self.pid == other.pid && self.app == other.app
     }
 }
 

@@ -1,11 +1,12 @@
-//! The only place that posts input. Every event waits for a valid grant, and what is held is let go however it ends.
+//! The only place that posts input. No press goes out without a valid lease, and whatever is held
+//! is released however the batch ends.
 
 use std::time::{Duration, Instant};
 
 use errand_platform::input::{Event, Poster};
 use tokio_util::sync::CancellationToken;
 
-use super::lease::Batch;
+use super::lease::BatchGuard;
 use super::plan::release_of;
 use super::{Error, LeaseToken, Result};
 
@@ -13,41 +14,48 @@ const WAIT_SLICE: Duration = Duration::from_millis(5);
 
 pub struct InputSender {
     poster: Poster,
-    grant: LeaseToken,
-    /// The client no longer wants the call.
+    token: LeaseToken,
+    /// It is cancelled when the client no longer wants the call.
     abandoned: CancellationToken,
     deadline: Instant,
+    /// The events that would release what is held now, in the order of the presses.
     releases: Vec<Event>,
-    _batch: Batch,
+    _batch: BatchGuard,
 }
 
 impl InputSender {
-    pub fn new(grant: LeaseToken, abandoned: CancellationToken, deadline: Instant) -> Result<Self> {
+    pub fn new(token: LeaseToken, abandoned: CancellationToken, deadline: Instant) -> Result<Self> {
         Ok(Self {
-            _batch: grant.begin_batch(),
+            _batch: token.begin_batch(),
             poster: Poster::new()?,
-            grant,
+            token,
             abandoned,
             deadline,
             releases: Vec::new(),
         })
     }
 
-    pub fn expect(&mut self, text: &str) {
-        self.poster.expect(text);
+    /// Tells the system which text the next events will type.
+    pub fn announce_text(&mut self, text: &str) {
+        self.poster.announce_text(text);
     }
 
-    /// `may_go` is asked just before an event that presses something.
-    pub fn post(&mut self, event: &Event, may_go: impl FnOnce() -> Result<()>) -> Result<()> {
+    /// `check_receiver` runs just before the event, and can refuse it. The release of something that
+    /// is held is never refused.
+    pub fn post(
+        &mut self,
+        event: &Event,
+        check_receiver: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
         self.poster.prepare(event)?;
         if self.releases.last() == Some(event) {
             self.releases.pop();
         } else {
-            may_go()?;
+            check_receiver()?;
             self.check()?;
             self.releases.extend(release_of(event));
         }
-        self.grant.note_post();
+        self.token.note_post();
         Ok(self.poster.post(event)?)
     }
 
@@ -60,12 +68,12 @@ impl InputSender {
         self.check()
     }
 
-    /// The grant comes last, so that nothing slow lies between it and the event.
+    /// The lease is read last, so that nothing slow lies between that check and the event.
     pub fn check(&mut self) -> Result<()> {
-        let disturbed = self.poster.is_disturbed();
-        if !self.grant.is_valid() || self.abandoned.is_cancelled() {
+        let person_acted = self.poster.is_disturbed();
+        if !self.token.is_valid() || self.abandoned.is_cancelled() {
             Err(Error::Stopped)
-        } else if disturbed {
+        } else if person_acted {
             Err(Error::PersonActed)
         } else if Instant::now() > self.deadline {
             Err(Error::OutOfTime)
@@ -78,7 +86,7 @@ impl InputSender {
 impl Drop for InputSender {
     fn drop(&mut self) {
         for release in self.releases.iter().rev() {
-            self.grant.note_post();
+            self.token.note_post();
             let _ = self.poster.post(release);
         }
     }

@@ -17,15 +17,15 @@ pub struct Lease {
     last_post: Mutex<Option<Instant>>,
 }
 
-/// Good until the next stop.
+/// Proof that the lease was granted. It is valid until the next stop.
 #[derive(Clone)]
 pub struct LeaseToken {
     lease: Arc<Lease>,
     stops: u64,
 }
 
-/// Marks a batch as under way, and so as perhaps holding keys.
-pub(super) struct Batch(Arc<Lease>);
+/// While this lives, a batch is under way and may be holding keys.
+pub(super) struct BatchGuard(Arc<Lease>);
 
 impl Lease {
     pub fn grant(self: &Arc<Self>) -> LeaseToken {
@@ -63,13 +63,13 @@ impl LeaseToken {
         *self.lease.last_post.lock() = Some(Instant::now());
     }
 
-    pub(super) fn begin_batch(&self) -> Batch {
+    pub(super) fn begin_batch(&self) -> BatchGuard {
         self.lease.batches.fetch_add(1, Ordering::SeqCst);
-        Batch(self.lease.clone())
+        BatchGuard(self.lease.clone())
     }
 }
 
-impl Drop for Batch {
+impl Drop for BatchGuard {
     fn drop(&mut self) {
         self.0.batches.fetch_sub(1, Ordering::SeqCst);
     }

@@ -19,82 +19,83 @@ pub struct Picture {
     pub image: RgbImage,
     pub display: usize,
     pub displays: usize,
-    /// Of the whole display, also when this shows a part.
+    /// It describes the whole display, even when the picture shows only a part.
     pub(super) projection: Projection,
+    /// The areas that are painted over.
     hidden: Vec<Rect>,
 }
 
+/// The part of the desktop that a picture shows.
 #[derive(Clone, Copy)]
 pub struct View {
     pub display: usize,
+    /// Two opposite corners, in the pixels of the whole display's picture.
     pub zoom: Option<[f64; 4]>,
 }
 
-pub struct Shot {
+/// A display's pixels, before anything in them is hidden.
+pub struct Screenshot {
     view: View,
     capture: Capture,
-    /// Made from these same pixels, before all that must be hidden was known.
+    /// A picture made from these same pixels, before all that must be hidden was known.
     draft: Option<Picture>,
 }
 
 impl View {
-    pub fn now(self) -> Result<Shot> {
-        Ok(Shot {
+    pub fn capture(self) -> Result<Screenshot> {
+        Ok(Screenshot {
             view: self,
             capture: screen::capture(self.display)?,
             draft: None,
         })
     }
 
-    /// Waits for a still screen. With the areas to hide, it drafts the picture meanwhile.
-    pub fn settled(self, hidden: Option<&[Rect]>) -> Result<Shot> {
+    /// Waits for a still screen. If it is given the areas to hide, it drafts the picture meanwhile.
+    pub fn capture_when_still(self, hidden: Option<&[Rect]>) -> Result<Screenshot> {
         let started = Instant::now();
-        let mut next = started + STILL_FOR / 2;
+        let mut due = started + STILL_FOR / 2;
         let mut capture_when_due = || {
-            thread::sleep(next.saturating_duration_since(Instant::now()));
-            next = Instant::now() + STILL_FOR;
+            thread::sleep(due.saturating_duration_since(Instant::now()));
+            due = Instant::now() + STILL_FOR;
             screen::capture(self.display)
         };
         let mut last = capture_when_due()?;
         loop {
             let (capture, draft) = thread::scope(|scope| {
-                let draft = scope
-                    .spawn(|| hidden.and_then(|hidden| self.develop(last.clone(), hidden).ok()));
-                (capture_when_due(), draft.join().ok().flatten())
+                let drafting = scope.spawn(|| {
+                    let hidden = hidden?;
+                    self.render(last.clone(), hidden).ok()
+                });
+                let capture = capture_when_due();
+                (capture, drafting.join().ok().flatten())
             });
             let capture = capture?;
             let is_still =
                 last.bounds == capture.bounds && last.image.as_raw() == capture.image.as_raw();
             if is_still || started.elapsed() > SETTLE_DEADLINE {
-                return Ok(Shot {
+                let draft = if is_still { draft } else { None };
+                return Ok(Screenshot {
                     view: self,
                     capture,
-                    draft: draft.filter(|_| is_still),
+                    draft,
                 });
             }
             last = capture;
         }
     }
 
-    fn develop(
-        self,
-        Capture {
-            mut image,
-            bounds,
-            displays,
-        }: Capture,
-        hidden: &[Rect],
-    ) -> Result<Picture> {
-        let (Self { display, zoom }, (width, height)) = (self, image.dimensions());
-        hidden
-            .iter()
-            .for_each(|area| picture::paint_over(&mut image, in_pixels(*area, bounds, width)));
+    /// Paints over the hidden areas, then crops, scales and encodes the image.
+    fn render(self, mut capture: Capture, hidden: &[Rect]) -> Result<Picture> {
+        let (width, height) = capture.image.dimensions();
+        for area in hidden {
+            picture::paint_over(&mut capture.image, in_pixels(*area, capture.bounds, width));
+        }
         let projection = Projection {
-            display,
-            bounds,
+            display: self.display,
+            bounds: capture.bounds,
             size: fit((width, height)),
         };
-        let part = match zoom {
+        let part = match self.zoom {
             Some(corners) => projection.zoom(corners, (width, height))?,
             None => Region {
                 x: 0,
@@ -103,25 +104,29 @@ impl View {
                 height: height.into(),
             },
         };
-        let image = picture::resize(&image, part, fit((part.width as u32, part.height as u32)))
+        let size = fit((part.width as u32, part.height as u32));
+        let image = picture::resize(&capture.image, part, size)
             .ok_or_else(|| Error::Picture("it could not be scaled".into()))?;
         let jpeg = picture::encode(&image).map_err(|cause| Error::Picture(cause.to_string()))?;
         Ok(Picture {
             jpeg,
             image,
-            display,
-            displays,
+            display: self.display,
+            displays: capture.displays,
             projection,
             hidden: hidden.into(),
         })
     }
 }
 
-impl Shot {
-    pub fn develop(self, hidden: &[Rect]) -> Result<Picture> {
-        let fitting = self
-            .draft
-            .filter(|draft| hidden.iter().all(|area| draft.hidden.contains(area)));
-        fitting.map_or_else(|| self.view.develop(self.capture, hidden), Ok)
+impl Screenshot {
+    /// Makes the picture. The draft serves if it already hides every one of these areas.
+    pub fn render(self, hidden: &[Rect]) -> Result<Picture> {
+        if let Some(draft) = self.draft
+            && hidden.iter().all(|area| draft.hidden.contains(area))
+        {
+            return Ok(draft);
+        }
+        self.view.render(self.capture, hidden)
     }
 }

@@ -16,6 +16,17 @@ pub enum ScrollDirection {
     Right,
 }
 
+impl ScrollDirection {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Up => "up",
+            Self::Down => "down",
+            Self::Left => "left",
+            Self::Right => "right",
+        }
+    }
+}
+
 pub fn click(at: Point, button: Button, count: u8, held: &[Key]) -> Vec<Event> {
     let presses = (1..=count).flat_map(|count| {
         [
@@ -45,8 +56,8 @@ pub fn drag(from: Point, to: Point, held: &[Key]) -> Vec<Event> {
         .collect()
 }
 
-pub fn scroll(at: Point, way: ScrollDirection, notches: usize) -> Vec<Event> {
-    let (right, down) = match way {
+pub fn scroll(at: Point, direction: ScrollDirection, notches: usize) -> Vec<Event> {
+    let (right, down) = match direction {
         ScrollDirection::Up => (0, -1),
         ScrollDirection::Down => (0, 1),
         ScrollDirection::Left => (-1, 0),
@@ -66,7 +77,8 @@ pub fn press(Shortcut { held, key }: &Shortcut) -> Vec<Event> {
     }
 }
 
-/// The events for each grapheme, and how many characters it has. Other control characters have no key.
+/// Gives the events for each grapheme, and how many characters it has. A control character that is
+/// neither a line end nor a tab has no key, so it gets no events.
 pub fn typing(text: &str) -> impl Iterator<Item = (Vec<Event>, usize)> {
     text.graphemes(true).map(|grapheme| {
         let events = match grapheme {
@@ -88,6 +100,7 @@ pub fn release_of(event: &Event) -> Option<Event> {
     }
 }
 
+/// Presses these keys before the events, and releases them in reverse afterwards.
 fn holding(held: &[Key], events: impl IntoIterator<Item = Event>) -> impl Iterator<Item = Event> {
     held.iter()
         .copied()
@@ -102,15 +115,15 @@ mod tests {
 
     #[test]
     fn modifiers_go_down_first_and_come_up_in_reverse() {
-        let (t, shift, meta) = (Key::Character('t'), Key::Shift, Key::Meta);
-        let events = [meta, shift, t]
-            .map(Event::KeyDown)
-            .into_iter()
-            .chain([t, shift, meta].map(Event::KeyUp));
-        assert_eq!(
-            press(&"Cmd+Shift+T".parse().unwrap()),
-            events.collect::<Vec<_>>()
-        );
+        let events = [
+            Event::KeyDown(Key::Meta),
+            Event::KeyDown(Key::Shift),
+            Event::KeyDown(Key::Character('t')),
+            Event::KeyUp(Key::Character('t')),
+            Event::KeyUp(Key::Shift),
+            Event::KeyUp(Key::Meta),
+        ];
+        assert_eq!(press(&"Cmd+Shift+T".parse().unwrap()), events);
     }
 
     #[test]

@@ -6,6 +6,8 @@ use errand_platform::screen::{Rect, Window};
 use super::{Error, Result};
 use crate::guard::apps;
 
+const LONGEST_NAME: usize = 100;
+
 #[derive(Clone, Copy)]
 pub struct Privacy<'a> {
     pub never_apps: &'a [String],
@@ -26,22 +28,24 @@ impl Privacy<'_> {
         if window.pid == Some(std::process::id()) {
             return Err(Error::OffLimits("Errand's own window".into()));
         }
-        self.check_name(&window.app)
-            .and_then(|()| self.check_name(&window.program))
+        self.check_name(&window.app)?;
+        self.check_name(&window.program)
     }
 
     pub fn hides(self, window: &Window) -> bool {
         self.check(window).is_err()
     }
 
-    /// The window that a press at this point goes to, if it may. `windows` are front to back.
+    /// The window that a press at this point goes to. It fails if that window is private. `windows`
+    /// are ordered front to back.
     pub fn receiver(self, windows: &[Window], point: Point) -> Result<Option<&Window>> {
         let found = windows
             .iter()
             .find(|window| window.bounds.contains(point) && (window.covers || self.hides(window)));
-        found
-            .map(|window| self.check(window).map(|()| window))
-            .transpose()
+        if let Some(window) = found {
+            self.check(window)?;
+        }
+        Ok(found)
     }
 
     /// The parts of the desktop where a private window shows.
@@ -51,7 +55,7 @@ impl Privacy<'_> {
             .enumerate()
             .filter(|(_, window)| self.hides(window));
         private
-            .flat_map(|(place, window)| uncovered(window.bounds, &windows[..place]))
+            .flat_map(|(position, window)| uncovered(window.bounds, &windows[..position]))
             .collect()
     }
 }
@@ -67,12 +71,16 @@ pub fn uncovered(area: Rect, in_front: &[Window]) -> Vec<Rect> {
     })
 }
 
+/// Cuts `cover` out of `area`, which leaves up to four rectangles.
 fn without(area: Rect, cover: Rect) -> Vec<Rect> {
-    let (right, bottom) = (area.x + area.width, area.y + area.height);
-    let [left_cut, right_cut] =
-        [cover.x, cover.x + cover.width].map(|x| x.clamp(area.x, right.max(area.x)));
-    let [top_cut, bottom_cut] =
-        [cover.y, cover.y + cover.height].map(|y| y.clamp(area.y, bottom.max(area.y)));
+    let right = area.right();
+    let bottom = area.bottom();
+    let clamp_x = |x: i32| x.clamp(area.x, right.max(area.x));
+    let clamp_y = |y: i32| y.clamp(area.y, bottom.max(area.y));
+    let left_cut = clamp_x(cover.x);
+    let right_cut = clamp_x(cover.right());
+    let top_cut = clamp_y(cover.y);
+    let bottom_cut = clamp_y(cover.bottom());
     if left_cut >= right_cut || top_cut >= bottom_cut {
         return vec![area];
     }
@@ -96,31 +104,22 @@ fn without(area: Rect, cover: Rect) -> Vec<Rect> {
 
 /// How a step's line names a window.
 pub fn name_of(window: Option<&Window>) -> String {
-    let tidy = |text: &str| {
-        text.chars()
-            .take(100)
-            .map(|character| {
-                if character.is_control() {
-                    ' '
-                } else {
-                    character
-                }
-            })
-            .collect::<String>()
+    let Some(window) = window else {
+        return "the desktop".into();
     };
-    match window {
-        None => "the desktop".into(),
-        Some(window) if window.title.is_empty() || window.title == window.app => {
-            tidy(if window.app.is_empty() {
-                "a window"
-            } else {
-                &window.app
-            })
-        }
-        Some(window) => format!("{} \"{}\"", tidy(&window.app), tidy(&window.title))
-            .trim()
-            .into(),
+    if !window.title.is_empty() && window.title != window.app {
+        let name = format!("{} \"{}\"", tidy(&window.app), tidy(&window.title));
+        return name.trim().into();
     }
+    if window.app.is_empty() {
+        return "a window".into();
+    }
+    tidy(&window.app)
+}
+
+fn tidy(name: &str) -> String {
+    let start: String = name.chars().take(LONGEST_NAME).collect();
+    start.replace(char::is_control, " ")
 }
 
 #[cfg(test)]
@@ -147,12 +146,25 @@ mod tests {
         )
     }
 
+    fn config() -> ProptestConfig {
+        ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        }
+    }
+
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(config())]
 
         #[test]
-        fn exactly_the_points_that_refuse_a_click_are_painted(windows in prop::collection::vec(window(), 0..6), x in 0..20, y in 0..20) {
-            let (privacy, point) = (Privacy { never_apps: &["safe".into()] }, Point { x, y });
+        fn exactly_the_points_that_refuse_a_click_are_painted(
+            windows in prop::collection::vec(window(), 0..6),
+            x in 0..20,
+            y in 0..20,
+        ) {
+            let privacy = Privacy { never_apps: &["safe".into()] };
+            let point = Point { x, y };
             let painted = privacy.hidden_areas(&windows).iter().any(|area| area.contains(point));
             prop_assert_eq!(painted, privacy.receiver(&windows, point).is_err());
         }

@@ -1,4 +1,4 @@
-//! Between a display's units, its pixels, and the pixels of the picture that a model gets.
+//! Converts between a display's units, its pixels, and the pixels of the picture that a model gets.
 
 use errand_platform::input::Point;
 use errand_platform::screen::Rect;
@@ -20,15 +20,13 @@ pub struct Projection {
 
 /// The size at which a model gets this many pixels. Nothing is enlarged.
 pub fn fit((width, height): (u32, u32)) -> (u32, u32) {
-    let (wide, high) = (f64::from(width), f64::from(height));
-    let scale = (MOST_PIXELS / (wide * high))
-        .sqrt()
-        .min(LONGEST_SIDE / wide.max(high))
-        .min(1.);
-    (
-        ((wide * scale).round() as u32).max(1),
-        ((high * scale).round() as u32).max(1),
-    )
+    let width = f64::from(width);
+    let height = f64::from(height);
+    let by_area = (MOST_PIXELS / (width * height)).sqrt();
+    let by_side = LONGEST_SIDE / width.max(height);
+    let scale = by_area.min(by_side).min(1.);
+    let scaled = |length: f64| ((length * scale).round() as u32).max(1);
+    (scaled(width), scaled(height))
 }
 
 /// Where an area of the desktop lies in a capture of `display` that is this many pixels wide.
@@ -44,48 +42,50 @@ pub fn in_pixels(area: Rect, display: Rect, pixels_wide: u32) -> Region {
 }
 
 impl Projection {
-    /// The middle of the picture's pixel.
+    /// The point of the desktop at the middle of this pixel of the picture.
     pub fn to_desktop(self, x: f64, y: f64) -> Result<Point> {
         let (width, height) = self.size;
-        let along = |at: f64, pixels: u32, origin: i32, length: i32| {
-            let unit = (at.floor() + 0.5) * f64::from(length) / f64::from(pixels);
-            (0. ..f64::from(pixels))
-                .contains(&at)
-                .then_some(origin + unit as i32)
-                .ok_or(Error::Outside(width, height))
+        let is_inside =
+            (0. ..f64::from(width)).contains(&x) && (0. ..f64::from(height)).contains(&y);
+        if !is_inside {
+            return Err(Error::OutsidePicture { width, height });
+        }
+        let in_units = |at: f64, pixels: u32, units: i32| {
+            ((at.floor() + 0.5) * f64::from(units) / f64::from(pixels)) as i32
         };
         Ok(Point {
-            x: along(x, width, self.bounds.x, self.bounds.width)?,
-            y: along(y, height, self.bounds.y, self.bounds.height)?,
+            x: self.bounds.x + in_units(x, width, self.bounds.width),
+            y: self.bounds.y + in_units(y, height, self.bounds.height),
         })
     }
 
-    /// A part of the picture, given by any two opposite corners, in the pixels of a capture.
+    /// Finds a part of the picture, given by any two opposite corners, in the pixels of a capture.
     pub fn zoom(
         self,
         [x0, y0, x1, y1]: [f64; 4],
-        (pixels_wide, pixels_high): (u32, u32),
+        (capture_width, capture_height): (u32, u32),
     ) -> Result<Region> {
         let (width, height) = self.size;
-        let span = |one: f64, other: f64, size: u32, pixels: u32| {
-            let [start, end] = [one.min(other), one.max(other)].map(|at| {
-                (at.clamp(0., size.into()) * f64::from(pixels) / f64::from(size)).round() as i64
-            });
-            (end > start)
-                .then_some((start, end - start))
-                .ok_or(Error::Outside(width, height))
-        };
-        let ((x, width), (y, height)) = (
-            span(x0, x1, width, pixels_wide)?,
-            span(y0, y1, height, pixels_high)?,
-        );
+        let left = in_capture(x0.min(x1), width, capture_width);
+        let right = in_capture(x0.max(x1), width, capture_width);
+        let top = in_capture(y0.min(y1), height, capture_height);
+        let bottom = in_capture(y0.max(y1), height, capture_height);
+        if right <= left || bottom <= top {
+            return Err(Error::OutsidePicture { width, height });
+        }
         Ok(Region {
-            x,
-            y,
-            width,
-            height,
+            x: left,
+            y: top,
+            width: right - left,
+            height: bottom - top,
         })
     }
+}
+
+/// Scales one coordinate from the picture to the capture. One outside the picture goes to its edge.
+fn in_capture(at: f64, picture_length: u32, capture_length: u32) -> i64 {
+    let picture_length = f64::from(picture_length);
+    (at.clamp(0., picture_length) * f64::from(capture_length) / picture_length).round() as i64
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use errand_platform::accessibility::{Limits, Reader, Tree};
 use errand_platform::screen::{Rect, Window, Windows};
 
 use super::outline::{Numbers, is_secret};
-use super::picture::{Picture, View};
+use super::picture::{Picture, Screenshot, View};
 use super::privacy::{Privacy, name_of, uncovered};
 use super::projection::Projection;
 use super::{Error, Result};
@@ -23,6 +23,7 @@ const OTHER_DEADLINE: Duration = Duration::from_millis(250);
 const APPS_LISTED: usize = 30;
 
 pub struct ScreenSession {
+    /// How the last whole-screen picture maps to the desktop.
     pub(super) projection: Option<Projection>,
     pub(super) numbers: Numbers,
     reader: Option<Reader>,
@@ -31,11 +32,11 @@ pub struct ScreenSession {
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct LookRequest {
-    /// `None`: the one last looked at, or the main one.
+    /// `None` means the display that was last looked at, or else the main one.
     pub display: Option<usize>,
     pub zoom: Option<[f64; 4]>,
     pub picture: bool,
-    /// Wait until the screen is still.
+    /// Whether to wait until the screen is still.
     pub settled: bool,
 }
 
@@ -43,7 +44,7 @@ pub struct Observation {
     pub picture: Option<Picture>,
     /// The window that has the keyboard.
     pub front: String,
-    /// With whether it was cut; or why there is none.
+    /// The front window's outline and whether it is cut short, or the reason why there is none.
     pub outline: std::result::Result<(String, bool), String>,
     pub apps: Vec<String>,
 }
@@ -64,69 +65,67 @@ impl ScreenSession {
     }
 
     pub(super) fn reader(&mut self) -> std::result::Result<&Reader, errand_platform::Error> {
-        let reader = self.reader.take().map_or_else(Reader::new, Ok)?;
+        let reader = match self.reader.take() {
+            Some(reader) => reader,
+            None => Reader::new()?,
+        };
         Ok(self.reader.insert(reader))
     }
 
     pub fn look(&mut self, look: LookRequest, never_apps: &[String]) -> Result<Observation> {
         errand_platform::check_computer_use()?;
-        let (privacy, system) = (Privacy { never_apps }, Windows::new()?);
-        let display = look
-            .display
-            .or(self.projection.map(|last| last.display))
-            .unwrap_or(1);
+        let privacy = Privacy { never_apps };
+        let windows = Windows::new()?;
+        let last_display = self.projection.map(|last| last.display);
+        let view = View {
+            display: look.display.or(last_display).unwrap_or(1),
+            zoom: look.zoom,
+        };
         self.wants_pictures = look.picture;
-        let (view, hidden_earlier) = (
-            View {
-                display,
-                zoom: look.zoom,
-            },
-            privacy.hidden_areas(&system.on_screen()?),
-        );
-        let settled = look
-            .settled
-            .then(|| view.settled(look.picture.then_some(&hidden_earlier)))
-            .transpose()?;
-        let (windows, front) = (system.on_screen()?, system.focused()?);
+
+        let mut hidden = privacy.hidden_areas(&windows.on_screen()?);
+        let settled = if look.settled {
+            Some(view.capture_when_still(look.picture.then_some(&hidden))?)
+        } else {
+            None
+        };
+        let desktop = Desktop {
+            on_screen: windows.on_screen()?,
+            front: windows.focused()?,
+            privacy,
+        };
         let reader = self.reader();
-        let (shot, trees) = thread::scope(|scope| {
-            let trees = scope
-                .spawn(|| Trees::read(reader, &windows, front.as_ref(), privacy, look.picture));
-            (
-                look.picture
-                    .then(|| settled.map_or_else(|| view.now(), Ok))
-                    .transpose(),
-                trees.join(),
-            )
+        let (screenshot, trees) = thread::scope(|scope| {
+            let reading = scope.spawn(|| desktop.read_trees(reader, look));
+            (screenshot_for(look, view, settled), reading.join())
         });
         let trees = trees.map_err(|_| Error::Picture("reading the windows failed".into()))?;
+
         // A window may have moved during the capture, so it is painted over wherever it has been.
-        let hidden_since =
-            [&windows, &system.on_screen()?].map(|windows| privacy.hidden_areas(windows));
-        let hidden = [hidden_earlier, hidden_since.concat(), trees.secret_areas].concat();
-        let picture = shot?.map(|shot| shot.develop(&hidden)).transpose()?;
-        if let Some(whole) = picture.as_ref().filter(|_| look.zoom.is_none()) {
-            self.projection = Some(whole.projection);
+        hidden.extend(privacy.hidden_areas(&desktop.on_screen));
+        hidden.extend(privacy.hidden_areas(&windows.on_screen()?));
+        hidden.extend(trees.secret_areas);
+        let picture = screenshot?
+            .map(|screenshot| screenshot.render(&hidden))
+            .transpose()?;
+        if let Some(picture) = &picture
+            && look.zoom.is_none()
+        {
+            self.projection = Some(picture.projection);
         }
 
-        let ordinary = windows
-            .iter()
-            .filter(|window| window.is_ordinary && !privacy.hides(window));
+        let front_bounds = desktop
+            .front
+            .as_ref()
+            .map(|front| front.bounds)
+            .unwrap_or_default();
         Ok(Observation {
             picture,
-            front: if front.as_ref().is_some_and(|front| privacy.hides(front)) {
-                "one that you may not see".into()
-            } else {
-                name_of(front.as_ref())
-            },
-            outline: trees.front.map(|tree| {
-                self.numbers
-                    .outline(&tree, front.map(|front| front.bounds).unwrap_or_default())
-            }),
-            apps: ordinary
-                .take(APPS_LISTED)
-                .map(|window| name_of(Some(window)))
-                .collect(),
+            front: desktop.front_name(),
+            outline: trees
+                .front
+                .map(|tree| self.numbers.outline(&tree, front_bounds)),
+            apps: desktop.app_names(),
         })
     }
 }
@@ -138,63 +137,124 @@ pub(super) fn tree_limits() -> Limits {
     }
 }
 
+/// Captures the screen if the look wants a picture and settling has not left one.
+fn screenshot_for(
+    look: LookRequest,
+    view: View,
+    settled: Option<Screenshot>,
+) -> Result<Option<Screenshot>> {
+    if !look.picture {
+        return Ok(None);
+    }
+    match settled {
+        Some(screenshot) => Ok(Some(screenshot)),
+        None => view.capture().map(Some),
+    }
+}
+
+/// The windows at the moment of a look.
+struct Desktop<'a> {
+    /// They are ordered front to back.
+    on_screen: Vec<Window>,
+    front: Option<Window>,
+    privacy: Privacy<'a>,
+}
+
+/// What the windows' accessibility trees told.
 struct Trees {
+    /// The front window's tree, or the reason why there is none.
     front: std::result::Result<Tree, String>,
     secret_areas: Vec<Rect>,
 }
 
-impl Trees {
-    fn read(
+impl Desktop<'_> {
+    fn front_name(&self) -> String {
+        match &self.front {
+            Some(front) if self.privacy.hides(front) => "one that you may not see".into(),
+            front => name_of(front.as_ref()),
+        }
+    }
+
+    fn app_names(&self) -> Vec<String> {
+        self.on_screen
+            .iter()
+            .filter(|window| window.is_ordinary && !self.privacy.hides(window))
+            .take(APPS_LISTED)
+            .map(|window| name_of(Some(window)))
+            .collect()
+    }
+
+    fn read_trees(
+        &self,
         reader: std::result::Result<&Reader, errand_platform::Error>,
-        windows: &[Window],
-        front: Option<&Window>,
-        privacy: Privacy<'_>,
-        for_picture: bool,
-    ) -> Self {
-        let tree = match (&reader, front) {
-            (Err(cause), _) => Err(cause.to_string()),
-            (_, None) => Err("no window has the focus".into()),
-            (_, Some(front)) if privacy.hides(front) => {
-                Err("you may not see the front window".into())
+        look: LookRequest,
+    ) -> Trees {
+        let reader = match reader {
+            Ok(reader) => reader,
+            Err(cause) => {
+                return Trees {
+                    front: Err(cause.to_string()),
+                    secret_areas: Vec::new(),
+                };
             }
-            (Ok(reader), Some(front)) => reader
-                .tree(front, tree_limits())
-                .map_err(|cause| cause.to_string()),
         };
-        let secret_fields = |tree: &Tree| {
-            tree.nodes
-                .iter()
-                .filter(|node| is_secret(node))
-                .map(|node| node.bounds)
-                .collect::<Vec<_>>()
+        let front = self.read_front_tree(reader);
+        let mut secret_areas = front.as_ref().map(secret_fields).unwrap_or_default();
+        if look.picture {
+            secret_areas.extend(self.secret_areas_behind_front(reader));
+        }
+        Trees {
+            front,
+            secret_areas,
+        }
+    }
+
+    fn read_front_tree(&self, reader: &Reader) -> std::result::Result<Tree, String> {
+        let Some(front) = &self.front else {
+            return Err("no window has the focus".into());
         };
-        let mut secret_areas = tree.as_ref().map(secret_fields).unwrap_or_default();
+        if self.privacy.hides(front) {
+            return Err("you may not see the front window".into());
+        }
+        reader
+            .tree(front, tree_limits())
+            .map_err(|cause| cause.to_string())
+    }
+
+    /// The visible parts of the secret fields in the first few other windows.
+    fn secret_areas_behind_front(&self, reader: &Reader) -> Vec<Rect> {
         let limits = Limits {
             nodes: OTHER_NODES,
             deadline: Instant::now() + OTHER_DEADLINE,
         };
-        let shows = |(place, window): &(usize, &Window)| {
-            for_picture
-                && window.is_ordinary
-                && Some(*window) != front
-                && !privacy.hides(window)
-                && !uncovered(window.bounds, &windows[..*place]).is_empty()
-        };
-        for (place, window) in windows.iter().enumerate().filter(shows).take(OTHER_WINDOWS) {
-            let tree = reader
-                .as_ref()
-                .ok()
-                .filter(|_| Instant::now() < limits.deadline)
-                .and_then(|reader| reader.tree(window, limits).ok());
-            secret_areas.extend(
-                tree.iter()
-                    .flat_map(secret_fields)
-                    .flat_map(|field| uncovered(field, &windows[..place])),
-            );
+        let positions =
+            (0..self.on_screen.len()).filter(|position| self.shows_behind_front(*position));
+        let mut areas = Vec::new();
+        for position in positions.take(OTHER_WINDOWS) {
+            if Instant::now() >= limits.deadline {
+                break;
+            }
+            let Ok(tree) = reader.tree(&self.on_screen[position], limits) else {
+                continue;
+            };
+            for field in secret_fields(&tree) {
+                areas.extend(uncovered(field, &self.on_screen[..position]));
+            }
         }
-        Self {
-            front: tree,
-            secret_areas,
-        }
+        areas
     }
+
+    /// Whether the window at this position is not the front one, and yet shows in the picture.
+    fn shows_behind_front(&self, position: usize) -> bool {
+        let window = &self.on_screen[position];
+        window.is_ordinary
+            && Some(window) != self.front.as_ref()
+            && !self.privacy.hides(window)
+            && !uncovered(window.bounds, &self.on_screen[..position]).is_empty()
+    }
+}
+
+fn secret_fields(tree: &Tree) -> Vec<Rect> {
+    let secret = tree.nodes.iter().filter(|node| is_secret(node));
+    secret.map(|node| node.bounds).collect()
 }

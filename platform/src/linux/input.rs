@@ -37,8 +37,8 @@ impl Poster {
     }
 
     /// Tells it the text that the next events will type.
-    pub fn expect(&mut self, text: &str) {
-        self.keymap.expect(text);
+    pub fn announce_text(&mut self, text: &str) {
+        self.keymap.announce_text(text);
     }
 
     /// Does whatever waiting an event needs, so that the caller can check its lease just before posting.

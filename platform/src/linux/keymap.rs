@@ -112,7 +112,7 @@ impl Keymap {
         Ok(keymap)
     }
 
-    pub fn expect(&mut self, text: &str) {
+    pub fn announce_text(&mut self, text: &str) {
         let symbols = text
             .chars()
             .filter(|character| !character.is_control())

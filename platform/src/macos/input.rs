@@ -67,7 +67,7 @@ impl Poster {
     }
 
     /// Only X11 has to know a text ahead of its events.
-    pub fn expect(&mut self, _text: &str) {}
+    pub fn announce_text(&mut self, _text: &str) {}
 
     /// Does whatever waiting an event needs, so that the caller can check its lease just before posting.
     pub fn prepare(&mut self, _: &Event) -> Result<(), Error> {

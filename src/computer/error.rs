@@ -1,0 +1,127 @@
+//! Why a look or an action failed, worded for the agent and for the person.
+
+use crate::wording::{Worded, Words};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[error("{}", self.words().agent)]
+pub enum Error {
+    System(#[from] errand_platform::Error),
+    Stopped,
+    PersonActed,
+    OutOfTime,
+    Locked,
+    /// The input would have gone to this private app or window.
+    OffLimits(String),
+    PasswordField,
+    NoFocus,
+    /// The focus went to this window while text was being typed.
+    FocusMoved(String),
+    TypedInPart {
+        characters: usize,
+        cause: Box<Error>,
+    },
+    NoPicture,
+    OutsidePicture {
+        width: u32,
+        height: u32,
+    },
+    StaleNumber(u32),
+    Disabled(Words),
+    Covered {
+        element: Words,
+        cover: String,
+    },
+    NoSuchApp(String),
+    /// This app was started, and showed no window in time.
+    NoWindow(String),
+    Picture(String),
+}
+
+impl Error {
+    /// When this is false, the person has stepped in, and the agent sees nothing more in this call.
+    pub fn leaves_the_agent_in_charge(&self) -> bool {
+        match self {
+            Self::TypedInPart { cause, .. } => cause.leaves_the_agent_in_charge(),
+            _ => !matches!(self, Self::Stopped | Self::PersonActed | Self::Locked),
+        }
+    }
+}
+
+impl Worded for Error {
+    fn words(&self) -> Words {
+        match self {
+            Self::System(cause) => Words::same(format!("Computer use failed: {cause}.")),
+            Self::Stopped => Words::apart("The person stopped you.", "You stopped it.")
+                .advise("Do not go on until they allow it."),
+            Self::PersonActed => Words::the_person("used the mouse or keyboard.")
+                .advise("They come first, so look again before you go on."),
+            Self::OutOfTime => Words::same("The call ran out of time.").advise("Go on in another."),
+            Self::Locked => {
+                Words::same("The screen is locked.").advise("Ask the person to unlock it.")
+            }
+            Self::OffLimits(receiver) => Words::same(format!(
+                "That would go to {receiver}, which you may never see or touch."
+            ))
+            .advise("Nothing was sent."),
+            Self::PasswordField => {
+                Words::same("A password field has the focus.").advise("Leave it to the person.")
+            }
+            Self::NoFocus => {
+                Words::same("No window has the keyboard focus.").advise("Click one first.")
+            }
+            Self::FocusMoved(window) => {
+                Words::same(format!("The focus moved to {window}.")).advise("Look again.")
+            }
+            Self::TypedInPart { characters, cause } => cause.words().advise(format!(
+                "Only the first {characters} characters were typed."
+            )),
+            Self::NoPicture => Words::same(
+                "x and y are pixels of the last whole-screen picture, and there is none.",
+            )
+            .advise("Call computer_look first."),
+            Self::OutsidePicture { width, height } => Words::same(format!(
+                "That lies outside the last picture, which is {width}×{height}."
+            )),
+            Self::StaleNumber(number) => Words::apart(
+                format!("[{number}] is not in the front window now."),
+                "That control is not in the front window now.",
+            )
+            .advise("Use a number from a new computer_look."),
+            Self::Disabled(element) => {
+                Words::each(|reader| format!("{} is disabled.", element.to(reader)))
+            }
+            Self::Covered { element, cover } => {
+                Words::each(|reader| format!("{} is under {cover}.", element.to(reader)))
+                    .advise("Bring its window to the front first.")
+            }
+            Self::NoSuchApp(name) => Words::same(format!("No app called \"{name}\" is installed."))
+                .advise("Give its name as the system's list of apps has it."),
+            Self::NoWindow(app) => Words::same(format!(
+                "{app} was started, and no window of it has come to the front."
+            ))
+            .advise("Look again."),
+            Self::Picture(cause) => Words::same(format!("The picture could not be made: {cause}.")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_person_reads_the_cause_without_the_advice() {
+        let error = Error::TypedInPart {
+            characters: 3,
+            cause: Box::new(Error::Stopped),
+        };
+        assert_eq!(
+            error.to_string(),
+            "The person stopped you. Do not go on until they allow it. \
+             Only the first 3 characters were typed."
+        );
+        assert_eq!(error.words().person, "You stopped it.");
+    }
+}
