@@ -5,7 +5,7 @@ use std::time::Instant;
 use crate::screen::Rect;
 pub use crate::system::accessibility::Reader;
 
-/// Deeper than any real window.
+/// A read goes no deeper than this, which is deeper than any real window.
 pub const DEEPEST: usize = 40;
 
 /// When a read gives up.
@@ -17,22 +17,24 @@ pub struct Limits {
 
 #[derive(Debug, Clone, Default)]
 pub struct Tree {
-    /// In reading order. Nodes that only group others are left out.
+    /// They are in reading order. Nodes that only group others are left out.
     pub nodes: Vec<Node>,
+    /// Whether a limit ended the read early.
     pub is_cut: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Node {
-    /// The same for one element at every read.
+    /// It is the same for one element at every read.
     pub id: u64,
-    /// As in a page's outline: "button", "textbox", "password", and "text" or "heading" for what is no control.
+    /// It is named as in a page's outline, such as "button", "textbox" or "password". What is not a
+    /// control is "text" or "heading".
     pub role: &'static str,
     pub name: String,
-    /// Never read from a password field.
+    /// It is never read from a password field.
     pub value: String,
     pub bounds: Rect,
-    /// "checked", "selected", "expanded", "disabled", "focused" or "multi-line".
+    /// Each is "checked", "selected", "expanded", "disabled", "focused" or "multi-line".
     pub states: Vec<&'static str>,
 }
 

@@ -34,7 +34,8 @@ pub fn key(key: Key) -> Result<enigo::Key, Error> {
         K::F12,
     ];
     Ok(match key {
-        // enigo would type a character that the layout lacks as text, so Control+c would fail on a Cyrillic one.
+        // enigo types a character that the layout lacks as text, so Control+c would fail on a
+        // Cyrillic layout.
         #[cfg(windows)]
         Key::Character(character) if character.is_ascii_alphanumeric() => {
             K::Other(character.to_ascii_uppercase().into())

@@ -2,6 +2,9 @@
 
 pub use crate::system::input::Poster;
 
+/// A hand that rests on the mouse moves it by up to this much.
+const JITTER: i32 = 4;
+
 /// A place on the desktop, in the units of [`crate::screen::Rect`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub struct Point {
@@ -10,16 +13,17 @@ pub struct Point {
 }
 
 impl Point {
-    /// A hand that rests on the mouse moves it a little.
+    /// Whether the distance is more than a resting hand would explain.
     pub fn is_far_from(self, other: Self) -> bool {
-        (self.x - other.x).abs().max((self.y - other.y).abs()) > 4
+        (self.x - other.x).abs() > JITTER || (self.y - other.y).abs() > JITTER
     }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Event {
     Move(Point),
-    /// Where the last move left the pointer. The number is which click of a series this is, from 1.
+    /// It happens where the last move left the pointer. The number says which click of a series
+    /// this is, counted from 1.
     ButtonDown(Button, u8),
     ButtonUp(Button, u8),
     /// One notch of the wheel: 1 is right or down, and -1 left or up.

@@ -14,8 +14,6 @@ pub mod window;
 
 #[cfg(any(target_os = "linux", windows))]
 mod enigo_keys;
-#[cfg(not(target_os = "macos"))]
-mod notifications;
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
 #[cfg_attr(target_os = "macos", path = "macos/mod.rs")]
 #[cfg_attr(windows, path = "windows/mod.rs")]
@@ -42,13 +40,17 @@ pub mod process {
         spawn_detached, spawn_with_debugging_pipe,
     };
 
-    /// Where Errand's program is. Linux marks the path of one that an upgrade has replaced, and the new one is meant.
+    /// Where Errand's program is. After an upgrade has replaced it, Linux adds " (deleted)" to the
+    /// path, and then this gives the new program.
     pub fn own_program() -> std::io::Result<std::path::PathBuf> {
         let path = std::env::current_exe()?;
-        Ok(path
+        let replaced = path
             .to_str()
-            .and_then(|path| path.strip_suffix(" (deleted)"))
-            .map_or_else(|| path.clone(), Into::into))
+            .and_then(|path| path.strip_suffix(" (deleted)"));
+        match replaced {
+            Some(replaced) => Ok(replaced.into()),
+            None => Ok(path),
+        }
     }
 }
 
@@ -60,29 +62,13 @@ pub mod private {
     pub use crate::unix::{Listener, Stream, connect, create_folder};
 }
 
-#[cfg(not(target_os = "macos"))]
-pub use notifications::{Shown as Notification, notify};
-#[cfg(target_os = "macos")]
-pub use system::notifications::{Shown as Notification, notify};
+pub use system::notifications::{Notification, notify};
 pub use system::{SYSTEM, check_computer_use, has_display, prepare_main_thread, set_tray_icon};
 
-/// Whether anything shows tray icons. Only Linux can do without.
+/// Whether anything shows tray icons. Only a Linux desktop can be without a tray.
 pub fn has_tray() -> bool {
     #[cfg(target_os = "linux")]
-    return zbus::blocking::Connection::session()
-        .and_then(|bus| {
-            let service = Some("org.freedesktop.DBus");
-            bus.call_method(
-                service,
-                "/org/freedesktop/DBus",
-                service,
-                "NameHasOwner",
-                &"org.kde.StatusNotifierWatcher",
-            )?
-            .body()
-            .deserialize()
-        })
-        .unwrap_or(false);
+    return system::has_tray();
     #[cfg(not(target_os = "linux"))]
     true
 }

@@ -1,4 +1,4 @@
-//! Opening Errand when the person logs in. The system keeps this, and no setting does.
+//! Opening Errand when the person logs in. The system stores this choice, so it is in no setting.
 
 pub use auto_launch::Error;
 use auto_launch::{AutoLaunch, AutoLaunchBuilder, WindowsEnableMode};
@@ -19,18 +19,17 @@ pub fn set(on: bool) -> Result<(), Error> {
 
 fn entry() -> Result<AutoLaunch, Error> {
     let program = crate::process::own_program()?.display().to_string();
-    // Only macOS takes the program and its arguments apart.
+    // Only macOS stores the program apart from its arguments. Elsewhere they make one line, in which
+    // a path with spaces needs quotes.
     let program = if cfg!(target_os = "macos") {
         program
     } else {
         format!("\"{program}\"")
     };
-    let mut entry = AutoLaunchBuilder::new();
-    entry
+    AutoLaunchBuilder::new()
         .set_app_name("Errand")
         .set_app_path(&program)
-        .set_args(&["--background"]);
-    entry
+        .set_args(&["--background"])
         .set_windows_enable_mode(WindowsEnableMode::CurrentUser)
         .build()
 }

@@ -38,10 +38,13 @@ pub enum State {
 impl State {
     /// macOS caches its answer for a process, so what a new process is told counts as well.
     pub fn of(in_this_process: bool, in_a_new_process: Option<bool>) -> Self {
-        match (in_this_process, in_a_new_process.unwrap_or(in_this_process)) {
-            (_, false) => Self::Missing,
-            (false, true) => Self::NeedsRelaunch,
-            (true, true) => Self::Working,
+        let is_granted = in_a_new_process.unwrap_or(in_this_process);
+        if !is_granted {
+            Self::Missing
+        } else if in_this_process {
+            Self::Working
+        } else {
+            Self::NeedsRelaunch
         }
     }
 }
@@ -62,9 +65,7 @@ mod tests {
     fn a_new_process_knows_best() {
         assert_eq!(State::of(false, Some(true)), State::NeedsRelaunch);
         assert_eq!(State::of(true, Some(false)), State::Missing);
-        assert_eq!(
-            (State::of(true, None), State::of(false, None)),
-            (State::Working, State::Missing)
-        );
+        assert_eq!(State::of(true, None), State::Working);
+        assert_eq!(State::of(false, None), State::Missing);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, mpsc};
 use std::thread::JoinHandle;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use image::RgbaImage;
 
@@ -93,31 +93,35 @@ pub fn capture(display: usize) -> Result<Capture, Error> {
 /// while an earlier one is stuck.
 fn capture_in_time(display: usize) -> Result<Capture, Error> {
     static STUCK: Mutex<Option<JoinHandle<()>>> = Mutex::new(None);
-    let silent = || Error::Capture("the system did not answer in time".into());
-    let mut stuck = STUCK.lock().map_err(|_| silent())?;
+    let timed_out = || Error::Capture("the system did not answer in time".into());
+    let mut stuck = STUCK.lock().map_err(|_| timed_out())?;
     if stuck.as_ref().is_some_and(|call| !call.is_finished()) {
-        return Err(silent());
+        return Err(timed_out());
     }
     let (sender, receiver) = mpsc::channel();
-    let call = std::thread::spawn(move || drop(sender.send(capture_display(display))));
-    receiver.recv_timeout(CAPTURE_DEADLINE).unwrap_or_else(|_| {
+    let call = std::thread::spawn(move || {
+        let _ = sender.send(capture_display(display));
+    });
+    let Ok(captured) = receiver.recv_timeout(CAPTURE_DEADLINE) else {
         *stuck = Some(call);
-        Err(silent())
-    })
+        return Err(timed_out());
+    };
+    captured
 }
 
-/// Notes who has the keyboard, and gives it back to them if one of these windows takes it soon.
+/// Notes which window has the keyboard, and gives it back if a window that `is_taker` accepts takes
+/// it within `watched_for`.
 pub fn keep_focus_from(is_taker: fn(&Window) -> bool, watched_for: Duration) {
     let Ok(windows) = Windows::new() else { return };
     let Ok(Some(before)) = windows.focused() else {
         return;
     };
-    let since = std::time::Instant::now();
+    let since = Instant::now();
     std::thread::spawn(move || {
         while since.elapsed() < watched_for {
-            if windows
-                .focused()
-                .is_ok_and(|now| now.is_some_and(|now| now.pid != before.pid && is_taker(&now)))
+            if let Ok(Some(now)) = windows.focused()
+                && now.pid != before.pid
+                && is_taker(&now)
             {
                 return windows.give_focus_back(&before);
             }

@@ -6,13 +6,49 @@ use std::sync::OnceLock;
 use global_hotkey::hotkey::{HotKey, Modifiers};
 use global_hotkey::{GlobalHotKeyEvent, GlobalHotKeyManager, HotKeyState};
 
+use crate::input::Key;
 use crate::{SYSTEM, System};
 
-const MODIFIERS: [(Modifiers, &str, &str); 4] = [
-    (Modifiers::CONTROL, "⌃", "Ctrl+"),
-    (Modifiers::ALT, "⌥", "Alt+"),
-    (Modifiers::META, "⌘", "Super+"),
-    (Modifiers::SHIFT, "⇧", "Shift+"),
+/// A modifier key, with the names that it goes by.
+struct Modifier {
+    flag: Modifiers,
+    mac_symbol: &'static str,
+    /// What is printed on the key on Linux and Windows.
+    label: &'static str,
+    web_name: &'static str,
+    #[cfg_attr(not(target_os = "macos"), expect(dead_code))]
+    key: Key,
+}
+
+static MODIFIERS: [Modifier; 4] = [
+    Modifier {
+        flag: Modifiers::CONTROL,
+        mac_symbol: "⌃",
+        label: "Ctrl",
+        web_name: "Control",
+        key: Key::Control,
+    },
+    Modifier {
+        flag: Modifiers::ALT,
+        mac_symbol: "⌥",
+        label: "Alt",
+        web_name: "Alt",
+        key: Key::Alt,
+    },
+    Modifier {
+        flag: Modifiers::META,
+        mac_symbol: "⌘",
+        label: "Super",
+        web_name: "Meta",
+        key: Key::Meta,
+    },
+    Modifier {
+        flag: Modifiers::SHIFT,
+        mac_symbol: "⇧",
+        label: "Shift",
+        web_name: "Shift",
+        key: Key::Shift,
+    },
 ];
 
 static ON_PRESS: OnceLock<Box<dyn Fn() + Send + Sync>> = OnceLock::new();
@@ -46,60 +82,58 @@ impl Chord {
             ("", _) => "Ctrl+Alt+Shift+Q",
             (text, _) => text,
         };
-        let key = text
-            .parse::<HotKey>()
-            .ok()
-            .filter(|key| !key.mods.is_empty());
-        key.map(Self)
-            .ok_or_else(|| Error::NotAChord(text.to_owned()))
+        match text.parse::<HotKey>() {
+            Ok(key) if !key.mods.is_empty() => Ok(Self(key)),
+            _ => Err(Error::NotAChord(text.to_owned())),
+        }
     }
 
-    /// Its keys by the names that the web gives them, such as `Control+Alt+q`.
+    /// Its keys by the names that the web gives them, such as `Control+Alt+Q`.
     pub fn key_names(self) -> String {
-        let names = MODIFIERS
-            .into_iter()
-            .zip(["Control+", "Alt+", "Meta+", "Shift+"]);
-        let held: String = names
-            .filter(|((modifier, ..), _)| self.0.mods.contains(*modifier))
-            .map(|(_, name)| name)
-            .collect();
-        held + self
-            .0
-            .key
-            .to_string()
-            .trim_start_matches("Key")
-            .trim_start_matches("Digit")
+        let mut names = String::new();
+        for modifier in self.modifiers() {
+            names.push_str(modifier.web_name);
+            names.push('+');
+        }
+        names + &self.main_key_name()
     }
 
-    /// For Escape, a letter or a digit.
+    fn modifiers(self) -> impl Iterator<Item = &'static Modifier> {
+        MODIFIERS
+            .iter()
+            .filter(move |modifier| self.0.mods.contains(modifier.flag))
+    }
+
+    fn main_key_name(self) -> String {
+        let code = self.0.key.to_string();
+        code.trim_start_matches("Key")
+            .trim_start_matches("Digit")
+            .to_owned()
+    }
+
+    /// Listens for the chord through an event tap, if its main key is Escape, a letter or a digit.
     #[cfg(target_os = "macos")]
     fn tap(self) -> Option<crate::system::Tap> {
-        use crate::input::Key;
-        let keys = MODIFIERS
-            .into_iter()
-            .zip([Key::Control, Key::Alt, Key::Meta, Key::Shift]);
-        let held: Vec<_> = keys
-            .filter(|((modifier, ..), _)| self.0.mods.contains(*modifier))
-            .map(|(_, key)| key)
-            .collect();
-        let key = match self.key_names().rsplit('+').next()? {
+        let held: Vec<Key> = self.modifiers().map(|modifier| modifier.key).collect();
+        let key = match self.main_key_name().as_str() {
             "Escape" => Key::Escape,
             name => Key::Character(name.parse().ok()?),
         };
         crate::system::watch_for_chord(&held, key, report_press)
     }
 
-    /// A grab needs exact modifiers, and the agent may be holding more.
+    /// The same key with each wider set of modifiers. A grab matches only its exact modifiers, and
+    /// the agent may be holding others when the person presses the chord.
     fn with_extra_modifiers(self) -> Vec<HotKey> {
         let mut sets = vec![self.0.mods];
-        for (modifier, ..) in MODIFIERS
-            .into_iter()
-            .filter(|(modifier, ..)| !self.0.mods.contains(*modifier))
-        {
-            sets.extend(sets.clone().into_iter().map(|set| set | modifier));
+        for modifier in &MODIFIERS {
+            if !self.0.mods.contains(modifier.flag) {
+                let wider: Vec<_> = sets.iter().map(|set| *set | modifier.flag).collect();
+                sets.extend(wider);
+            }
         }
-        sets.into_iter()
-            .skip(1)
+        let wider = sets.into_iter().skip(1);
+        wider
             .map(|set| HotKey::new(Some(set), self.0.key))
             .collect()
     }
@@ -107,38 +141,33 @@ impl Chord {
 
 impl fmt::Display for Chord {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (_, symbol, word) in MODIFIERS
-            .into_iter()
-            .filter(|(modifier, ..)| self.0.mods.contains(*modifier))
-        {
-            out.write_str(if SYSTEM == System::MacOs {
-                symbol
+        for modifier in self.modifiers() {
+            if SYSTEM == System::MacOs {
+                out.write_str(modifier.mac_symbol)?;
             } else {
-                word
-            })?;
+                write!(out, "{}+", modifier.label)?;
+            }
         }
-        let key = self.0.key.to_string().replace("Escape", "Esc");
-        out.write_str(key.trim_start_matches("Key").trim_start_matches("Digit"))
+        out.write_str(&self.main_key_name().replace("Escape", "Esc"))
     }
 }
 
 impl Registration {
     pub fn new(chord: Chord) -> Result<Self, Error> {
         let refused = |cause: String| Error::Refused { chord, cause };
-        // Without an X connection, global-hotkey reports success.
+        // This is checked first because global-hotkey reports success without an X connection.
         crate::system::check_stop_key().map_err(|error| refused(error.to_string()))?;
         let manager = GlobalHotKeyManager::new().map_err(|error| refused(error.to_string()))?;
         manager
             .register(chord.0)
             .map_err(|error| refused(error.to_string()))?;
         let mut held = vec![chord.0];
-        // Another program may own a wider chord; the plain one still works then.
-        held.extend(
-            chord
-                .with_extra_modifiers()
-                .into_iter()
-                .filter(|key| manager.register(*key).is_ok()),
-        );
+        for wider in chord.with_extra_modifiers() {
+            // Another program may own a wider chord. The plain one still works then.
+            if manager.register(wider).is_ok() {
+                held.push(wider);
+            }
+        }
         Ok(Self {
             manager,
             held,
@@ -154,7 +183,8 @@ impl Drop for Registration {
     }
 }
 
-/// Sets what the key does. Works once, before the first registration; `pressed` may run on any thread.
+/// Sets what the key does. Call it once, before the first registration. `pressed` may run on any
+/// thread.
 pub fn on_press(pressed: impl Fn() + Send + Sync + 'static) {
     ON_PRESS.get_or_init(|| Box::new(pressed));
     GlobalHotKeyEvent::set_event_handler(Some(|event: GlobalHotKeyEvent| {
@@ -165,7 +195,9 @@ pub fn on_press(pressed: impl Fn() + Send + Sync + 'static) {
 }
 
 fn report_press() {
-    ON_PRESS.get().inspect(|pressed| pressed());
+    if let Some(pressed) = ON_PRESS.get() {
+        pressed();
+    }
 }
 
 #[cfg(test)]
@@ -179,6 +211,18 @@ mod tests {
             Chord::parse("Control+Alt+Q")
         );
         assert!(Chord::parse("Control+Alt+Q").is_ok());
+    }
+
+    #[test]
+    fn a_chord_is_named_for_the_web_and_for_the_person() {
+        let chord = Chord::parse("Shift+Ctrl+Escape").unwrap();
+        assert_eq!(chord.key_names(), "Control+Shift+Escape");
+        let shown = if SYSTEM == System::MacOs {
+            "⌃⇧Esc"
+        } else {
+            "Ctrl+Shift+Esc"
+        };
+        assert_eq!(chord.to_string(), shown);
     }
 
     #[test]

@@ -9,6 +9,7 @@ use std::path::Path;
 use std::process::{Child, Command};
 
 use command_fds::{CommandFdExt, FdMapping};
+use rustix::process::{Pid, Resource, Rlimit, Signal, geteuid, kill_process_group, setrlimit};
 use tokio::net::{UnixListener, UnixStream};
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -26,7 +27,8 @@ impl Listener {
     }
 
     pub async fn accept(&mut self) -> io::Result<Stream> {
-        Ok(self.0.accept().await?.0)
+        let (stream, _address) = self.0.accept().await?;
+        Ok(stream)
     }
 }
 
@@ -43,7 +45,7 @@ pub fn create_folder(path: &Path) -> io::Result<()> {
 }
 
 pub fn is_root() -> bool {
-    rustix::process::geteuid().is_root()
+    geteuid().is_root()
 }
 
 /// Starts a program that a Ctrl+C meant for its parent does not end.
@@ -76,10 +78,10 @@ pub fn spawn_with_debugging_pipe(
 
 /// Waits for Ctrl+C or a request to terminate.
 pub async fn asked_to_end() {
-    let (Ok(mut interrupt), Ok(mut terminate)) = (
-        signal(SignalKind::interrupt()),
-        signal(SignalKind::terminate()),
-    ) else {
+    let Ok(mut interrupt) = signal(SignalKind::interrupt()) else {
+        return std::future::pending().await;
+    };
+    let Ok(mut terminate) = signal(SignalKind::terminate()) else {
         return std::future::pending().await;
     };
     tokio::select! {
@@ -90,40 +92,38 @@ pub async fn asked_to_end() {
 
 /// Has the app opened anew once this process has ended. `variables` are passed on.
 pub fn reopen_after_exit(variables: &[(String, OsString)]) -> io::Result<()> {
-    let launcher = crate::process::app_launcher(&crate::process::own_program()?, variables);
+    const WAIT_THEN_RUN: &str = r#"while kill -0 "$0" 2>/dev/null; do sleep 0.1; done; exec "$@""#;
+    let program = crate::process::own_program()?;
+    let launcher = crate::process::app_launcher(&program, variables);
     let mut shell = Command::new("/bin/sh");
     shell
-        .args([
-            "-c",
-            r#"while kill -0 "$0" 2>/dev/null; do sleep 0.1; done; exec "$@""#,
-        ])
-        .arg(std::process::id().to_string());
-    shell.arg(launcher.get_program()).args(launcher.get_args());
+        .args(["-c", WAIT_THEN_RUN])
+        .arg(std::process::id().to_string())
+        .arg(launcher.get_program())
+        .args(launcher.get_args());
     spawn_detached(shell).map(drop)
 }
 
 /// Makes this process fail to allocate past the limit. Linux enforces it; macOS may not.
 pub fn limit_memory(bytes: u64) {
-    let _ = rustix::process::setrlimit(
-        rustix::process::Resource::Data,
-        rustix::process::Rlimit {
-            current: Some(bytes),
-            maximum: Some(bytes),
-        },
-    );
+    let limit = Rlimit {
+        current: Some(bytes),
+        maximum: Some(bytes),
+    };
+    let _ = setrlimit(Resource::Data, limit);
 }
 
-/// So that [`end_group`] reaches the program and all that it starts.
+/// Lets [`end_group`] reach the program and all that it starts.
 pub fn in_a_group_of_its_own(command: &mut Command) {
     command.process_group(0);
 }
 
-/// `leader` is a child that has not been waited for, so its id can be no other process's.
+/// Kills a process group. `leader` must be a child that has not been waited for, so that its id
+/// cannot have passed to another process.
 pub fn end_group(leader: u32) {
-    if let Some(leader) = i32::try_from(leader)
-        .ok()
-        .and_then(rustix::process::Pid::from_raw)
+    if let Ok(leader) = i32::try_from(leader)
+        && let Some(leader) = Pid::from_raw(leader)
     {
-        let _ = rustix::process::kill_process_group(leader, rustix::process::Signal::KILL);
+        let _ = kill_process_group(leader, Signal::KILL);
     }
 }

@@ -10,7 +10,8 @@ pub fn main() -> PlatformSpecific {
     }
 }
 
-/// For a small window that stays out of the window switcher and, where the system allows, never takes the focus.
+/// The settings for a small window that stays out of the window switcher and, where the system
+/// allows, never takes the focus.
 pub fn overlay() -> PlatformSpecific {
     PlatformSpecific {
         #[cfg(target_os = "linux")]

@@ -7,6 +7,7 @@ use freedesktop_desktop_entry::{DesktopEntry, Iter, default_paths, get_languages
 
 use super::screen::Windows;
 use crate::Error;
+use crate::screen::Window;
 
 pub struct App {
     /// Everything that it goes by, its own name first.
@@ -14,46 +15,50 @@ pub struct App {
     command: Vec<String>,
 }
 
+/// If several apps go by the name, this takes the one that has it earliest among its names.
 pub fn find_app(name: &str) -> Option<App> {
-    let languages = get_languages_from_env();
-    let app = |entry: DesktopEntry| {
-        let command = entry
-            .parse_exec()
-            .ok()
-            .filter(|_| !entry.hidden() && !entry.no_display() && !entry.terminal())?;
-        let program = Path::new(command.first()?).file_name()?.to_str()?;
-        let (shown, plain) = (entry.name(&languages)?, entry.name::<&str>(&[])?);
-        let names = [&*shown, &*plain, entry.id(), program]
-            .into_iter()
-            .chain(entry.startup_wm_class())
-            .map(String::from)
-            .collect();
-        Some(App { names, command })
+    let wanted = name.trim().to_lowercase();
+    let rank = |app: &App| {
+        app.names
+            .iter()
+            .position(|known| known.to_lowercase() == wanted)
     };
-    let matches = Iter::new(default_paths())
+    let languages = get_languages_from_env();
+    Iter::new(default_paths())
         .entries(Some(&languages))
-        .filter_map(app)
-        .filter_map(|app| {
-            Some((
-                app.names
-                    .iter()
-                    .position(|known| known.to_lowercase() == name.trim().to_lowercase())?,
-                app,
-            ))
-        });
-    matches
-        .min_by_key(|(closeness, _)| *closeness)
-        .map(|(_, app)| app)
+        .filter_map(|entry| App::of_entry(&entry, &languages))
+        .filter(|app| rank(app).is_some())
+        .min_by_key(rank)
 }
 
 impl App {
+    /// Gives `None` for an entry that menus do not show, and for one that needs a terminal.
+    fn of_entry(entry: &DesktopEntry, languages: &[String]) -> Option<Self> {
+        if entry.hidden() || entry.no_display() || entry.terminal() {
+            return None;
+        }
+        let command = entry.parse_exec().ok()?;
+        let program = Path::new(command.first()?).file_name()?.to_str()?;
+        let translated = entry.name(languages)?;
+        let untranslated = entry.name::<&str>(&[])?;
+        let mut names = vec![
+            translated.to_string(),
+            untranslated.to_string(),
+            entry.id().to_owned(),
+            program.to_owned(),
+        ];
+        names.extend(entry.startup_wm_class().map(String::from));
+        Some(Self { names, command })
+    }
+
     /// Brings it to the front, or starts it.
     pub fn open(&self) -> Result<(), Error> {
-        if Windows::new()?.activate(|window| {
+        let is_its_window = |window: &Window| {
             self.names
                 .iter()
                 .any(|name| name.eq_ignore_ascii_case(&window.app))
-        })? {
+        };
+        if Windows::new()?.activate(is_its_window)? {
             return Ok(());
         }
         let Some((program, arguments)) = self.command.split_first() else {
@@ -67,6 +72,7 @@ impl App {
             .stderr(Stdio::null());
         let mut child = crate::process::spawn_detached(command)
             .map_err(|cause| Error::App(cause.to_string()))?;
+        // Waiting keeps the app from becoming a zombie when it ends.
         std::thread::spawn(move || child.wait());
         Ok(())
     }

@@ -1,12 +1,12 @@
 //! Posts input through XTEST.
 
-use enigo::{Coordinate, Direction, Enigo, Keyboard, Mouse};
 use std::time::Duration;
 
+use enigo::{Coordinate, Direction, Enigo, Keyboard, Mouse};
 use xkeysym::Keysym;
 
 use super::keymap::Keymap;
-use super::others::Others;
+use super::outside_input::OutsideInput;
 use crate::Error;
 use crate::enigo_keys::{self, refused};
 use crate::input::{Event, Key};
@@ -18,7 +18,7 @@ const PACE: Duration = Duration::from_micros(800);
 pub struct Poster {
     enigo: Enigo,
     keymap: Keymap,
-    others: Others,
+    outside_input: OutsideInput,
 }
 
 impl Poster {
@@ -27,13 +27,13 @@ impl Poster {
         Ok(Self {
             enigo: enigo_keys::connect()?,
             keymap: Keymap::read().map_err(refused)?,
-            others: Others::watch().map_err(refused)?,
+            outside_input: OutsideInput::watch().map_err(refused)?,
         })
     }
 
     /// Whether there has been input that this did not post.
     pub fn is_disturbed(&mut self) -> bool {
-        self.others.have_acted().unwrap_or(true)
+        self.outside_input.has_occurred().unwrap_or(true)
     }
 
     /// Tells it the text that the next events will type.
@@ -44,32 +44,35 @@ impl Poster {
     /// Does whatever waiting an event needs, so that the caller can check its lease just before posting.
     pub fn prepare(&mut self, event: &Event) -> Result<(), Error> {
         std::thread::sleep(PACE);
+        // Looking up a symbol lends it a key code if it needs one, and that can take a while.
         match event {
-            Event::KeyDown(key) => self
-                .keymap
-                .stroke(enigo_keys::key(*key)?.into())
-                .map(drop)
-                .map_err(refused),
-            Event::Type(grapheme) => grapheme
-                .chars()
-                .try_for_each(|character| {
-                    self.keymap.stroke(Keysym::from_char(character)).map(drop)
-                })
-                .map_err(refused),
-            _ => Ok(()),
+            Event::KeyDown(key) => {
+                self.keymap
+                    .stroke(enigo_keys::key(*key)?.into())
+                    .map_err(refused)?;
+            }
+            Event::Type(grapheme) => {
+                for character in grapheme.chars() {
+                    self.keymap
+                        .stroke(Keysym::from_char(character))
+                        .map_err(refused)?;
+                }
+            }
+            _ => {}
         }
+        Ok(())
     }
 
     pub fn post(&mut self, event: &Event) -> Result<(), Error> {
         match event {
             Event::Move(to) => {
-                self.others.pointer = *to;
+                self.outside_input.note_own_move(*to);
                 self.enigo
                     .move_mouse(to.x, to.y, Coordinate::Abs)
                     .map_err(refused)
             }
             Event::ButtonDown(button, _) => {
-                self.others.own_presses += 1;
+                self.outside_input.note_own_press();
                 self.enigo
                     .button(enigo_keys::button(*button), Direction::Press)
                     .map_err(refused)
@@ -79,31 +82,33 @@ impl Poster {
                 .button(enigo_keys::button(*button), Direction::Release)
                 .map_err(refused),
             Event::Scroll { right, down } => {
-                self.others.own_presses += 1;
+                self.outside_input.note_own_press();
                 enigo_keys::scroll(&mut self.enigo, *right, *down).map_err(refused)
             }
-            Event::KeyDown(key) => self.strike(enigo_keys::key(*key)?.into(), Direction::Press),
-            Event::KeyUp(key) => self.strike(enigo_keys::key(*key)?.into(), Direction::Release),
+            Event::KeyDown(key) => self.post_key(enigo_keys::key(*key)?.into(), Direction::Press),
+            Event::KeyUp(key) => self.post_key(enigo_keys::key(*key)?.into(), Direction::Release),
             Event::Type(grapheme) => grapheme.chars().try_for_each(|character| {
-                self.strike(Keysym::from_char(character), Direction::Click)
+                self.post_key(Keysym::from_char(character), Direction::Click)
             }),
         }
     }
 
-    fn strike(&mut self, symbol: Keysym, direction: Direction) -> Result<(), Error> {
+    fn post_key(&mut self, symbol: Keysym, direction: Direction) -> Result<(), Error> {
         let stroke = self.keymap.stroke(symbol).map_err(refused)?;
         let shifted = stroke.shifted && direction != Direction::Release;
         if shifted {
             self.post(&Event::KeyDown(Key::Shift))?;
         }
-        self.others.own_presses += u32::from(direction != Direction::Release);
-        let struck = self
+        if direction != Direction::Release {
+            self.outside_input.note_own_press();
+        }
+        let posted = self
             .enigo
             .raw(stroke.code.into(), direction)
             .map_err(refused);
         if shifted {
             self.post(&Event::KeyUp(Key::Shift))?;
         }
-        struck
+        posted
     }
 }

@@ -11,7 +11,7 @@ use x11rb::connection::{Connection, RequestConnection};
 use x11rb::protocol::Event;
 use x11rb::protocol::xkb::{self, ConnectionExt as _};
 use x11rb::protocol::xproto::{
-    AtomEnum, ChangeWindowAttributesAux, ClientMessageEvent, ConnectionExt as _, EventMask,
+    Atom, AtomEnum, ChangeWindowAttributesAux, ClientMessageEvent, ConnectionExt as _, EventMask,
     ModMask, Window,
 };
 use x11rb::rust_connection::RustConnection;
@@ -22,7 +22,7 @@ const GRACE: Duration = Duration::from_millis(150);
 const PING_DEADLINE: Duration = Duration::from_secs(1);
 /// X11 keeps this code for "no key".
 const RESERVED_CODE: u8 = 8;
-/// The place of that type among the four that every XKB keyboard has.
+/// The index of the two-level key type, among the four types that every XKB keyboard has.
 const TWO_LEVEL: u8 = 1;
 
 #[derive(Debug, thiserror::Error)]
@@ -37,24 +37,32 @@ pub enum Error {
     NoSpareCode,
 }
 
+/// The key that gives a symbol.
 #[derive(Clone, Copy)]
 pub struct Stroke {
     pub code: u8,
     pub shifted: bool,
 }
 
+/// The state of Caps Lock, and which layout is picked.
+#[derive(Clone, Copy)]
+struct Locks {
+    caps: ModMask,
+    layout: xkb::Group,
+}
+
 pub struct Keymap {
     connection: RustConnection,
     root: Window,
     layout: Vec<(Keysym, Stroke)>,
-    /// In rising order.
+    /// The codes that have no symbol in the layout, in rising order.
     spare: Vec<u8>,
     /// What the first spare codes stand for now.
     lent: Vec<Keysym>,
     /// What the layout lacks of the text that is still to come.
     coming: Vec<Keysym>,
-    /// Caps Lock and the layout as the person had them.
-    locks: (ModMask, xkb::Group),
+    /// They are restored when this is dropped.
+    persons_locks: Locks,
 }
 
 impl Keymap {
@@ -62,43 +70,34 @@ impl Keymap {
     pub fn read() -> Result<Self, Error> {
         let (connection, screen) = x11rb::connect(None)?;
         let setup = connection.setup();
-        let (root, first, last) = (
-            setup.roots[screen].root,
-            setup.min_keycode,
-            setup.max_keycode,
-        );
+        let root = setup.roots[screen].root;
+        let first = setup.min_keycode;
+        let last = setup.max_keycode;
         let mapping = connection
             .get_keyboard_mapping(first, last - first + 1)?
             .reply()?;
-        let keys = || {
-            (first..=last).zip(
-                mapping
-                    .keysyms
-                    .chunks(mapping.keysyms_per_keycode.max(1).into()),
-            )
-        };
-        let level = |level: usize| {
-            keys().filter_map(move |(code, symbols)| {
-                Some((
-                    Keysym::new(*symbols.get(level)?),
-                    Stroke {
-                        code,
-                        shifted: level == 1,
-                    },
-                ))
-            })
-        };
-        let layout = level(0).chain(level(1)).collect();
-        let unused = keys().filter(|(code, symbols)| {
-            *code != RESERVED_CODE && symbols.iter().all(|raw| *raw == 0)
-        });
-        let spare = unused.map(|(code, _)| code).collect();
+        let symbols_by_key = mapping
+            .keysyms
+            .chunks(mapping.keysyms_per_keycode.max(1).into());
+
+        let mut layout = Vec::new();
+        let mut spare = Vec::new();
+        for (code, symbols) in (first..=last).zip(symbols_by_key) {
+            for (symbol, shifted) in symbols.iter().zip([false, true]) {
+                layout.push((Keysym::new(*symbol), Stroke { code, shifted }));
+            }
+            if code != RESERVED_CODE && symbols.iter().all(|symbol| *symbol == x11rb::NO_SYMBOL) {
+                spare.push(code);
+            }
+        }
+        // A symbol that is on two keys is typed without Shift if it can be.
+        layout.sort_by_key(|(_, stroke)| stroke.shifted);
 
         connection.xkb_use_extension(1, 0)?.reply()?;
         let state = connection
             .xkb_get_state(xkb::ID::USE_CORE_KBD.into())?
             .reply()?;
-        let locks = (state.locked_mods & ModMask::LOCK, state.locked_group);
+
         let keymap = Self {
             connection,
             root,
@@ -106,9 +105,15 @@ impl Keymap {
             spare,
             lent: Vec::new(),
             coming: Vec::new(),
-            locks,
+            persons_locks: Locks {
+                caps: state.locked_mods & ModMask::LOCK,
+                layout: state.locked_group,
+            },
         };
-        keymap.set_locks((ModMask::default(), xkb::Group::M1))?;
+        keymap.set_locks(Locks {
+            caps: ModMask::default(),
+            layout: xkb::Group::M1,
+        })?;
         Ok(keymap)
     }
 
@@ -127,31 +132,33 @@ impl Keymap {
             return Ok(stroke);
         }
         if !self.lent.contains(&symbol) {
-            self.coming.drain(
-                ..self
-                    .coming
-                    .iter()
-                    .position(|next| *next == symbol)
-                    .unwrap_or(0),
-            );
-            let mut wanted = Vec::new();
-            for next in [&symbol].into_iter().chain(&self.coming) {
-                if wanted.len() == self.spare.len() {
-                    break;
-                }
-                wanted.extend((!wanted.contains(next)).then_some(*next));
-            }
-            self.lend(wanted)?;
+            self.lend_from(symbol)?;
         }
-        let place = self
+        let index = self
             .lent
             .iter()
             .position(|lent| *lent == symbol)
             .ok_or(Error::NoSpareCode)?;
         Ok(Stroke {
-            code: self.spare[place],
+            code: self.spare[index],
             shifted: false,
         })
+    }
+
+    /// Lends a code to this symbol, and to as many of those that follow it as there are codes for.
+    fn lend_from(&mut self, symbol: Keysym) -> Result<(), Error> {
+        let already_typed = self.coming.iter().position(|next| *next == symbol);
+        self.coming.drain(..already_typed.unwrap_or(0));
+        let mut wanted = Vec::new();
+        for next in std::iter::once(&symbol).chain(&self.coming) {
+            if wanted.len() == self.spare.len() {
+                break;
+            }
+            if !wanted.contains(next) {
+                wanted.push(*next);
+            }
+        }
+        self.lend(wanted)
     }
 
     fn in_layout(&self, symbol: Keysym) -> Option<Stroke> {
@@ -166,43 +173,39 @@ impl Keymap {
         if !self.lent.is_empty() && !self.ping_active_window().unwrap_or(false) {
             std::thread::sleep(GRACE);
         }
-        self.bind(&self.spare[..symbols.len().max(self.lent.len())], &symbols)?;
+        let changing = symbols.len().max(self.lent.len());
+        self.bind(&self.spare[..changing], &symbols)?;
         self.lent = symbols;
         Ok(())
     }
 
-    /// An app answers `_NET_WM_PING` after the events that came before it.
+    /// Says whether the active window answered `_NET_WM_PING`. An app does so only after it has
+    /// handled the events that came before.
     fn ping_active_window(&self) -> Result<bool, Error> {
-        let x = &self.connection;
-        let atom =
-            |name: &str| Ok::<_, Error>(x.intern_atom(false, name.as_bytes())?.reply()?.atom);
-        let values = |window, property| {
-            let reply = x
-                .get_property(false, window, property, AtomEnum::ANY, 0, 32)?
-                .reply()?;
-            Ok::<Vec<u32>, Error>(reply.value32().into_iter().flatten().collect())
-        };
-        let (protocols, ping) = (atom("WM_PROTOCOLS")?, atom("_NET_WM_PING")?);
-        let Some(&window) = values(self.root, atom("_NET_ACTIVE_WINDOW")?)?.first() else {
+        let protocols = self.atom("WM_PROTOCOLS")?;
+        let ping = self.atom("_NET_WM_PING")?;
+        let active = self.property(self.root, self.atom("_NET_ACTIVE_WINDOW")?)?;
+        let Some(&window) = active.first() else {
             return Ok(false);
         };
-        if !values(window, protocols)?.contains(&ping) {
+        if !self.property(window, protocols)?.contains(&ping) {
             return Ok(false);
         }
-        while x.poll_for_event()?.is_some() {}
+
+        // A late answer to an earlier ping must not count for this one.
+        while self.connection.poll_for_event()?.is_some() {}
         let listen = ChangeWindowAttributesAux::new().event_mask(EventMask::SUBSTRUCTURE_NOTIFY);
-        x.change_window_attributes(self.root, &listen)?;
-        let message = ClientMessageEvent::new(
-            32,
-            window,
-            protocols,
-            [ping, x11rb::CURRENT_TIME, window, 0, 0],
-        );
-        x.send_event(false, window, EventMask::NO_EVENT, message)?
+        self.connection
+            .change_window_attributes(self.root, &listen)?;
+        let data = [ping, x11rb::CURRENT_TIME, window, 0, 0];
+        let message = ClientMessageEvent::new(32, window, protocols, data);
+        self.connection
+            .send_event(false, window, EventMask::NO_EVENT, message)?
             .check()?;
+
         let asked = Instant::now();
         while asked.elapsed() < PING_DEADLINE {
-            match x.poll_for_event()? {
+            match self.connection.poll_for_event()? {
                 Some(Event::ClientMessage(answer)) if answer.data.as_data32()[0] == ping => {
                     return Ok(true);
                 }
@@ -213,12 +216,27 @@ impl Keymap {
         Ok(false)
     }
 
-    /// Codes past the last symbol get none. A request takes a whole range, so the keys between are written as they are.
+    fn atom(&self, name: &str) -> Result<Atom, Error> {
+        let request = self.connection.intern_atom(false, name.as_bytes())?;
+        Ok(request.reply()?.atom)
+    }
+
+    fn property(&self, window: Window, name: Atom) -> Result<Vec<u32>, Error> {
+        let request = self
+            .connection
+            .get_property(false, window, name, AtomEnum::ANY, 0, 32)?;
+        let reply = request.reply()?;
+        Ok(reply.value32().into_iter().flatten().collect())
+    }
+
+    /// Gives each code its symbol, and none to the codes past the last symbol. A request covers a
+    /// whole range of codes, so the keys between them are written back as they are.
     fn bind(&self, codes: &[u8], symbols: &[Keysym]) -> Result<(), Error> {
         let (Some(&first), Some(&last)) = (codes.first(), codes.last()) else {
             return Ok(());
         };
-        let (device_spec, count) = (xkb::ID::USE_CORE_KBD.into(), last - first + 1);
+        let device_spec = xkb::ID::USE_CORE_KBD.into();
+        let count = last - first + 1;
         let get = xkb::GetMapRequest {
             device_spec,
             partial: xkb::MapPart::KEY_SYMS,
@@ -231,17 +249,11 @@ impl Keymap {
             .send_trait_request_with_reply(get)?
             .reply()?;
         let mut keys = map.map.syms_rtrn.unwrap_or_default();
-        for (place, code) in codes.iter().enumerate() {
-            // Both levels, or X11 would turn a capital into its small letter.
-            let lent = |symbol: &Keysym| xkb::KeySymMap {
-                kt_index: [TWO_LEVEL, 0, 0, 0],
-                group_info: 1,
-                width: 2,
-                syms: vec![symbol.raw(); 2],
-            };
-            *keys
+        for (index, code) in codes.iter().enumerate() {
+            let key = keys
                 .get_mut(usize::from(code - first))
-                .ok_or(Error::NoSpareCode)? = symbols.get(place).map(lent).unwrap_or_default();
+                .ok_or(Error::NoSpareCode)?;
+            *key = symbols.get(index).map(key_for).unwrap_or_default();
         }
         let set = xkb::SetMapRequest {
             device_spec,
@@ -277,11 +289,21 @@ impl Keymap {
             .check()?)
     }
 
-    fn set_locks(&self, (caps, group): (ModMask, xkb::Group)) -> Result<(), Error> {
-        let (keyboard, none) = (xkb::ID::USE_CORE_KBD.into(), ModMask::default());
+    fn set_locks(&self, locks: Locks) -> Result<(), Error> {
+        let keyboard = xkb::ID::USE_CORE_KBD.into();
+        let none = ModMask::default();
         Ok(self
             .connection
-            .xkb_latch_lock_state(keyboard, ModMask::LOCK, caps, true, group, none, false, 0)?
+            .xkb_latch_lock_state(
+                keyboard,
+                ModMask::LOCK,
+                locks.caps,
+                true,
+                locks.layout,
+                none,
+                false,
+                0,
+            )?
             .check()?)
     }
 }
@@ -289,6 +311,16 @@ impl Keymap {
 impl Drop for Keymap {
     fn drop(&mut self) {
         let _ = self.lend(Vec::new());
-        let _ = self.set_locks(self.locks);
+        let _ = self.set_locks(self.persons_locks);
+    }
+}
+
+/// The symbol is put on both levels, or X11 would turn a capital into its small letter.
+fn key_for(symbol: &Keysym) -> xkb::KeySymMap {
+    xkb::KeySymMap {
+        kt_index: [TWO_LEVEL, 0, 0, 0],
+        group_info: 1,
+        width: 2,
+        syms: vec![symbol.raw(); 2],
     }
 }

@@ -1,11 +1,11 @@
-//! Whether the screen is locked. X11 has no such notion, so desktops and stand-alone lockers are each asked their way.
+//! Whether the screen is locked. X11 has no such notion, so this looks for the window of a
+//! stand-alone locker, and asks the desktop's screen saver.
 
-use std::sync::LazyLock;
-use std::time::Duration;
+use zbus::blocking::Connection;
 
-use zbus::blocking::{Connection, connection};
-
+use super::bus::{SESSION_BUS, running_services};
 use super::screen::Windows;
+use crate::screen::Window;
 
 const DESKTOPS: [&str; 5] = ["freedesktop", "gnome", "xfce", "mate", "cinnamon"];
 const LOCKERS: [&str; 7] = [
@@ -18,58 +18,29 @@ const LOCKERS: [&str; 7] = [
     "kscreenlocker",
 ];
 
-pub static SESSION_BUS: LazyLock<Option<Connection>> = LazyLock::new(|| {
-    connection::Builder::session()
-        .ok()?
-        .method_timeout(Duration::from_secs(1))
-        .build()
-        .ok()
-});
-
 pub fn is_locked() -> bool {
-    let is_locker = |name: &str| {
-        LOCKERS
-            .iter()
-            .any(|locker| name.to_lowercase().starts_with(locker))
-    };
     let windows = Windows::new()
         .and_then(|windows| windows.on_screen())
         .unwrap_or_default();
-    windows
-        .iter()
-        .any(|window| !window.is_ordinary && is_locker(&window.app))
-        || SESSION_BUS.as_ref().and_then(says_locked).unwrap_or(false)
+    windows.iter().any(is_locker) || SESSION_BUS.as_ref().is_some_and(has_active_screen_saver)
 }
 
-/// Only services that run are asked, since asking would start the others.
-fn says_locked(bus: &Connection) -> Option<bool> {
-    let names = bus
-        .call_method(
-            Some("org.freedesktop.DBus"),
-            "/",
-            Some("org.freedesktop.DBus"),
-            "ListNames",
-            &(),
-        )
-        .ok()?;
-    let running: Vec<String> = names.body().deserialize().ok()?;
-    let is_active = |name: &String| {
-        let answer = bus.call_method(
-            Some(&**name),
-            format!("/{}", name.replace('.', "/")),
-            Some(&**name),
-            "GetActive",
-            &(),
-        );
-        answer
-            .and_then(|answer| answer.body().deserialize())
-            .unwrap_or(false)
-    };
-    Some(
-        DESKTOPS
-            .map(|desktop| format!("org.{desktop}.ScreenSaver"))
-            .iter()
-            .filter(|name| running.contains(name))
-            .any(is_active),
-    )
+fn is_locker(window: &Window) -> bool {
+    let app = window.app.to_lowercase();
+    !window.is_ordinary && LOCKERS.iter().any(|locker| app.starts_with(locker))
+}
+
+/// Only services that already run are asked, since a call would start the others.
+fn has_active_screen_saver(bus: &Connection) -> bool {
+    let running = running_services(bus).unwrap_or_default();
+    DESKTOPS.iter().any(|desktop| {
+        let service = format!("org.{desktop}.ScreenSaver");
+        running.contains(&service) && is_active(bus, &service).unwrap_or(false)
+    })
+}
+
+fn is_active(bus: &Connection, service: &str) -> zbus::Result<bool> {
+    let path = format!("/{}", service.replace('.', "/"));
+    let reply = bus.call_method(Some(service), path, Some(service), "GetActive", &())?;
+    reply.body().deserialize()
 }

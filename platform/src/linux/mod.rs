@@ -2,11 +2,14 @@
 
 pub mod accessibility;
 pub mod apps;
+mod atspi;
+mod bus;
 pub mod capture;
 pub mod input;
 mod keymap;
 mod lock;
-mod others;
+pub mod notifications;
+mod outside_input;
 pub mod screen;
 
 use std::env;
@@ -14,6 +17,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub use self::bus::has_tray;
 pub use self::lock::is_locked;
 use crate::permission::Permission;
 use crate::{Error, System};
@@ -72,20 +76,18 @@ pub fn app_launcher(program: &Path, _variables: &[(String, OsString)]) -> Comman
 
 /// Where Chrome, Edge and Chromium are installed, best first.
 pub fn chromium_places() -> Vec<PathBuf> {
+    let mut names = vec!["google-chrome", "microsoft-edge"];
+    // Ubuntu's Chromium is a snap under either name, and cannot use a folder in Errand's data.
+    if !Path::new("/snap/bin/chromium").exists() {
+        names.extend(["chromium", "chromium-browser"]);
+    }
+    let mut places = vec![
+        PathBuf::from("/opt/google/chrome/chrome"),
+        PathBuf::from("/opt/microsoft/msedge/msedge"),
+    ];
     let path = env::var_os("PATH").unwrap_or_default();
-    let on_path = [
-        "google-chrome",
-        "microsoft-edge",
-        "chromium",
-        "chromium-browser",
-    ]
-    .into_iter()
-    // Ubuntu's is a snap under either name, and cannot use a folder in Errand's data.
-    .filter(|name| !name.starts_with("chromium") || !Path::new("/snap/bin/chromium").exists())
-    .flat_map(|name| env::split_paths(&path).map(move |folder| folder.join(name)));
-    ["/opt/google/chrome/chrome", "/opt/microsoft/msedge/msedge"]
-        .into_iter()
-        .map(PathBuf::from)
-        .chain(on_path)
-        .collect()
+    for name in names {
+        places.extend(env::split_paths(&path).map(|folder| folder.join(name)));
+    }
+    places
 }

@@ -2,10 +2,10 @@
 
 use x11rb::connection::Connection;
 use x11rb::errors::ReplyError;
-use x11rb::protocol::shape::{self, SK};
+use x11rb::protocol::shape::{self, GetRectanglesReply, SK};
 use x11rb::protocol::xproto::{
-    self, Atom, AtomEnum, ClientMessageEvent, ConnectionExt, EventMask, GetPropertyReply, MapState,
-    WindowClass,
+    self, Atom, AtomEnum, ClientMessageEvent, ConnectionExt, EventMask, GetGeometryReply,
+    GetPropertyReply, MapState, WindowClass,
 };
 use x11rb::rust_connection::RustConnection;
 
@@ -15,6 +15,12 @@ use crate::screen::{Capture, Rect, Window};
 /// How deep a window manager nests an app's window in its frame.
 const FRAME_DEPTH: u8 = 2;
 const LONGEST_PROPERTY: u32 = 256;
+/// A window is solid if its shape keeps this much of its area. Rounded corners take only a little,
+/// while an overlay that shows what lies under it, or passes clicks on, takes most.
+const SOLID_SHARE: f64 = 0.98;
+const DEPTH_WITH_ALPHA: u8 = 32;
+/// Marks a request as coming from a pager, which window managers obey at once.
+const FROM_A_PAGER: u32 = 2;
 
 x11rb::atom_manager! {
     Atoms: AtomsCookie {
@@ -53,86 +59,80 @@ impl Windows {
     /// The visible windows, front to back.
     pub fn on_screen(&self) -> Result<Vec<Window>, Error> {
         let frames = self.tree(self.root).map_err(failed)?.children;
-        let asked: Vec<_> = frames
+        // All requests are sent before any reply is awaited, which saves a round trip for each.
+        let requests: Vec<_> = frames
             .iter()
-            .rev()
-            .filter_map(|frame| Some((*frame, self.connection.get_window_attributes(*frame).ok()?)))
+            .map(|frame| self.connection.get_window_attributes(*frame))
             .collect();
-        // A window may close while it is being read.
-        let visible = asked.into_iter().filter_map(|(frame, asked)| {
-            let attributes = asked.reply().ok()?;
-            (attributes.map_state == MapState::VIEWABLE
-                && attributes.class != WindowClass::INPUT_ONLY)
-                .then(|| self.describe(frame).ok())?
-        });
-        Ok(visible
-            .filter(|window| window.bounds.width > 1 && window.bounds.height > 1)
-            .collect())
+        let mut windows = Vec::new();
+        for (frame, request) in frames.iter().zip(requests).rev() {
+            // A window may close while it is being read, so one that fails is left out.
+            if let Ok(request) = request
+                && let Ok(attributes) = request.reply()
+                && attributes.map_state == MapState::VIEWABLE
+                && attributes.class != WindowClass::INPUT_ONLY
+                && let Ok(window) = self.describe(*frame)
+                && window.bounds.width > 1
+                && window.bounds.height > 1
+            {
+                windows.push(window);
+            }
+        }
+        Ok(windows)
     }
 
     /// The window that gets the keys.
     pub fn focused(&self) -> Result<Option<Window>, Error> {
-        let mut window = self
-            .connection
-            .get_input_focus()
-            .map_err(failed)?
-            .reply()
-            .map_err(failed)?
-            .focus;
-        if window == u32::from(xproto::InputFocus::POINTER_ROOT) || window == self.root {
-            window = self
-                .connection
-                .query_pointer(self.root)
-                .map_err(failed)?
-                .reply()
-                .map_err(failed)?
-                .child;
-        }
+        let mut window = self.input_focus().map_err(failed)?;
         while let Ok(tree) = self.tree(window) {
             if tree.parent == self.root {
-                return Ok(self
-                    .describe(window)
-                    .ok()
-                    .filter(|window| window.bounds.width > 1));
+                let frame = self.describe(window).ok();
+                return Ok(frame.filter(|frame| frame.bounds.width > 1));
             }
             window = tree.parent;
         }
         Ok(None)
     }
 
-    pub(crate) fn give_focus_back(&self, to: &Window) {
-        let _ = self.activate(|window| (window.pid, &window.app) == (to.pid, &to.app));
+    /// When no window holds the focus, the keys go to the one under the pointer.
+    fn input_focus(&self) -> Result<xproto::Window, ReplyError> {
+        let focus = self.connection.get_input_focus()?.reply()?.focus;
+        if focus == u32::from(xproto::InputFocus::POINTER_ROOT) || focus == self.root {
+            return Ok(self.connection.query_pointer(self.root)?.reply()?.child);
+        }
+        Ok(focus)
     }
 
-    /// Brings the top window of an app to the front, minimised or not. Says whether it has one.
+    pub(crate) fn give_focus_back(&self, to: &Window) {
+        let _ = self.activate(|window| window.is_of_same_app(to));
+    }
+
+    /// Brings the topmost wanted window to the front, even if it is minimised. Says whether there
+    /// is one.
     pub(super) fn activate(&self, is_wanted: impl Fn(&Window) -> bool) -> Result<bool, Error> {
-        let clients = self.numbers(self.root, self.atoms._NET_CLIENT_LIST_STACKING);
-        let Some(window) = clients.into_iter().rev().find(|client| {
+        let bottom_to_top = self.numbers(self.root, self.atoms._NET_CLIENT_LIST_STACKING);
+        let topmost = bottom_to_top.into_iter().rfind(|client| {
             self.describe(*client)
                 .is_ok_and(|window| is_wanted(&window))
-        }) else {
+        });
+        let Some(window) = topmost else {
             return Ok(false);
         };
-        // 2 says that a pager asks, which window managers obey at once.
-        let request = ClientMessageEvent::new(
-            32,
-            window,
-            self.atoms._NET_ACTIVE_WINDOW,
-            [2, x11rb::CURRENT_TIME, 0, 0, 0],
-        );
+        let data = [FROM_A_PAGER, x11rb::CURRENT_TIME, 0, 0, 0];
+        let message = ClientMessageEvent::new(32, window, self.atoms._NET_ACTIVE_WINDOW, data);
         let to_manager = EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY;
-        self.connection
-            .send_event(false, self.root, to_manager, request)
-            .map_err(failed)?
-            .check()
-            .map_err(failed)?;
+        let request = self
+            .connection
+            .send_event(false, self.root, to_manager, message);
+        request.map_err(failed)?.check().map_err(failed)?;
         Ok(true)
     }
 
     fn describe(&self, frame: xproto::Window) -> Result<Window, ReplyError> {
+        let atoms = &self.atoms;
         let client = self.client_in(frame, FRAME_DEPTH);
-        let (atoms, geometry) = (&self.atoms, self.connection.get_geometry(frame)?);
-        let shapes = [SK::BOUNDING, SK::INPUT]
+        let geometry_request = self.connection.get_geometry(frame)?;
+        let shape_requests = [SK::BOUNDING, SK::INPUT]
             .map(|kind| shape::get_rectangles(&self.connection, frame, kind).ok());
         let names = [
             atoms._NET_WM_PID,
@@ -142,115 +142,78 @@ impl Windows {
             atoms._NET_WM_NAME,
             AtomEnum::WM_NAME.into(),
         ];
-        let [pid, shadow, kinds, class, title, old_title] =
+        let [pid, shadow, kinds, class, title, legacy_title] =
             self.properties(client.unwrap_or(frame), names);
-        let text = |property: Option<GetPropertyReply>| {
-            property.map(|property| String::from_utf8_lossy(&property.value).into_owned())
-        };
-        let (geometry, pid) = (geometry.reply()?, numbers(pid).first().copied());
-        // A GTK window includes its shadow, which hides nothing and lets clicks through.
-        let [left, right, top, bottom] = <[u32; 4]>::try_from(numbers(shadow))
-            .unwrap_or_default()
-            .map(|side| i32::from(side as u16));
-        let program = pid
-            .and_then(|pid| std::fs::read_to_string(format!("/proc/{pid}/comm")).ok())
-            .unwrap_or_default();
-        let is_furniture = numbers(kinds).iter().any(|kind| {
-            [
-                atoms._NET_WM_WINDOW_TYPE_DESKTOP,
-                atoms._NET_WM_WINDOW_TYPE_DOCK,
-            ]
-            .contains(kind)
+        let geometry = geometry_request.reply()?;
+
+        let pid = numbers(pid).first().copied();
+        let program = pid.and_then(program_of).unwrap_or_default();
+        let bounds = without_shadow(&geometry, numbers(shadow));
+        let is_desktop_or_dock = numbers(kinds).into_iter().any(|kind| {
+            kind == atoms._NET_WM_WINDOW_TYPE_DESKTOP || kind == atoms._NET_WM_WINDOW_TYPE_DOCK
         });
-        let (width, height) = (
-            i32::from(geometry.width) - left - right,
-            i32::from(geometry.height) - top - bottom,
-        );
-        // Rounded corners take a little from a shape, and an overlay that shows or passes on what lies under it most.
-        let is_solid = shapes
+        let is_solid = shape_requests
             .into_iter()
-            .filter_map(|shape| shape?.reply().ok())
-            .all(|shape| {
-                let area: f64 = shape
-                    .rectangles
-                    .iter()
-                    .map(|part| f64::from(part.width) * f64::from(part.height))
-                    .sum();
-                area >= 0.98 * f64::from(width) * f64::from(height)
-            });
+            .filter_map(|request| request?.reply().ok())
+            .all(|shape| fills(&shape, bounds));
+        // An unmanaged window with an alpha channel may be an invisible overlay.
+        let may_be_invisible = client.is_none() && geometry.depth == DEPTH_WITH_ALPHA;
         Ok(Window {
             pid,
-            app: text(class)
-                .and_then(|class| {
-                    class
-                        .split('\0')
-                        .rfind(|name| !name.is_empty())
-                        .map(String::from)
-                })
-                .unwrap_or_else(|| program.trim().into()),
-            program: program.trim().into(),
-            title: text(title).or(text(old_title)).unwrap_or_default(),
-            bounds: Rect {
-                x: i32::from(geometry.x) + left,
-                y: i32::from(geometry.y) + top,
-                width,
-                height,
-            },
-            is_ordinary: client.is_some() && !is_furniture,
-            // An unmanaged window with an alpha channel may be an invisible overlay.
-            covers: is_solid && (client.is_some() || geometry.depth != 32),
+            app: class_name(class).unwrap_or_else(|| program.clone()),
+            program,
+            title: text(title).or(text(legacy_title)).unwrap_or_default(),
+            bounds,
+            is_ordinary: client.is_some() && !is_desktop_or_dock,
+            covers: is_solid && !may_be_invisible,
         })
     }
 
-    /// The window manager marks each app's window with `WM_STATE`.
+    /// Finds the app's own window in a frame. The window manager marks it with `WM_STATE`.
     fn client_in(&self, window: xproto::Window, depth: u8) -> Option<xproto::Window> {
-        if !self.numbers(window, self.atoms.WM_STATE).is_empty() {
+        let mark = self.atoms.WM_STATE;
+        if !self.numbers(window, mark).is_empty() {
             return Some(window);
         }
-        let (deeper, children) = (depth.checked_sub(1)?, self.tree(window).ok()?.children);
-        let asked: Vec<_> = children
+        let depth_left = depth.checked_sub(1)?;
+        let children = self.tree(window).ok()?.children;
+        let requests: Vec<_> = children
             .iter()
             .map(|child| {
-                self.connection.get_property(
-                    false,
-                    *child,
-                    self.atoms.WM_STATE,
-                    AtomEnum::ANY,
-                    0,
-                    1,
-                )
+                self.connection
+                    .get_property(false, *child, mark, AtomEnum::ANY, 0, 1)
             })
             .collect();
-        let marked = asked.into_iter().position(|asked| {
-            asked
-                .ok()
-                .and_then(|asked| asked.reply().ok())
-                .is_some_and(|state| state.value_len > 0)
-        });
-        marked.map(|place| children[place]).or_else(|| {
-            children
-                .into_iter()
-                .find_map(|child| self.client_in(child, deeper))
-        })
+        for (child, request) in children.iter().zip(requests) {
+            if let Ok(request) = request
+                && let Ok(state) = request.reply()
+                && state.value_len > 0
+            {
+                return Some(*child);
+            }
+        }
+        children
+            .into_iter()
+            .find_map(|child| self.client_in(child, depth_left))
     }
 
     fn tree(&self, window: xproto::Window) -> Result<xproto::QueryTreeReply, ReplyError> {
         self.connection.query_tree(window)?.reply()
     }
 
-    /// Asks for all before it waits for any.
+    /// Sends all requests before it waits for a reply. A property that is not set gives `None`.
     fn properties<const N: usize>(
         &self,
         window: xproto::Window,
         names: [Atom; N],
     ) -> [Option<GetPropertyReply>; N] {
-        let asked = names.map(|name| {
+        let requests = names.map(|name| {
             self.connection
                 .get_property(false, window, name, AtomEnum::ANY, 0, LONGEST_PROPERTY)
                 .ok()
         });
-        asked.map(|asked| {
-            asked?
+        requests.map(|request| {
+            request?
                 .reply()
                 .ok()
                 .filter(|property| property.value_len > 0)
@@ -269,10 +232,47 @@ fn numbers(property: Option<GetPropertyReply>) -> Vec<u32> {
         .unwrap_or_default()
 }
 
+fn text(property: Option<GetPropertyReply>) -> Option<String> {
+    Some(String::from_utf8_lossy(&property?.value).into_owned())
+}
+
+/// `WM_CLASS` holds an instance's name and then its class's name, each ended by a NUL.
+fn class_name(property: Option<GetPropertyReply>) -> Option<String> {
+    let names = text(property)?;
+    let last = names.split('\0').rfind(|name| !name.is_empty())?;
+    Some(last.to_owned())
+}
+
+fn program_of(pid: u32) -> Option<String> {
+    let name = std::fs::read_to_string(format!("/proc/{pid}/comm")).ok()?;
+    Some(name.trim().to_owned())
+}
+
+/// A GTK window includes its shadow, which hides nothing and lets clicks through.
+fn without_shadow(geometry: &GetGeometryReply, shadow: Vec<u32>) -> Rect {
+    let sides = <[u32; 4]>::try_from(shadow).unwrap_or_default();
+    let [left, right, top, bottom] = sides.map(|side| i32::from(side as u16));
+    Rect {
+        x: i32::from(geometry.x) + left,
+        y: i32::from(geometry.y) + top,
+        width: i32::from(geometry.width) - left - right,
+        height: i32::from(geometry.height) - top - bottom,
+    }
+}
+
+fn fills(shape: &GetRectanglesReply, bounds: Rect) -> bool {
+    let parts = shape.rectangles.iter();
+    let area: f64 = parts
+        .map(|part| f64::from(part.width) * f64::from(part.height))
+        .sum();
+    area >= SOLID_SHARE * f64::from(bounds.width) * f64::from(bounds.height)
+}
+
 fn failed(cause: impl ToString) -> Error {
     Error::Windows(cause.to_string())
 }
 
+/// Only macOS has a second way to capture.
 pub fn capture_another_way(_display: usize) -> Option<Capture> {
     None
 }

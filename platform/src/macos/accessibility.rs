@@ -24,11 +24,15 @@ use crate::accessibility::{DEEPEST, Limits, Node, Tree};
 use crate::screen::{Rect, Window};
 
 const CALL_SECONDS: f32 = 0.5;
-/// Chromium waits two seconds before it starts.
+/// Chromium waits two seconds before it starts to build its tree.
 const TIME_TO_BUILD: Duration = Duration::from_millis(2_500);
 
+const CHROMIUM_BROWSERS: [&str; 7] = [
+    "Chrome", "Chromium", "Edge", "Brave", "Arc", "Opera", "Vivaldi",
+];
+
 /// The processes that have been asked to build their trees.
-static WOKEN: Mutex<BTreeSet<i32>> = Mutex::new(BTreeSet::new());
+static ASKED_FOR_TREE: Mutex<BTreeSet<i32>> = Mutex::new(BTreeSet::new());
 
 pub struct Reader;
 
@@ -36,25 +40,29 @@ struct Element(CFType);
 
 impl Reader {
     pub fn new() -> Result<Self, Error> {
+        // Making this element sets the timeout for all later calls.
         Element::system();
         Ok(Self)
     }
 
     pub fn tree(&self, window: &Window, limits: Limits) -> Result<Tree, Error> {
-        let silent =
+        let undescribed =
             || Error::Accessibility(format!("{} does not describe its window", window.app));
         let asked = Instant::now();
-        let app = Element::app(window).ok_or_else(silent)?;
-        // Waking the app does not count against the read.
+        let app = Element::app(window).ok_or_else(undescribed)?;
+        // The time that the app needed to build its tree does not count against the read.
         let deadline = limits.deadline + asked.elapsed();
         let [windows, focused, menus] = app.get(["AXWindows", "AXFocusedWindow", "AXMenuBar"]);
         let same_place = elements(windows)
             .into_iter()
             .find(|each| each.bounds() == window.bounds);
-        let (mut tree, mut visited) = (Tree::default(), 0);
+
         let frame = same_place
             .or(focused.and_then(Element::of))
-            .ok_or_else(silent)?;
+            .ok_or_else(undescribed)?;
+
+        let mut tree = Tree::default();
+        let mut visited = 0;
         let mut waiting = vec![(frame, 0)];
         waiting.extend(menus.and_then(Element::of).map(|bar| (bar, 0)));
         while let Some((element, depth)) = waiting.pop() {
@@ -68,17 +76,13 @@ impl Reader {
                 continue;
             }
             let (node, children) = element.read();
-            let holds_more = node.as_ref().is_none_or(|node| {
+            let has_inner_nodes = node.as_ref().is_none_or(|node| {
                 ["combobox", "option"].contains(&node.role)
                     || (node.role == "menu" && node.is("selected"))
             });
-            waiting.extend(
-                children
-                    .into_iter()
-                    .rev()
-                    .filter(|_| holds_more)
-                    .map(|child| (child, depth + 1)),
-            );
+            if has_inner_nodes {
+                waiting.extend(children.into_iter().rev().map(|child| (child, depth + 1)));
+            }
             tree.nodes.extend(node);
         }
         Ok(tree)
@@ -87,20 +91,23 @@ impl Reader {
     /// The element of the window's app that has the keyboard.
     pub fn focused(&self, window: &Window, _: Limits) -> Option<Node> {
         let [focused] = Element::app(window)?.get(["AXFocusedUIElement"]);
-        Element::of(focused?)?.read().0
+        let (node, _children) = Element::of(focused?)?.read();
+        node
     }
 }
 
 /// The process that gets the keys.
 pub fn focused_pid() -> Option<i32> {
-    let ([app], mut pid) = (Element::system().get(["AXFocusedApplication"]), 0);
+    let [app] = Element::system().get(["AXFocusedApplication"]);
+    let app = Element::of(app?)?;
+    let mut pid = 0;
     // SAFETY: the element is alive, and the pointer is to a live local.
-    (unsafe { AXUIElementGetPid(Element::of(app?)?.raw(), &raw mut pid) } == kAXErrorSuccess)
-        .then_some(pid)
+    let status = unsafe { AXUIElementGetPid(app.raw(), &raw mut pid) };
+    (status == kAXErrorSuccess).then_some(pid)
 }
 
 impl Element {
-    /// Never our own: asking that from a worker thread can crash us.
+    /// Gives `None` for Errand itself, since reading its own tree from a worker thread can crash it.
     fn app(window: &Window) -> Option<Self> {
         let pid = window
             .pid
@@ -111,21 +118,29 @@ impl Element {
         let app = Self(unsafe {
             CFType::wrap_under_create_rule(AXUIElementCreateApplication(pid).cast())
         });
-        // Electron and Chrome build a page's tree only on request, each by its own attribute, and take a moment.
-        if WOKEN.lock().is_ok_and(|mut woken| woken.insert(pid)) {
-            let is_chrome = window.program.split(' ').any(|word| {
-                [
-                    "Chrome", "Chromium", "Edge", "Brave", "Arc", "Opera", "Vivaldi",
-                ]
-                .contains(&word)
-            });
-            if app.switch_on("AXManualAccessibility") || is_chrome {
-                // This one makes other apps' windows animate under window managers, so only browsers get it.
-                is_chrome.then(|| app.switch_on("AXEnhancedUserInterface"));
-                std::thread::sleep(TIME_TO_BUILD);
-            }
+        if ASKED_FOR_TREE
+            .lock()
+            .is_ok_and(|mut asked| asked.insert(pid))
+        {
+            app.ask_for_tree(&window.program);
         }
         Some(app)
+    }
+
+    /// Electron and Chromium build a page's tree only on request, and each has its own attribute
+    /// for that.
+    fn ask_for_tree(&self, program: &str) {
+        let is_electron = self.switch_on("AXManualAccessibility");
+        let is_browser = program
+            .split(' ')
+            .any(|word| CHROMIUM_BROWSERS.contains(&word));
+        if is_browser {
+            // Only browsers get this one, since it makes windows animate under window managers.
+            self.switch_on("AXEnhancedUserInterface");
+        }
+        if is_electron || is_browser {
+            std::thread::sleep(TIME_TO_BUILD);
+        }
     }
 
     fn system() -> Self {
@@ -160,12 +175,11 @@ impl Element {
         self.0.as_CFTypeRef().cast_mut().cast()
     }
 
-    /// One message for all. The slot of a missing attribute holds a value of another type, so callers check types.
+    /// Reads several attributes with one message. The slot of a missing attribute holds a value of
+    /// another type, so callers check types.
     fn get<const N: usize>(&self, names: [&'static str; N]) -> [Option<CFType>; N] {
-        let (names, mut values) = (
-            CFArray::from_CFTypes(&names.map(CFString::from_static_string)),
-            ptr::null(),
-        );
+        let names = CFArray::from_CFTypes(&names.map(CFString::from_static_string));
+        let mut values = ptr::null();
         // SAFETY: on success `values` is a new array, which the create rule takes over.
         let values: Option<CFArray<CFType>> = unsafe {
             let copied = AXUIElementCopyMultipleAttributeValues(
@@ -177,10 +191,10 @@ impl Element {
             (copied == kAXErrorSuccess && !values.is_null())
                 .then(|| CFArray::wrap_under_create_rule(values))
         };
-        std::array::from_fn(|place| {
+        std::array::from_fn(|index| {
             values
                 .as_ref()?
-                .get(place as isize)
+                .get(index as isize)
                 .map(|value| value.clone())
         })
     }
@@ -193,22 +207,22 @@ impl Element {
         ))
     }
 
+    /// Gives the element's node, unless it only groups others, and its children.
     fn read(&self) -> (Option<Node>, Vec<Self>) {
         let [role, subrole, rows] = self.get(["AXRole", "AXSubrole", "AXVisibleRows"]);
         // A table's children are all its rows, shown or not, and listing them can outlast the call.
-        let all = || {
-            self.get(["AXChildren"])
-                .into_iter()
-                .flat_map(elements)
-                .collect()
-        };
-        let children = Some(elements(rows))
-            .filter(|rows| !rows.is_empty())
-            .unwrap_or_else(all);
-        let native = text(role);
-        let Some(role) = role_name(&native, &text(subrole)) else {
-            return (None, children);
-        };
+        let mut children = elements(rows);
+        if children.is_empty() {
+            let [all] = self.get(["AXChildren"]);
+            children = elements(all);
+        }
+        let native_role = text(role);
+        let role = role_name(&native_role, &text(subrole));
+        let node = role.map(|role| self.node(role, &native_role));
+        (node, children)
+    }
+
+    fn node(&self, role: &'static str, native_role: &str) -> Node {
         let [
             title,
             description,
@@ -234,52 +248,55 @@ impl Element {
         let number = value
             .as_ref()
             .and_then(|value| value.downcast::<CFNumber>()?.to_f64());
-        let toggles = ["checkbox", "radio", "tab"].contains(&role);
-        let flag = |value: Option<CFType>| {
-            value
-                .and_then(|value| value.downcast::<CFBoolean>())
-                .map(bool::from)
+        let is_toggle = ["checkbox", "radio", "tab"].contains(&role);
+        let is_on = is_toggle && number == Some(1.);
+        let is_selected = if role == "tab" {
+            is_on
+        } else {
+            flag(selected) == Some(true)
         };
         let states = [
-            (
-                toggles && number == Some(1.),
-                if role == "tab" { "selected" } else { "checked" },
-            ),
-            (flag(selected) == Some(true) && role != "tab", "selected"),
+            (is_on && role != "tab", "checked"),
+            (is_selected, "selected"),
             (flag(expanded) == Some(true), "expanded"),
             (flag(enabled) == Some(false), "disabled"),
             (flag(focused) == Some(true), "focused"),
-            (native == "AXTextArea", "multi-line"),
+            (native_role == "AXTextArea", "multi-line"),
         ];
-        let node = Node {
+        // A toggle's number is its state and a heading's is its level, so neither is a value.
+        let value = match number {
+            Some(number) if !is_toggle && role != "heading" => number.to_string(),
+            _ => text(value),
+        };
+        let names = [title, description, hint].map(text);
+        Node {
             // SAFETY: the element is alive.
             id: unsafe { CFHash(self.0.as_CFTypeRef()) } as u64,
             role,
-            name: [title, description, hint]
-                .map(text)
+            name: names
                 .into_iter()
                 .find(|name| !name.is_empty())
                 .unwrap_or_default(),
-            // A heading's number is its level.
-            value: number
-                .filter(|_| !toggles && role != "heading")
-                .map_or_else(|| text(value), |number| number.to_string()),
+            value,
             bounds: self.bounds(),
             states: states
                 .into_iter()
                 .filter(|(is_set, _)| *is_set)
                 .map(|(_, state)| state)
                 .collect(),
-        };
-        (Some(node), children)
+        }
     }
+}
+
+fn flag(value: Option<CFType>) -> Option<bool> {
+    value?.downcast::<CFBoolean>().map(bool::from)
 }
 
 fn text(value: Option<CFType>) -> String {
     value
         .and_then(|value| value.downcast::<CFString>())
         .as_ref()
-        .map(super::lossy)
+        .map(super::to_string_lossy)
         .unwrap_or_default()
 }
 
@@ -308,7 +325,7 @@ fn unpack<T: Default>(value: Option<CFType>, kind: AXValueType) -> T {
     unpacked
 }
 
-/// `None` for what only holds other things.
+/// An element that only groups others has no name.
 fn role_name(role: &str, subrole: &str) -> Option<&'static str> {
     Some(match (role, subrole) {
         ("AXSecureTextField", _) | (_, "AXSecureTextField") => "password",

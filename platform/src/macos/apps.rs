@@ -22,25 +22,29 @@ pub struct App {
 
 pub fn find_app(name: &str) -> Option<App> {
     let wanted = name.trim().trim_end_matches(".app").to_lowercase();
-    let folders = FOLDERS
-        .into_iter()
-        .map(PathBuf::from)
-        .chain(env::home_dir().map(|home| home.join("Applications")));
-    folders
-        .filter_map(|folder| fs::read_dir(folder).ok())
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path())
-        .find_map(|bundle| {
-            let known = bundle.file_stem()?.to_str()?.to_owned();
-            (bundle.extension()? == "app" && known.to_lowercase() == wanted).then_some(App {
-                names: vec![known],
-                bundle,
-            })
-        })
+    let mut folders = FOLDERS.map(PathBuf::from).to_vec();
+    folders.extend(env::home_dir().map(|home| home.join("Applications")));
+    let listings = folders
+        .iter()
+        .filter_map(|folder| fs::read_dir(folder).ok());
+    let entries = listings.flatten().filter_map(Result::ok);
+    entries
+        .filter_map(|entry| App::at(entry.path()))
+        .find(|app| app.names[0].to_lowercase() == wanted)
 }
 
 impl App {
+    fn at(bundle: PathBuf) -> Option<Self> {
+        if bundle.extension()? != "app" {
+            return None;
+        }
+        let name = bundle.file_stem()?.to_str()?.to_owned();
+        Some(Self {
+            names: vec![name],
+            bundle,
+        })
+    }
+
     /// Brings it to the front, or starts it. LaunchServices gives it permissions of its own.
     pub fn open(&self) -> Result<(), Error> {
         let opened = Command::new("/usr/bin/open")

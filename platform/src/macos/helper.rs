@@ -12,19 +12,24 @@ use crate::permission::Permission;
 
 const PROBE: &str = "--probe-permission";
 const DISCLAIM: &str = "--without-permissions";
+/// The exit codes of a probe.
+const GRANTED: i32 = 0;
+const NOT_GRANTED: i32 = 1;
 
 pub fn is_granted_to_a_new_process(permission: Permission) -> Option<bool> {
     let status = Command::new(env::current_exe().ok()?)
         .args([PROBE, permission.name()])
         .status()
         .ok()?;
-    status
-        .code()
-        .filter(|code| [0, 1].contains(code))
-        .map(|code| code == 0)
+    match status.code()? {
+        GRANTED => Some(true),
+        NOT_GRANTED => Some(false),
+        _ => None,
+    }
 }
 
-/// A child would otherwise hold our Accessibility and Screen Recording grants.
+/// Starts the program through the helper, since a plain child would hold Errand's Accessibility and
+/// Screen Recording grants.
 pub fn without_our_permissions(program: &Path) -> Command {
     let Ok(own) = env::current_exe() else {
         return Command::new(program);
@@ -40,12 +45,10 @@ pub fn run_if_helper() {
     match arguments.next().as_ref().and_then(|flag| flag.to_str()) {
         Some(PROBE) => {
             let name = arguments.next().unwrap_or_default();
-            exit(
-                (!NEEDED_PERMISSIONS
-                    .iter()
-                    .any(|permission| name == permission.name() && is_granted(*permission)))
-                .into(),
-            );
+            let has_it = NEEDED_PERMISSIONS
+                .iter()
+                .any(|permission| name == permission.name() && is_granted(*permission));
+            exit(if has_it { GRANTED } else { NOT_GRANTED });
         }
         Some(DISCLAIM) => {
             let failure = become_disclaimed(arguments.collect());

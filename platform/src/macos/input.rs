@@ -12,15 +12,15 @@ use foreign_types::ForeignType;
 use objc2_core_graphics as quartz;
 
 use super::keys;
-use super::others::Others;
+use super::outside_input::OutsideInput;
 use crate::Error;
-use crate::input::{Button, Event, Key};
+use crate::input::{Button, Event, Key, Point};
 
 /// Apps drop events that come faster.
 const PACE: Duration = Duration::from_millis(8);
-const LINES_A_NOTCH: i32 = 3;
+const LINES_PER_NOTCH: i32 = 3;
 /// The most UTF-16 units that one keyboard event carries.
-const UNITS_AN_EVENT: usize = 20;
+const UNITS_PER_EVENT: usize = 20;
 
 /// Posts events. Make one for each batch.
 pub struct Poster {
@@ -30,7 +30,13 @@ pub struct Poster {
     /// macOS 27 raises a background window only if a press and its release share a new number.
     press_number: i64,
     held: Option<Button>,
-    others: Others,
+    outside_input: OutsideInput,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Direction {
+    Down,
+    Up,
 }
 
 impl Poster {
@@ -57,13 +63,13 @@ impl Poster {
             flags: CGEventFlags::empty(),
             press_number,
             held: None,
-            others: Others::watch(),
+            outside_input: OutsideInput::watch(),
         })
     }
 
     /// Whether there has been input that this did not post.
     pub fn is_disturbed(&mut self) -> bool {
-        self.others.have_acted()
+        self.outside_input.has_occurred()
     }
 
     /// Only X11 has to know a text ahead of its events.
@@ -77,79 +83,78 @@ impl Poster {
 
     pub fn post(&mut self, event: &Event) -> Result<(), Error> {
         match event {
-            Event::Move(to) => {
-                let from =
-                    std::mem::replace(&mut self.pointer, CGPoint::new(to.x.into(), to.y.into()));
-                let event = match self.held {
-                    None => self.mouse(CGEventType::MouseMoved, Button::Left, 0)?,
-                    Some(Button::Left) => {
-                        self.mouse(CGEventType::LeftMouseDragged, Button::Left, 1)?
-                    }
-                    Some(Button::Right) => {
-                        self.mouse(CGEventType::RightMouseDragged, Button::Right, 1)?
-                    }
-                };
-                event.set_integer_value_field(
-                    EventField::MOUSE_EVENT_DELTA_X,
-                    (self.pointer.x - from.x) as i64,
-                );
-                event.set_integer_value_field(
-                    EventField::MOUSE_EVENT_DELTA_Y,
-                    (self.pointer.y - from.y) as i64,
-                );
-                self.send(&event);
-                Ok(())
-            }
-            Event::ButtonDown(button, count) => {
-                (self.press_number, self.held) = (self.press_number + 1, Some(*button));
-                let kind = if *button == Button::Left {
-                    CGEventType::LeftMouseDown
-                } else {
-                    CGEventType::RightMouseDown
-                };
-                self.mouse(kind, *button, *count)
-                    .map(|event| self.send(&event))
-            }
-            Event::ButtonUp(button, count) => {
-                self.held = None;
-                let kind = if *button == Button::Left {
-                    CGEventType::LeftMouseUp
-                } else {
-                    CGEventType::RightMouseUp
-                };
-                self.mouse(kind, *button, *count)
-                    .map(|event| self.send(&event))
-            }
-            Event::Scroll { right, down } => {
-                // Quartz counts up and left.
-                let (up, left) = (-down * LINES_A_NOTCH, -right * LINES_A_NOTCH);
-                let event = CGEvent::new_scroll_event(
-                    self.source.clone(),
-                    ScrollEventUnit::LINE,
-                    2,
-                    up,
-                    left,
-                    0,
-                )
-                .map_err(refused)?;
-                event.set_location(self.pointer);
-                self.send(&event);
-                Ok(())
-            }
-            Event::KeyDown(key) => self.key(*key, true),
-            Event::KeyUp(key) => self.key(*key, false),
-            Event::Type(grapheme) if grapheme.encode_utf16().count() > UNITS_AN_EVENT => grapheme
+            Event::Move(to) => self.move_pointer(*to),
+            Event::ButtonDown(button, count) => self.press_button(*button, *count),
+            Event::ButtonUp(button, count) => self.release_button(*button, *count),
+            Event::Scroll { right, down } => self.scroll(*right, *down),
+            Event::KeyDown(key) => self.key(*key, Direction::Down),
+            Event::KeyUp(key) => self.key(*key, Direction::Up),
+            Event::Type(grapheme) if grapheme.encode_utf16().count() > UNITS_PER_EVENT => grapheme
                 .chars()
                 .try_for_each(|character| self.text(&character.to_string())),
             Event::Type(grapheme) => self.text(grapheme),
         }
     }
 
-    fn mouse(&self, kind: CGEventType, button: Button, count: u8) -> Result<CGEvent, Error> {
-        let button = if button == Button::Left {
-            CGMouseButton::Left
-        } else {
-            CGMouseButton::Right
+    fn move_pointer(&mut self, to: Point) -> Result<(), Error> {
+        let from = self.pointer;
+        self.pointer = CGPoint::new(to.x.into(), to.y.into());
+        let event = match self.held {
+            None => self.mouse_event(CGEventType::MouseMoved, Button::Left, 0)?,
+            Some(Button::Left) => {
+                self.mouse_event(CGEventType::LeftMouseDragged, Button::Left, 1)?
+            }
+            Some(Button::Right) => {
+                self.mouse_event(CGEventType::RightMouseDragged, Button::Right, 1)?
+            }
+        };
+        let across = (self.pointer.x - from.x) as i64;
+        let down = (self.pointer.y - from.y) as i64;
+        event.set_integer_value_field(EventField::MOUSE_EVENT_DELTA_X, across);
+        event.set_integer_value_field(EventField::MOUSE_EVENT_DELTA_Y, down);
+        self.send(&event);
+        Ok(())
+    }
+
+    fn press_button(&mut self, button: Button, count: u8) -> Result<(), Error> {
+        self.press_number += 1;
+        self.held = Some(button);
+        let kind = match button {
+            Button::Left => CGEventType::LeftMouseDown,
+            Button::Right => CGEventType::RightMouseDown,
+        };
+        let event = self.mouse_event(kind, button, count)?;
+        self.send(&event);
+        Ok(())
+    }
+
+    fn release_button(&mut self, button: Button, count: u8) -> Result<(), Error> {
+        self.held = None;
+        let kind = match button {
+            Button::Left => CGEventType::LeftMouseUp,
+            Button::Right => CGEventType::RightMouseUp,
+        };
+        let event = self.mouse_event(kind, button, count)?;
+        self.send(&event);
+        Ok(())
+    }
+
+    fn scroll(&self, right: i32, down: i32) -> Result<(), Error> {
+        // Quartz counts up and left as positive.
+        let up = -down * LINES_PER_NOTCH;
+        let left = -right * LINES_PER_NOTCH;
+        let event =
+            CGEvent::new_scroll_event(self.source.clone(), ScrollEventUnit::LINE, 2, up, left, 0)
+                .map_err(refused)?;
+        event.set_location(self.pointer);
+        self.send(&event);
+        Ok(())
+    }
+
+    fn mouse_event(&self, kind: CGEventType, button: Button, count: u8) -> Result<CGEvent, Error> {
+        let button = match button {
+            Button::Left => CGMouseButton::Left,
+            Button::Right => CGMouseButton::Right,
         };
         let event = CGEvent::new_mouse_event(self.source.clone(), kind, self.pointer, button)
             .map_err(refused)?;
@@ -160,33 +165,31 @@ impl Poster {
         Ok(event)
     }
 
-    fn key(&mut self, key: Key, down: bool) -> Result<(), Error> {
+    fn key(&mut self, key: Key, direction: Direction) -> Result<(), Error> {
         let code = keys::code(key)
             .ok_or_else(|| Error::Input(format!("this keyboard has no key for {key:?}")))?;
-        self.flags.set(keys::flag(key), down);
-        let event = self.keyboard_event(code, down)?;
-        self.send_with(
-            &event,
-            if down {
-                keys::own_flags(key)
-            } else {
-                CGEventFlags::empty()
-            },
-        );
+        self.flags
+            .set(keys::flag(key), direction == Direction::Down);
+        let event = self.keyboard_event(code, direction)?;
+        match direction {
+            Direction::Down => self.send_with(&event, keys::own_flags(key)),
+            Direction::Up => self.send(&event),
+        }
         Ok(())
     }
 
     fn text(&self, text: &str) -> Result<(), Error> {
-        for down in [true, false] {
-            let event = self.keyboard_event(0, down)?;
+        for direction in [Direction::Down, Direction::Up] {
+            let event = self.keyboard_event(0, direction)?;
             event.set_string(text);
             self.send(&event);
         }
         Ok(())
     }
 
-    fn keyboard_event(&self, code: CGKeyCode, down: bool) -> Result<CGEvent, Error> {
-        CGEvent::new_keyboard_event(self.source.clone(), code, down).map_err(refused)
+    fn keyboard_event(&self, code: CGKeyCode, direction: Direction) -> Result<CGEvent, Error> {
+        let is_down = direction == Direction::Down;
+        CGEvent::new_keyboard_event(self.source.clone(), code, is_down).map_err(refused)
     }
 
     fn send(&self, event: &CGEvent) {
@@ -195,7 +198,7 @@ impl Poster {
 
     fn send_with(&self, event: &CGEvent, more: CGEventFlags) {
         event.set_flags(self.flags | more);
-        event.set_integer_value_field(EventField::EVENT_SOURCE_USER_DATA, Others::own_mark());
+        event.set_integer_value_field(EventField::EVENT_SOURCE_USER_DATA, OutsideInput::own_mark());
         event.post(CGEventTapLocation::HID);
     }
 }

@@ -38,7 +38,8 @@ pub fn read_layout() {
 
 fn character(code: CGKeyCode) -> Option<char> {
     let event = quartz::CGEvent::new_keyboard_event(None, code, true)?;
-    let (mut length, mut unit) = (0, 0);
+    let mut length = 0;
+    let mut unit = 0;
     // SAFETY: both pointers are to live locals, and at most one unit is asked for.
     unsafe {
         quartz::CGEvent::keyboard_get_unicode_string(
@@ -48,31 +49,15 @@ fn character(code: CGKeyCode) -> Option<char> {
             &raw mut unit,
         )
     };
-    char::from_u32(unit.into()).filter(|_| length == 1)
+    if length != 1 {
+        return None;
+    }
+    char::from_u32(unit.into())
 }
 
 pub fn code(key: Key) -> Option<CGKeyCode> {
     Some(match key {
-        Key::Character(wanted) => {
-            let (wanted, layout) = (wanted.to_ascii_lowercase(), LAYOUT.lock().ok()?);
-            let own = |wanted| {
-                layout
-                    .iter()
-                    .find(|(character, _)| *character == wanted)
-                    .map(|(_, code)| *code)
-            };
-            // On another Latin keyboard, a sign's American place holds a different sign.
-            let has_us_place = wanted.is_ascii_alphanumeric() || own('a').is_none();
-            let in_us = || {
-                US_LAYOUT
-                    .find(wanted)
-                    .filter(|_| has_us_place)
-                    .map(|code| code as CGKeyCode)
-            };
-            own(wanted)
-                .or_else(in_us)
-                .or_else(|| own('=').filter(|_| wanted == '+'))?
-        }
+        Key::Character(character) => character_code(character.to_ascii_lowercase())?,
         Key::Function(number) => *FUNCTION.get(usize::from(number).checked_sub(1)?)?,
         Key::Control => KeyCode::CONTROL,
         Key::Alt => KeyCode::OPTION,
@@ -95,6 +80,24 @@ pub fn code(key: Key) -> Option<CGKeyCode> {
     })
 }
 
+fn character_code(wanted: char) -> Option<CGKeyCode> {
+    let layout = LAYOUT.lock().ok()?;
+    let in_layout = |wanted: char| {
+        let (_, code) = layout.iter().find(|(character, _)| *character == wanted)?;
+        Some(*code)
+    };
+    if let Some(code) = in_layout(wanted) {
+        return Some(code);
+    }
+    // On another Latin keyboard, the key that has a sign in the US layout gives a different sign.
+    let may_use_us_layout = wanted.is_ascii_alphanumeric() || in_layout('a').is_none();
+    if may_use_us_layout && let Some(code) = US_LAYOUT.find(wanted) {
+        return Some(code as CGKeyCode);
+    }
+    if wanted == '+' { in_layout('=') } else { None }
+}
+
+/// The flag that a modifier key sets while it is held.
 pub fn flag(key: Key) -> CGEventFlags {
     match key {
         Key::Control => CGEventFlags::CGEventFlagControl,
@@ -105,8 +108,8 @@ pub fn flag(key: Key) -> CGEventFlags {
     }
 }
 
-/// What a real keyboard sets on these keys, and the system's shortcuts need. A new event's own flags will not do,
-/// since Fn stays latched in them.
+/// The flags that a real keyboard sets on these keys, which the system's shortcuts need. A new
+/// event's own flags cannot be used, since Fn stays latched in them.
 pub fn own_flags(key: Key) -> CGEventFlags {
     match key {
         Key::Up | Key::Down | Key::Left | Key::Right => {

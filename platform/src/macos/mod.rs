@@ -1,4 +1,4 @@
-//! macOS. Type-checked, and never run by this project's tests.
+//! macOS. This code is type-checked, and never run by this project's tests.
 
 pub mod accessibility;
 pub mod apps;
@@ -6,7 +6,7 @@ mod helper;
 pub mod input;
 mod keys;
 pub mod notifications;
-mod others;
+mod outside_input;
 pub mod screen;
 mod tap;
 pub mod window;
@@ -28,7 +28,7 @@ use core_graphics::display::CGDisplay;
 
 pub use self::helper::{is_granted_to_a_new_process, run_if_helper, without_our_permissions};
 pub use self::keys::read_layout as prepare_main_thread;
-pub use self::others::watch_for_chord;
+pub use self::outside_input::watch_for_chord;
 pub use self::screen::is_locked;
 pub use self::tap::Tap;
 use crate::permission::Permission;
@@ -76,7 +76,10 @@ pub fn check_computer_use() -> Result<(), Error> {
     let missing = NEEDED_PERMISSIONS
         .iter()
         .find(|permission| !is_granted(**permission));
-    missing.map_or(Ok(()), |permission| Err(Error::NotPermitted(*permission)))
+    match missing {
+        Some(permission) => Err(Error::NotPermitted(*permission)),
+        None => Ok(()),
+    }
 }
 
 pub fn check_stop_key() -> Result<(), Error> {
@@ -99,14 +102,12 @@ pub fn set_tray_icon(
 /// The command that opens the app; arguments may be added.
 ///
 /// A bundle goes through LaunchServices, so that it holds its own permissions and not those of the agent's terminal.
-/// That drops the environment, hence `variables`.
+/// That way drops the environment, so `variables` are passed on by name.
 pub fn app_launcher(program: &Path, variables: &[(String, OsString)]) -> Command {
     let program = &program.canonicalize().unwrap_or_else(|_| program.into());
-    let Some(bundle) = program
-        .ancestors()
-        .nth(3)
-        .filter(|folder| folder.extension() == Some("app".as_ref()))
-    else {
+    // In a bundle, the program is at Errand.app/Contents/MacOS/errand.
+    let folder = program.ancestors().nth(3);
+    let Some(bundle) = folder.filter(|folder| folder.extension() == Some("app".as_ref())) else {
         return Command::new(program);
     };
     let mut open = Command::new("/usr/bin/open");
@@ -122,23 +123,19 @@ pub fn app_launcher(program: &Path, variables: &[(String, OsString)]) -> Command
 
 /// Where Chrome, Edge and Chromium are installed, best first.
 pub fn chromium_places() -> Vec<PathBuf> {
-    let folders = [
-        Some(PathBuf::from("/Applications")),
-        env::home_dir().map(|home| home.join("Applications")),
-    ];
-    ["Google Chrome", "Microsoft Edge", "Chromium"]
-        .into_iter()
-        .flat_map(|name| {
-            folders
-                .iter()
-                .flatten()
-                .map(move |at| at.join(format!("{name}.app/Contents/MacOS/{name}")))
-        })
-        .collect()
+    let mut folders = vec![PathBuf::from("/Applications")];
+    folders.extend(env::home_dir().map(|home| home.join("Applications")));
+    let mut places = Vec::new();
+    for name in ["Google Chrome", "Microsoft Edge", "Chromium"] {
+        for folder in &folders {
+            places.push(folder.join(format!("{name}.app/Contents/MacOS/{name}")));
+        }
+    }
+    places
 }
 
 /// A title may hold half a surrogate pair, at which the crate's own conversion panics.
-fn lossy(text: &CFString) -> String {
+fn to_string_lossy(text: &CFString) -> String {
     let mut units = vec![0; text.char_len().unsigned_abs()];
     // SAFETY: the range is the whole string, and the buffer is as long.
     unsafe {

@@ -11,9 +11,9 @@ use objc2_user_notifications::{
 };
 
 /// Dropping it takes the notification away.
-pub struct Shown(Option<String>);
+pub struct Notification(Option<String>);
 
-impl Drop for Shown {
+impl Drop for Notification {
     fn drop(&mut self) {
         if let Some(identifier) = &self.0 {
             let identifiers = NSArray::from_retained_slice(&[NSString::from_str(identifier)]);
@@ -24,17 +24,15 @@ impl Drop for Shown {
 }
 
 /// Returns at once. A click activates the app, and is not reported.
-pub fn notify(title: &str, body: &str, _clicked: impl FnOnce() + Send + 'static) -> Shown {
+pub fn notify(title: &str, body: &str, _clicked: impl FnOnce() + Send + 'static) -> Notification {
     if NSBundle::mainBundle().bundleIdentifier().is_none() {
-        return Shown(None);
+        return Notification(None);
     }
     static COUNT: AtomicU64 = AtomicU64::new(0);
     let identifier = COUNT.fetch_add(1, Ordering::Relaxed).to_string();
-    let (shown, title, body) = (
-        Shown(Some(identifier.clone())),
-        title.to_owned(),
-        body.to_owned(),
-    );
+    let shown = Notification(Some(identifier.clone()));
+    let title = title.to_owned();
+    let body = body.to_owned();
     let post = RcBlock::new(move |granted: Bool, _: *mut NSError| {
         if granted.as_bool() {
             let content = UNMutableNotificationContent::new();

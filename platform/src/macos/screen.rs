@@ -22,7 +22,8 @@ use crate::Error;
 use crate::screen::{Capture, Rect, Window};
 
 const PROGRAM_DEADLINE: Duration = Duration::from_secs(8);
-/// Documents and modal dialogs. Other layers also hold invisible full-screen windows, such as the Dock's.
+/// The layers of documents and modal dialogs. Other layers also hold invisible full-screen windows,
+/// such as the Dock's.
 const ORDINARY_LAYERS: [f64; 2] = [0., 8.];
 const SMALLEST_WINDOW: i32 = 50;
 const MENU_LAYER: f64 = 101.;
@@ -45,36 +46,19 @@ impl Windows {
             // SAFETY: the list holds dictionaries with string keys, and the get rule retains this one.
             let entry: CFDictionary<CFString, CFType> =
                 unsafe { CFDictionary::wrap_under_get_rule((*entry).cast()) };
-            let value = |key| entry.find(CFString::from_static_string(key));
-            let number = |key| value(key)?.downcast::<CFNumber>()?.to_f64();
-            let text = |key| Some(super::lossy(&value(key)?.downcast::<CFString>()?));
-            let bounds = CGRect::from_dict_representation(
-                &value("kCGWindowBounds")?.downcast::<CFDictionary>()?,
-            )?;
-            let (pid, alpha) = (
-                number("kCGWindowOwnerPID")? as i32,
-                number("kCGWindowAlpha").unwrap_or(1.),
-            );
-            let layer = number("kCGWindowLayer")?;
-            let is_ordinary = ORDINARY_LAYERS.contains(&layer);
-            (alpha > 0.).then(|| Window {
-                app: text("kCGWindowOwnerName").unwrap_or_default(),
-                title: text("kCGWindowName").unwrap_or_default(),
-                bounds: rect(bounds),
-                is_ordinary,
-                covers: (is_ordinary || layer == MENU_LAYER) && alpha >= 1.,
-                ..of_process(pid)
-            })
+            describe(&entry)
         });
         Ok(windows.collect())
     }
 
     pub(crate) fn give_focus_back(&self, to: &Window) {
         autoreleasepool(|_| {
-            let app = to.pid.and_then(|pid| {
-                NSRunningApplication::runningApplicationWithProcessIdentifier(pid as i32)
-            });
-            app.map(|app| app.activateWithOptions(NSApplicationActivationOptions::empty()))
+            if let Some(pid) = to.pid
+                && let Some(app) =
+                    NSRunningApplication::runningApplicationWithProcessIdentifier(pid as i32)
+            {
+                app.activateWithOptions(NSApplicationActivationOptions::empty());
+            }
         });
     }
 
@@ -99,12 +83,11 @@ impl Windows {
         let own_menu = windows.iter().find(|window| {
             window.pid == Some(std::process::id()) && window.covers && !window.is_ordinary
         });
-        // Chrome's bubble with a link's address is an ordinary window too.
+        // Ordinary windows come first, and among them the large ones, since Chrome's bubble with a
+        // link's address is an ordinary window too.
         let rank = |window: &&Window| {
-            (
-                !window.is_ordinary,
-                window.bounds.width.min(window.bounds.height) < SMALLEST_WINDOW,
-            )
+            let is_small = window.bounds.width.min(window.bounds.height) < SMALLEST_WINDOW;
+            (!window.is_ordinary, is_small)
         };
         let front = windows
             .iter()
@@ -114,6 +97,31 @@ impl Windows {
     }
 }
 
+/// Reads an entry of the window server's list. A fully transparent window gives `None`.
+fn describe(entry: &CFDictionary<CFString, CFType>) -> Option<Window> {
+    let value = |key| entry.find(CFString::from_static_string(key));
+    let number = |key| value(key)?.downcast::<CFNumber>()?.to_f64();
+    let text = |key| Some(super::to_string_lossy(&value(key)?.downcast::<CFString>()?));
+    let bounds = value("kCGWindowBounds")?.downcast::<CFDictionary>()?;
+    let bounds = CGRect::from_dict_representation(&bounds)?;
+    let pid = number("kCGWindowOwnerPID")? as i32;
+    let alpha = number("kCGWindowAlpha").unwrap_or(1.);
+    let layer = number("kCGWindowLayer")?;
+    if alpha <= 0. {
+        return None;
+    }
+    let is_ordinary = ORDINARY_LAYERS.contains(&layer);
+    Some(Window {
+        app: text("kCGWindowOwnerName").unwrap_or_default(),
+        title: text("kCGWindowName").unwrap_or_default(),
+        bounds: rect(bounds),
+        is_ordinary,
+        covers: (is_ordinary || layer == MENU_LAYER) && alpha >= 1.,
+        ..of_process(pid)
+    })
+}
+
+/// A window of which only the process is known.
 fn of_process(pid: i32) -> Window {
     let mut path = [0_u8; libc::PROC_PIDPATHINFO_MAXSIZE as usize];
     // SAFETY: the size given is the buffer's.
@@ -155,10 +163,11 @@ pub fn bounds(monitor: &xcap::Monitor, _: &RgbaImage) -> xcap::XCapResult<Rect> 
     Ok(rect(CGDisplay::new(monitor.id()?).bounds()))
 }
 
-/// xcap uses a call that Apple has deprecated.
+/// Captures through the system's own program, since xcap uses a call that Apple has deprecated.
 pub fn capture_another_way(display: usize) -> Option<Capture> {
     let displays = CGDisplay::active_displays().ok()?;
-    let bounds = rect(CGDisplay::new(*displays.get(display.checked_sub(1)?)?).bounds());
+    let id = *displays.get(display.checked_sub(1)?)?;
+    let bounds = rect(CGDisplay::new(id).bounds());
     let area = format!(
         "-R{},{},{},{}",
         bounds.x, bounds.y, bounds.width, bounds.height

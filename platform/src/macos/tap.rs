@@ -9,7 +9,7 @@ use core_graphics::event::{
     CallbackResult,
 };
 
-const TURN: Duration = Duration::from_millis(100);
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Its thread ends soon after this is dropped.
 pub struct Tap {
@@ -17,10 +17,10 @@ pub struct Tap {
 }
 
 impl Tap {
-    /// Nothing is heard where the system refuses a tap.
+    /// `on_input` is never called if the system refuses the tap.
     pub(super) fn listen(
         kinds: Vec<CGEventType>,
-        heard: impl Fn(CGEventType, &CGEvent) + Send + 'static,
+        on_input: impl Fn(CGEventType, &CGEvent) + Send + 'static,
     ) -> Self {
         let tap = Self {
             _wanted: Arc::new(()),
@@ -29,15 +29,17 @@ impl Tap {
         std::thread::spawn(move || {
             // Without the grant, asking for a tap prompts for Input Monitoring.
             while !super::is_granted(crate::permission::Permission::Accessibility) {
-                wanted.upgrade().ok_or(())?;
-                std::thread::sleep(10 * TURN);
+                if wanted.strong_count() == 0 {
+                    return Ok(());
+                }
+                std::thread::sleep(10 * POLL_INTERVAL);
             }
             let on_event = move |_, kind, event: &CGEvent| {
                 if !matches!(
                     kind,
                     CGEventType::TapDisabledByTimeout | CGEventType::TapDisabledByUserInput
                 ) {
-                    heard(kind, event);
+                    on_input(kind, event);
                 }
                 CallbackResult::Keep
             };
@@ -48,13 +50,16 @@ impl Tap {
                 kinds,
                 on_event,
             )?;
-            // SAFETY: both modes are constants of the framework.
-            let (common, default) = unsafe { (kCFRunLoopCommonModes, kCFRunLoopDefaultMode) };
-            CFRunLoop::get_current().add_source(&tap.mach_port().create_runloop_source(0)?, common);
+            // SAFETY: it is a constant of the framework.
+            let common = unsafe { kCFRunLoopCommonModes };
+            // SAFETY: it is a constant of the framework.
+            let default = unsafe { kCFRunLoopDefaultMode };
+            let source = tap.mach_port().create_runloop_source(0)?;
+            CFRunLoop::get_current().add_source(&source, common);
             while wanted.strong_count() > 0 {
                 // The system switches off a tap that it finds slow.
                 tap.enable();
-                CFRunLoop::run_in_mode(default, TURN, false);
+                CFRunLoop::run_in_mode(default, POLL_INTERVAL, false);
             }
             Ok::<(), ()>(())
         });

@@ -1,4 +1,4 @@
-//! Windows has pictures only. Of the element with the focus, it knows whether that is a classic password field.
+//! On Windows no tree is read. All that is known is whether a classic password field has the focus.
 
 use windows_sys::Win32::UI::WindowsAndMessaging::{
     ES_PASSWORD, GUITHREADINFO, GWL_STYLE, GetClassNameW, GetGUIThreadInfo, GetWindowLongW,
@@ -22,21 +22,18 @@ impl Reader {
     }
 
     pub fn focused(&self, _: &Window, _: Limits) -> Option<Node> {
-        let (mut thread, mut class) = (
-            GUITHREADINFO {
-                cbSize: size_of::<GUITHREADINFO>() as u32,
-                ..Default::default()
-            },
-            [0; 64],
-        );
-        // SAFETY: each size given is its buffer's, and the calls fail harmlessly on a window that has closed.
-        let (length, style) = unsafe {
-            GetGUIThreadInfo(0, &raw mut thread);
-            (
-                GetClassNameW(thread.hwndFocus, class.as_mut_ptr(), class.len() as i32),
-                GetWindowLongW(thread.hwndFocus, GWL_STYLE),
-            )
+        let mut thread = GUITHREADINFO {
+            cbSize: size_of::<GUITHREADINFO>() as u32,
+            ..Default::default()
         };
+        // SAFETY: the size given is the struct's.
+        unsafe { GetGUIThreadInfo(0, &raw mut thread) };
+        let mut class = [0; 64];
+        // SAFETY: the length given is the buffer's, and the call fails harmlessly on a closed window.
+        let length =
+            unsafe { GetClassNameW(thread.hwndFocus, class.as_mut_ptr(), class.len() as i32) };
+        // SAFETY: the call fails harmlessly on a closed window.
+        let style = unsafe { GetWindowLongW(thread.hwndFocus, GWL_STYLE) };
         let is_field = String::from_utf16_lossy(&class[..length as usize])
             .to_lowercase()
             .contains("edit");

@@ -17,21 +17,25 @@ pub fn find_app(name: &str) -> Option<App> {
         .into_iter()
         .filter_map(env::var_os)
         .map(|folder| Path::new(&folder).join(r"Microsoft\Windows\Start Menu\Programs"));
-    menus
-        .flat_map(walkdir::WalkDir::new)
-        .flatten()
-        .map(walkdir::DirEntry::into_path)
-        .find_map(|shortcut| {
-            let known = shortcut.file_stem()?.to_str()?.to_owned();
-            (shortcut.extension()? == "lnk" && known.to_lowercase() == name.trim().to_lowercase())
-                .then_some(App {
-                    names: vec![known],
-                    shortcut,
-                })
-        })
+    let entries = menus.flat_map(walkdir::WalkDir::new).filter_map(Result::ok);
+    let wanted = name.trim().to_lowercase();
+    entries
+        .filter_map(|entry| App::at(entry.into_path()))
+        .find(|app| app.names[0].to_lowercase() == wanted)
 }
 
 impl App {
+    fn at(shortcut: PathBuf) -> Option<Self> {
+        if shortcut.extension()? != "lnk" {
+            return None;
+        }
+        let name = shortcut.file_stem()?.to_str()?.to_owned();
+        Some(Self {
+            names: vec![name],
+            shortcut,
+        })
+    }
+
     /// Explorer's exit code says nothing, so the caller watches for the window.
     pub fn open(&self) -> Result<(), Error> {
         Command::new("explorer.exe")

@@ -46,11 +46,11 @@ impl Poster {
             std::thread::sleep(5 * PACE);
             any_down()
         };
-        let moved = self
-            .enigo
-            .location()
-            .map_or(true, |(x, y)| self.pointer.is_far_from(Point { x, y }));
-        moved || (self.held == 0 && any_down() && stays_down())
+        let Ok((x, y)) = self.enigo.location() else {
+            return true;
+        };
+        let has_moved = self.pointer.is_far_from(Point { x, y });
+        has_moved || (self.held == 0 && any_down() && stays_down())
     }
 
     /// Only X11 has to know a text ahead of its events.
@@ -94,11 +94,11 @@ impl Poster {
 fn physical(button: Button) -> enigo::Button {
     // SAFETY: it takes only a number.
     let swapped = unsafe { GetSystemMetrics(SM_SWAPBUTTON) } != 0;
-    enigo_keys::button(if (button == Button::Left) == swapped {
-        Button::Right
-    } else {
-        Button::Left
-    })
+    match button {
+        Button::Left if swapped => enigo::Button::Right,
+        Button::Right if swapped => enigo::Button::Left,
+        _ => enigo_keys::button(button),
+    }
 }
 
 /// Whether the front window's layout gives the character without modifiers.
@@ -110,7 +110,11 @@ pub fn has_own_key(character: char) -> bool {
             std::ptr::null_mut(),
         ))
     };
-    // SAFETY: it takes only a number and that handle. The high byte of its answer holds the modifiers.
-    u16::try_from(character)
-        .is_ok_and(|unit| (0..=0xff).contains(&unsafe { VkKeyScanExW(unit, layout) }))
+    let Ok(unit) = u16::try_from(character) else {
+        return false;
+    };
+    // SAFETY: it takes only a number and that handle.
+    let key = unsafe { VkKeyScanExW(unit, layout) };
+    // The high byte holds the modifiers that the character needs.
+    (0..=0xff).contains(&key)
 }

@@ -1,8 +1,9 @@
-//! Windows. Type-checked, and never run by this project's tests.
+//! Windows. This code is type-checked, and never run by this project's tests.
 
 pub mod accessibility;
 pub mod apps;
 pub mod input;
+pub mod notifications;
 pub mod private;
 pub mod process;
 pub mod screen;
@@ -69,17 +70,16 @@ pub fn app_launcher(program: &Path, _variables: &[(String, OsString)]) -> Comman
 /// Where Chrome, Edge and Chromium are installed, best first.
 pub fn chromium_places() -> Vec<PathBuf> {
     let folders = ["ProgramFiles", "ProgramFiles(x86)", "LOCALAPPDATA"].map(env::var_os);
-    [
+    let programs = [
         r"Google\Chrome\Application\chrome.exe",
         r"Microsoft\Edge\Application\msedge.exe",
         r"Chromium\Application\chrome.exe",
-    ]
-    .into_iter()
-    .flat_map(|program| {
-        folders
-            .iter()
-            .flatten()
-            .map(move |folder| Path::new(folder).join(program))
-    })
-    .collect()
+    ];
+    let mut places = Vec::new();
+    for program in programs {
+        for folder in folders.iter().flatten() {
+            places.push(Path::new(folder).join(program));
+        }
+    }
+    places
 }

@@ -7,7 +7,7 @@ use tokio::net::windows::named_pipe::{
     ClientOptions, NamedPipeClient, NamedPipeServer, ServerOptions,
 };
 use tokio_util::either::Either;
-use windows_sys::Win32::Foundation::LocalFree;
+use windows_sys::Win32::Foundation::{ERROR_PIPE_BUSY, LocalFree};
 use windows_sys::Win32::Security::Authorization::{
     ConvertStringSecurityDescriptorToSecurityDescriptorW, SDDL_REVISION_1,
 };
@@ -21,18 +21,25 @@ pub struct Listener {
     waiting: NamedPipeServer,
 }
 
+/// Making the first instance of a pipe fails if another process already has that name.
+#[derive(PartialEq, Eq)]
+enum Instance {
+    First,
+    Further,
+}
+
 impl Listener {
     pub fn bind(path: &Path) -> io::Result<Self> {
         let name = pipe_name(path);
         Ok(Self {
-            waiting: owner_only_pipe(&name, true)?,
+            waiting: owner_only_pipe(&name, Instance::First)?,
             name,
         })
     }
 
     pub async fn accept(&mut self) -> io::Result<Stream> {
         self.waiting.connect().await?;
-        let next = owner_only_pipe(&self.name, false)?;
+        let next = owner_only_pipe(&self.name, Instance::Further)?;
         Ok(Either::Left(std::mem::replace(&mut self.waiting, next)))
     }
 }
@@ -41,10 +48,7 @@ pub async fn connect(path: &Path) -> io::Result<Stream> {
     // One instance of the pipe waits at a time, so it is busy for a moment after each client.
     for _ in 0..200 {
         match ClientOptions::new().open(pipe_name(path)) {
-            Err(cause)
-                if cause.raw_os_error()
-                    == Some(windows_sys::Win32::Foundation::ERROR_PIPE_BUSY as i32) =>
-            {
+            Err(cause) if cause.raw_os_error() == Some(ERROR_PIPE_BUSY as i32) => {
                 tokio::time::sleep(std::time::Duration::from_millis(10)).await
             }
             opened => return opened.map(Either::Right),
@@ -62,7 +66,7 @@ fn pipe_name(path: &Path) -> String {
     format!(r"\\.\pipe\{}", path.to_string_lossy().replace('\\', "/"))
 }
 
-fn owner_only_pipe(name: &str, first: bool) -> io::Result<NamedPipeServer> {
+fn owner_only_pipe(name: &str, instance: Instance) -> io::Result<NamedPipeServer> {
     let mut descriptor = ptr::null_mut();
     // SAFETY: the text ends in a NUL, and the size, which is optional, is not asked for.
     let made = unsafe {
@@ -85,7 +89,7 @@ fn owner_only_pipe(name: &str, first: bool) -> io::Result<NamedPipeServer> {
     // SAFETY: the attributes and their descriptor are valid during the call, which copies them.
     let pipe = unsafe {
         ServerOptions::new()
-            .first_pipe_instance(first)
+            .first_pipe_instance(instance == Instance::First)
             .create_with_security_attributes_raw(name, (&raw mut attributes).cast())
     };
     // SAFETY: the conversion above allocated it with LocalAlloc, and nothing else holds it.

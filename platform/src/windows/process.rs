@@ -12,7 +12,7 @@ use windows_sys::Win32::System::Threading::{
     CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW, DETACHED_PROCESS,
 };
 
-/// Chromium's sandbox works for administrators too.
+/// It is always false, since Chromium's sandbox works for administrators too.
 pub fn is_root() -> bool {
     false
 }
@@ -60,20 +60,21 @@ pub async fn asked_to_end() {
     }
 }
 
-/// No permission on Windows calls for it.
+/// No permission on Windows needs a restart, so this is not supported.
 pub fn reopen_after_exit(_variables: &[(String, OsString)]) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
 
-/// Not enforced on Windows.
+/// The limit is not enforced on Windows.
 pub fn limit_memory(_bytes: u64) {}
 
-/// So that [`end_group`] reaches the program and all that it starts.
+/// Lets [`end_group`] reach the program and all that it starts.
 pub fn in_a_group_of_its_own(command: &mut Command) {
     command.creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW);
 }
 
-/// `leader` is a child that has not been waited for, so its id can be no other process's.
+/// Kills a process and its descendants. `leader` must be a child that has not been waited for, so
+/// that its id cannot have passed to another process.
 pub fn end_group(leader: u32) {
     let _ = Command::new("taskkill")
         .args(["/T", "/F", "/PID", &leader.to_string()])

@@ -53,9 +53,12 @@ impl Windows {
     pub fn focused(&self) -> Result<Option<Window>, Error> {
         // SAFETY: it takes no arguments.
         let window = unsafe { GetForegroundWindow() };
-        Ok((!window.is_null())
-            .then(|| describe(window, Rect::default()))
-            .map(|unseen| visible(window).unwrap_or(unseen)))
+        if window.is_null() {
+            return Ok(None);
+        }
+        Ok(Some(
+            visible(window).unwrap_or_else(|| describe(window, Rect::default())),
+        ))
     }
 }
 
@@ -86,12 +89,10 @@ fn describe(window: HWND, bounds: Rect) -> Window {
     let mut title = [0; 256];
     // SAFETY: the length given is the buffer's. Unlike GetWindowTextW, this sends no message that our own window,
     // if busy, would keep waiting.
-    let (length, style) = unsafe {
-        (
-            InternalGetWindowText(window, title.as_mut_ptr(), title.len() as i32),
-            GetWindowLongW(window, GWL_EXSTYLE) as u32,
-        )
-    };
+    let length = unsafe { InternalGetWindowText(window, title.as_mut_ptr(), title.len() as i32) };
+    let title = String::from_utf16_lossy(&title[..length.max(0) as usize]);
+    // SAFETY: the call fails harmlessly on a window that has closed.
+    let style = unsafe { GetWindowLongW(window, GWL_EXSTYLE) } as u32;
     // SAFETY: the class name is a constant. A Store app, such as Settings, sits inside a frame of another process.
     let inner = unsafe {
         FindWindowExW(
@@ -101,10 +102,7 @@ fn describe(window: HWND, bounds: Rect) -> Window {
             ptr::null(),
         )
     };
-    let (pid, title) = (
-        pid(if inner.is_null() { window } else { inner }),
-        String::from_utf16_lossy(&title[..length.max(0) as usize]),
-    );
+    let pid = pid(if inner.is_null() { window } else { inner });
     let program = pid.and_then(program_of).unwrap_or_default();
     let is_ordinary = !title.is_empty() && style & WS_EX_TOOLWINDOW == 0;
     // Task View and the like are see-through without being layered.
@@ -122,7 +120,8 @@ fn describe(window: HWND, bounds: Rect) -> Window {
 }
 
 fn program_of(pid: u32) -> Option<String> {
-    let (mut path, mut length) = ([0; 1024], 1024);
+    let mut path = [0; 1024];
+    let mut length = path.len() as u32;
     // SAFETY: the length given is the buffer's, a null handle only makes the calls fail, and the handle is closed once.
     let named = unsafe {
         let process = OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION, 0, pid);
@@ -135,9 +134,11 @@ fn program_of(pid: u32) -> Option<String> {
         CloseHandle(process);
         named != 0
     };
-    let path = std::path::PathBuf::from(String::from_utf16_lossy(
-        path.get(..length as usize).filter(|_| named)?,
-    ));
+    if !named {
+        return None;
+    }
+    let path = String::from_utf16_lossy(path.get(..length as usize)?);
+    let path = std::path::PathBuf::from(path);
     Some(path.file_stem()?.to_string_lossy().into())
 }
 
@@ -148,10 +149,10 @@ pub fn is_locked() -> bool {
         let desktop = OpenInputDesktop(0, 0, DESKTOP_SWITCHDESKTOP);
         !desktop.is_null() && CloseDesktop(desktop) != 0
     };
-    !is_ours
-        || Windows
-            .focused()
-            .is_ok_and(|window| window.is_some_and(|window| window.program == "LockApp"))
+    if !is_ours {
+        return true;
+    }
+    matches!(Windows.focused(), Ok(Some(window)) if window.program == "LockApp")
 }
 
 fn attribute<T: Default>(window: HWND, name: i32) -> Option<T> {
@@ -171,7 +172,8 @@ fn attribute<T: Default>(window: HWND, name: i32) -> Option<T> {
 fn pid(window: HWND) -> Option<u32> {
     let mut pid = 0;
     // SAFETY: the pointer is to a live local; a null window gives 0.
-    (unsafe { GetWindowThreadProcessId(window, &raw mut pid) } != 0).then_some(pid)
+    let thread = unsafe { GetWindowThreadProcessId(window, &raw mut pid) };
+    (thread != 0).then_some(pid)
 }
 
 pub fn bounds(monitor: &xcap::Monitor, image: &RgbaImage) -> xcap::XCapResult<Rect> {
@@ -183,6 +185,7 @@ pub fn bounds(monitor: &xcap::Monitor, image: &RgbaImage) -> xcap::XCapResult<Re
     })
 }
 
+/// Only macOS has a second way to capture.
 pub fn capture_another_way(_display: usize) -> Option<Capture> {
     None
 }

@@ -12,16 +12,16 @@ use x11rb::rust_connection::RustConnection;
 use super::keymap::Error;
 use crate::input::Point;
 
-pub struct Others {
+pub struct OutsideInput {
     connection: RustConnection,
     root: Window,
-    /// Where we left the pointer.
-    pub pointer: Point,
-    pub own_presses: u32,
+    /// Where Errand left the pointer.
+    pointer: Point,
+    own_presses: u32,
     seen_presses: u32,
 }
 
-impl Others {
+impl OutsideInput {
     pub fn watch() -> Result<Self, Error> {
         let (connection, screen) = x11rb::connect(None)?;
         let root = connection.setup().roots[screen].root;
@@ -32,25 +32,35 @@ impl Others {
             mask: vec![XIEventMask::RAW_KEY_PRESS | XIEventMask::RAW_BUTTON_PRESS],
         };
         connection.xinput_xi_select_events(root, &[presses])?;
-        let mut others = Self {
+        let mut watcher = Self {
             connection,
             root,
             pointer: Point::default(),
             own_presses: 0,
             seen_presses: 0,
         };
-        others.pointer = others.locate_pointer()?;
-        Ok(others)
+        watcher.pointer = watcher.locate_pointer()?;
+        Ok(watcher)
     }
 
-    pub fn have_acted(&mut self) -> Result<bool, Error> {
-        // The answer also brings every event before it.
+    pub fn note_own_move(&mut self, to: Point) {
+        self.pointer = to;
+    }
+
+    pub fn note_own_press(&mut self) {
+        self.own_presses += 1;
+    }
+
+    pub fn has_occurred(&mut self) -> Result<bool, Error> {
+        // This comes first because the server sends all earlier events before its reply.
         let pointer = self.locate_pointer()?;
         while let Some(event) = self.connection.poll_for_event()? {
-            self.seen_presses += u32::from(matches!(
+            if matches!(
                 event,
                 Event::XinputRawKeyPress(_) | Event::XinputRawButtonPress(_)
-            ));
+            ) {
+                self.seen_presses += 1;
+            }
         }
         Ok(self.seen_presses > self.own_presses || pointer.is_far_from(self.pointer))
     }
