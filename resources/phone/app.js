@@ -1,91 +1,121 @@
 // Which screen shows, the list of sessions, and the message box.
 
-import { cards } from "./cards.js";
-import { fill, lines, make, part } from "./dom.js";
+import { drawCards } from "./cards.js";
+import { byId, fill, make, nameAndRemark } from "./dom.js";
 import { on, send, start } from "./link.js";
-import { isOver, takeOver, takeOverFor, watch } from "./live.js";
+import { showsOverLiveView, takeOver, takeOverFor, watch } from "./live.js";
 import { drawSettings } from "./settings.js";
 import { showSteps } from "./steps.js";
 
 const STATUS_MS = 6_000;
 
 /** @type {State} */
-let state = { sessions: [], asks: [], settings: [], agents: [], profiles: [] };
-/** @typedef {"home" | "settings" | number} Place */
-/** @type {Place} */
-let place = "home";
+const EMPTY_STATE = {
+  sessions: [],
+  asks: [],
+  settings: [],
+  agents: [],
+  profiles: [],
+};
+
+/**
+ * A number is the id of the session that is shown.
+ * @typedef {"home" | "settings" | number} Route
+ */
+
+let state = EMPTY_STATE;
+/** @type {Route} */
+let route = "home";
 let statusTimer = 0;
 
-/** @param {Place} to */
-function go(to) {
-  place = to;
+/** @param {Route} to */
+function navigate(to) {
+  route = to;
   showSteps(typeof to === "number" ? to : null);
-  part("main").scrollTop = 0;
+  byId("main").scrollTop = 0;
   draw();
 }
 
 /**
- * @param {string} words
- * @param {boolean} [stays]
+ * Shows a line until the next one replaces it. An empty text hides the line.
+ * @param {string} text
  */
-function say(words, stays) {
-  Object.assign(part("status"), { textContent: words, hidden: !words });
+function setStatus(text) {
   clearTimeout(statusTimer);
-  if (words && !stays) statusTimer = setTimeout(() => say(""), STATUS_MS);
+  byId("status").textContent = text;
+  byId("status").hidden = !text;
+}
+
+/** @param {string} text */
+function showStatusBriefly(text) {
+  setStatus(text);
+  statusTimer = setTimeout(() => setStatus(""), STATUS_MS);
 }
 
 function draw() {
-  const session = state.sessions.find(({ id }) => id === place);
-  part("title").textContent =
-    session?.name ?? (place === "settings" ? "Settings" : "Errand");
-  part("home").hidden = place === "home";
-  part("list").hidden =
-    part("to-settings").hidden =
-    part("agent").hidden =
-      place !== "home";
-  part("settings").hidden = place !== "settings";
-  part("composer").hidden =
-    place === "home" ? !part("agent").value : !session?.conversation;
-  const none = make("small", {}, "No agent has worked here yet.");
+  const session = state.sessions.find(({ id }) => id === route);
+  const isHome = route === "home";
+  byId("title").textContent =
+    session?.name ?? (route === "settings" ? "Settings" : "Errand");
+  byId("home").hidden = isHome;
+  for (const id of ["list", "to-settings", "agent"]) byId(id).hidden = !isHome;
+  byId("settings").hidden = route !== "settings";
+  byId("composer").hidden = isHome
+    ? !byId("agent").value
+    : !session?.conversation;
+
+  drawSessionList();
   fill(
-    part("list"),
-    make("h2", {}, "Sessions"),
-    ...state.sessions.map(entry),
-    state.sessions.length === 0 && none,
+    byId("cards"),
+    ...drawCards(state, (ask) => !showsOverLiveView(ask), takeOverFor),
   );
-  fill(part("cards"), ...cards(state, (ask) => !isOver(ask), takeOverFor));
-  fill(
-    part("browsers"),
-    ...(session?.browsers.map((browser) => browserEntry(session.id, browser)) ??
-      []),
-  );
-  const retry = make(
-    "button",
-    { onclick: () => send("retry", { session: place }) },
-    "Retry",
-  );
-  fill(
-    part("tail"),
-    session?.busy && make("small", {}, "Working…"),
-    session?.canRetry && retry,
-  );
+  drawSessionFooter(session);
   drawSettings(state);
 }
 
+function drawSessionList() {
+  fill(
+    byId("list"),
+    make("h2", {}, "Sessions"),
+    ...state.sessions.map(drawSessionEntry),
+    state.sessions.length === 0 &&
+      make("small", {}, "No agent has worked here yet."),
+  );
+}
+
 /** @param {Session} session */
-function entry({ id, name, agent, live }) {
-  const remark = state.asks.some((ask) => ask.session === id)
-    ? make("span", { className: "waits" }, "Waiting for you")
-    : name !== agent
-      ? agent
-      : live
-        ? "Connected"
-        : "Ended";
+function drawSessionEntry(session) {
   return make(
     "button",
-    { className: "entry", onclick: () => go(id) },
-    lines(name, remark),
-    live && make("span", { className: "dot" }),
+    { className: "entry", onclick: () => navigate(session.id) },
+    nameAndRemark(session.name, remarkOn(session)),
+    session.live && make("span", { className: "dot" }),
+  );
+}
+
+/** @param {Session} session */
+function remarkOn({ id, name, agent, live }) {
+  if (state.asks.some((ask) => ask.session === id)) {
+    return make("span", { className: "waits" }, "Waiting for you");
+  }
+  if (name !== agent) return agent;
+  return live ? "Connected" : "Ended";
+}
+
+/**
+ * Draws what follows a session's steps. It is empty when no session is shown.
+ * @param {Session | undefined} session
+ */
+function drawSessionFooter(session) {
+  const browsers = session?.browsers.map((browser) =>
+    drawBrowserEntry(session.id, browser),
+  );
+  fill(byId("browsers"), ...(browsers ?? []));
+  const retry = () => send("retry", { session: route });
+  fill(
+    byId("tail"),
+    session?.busy && make("small", {}, "Working…"),
+    session?.canRetry && make("button", { onclick: retry }, "Retry"),
   );
 }
 
@@ -93,59 +123,66 @@ function entry({ id, name, agent, live }) {
  * @param {number} session
  * @param {Browser} browser
  */
-function browserEntry(session, { name, title, address, driver, closed }) {
+function drawBrowserEntry(session, { name, title, address, driver, closed }) {
   if (closed) return make("small", {}, `The browser has closed: ${closed}.`);
   return make(
     "button",
-    { className: "entry", onclick: () => watch([session, name]) },
-    lines(title || address, driver),
+    { className: "entry", onclick: () => watch({ session, name }) },
+    nameAndRemark(title || address, driver),
     make("span", { className: "waits" }, "Watch"),
   );
 }
 
-for (const button of document.querySelectorAll(".stop"))
+/** @param {State["agents"]} agents */
+function drawAgentChoices(agents) {
+  const installed = agents.filter(({ missing }) => !missing);
+  // Drawing again would undo the person's choice.
+  if (byId("agent").children.length === installed.length) return;
+  const options = installed.map(({ id, label }) =>
+    make("option", { value: id }, label),
+  );
+  fill(byId("agent"), ...options);
+}
+
+for (const button of document.querySelectorAll(".stop")) {
   button.addEventListener("click", () => send("stop"));
-part("home").onclick = () => go("home");
-part("to-settings").onclick = () => go("settings");
-part("composer").onsubmit = (event) => {
+}
+byId("home").onclick = () => navigate("home");
+byId("to-settings").onclick = () => navigate("settings");
+byId("composer").onsubmit = (event) => {
   event.preventDefault();
-  if (part("message").value.trim())
-    send("say", {
-      session: typeof place === "number" ? place : null,
-      agent: part("agent").value,
-      text: part("message").value,
-    });
+  const text = byId("message").value;
+  if (!text.trim()) return;
+  const session = typeof route === "number" ? route : null;
+  send("say", { session, agent: byId("agent").value, text });
 };
 
 on("welcome", () => {
-  [part("app").hidden, part("unpaired").hidden] = [false, true];
-  say("");
-  go(place);
+  byId("app").hidden = false;
+  byId("unpaired").hidden = true;
+  setStatus("");
+  navigate(route);
 });
 on("refused", () => {
-  [part("app").hidden, part("unpaired").hidden] = [true, false];
-  state = { sessions: [], asks: [], settings: [], agents: [], profiles: [] };
-  say("");
-  go("home");
+  byId("app").hidden = true;
+  byId("unpaired").hidden = false;
+  state = EMPTY_STATE;
+  setStatus("");
+  navigate("home");
 });
 on("state", (fresh) => {
-  const ready = fresh.agents.filter(({ missing }) => !missing);
-  if (part("agent").children.length !== ready.length)
-    fill(
-      part("agent"),
-      ...ready.map(({ id, label }) => make("option", { value: id }, label)),
-    );
+  drawAgentChoices(fresh.agents);
   state = fresh;
   draw();
 });
 on("said", ({ session }) => {
-  part("message").value = "";
-  go(session);
+  byId("message").value = "";
+  navigate(session);
 });
 on("opened", ({ session }) => {
-  watch([session, ""]);
+  watch({ session, name: "" });
   takeOver();
 });
-on("failed", ({ cause }) => say(cause));
-on("lost", () => say("Not connected. Trying again…", true));
+on("failed", ({ cause }) => showStatusBriefly(cause));
+on("lost", () => setStatus("Not connected. Trying again…"));
 start();

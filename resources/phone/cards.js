@@ -15,13 +15,16 @@ const drawn = new Map();
  * @param {(ask: Ask) => boolean} isShown
  * @param {(ask: Ask) => void} takeOver
  */
-export function cards(state, isShown, takeOver) {
-  for (const id of drawn.keys())
-    if (!state.asks.some((ask) => ask.id === id)) drawn.delete(id);
+export function drawCards(state, isShown, takeOver) {
+  for (const id of drawn.keys()) {
+    const isOpen = state.asks.some((ask) => ask.id === id);
+    if (!isOpen) drawn.delete(id);
+  }
   return state.asks.filter(isShown).map((ask) => {
-    const agent =
-      state.sessions.find(({ id }) => id === ask.session)?.name ?? "A command";
-    drawn.set(ask.id, drawn.get(ask.id) ?? card(ask, agent, takeOver));
+    if (!drawn.has(ask.id)) {
+      const session = state.sessions.find(({ id }) => id === ask.session);
+      drawn.set(ask.id, drawCard(ask, session?.name ?? "A command", takeOver));
+    }
     return drawn.get(ask.id);
   });
 }
@@ -31,18 +34,16 @@ export function cards(state, isShown, takeOver) {
  * @param {string} agent
  * @param {(ask: Ask) => void} takeOver
  */
-function card(ask, agent, takeOver) {
-  const [{ title, detail, quote, form, choices }, since] = [
-    ask.card,
-    Date.now(),
-  ];
+function drawCard(ask, agent, takeOver) {
+  const { title, detail, quote, form, choices } = ask.card;
+  const since = Date.now();
   const words = make("input", {
     value: typeof form === "object" ? form.Words : "",
     placeholder: form === "SignIn" ? "User name" : "Your answer",
     autocapitalize: "off",
   });
   const password = make("input", { type: "password", placeholder: "Password" });
-  const buttons = choices.map(([label, choice], place) => {
+  const buttons = choices.map(([label, choice], index) => {
     const onclick = () => {
       if (Date.now() - since < TIME_TO_READ_MS) return;
       if (choice === "TakeOver") takeOver(ask);
@@ -54,7 +55,11 @@ function card(ask, agent, takeOver) {
           password: password.value,
         });
     };
-    return make("button", { className: place ? "" : "main", onclick }, label);
+    return make(
+      "button",
+      { className: index === 0 ? "main" : "", onclick },
+      label,
+    );
   });
   return make(
     "section",

@@ -1,6 +1,9 @@
-// Builds elements. Words only ever become text nodes.
+// Builds elements. Text only ever becomes text nodes, so nothing from a page or an agent is read as HTML.
 
-/** @typedef {Node | string | false | null | undefined} Child */
+/**
+ * A child that is false, null, undefined or empty is left out.
+ * @typedef {Node | string | false | null | undefined} Child
+ */
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -16,25 +19,30 @@ export function make(tag, properties, ...children) {
 }
 
 /**
- * Children that are in place already stay untouched, and so keep the focus.
+ * Replaces the children. Those that are already in place stay untouched, and so keep the focus.
  * @param {Element} parent
  * @param {Child[]} children
  */
 export function fill(parent, ...children) {
-  const wanted = children.flatMap((child) =>
-    child ? [typeof child === "string" ? new Text(child) : child] : [],
-  );
-  for (const old of [...parent.childNodes])
+  /** @type {Node[]} */
+  const wanted = [];
+  for (const child of children) {
+    if (child) wanted.push(typeof child === "string" ? new Text(child) : child);
+  }
+  for (const old of [...parent.childNodes]) {
     if (!wanted.includes(old)) old.remove();
-  wanted.forEach(
-    (child, place) =>
-      parent.childNodes[place] === child ||
-      parent.insertBefore(child, parent.childNodes[place] ?? null),
-  );
+  }
+  for (const [index, child] of wanted.entries()) {
+    const present = parent.childNodes[index] ?? null;
+    if (present !== child) parent.insertBefore(child, present);
+  }
 }
 
-/** @param {string} id */
-export function part(id) {
+/**
+ * An element of index.html. It is typed as an input, so that callers can read a value without a cast.
+ * @param {string} id
+ */
+export function byId(id) {
   return /** @type {HTMLInputElement} */ (document.getElementById(id));
 }
 
@@ -43,7 +51,7 @@ export function part(id) {
  * @param {string} name
  * @param {Child} remark
  */
-export function lines(name, remark) {
+export function nameAndRemark(name, remark) {
   return make(
     "div",
     { className: "grow" },
@@ -52,7 +60,10 @@ export function lines(name, remark) {
   );
 }
 
-/** @param {Child[]} children */
+/**
+ * Shows these over the page, with a button that closes them.
+ * @param {Child[]} children
+ */
 export function showSheet(...children) {
   const sheet = /** @type {HTMLDialogElement} */ (
     document.querySelector("dialog")

@@ -1,8 +1,9 @@
-// The connection to the hub, which comes back by itself.
+// The connection to the hub, which reconnects by itself.
 
 import { make } from "./dom.js";
 
 const PING_MS = 5_000;
+/** A hub that has sent nothing for this long counts as lost. */
 const SILENCE_MS = 15_000;
 const PICTURES_KEPT = 200;
 
@@ -11,7 +12,8 @@ const messages = new EventTarget();
 const pictures = new Map();
 /** @type {WebSocket | undefined} */
 let socket;
-let code = "";
+/** The code from the address that was scanned. It is emptied once the hub has answered it. */
+let pairingCode = "";
 let heardAt = 0;
 let isWelcome = false;
 
@@ -34,53 +36,69 @@ export function send(type, fields) {
   if (isWelcome) socket?.send(JSON.stringify({ type, ...fields }));
 }
 
-/** @param {{type: string}} detail */
-function tell(detail) {
+/**
+ * Passes a message to the listeners for its type.
+ * @param {{type: string}} detail
+ */
+function dispatch(detail) {
   messages.dispatchEvent(new CustomEvent(detail.type, { detail }));
 }
 
 function connect() {
   const token = localStorage.getItem("token");
-  drop();
-  if (!code && !token) return tell({ type: "refused" });
+  disconnect();
+  if (!pairingCode && !token) {
+    dispatch({ type: "refused" });
+    return;
+  }
   const name = /iPhone|iPad|Android/.exec(navigator.userAgent)?.[0] ?? "Phone";
-  const opening = (socket = new WebSocket(`wss://${location.host}/socket`));
+  const opening = new WebSocket(`wss://${location.host}/socket`);
+  socket = opening;
   heardAt = Date.now();
-  opening.onopen = () =>
-    opening.send(
-      JSON.stringify(
-        code ? { type: "pair", code, name } : { type: "hello", token },
-      ),
-    );
+  opening.onopen = () => {
+    const greeting = pairingCode
+      ? { type: "pair", code: pairingCode, name }
+      : { type: "hello", token };
+    opening.send(JSON.stringify(greeting));
+  };
   opening.onmessage = ({ data }) => {
     heardAt = Date.now();
-    tell(JSON.parse(data));
+    dispatch(JSON.parse(data));
   };
   opening.onclose = () => {
-    drop();
-    tell({ type: "lost" });
+    disconnect();
+    dispatch({ type: "lost" });
   };
 }
 
-function drop() {
-  if (socket) Object.assign(socket, { onclose: null, onmessage: null }).close();
-  [socket, isWelcome] = [undefined, false];
+function disconnect() {
+  if (socket) {
+    socket.onclose = null;
+    socket.onmessage = null;
+    socket.close();
+  }
+  socket = undefined;
+  isWelcome = false;
 }
 
-function check() {
-  if (socket && Date.now() - heardAt < SILENCE_MS) return send("ping");
-  if (socket) tell({ type: "lost" });
+function pingOrReconnect() {
+  if (socket && Date.now() - heardAt < SILENCE_MS) {
+    send("ping");
+    return;
+  }
+  if (socket) dispatch({ type: "lost" });
   connect();
 }
 
 export function start() {
-  code = location.hash.slice(1);
+  pairingCode = location.hash.slice(1);
+  // The code is a secret, so it is taken out of the address bar and the history.
   history.replaceState(null, "", "/");
   connect();
 }
 
 /**
- * An image that fills itself from the hub, so that the phone asks nobody else.
+ * Makes an image that stays hidden until the hub has sent its data. The phone contacts no other host.
  * @param {"picture" | "web_picture" | "icon"} type
  * @param {object} which
  * @param {Partial<HTMLImageElement>} properties
@@ -89,33 +107,36 @@ export function picture(type, which, properties) {
   const id = JSON.stringify([type, which]);
   const image = make("img", { hidden: true, ...properties });
   if (!pictures.has(id)) {
-    if (pictures.size >= PICTURES_KEPT)
-      pictures.delete([...pictures.keys()][0]);
+    if (pictures.size >= PICTURES_KEPT) {
+      const [oldest] = pictures.keys();
+      pictures.delete(oldest);
+    }
     pictures.set(id, Promise.withResolvers());
     send(type, { id, ...which });
   }
-  pictures
-    .get(id)
-    ?.promise.then(
-      (src) => src && Object.assign(image, { src, hidden: false }),
-    );
+  pictures.get(id)?.promise.then((address) => {
+    if (!address) return;
+    image.src = address;
+    image.hidden = false;
+  });
   return image;
 }
 
 on("picture", ({ id, address }) => pictures.get(id)?.resolve(address));
 on("welcome", ({ token }) => {
   localStorage.setItem("token", token);
-  [code, isWelcome] = ["", true];
+  pairingCode = "";
+  isWelcome = true;
   pictures.clear();
 });
 on("refused", () => {
   if (!socket) return;
-  // A used code leaves an earlier pairing as it was.
-  if (!code) localStorage.removeItem("token");
-  code = "";
+  // If it was only a code that the hub refused, the token of an earlier pairing may still be good.
+  if (!pairingCode) localStorage.removeItem("token");
+  pairingCode = "";
   connect();
 });
-setInterval(check, PING_MS);
-addEventListener("online", check);
+setInterval(pingOrReconnect, PING_MS);
+addEventListener("online", pingOrReconnect);
 addEventListener("hashchange", start);
-document.addEventListener("visibilitychange", check);
+document.addEventListener("visibilitychange", pingOrReconnect);

@@ -1,9 +1,9 @@
 // Draws a reply, with its chips and sources.
 
-import { lines, make, showSheet } from "./dom.js";
+import { make, nameAndRemark, showSheet } from "./dom.js";
 import { picture } from "./link.js";
 
-const OUTSIDE = { target: "_blank", rel: "noreferrer" };
+const EXTERNAL_LINK = { target: "_blank", rel: "noreferrer" };
 
 /** @param {Reply} reply */
 export function drawReply({ blocks, sources }) {
@@ -25,12 +25,9 @@ export function drawReply({ blocks, sources }) {
 function drawBlock(block) {
   switch (block.kind) {
     case "paragraph":
+      return make("p", {}, ...block.inlines.map(drawInline));
     case "heading":
-      return make(
-        block.kind === "heading" ? "h3" : "p",
-        {},
-        ...block.inlines.map(drawInline),
-      );
+      return make("h3", {}, ...block.inlines.map(drawInline));
     case "code":
       return make("pre", {}, block.text);
     case "quote":
@@ -44,14 +41,8 @@ function drawBlock(block) {
         : make("ol", { start: block.start }, ...items);
     }
     case "table": {
-      const rows = block.rows.map((row) =>
-        make(
-          "tr",
-          {},
-          ...row.map((cell) => make("td", {}, ...cell.map(drawInline))),
-        ),
-      );
-      return make("div", { className: "table" }, make("table", {}, ...rows));
+      const table = make("table", {}, ...block.rows.map(drawRow));
+      return make("div", { className: "table" }, table);
     }
     case "rule":
       return make("hr", {});
@@ -64,6 +55,12 @@ function drawBlock(block) {
   }
 }
 
+/** @param {Inline[][]} row */
+function drawRow(row) {
+  const cells = row.map((cell) => make("td", {}, ...cell.map(drawInline)));
+  return make("tr", {}, ...cells);
+}
+
 /** @param {Inline} inline */
 function drawInline(inline) {
   if (inline.kind === "chip") {
@@ -72,40 +69,38 @@ function drawInline(inline) {
     return make(
       "button",
       { className: "chip", onclick },
-      icon(sources[0].address, site),
+      drawIcon(sources[0].address, site),
       sources.length > 1 ? `${site} +${sources.length - 1}` : site,
     );
   }
   const { strong, emphasis, struck, code, link } = inline.style;
-  /** @type {[boolean, "strong" | "em" | "s" | "code"][]} */
-  const marks = [
-    [code, "code"],
-    [strong, "strong"],
-    [emphasis, "em"],
-    [struck, "s"],
-  ];
-  const words = marks.reduce(
-    (inner, [applies, tag]) => (applies ? make(tag, {}, inner) : inner),
-    /** @type {Node} */ (new Text(inline.text)),
-  );
-  return link ? make("a", { href: link, ...OUTSIDE }, words) : words;
+  /** @type {Node} */
+  let node = new Text(inline.text);
+  if (code) node = make("code", {}, node);
+  if (strong) node = make("strong", {}, node);
+  if (emphasis) node = make("em", {}, node);
+  if (struck) node = make("s", {}, node);
+  if (link) node = make("a", { href: link, ...EXTERNAL_LINK }, node);
+  return node;
 }
 
 /** @param {Source} source */
 function drawSource({ title, address }) {
+  const site = new URL(address).hostname.replace(/^www\./, "");
   return make(
     "a",
-    { className: "entry", href: address, ...OUTSIDE },
-    icon(address, new URL(address).hostname.replace(/^www\./, "")),
-    lines(title, address),
+    { className: "entry", href: address, ...EXTERNAL_LINK },
+    drawIcon(address, site),
+    nameAndRemark(title, address),
   );
 }
 
 /**
+ * Shows the site's first letter until its icon has loaded.
  * @param {string} address
  * @param {string} site
  */
-function icon(address, site) {
+function drawIcon(address, site) {
   const holder = make(
     "span",
     { className: "icon" },

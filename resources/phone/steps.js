@@ -1,28 +1,33 @@
 // A session's steps and messages.
 
-import { fill, make, part, showSheet } from "./dom.js";
+import { byId, fill, make, showSheet } from "./dom.js";
 import { on, picture, send } from "./link.js";
 import { drawReply } from "./reply.js";
 
 const MOST_KEPT = 1_000;
+/** The list follows new steps while it is scrolled to within this many pixels of its end. */
+const FOLLOW_DISTANCE = 80;
 
-/** @type {Map<number, HTMLElement>} */
+/**
+ * The element of each step, by its number.
+ * @type {Map<number, HTMLElement>}
+ */
 const drawn = new Map();
 /** @type {number | null} */
-let shown = null;
+let shownSession = null;
 
 /** @param {number | null} session */
 export function showSteps(session) {
-  if (session !== shown) {
+  if (session !== shownSession) {
     drawn.clear();
-    fill(part("steps"));
+    fill(byId("steps"));
   }
-  shown = session;
+  shownSession = session;
   send("show", { session });
 }
 
 /** @param {Step} step */
-function draw(step) {
+function drawStep(step) {
   if (step.reply) return drawReply(step.reply);
   if (step.tool === "person")
     return make("p", { className: "person" }, step.details);
@@ -55,25 +60,28 @@ function draw(step) {
 // Steps may have been missed while the connection was lost.
 on("welcome", () => drawn.clear());
 on("steps", ({ steps }) => {
-  const main = part("main");
-  const isAtEnd = main.scrollHeight - main.scrollTop - main.clientHeight < 80;
-  for (const step of steps)
-    if (step.session === shown) drawn.set(step.number, draw(step));
+  const main = byId("main");
+  const distanceToEnd = main.scrollHeight - main.scrollTop - main.clientHeight;
+  for (const step of steps) {
+    if (step.session === shownSession) drawn.set(step.number, drawStep(step));
+  }
+
   const numbers = [...drawn.keys()].sort((one, other) => one - other);
-  for (const number of numbers.splice(0, numbers.length - MOST_KEPT))
-    drawn.delete(number);
-  const earlier = make(
-    "button",
-    {
-      className: "quiet",
-      onclick: () => send("show", { session: shown, before: numbers[0] - 1 }),
-    },
-    "Show earlier steps",
-  );
+  const oldest = numbers.splice(0, numbers.length - MOST_KEPT);
+  for (const number of oldest) drawn.delete(number);
+
+  const canShowEarlier = numbers[0] > 1 && numbers.length < MOST_KEPT;
+  const showEarlier = () =>
+    send("show", { session: shownSession, before: numbers[0] - 1 });
   fill(
-    part("steps"),
-    numbers[0] > 1 && numbers.length < MOST_KEPT && earlier,
+    byId("steps"),
+    canShowEarlier &&
+      make(
+        "button",
+        { className: "quiet", onclick: showEarlier },
+        "Show earlier steps",
+      ),
     ...numbers.map((number) => drawn.get(number)),
   );
-  if (isAtEnd) main.scrollTop = main.scrollHeight;
+  if (distanceToEnd < FOLLOW_DISTANCE) main.scrollTop = main.scrollHeight;
 });
