@@ -21,7 +21,9 @@ from statistics import median
 import trafilatura
 import urllib3
 
+# What the local site serves, by path.
 BODIES: dict[str, bytes] = {}
+# Each address gets a new number, so that no cache answers.
 SERIAL = count()
 
 
@@ -49,11 +51,14 @@ class Server:
 
     def send(self, method: str, params: object, **more: int) -> str:
         assert self.process.stdin and self.process.stdout
-        print(json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}), file=self.process.stdin, flush=True)
+        message = {"jsonrpc": "2.0", "method": method, "params": params, **more}
+        print(json.dumps(message), file=self.process.stdin, flush=True)
+        # Only a message with an id gets an answer.
         return self.process.stdout.readline() if more else ""
 
     def call(self, tool: str, url: str) -> None:
-        result = json.loads(self.send("tools/call", {"name": tool, "arguments": {"url": url}}, id=1))["result"]
+        answer = self.send("tools/call", {"name": tool, "arguments": {"url": url}}, id=1)
+        result = json.loads(answer)["result"]
         assert not result.get("isError"), result
 
 
@@ -64,7 +69,62 @@ def milliseconds(read: Callable[[str], object], url: str) -> float:
 
 
 def peak_megabytes(pid: int) -> float:
-    return int(re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) / 1e3
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) / 1e3
+
+
+def time_long_pages(errand: Server, hub_pid: int, host: str) -> None:
+    paragraph = (
+        b"<p>The otter came back to the river in spring, "
+        b"and people <a href=/count>counted</a> them, as they had before.</p>"
+    )
+    for times in (1, 10, 40):
+        BODIES["/long"] = b"<article>" + paragraph * 1_500 * times
+        runs = [milliseconds(lambda url: errand.call("web_read", url), f"http://{host}/long") for _ in range(3)]
+        megabytes = len(BODIES["/long"]) / 1e6
+        print(f"{megabytes:.2f} MB page: {median(runs):.0f} ms, hub's peak {peak_megabytes(hub_pid):.0f} MB")
+
+
+def compare_readers(errand: Server, pages: Path, host: str) -> bool:
+    """Says whether web_read takes at most half the time of the faster peer."""
+    fetch = Server([sys.executable, "-m", "mcp_server_fetch", "--ignore-robots-txt", "--allow-private-ips"])
+    pool = urllib3.PoolManager()
+    readers: dict[str, Callable[[str], object]] = {
+        "web_read": lambda url: errand.call("web_read", url),
+        "Trafilatura": lambda url: trafilatura.extract(pool.request("GET", url).data, output_format="markdown"),
+        "mcp-server-fetch": lambda url: fetch.call("fetch", url),
+    }
+    times_of: dict[str, list[float]] = {name: [] for name in readers}
+    for number, page in enumerate(sorted(pages.glob("*.html.gz"))):
+        BODIES["/page"] = gzip.decompress(page.read_bytes())
+        for name, read in readers.items():
+            # mcp-server-fetch takes most of a second for a page, so it reads only every fifth.
+            if name != "mcp-server-fetch" or number % 5 == 0:
+                times_of[name].append(milliseconds(read, f"http://{host}/page"))
+
+    medians = {name: median(times) for name, times in times_of.items()}
+    ratio = medians["web_read"] / min(medians["Trafilatura"], medians["mcp-server-fetch"])
+    listed = ", ".join(f"{name} {took:.1f} ms" for name, took in medians.items())
+    print(f"{listed} : {ratio:.2f} (at most 0.5)")
+    return ratio <= 0.5
+
+
+def words_printed_by(command: list[str]) -> Counter[str]:
+    output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    return Counter(re.findall(r"\w+", output))
+
+
+def compare_pdf_text(program: str, pdfs: Path, host: str) -> bool:
+    """Says whether Errand finds at least 95% of pdftotext's words in every PDF."""
+    shares = []
+    for pdf in sorted(pdfs.glob("*.pdf")):
+        BODIES["/pdf"] = pdf.read_bytes()
+        theirs = words_printed_by(["pdftotext", str(pdf), "-"])
+        ours = words_printed_by([program, "read", f"http://{host}/pdf?{next(SERIAL)}", "--timeout", "120"])
+        share = (theirs & ours).total() / theirs.total()
+        print(f"{pdf.name}: {share:.1%} of pdftotext's words (at least 95%)")
+        shares.append(share)
+    return min(shares) >= 0.95
 
 
 def main() -> int:
@@ -83,36 +143,10 @@ def main() -> int:
     assert hub.stdout and hub.stdout.readline()
     errand = Server([given.errand, "mcp"])
     try:
-        paragraph = b"<p>The otter came back to the river in spring, and people <a href=/count>counted</a> them, as they had before.</p>"
-        for times in (1, 10, 40):
-            BODIES["/long"] = b"<article>" + paragraph * 1_500 * times
-            took = median(milliseconds(lambda url: errand.call("web_read", url), f"http://{host}/long") for _ in range(3))
-            print(f"{len(BODIES['/long']) / 1e6:.2f} MB page: {took:.0f} ms, hub's peak {peak_megabytes(hub.pid):.0f} MB")
-
-        fetch, pool = Server([sys.executable, "-m", "mcp_server_fetch", "--ignore-robots-txt", "--allow-private-ips"]), urllib3.PoolManager()
-        readers: dict[str, Callable[[str], object]] = {
-            "web_read": lambda url: errand.call("web_read", url),
-            "Trafilatura": lambda url: trafilatura.extract(pool.request("GET", url).data, output_format="markdown"),
-            "mcp-server-fetch": lambda url: fetch.call("fetch", url),
-        }
-        times_of: dict[str, list[float]] = {name: [] for name in readers}
-        for number, page in enumerate(sorted(given.pages.glob("*.html.gz"))):
-            BODIES["/page"] = gzip.decompress(page.read_bytes())
-            for name, read in readers.items():
-                # It takes most of a second for each page.
-                if name != "mcp-server-fetch" or number % 5 == 0:
-                    times_of[name].append(milliseconds(read, f"http://{host}/page"))
-        ours, *peers = (median(times) for times in times_of.values())
-        print(", ".join(f"{name} {median(times):.1f} ms" for name, times in times_of.items()), f": {ours / min(peers):.2f} (at most 0.5)")
-
-        shares = []
-        for pdf in sorted(given.pdfs.glob("*.pdf")):
-            BODIES["/pdf"] = pdf.read_bytes()
-            commands = (["pdftotext", pdf, "-"], [given.errand, "read", f"http://{host}/pdf?{next(SERIAL)}", "--timeout", "120"])
-            theirs, found = (Counter(re.findall(r"\w+", subprocess.run(command, capture_output=True, text=True, check=True).stdout)) for command in commands)
-            shares.append((theirs & found).total() / theirs.total())
-            print(f"{pdf.name}: {shares[-1]:.1%} of pdftotext's words (at least 95%)")
-        return int(ours > min(peers) / 2 or min(shares) < 0.95)
+        time_long_pages(errand, hub.pid, host)
+        is_fast = compare_readers(errand, given.pages, host)
+        is_complete = compare_pdf_text(given.errand, given.pdfs, host)
+        return 0 if is_fast and is_complete else 1
     finally:
         hub.terminate()
 

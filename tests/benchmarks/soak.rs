@@ -7,10 +7,13 @@
     unused_imports
 )]
 
+mod figures;
 #[path = "../product/support/mod.rs"]
 mod support;
 
+use std::ffi::OsString;
 use std::fs;
+use std::path::Path;
 use std::process::ExitCode;
 use std::time::Instant;
 
@@ -19,8 +22,9 @@ use support::{Agent, Client, Home, OFFLINE, Site};
 
 const SESSIONS: usize = 8;
 const ROUNDS: usize = 5;
-const CALLS_A_ROUND: usize = 125;
+const CALLS_PER_ROUND: usize = 125;
 
+/// `number` picks the kind of call, and `unique` keeps any cache from answering it.
 fn call(agent: &Agent, site: &Site, number: usize, unique: usize) {
     match number % 10 {
         0 => agent
@@ -49,110 +53,101 @@ fn call(agent: &Agent, site: &Site, number: usize, unique: usize) {
     };
 }
 
-fn megabytes(process: u32) -> f64 {
+fn resident_megabytes(process: u32) -> f64 {
     let status =
         fs::read_to_string(format!("/proc/{process}/status")).expect("this benchmark needs Linux");
-    status
-        .split_once("VmRSS:")
-        .unwrap()
-        .1
-        .split_whitespace()
-        .next()
-        .unwrap()
-        .parse::<f64>()
-        .unwrap()
-        / 1_024.
+    let (_, rest) = status.split_once("VmRSS:").unwrap();
+    let kilobytes: f64 = rest.split_whitespace().next().unwrap().parse().unwrap();
+    kilobytes / 1_024.
 }
 
-fn main() -> ExitCode {
-    let text =
-        "<p>The heron stands in the shallows and waits, while the otters play further down the river.".repeat(40);
-    let site = Site::of(&[(
-        "/",
-        &format!(
-            "<title>Club</title><input aria-label=Name><button onclick=\"this.after('Pressed ')\">Count</button><article>{text}"
-        ),
-    )]);
-    let search = support::searxng(
-        (1..=20)
-            .map(|number| {
-                (
-                    format!("Otter {number}"),
-                    format!("https://example.org/{number}"),
-                )
-            })
-            .collect(),
+fn club_site() -> Site {
+    let paragraph = "<p>The heron stands in the shallows and waits, \
+                     while the otters play further down the river.";
+    let page = format!(
+        "<title>Club</title><input aria-label=Name>\
+         <button onclick=\"this.after('Pressed ')\">Count</button><article>{}",
+        paragraph.repeat(40)
     );
-    let (mut home, scratch) = (
-        Home::new(&format!(
-            "{OFFLINE}{}{}",
-            site.allowed(),
-            search.as_provider("searxng")
-        )),
-        tempfile::tempdir().unwrap(),
-    );
-    home.environment
-        .push(("TMPDIR".into(), scratch.path().display().to_string()));
-    let (agents, started): (Vec<_>, _) = (
-        (0..SESSIONS)
-            .map(|_| home.agent(Client::default()))
-            .collect(),
-        Instant::now(),
-    );
+    Site::of(&[("/", &page)])
+}
 
-    let round = |round: usize| {
-        std::thread::scope(|scope| {
-            for (session, agent) in agents.iter().enumerate() {
-                let site = &site;
-                scope.spawn(move || {
-                    (0..CALLS_A_ROUND).for_each(|number| {
-                        call(
-                            agent,
-                            site,
-                            number,
-                            (round * SESSIONS + session) * CALLS_A_ROUND + number,
-                        )
-                    })
-                });
-            }
-        });
-        megabytes(home.hub_id())
+fn search_provider() -> Site {
+    let result = |number| {
+        (
+            format!("Otter {number}"),
+            format!("https://example.org/{number}"),
+        )
     };
-    let memory: Vec<_> = (0..ROUNDS).map(round).collect();
-    println!(
-        "{} calls in {:.0} s, none failed",
-        SESSIONS * ROUNDS * CALLS_A_ROUND,
-        started.elapsed().as_secs_f64()
-    );
-    drop(agents);
-    home.run(&["quit"]);
-    support::pause(1_000);
+    support::searxng((1..=20).map(result).collect())
+}
 
+/// All sessions make their calls at the same time.
+fn run_round(round: usize, agents: &[Agent], site: &Site) {
+    std::thread::scope(|scope| {
+        for (session, agent) in agents.iter().enumerate() {
+            let first = (round * SESSIONS + session) * CALLS_PER_ROUND;
+            scope.spawn(move || {
+                for number in 0..CALLS_PER_ROUND {
+                    call(agent, site, number, first + number);
+                }
+            });
+        }
+    });
+}
+
+/// Counts the processes that have the data folder in their environment.
+fn processes_of(home: &Home) -> usize {
+    let folder = home.data();
     let is_ours = |process: &fs::DirEntry| {
-        String::from_utf8_lossy(&fs::read(process.path().join("environ")).unwrap_or_default())
-            .contains(home.data().to_str().unwrap())
+        let environment = fs::read(process.path().join("environ")).unwrap_or_default();
+        String::from_utf8_lossy(&environment).contains(folder.to_str().unwrap())
     };
-    let processes = fs::read_dir("/proc")
+    fs::read_dir("/proc")
         .unwrap()
         .flatten()
         .filter(is_ours)
-        .count();
-    let files: Vec<_> = [scratch.path().into(), home.folder()]
-        .iter()
-        .flat_map(fs::read_dir)
-        .flatten()
-        .flatten()
-        .map(|file| file.file_name())
+        .count()
+}
+
+fn files_in(folder: &Path) -> Vec<OsString> {
+    let entries = fs::read_dir(folder).unwrap();
+    entries.map(|entry| entry.unwrap().file_name()).collect()
+}
+
+fn main() -> ExitCode {
+    let site = club_site();
+    let search = search_provider();
+    let provider = search.as_provider("searxng");
+    let mut home = Home::new(&format!("{OFFLINE}{}{provider}", site.allowed()));
+    let scratch = tempfile::tempdir().unwrap();
+    home.environment
+        .push(("TMPDIR".into(), scratch.path().display().to_string()));
+    let agents: Vec<_> = (0..SESSIONS)
+        .map(|_| home.agent(Client::default()))
         .collect();
-    let (most, growth) = (
-        memory.iter().copied().fold(0., f64::max),
-        memory[ROUNDS - 1] / memory[1],
-    );
+
+    let started = Instant::now();
+    let mut memory = Vec::new();
+    for round in 0..ROUNDS {
+        run_round(round, &agents, &site);
+        memory.push(resident_megabytes(home.hub_id()));
+    }
+    let calls = SESSIONS * ROUNDS * CALLS_PER_ROUND;
+    let seconds = started.elapsed().as_secs_f64();
+    println!("{calls} calls in {seconds:.0} s, none failed");
+
+    drop(agents);
+    home.run(&["quit"]);
+    support::pause(1_000);
+    let processes = processes_of(&home);
+    let files = [files_in(scratch.path()), files_in(&home.folder())].concat();
+    let most = memory.iter().copied().fold(0., f64::max);
+    let growth = memory[ROUNDS - 1] / memory[1];
     println!(
-        "hub memory after each 1,000 calls: {memory:.0?} MB (under 100); {growth:.2} of that after warm-up (at most 1.1)"
+        "hub memory after each 1,000 calls: {memory:.0?} MB (under 100); \
+         {growth:.2} of that after warm-up (at most 1.1)"
     );
     println!("left behind: {processes} processes, files {files:?}");
-    ExitCode::from(u8::from(
-        most >= 100. || growth > 1.1 || processes > 0 || !files.is_empty(),
-    ))
+    figures::exit_code(&[most < 100., growth <= 1.1, processes == 0, files.is_empty()])
 }

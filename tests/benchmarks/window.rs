@@ -13,6 +13,7 @@ mod screen;
 #[path = "../product/support/mod.rs"]
 mod support;
 
+mod figures;
 #[cfg(target_os = "linux")]
 mod watching;
 
@@ -20,11 +21,11 @@ mod watching;
 fn main() -> std::process::ExitCode {
     let backend = std::env::var("ICED_BACKEND").unwrap_or("tiny-skia".into());
     println!("drawn by {backend}");
-    let held = [
+    let targets_met = [
         watching::live_view(&backend),
         watching::long_session(&backend),
     ];
-    u8::from(held.contains(&false)).into()
+    figures::exit_code(&targets_met)
 }
 
 #[cfg(not(target_os = "linux"))]

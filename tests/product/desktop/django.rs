@@ -7,20 +7,19 @@ use super::screen::{App, Screen};
 use crate::support::{Agent, Client, Django, Reply, pause, until, wait_until};
 
 const PASSWORD: &str = Django::PASSWORD;
-/// The band at the top of its pages.
+/// The colour of the band at the top of its pages.
 const HEADER: [u8; 3] = [0x41, 0x76, 0x90];
 
-/// From the admin's first page. Gives the replies.
+/// Starts on the admin's first page, and gives the replies.
 fn rename_the_user(agent: &Agent) -> [Reply; 3] {
     let users = agent.click("Users").says("Select user to change");
     let user = agent.click("admin").says("First name");
-    [
-        users,
-        user,
-        agent
-            .act(json!([{"action": "type", "name": "First name", "text": "Ada"}, {"action": "click", "name": "Save"}]))
-            .says("changed successfully"),
-    ]
+    let steps = json!([
+        {"action": "type", "name": "First name", "text": "Ada"},
+        {"action": "click", "name": "Save"},
+    ]);
+    let saved = agent.act(steps).says("changed successfully");
+    [users, user, saved]
 }
 
 fn assert_password_is_nowhere(app: &App) {
@@ -38,7 +37,8 @@ fn assert_password_is_nowhere(app: &App) {
 
 #[test]
 fn the_person_logs_in_and_the_agent_edits_a_record() {
-    let (django, app) = (Django::start(), App::new(""));
+    let django = Django::start();
+    let app = App::new("");
     app.agent
         .open(&django.admin())
         .says("Waiting for the person:");
@@ -63,20 +63,19 @@ fn the_person_logs_in_and_the_agent_edits_a_record() {
 
     let replies = rename_the_user(&app.agent);
     assert_eq!(django.query("first_name").unwrap(), "Ada");
-    assert!(
-        replies
-            .iter()
-            .map(|reply| errand::tokens::estimate(&reply.text))
-            .sum::<usize>()
-            <= 5_000
-    );
+    let tokens: usize = replies
+        .iter()
+        .map(|reply| errand::tokens::estimate(&reply.text))
+        .sum();
+    assert!(tokens <= 5_000, "{tokens}");
     assert_password_is_nowhere(&app);
 }
 
 #[test]
 fn a_sign_in_is_saved_typed_from_the_vault_and_kept_by_a_profile() {
-    let (django, screen) = (Django::start(), Screen::new("1440x900"));
-    let _keyring = screen.feed(
+    let django = Django::start();
+    let screen = Screen::new("1440x900");
+    let _keyring = screen.start_with_input(
         "gnome-keyring-daemon",
         &["--foreground", "--unlock", "--components=secrets"],
         "keyring",
@@ -117,7 +116,11 @@ fn a_sign_in_is_saved_typed_from_the_vault_and_kept_by_a_profile() {
     app.agent
         .act(from_vault("Username", "nothing"))
         .fails("The vault has: ");
-    let steps = json!([from_vault("Username", "127.0.0.1 user"), from_vault("Password", "127.0.0.1 PASSWORD"), {"action": "click", "name": "Log in"}]);
+    let steps = json!([
+        from_vault("Username", "127.0.0.1 user"),
+        from_vault("Password", "127.0.0.1 PASSWORD"),
+        {"action": "click", "name": "Log in"},
+    ]);
     app.agent.act(steps).says("Site administration");
 
     assert_password_is_nowhere(&app);

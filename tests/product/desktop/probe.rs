@@ -1,3 +1,5 @@
+//! A window that witnesses which input really arrives.
+
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
 use x11rb::protocol::xproto::{
@@ -17,42 +19,37 @@ pub struct Probe {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
+pub struct KeyPress {
+    pub code: u8,
+    pub time: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct ButtonPress {
+    pub button: u8,
+    pub modifiers: u16,
+    /// It is counted from the left edge of the screen.
+    pub x: i16,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Input {
-    Key {
-        code: u8,
-        time: u32,
-    },
-    Button {
-        button: u8,
-        at: (i16, i16),
-        modifiers: u16,
-        time: u32,
-    },
-    Release {
-        at: (i16, i16),
-    },
-    Move {
-        time: u32,
-    },
+    Key(KeyPress),
+    Button(ButtonPress),
+    Release { x: i16 },
+    Move,
 }
 
 impl Probe {
     pub fn open(screen: &Screen, app: &str, (x, y): (i32, i32)) -> Self {
-        let display = screen
-            .environment
-            .iter()
-            .find(|(name, _)| name == "DISPLAY")
-            .unwrap();
-        let (connection, _) = x11rb::connect(Some(&display.1)).unwrap();
-        let (window, root) = (
-            connection.generate_id().unwrap(),
-            connection.setup().roots[0].root,
-        );
+        let connection = screen.connect();
+        let window = connection.generate_id().unwrap();
+        let root = connection.setup().roots[0].root;
         let events = EventMask::KEY_PRESS
             | EventMask::BUTTON_PRESS
             | EventMask::BUTTON_RELEASE
             | EventMask::POINTER_MOTION;
-        let looks = CreateWindowAux::new()
+        let attributes = CreateWindowAux::new()
             .background_pixel(0x00ff00)
             .event_mask(events);
         connection
@@ -67,7 +64,7 @@ impl Probe {
                 0,
                 WindowClass::INPUT_OUTPUT,
                 0,
-                &looks,
+                &attributes,
             )
             .unwrap();
         for name in [AtomEnum::WM_NAME, AtomEnum::WM_CLASS] {
@@ -82,43 +79,37 @@ impl Probe {
                 .unwrap();
         }
         connection.map_window(window).unwrap().check().unwrap();
-        screen.xdotool(&format!(
-            "windowmove --sync {} {x} {y}",
-            screen.focus(&format!("^{app}$"))
-        ));
+        let frame = screen.focus(&format!("^{app}$"));
+        screen.xdotool(&format!("windowmove --sync {frame} {x} {y}"));
         Self { connection, window }
     }
 
-    /// Everything since the last time.
+    /// Gives all input that has arrived since the last call.
     pub fn take(&self) -> Vec<Input> {
         self.connection.sync().unwrap();
-        let input = |event| match event {
-            Event::KeyPress(key) => Some(Input::Key {
-                code: key.detail,
-                time: key.time,
-            }),
-            Event::ButtonPress(press) => Some(Input::Button {
-                button: press.detail,
-                at: (press.root_x, press.root_y),
-                modifiers: press.state.into(),
-                time: press.time,
-            }),
-            Event::ButtonRelease(release) => Some(Input::Release {
-                at: (release.root_x, release.root_y),
-            }),
-            Event::MotionNotify(motion) => Some(Input::Move { time: motion.time }),
-            _ => None,
-        };
-        std::iter::from_fn(|| self.connection.poll_for_event().unwrap())
-            .filter_map(input)
-            .collect()
+        let mut inputs = Vec::new();
+        while let Some(event) = self.connection.poll_for_event().unwrap() {
+            inputs.push(match event {
+                Event::KeyPress(key) => Input::Key(KeyPress {
+                    code: key.detail,
+                    time: key.time,
+                }),
+                Event::ButtonPress(press) => Input::Button(ButtonPress {
+                    button: press.detail,
+                    modifiers: press.state.into(),
+                    x: press.root_x,
+                }),
+                Event::ButtonRelease(release) => Input::Release { x: release.root_x },
+                Event::MotionNotify(_) => Input::Move,
+                _ => continue,
+            });
+        }
+        inputs
     }
 
     pub fn anything_is_held(&self) -> bool {
-        let (keys, pointer) = (
-            self.connection.query_keymap().unwrap(),
-            self.connection.query_pointer(self.window).unwrap(),
-        );
-        keys.reply().unwrap().keys != [0; 32] || u16::from(pointer.reply().unwrap().mask) != 0
+        let keyboard = self.connection.query_keymap().unwrap();
+        let pointer = self.connection.query_pointer(self.window).unwrap();
+        keyboard.reply().unwrap().keys != [0; 32] || u16::from(pointer.reply().unwrap().mask) != 0
     }
 }

@@ -1,18 +1,23 @@
+//! A display of its own for each test, and Errand's app on it.
+
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use x11rb::rust_connection::RustConnection;
 
 use crate::support::{Agent, Client, Home, Process, Reply, pause, until, wait_until};
 
 /// The colour of the main button in the light theme.
 const ACCENT: [u8; 3] = [0x4f, 0x5b, 0xd5];
+/// The pattern for the title of the pill that shows while an agent uses the computer.
+const PILL: &str = "^Agent.at.work$";
 
 /// An X server with a window manager and a session bus.
 pub struct Screen {
     pub environment: Vec<(String, String)>,
-    /// In the order of their ending.
+    /// They are dropped in this order, so the last to start comes first.
     processes: Vec<Process>,
     _home: TempDir,
 }
@@ -27,42 +32,26 @@ pub struct App {
 impl Screen {
     pub fn new(size: &str) -> Self {
         let home = tempfile::tempdir().unwrap();
-        let mut environment: Vec<_> = ["HOME", "XDG_RUNTIME_DIR"]
-            .map(|name| (name.to_owned(), home.path().to_str().unwrap().to_owned()))
-            .into();
-        environment.extend(
-            [
-                ("LC_ALL", "C.UTF-8"),
-                ("ICED_BACKEND", "tiny-skia"),
-                ("GSETTINGS_BACKEND", "memory"),
-                ("GSK_RENDERER", "cairo"),
-            ]
-            .map(|(name, value)| (name.into(), value.into())),
-        );
+        let folder = home.path().to_str().unwrap().to_owned();
         let mut screen = Self {
-            environment,
+            environment: Vec::new(),
             processes: Vec::new(),
             _home: home,
         };
-        let display = screen.start_and_read(
-            "Xvfb",
-            &[
-                "-displayfd",
-                "1",
-                "-noreset",
-                "-screen",
-                "0",
-                &format!("{size}x24"),
-            ],
-        );
-        screen
-            .environment
-            .push(("DISPLAY".into(), format!(":{display}")));
+        screen.set_variable("HOME", &folder);
+        screen.set_variable("XDG_RUNTIME_DIR", &folder);
+        screen.set_variable("LC_ALL", "C.UTF-8");
+        screen.set_variable("ICED_BACKEND", "tiny-skia");
+        screen.set_variable("GSETTINGS_BACKEND", "memory");
+        screen.set_variable("GSK_RENDERER", "cairo");
+
+        let geometry = format!("{size}x24");
+        let arguments = ["-displayfd", "1", "-noreset", "-screen", "0", &geometry];
+        let display = screen.start_and_read("Xvfb", &arguments);
+        screen.set_variable("DISPLAY", &format!(":{display}"));
         let bus =
             screen.start_and_read("dbus-daemon", &["--session", "--nofork", "--print-address"]);
-        screen
-            .environment
-            .push(("DBUS_SESSION_BUS_ADDRESS".into(), bus));
+        screen.set_variable("DBUS_SESSION_BUS_ADDRESS", &bus);
         screen.processes.insert(0, screen.start("openbox", &[]));
         wait_until("the window manager runs", || {
             !screen.xdotool("get_num_desktops").is_empty()
@@ -70,20 +59,32 @@ impl Screen {
         screen
     }
 
+    pub fn set_variable(&mut self, name: &str, value: &str) {
+        self.environment.push((name.into(), value.into()));
+    }
+
+    /// Starts a server, and gives the first line that it prints.
     fn start_and_read(&mut self, program: &str, arguments: &[&str]) -> String {
-        let mut process = Process(
-            self.command(program, arguments)
-                .stdout(Stdio::piped())
-                .spawn()
-                .unwrap(),
-        );
-        let line = BufReader::new(process.0.stdout.as_mut().unwrap())
-            .lines()
-            .next()
-            .unwrap()
-            .unwrap();
+        let mut command = self.command(program, arguments);
+        let mut process = Process(command.stdout(Stdio::piped()).spawn().unwrap());
+        let output = BufReader::new(process.0.stdout.as_mut().unwrap());
+        let line = output.lines().next().unwrap().unwrap();
         self.processes.insert(0, process);
         line
+    }
+
+    pub fn connect(&self) -> RustConnection {
+        let mut variables = self.environment.iter();
+        let (_, display) = variables.find(|(name, _)| name == "DISPLAY").unwrap();
+        let (connection, _) = x11rb::connect(Some(display)).unwrap();
+        connection
+    }
+
+    /// A data folder whose processes run on this screen.
+    pub fn home(&self, settings: &str) -> Home {
+        let mut home = Home::new(settings);
+        home.environment.clone_from(&self.environment);
+        home
     }
 
     pub fn command(&self, program: &str, arguments: &[&str]) -> Command {
@@ -115,20 +116,11 @@ impl Screen {
         )
     }
 
-    pub fn feed(&self, program: &str, arguments: &[&str], input: &str) -> Process {
-        let mut process = Process(
-            self.command(program, arguments)
-                .stdin(Stdio::piped())
-                .spawn()
-                .unwrap(),
-        );
-        process
-            .0
-            .stdin
-            .take()
-            .unwrap()
-            .write_all(input.as_bytes())
-            .unwrap();
+    pub fn start_with_input(&self, program: &str, arguments: &[&str], input: &str) -> Process {
+        let mut command = self.command(program, arguments);
+        let mut process = Process(command.stdin(Stdio::piped()).spawn().unwrap());
+        let mut stdin = process.0.stdin.take().unwrap();
+        stdin.write_all(input.as_bytes()).unwrap();
         process
     }
 
@@ -140,14 +132,24 @@ impl Screen {
             .stdout
     }
 
-    pub fn xdotool(&self, words: &str) -> String {
-        String::from_utf8(self.output("xdotool", &words.split(' ').collect::<Vec<_>>()))
-            .unwrap()
-            .trim()
-            .into()
+    pub fn text_output(&self, program: &str, arguments: &[&str]) -> String {
+        String::from_utf8_lossy(&self.output(program, arguments)).into_owned()
     }
 
-    /// `title` is a pattern without spaces.
+    pub fn xdotool(&self, words: &str) -> String {
+        let arguments: Vec<_> = words.split(' ').collect();
+        self.text_output("xdotool", &arguments).trim().into()
+    }
+
+    pub fn shows_pill(&self) -> bool {
+        self.pill().is_some()
+    }
+
+    pub fn pill(&self) -> Option<String> {
+        self.find(PILL)
+    }
+
+    /// Gives the id of a visible window. `title` is a pattern without spaces.
     pub fn find(&self, title: &str) -> Option<String> {
         self.xdotool(&format!("search --onlyvisible --name {title}"))
             .lines()
@@ -167,33 +169,22 @@ impl Screen {
     }
 
     pub fn picture(&self) -> image::RgbImage {
-        image::load_from_memory(
-            &self.output("import", &["-window", "root", "-quality", "10", "png24:-"]),
-        )
-        .unwrap()
-        .into_rgb8()
+        let png = self.output("import", &["-window", "root", "-quality", "10", "png24:-"]);
+        image::load_from_memory(&png).unwrap().into_rgb8()
     }
 
-    /// The middle of the first patch of this colour, from the top, that is larger than a line or a letter.
+    /// A point inside the topmost patch of this colour that is larger than a line or a letter.
     pub fn patch(&self, colour: [u8; 3]) -> Option<(u32, u32)> {
         let picture = self.picture();
-        let is = |x, y| {
-            picture.get_pixel_checked(x, y).is_some_and(|pixel| {
-                pixel
-                    .0
-                    .iter()
-                    .zip(colour)
-                    .all(|(seen, wanted)| seen.abs_diff(wanted) < 4)
-            })
+        let matches = |x, y| has_colour(&picture, (x, y), colour, 4);
+        let starts_patch = |x, y| {
+            (0..30).all(|across| matches(x + across, y) && matches(x + across, y + 4))
+                && (0..20).all(|down| matches(x, y + down))
         };
-        let fills = |x, y| {
-            (0..30).all(|across| is(x + across, y) && is(x + across, y + 4))
-                && (0..20).all(|down| is(x, y + down))
-        };
-        picture
+        let (x, y, _) = picture
             .enumerate_pixels()
-            .find(|(x, y, _)| fills(*x, *y))
-            .map(|(x, y, _)| (x + 15, y + 12))
+            .find(|(x, y, _)| starts_patch(*x, *y))?;
+        Some((x + 15, y + 12))
     }
 
     /// Tabs to each field in turn. The focus moves a frame after the key, and an unoptimised frame is slow.
@@ -209,21 +200,26 @@ impl Screen {
     }
 }
 
+/// Whether each channel of the pixel differs from the colour's by less than `tolerance`.
+pub fn has_colour(
+    picture: &image::RgbImage,
+    (x, y): (u32, u32),
+    colour: [u8; 3],
+    tolerance: u8,
+) -> bool {
+    let Some(pixel) = picture.get_pixel_checked(x, y) else {
+        return false;
+    };
+    (0..3).all(|channel| pixel[channel].abs_diff(colour[channel]) < tolerance)
+}
+
 impl Drop for App {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            let name = std::thread::current()
-                .name()
-                .unwrap_or_default()
-                .replace(':', "-");
-            self.screen.output(
-                "import",
-                &[
-                    "-window",
-                    "root",
-                    &format!("{}/{name}.png", env!("CARGO_TARGET_TMPDIR")),
-                ],
-            );
+            let thread = std::thread::current();
+            let test = thread.name().unwrap_or_default().replace(':', "-");
+            let file = format!("{}/{test}.png", env!("CARGO_TARGET_TMPDIR"));
+            self.screen.output("import", &["-window", "root", &file]);
         }
     }
 }
@@ -234,17 +230,12 @@ impl App {
     }
 
     pub fn on(screen: Screen, settings: &str) -> Self {
-        let mut home = Home::new(&format!(
-            "general.theme = 'light'\n{settings}{}",
-            if settings.contains("notifications") {
-                ""
-            } else {
-                "\ngeneral.notifications = false"
-            }
-        ));
-        home.environment.clone_from(&screen.environment);
+        let settings =
+            format!("general.theme = 'light'\n{settings}\ngeneral.notifications = false");
+        let home = screen.home(&settings);
         home.start(&[]);
-        screen.xdotool(&format!("windowmove {} 0 0", screen.focus("^Errand$")));
+        let window = screen.focus("^Errand$");
+        screen.xdotool(&format!("windowmove {window} 0 0"));
         Self {
             agent: home.agent(Client::default()),
             home,
@@ -262,8 +253,8 @@ impl App {
 
     /// Clicks the topmost main button.
     pub fn click_main_button(&self) {
-        self.screen
-            .click(until("a main button shows", || self.screen.patch(ACCENT)));
+        let button = until("a main button shows", || self.screen.patch(ACCENT));
+        self.screen.click(button);
     }
 
     pub fn wait(&self) -> Reply {

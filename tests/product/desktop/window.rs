@@ -1,13 +1,24 @@
 //! The window's own behaviour.
 
+use std::process::Stdio;
+
 use serde_json::json;
 
 use super::screen::{App, Screen};
 use crate::support::{Agent, Client, Home, Process, Site, pause, until, wait_until};
 
+const GREEN: [u8; 3] = [0, 255, 0];
+const MAGENTA: [u8; 3] = [255, 0, 255];
+
+fn setting(app: &App, key: &str) -> String {
+    let (_, value) = app.home.run(&["settings", "get", key]);
+    value
+}
+
 #[test]
 fn the_app_takes_over_from_a_windowless_hub_survives_closing_and_shows_again() {
-    let (screen, mut home) = (Screen::new("1440x900"), Home::new(""));
+    let screen = Screen::new("1440x900");
+    let mut home = Home::new("");
     let agent = home.agent(Client::default());
     agent.call("wait_for_person", json!({})).says("Nothing");
     home.environment.clone_from(&screen.environment);
@@ -27,9 +38,9 @@ fn the_app_takes_over_from_a_windowless_hub_survives_closing_and_shows_again() {
 
 #[test]
 fn a_bridge_starts_the_app_hidden_and_an_ask_brings_it_up_with_a_notification() {
-    let (screen, mut home) = (Screen::new("1440x900"), Home::new(""));
+    let screen = Screen::new("1440x900");
+    let home = screen.home("");
     let _daemon = screen.start("dunst", &[]);
-    home.environment.clone_from(&screen.environment);
     let agent = Agent::connect(home.command(&["mcp"]), Client::default());
     agent.call("wait_for_person", json!({})).says("Nothing");
     assert_eq!(screen.find("^Errand$"), None);
@@ -37,9 +48,8 @@ fn a_bridge_starts_the_app_hidden_and_an_ask_brings_it_up_with_a_notification() 
     until("the window shows", || screen.find("^Errand$"));
     wait_until("the notification arrives", || {
         screen.output("dunstctl", &["close-all"]);
-        String::from_utf8(screen.output("dunstctl", &["history"]))
-            .unwrap()
-            .contains("Wants to open localhost:3000")
+        let history = screen.text_output("dunstctl", &["history"]);
+        history.contains("Wants to open localhost:3000")
     });
 }
 
@@ -54,14 +64,14 @@ fn the_mouse_the_wheel_and_a_paste_reach_the_page() {
         .call("browser_handover", json!({"reason": "Paste it."}));
     app.press_main_button();
     wait_until("the person drives", || app.agent.look().is_error);
-    let _clipboard = app.screen.feed(
+    let _clipboard = app.screen.start_with_input(
         "xclip",
         &["-quiet", "-selection", "clipboard"],
         "pasted wörds",
     );
     pause(1_000);
-    app.screen
-        .click(until("the field shows", || app.screen.patch([0, 255, 0])));
+    let field = until("the field shows", || app.screen.patch(GREEN));
+    app.screen.click(field);
     app.screen.xdotool("key ctrl+v exclam ctrl+Return");
     wait_until("the text arrives", || {
         site.requests("/typed")
@@ -80,24 +90,16 @@ fn the_mouse_the_wheel_and_a_paste_reach_the_page() {
 #[test]
 fn a_command_that_loosens_a_protection_waits_for_its_card() {
     let app = App::new("");
-    let mut command = Process(
-        app.home
-            .command(&["settings", "set", "network.public_only", "off"])
-            .stdout(std::process::Stdio::null())
-            .spawn()
-            .unwrap(),
-    );
+    let mut command = app
+        .home
+        .command(&["settings", "set", "network.public_only", "off"]);
+    let mut command = Process(command.stdout(Stdio::null()).spawn().unwrap());
     pause(500);
-    assert_eq!(
-        app.home.run(&["settings", "get", "network.public_only"]).1,
-        "true\n"
-    );
+    assert_eq!(setting(&app, "network.public_only"), "true\n");
     app.press_main_button();
-    assert!(until("the command ends", || command.0.try_wait().unwrap()).success());
-    assert_eq!(
-        app.home.run(&["settings", "get", "network.public_only"]).1,
-        "false\n"
-    );
+    let status = until("the command ends", || command.0.try_wait().unwrap());
+    assert!(status.success());
+    assert_eq!(setting(&app, "network.public_only"), "false\n");
 }
 
 #[test]
@@ -145,7 +147,7 @@ fn the_person_picks_from_a_dropdown_copies_and_answers_a_pop_up() {
     app.press_main_button();
     wait_until("the person drives", || app.agent.look().is_error);
     pause(1_000);
-    let (x, y) = until("the page shows", || app.screen.patch([0, 255, 0]));
+    let (x, y) = until("the page shows", || app.screen.patch(GREEN));
     app.screen.click((x, y));
     // The list stands in the middle of the panel, and this is its second row.
     wait_until("the list shows", || {
@@ -157,16 +159,14 @@ fn the_person_picks_from_a_dropdown_copies_and_answers_a_pop_up() {
     app.screen.click((900, 500));
     app.screen.xdotool("key ctrl+a ctrl+c");
     wait_until("the text is copied", || {
-        String::from_utf8_lossy(
-            &app.screen
-                .output("xclip", &["-o", "-selection", "clipboard"]),
-        )
-        .contains("Copy me")
+        let clipboard = app
+            .screen
+            .text_output("xclip", &["-o", "-selection", "clipboard"]);
+        clipboard.contains("Copy me")
     });
 
-    app.screen.click(until("the button shows", || {
-        app.screen.patch([255, 0, 255])
-    }));
+    let button = until("the button shows", || app.screen.patch(MAGENTA));
+    app.screen.click(button);
     pause(1_500);
     app.screen.fill_in(&["Wren"]);
     app.screen.xdotool("key Return");
@@ -184,15 +184,13 @@ fn a_provider_is_moved_and_tested() {
     app.screen.focus("^Errand$");
     app.screen.xdotool("key ctrl+comma");
     pause(1_500);
-    // The second row's arrow, and then the first row's Test.
+    // This is the arrow that moves the second row up.
     app.screen.click((378, 250));
     wait_until("it is first", || {
-        app.home
-            .run(&["settings", "get", "search.order"])
-            .1
-            .starts_with("[\"searxng\"")
+        setting(&app, "search.order").starts_with("[\"searxng\"")
     });
     pause(500);
+    // This is the first row's Test button.
     app.screen.click((935, 185));
     wait_until("it is tested", || !search.requests("/search").is_empty());
 }
