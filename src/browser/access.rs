@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use chromiumoxide::cdp::browser_protocol::target::CloseTargetParams;
 use tokio::sync::OwnedMutexGuard;
 
+use super::cdp::target::CloseTarget;
 use super::{Browser, Dialog, DialogAnswer, Error, MOST_TABS, Result, Tab};
 
 pub struct AgentAccess {
@@ -50,10 +50,9 @@ impl Browser {
     }
 
     pub(super) fn close_tab(&self, tab: &Tab) {
-        self.shared
-            .chromium
-            .root
-            .tell(CloseTargetParams::new(tab.id.clone()));
+        self.shared.chromium.root.tell(CloseTarget {
+            target_id: tab.id.clone(),
+        });
         self.forget(tab);
     }
 }

@@ -3,15 +3,13 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use chromiumoxide::cdp::browser_protocol::input::{
-    DispatchDragEventParams, DispatchDragEventType, SetInterceptDragsParams,
-};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::aim::{Aim, Point, Purpose};
+use super::cdp::input::{DispatchDragEvent, DragEventKind, SetInterceptDrags};
 use super::choose::Choice;
 use super::document::{Element, one_line};
 use super::input::{moved, pressed};
@@ -554,7 +552,7 @@ impl Tab {
         let permit = self.permit(&start.receiver)?;
         self.expect(&start.element, "pointer").await?;
         self.state.lock().dragged = None;
-        self.channel.tell(SetInterceptDragsParams::new(true));
+        self.channel.tell(SetInterceptDrags { enabled: true });
         let mut held = HeldButton {
             tab: self,
             at: start.point,
@@ -590,16 +588,16 @@ impl Tab {
         if let Some(data) = native {
             held.dropped = true;
             for phase in [
-                DispatchDragEventType::DragEnter,
-                DispatchDragEventType::DragOver,
-                DispatchDragEventType::Drop,
+                DragEventKind::DragEnter,
+                DragEventKind::DragOver,
+                DragEventKind::Drop,
             ] {
-                self.post([DispatchDragEventParams::new(
-                    phase,
-                    end.x,
-                    end.y,
-                    data.clone(),
-                )])
+                self.post([DispatchDragEvent {
+                    kind: phase,
+                    x: end.x,
+                    y: end.y,
+                    data: data.clone(),
+                }])
                 .await?;
             }
         } else {
@@ -619,7 +617,7 @@ struct HeldButton<'a> {
 
 impl Drop for HeldButton<'_> {
     fn drop(&mut self) {
-        self.tab.channel.tell(SetInterceptDragsParams::new(false));
+        self.tab.channel.tell(SetInterceptDrags { enabled: false });
         if !self.dropped {
             self.tab
                 .channel

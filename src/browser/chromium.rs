@@ -4,18 +4,14 @@ use std::path::PathBuf;
 use std::sync::{Arc, Weak, mpsc};
 use std::time::Duration;
 
-use chromiumoxide::cdp::browser_protocol::browser::{CloseParams, GetVersionParams};
-use chromiumoxide::cdp::browser_protocol::emulation::{
-    SetUserAgentOverrideParams, UserAgentBrandVersion, UserAgentMetadata,
-};
-use chromiumoxide::cdp::browser_protocol::target::{
-    CloseTargetParams, FilterEntry, SetAutoAttachParams, TargetFilter,
-};
 use errand_platform::{SYSTEM, System, process};
 use parking_lot::Mutex;
-use serde::Deserialize;
+
 use tokio::time::timeout;
 
+use super::cdp::browser::{Close, GetVersion};
+use super::cdp::emulation::{Brand, SetUserAgentOverride, UserAgentMetadata};
+use super::cdp::target::{AttachedToTarget, CloseTarget, SetAutoAttach};
 use super::cdp::{Channel, Event};
 use super::launch::{self, Launch};
 use super::{Browser, Error, Result};
@@ -27,7 +23,7 @@ pub struct Chromium {
     pub root: Channel,
     pub launch: Launch,
     pub sandboxed: bool,
-    pub identity: SetUserAgentOverrideParams,
+    pub identity: SetUserAgentOverride,
     /// Where downloads lie until they are complete.
     pub staging: PathBuf,
     pub proxy: Proxy,
@@ -42,21 +38,6 @@ pub enum Proxy {
     /// The shared Chromium, in which each browser brings its own checkpoint.
     DeadEnd(DeadEnd),
     Profile(Arc<Checkpoint>),
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Attached {
-    pub session_id: String,
-    pub target_info: TargetInfo,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct TargetInfo {
-    pub target_id: String,
-    pub opener_id: Option<String>,
-    pub browser_context_id: Option<String>,
 }
 
 impl Chromium {
@@ -88,8 +69,8 @@ impl Chromium {
             let root = Channel::open(started.reader, started.writer, move |root, event| {
                 route(root, &listening, event)
             });
-            let version = root.call(GetVersionParams::default());
-            root.tell(attach_to(&["page"]));
+            let version = root.call(GetVersion {});
+            root.tell(SetAutoAttach::paused(&["page"]));
             if let Ok(Ok(version)) = timeout(START_DEADLINE, version).await {
                 let (identity, staging) = (
                     identity(&version.user_agent, &version.product),
@@ -144,25 +125,8 @@ impl Chromium {
 
 impl Drop for Chromium {
     fn drop(&mut self) {
-        self.root.tell(CloseParams::default());
+        self.root.tell(Close {});
         self.root.close();
-    }
-}
-
-/// New targets wait, so that they run no script before they are set up.
-pub fn attach_to(kinds: &[&str]) -> SetAutoAttachParams {
-    let filter: Vec<_> = kinds
-        .iter()
-        .map(|kind| FilterEntry {
-            exclude: None,
-            r#type: Some((*kind).into()),
-        })
-        .collect();
-    SetAutoAttachParams {
-        auto_attach: true,
-        wait_for_debugger_on_start: true,
-        flatten: Some(true),
-        filter: Some(TargetFilter::new(filter)),
     }
 }
 
@@ -174,7 +138,7 @@ fn route(root: &Channel, browsers: &Mutex<Vec<Weak<Browser>>>, event: Option<Eve
     if event.session.is_some() || event.method != "Target.attachedToTarget" {
         return browsers.iter().for_each(|browser| browser.hear(&event));
     }
-    let Some(attached) = event.read::<Attached>() else {
+    let Some(attached) = event.read::<AttachedToTarget>() else {
         return;
     };
     match browsers
@@ -182,12 +146,14 @@ fn route(root: &Channel, browsers: &Mutex<Vec<Weak<Browser>>>, event: Option<Eve
         .max_by_key(|browser| browser.claim(&attached.target_info))
     {
         Some(browser) if browser.claim(&attached.target_info) > 0 => browser.adopt(&attached),
-        _ => root.tell(CloseTargetParams::new(attached.target_info.target_id)),
+        _ => root.tell(CloseTarget {
+            target_id: attached.target_info.target_id,
+        }),
     }
 }
 
 /// Chromium's own identity without the word "Headless". An override also drops the client hints, so they are given.
-fn identity(user_agent: &str, product: &str) -> SetUserAgentOverrideParams {
+fn identity(user_agent: &str, product: &str) -> SetUserAgentOverride {
     let version = product.split(['/', '.']).nth(1).unwrap_or_default();
     let platform = match SYSTEM {
         System::MacOs => "macOS",
@@ -199,18 +165,18 @@ fn identity(user_agent: &str, product: &str) -> SetUserAgentOverrideParams {
     } else {
         "x86"
     };
-    let hints = UserAgentMetadata::builder()
-        .brand(UserAgentBrandVersion::new("Chromium", version))
-        .platform(platform);
-    let hints = hints
-        .platform_version("")
-        .architecture(architecture)
-        .model("")
-        .mobile(false)
-        .build()
-        .ok();
-    SetUserAgentOverrideParams {
-        user_agent_metadata: hints,
-        ..SetUserAgentOverrideParams::new(user_agent.replace("HeadlessChrome", "Chrome"))
+    SetUserAgentOverride {
+        user_agent: user_agent.replace("HeadlessChrome", "Chrome"),
+        user_agent_metadata: UserAgentMetadata {
+            brands: vec![Brand {
+                brand: "Chromium",
+                version: version.into(),
+            }],
+            platform,
+            platform_version: "",
+            architecture,
+            model: "",
+            mobile: false,
+        },
     }
 }

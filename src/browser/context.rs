@@ -5,19 +5,18 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::Duration;
 
-use chromiumoxide::cdp::browser_protocol::browser::{
-    SetDownloadBehaviorBehavior, SetDownloadBehaviorParams,
-};
-use chromiumoxide::cdp::browser_protocol::target::{
-    CloseTargetParams, CreateBrowserContextParams, CreateTargetParams, DisposeBrowserContextParams,
-};
 use parking_lot::Mutex;
-use serde::Deserialize;
+
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::cdp::Event;
-use super::chromium::{Attached, Chromium, Proxy, TargetInfo};
+use super::cdp::browser::{DownloadBehavior, SetDownloadBehavior};
+use super::cdp::target::{
+    AttachedToTarget, CloseTarget, CreateBrowserContext, CreateTarget, DetachedFromTarget,
+    DisposeBrowserContext, TargetInfo,
+};
+use super::chromium::{Chromium, Proxy};
 use super::downloads::Downloads;
 use super::live::Live;
 use super::{Dialog, Error, Picker, Result, Tab};
@@ -104,20 +103,21 @@ impl Browser {
                 let checkpoint = Checkpoint::open(setup.rules.clone())
                     .await
                     .map_err(|cause| Error::Launch(cause.to_string()))?;
-                let create = CreateBrowserContextParams::builder()
-                    .proxy_server(checkpoint.address())
-                    .proxy_bypass_list("<-loopback>");
-                let created = timeout(TAB_DEADLINE, chromium.root.call(create.build()))
+                let create = CreateBrowserContext {
+                    proxy_server: checkpoint.address(),
+                    proxy_bypass_list: "<-loopback>",
+                };
+                let created = timeout(TAB_DEADLINE, chromium.root.call(create))
                     .await
                     .map_err(|_| Error::Frozen)??;
                 (Arc::new(checkpoint), Some(created.browser_context_id))
             }
         };
-        chromium.root.tell(SetDownloadBehaviorParams {
-            behavior: SetDownloadBehaviorBehavior::AllowAndName,
+        chromium.root.tell(SetDownloadBehavior {
+            behavior: DownloadBehavior::AllowAndName,
             browser_context_id: context.clone(),
-            download_path: Some(chromium.staging.to_string_lossy().into()),
-            events_enabled: Some(true),
+            download_path: chromium.staging.to_string_lossy().into(),
+            events_enabled: true,
         });
         let (person_drives, closed, live, phone_screen, news, changed) = Default::default();
         let shared = Arc::new(Shared {
@@ -137,7 +137,7 @@ impl Browser {
             tabs,
             turn,
             downloads,
-            context: context.map(String::from),
+            context,
             creating,
         });
         browser.shared.chromium.register(&browser);
@@ -149,13 +149,15 @@ impl Browser {
         let chromium = &self.shared.chromium;
         let _creation = chromium.creation.lock().await;
         self.creating.store(true, Ordering::SeqCst);
-        let mut create = CreateTargetParams::new("about:blank");
-        create.browser_context_id = self.context.clone().map(Into::into);
-        create.background = Some(chromium.launch.show_window);
-        // Of tabs that share a window, only the front one is drawn.
-        create.new_window = Some(true);
+        let create = CreateTarget {
+            url: "about:blank",
+            browser_context_id: self.context.clone(),
+            // Of tabs that share a window, only the front one is drawn.
+            new_window: true,
+            background: chromium.launch.show_window,
+        };
         let made = async {
-            let id = String::from(chromium.root.call(create).await?.target_id);
+            let id = chromium.root.call(create).await?.target_id;
             let tab = || {
                 self.tabs
                     .lock()
@@ -192,16 +194,16 @@ impl Browser {
         }
     }
 
-    pub(super) fn adopt(&self, attached: &Attached) {
+    pub(super) fn adopt(&self, attached: &AttachedToTarget) {
         let mut tabs = self.tabs.lock();
         let own = attached.target_info.opener_id.is_none() && self.creating.load(Ordering::SeqCst);
         if (tabs.open.len() >= MOST_TABS && !own) || self.is_closed() {
             self.shared.tell(format!(
                 "The page tried to open a tab, but the browser has {MOST_TABS}. Close one with browser_tabs."
             ));
-            return self.shared.chromium.root.tell(CloseTargetParams::new(
-                attached.target_info.target_id.clone(),
-            ));
+            return self.shared.chromium.root.tell(CloseTarget {
+                target_id: attached.target_info.target_id.clone(),
+            });
         }
         let tab = Arc::new(Tab::start(self.shared.clone(), attached));
         tabs.open.push(tab.clone());
@@ -246,11 +248,6 @@ impl Browser {
     }
 
     pub(super) fn hear(self: &Arc<Self>, event: &Event<'_>) {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct About {
-            session_id: Option<String>,
-        }
         let tabs = self.tabs.lock().open.clone();
         match (event.session, event.method) {
             (Some(session), _) => match tabs.iter().find(|tab| tab.owns(session)) {
@@ -258,7 +255,10 @@ impl Browser {
                 None => return,
             },
             (None, "Target.detachedFromTarget") => {
-                let Some(session) = event.read::<About>().and_then(|about| about.session_id) else {
+                let Some(session) = event
+                    .read::<DetachedFromTarget>()
+                    .map(|detached| detached.session_id)
+                else {
                     return;
                 };
                 let Some((place, tab)) = tabs
@@ -339,11 +339,14 @@ impl Browser {
         let root = &self.shared.chromium.root;
         let tabs = std::mem::take(&mut *self.tabs.lock());
         match &self.context {
-            Some(context) => root.tell(DisposeBrowserContextParams::new(context.clone())),
-            None => tabs
-                .open
-                .iter()
-                .for_each(|tab| root.tell(CloseTargetParams::new(tab.id.clone()))),
+            Some(context) => root.tell(DisposeBrowserContext {
+                browser_context_id: context.clone(),
+            }),
+            None => tabs.open.iter().for_each(|tab| {
+                root.tell(CloseTarget {
+                    target_id: tab.id.clone(),
+                })
+            }),
         }
         self.shared.changed.send_replace(());
     }

@@ -5,20 +5,16 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 
-use chromiumoxide::cdp::browser_protocol::dom::{
-    BackendNodeId, DescribeNodeParams, ResolveNodeParams,
-};
-use chromiumoxide::cdp::js_protocol::runtime::{
-    CallArgument, CallFunctionOnParams, EvaluateParams, ExecutionContextId,
-    ReleaseObjectGroupParams, RemoteObjectId, SerializationOptions,
-    SerializationOptionsSerialization,
-};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::cdp::Channel;
+use super::cdp::dom::{DescribeNode, ResolveNode};
+use super::cdp::runtime::{
+    CallArgument, CallFunctionOn, Evaluate, ReleaseObjectGroup, Serialization, SerializationOptions,
+};
 use super::error::Problem;
 use super::{Error, Result, Tab};
 use crate::guard::fields::Field;
@@ -38,7 +34,7 @@ const LONGEST_VALUE: usize = 300;
 
 pub struct Document {
     pub channel: Channel,
-    context: ExecutionContextId,
+    context: i64,
     pub unique_id: String,
     numbers: Mutex<Vec<Range<u32>>>,
     /// The frame that each of its frame elements holds.
@@ -71,7 +67,7 @@ impl Document {
         let (numbers, frames, owner, step_ended) = Default::default();
         Self {
             channel,
-            context: ExecutionContextId::new(context),
+            context,
             unique_id: unique_id.into(),
             numbers,
             frames,
@@ -81,7 +77,7 @@ impl Document {
     }
 
     pub fn is(&self, session: &str, context: i64) -> bool {
-        self.channel.is(session) && *self.context.inner() == context
+        self.channel.is(session) && self.context == context
     }
 
     pub fn has(&self, number: u32) -> bool {
@@ -122,23 +118,30 @@ impl Document {
         self.channel.tell(self.evaluation(script));
     }
 
-    fn evaluation(&self, expression: String) -> EvaluateParams {
-        let mut evaluation = EvaluateParams::new(expression);
-        evaluation.unique_context_id = Some(self.unique_id.clone());
-        evaluation.object_group = Some(WORLD.into());
-        evaluation
+    fn evaluation(&self, expression: String) -> Evaluate {
+        Evaluate {
+            expression,
+            object_group: WORLD,
+            unique_context_id: self.unique_id.clone(),
+            serialization_options: None,
+        }
     }
 
-    fn function(source: &str, arguments: impl IntoIterator<Item = Value>) -> CallFunctionOnParams {
-        let mut call = CallFunctionOnParams::new(source);
-        call.arguments = Some(
-            arguments
+    fn function(
+        source: &'static str,
+        arguments: impl IntoIterator<Item = Value>,
+    ) -> CallFunctionOn {
+        CallFunctionOn {
+            function_declaration: source,
+            object_id: None,
+            arguments: arguments
                 .into_iter()
-                .map(|value| CallArgument::builder().value(value).build())
+                .map(|value| CallArgument { value })
                 .collect(),
-        );
-        (call.return_by_value, call.await_promise) = (Some(true), Some(true));
-        call
+            return_by_value: true,
+            await_promise: true,
+            unique_context_id: None,
+        }
     }
 }
 
@@ -209,15 +212,15 @@ impl Tab {
             ],
         );
         call.unique_context_id = Some(document.unique_id.clone());
-        let mut answer: Value = self.race(document.channel.call_as(call)).await?;
+        let answer = self.race(document.channel.call(call)).await?;
         if let Some(thrown) = answer
-            .pointer("/exceptionDetails/exception/description")
-            .and_then(Value::as_str)
+            .exception_details
+            .and_then(|details| details.exception.description)
         {
-            return Err(Error::Protocol(one_line(thrown, 300)));
+            return Err(Error::Protocol(one_line(&thrown, 300)));
         }
-        let envelope: Envelope = serde_json::from_value(answer["result"]["value"].take())
-            .map_err(|_| Error::PageChanged)?;
+        let envelope: Envelope =
+            serde_json::from_value(answer.result.value).map_err(|_| Error::PageChanged)?;
         if envelope.next > next {
             counter.fetch_max(envelope.next, Ordering::SeqCst);
             let mut numbers = document.numbers.lock();
@@ -255,20 +258,23 @@ impl Tab {
     }
 
     /// A handle by which DevTools' own commands can name the element.
-    pub(super) async fn handle(&self, element: &Element) -> Result<RemoteObjectId> {
+    pub(super) async fn handle(&self, element: &Element) -> Result<String> {
         let document = &element.document;
-        document.channel.tell(ReleaseObjectGroupParams::new(WORLD));
-        let found: Value = self
+        document.channel.tell(ReleaseObjectGroup {
+            object_group: WORLD,
+        });
+        let found = self
             .race(
                 document
                     .channel
-                    .call_as(document.evaluation(format!("errand.element({})", element.number))),
+                    .call(document.evaluation(format!("errand.element({})", element.number))),
             )
             .await?;
-        let handle = found["result"]["objectId"]
-            .as_str()
-            .filter(|_| found["exceptionDetails"].is_null());
-        handle.map(RemoteObjectId::new).ok_or(Error::PageChanged)
+        found
+            .result
+            .object_id
+            .filter(|_| found.exception_details.is_none())
+            .ok_or(Error::PageChanged)
     }
 
     /// The document in a frame element, if it has one yet.
@@ -276,11 +282,11 @@ impl Tab {
         let known = frame.document.frames.lock().get(&frame.number).cloned();
         let mut document = known.and_then(|id| self.state.lock().documents.get(&id).cloned());
         if document.is_none() {
-            let describe = DescribeNodeParams::builder()
-                .object_id(self.handle(frame).await?)
-                .build();
-            let described: Value = self.race(frame.document.channel.call_as(describe)).await?;
-            let id = described["node"]["frameId"].as_str().unwrap_or_default();
+            let describe = DescribeNode {
+                object_id: self.handle(frame).await?,
+            };
+            let described = self.race(frame.document.channel.call(describe)).await?;
+            let id = described.node.frame_id.as_deref().unwrap_or_default();
             frame.document.frames.lock().insert(frame.number, id.into());
             document = self.state.lock().documents.get(id).cloned();
         }
@@ -294,13 +300,15 @@ impl Tab {
 async fn open_closed_roots(document: &Document) -> Result<bool> {
     let mut hosts = document.evaluation("errand.possibleHosts()".into());
     hosts.serialization_options = Some(SerializationOptions {
-        serialization: SerializationOptionsSerialization::Deep,
-        max_depth: Some(2),
-        additional_parameters: Some(json!({"maxNodeDepth": 0, "includeShadowTree": "none"})),
+        serialization: Serialization::Deep,
+        max_depth: 2,
+        additional_parameters: json!({"maxNodeDepth": 0, "includeShadowTree": "none"}),
     });
-    let hosts: Value = document.channel.call_as(hosts).await?;
+    let hosts = document.channel.call(hosts).await?;
     let hosts = hosts
-        .pointer("/result/deepSerializedValue/value")
+        .result
+        .deep_serialized_value
+        .get("value")
         .and_then(Value::as_array)
         .into_iter()
         .flatten();
@@ -309,23 +317,22 @@ async fn open_closed_roots(document: &Document) -> Result<bool> {
             .as_i64()
     });
     let resolve = |root| {
-        let node = ResolveNodeParams::builder()
-            .backend_node_id(BackendNodeId::new(root))
-            .object_group(WORLD);
-        document
-            .channel
-            .call_as::<Value, _>(node.execution_context_id(document.context).build())
+        document.channel.call(ResolveNode {
+            backend_node_id: root,
+            object_group: WORLD,
+            execution_context_id: document.context,
+        })
     };
     let resolving: Vec<_> = roots.map(resolve).collect();
     let found = !resolving.is_empty();
     for root in resolving {
         let mut adopt = Document::function("function () { errand.adopt(this) }", []);
-        adopt.object_id = root.await?["object"]["objectId"]
-            .as_str()
-            .map(RemoteObjectId::new);
+        adopt.object_id = root.await?.object.object_id;
         document.channel.tell(adopt);
     }
-    document.channel.tell(ReleaseObjectGroupParams::new(WORLD));
+    document.channel.tell(ReleaseObjectGroup {
+        object_group: WORLD,
+    });
     Ok(found)
 }
 

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
-use chromiumoxide::cdp::browser_protocol::browser::CancelDownloadParams;
 use parking_lot::Mutex;
 use serde::Deserialize;
 
 use super::cdp::Event;
+use super::cdp::browser::CancelDownload;
 use super::{Browser, Tab};
 use crate::guard::files;
 
@@ -76,8 +76,8 @@ impl Browser {
             _ => return,
         };
         running.remove(&download.guid);
-        let browser_context_id = self.context_id().map(Into::into);
-        self.shared.chromium.root.tell(CancelDownloadParams {
+        let browser_context_id = self.context_id();
+        self.shared.chromium.root.tell(CancelDownload {
             guid: download.guid,
             browser_context_id,
         });

@@ -1,16 +1,14 @@
 //! Real input events. A button or key is pressed for an agent only with the guard's [`Permit`].
 
-use chromiumoxide::Command;
-use chromiumoxide::cdp::browser_protocol::input::{
-    DispatchKeyEventParams, DispatchKeyEventType, DispatchMouseEventParams, DispatchMouseEventType,
-    MouseButton,
-};
-use chromiumoxide::keys::{KeyDefinition, USKEYBOARD_LAYOUT};
 use errand_platform::screen::{self, Window};
 use errand_platform::{SYSTEM, System};
-use serde::de::IgnoredAny;
 
 use super::aim::Point;
+use super::cdp::Command;
+use super::cdp::input::{
+    DispatchKeyEvent, DispatchMouseEvent, KeyEventKind, MouseButton, MouseEventKind,
+};
+use super::us_keyboard;
 use super::{Button, Error, Result, Tab};
 use crate::guard::press::{Permit, Receiver};
 use crate::keys::{self, Key, Shortcut};
@@ -94,7 +92,7 @@ impl Tab {
             let sent: Vec<_> = events
                 .by_ref()
                 .take(BURST)
-                .map(|event| self.channel.call_as::<IgnoredAny, _>(event))
+                .map(|event| self.channel.call(event))
                 .collect();
             match self.race(futures::future::try_join_all(sent)).await {
                 Err(Error::Dialog(_) | Error::TabClosed | Error::PageChanged)
@@ -106,11 +104,18 @@ impl Tab {
     }
 }
 
-pub fn moved(to: Point, held: Option<Button>, modifiers: i64) -> DispatchMouseEventParams {
-    let mut event = DispatchMouseEventParams::new(DispatchMouseEventType::MouseMoved, to.x, to.y);
-    (event.button, event.buttons) = held.map(protocol_button).unzip();
-    (event.modifiers, event.force) = (Some(modifiers), held.map(|_| 0.5));
-    event
+pub fn moved(to: Point, held: Option<Button>, modifiers: i64) -> DispatchMouseEvent {
+    let (button, buttons) = held.map(protocol_button).unzip();
+    DispatchMouseEvent {
+        kind: MouseEventKind::Moved,
+        x: to.x,
+        y: to.y,
+        modifiers: Some(modifiers),
+        button,
+        buttons,
+        force: held.map(|_| 0.5),
+        ..DispatchMouseEvent::default()
+    }
 }
 
 pub fn pressed(
@@ -119,12 +124,12 @@ pub fn pressed(
     down: bool,
     count: i64,
     modifiers: i64,
-) -> DispatchMouseEventParams {
+) -> DispatchMouseEvent {
     let mut event = moved(at, Some(button), modifiers);
-    event.r#type = if down {
-        DispatchMouseEventType::MousePressed
+    event.kind = if down {
+        MouseEventKind::Pressed
     } else {
-        DispatchMouseEventType::MouseReleased
+        MouseEventKind::Released
     };
     if !down {
         (event.buttons, event.force) = (Some(0), None);
@@ -133,10 +138,15 @@ pub fn pressed(
     event
 }
 
-pub fn wheel(at: Point, right: f64, down: f64) -> DispatchMouseEventParams {
-    let mut event = DispatchMouseEventParams::new(DispatchMouseEventType::MouseWheel, at.x, at.y);
-    (event.delta_x, event.delta_y) = (Some(right), Some(down));
-    event
+pub fn wheel(at: Point, right: f64, down: f64) -> DispatchMouseEvent {
+    DispatchMouseEvent {
+        kind: MouseEventKind::Wheel,
+        x: at.x,
+        y: at.y,
+        delta_x: Some(right),
+        delta_y: Some(down),
+        ..DispatchMouseEvent::default()
+    }
 }
 
 fn protocol_button(button: Button) -> (MouseButton, i64) {
@@ -160,7 +170,7 @@ pub fn modifier_bits(held: &[Key]) -> i64 {
         .sum()
 }
 
-fn key_events(Shortcut { held, key }: &Shortcut) -> Vec<DispatchKeyEventParams> {
+fn key_events(Shortcut { held, key }: &Shortcut) -> Vec<DispatchKeyEvent> {
     let downs = (0..held.len()).map(|place| key_event(held[place], true, &held[..=place]));
     let ups = (0..held.len())
         .rev()
@@ -171,7 +181,7 @@ fn key_events(Shortcut { held, key }: &Shortcut) -> Vec<DispatchKeyEventParams> 
         .collect()
 }
 
-pub fn key_event(key: Key, down: bool, held: &[Key]) -> DispatchKeyEventParams {
+pub fn key_event(key: Key, down: bool, held: &[Key]) -> DispatchKeyEvent {
     let key = match key {
         Key::Character(letter) if held.contains(&Key::Shift) => {
             Key::Character(letter.to_ascii_uppercase())
@@ -180,11 +190,7 @@ pub fn key_event(key: Key, down: bool, held: &[Key]) -> DispatchKeyEventParams {
         other => other,
     };
     let name = keys::name(key);
-    // The table lists the keypad's keys first.
-    let definition = USKEYBOARD_LAYOUT
-        .iter()
-        .filter(|known| known.key == name)
-        .min_by_key(|known| known.code.starts_with("Numpad"));
+    let physical = us_keyboard::physical_key(key);
     let is_command = held.contains(&Key::Control) || held.contains(&Key::Meta);
     let text = match key {
         _ if !down || is_command || held.contains(&Key::Alt) => None,
@@ -192,30 +198,31 @@ pub fn key_event(key: Key, down: bool, held: &[Key]) -> DispatchKeyEventParams {
         Key::Enter => Some("\r".into()),
         _ => None,
     };
-    let mut event = DispatchKeyEventParams::new(match (down, &text) {
-        (false, _) => DispatchKeyEventType::KeyUp,
-        (true, Some(_)) => DispatchKeyEventType::KeyDown,
-        (true, None) => DispatchKeyEventType::RawKeyDown,
-    });
-    let shifted = matches!(key, Key::Character(character) if character.is_ascii_uppercase() || "~!@#$%^&*()_+{}|:\"<>?".contains(character));
-    event.modifiers = Some(
-        modifier_bits(held)
-            | if shifted {
-                modifier_bits(&[Key::Shift])
-            } else {
-                0
-            },
-    );
-    event.code = definition.map(|known: &KeyDefinition| known.code.into());
-    event.windows_virtual_key_code = definition.map(|known| known.key_code);
-    event.commands = editing_command(&name)
+    let kind = match (down, &text) {
+        (false, _) => KeyEventKind::KeyUp,
+        (true, Some(_)) => KeyEventKind::KeyDown,
+        (true, None) => KeyEventKind::RawKeyDown,
+    };
+    let mut modifiers = modifier_bits(held);
+    if matches!(key, Key::Character(character) if us_keyboard::needs_shift(character)) {
+        modifiers |= modifier_bits(&[Key::Shift]);
+    }
+    let command = editing_command(&name)
         .filter(|_| down && is_command && (SYSTEM == System::MacOs || held.contains(&Key::Meta)));
-    (event.key, event.unmodified_text, event.text) = (Some(name), text.clone(), text);
-    event
+    DispatchKeyEvent {
+        kind,
+        modifiers,
+        unmodified_text: text.clone(),
+        text,
+        windows_virtual_key_code: physical.as_ref().map(|physical| physical.key_code),
+        code: physical.map(|physical| physical.code),
+        key: name,
+        commands: Vec::from_iter(command),
+    }
 }
 
 /// On macOS these come from the menu bar, which a driven browser lacks. Elsewhere this makes Meta work as Control.
-fn editing_command(key: &str) -> Option<Vec<String>> {
+fn editing_command(key: &str) -> Option<&'static str> {
     let commands = [
         ("a", "selectAll"),
         ("c", "copy"),
@@ -227,5 +234,5 @@ fn editing_command(key: &str) -> Option<Vec<String>> {
     commands
         .into_iter()
         .find(|(letter, _)| *letter == key)
-        .map(|(_, command)| vec![command.into()])
+        .map(|(_, command)| command)
 }

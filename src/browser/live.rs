@@ -2,17 +2,15 @@
 
 use std::sync::{Arc, Weak};
 
-use chromiumoxide::cdp::browser_protocol::page::{
-    ScreencastFrameAckParams, StartScreencastFormat, StartScreencastParams, StopScreencastParams,
-};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use tokio::sync::watch;
 
+use super::cdp::page::{ImageFormat, ScreencastFrameAck, StartScreencast, StopScreencast};
 use super::cdp::{Channel, Event};
 use super::{Browser, Tab};
 
-const QUALITY: i64 = 80;
+const QUALITY: u8 = 80;
 
 #[derive(Debug, Clone)]
 pub struct Frame {
@@ -61,15 +59,14 @@ impl Live {
     /// Casts this tab, if anyone watches.
     pub fn follow(&self, tab: Option<&Tab>) {
         let mut casting = self.casting.lock();
-        casting
-            .take()
-            .inspect(|last| last.tell(StopScreencastParams::default()));
+        casting.take().inspect(|last| last.tell(StopScreencast {}));
         if let (Some(tab), Some(pixels)) = (tab, self.wanted.lock().iter().max().copied()) {
-            let start = StartScreencastParams::builder()
-                .format(StartScreencastFormat::Jpeg)
-                .quality(QUALITY);
-            tab.channel
-                .tell(start.max_width(pixels).max_height(pixels).build());
+            tab.channel.tell(StartScreencast {
+                format: ImageFormat::Jpeg,
+                quality: QUALITY,
+                max_width: pixels,
+                max_height: pixels,
+            });
             *casting = Some(tab.channel.clone());
         }
     }
@@ -83,7 +80,7 @@ impl Live {
         else {
             return;
         };
-        tab.channel.tell(ScreencastFrameAckParams::new(session_id));
+        tab.channel.tell(ScreencastFrameAck { session_id });
         if self
             .casting
             .lock()

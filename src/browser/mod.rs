@@ -34,6 +34,7 @@ mod tab_state;
 mod target;
 mod typing;
 mod upload;
+mod us_keyboard;
 
 pub use access::AgentAccess;
 pub use act::{Action, Button, Done};

@@ -3,14 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use chromiumoxide::cdp::browser_protocol::page::{
-    GetNavigationHistoryParams, NavigateParams, NavigateToHistoryEntryParams, ReloadParams,
-    StopLoadingParams,
-};
-use serde_json::Value;
 use tokio::time::{Instant, timeout};
 use url::Url;
 
+use super::cdp::page;
 use super::{Error, Result, Tab};
 
 const LOAD_DEADLINE: Duration = Duration::from_secs(25);
@@ -24,8 +20,9 @@ impl Tab {
         self.state.lock().load.begin(address.as_str());
         let (tab, navigation) = (
             self.clone(),
-            self.channel
-                .call_as::<Value, _>(NavigateParams::new(address.as_str())),
+            self.channel.call(page::Navigate {
+                url: address.to_string(),
+            }),
         );
         let pages = self.state.lock().load.pages;
         // An address that Chromium turns down at once brings no event, only this answer.
@@ -43,28 +40,25 @@ impl Tab {
 
     pub fn reload(&self) {
         self.state.lock().load.asked = Some(Instant::now());
-        self.channel.tell(ReloadParams::default());
+        self.channel.tell(page::Reload {});
     }
 
     /// Goes back for -1 and forward for 1.
     pub(super) async fn travel(&self, steps: isize) -> Result<()> {
         let history = timeout(
             LOAD_DEADLINE,
-            self.channel
-                .call_as::<Value, _>(GetNavigationHistoryParams::default()),
+            self.channel.call(page::GetNavigationHistory {}),
         );
         let history = history.await.map_err(|_| Error::Frozen)??;
-        let place = history["currentIndex"]
-            .as_u64()
-            .and_then(|place| usize::try_from(place).ok()?.checked_add_signed(steps));
-        let entry = place
-            .map(|place| &history["entries"][place])
-            .filter(|entry| entry["url"] != "about:blank");
-        let id = entry
-            .and_then(|entry| entry["id"].as_i64())
+        let id = usize::try_from(history.current_index + steps)
+            .ok()
+            .and_then(|place| history.entries.get(place))
+            .filter(|entry| entry.url != "about:blank")
+            .map(|entry| entry.id)
             .ok_or(Error::NoHistory(if steps < 0 { "back" } else { "forward" }))?;
         self.state.lock().load.asked = Some(Instant::now());
-        self.channel.tell(NavigateToHistoryEntryParams::new(id));
+        self.channel
+            .tell(page::NavigateToHistoryEntry { entry_id: id });
         Ok(())
     }
 
@@ -79,7 +73,7 @@ impl Tab {
         {
             return Ok(());
         }
-        self.channel.tell(StopLoadingParams::default());
+        self.channel.tell(page::StopLoading {});
         let mut state = self.state.lock();
         // A frozen page holds up the next one of its site.
         state.frozen = state.load.answer.is_some();

@@ -3,11 +3,9 @@
 
 use std::time::Duration;
 
-use chromiumoxide::cdp::browser_protocol::browser::{
-    Bounds, GetWindowForTargetParams, SetWindowBoundsParams, WindowId, WindowState,
-};
 use tokio::time::Instant;
 
+use super::cdp::browser::{Bounds, GetWindowForTarget, SetWindowBounds, WindowState};
 use super::tab_state::TabState;
 use super::{Result, Tab};
 
@@ -18,7 +16,7 @@ const SHORT_PAGE: Duration = Duration::from_millis(60);
 /// Chromium draws nothing of a minimised window. The page does not hear of it, since its focus is emulated.
 struct Undrawn<'a> {
     tab: &'a Tab,
-    window: WindowId,
+    window: i64,
 }
 
 impl Tab {
@@ -38,9 +36,9 @@ impl Tab {
     }
 
     async fn stop_drawing(&self) -> Result<Undrawn<'_>> {
-        let asked = GetWindowForTargetParams::builder()
-            .target_id(self.id.clone())
-            .build();
+        let asked = GetWindowForTarget {
+            target_id: self.id.clone(),
+        };
         let window = self
             .race(self.shared.chromium.root.call(asked))
             .await?
@@ -54,14 +52,12 @@ impl Tab {
 impl Undrawn<'_> {
     fn set(&self, state: WindowState) {
         let bounds = Bounds {
-            window_state: Some(state),
-            ..Bounds::default()
+            window_state: state,
         };
-        self.tab
-            .shared
-            .chromium
-            .root
-            .tell(SetWindowBoundsParams::new(self.window, bounds));
+        self.tab.shared.chromium.root.tell(SetWindowBounds {
+            window_id: self.window,
+            bounds,
+        });
     }
 }
 

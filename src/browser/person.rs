@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use chromiumoxide::cdp::browser_protocol::dom::{BackendNodeId, SetFileInputFilesParams};
-use chromiumoxide::cdp::browser_protocol::input::InsertTextParams;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::aim::Point;
+use super::cdp::dom::{NodeReference, SetFileInputFiles};
+use super::cdp::input::InsertText;
 use super::input::{key_event, modifier_bits, moved, pressed, wheel};
 use super::{Browser, Button, Tab};
 use crate::keys::Key;
@@ -142,7 +142,7 @@ impl Browser {
                 down,
                 modifiers,
             } => tab.channel.tell(key_event(key, down, &modifiers)),
-            PersonInput::Text(text) => tab.channel.tell(InsertTextParams::new(text)),
+            PersonInput::Text(text) => tab.channel.tell(InsertText { text }),
             PersonInput::Open(address) => tab.go(&address),
             PersonInput::Back => drop(tokio::spawn(async move { tab.travel(-1).await })),
             PersonInput::Reload => tab.reload(),
@@ -185,14 +185,10 @@ impl Tab {
         if let (Some(Picker::Files { .. }), Some((channel, field))) =
             (state.picker.take(), state.chooser.take())
         {
-            let mut give = SetFileInputFilesParams::new(
-                paths
-                    .iter()
-                    .map(|path| path.to_string_lossy().into_owned())
-                    .collect(),
-            );
-            give.backend_node_id = Some(BackendNodeId::new(field));
-            channel.tell(give);
+            channel.tell(SetFileInputFiles::new(
+                paths,
+                NodeReference::BackendNodeId(field),
+            ));
         }
         self.shared.changed.send_replace(());
     }

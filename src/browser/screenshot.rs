@@ -4,13 +4,11 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use chromiumoxide::cdp::browser_protocol::page::{
-    CaptureScreenshotFormat, CaptureScreenshotParams, Viewport,
-};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::aim::Point;
+use super::cdp::page::{CaptureScreenshot, Clip, ImageFormat};
 use super::document::Document;
 use super::error::Problem;
 use super::{AgentAccess, Error, Result, Tab, Target};
@@ -123,25 +121,21 @@ impl AgentAccess {
                 numbers,
             )
             .await?;
-        let capture = CaptureScreenshotParams {
-            format: Some(CaptureScreenshotFormat::Jpeg),
-            quality: Some(picture::QUALITY.into()),
-            clip: (area != Area::Viewport).then_some(Viewport {
+        let capture = CaptureScreenshot {
+            format: ImageFormat::Jpeg,
+            quality: picture::QUALITY,
+            clip: (area != Area::Viewport).then_some(Clip {
                 x: shown.0,
                 y: shown.1,
                 width: shown.2,
                 height: shown.3,
                 scale: 1.,
             }),
-            capture_beyond_viewport: Some(
-                shown.1 < viewport.1 || shown.1 + shown.3 > viewport.1 + viewport.3,
-            ),
-            ..CaptureScreenshotParams::default()
+            capture_beyond_viewport: shown.1 < viewport.1
+                || shown.1 + shown.3 > viewport.1 + viewport.3,
         };
-        let captured: Value = tab.race(tab.channel.call_as(capture)).await?;
-        let jpeg = STANDARD
-            .decode(captured["data"].as_str().unwrap_or_default())
-            .map_err(failed)?;
+        let captured = tab.race(tab.channel.call(capture)).await?;
+        let jpeg = STANDARD.decode(captured.data).map_err(failed)?;
         let (width, height) = picture::size_of(&jpeg).map_err(failed)?;
         let projection = Projection {
             shown,

@@ -4,33 +4,17 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use chromiumoxide::cdp::browser_protocol::emulation::{
-    ClearDeviceMetricsOverrideParams, SetDeviceMetricsOverrideParams,
-    SetFocusEmulationEnabledParams,
-};
-use chromiumoxide::cdp::browser_protocol::fetch::{
-    self, AuthChallengeResponse, AuthChallengeResponseResponse, ContinueWithAuthParams,
-    RequestPattern,
-};
-use chromiumoxide::cdp::browser_protocol::network::{self, ResourceType};
-use chromiumoxide::cdp::browser_protocol::page::{
-    self, AddScriptToEvaluateOnNewDocumentParams, HandleJavaScriptDialogParams,
-    SetInterceptFileChooserDialogParams,
-};
-use chromiumoxide::cdp::js_protocol::runtime::{
-    self, AddBindingParams, RunIfWaitingForDebuggerParams,
-};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-use super::cdp::Channel;
-use super::chromium::{Attached, attach_to};
+use super::cdp::target::{AttachedToTarget, SetAutoAttach};
+use super::cdp::{Channel, emulation, fetch, network, page, runtime};
 use super::context::Shared;
 use super::document::{self, Document};
 use super::tab_state::TabState;
 use super::{Dialog, DialogAnswer, DialogKind, Error, Result, TabInfo};
 
-pub const VIEWPORT: (i64, i64) = (1280, 800);
+pub const VIEWPORT: (u16, u16) = (1280, 800);
 /// A tab that takes longer than this over one command counts as frozen.
 pub const ANSWER_DEADLINE: Duration = Duration::from_secs(12);
 
@@ -44,7 +28,7 @@ pub struct Tab {
 }
 
 impl Tab {
-    pub(super) fn start(shared: Arc<Shared>, attached: &Attached) -> Self {
+    pub(super) fn start(shared: Arc<Shared>, attached: &AttachedToTarget) -> Self {
         let (id, opener) = (
             attached.target_info.target_id.clone(),
             attached.target_info.opener_id.clone(),
@@ -63,7 +47,8 @@ impl Tab {
             state: state.into(),
         };
         tab.lay_out();
-        tab.channel.tell(SetFocusEmulationEnabledParams::new(true));
+        tab.channel
+            .tell(emulation::SetFocusEmulationEnabled { enabled: true });
         tab.set_up(&tab.channel);
         tab
     }
@@ -71,55 +56,60 @@ impl Tab {
     /// Gives the page its size.
     pub(super) fn lay_out(&self) {
         match *self.shared.phone_screen.lock() {
-            Some((width, height)) => self
-                .channel
-                .tell(SetDeviceMetricsOverrideParams::new(width, height, 2, false)),
-            None if self.shared.chromium.launch.show_window => self
-                .channel
-                .tell(ClearDeviceMetricsOverrideParams::default()),
-            None => self.channel.tell(SetDeviceMetricsOverrideParams::new(
-                VIEWPORT.0, VIEWPORT.1, 1, false,
-            )),
+            Some((width, height)) => self.channel.tell(emulation::SetDeviceMetricsOverride {
+                width,
+                height,
+                device_scale_factor: 2.,
+                mobile: false,
+            }),
+            None if self.shared.chromium.launch.show_window => {
+                self.channel.tell(emulation::ClearDeviceMetricsOverride {})
+            }
+            None => self.channel.tell(emulation::SetDeviceMetricsOverride {
+                width: VIEWPORT.0,
+                height: VIEWPORT.1,
+                device_scale_factor: 1.,
+                mobile: false,
+            }),
         }
     }
 
     /// Readies the tab's own process or a frame's, and lets it run.
     pub(super) fn set_up(&self, channel: &Channel) {
-        let script = |source: &str, world: Option<&str>| AddScriptToEvaluateOnNewDocumentParams {
-            source: source.into(),
-            world_name: world.map(Into::into),
-            include_command_line_api: Some(world.is_none()),
-            run_immediately: Some(true),
-        };
-        channel.tell(page::EnableParams::default());
-        channel.tell(runtime::EnableParams::default());
+        let script =
+            |source, world_name: Option<&'static str>| page::AddScriptToEvaluateOnNewDocument {
+                source,
+                world_name,
+                include_command_line_api: world_name.is_none(),
+                run_immediately: true,
+            };
+        channel.tell(page::Enable {});
+        channel.tell(runtime::Enable {});
         // Bodies are never read, so none are kept.
-        channel.tell(
-            network::EnableParams::builder()
-                .max_total_buffer_size(0)
-                .max_resource_buffer_size(0)
-                .max_post_data_size(1)
-                .build(),
-        );
-        channel.tell(AddBindingParams {
-            name: "errandReport".into(),
-            execution_context_name: Some(document::WORLD.into()),
+        channel.tell(network::Enable {
+            max_total_buffer_size: 0,
+            max_resource_buffer_size: 0,
+            max_post_data_size: 1,
+        });
+        channel.tell(runtime::AddBinding {
+            name: "errandReport",
+            execution_context_name: document::WORLD,
         });
         channel.tell(script(document::ISOLATED_SCRIPT, Some(document::WORLD)));
         channel.tell(script(document::MAIN_WORLD_SCRIPT, None));
         channel.tell(self.shared.chromium.identity.clone());
-        channel.tell(SetInterceptFileChooserDialogParams::new(
-            !self.shared.chromium.launch.show_window,
-        ));
+        channel.tell(page::SetInterceptFileChooserDialog {
+            enabled: !self.shared.chromium.launch.show_window,
+        });
         self.intercept(channel);
         // Workers are attached only to be let go: Chromium holds them back even when they are filtered out.
-        channel.tell(attach_to(&[
+        channel.tell(SetAutoAttach::paused(&[
             "iframe",
             "worker",
             "service_worker",
             "worklet",
         ]));
-        channel.tell(RunIfWaitingForDebuggerParams::default());
+        channel.tell(runtime::RunIfWaitingForDebugger {});
     }
 
     /// Pages pause for the site lists. A profile's checkpoint knows no one session's lists, so there all requests do.
@@ -127,15 +117,10 @@ impl Tab {
         let resource_type = self
             .shared
             .has_own_checkpoint()
-            .then_some(ResourceType::Document);
-        let pattern = RequestPattern {
-            url_pattern: None,
-            resource_type,
-            request_stage: None,
-        };
-        channel.tell(fetch::EnableParams {
-            patterns: Some(vec![pattern]),
-            handle_auth_requests: Some(true),
+            .then_some(fetch::ResourceType::Document);
+        channel.tell(fetch::Enable {
+            patterns: vec![fetch::RequestPattern { resource_type }],
+            handle_auth_requests: true,
         });
     }
 
@@ -263,15 +248,13 @@ impl Tab {
             [&user, &password]
                 .into_iter()
                 .for_each(|typed| self.shared.setup.secrets.learn(typed));
-            let response = AuthChallengeResponseResponse::ProvideCredentials;
-            let response = AuthChallengeResponse {
-                response,
-                username: Some(user),
-                password: Some(password),
-            };
-            return self
-                .channel
-                .tell(ContinueWithAuthParams::new(request.clone(), response));
+            return self.channel.tell(fetch::ContinueWithAuth {
+                request_id: request.clone(),
+                auth_challenge_response: fetch::AuthResponse::ProvideCredentials {
+                    username: user,
+                    password,
+                },
+            });
         }
         let (accept, words) = match answer {
             DialogAnswer::Accept(words) => {
@@ -284,16 +267,16 @@ impl Tab {
             state.load.stayed = !accept;
             state.load.pending.take_if(|_| !accept);
         }
-        self.channel.tell(HandleJavaScriptDialogParams {
+        self.channel.tell(page::HandleJavaScriptDialog {
             accept,
-            prompt_text: Some(words),
+            prompt_text: words,
         });
     }
 }
 
-pub fn no_sign_in(request: String) -> ContinueWithAuthParams {
-    ContinueWithAuthParams::new(
-        request,
-        AuthChallengeResponse::new(AuthChallengeResponseResponse::CancelAuth),
-    )
+pub fn no_sign_in(request: String) -> fetch::ContinueWithAuth {
+    fetch::ContinueWithAuth {
+        request_id: request,
+        auth_challenge_response: fetch::AuthResponse::CancelAuth,
+    }
 }

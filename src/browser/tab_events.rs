@@ -3,15 +3,12 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use chromiumoxide::cdp::browser_protocol::fetch::{ContinueRequestParams, FailRequestParams};
-use chromiumoxide::cdp::browser_protocol::network::ErrorReason;
-use chromiumoxide::cdp::js_protocol::runtime::RunIfWaitingForDebuggerParams;
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::time::Instant;
 use url::Url;
 
-use super::cdp::Event;
+use super::cdp::{Event, fetch, runtime};
 use super::document::{self, Document, one_line};
 use super::tab::no_sign_in;
 use super::tab_state::{Load, Request, TabState};
@@ -63,7 +60,7 @@ impl Tab {
             ("Target", "attachedToTarget") => {
                 let channel = self.channel.to(params.text("/sessionId"));
                 if params.text("/targetInfo/type") != "iframe" {
-                    return channel.tell(RunIfWaitingForDebuggerParams::default());
+                    return channel.tell(runtime::RunIfWaitingForDebugger {});
                 }
                 state
                     .frame_sessions
@@ -430,9 +427,12 @@ impl Tab {
                 )?)
             });
         match verdict {
-            Ok(()) => channel.tell(ContinueRequestParams::new(id)),
+            Ok(()) => channel.tell(fetch::ContinueRequest { request_id: id }),
             Err(refusal) => {
-                channel.tell(FailRequestParams::new(id, ErrorReason::BlockedByClient));
+                channel.tell(fetch::FailRequest {
+                    request_id: id,
+                    error_reason: fetch::ErrorReason::BlockedByClient,
+                });
                 if is_page {
                     state.load.refusal = Some(refusal);
                 }

@@ -5,10 +5,10 @@ use std::fmt;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use chromiumoxide::cdp::browser_protocol::input::DragData;
 use tokio::time::Instant;
 
 use super::cdp::Channel;
+use super::cdp::input::DragData;
 use super::changes::Snapshot;
 use super::document::Document;
 use super::outline::Reading;

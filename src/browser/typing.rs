@@ -1,12 +1,12 @@
 //! Types into fields, and reads back what they took.
 
-use chromiumoxide::cdp::browser_protocol::input::InsertTextParams;
 use errand_platform::{SYSTEM, System};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::act::Check;
 use super::aim::Purpose;
+use super::cdp::input::InsertText;
 use super::document::Element;
 use super::target::Control;
 use super::{Button, Done, Error, Mark, Result, Tab, Target};
@@ -252,8 +252,10 @@ impl Tab {
                 )
                 .await?;
             } else {
-                self.post([InsertTextParams::new(characters.collect::<String>())])
-                    .await?;
+                self.post([InsertText {
+                    text: characters.collect(),
+                }])
+                .await?;
             }
         }
         Ok(())

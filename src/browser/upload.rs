@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use chromiumoxide::cdp::browser_protocol::dom::{BackendNodeId, SetFileInputFilesParams};
-use chromiumoxide::cdp::browser_protocol::page::SetInterceptFileChooserDialogParams;
 use tokio::time::Instant;
 
 use super::aim::Purpose;
+use super::cdp::dom::{NodeReference, SetFileInputFiles};
+use super::cdp::page::SetInterceptFileChooserDialog;
 use super::{Button, Error, Mark, Result, Tab, Target};
 use crate::guard::files::{self, Refusal};
 
@@ -26,13 +26,7 @@ impl Tab {
             .collect::<Result<_>>()?;
         let (element, control) = self.resolve(target, "upload").await?;
         mark.document = Some(element.document.clone());
-        let mut give = SetFileInputFilesParams::new(
-            paths
-                .iter()
-                .map(|path| path.to_string_lossy().into_owned())
-                .collect(),
-        );
-        let channel = if control.role == "file" {
+        let (channel, field) = if control.role == "file" {
             if control.disabled || (paths.len() > 1 && !control.multiple) {
                 return Err(Error::Refused(format!(
                     "{} {}",
@@ -45,15 +39,15 @@ impl Tab {
                 )));
             }
             self.expect(&element, "any").await?;
-            give.object_id = Some(self.handle(&element).await?);
-            element.document.channel.clone()
+            let field = NodeReference::ObjectId(self.handle(&element).await?);
+            (element.document.channel.clone(), field)
         } else {
             self.state.lock().chooser = None;
             // In a shown window the chooser is otherwise the person's.
             element
                 .document
                 .channel
-                .tell(SetInterceptFileChooserDialogParams::new(true));
+                .tell(SetInterceptFileChooserDialog { enabled: true });
             self.click_at(
                 &self.aim(&element, Purpose::Press).await?,
                 Button::Left,
@@ -69,14 +63,14 @@ impl Tab {
             element
                 .document
                 .channel
-                .tell(SetInterceptFileChooserDialogParams::new(
-                    !self.shared.chromium.launch.show_window,
-                ));
+                .tell(SetInterceptFileChooserDialog {
+                    enabled: !self.shared.chromium.launch.show_window,
+                });
             let (channel, field) =
                 chooser.ok_or_else(|| Error::NoChooser(control.label.clone()))?;
-            give.backend_node_id = Some(BackendNodeId::new(field));
-            channel
+            (channel, NodeReference::BackendNodeId(field))
         };
+        let give = SetFileInputFiles::new(&paths, field);
         self.unless_leaving(self.race(channel.call(give))).await?;
         let names: Vec<_> = paths
             .iter()

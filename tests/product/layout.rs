@@ -85,7 +85,6 @@ fn each_power_has_one_home() {
         (r"\biced(_runtime)?::", &["ui/"][..]),
         (r"\brmcp::", &["mcp/"]),
         (r"\bagent_client_protocol::", &["agent/acp.rs"]),
-        (r"\bchromiumoxide::", &["browser/"]),
         (r"\bunsafe \{|target_os", &[]),
         (r"TcpStream::connect|lookup_host", &["net/dial.rs"]),
         (r"Client::(builder|new)", &["net/http.rs"]),

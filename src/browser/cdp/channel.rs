@@ -9,7 +9,6 @@ use std::io::{BufRead, BufReader, PipeReader, PipeWriter, Read, Write};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock, mpsc};
 
-use chromiumoxide::Command;
 use parking_lot::Mutex;
 use regex::{Captures, Regex};
 use serde::de::DeserializeOwned;
@@ -17,7 +16,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tokio::sync::oneshot;
 
-use super::{Error, Result};
+use super::Command;
+use crate::browser::{Error, Result};
 use crate::guard::words::pattern;
 
 const QUEUE: usize = 4_096;
@@ -172,14 +172,6 @@ impl Channel {
         &self,
         command: C,
     ) -> impl Future<Output = Result<C::Response>> + use<C> {
-        self.call_as(command)
-    }
-
-    /// For answers that newer versions of Chromium have outgrown the generated types of.
-    pub fn call_as<T: DeserializeOwned, C: Command>(
-        &self,
-        command: C,
-    ) -> impl Future<Output = Result<T>> + use<T, C> {
         let (answer, answered) = oneshot::channel();
         let ticket = Ticket(self.connection.clone(), self.next_id());
         self.connection.waiting.lock().insert(
@@ -207,10 +199,10 @@ impl Channel {
         self.connection.last_id.fetch_add(1, Ordering::Relaxed) + 1
     }
 
-    fn write(&self, id: u64, command: &impl Command) -> Result<()> {
+    fn write<C: Command>(&self, id: u64, command: &C) -> Result<()> {
         let request = Request {
             id,
-            method: &command.identifier(),
+            method: C::METHOD,
             params: command,
             session_id: self.session.as_deref(),
         };

@@ -1,0 +1,94 @@
+//! The `Runtime` domain, which runs script in a page.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+#[derive(Serialize)]
+pub struct Enable {}
+command!(Enable, "Runtime.enable");
+
+#[derive(Serialize)]
+pub struct RunIfWaitingForDebugger {}
+command!(RunIfWaitingForDebugger, "Runtime.runIfWaitingForDebugger");
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct AddBinding {
+    pub name: &'static str,
+    pub execution_context_name: &'static str,
+}
+command!(AddBinding, "Runtime.addBinding");
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Evaluate {
+    pub expression: String,
+    pub object_group: &'static str,
+    pub unique_context_id: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub serialization_options: Option<SerializationOptions>,
+}
+command!(Evaluate, "Runtime.evaluate", Evaluated);
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SerializationOptions {
+    pub serialization: Serialization,
+    pub max_depth: u32,
+    pub additional_parameters: Value,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Serialization {
+    Deep,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CallFunctionOn {
+    pub function_declaration: &'static str,
+    /// The function's `this`. Either this or `unique_context_id` must be given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub object_id: Option<String>,
+    pub arguments: Vec<CallArgument>,
+    pub return_by_value: bool,
+    pub await_promise: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unique_context_id: Option<String>,
+}
+command!(CallFunctionOn, "Runtime.callFunctionOn", Evaluated);
+
+#[derive(Serialize)]
+pub struct CallArgument {
+    pub value: Value,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ReleaseObjectGroup {
+    pub object_group: &'static str,
+}
+command!(ReleaseObjectGroup, "Runtime.releaseObjectGroup");
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Evaluated {
+    pub result: RemoteObject,
+    pub exception_details: Option<ExceptionDetails>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct RemoteObject {
+    pub value: Value,
+    pub description: Option<String>,
+    pub object_id: Option<String>,
+    pub deep_serialized_value: Value,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct ExceptionDetails {
+    pub exception: RemoteObject,
+}
