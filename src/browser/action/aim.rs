@@ -49,14 +49,14 @@ impl Tab {
         let mut label = String::new();
         for _ in 0..HOVER_ATTEMPTS {
             let request = json!({"needsEnabled": purpose != Purpose::Point, "lenient": purpose == Purpose::Edit});
-            let found: Found = self.ask_of(element, "aim", request).await?;
+            let found: Found = self.evaluate_on(element, "aim", request).await?;
             let mut point = found.point;
             label = found.label.unwrap_or_default();
             for frame in
                 std::iter::successors(element.document.owner(), |frame| frame.document.owner())
             {
                 point = self
-                    .ask_of(
+                    .evaluate_on(
                         &frame,
                         "aimThrough",
                         json!({"x": point.x, "y": point.y, "label": label}),
@@ -66,7 +66,10 @@ impl Tab {
             // Chromium sends input to a frame by where it was last drawn, which lags behind a scroll.
             if element.document.owner().is_some() && purpose != Purpose::Edit {
                 self.move_pointer(point).await?;
-                if !self.ask_of::<bool>(element, "isHovered", json!({})).await? {
+                if !self
+                    .evaluate_on::<bool>(element, "isHovered", json!({}))
+                    .await?
+                {
                     continue;
                 }
             }
@@ -89,10 +92,12 @@ impl Tab {
             .projection
             .ok_or(Error::NoScreenshot)?
             .to_page(x, y)?;
-        let point: Point = self.ask(&document, "revealPoint", json!(on_page)).await?;
+        let point: Point = self
+            .evaluate(&document, "revealPoint", json!(on_page))
+            .await?;
         let mut inner = point;
         for _ in 0..DEEPEST_FRAMES {
-            let found: Found = self.ask(&document, "pointAt", json!(inner)).await?;
+            let found: Found = self.evaluate(&document, "pointAt", json!(inner)).await?;
             let element = document.element(found.number.unwrap_or_default());
             if let (Some(label), Some(receiver)) = (found.label, found.receiver) {
                 return Ok(Aim {

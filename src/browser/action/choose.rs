@@ -6,7 +6,7 @@ use serde_json::json;
 use super::Check;
 use super::aim::Purpose;
 use super::target::Control;
-use super::typing::adding_key;
+use super::typing::selection_modifier;
 use crate::browser::script::{Element, one_line};
 use crate::browser::{AgentAccess, Button, Done, Error, Mark, Result, Tab, Target};
 use crate::keys::Key;
@@ -95,7 +95,7 @@ impl Tab {
         append: bool,
     ) -> Result<Done> {
         let option = list.document.element(
-            self.ask_of(list, "findOption", json!({"text": text}))
+            self.evaluate_on(list, "findOption", json!({"text": text}))
                 .await?,
         );
         self.choose(list, control, option, append).await
@@ -117,18 +117,20 @@ impl Tab {
                     &self.aim(&option, Purpose::Press).await?,
                     Button::Left,
                     1,
-                    &Vec::from_iter(adds.then(adding_key)),
+                    &Vec::from_iter(adds.then(selection_modifier)),
                 )
                 .await?;
             }
         } else {
             self.aim(list, Purpose::Edit).await?;
-            let start: Start = self.ask_of(&option, "startChoosing", json!({})).await?;
+            let start: Start = self
+                .evaluate_on(&option, "startChoosing", json!({}))
+                .await?;
             if !start.already {
                 self.edit_with(start.letter.map(|letter| Key::Character(letter).into()))
                     .await?;
                 match self
-                    .unless_leaving(self.ask_of::<(Choice, bool)>(
+                    .unless_leaving(self.evaluate_on::<(Choice, bool)>(
                         &option,
                         "finishChoosing",
                         json!({}),
@@ -137,7 +139,7 @@ impl Tab {
                 {
                     // No key reaches an option whose label is empty or starts with a picture.
                     Some((Choice { reacted: false, .. }, _)) => {
-                        self.unless_leaving(self.ask_of::<()>(
+                        self.unless_leaving(self.evaluate_on::<()>(
                             &option,
                             "announceChoice",
                             json!({}),
@@ -156,7 +158,7 @@ impl Tab {
     }
 
     pub(in crate::browser) async fn choice(&self, option: &Element) -> Result<Choice> {
-        self.ask_of(option, "readChoice", json!({})).await
+        self.evaluate_on(option, "readChoice", json!({})).await
     }
 }
 

@@ -258,7 +258,7 @@ impl AgentAccess {
                     before,
                     ..
                 } => tab
-                    .ask_of::<ReadBack>(
+                    .evaluate_on::<ReadBack>(
                         element,
                         "readBack",
                         json!({"text": text, "before": before}),
@@ -272,7 +272,7 @@ impl AgentAccess {
                 Check::Choice { option, .. } => tab.choice(option).await?.remark(),
                 Check::Shows(element) => Ok(format!(
                     "; it shows as {}",
-                    tab.ask_of::<String>(element, "showControl", json!({}))
+                    tab.evaluate_on::<String>(element, "showControl", json!({}))
                         .await?
                 )),
             }
@@ -436,7 +436,8 @@ impl Tab {
 
     /// Tells the page's script what input is coming, so that it can hold back any that goes astray.
     pub(in crate::browser) async fn expect(&self, element: &Element, kind: &str) -> Result<()> {
-        self.ask_of(element, "expect", json!({"kind": kind})).await
+        self.evaluate_on(element, "expect", json!({"kind": kind}))
+            .await
     }
 
     pub(in crate::browser) async fn check_arrival(
@@ -445,7 +446,7 @@ impl Tab {
         label: &str,
     ) -> Result<()> {
         let outcome = self
-            .unless_leaving(self.ask_of::<Outcome>(element, "outcome", json!({})))
+            .unless_leaving(self.evaluate_on::<Outcome>(element, "outcome", json!({})))
             .await?;
         outcome.map_or(Ok(()), |outcome| outcome.check(label))
     }
@@ -459,7 +460,7 @@ impl Tab {
         request: Value,
     ) -> Result<Option<T>> {
         match self
-            .unless_leaving(self.ask_of::<(Outcome, Option<T>)>(element, call, request))
+            .unless_leaving(self.evaluate_on::<(Outcome, Option<T>)>(element, call, request))
             .await?
         {
             Some((outcome, early)) => outcome.check(label).map(|()| early),
@@ -472,7 +473,7 @@ impl Tab {
         let mut document = self.top().await?;
         for _ in 0..DEEPEST_FRAMES {
             let focus: Focus = self
-                .ask(&document, "focusAt", json!({"enter": enter}))
+                .evaluate(&document, "focusAt", json!({"enter": enter}))
                 .await?;
             let element = document.element(focus.number);
             if focus.label.is_some() {
@@ -497,7 +498,7 @@ impl Tab {
             let (element, control) = self.resolve(target, "type").await?;
             self.aim(&element, Purpose::Edit).await?;
             if !self
-                .ask_of::<bool>(&element, "takeFocus", json!({}))
+                .evaluate_on::<bool>(&element, "takeFocus", json!({}))
                 .await?
             {
                 return Err(Error::NoFocus(control.label));
@@ -563,7 +564,7 @@ impl Tab {
         let permit = self.permit(&start.receiver)?;
         self.expect(&start.element, "pointer").await?;
         self.state.lock().dragged = None;
-        self.channel.tell(SetInterceptDrags { enabled: true });
+        self.channel.send(SetInterceptDrags { enabled: true });
         let mut held = HeldButton {
             tab: self,
             at: start.point,
@@ -628,11 +629,11 @@ struct HeldButton<'a> {
 
 impl Drop for HeldButton<'_> {
     fn drop(&mut self) {
-        self.tab.channel.tell(SetInterceptDrags { enabled: false });
+        self.tab.channel.send(SetInterceptDrags { enabled: false });
         if !self.dropped {
             self.tab
                 .channel
-                .tell(pressed(self.at, Button::Left, false, 0, 0));
+                .send(pressed(self.at, Button::Left, false, 0, 0));
         }
     }
 }

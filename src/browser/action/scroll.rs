@@ -56,7 +56,7 @@ impl Tab {
         let direction = direction.unwrap_or(Direction::Down);
         let vertical = !matches!(direction, Direction::Left | Direction::Right);
         let before: Position = self
-            .ask(
+            .evaluate(
                 &document,
                 "scrollState",
                 json!({"number": number, "vertical": vertical}),
@@ -82,19 +82,19 @@ impl Tab {
         let request = json!({"vertical": vertical, "from": before.at});
         if distance.abs() >= 1. {
             let point: Option<Point> = self
-                .ask_of(&scroller, "wheelPoint", request.clone())
+                .evaluate_on(&scroller, "wheelPoint", request.clone())
                 .await?;
             match point.filter(|_| document.owner().is_none()) {
                 Some(point) => self.post([wheel(point, x, y)]).await?,
                 None => {
-                    self.ask_of(&scroller, "scrollWithoutWheel", json!({"x": x, "y": y}))
+                    self.evaluate_on(&scroller, "scrollWithoutWheel", json!({"x": x, "y": y}))
                         .await?
                 }
             }
-            self.ask_of::<()>(&scroller, "scrollEnd", request.clone())
+            self.evaluate_on::<()>(&scroller, "scrollEnd", request.clone())
                 .await?;
         }
-        let after: Position = self.ask_of(&scroller, "scrollState", request).await?;
+        let after: Position = self.evaluate_on(&scroller, "scrollState", request).await?;
         let rest = if after.more.is_empty() {
             "all of it is in view".into()
         } else {

@@ -67,7 +67,9 @@ impl AgentAccess {
         match tabs.iter().position(|tab| tab.holder_of(number).is_some()) {
             Some(place) if tabs[place].id == current.id => Ok(()),
             Some(place) => Err(Error::OtherTab(number, place + 1)),
-            None if (1..current.shared.setup.numbers.load(Ordering::SeqCst)).contains(&number) => {
+            None if (1..current.shared.session.numbers.load(Ordering::SeqCst))
+                .contains(&number) =>
+            {
                 Err(Error::StaleNumber(number))
             }
             None => Err(Error::UnknownNumber(number)),
@@ -118,7 +120,7 @@ impl Tab {
         };
         let request =
             json!({"action": action, "mustBeAsSeen": matches!(target, Target::Number(_))});
-        let control: Control = self.ask_of(&element, call, request).await?;
+        let control: Control = self.evaluate_on(&element, call, request).await?;
         Ok((element.document.element(control.number), control))
     }
 
@@ -126,7 +128,7 @@ impl Tab {
         &self,
         element: &Element,
     ) -> Result<(Element, Control)> {
-        let control: Control = self.ask_of(element, "inspect", json!({})).await?;
+        let control: Control = self.evaluate_on(element, "inspect", json!({})).await?;
         Ok((element.document.element(control.number), control))
     }
 
@@ -134,7 +136,7 @@ impl Tab {
         let request = json!({"name": name, "prefers": action});
         let (mut documents, mut found) = (vec![top], Vec::new());
         while let Some(document) = documents.pop() {
-            let asked = self.ask::<Located>(&document, "locate", request.clone());
+            let asked = self.evaluate::<Located>(&document, "locate", request.clone());
             let located = if document.owner().is_none() {
                 Some(asked.await?)
             } else {

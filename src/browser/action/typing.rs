@@ -77,8 +77,8 @@ impl Tab {
         Ok(match (&control.field, typed) {
             (Some(field), Typed::Secret(entry)) => {
                 let value =
-                    entry.release(&control.address, field, &self.shared.setup.rules.borrow())?;
-                self.shared.setup.secrets.learn(value);
+                    entry.release(&control.address, field, &self.shared.session.rules.borrow())?;
+                self.shared.session.secrets.learn(value);
                 let done = self.write(&element, &control, field, value, append).await?;
                 Done {
                     line: format!(
@@ -112,7 +112,7 @@ impl Tab {
     ) -> Result<()> {
         let secrecy = field
             .and_then(Field::secrecy)
-            .filter(|_| !self.shared.setup.policy.lock().is_test_site(address));
+            .filter(|_| !self.shared.session.policy.lock().is_test_site(address));
         secrecy.map_or(Ok(()), |secrecy| {
             Err(Error::SecretField {
                 label: label.into(),
@@ -143,7 +143,7 @@ impl Tab {
             text
         };
         if field.secrecy().is_some() {
-            self.shared.setup.secrets.learn(&text);
+            self.shared.session.secrets.learn(&text);
         }
         let ready = match control.ready {
             Some(ready) => ready,
@@ -151,7 +151,7 @@ impl Tab {
         };
         if ready.is_editor {
             self.edit_with([Shortcut {
-                held: vec![adding_key()],
+                held: vec![selection_modifier()],
                 key: Key::Character('a'),
             }])
             .await?;
@@ -212,14 +212,14 @@ impl Tab {
     async fn start_typing(&self, element: &Element, label: &str) -> Result<Ready> {
         let aim = self.aim(element, Purpose::Edit).await?;
         if let Some(ready) = self
-            .ask_of(element, "startTyping", json!({"clicked": false}))
+            .evaluate_on(element, "startTyping", json!({"clicked": false}))
             .await?
         {
             return Ok(ready);
         }
         self.click_at(&aim, Button::Left, 1, &[]).await?;
         let ready: Option<_> = self
-            .ask_of(element, "startTyping", json!({"clicked": true}))
+            .evaluate_on(element, "startTyping", json!({"clicked": true}))
             .await?;
         ready.ok_or_else(|| Error::NoFocus(label.into()))
     }
@@ -269,7 +269,7 @@ impl Tab {
         text: &str,
     ) -> Result<Done> {
         let preset: Preset = self
-            .ask_of(element, "presetValue", json!({"text": text}))
+            .evaluate_on(element, "presetValue", json!({"text": text}))
             .await?;
         let steps = field.kind != "color" && !preset.value.is_empty();
         if preset.changed && steps {
@@ -284,7 +284,7 @@ impl Tab {
         }
         self.expect(element, "any").await?;
         if preset.changed {
-            self.unless_leaving(self.ask_of::<()>(
+            self.unless_leaving(self.evaluate_on::<()>(
                 element,
                 "announceValue",
                 json!({"value": preset.value, "always": !steps}),
@@ -305,7 +305,7 @@ impl Tab {
             .map_err(|_| Error::Refused(format!("{} takes a number", control.label)))?;
         self.aim(&element, Purpose::Edit).await?;
         if !self
-            .ask_of::<bool>(&element, "takeFocus", json!({}))
+            .evaluate_on::<bool>(&element, "takeFocus", json!({}))
             .await?
         {
             return Err(Error::NoFocus(control.label));
@@ -364,7 +364,7 @@ impl ReadBack {
 }
 
 /// The modifier that adds to a selection.
-pub fn adding_key() -> Key {
+pub fn selection_modifier() -> Key {
     if SYSTEM == System::MacOs {
         Key::Meta
     } else {

@@ -47,7 +47,7 @@ impl Tab {
             element
                 .document
                 .channel
-                .tell(SetInterceptFileChooserDialog { enabled: true });
+                .send(SetInterceptFileChooserDialog { enabled: true });
             self.click_at(
                 &self.aim(&element, Purpose::Press).await?,
                 Button::Left,
@@ -63,7 +63,7 @@ impl Tab {
             element
                 .document
                 .channel
-                .tell(SetInterceptFileChooserDialog {
+                .send(SetInterceptFileChooserDialog {
                     enabled: !self.shared.chromium.launch.show_window,
                 });
             let (channel, field) =
@@ -81,7 +81,7 @@ impl Tab {
     }
 
     fn clear_upload(&self, named: &PathBuf) -> Result<PathBuf> {
-        let folder = &self.shared.setup.folder;
+        let folder = &self.shared.session.folder;
         let missing = || Refusal::Missing(named.clone(), folder.clone());
         let real_folder = folder.canonicalize().map_err(|_| missing())?;
         let real = folder

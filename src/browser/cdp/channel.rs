@@ -191,7 +191,7 @@ impl Channel {
     }
 
     /// Sends a command whose answer does not matter.
-    pub fn tell(&self, command: impl Command) {
+    pub fn send(&self, command: impl Command) {
         let _ = self.write(self.next_id(), &command);
     }
 

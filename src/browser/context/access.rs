@@ -50,7 +50,7 @@ impl Browser {
     }
 
     pub(in crate::browser) fn close_tab(&self, tab: &Tab) {
-        self.shared.chromium.root.tell(CloseTarget {
+        self.shared.chromium.root.send(CloseTarget {
             target_id: tab.id.clone(),
         });
         self.forget(tab);

@@ -81,22 +81,22 @@ impl Browser {
         };
         running.remove(&download.guid);
         let browser_context_id = self.context_id();
-        self.shared.chromium.root.tell(CancelDownload {
+        self.shared.chromium.root.send(CancelDownload {
             guid: download.guid,
             browser_context_id,
         });
         self.shared
-            .tell(format!("The download of \"{name}\" failed: {failure}."));
+            .add_news(format!("The download of \"{name}\" failed: {failure}."));
     }
 
     fn bring_home(self: &Arc<Self>, guid: String, name: String) {
         let browser = self.clone();
         std::thread::spawn(move || {
             let shared = &browser.shared;
-            shared.tell(
+            shared.add_news(
                 match save(
                     &shared.chromium.staging.join(&guid),
-                    &shared.setup.folder.join("downloads"),
+                    &shared.session.folder.join("downloads"),
                     &name,
                 ) {
                     Ok((path, bytes)) => {
@@ -107,7 +107,7 @@ impl Browser {
                     }
                     Err(cause) => format!(
                         "The download of \"{name}\" could not be saved in {}: {cause}.",
-                        shared.setup.folder.display()
+                        shared.session.folder.display()
                     ),
                 },
             );

@@ -57,7 +57,7 @@ pub struct Browser {
 
 /// What a browser's tabs need of it.
 pub(in crate::browser) struct Shared {
-    pub setup: SessionContext,
+    pub session: SessionContext,
     pub chromium: Arc<Chromium>,
     pub checkpoint: Arc<Checkpoint>,
     pub changed: watch::Sender<()>,
@@ -101,12 +101,12 @@ pub struct TabInfo {
 impl Browser {
     pub(in crate::browser) async fn open(
         chromium: Arc<Chromium>,
-        setup: SessionContext,
+        session: SessionContext,
     ) -> Result<Arc<Self>> {
         let (checkpoint, context) = match &chromium.proxy {
             Proxy::Profile(checkpoint) => (checkpoint.clone(), None),
             Proxy::DeadEnd(_) => {
-                let checkpoint = Checkpoint::open(setup.rules.clone())
+                let checkpoint = Checkpoint::open(session.rules.clone())
                     .await
                     .map_err(|cause| Error::Launch(cause.to_string()))?;
                 let create = CreateBrowserContext {
@@ -119,7 +119,7 @@ impl Browser {
                 (Arc::new(checkpoint), Some(created.browser_context_id))
             }
         };
-        chromium.root.tell(SetDownloadBehavior {
+        chromium.root.send(SetDownloadBehavior {
             behavior: DownloadBehavior::AllowAndName,
             browser_context_id: context.clone(),
             download_path: chromium.staging.to_string_lossy().into(),
@@ -127,7 +127,7 @@ impl Browser {
         });
         let (person_drives, closed, live, phone_screen, news, changed) = Default::default();
         let shared = Arc::new(Shared {
-            setup,
+            session,
             chromium,
             checkpoint,
             changed,
@@ -204,17 +204,17 @@ impl Browser {
         let mut tabs = self.tabs.lock();
         let own = attached.target_info.opener_id.is_none() && self.creating.load(Ordering::SeqCst);
         if (tabs.open.len() >= MOST_TABS && !own) || self.is_closed() {
-            self.shared.tell(format!(
+            self.shared.add_news(format!(
                 "The page tried to open a tab, but the browser has {MOST_TABS}. Close one with browser_tabs."
             ));
-            return self.shared.chromium.root.tell(CloseTarget {
+            return self.shared.chromium.root.send(CloseTarget {
                 target_id: attached.target_info.target_id.clone(),
             });
         }
         let tab = Arc::new(Tab::start(self.shared.clone(), attached));
         tabs.open.push(tab.clone());
         if !own {
-            self.shared.tell(format!(
+            self.shared.add_news(format!(
                 "The page opened tab {}, which is now the current one.",
                 tabs.open.len()
             ));
@@ -253,11 +253,11 @@ impl Browser {
         self.shared.changed.send_replace(());
     }
 
-    pub(in crate::browser) fn hear(self: &Arc<Self>, event: &Event<'_>) {
+    pub(in crate::browser) fn handle_event(self: &Arc<Self>, event: &Event<'_>) {
         let tabs = self.tabs.lock().open.clone();
         match (event.session, event.method) {
             (Some(session), _) => match tabs.iter().find(|tab| tab.owns(session)) {
-                Some(tab) => tab.hear(session, event),
+                Some(tab) => tab.handle_event(session, event),
                 None => return,
             },
             (None, "Target.detachedFromTarget") => {
@@ -274,7 +274,8 @@ impl Browser {
                 else {
                     return;
                 };
-                self.shared.tell(format!("Tab {} has closed.", place + 1));
+                self.shared
+                    .add_news(format!("Tab {} has closed.", place + 1));
                 self.forget(tab);
                 tab.channel.abandon(&session);
             }
@@ -345,11 +346,11 @@ impl Browser {
         let root = &self.shared.chromium.root;
         let tabs = std::mem::take(&mut *self.tabs.lock());
         match &self.context {
-            Some(context) => root.tell(DisposeBrowserContext {
+            Some(context) => root.send(DisposeBrowserContext {
                 browser_context_id: context.clone(),
             }),
             None => tabs.open.iter().for_each(|tab| {
-                root.tell(CloseTarget {
+                root.send(CloseTarget {
                     target_id: tab.id.clone(),
                 })
             }),
@@ -375,7 +376,7 @@ impl Shared {
         matches!(self.chromium.proxy, Proxy::DeadEnd(_))
     }
 
-    pub fn tell(&self, news: String) {
+    pub fn add_news(&self, news: String) {
         let mut all = self.news.lock();
         // What the person does in the browser is not the agent's to see.
         if all.len() < NEWS_KEPT

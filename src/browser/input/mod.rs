@@ -19,7 +19,7 @@ const BURST: usize = 64;
 
 impl Tab {
     pub(in crate::browser) fn permit(&self, receiver: &Receiver) -> Result<Permit> {
-        let mut policy = self.shared.setup.policy.lock();
+        let mut policy = self.shared.session.policy.lock();
         let permit = policy.judge(receiver)?;
         policy
             .allowed_once
@@ -39,7 +39,7 @@ impl Tab {
         count: i64,
         held: &[Key],
     ) -> Result<()> {
-        self.spare_the_focus();
+        self.keep_window_focus();
         let modifiers = modifier_bits(held);
         let presses = (1..=count).flat_map(|count| {
             [true, false].map(|down| pressed(at, button, down, count, modifiers))
@@ -49,7 +49,7 @@ impl Tab {
     }
 
     pub(in crate::browser) async fn hold_button(&self, _: &Permit, at: Point) -> Result<()> {
-        self.spare_the_focus();
+        self.keep_window_focus();
         self.post([moved(at, None, 0), pressed(at, Button::Left, true, 1, 0)])
             .await
     }
@@ -73,7 +73,7 @@ impl Tab {
     }
 
     /// Chromium activates its window at every press of a button, and has no switch against that.
-    pub(in crate::browser) fn spare_the_focus(&self) {
+    pub(in crate::browser) fn keep_window_focus(&self) {
         if self.shared.chromium.launch.show_window {
             let is_browser = |window: &Window| {
                 ["chrom", "edge"]

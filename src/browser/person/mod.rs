@@ -118,7 +118,7 @@ impl Browser {
                 modifiers,
             } => tab
                 .channel
-                .tell(moved(at(x, y), held, modifier_bits(&modifiers))),
+                .send(moved(at(x, y), held, modifier_bits(&modifiers))),
             PersonInput::Button {
                 x,
                 y,
@@ -127,8 +127,8 @@ impl Browser {
                 count,
                 modifiers,
             } => {
-                tab.spare_the_focus();
-                tab.channel.tell(pressed(
+                tab.keep_window_focus();
+                tab.channel.send(pressed(
                     at(x, y),
                     button,
                     down,
@@ -137,14 +137,14 @@ impl Browser {
                 ));
             }
             PersonInput::Wheel { x, y, right, down } => {
-                tab.channel.tell(wheel(at(x, y), right.into(), down.into()))
+                tab.channel.send(wheel(at(x, y), right.into(), down.into()))
             }
             PersonInput::Key {
                 key,
                 down,
                 modifiers,
-            } => tab.channel.tell(key_event(key, down, &modifiers)),
-            PersonInput::Text(text) => tab.channel.tell(InsertText { text }),
+            } => tab.channel.send(key_event(key, down, &modifiers)),
+            PersonInput::Text(text) => tab.channel.send(InsertText { text }),
             PersonInput::Open(address) => tab.go(&address),
             PersonInput::Back => drop(tokio::spawn(async move { tab.travel(-1).await })),
             PersonInput::Reload => tab.reload(),
@@ -187,7 +187,7 @@ impl Tab {
         if let (Some(Picker::Files { .. }), Some((channel, field))) =
             (state.picker.take(), state.chooser.take())
         {
-            channel.tell(SetFileInputFiles::new(
+            channel.send(SetFileInputFiles::new(
                 paths,
                 NodeReference::BackendNodeId(field),
             ));

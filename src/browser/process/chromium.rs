@@ -70,7 +70,7 @@ impl Chromium {
                 route(root, &listening, event)
             });
             let version = root.call(GetVersion {});
-            root.tell(SetAutoAttach::paused(&["page"]));
+            root.send(SetAutoAttach::paused(&["page"]));
             if let Ok(Ok(version)) = timeout(START_DEADLINE, version).await {
                 let (identity, staging) = (
                     identity(&version.user_agent, &version.product),
@@ -125,7 +125,7 @@ impl Chromium {
 
 impl Drop for Chromium {
     fn drop(&mut self) {
-        self.root.tell(Close {});
+        self.root.send(Close {});
         self.root.close();
     }
 }
@@ -136,7 +136,9 @@ fn route(root: &Channel, browsers: &Mutex<Vec<Weak<Browser>>>, event: Option<Eve
         return browsers.iter().for_each(|browser| browser.close());
     };
     if event.session.is_some() || event.method != "Target.attachedToTarget" {
-        return browsers.iter().for_each(|browser| browser.hear(&event));
+        return browsers
+            .iter()
+            .for_each(|browser| browser.handle_event(&event));
     }
     let Some(attached) = event.read::<AttachedToTarget>() else {
         return;
@@ -146,7 +148,7 @@ fn route(root: &Channel, browsers: &Mutex<Vec<Weak<Browser>>>, event: Option<Eve
         .max_by_key(|browser| browser.claim(&attached.target_info))
     {
         Some(browser) if browser.claim(&attached.target_info) > 0 => browser.adopt(&attached),
-        _ => root.tell(CloseTarget {
+        _ => root.send(CloseTarget {
             target_id: attached.target_info.target_id,
         }),
     }

@@ -57,7 +57,7 @@ impl Pool {
         &self,
         launch: Launch,
         profile: Option<Profile>,
-        setup: SessionContext,
+        session: SessionContext,
     ) -> Result<Arc<Browser>> {
         let slot = self
             .slots
@@ -76,7 +76,7 @@ impl Pool {
         };
         *held = Arc::downgrade(&chromium);
         drop(held);
-        Browser::open(chromium, setup).await
+        Browser::open(chromium, session).await
     }
 
     async fn start(

@@ -115,7 +115,7 @@ impl Document {
 
     /// Waits for no answer.
     pub fn run(&self, script: String) {
-        self.channel.tell(self.evaluation(script));
+        self.channel.send(self.evaluation(script));
     }
 
     fn evaluation(&self, expression: String) -> Evaluate {
@@ -146,13 +146,13 @@ impl Document {
 }
 
 impl Tab {
-    pub(in crate::browser) async fn ask<T: DeserializeOwned>(
+    pub(in crate::browser) async fn evaluate<T: DeserializeOwned>(
         &self,
         document: &Document,
         name: &str,
         request: Value,
     ) -> Result<T> {
-        let mut envelope = self.ask_once(document, name, &request).await?;
+        let mut envelope = self.evaluate_once(document, name, &request).await?;
         for _ in 0..DEEPEST_ROOTS {
             if !envelope.may_have_closed_roots || !self.race(open_closed_roots(document)).await? {
                 break;
@@ -161,7 +161,7 @@ impl Tab {
             if request["fresh"] == false {
                 return Err(Error::PageChanged);
             }
-            envelope = self.ask_once(document, name, &request).await?;
+            envelope = self.evaluate_once(document, name, &request).await?;
         }
         if document.owner().is_none() {
             self.state.lock().retitle(&envelope.title);
@@ -181,21 +181,26 @@ impl Tab {
     }
 
     /// Asks about one element.
-    pub(in crate::browser) async fn ask_of<T: DeserializeOwned>(
+    pub(in crate::browser) async fn evaluate_on<T: DeserializeOwned>(
         &self,
         element: &Element,
         name: &str,
         mut request: Value,
     ) -> Result<T> {
         request["number"] = element.number.into();
-        self.ask(&element.document, name, request).await
+        self.evaluate(&element.document, name, request).await
     }
 
-    async fn ask_once(&self, document: &Document, name: &str, request: &Value) -> Result<Envelope> {
+    async fn evaluate_once(
+        &self,
+        document: &Document,
+        name: &str,
+        request: &Value,
+    ) -> Result<Envelope> {
         if let Some(obstacle) = self.obstacle() {
             return Err(obstacle);
         }
-        let counter = &self.shared.setup.numbers;
+        let counter = &self.shared.session.numbers;
         let (next, confirmed) = (
             counter.load(Ordering::SeqCst),
             document.numbers.lock().last().map_or(0, |range| range.end),
@@ -234,7 +239,7 @@ impl Tab {
 
     /// A field's value as the outline gives it.
     fn show_value(&self, field: &Field) -> String {
-        let secrets = &self.shared.setup.secrets;
+        let secrets = &self.shared.session.secrets;
         if field.is_hidden() {
             secrets.learn(&field.value);
             return "(filled)".into();
@@ -260,7 +265,7 @@ impl Tab {
     /// A handle by which DevTools' own commands can name the element.
     pub(in crate::browser) async fn handle(&self, element: &Element) -> Result<String> {
         let document = &element.document;
-        document.channel.tell(ReleaseObjectGroup {
+        document.channel.send(ReleaseObjectGroup {
             object_group: WORLD,
         });
         let found = self
@@ -331,9 +336,9 @@ async fn open_closed_roots(document: &Document) -> Result<bool> {
     for root in resolving {
         let mut adopt = Document::function("function () { errand.adopt(this) }", []);
         adopt.object_id = root.await?.object.object_id;
-        document.channel.tell(adopt);
+        document.channel.send(adopt);
     }
-    document.channel.tell(ReleaseObjectGroup {
+    document.channel.send(ReleaseObjectGroup {
         object_group: WORLD,
     });
     Ok(found)

@@ -33,7 +33,7 @@ impl Tab {
             return Ok(());
         };
         // The lists may have changed since the page was loaded.
-        let listed = self.shared.setup.rules.borrow().check_page(&endpoint);
+        let listed = self.shared.session.rules.borrow().check_page(&endpoint);
         if let Some(refusal) = load.refusal.clone().or(listed.err()) {
             return Err(Error::Network(refusal.into()));
         }

@@ -55,7 +55,7 @@ impl Tab {
         };
         tab.lay_out();
         tab.channel
-            .tell(emulation::SetFocusEmulationEnabled { enabled: true });
+            .send(emulation::SetFocusEmulationEnabled { enabled: true });
         tab.set_up(&tab.channel);
         tab
     }
@@ -63,16 +63,16 @@ impl Tab {
     /// Gives the page its size.
     pub(in crate::browser) fn lay_out(&self) {
         match *self.shared.phone_screen.lock() {
-            Some((width, height)) => self.channel.tell(emulation::SetDeviceMetricsOverride {
+            Some((width, height)) => self.channel.send(emulation::SetDeviceMetricsOverride {
                 width,
                 height,
                 device_scale_factor: 2.,
                 mobile: false,
             }),
             None if self.shared.chromium.launch.show_window => {
-                self.channel.tell(emulation::ClearDeviceMetricsOverride {})
+                self.channel.send(emulation::ClearDeviceMetricsOverride {})
             }
-            None => self.channel.tell(emulation::SetDeviceMetricsOverride {
+            None => self.channel.send(emulation::SetDeviceMetricsOverride {
                 width: VIEWPORT.0,
                 height: VIEWPORT.1,
                 device_scale_factor: 1.,
@@ -90,33 +90,33 @@ impl Tab {
                 include_command_line_api: world_name.is_none(),
                 run_immediately: true,
             };
-        channel.tell(page::Enable {});
-        channel.tell(runtime::Enable {});
+        channel.send(page::Enable {});
+        channel.send(runtime::Enable {});
         // Bodies are never read, so none are kept.
-        channel.tell(network::Enable {
+        channel.send(network::Enable {
             max_total_buffer_size: 0,
             max_resource_buffer_size: 0,
             max_post_data_size: 1,
         });
-        channel.tell(runtime::AddBinding {
+        channel.send(runtime::AddBinding {
             name: "errandReport",
             execution_context_name: script::WORLD,
         });
-        channel.tell(script(script::ISOLATED_SCRIPT, Some(script::WORLD)));
-        channel.tell(script(script::MAIN_WORLD_SCRIPT, None));
-        channel.tell(self.shared.chromium.identity.clone());
-        channel.tell(page::SetInterceptFileChooserDialog {
+        channel.send(script(script::ISOLATED_SCRIPT, Some(script::WORLD)));
+        channel.send(script(script::MAIN_WORLD_SCRIPT, None));
+        channel.send(self.shared.chromium.identity.clone());
+        channel.send(page::SetInterceptFileChooserDialog {
             enabled: !self.shared.chromium.launch.show_window,
         });
         self.intercept(channel);
         // Workers are attached only to be let go: Chromium holds them back even when they are filtered out.
-        channel.tell(SetAutoAttach::paused(&[
+        channel.send(SetAutoAttach::paused(&[
             "iframe",
             "worker",
             "service_worker",
             "worklet",
         ]));
-        channel.tell(runtime::RunIfWaitingForDebugger {});
+        channel.send(runtime::RunIfWaitingForDebugger {});
     }
 
     /// Pages pause for the site lists. A profile's checkpoint knows no one session's lists, so there all requests do.
@@ -125,7 +125,7 @@ impl Tab {
             .shared
             .has_own_checkpoint()
             .then_some(fetch::ResourceType::Document);
-        channel.tell(fetch::Enable {
+        channel.send(fetch::Enable {
             patterns: vec![fetch::RequestPattern { resource_type }],
             handle_auth_requests: true,
         });
@@ -253,12 +253,12 @@ impl Tab {
         }
         if let DialogKind::SignIn { request } = &dialog.kind {
             let DialogAnswer::SignIn { user, password } = answer else {
-                return self.channel.tell(no_sign_in(request.clone()));
+                return self.channel.send(no_sign_in(request.clone()));
             };
             [&user, &password]
                 .into_iter()
-                .for_each(|typed| self.shared.setup.secrets.learn(typed));
-            return self.channel.tell(fetch::ContinueWithAuth {
+                .for_each(|typed| self.shared.session.secrets.learn(typed));
+            return self.channel.send(fetch::ContinueWithAuth {
                 request_id: request.clone(),
                 auth_challenge_response: fetch::AuthResponse::ProvideCredentials {
                     username: user,
@@ -277,7 +277,7 @@ impl Tab {
             state.load.stayed = !accept;
             state.load.pending.take_if(|_| !accept);
         }
-        self.channel.tell(page::HandleJavaScriptDialog {
+        self.channel.send(page::HandleJavaScriptDialog {
             accept,
             prompt_text: words,
         });

@@ -14,7 +14,7 @@ const LOAD_DEADLINE: Duration = Duration::from_secs(25);
 impl Tab {
     pub fn go(self: &Arc<Self>, address: &Url) {
         self.shared
-            .setup
+            .session
             .secrets
             .learn_from_address(address.as_str());
         self.state.lock().load.begin(address.as_str());
@@ -32,7 +32,7 @@ impl Tab {
                 let load = &mut tab.state.lock().load;
                 if load.pages == pages {
                     load.pending = None;
-                    tab.shared.tell(refused.to_string());
+                    tab.shared.add_news(refused.to_string());
                 }
             }
         });
@@ -40,7 +40,7 @@ impl Tab {
 
     pub fn reload(&self) {
         self.state.lock().load.asked = Some(Instant::now());
-        self.channel.tell(page::Reload {});
+        self.channel.send(page::Reload {});
     }
 
     /// Goes back for -1 and forward for 1.
@@ -58,7 +58,7 @@ impl Tab {
             .ok_or(Error::NoHistory(if steps < 0 { "back" } else { "forward" }))?;
         self.state.lock().load.asked = Some(Instant::now());
         self.channel
-            .tell(page::NavigateToHistoryEntry { entry_id: id });
+            .send(page::NavigateToHistoryEntry { entry_id: id });
         Ok(())
     }
 
@@ -73,7 +73,7 @@ impl Tab {
         {
             return Ok(());
         }
-        self.channel.tell(page::StopLoading {});
+        self.channel.send(page::StopLoading {});
         let mut state = self.state.lock();
         // A frozen page holds up the next one of its site.
         state.frozen = state.load.answer.is_some();

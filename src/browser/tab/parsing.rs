@@ -54,7 +54,7 @@ impl Undrawn<'_> {
         let bounds = Bounds {
             window_state: state,
         };
-        self.tab.shared.chromium.root.tell(SetWindowBounds {
+        self.tab.shared.chromium.root.send(SetWindowBounds {
             window_id: self.window,
             bounds,
         });

@@ -116,7 +116,7 @@ impl AgentAccess {
             .await
             .is_none()
         {
-            browser.shared.tell(format!(
+            browser.shared.add_news(format!(
                 "Still downloading: {}. A later reply says where it is.",
                 browser.downloads.names().join(", ")
             ));
@@ -196,7 +196,7 @@ impl Tab {
             .filter(|_| loaded || !mark.is_calm)
         {
             busy |= self
-                .unless_leaving(self.ask::<InPage>(document, "settle", request.clone()))
+                .unless_leaving(self.evaluate::<InPage>(document, "settle", request.clone()))
                 .await?
                 .is_some_and(|page| page.busy);
         }

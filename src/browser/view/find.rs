@@ -40,7 +40,7 @@ impl Tab {
         let (count, mut budget, secrets) = (
             found.lines.len(),
             Budget::default(),
-            &self.shared.setup.secrets,
+            &self.shared.session.secrets,
         );
         // A match that lies inside a secret would give it away, one guess at a time.
         let wanted = words.to_lowercase();
@@ -60,7 +60,7 @@ impl Tab {
         call: &str,
         request: &Value,
     ) -> Result<Gathered> {
-        let answer: Answer = self.ask(&document, call, request.clone()).await?;
+        let answer: Answer = self.evaluate(&document, call, request.clone()).await?;
         let mut all = Gathered {
             lines: Vec::new(),
             more: answer.more,

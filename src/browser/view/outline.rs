@@ -200,7 +200,7 @@ impl Tab {
                 }
                 None => {
                     let view = format!("{:?}", reading.view).to_lowercase();
-                    let asked = self.ask::<Helping>(
+                    let asked = self.evaluate::<Helping>(
                         &source.document,
                         "read",
                         json!({"view": view, "budget": helping, "fresh": source.fresh}),

@@ -18,7 +18,7 @@ impl AgentAccess {
             let (tab, mut mark) = (self.tab()?, self.mark()?);
             tab.check_loaded()?;
             if !tab
-                .ask::<bool>(&*tab.top().await?, "scrollOn", json!({}))
+                .evaluate::<bool>(&*tab.top().await?, "scrollOn", json!({}))
                 .await?
             {
                 break;
@@ -31,7 +31,8 @@ impl AgentAccess {
             return Err(Error::Load(address.to_string(), format!("HTTP {status}")));
         }
         Ok((
-            tab.ask(&*tab.top().await?, "markup", json!({})).await?,
+            tab.evaluate(&*tab.top().await?, "markup", json!({}))
+                .await?,
             tab.heading().1,
         ))
     }

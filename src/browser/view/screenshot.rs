@@ -96,7 +96,9 @@ impl AgentAccess {
             viewport,
             height: page_height,
             ..
-        } = tab.ask(&top, "measure", json!({"number": null})).await?;
+        } = tab
+            .evaluate(&top, "measure", json!({"number": null}))
+            .await?;
         let wanted = match (area, element) {
             (_, Some(Rect(x, y, width, height))) => Rect(
                 viewport.0 + x,
@@ -165,16 +167,16 @@ impl Tab {
     async fn place_of(&self, number: u32) -> Result<Rect> {
         let (element, _) = self.resolve(&Target::Number(number), "").await?;
         let mut rect = self
-            .ask_of::<Measures>(&element, "measure", json!({}))
+            .evaluate_on::<Measures>(&element, "measure", json!({}))
             .await?
             .element
             .ok_or(Error::PageChanged)?;
         for frame in std::iter::successors(element.document.owner(), |frame| frame.document.owner())
         {
-            self.ask_of::<Measures>(&frame, "measure", json!({}))
+            self.evaluate_on::<Measures>(&frame, "measure", json!({}))
                 .await?;
             rect = self
-                .ask_of::<FrameOrigin>(&frame, "frameOrigin", json!({}))
+                .evaluate_on::<FrameOrigin>(&frame, "frameOrigin", json!({}))
                 .await?
                 .carry_out(rect)
                 .unwrap_or(rect);
@@ -190,7 +192,7 @@ impl Tab {
         numbers: bool,
     ) -> Result<Overlay> {
         let survey: Survey = self
-            .ask(
+            .evaluate(
                 &document,
                 "survey",
                 json!({"top": top, "bottom": bottom, "numbers": numbers}),
@@ -202,7 +204,7 @@ impl Tab {
         };
         let mut spans = Vec::new();
         {
-            let secrets = &self.shared.setup.secrets;
+            let secrets = &self.shared.session.secrets;
             let hidden = survey
                 .fields
                 .iter()
@@ -229,7 +231,7 @@ impl Tab {
         }
         if !spans.is_empty() {
             overlay.secrets.extend(
-                self.ask::<Vec<Rect>>(&document, "boxesOfText", json!({"spans": spans}))
+                self.evaluate::<Vec<Rect>>(&document, "boxesOfText", json!({"spans": spans}))
                     .await?,
             );
         }
@@ -238,7 +240,7 @@ impl Tab {
             .into_iter()
             .map(|frame| document.element(frame))
         {
-            let origin: FrameOrigin = self.ask_of(&frame, "frameOrigin", json!({})).await?;
+            let origin: FrameOrigin = self.evaluate_on(&frame, "frameOrigin", json!({})).await?;
             let inner = match self.inner_document(&frame).await? {
                 Some(inner) => {
                     self.in_frame(Box::pin(self.survey(inner, 0., origin.height, numbers)))

@@ -41,7 +41,7 @@ impl Params {
 }
 
 impl Tab {
-    pub(in crate::browser) fn hear(&self, session: &str, event: &Event<'_>) {
+    pub(in crate::browser) fn handle_event(&self, session: &str, event: &Event<'_>) {
         if event.method == "Page.screencastFrame" {
             return self.shared.live.receive(self, event);
         }
@@ -60,7 +60,7 @@ impl Tab {
             ("Target", "attachedToTarget") => {
                 let channel = self.channel.to(params.text("/sessionId"));
                 if params.text("/targetInfo/type") != "iframe" {
-                    return channel.tell(runtime::RunIfWaitingForDebugger {});
+                    return channel.send(runtime::RunIfWaitingForDebugger {});
                 }
                 state
                     .frame_sessions
@@ -192,7 +192,7 @@ impl Tab {
     }
 
     fn readdress(&self, state: &mut TabState, address: String) {
-        self.shared.setup.secrets.learn_from_address(&address);
+        self.shared.session.secrets.learn_from_address(&address);
         state.address = one_line(&address, 4_000);
     }
 
@@ -366,7 +366,7 @@ impl Tab {
             Copied { copied: String },
             Download { download: bool },
         }
-        let secrets = &self.shared.setup.secrets;
+        let secrets = &self.shared.session.secrets;
         match serde_json::from_str(params.text("/payload")) {
             Ok(Report::Download { download }) => state.download_asked = download.then(Instant::now),
             Ok(Report::Copied { copied }) => state.copied = Some(copied),
@@ -401,13 +401,13 @@ impl Tab {
         if name == "authRequired" {
             // Only the page itself may ask: a picture or a frame that does is more likely to be phishing.
             if !is_page || state.dialog.is_some() {
-                return channel.tell(no_sign_in(id));
+                return channel.send(no_sign_in(id));
             }
             state.dialog =
                 Some(self.new_dialog(DialogKind::SignIn { request: id }, params, address));
             return;
         }
-        let rules = self.shared.setup.rules.borrow();
+        let rules = self.shared.session.rules.borrow();
         let verdict = Url::parse(address)
             .ok()
             .and_then(|url| Some((Endpoint::of(&url)?, url)))
@@ -427,9 +427,9 @@ impl Tab {
                 )?)
             });
         match verdict {
-            Ok(()) => channel.tell(fetch::ContinueRequest { request_id: id }),
+            Ok(()) => channel.send(fetch::ContinueRequest { request_id: id }),
             Err(refusal) => {
-                channel.tell(fetch::FailRequest {
+                channel.send(fetch::FailRequest {
                     request_id: id,
                     error_reason: fetch::ErrorReason::BlockedByClient,
                 });

@@ -59,9 +59,9 @@ impl Live {
     /// Casts this tab, if anyone watches.
     pub fn follow(&self, tab: Option<&Tab>) {
         let mut casting = self.casting.lock();
-        casting.take().inspect(|last| last.tell(StopScreencast {}));
+        casting.take().inspect(|last| last.send(StopScreencast {}));
         if let (Some(tab), Some(pixels)) = (tab, self.wanted.lock().iter().max().copied()) {
-            tab.channel.tell(StartScreencast {
+            tab.channel.send(StartScreencast {
                 format: ImageFormat::Jpeg,
                 quality: QUALITY,
                 max_width: pixels,
@@ -80,7 +80,7 @@ impl Live {
         else {
             return;
         };
-        tab.channel.tell(ScreencastFrameAck { session_id });
+        tab.channel.send(ScreencastFrameAck { session_id });
         if self
             .casting
             .lock()
