@@ -172,10 +172,7 @@ function describeCover(cover) {
     .slice(0, 4)
     .map(labelOf);
   const words = cut(givenNameOf(top) || faceOf(top), 80);
-  return (
-    (words ? quote(words) : `an empty <${top.localName}>`) +
-    (controls.length ? `, which has ${controls.join(", ")}` : "")
-  );
+  return { words, tag: top.localName, controls };
 }
 
 /**
@@ -187,8 +184,9 @@ function describeCover(cover) {
  */
 async function approach(element, needsEnabled, lenient) {
   if (needsEnabled && isDisabled(controlAround(element)))
-    return new Problem("disabled", labelOf(element));
-  if (!(await isStill(element))) return new Problem("moving", labelOf(element));
+    return new Problem("disabled", { subject: labelOf(element) });
+  if (!(await isStill(element)))
+    return new Problem("moving", { subject: labelOf(element) });
   /** @type {Element | null} */
   let cover = null;
   for (const block of /** @type {const} */ ([null, "center", "start", "end"])) {
@@ -203,8 +201,11 @@ async function approach(element, needsEnabled, lenient) {
     cover = found.cover ?? cover;
   }
   return cover
-    ? new Problem("covered", labelOf(element), describeCover(cover))
-    : new Problem("hidden", labelOf(element));
+    ? new Problem("covered", {
+        subject: labelOf(element),
+        cover: describeCover(cover),
+      })
+    : new Problem("hidden", { subject: labelOf(element) });
 }
 
 /** @param {{ number: number, needsEnabled: boolean, lenient: boolean }} request */
@@ -247,7 +248,7 @@ function frameOrigin({ number }) {
 
 /**
  * Carries a point of a frame into this viewport.
- * @param {Point & { number: number, label: string }} request
+ * @param {Point & { number: number, label: Label }} request
  */
 function aimThrough({ number, x, y, label }) {
   const frame = elementOf(number);
@@ -270,8 +271,8 @@ function aimThrough({ number, x, y, label }) {
   if (reached()) return place();
   const cover = elementAt(place().x, place().y);
   throw cover
-    ? new Problem("covered", label, describeCover(cover))
-    : new Problem("hidden", label);
+    ? new Problem("covered", { subject: label, cover: describeCover(cover) })
+    : new Problem("hidden", { subject: label });
 }
 
 /**

@@ -11,6 +11,9 @@ const NESTED_CONTROLS = [
   "a[href], button, input, select, textarea, iframe",
   ...[...CONTROL_ROLES].map((role) => `[role=${role}]`),
 ].join(", ");
+const SECTIONS =
+  "article, aside, dialog, fieldset, form, nav, section, [role=dialog], [role=group], [role=radiogroup], [role=region], [role=tabpanel]";
+const SECTION_HEADING = ":scope > :is(legend, h1, h2, h3, h4, h5, h6)";
 /** @type {Record<string, string>} */
 const INPUT_ROLES = {
   button: "button",
@@ -355,12 +358,48 @@ function regionNameOf(element) {
 }
 
 /**
- * How replies refer to an element.
+ * @typedef {object} Label What Errand needs to name an element, and to find it again.
+ * @property {"element"} kind
+ * @property {number} number
+ * @property {string} role
+ * @property {string} name
+ * @property {string} context
+ */
+
+/** Stands in for a label when no one element is meant. */
+const PAGE_LABEL = { kind: "page" };
+
+/**
  * @param {Element} element
+ * @returns {Label}
  */
 function labelOf(element) {
   const { role, name } = identify(element);
-  return `[${numberOf(element)}] ${role} ${quote(name)}`;
+  const context = contextOf(element);
+  return { kind: "element", number: numberOf(element), role, name, context };
+}
+
+/**
+ * The text of the element's row, or else the name of the nearest section that has one.
+ * A row's text is not cut here, because Errand can only recognise a secret that is whole.
+ * @param {Element} element
+ */
+function contextOf(element) {
+  const row = rowOf(element);
+  if (row) return clean(wordsOf(row));
+  const section = closest(
+    parentOf(element),
+    (each) => each.matches(SECTIONS) && sectionNameOf(each),
+  );
+  return section ? sectionNameOf(section) : "";
+}
+
+/** @param {Element} section */
+function sectionNameOf(section) {
+  const givenName = givenNameOf(section);
+  if (givenName) return givenName;
+  const heading = section.querySelector(SECTION_HEADING);
+  return heading ? clean(wordsOf(heading)) : "";
 }
 
 /** @param {Element} element */

@@ -132,7 +132,8 @@ async function inspectForTyping(request) {
  * @param {{ number: number, text: string, before: string }} request
  */
 async function finishTyping(request) {
-  return [outcome(), (await isCalm()) ? readBack(request) : null];
+  const delivery = outcome();
+  return { delivery, early: (await isCalm()) ? readBack(request) : null };
 }
 
 /**
@@ -140,7 +141,9 @@ async function finishTyping(request) {
  * @param {{ number: number }} request
  */
 async function finishToggling({ number }) {
-  return [outcome(), (await isCalm()) ? isChecked(elementOf(number)) : null];
+  const delivery = outcome();
+  const early = (await isCalm()) ? isChecked(elementOf(number)) : null;
+  return { delivery, early };
 }
 
 /** @param {{ number: number, text: string, before: string }} request */
@@ -207,7 +210,10 @@ function presetValue({ number, text }) {
       color: "#3366cc",
       range: "5",
     };
-    throw new Problem("format", labelOf(field), examples[field.type]);
+    throw new Problem("format", {
+      subject: labelOf(field),
+      example: examples[field.type],
+    });
   }
   takeFocus({ number });
   const changed = field.value !== value;
@@ -258,16 +264,15 @@ function findOption({ number, text }) {
   );
   const option = exact ?? (partial.length === 1 ? partial[0] : null);
   if (!option)
-    throw new Problem(
-      "noOption",
-      labelOf(list),
-      partial.length
+    throw new Problem("noOption", {
+      subject: labelOf(list),
+      options: partial.length
         ? partial
             .slice(0, 40)
             .map((each) => clean(each.label))
             .join(" | ")
         : optionList(list, 40),
-    );
+    });
   return numberOf(option);
 }
 
@@ -278,7 +283,8 @@ function findOption({ number, text }) {
 function startChoosing({ number }) {
   const option = /** @type {HTMLOptionElement} */ (elementOf(number));
   const list = /** @type {HTMLSelectElement} */ (option.closest("select"));
-  if (isDisabled(option)) throw new Problem("disabled", labelOf(option));
+  if (isDisabled(option))
+    throw new Problem("disabled", { subject: labelOf(option) });
   if (option.selected) return { already: true, letter: null };
   // Leaving the list makes it forget the letters typed before.
   list.blur();
@@ -310,7 +316,7 @@ function readChoice({ number }) {
 /** @param {{ number: number }} request The option. */
 async function finishChoosing(request) {
   const calm = await isCalm();
-  return [readChoice(request), calm];
+  return { choice: readChoice(request), calm };
 }
 
 /**
@@ -319,5 +325,6 @@ async function finishChoosing(request) {
  */
 function showControl({ number }) {
   const element = elementOf(number);
-  return `${labelOf(element)} ${stateOf(element, identify(element).role)}`.trim();
+  const label = labelOf(element);
+  return { label, state: stateOf(element, label.role) };
 }

@@ -17,14 +17,12 @@ let nextNumber = 1;
 /** A refusal that Errand puts into words. */
 class Problem {
   /**
-   * @param {string} kind
-   * @param {string} subject
-   * @param {string} detail
+   * @param {string} kind A variant of `Problem` in src/browser/error/problem.rs.
+   * @param {object} facts The fields of that variant.
    */
-  constructor(kind, subject = "", detail = "") {
+  constructor(kind, facts = {}) {
     this.kind = kind;
-    this.subject = subject;
-    this.detail = detail;
+    Object.assign(this, facts);
   }
 }
 
@@ -60,7 +58,7 @@ function numberOf(element) {
 /** @param {number} number */
 function elementOf(number) {
   const element = numbered.get(number)?.deref();
-  if (!element?.isConnected) throw new Problem("gone", `[${number}]`);
+  if (!element?.isConnected) throw new Problem("gone", { number });
   return element;
 }
 
@@ -107,10 +105,6 @@ function checkUnchanged(number) {
     lastSeen.has(row) &&
     lastSeen.get(row) !== markOf(row) &&
     !numbers.has(row);
-  if (renamed || moved)
-    throw new Problem(
-      "changed",
-      `[${number}]`,
-      renamed ? quote(name) : `in the row ${quote(markOf(row ?? element))}`,
-    );
+  if (renamed) throw new Problem("renamed", { number, name });
+  if (moved) throw new Problem("inOtherRow", { number, row: markOf(row) });
 }

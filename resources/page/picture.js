@@ -14,7 +14,7 @@ function boxOf({ x, y, width, height }) {
 function measure({ number }) {
   const element = number === null ? null : elementOf(number);
   if (element && !isShown(element))
-    throw new Problem("hidden", labelOf(element));
+    throw new Problem("hidden", { subject: labelOf(element) });
   element?.scrollIntoView({
     block: "nearest",
     inline: "nearest",

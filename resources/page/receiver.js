@@ -163,7 +163,7 @@ function focusAt({ enter }) {
   const field = isTextField(element) ? factsOf(element) : null;
   return {
     number: numberOf(element),
-    label: page ? "the page" : labelOf(element),
+    label: page ? PAGE_LABEL : labelOf(element),
     receiver: receiverOf(element, enter),
     field,
     address: location.href,
@@ -253,12 +253,16 @@ function onInputEvent(event) {
 
 /** What came of the input that was expected. */
 function outcome() {
-  if (!expected) throw new Problem("gone", "The element");
+  if (!expected) throw new Problem("gone");
   const { element, arrived, missed, submitted, invalid } = expected;
   expected = null;
   if (element.isConnected && !missed) remember(element, identify(element).name);
-  const complaint = (/** @type {Element} */ field) =>
-    `${labelOf(field)}: ${quote(clean("validationMessage" in field ? String(field.validationMessage) : ""))}`;
+  const complaint = (/** @type {Element} */ field) => ({
+    field: labelOf(field),
+    message: clean(
+      "validationMessage" in field ? String(field.validationMessage) : "",
+    ),
+  });
   return {
     arrived,
     missed: missed && labelOf(controlAround(missed)),

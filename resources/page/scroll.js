@@ -66,7 +66,7 @@ function scrollState({ number, vertical }) {
     : [scroller.scrollLeft, scroller.clientWidth, scroller.scrollWidth];
   return {
     number: numberOf(scroller),
-    label: page ? "the page" : labelOf(scroller),
+    label: page ? PAGE_LABEL : labelOf(scroller),
     at,
     size,
     whole,

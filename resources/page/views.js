@@ -1,6 +1,6 @@
 // The ways to read a page: its outline, text, links and images, and searches in it.
 
-/** @typedef {string | { frame: number, name: string }} Shown A line, or the place of a frame's lines. */
+/** @typedef {string | { withPassword: string } | { frame: number, name: string }} Shown A line, one with a password field, or the place of a frame's lines. */
 
 /** A page with more elements than this is compared, before and after a step, only where it is in view. */
 const SMALL_PAGE = 3000;
@@ -37,10 +37,11 @@ function showLine({ prefix, pieces, preformatted, frame }, seen = true) {
       name: cut(givenNameOf(frame) || clean(frame.getAttribute("title")), 60),
     };
   const text = pieces.map((piece) => showPiece(piece, seen)).join("");
-  return (
+  const shown =
     prefix +
-    (preformatted ? text.trimEnd() : text.replace(/ {2,}/g, " ").trim())
-  );
+    (preformatted ? text.trimEnd() : text.replace(/ {2,}/g, " ").trim());
+  const hasPassword = pieces.some((piece) => piece.role === "password");
+  return hasPassword ? { withPassword: shown } : shown;
 }
 
 /**
@@ -346,7 +347,8 @@ function locate({ name, prefers }) {
     return {
       number: numberOf(element),
       rank: best,
-      label: labelOf(element) + (row ? ` in ${quote(markOf(row))}` : ""),
+      label: labelOf(element),
+      row: row && markOf(row),
       address: address.startsWith("http") ? address : "",
     };
   });

@@ -1,33 +1,54 @@
-//! A real Chromium, driven over its debugging pipe. It knows no hub and no window: where it needs the person, it says
-//! so with an [`Error`].
+//! A real Chromium, driven over its debugging pipe. It knows no hub and no window: where it needs
+//! the person, it says so with an [`Error`].
+//!
+//! | Part | Job |
+//! |---|---|
+//! | `action` | Takes an agent's actions, and reads back their effect |
+//! | `view` | Gives an agent the page's outline, matches, changes and pictures |
+//! | `person` | Shows the page to the person, and passes their input on |
+//! | `input` | Sends real mouse and key events |
+//! | `script` | Calls the script of `resources/page` in each frame |
+//! | `tab` | Follows one tab's events, and waits for it |
+//! | `context` | Holds one session's tabs and downloads |
+//! | `process` | Finds, fetches, starts and shares Chromium |
+//! | `cdp` | Speaks the DevTools protocol |
+//!
+//! # Locks
+//!
+//! One thread reads all of a Chromium's events, and takes these locks as it handles them. So none
+//! of them is held across an `await`, a write to disk or a redaction. They are taken in this order:
+//!
+//! 1. A browser's list of tabs, or its running downloads.
+//! 2. A tab's state, or the screencast's channel.
+//! 3. Any other lock. Nothing is locked while one of those is held.
 
 mod action;
 mod cdp;
 mod context;
 mod error;
 mod input;
+mod label;
+mod line;
 mod person;
 mod process;
 mod script;
 mod tab;
 mod view;
 
-pub use action::scroll::Direction;
-pub use action::target::Target;
-pub use action::typing::Typed;
-pub use action::{Action, Button, Done};
-pub use context::access::AgentAccess;
-pub use context::{Browser, MOST_TABS, SessionContext, Status, TabInfo};
+pub use action::{Action, Direction, Done, Target, Typed};
+pub use context::{AgentAccess, Browser, MOST_TABS, SessionContext, Status, TabInfo};
 pub use error::Error;
-pub use person::live::{Frame, Viewer};
+pub use input::mouse::Button;
+pub use person::screencast::{Frame, Viewer};
 pub use person::{ListOption, Modifiers, PersonInput, Picker};
 pub use process::launch::{Launch, open_plain_window};
 pub use process::pool::{Pool, Profile};
 pub use process::{install, programs};
 pub use tab::Tab;
+pub use tab::dialog::{Dialog, DialogAnswer, DialogKind};
 pub use tab::settle::{Mark, Settled};
-pub use tab::state::{Dialog, DialogAnswer, DialogKind};
 pub use view::changes::Changes;
+pub use view::find::Matches;
 pub use view::outline::{Part, View};
 pub use view::screenshot::{Area, Screenshot};
 

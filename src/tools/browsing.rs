@@ -166,6 +166,7 @@ impl<'a> Browsing<'a> {
             text,
             number,
             is_last,
+            ..
         } = loop {
             proceed!(self.ready().await, ());
             match self.turn.tab()?.read(view, part).await {

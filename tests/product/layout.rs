@@ -130,3 +130,39 @@ fn each_power_has_one_home() {
         }
     }
 }
+
+/// A module of `src/browser/action` may use only those in the rows below its own.
+const BROWSER_ACTIONS: [&[&str]; 8] = [
+    &["mod"],
+    &[
+        "click", "drag", "press", "scroll", "typing", "upload", "wait",
+    ],
+    &["choose"],
+    &["text_entry"],
+    &["pickers"],
+    &["delivery", "done", "focus"],
+    &["target"],
+    &["aim"],
+];
+
+#[test]
+fn imports_among_the_browsers_actions_go_one_way() {
+    let row_of = |module: &str| BROWSER_ACTIONS.iter().position(|row| row.contains(&module));
+    // This finds the first segment of a path, or the one after `super` or `self`.
+    let path_segment = Regex::new(r"[^:\w](?:super::|self::)?(\w+)::").unwrap();
+    let mut seen = 0;
+    for (_, file, text) in sources() {
+        let Some(name) = file.strip_prefix("browser/action/") else {
+            continue;
+        };
+        let own_row = row_of(name.trim_end_matches(".rs"))
+            .unwrap_or_else(|| panic!("{file} has no place among the actions"));
+        for segment in path_segment.captures_iter(&text) {
+            if let Some(row) = row_of(&segment[1]) {
+                assert!(row > own_row, "{file} uses {}", &segment[1]);
+                seen += 1;
+            }
+        }
+    }
+    assert!(seen > 50, "the search for imports has stopped working");
+}

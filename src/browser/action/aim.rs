@@ -1,117 +1,125 @@
 //! Finds where in the tab an element can be pressed, through any frames around it.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::json;
 
-use crate::browser::script::Element;
-use crate::browser::view::outline::DEEPEST_FRAMES;
+use crate::browser::input::mouse::Point;
+use crate::browser::label::Label;
+use crate::browser::script::{DEEPEST_FRAMES, Element};
 use crate::browser::{Error, Result, Tab};
 use crate::guard::press::Receiver;
 
-/// How often the pointer is placed anew before a frame counts as out of reach.
+/// How often the pointer is placed anew before an element in a frame counts as out of reach.
 const HOVER_ATTEMPTS: usize = 12;
 
-/// CSS pixels from the viewport's top left.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Point {
-    pub x: f64,
-    pub y: f64,
-}
-
+/// A point at which a press reaches an element.
 pub struct Aim {
     pub element: Element,
     pub point: Point,
-    pub label: String,
+    pub label: Label,
+    /// What the press would set off, for the guard to judge.
     pub receiver: Receiver,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     Press,
-    /// A field, which its own label or placeholder may lie over.
+    /// The element is a field, so its own label or placeholder may lie over it.
     Edit,
-    /// Disabled controls can be pointed at too.
+    /// The pointer only moves there, so the element may be disabled.
     Point,
 }
 
 #[derive(Deserialize)]
-struct Found {
+struct Reached {
     #[serde(flatten)]
     point: Point,
-    number: Option<u32>,
-    label: Option<String>,
+    label: Label,
+    receiver: Receiver,
+}
+
+/// What lies at a point. A frame has no label and no receiver, and its point is the one inside it.
+#[derive(Deserialize)]
+struct Hit {
+    number: u32,
+    #[serde(flatten)]
+    point: Point,
+    label: Option<Label>,
     receiver: Option<Receiver>,
 }
 
-impl Tab {
-    /// Scrolls to the element, and waits a moment for it to be still, enabled and on top.
-    pub(in crate::browser) async fn aim(&self, element: &Element, purpose: Purpose) -> Result<Aim> {
-        let mut label = String::new();
-        for _ in 0..HOVER_ATTEMPTS {
-            let request = json!({"needsEnabled": purpose != Purpose::Point, "lenient": purpose == Purpose::Edit});
-            let found: Found = self.evaluate_on(element, "aim", request).await?;
-            let mut point = found.point;
-            label = found.label.unwrap_or_default();
-            for frame in
-                std::iter::successors(element.document.owner(), |frame| frame.document.owner())
-            {
-                point = self
-                    .evaluate_on(
-                        &frame,
-                        "aimThrough",
-                        json!({"x": point.x, "y": point.y, "label": label}),
-                    )
-                    .await?;
-            }
-            // Chromium sends input to a frame by where it was last drawn, which lags behind a scroll.
-            if element.document.owner().is_some() && purpose != Purpose::Edit {
-                self.move_pointer(point).await?;
-                if !self
-                    .evaluate_on::<bool>(element, "isHovered", json!({}))
-                    .await?
-                {
-                    continue;
-                }
-            }
+/// Scrolls to the element, and waits a moment for it to be still, enabled and on top.
+pub async fn at_element(tab: &Tab, element: &Element, purpose: Purpose) -> Result<Aim> {
+    let mut attempts = 0;
+    loop {
+        let aim = aim_once(tab, element, purpose).await?;
+        if element.document.is_top() || purpose == Purpose::Edit {
+            return Ok(aim);
+        }
+
+        // Chromium sends input to a frame by where it was last drawn, which lags behind a scroll.
+        tab.move_pointer(aim.point).await?;
+        let is_hovered: bool = tab.evaluate_on(element, "isHovered", json!({})).await?;
+        if is_hovered {
+            return Ok(aim);
+        }
+
+        attempts += 1;
+        if attempts == HOVER_ATTEMPTS {
+            return Err(Error::NotReached(aim.label));
+        }
+    }
+}
+
+async fn aim_once(tab: &Tab, element: &Element, purpose: Purpose) -> Result<Aim> {
+    let request = json!({
+        "needsEnabled": purpose != Purpose::Point,
+        "lenient": purpose == Purpose::Edit,
+    });
+    let reached: Reached = tab.evaluate_on(element, "aim", request).await?;
+
+    let mut point = reached.point;
+    for frame in element.document.enclosing_frames() {
+        let request = json!({"x": point.x, "y": point.y, "label": reached.label});
+        point = tab.evaluate_on(&frame, "aimThrough", request).await?;
+    }
+    Ok(Aim {
+        element: element.clone(),
+        point,
+        label: reached.label,
+        receiver: reached.receiver,
+    })
+}
+
+/// Aims at whatever lies at a pixel of the last screenshot.
+pub async fn at_pixel(tab: &Tab, x: f64, y: f64) -> Result<Aim> {
+    let mut document = tab.top_document().await?;
+    let projection = tab.state.lock().projection.ok_or(Error::NoScreenshot)?;
+    let on_page = projection.to_page(x, y)?;
+    let point: Point = tab
+        .evaluate(&document, "revealPoint", json!(on_page))
+        .await?;
+
+    let mut in_document = point;
+    for _ in 0..DEEPEST_FRAMES {
+        let hit: Hit = tab
+            .evaluate(&document, "pointAt", json!(in_document))
+            .await?;
+        let element = document.element(hit.number);
+        if let Some(label) = hit.label
+            && let Some(receiver) = hit.receiver
+        {
             return Ok(Aim {
-                element: element.clone(),
+                element,
                 point,
                 label,
-                receiver: found.receiver.unwrap_or_default(),
+                receiver,
             });
         }
-        Err(Error::NotReached(label))
-    }
 
-    /// Whatever lies at a pixel of the last screenshot.
-    pub(in crate::browser) async fn aim_at_pixel(&self, x: f64, y: f64) -> Result<Aim> {
-        let mut document = self.top().await?;
-        let on_page = self
-            .state
-            .lock()
-            .projection
-            .ok_or(Error::NoScreenshot)?
-            .to_page(x, y)?;
-        let point: Point = self
-            .evaluate(&document, "revealPoint", json!(on_page))
-            .await?;
-        let mut inner = point;
-        for _ in 0..DEEPEST_FRAMES {
-            let found: Found = self.evaluate(&document, "pointAt", json!(inner)).await?;
-            let element = document.element(found.number.unwrap_or_default());
-            if let (Some(label), Some(receiver)) = (found.label, found.receiver) {
-                return Ok(Aim {
-                    element,
-                    point,
-                    label,
-                    receiver,
-                });
-            }
-            let Some(next) = self.document_in(&element).await? else {
-                break;
-            };
-            (document, inner) = (next, found.point);
-        }
-        Err(Error::NotReached("a frame that has not loaded".into()))
+        let inner = tab.document_in(&element).await?;
+        document = inner.ok_or(Error::FrameNotLoaded)?;
+        in_document = hit.point;
     }
+    Err(Error::FrameNotLoaded)
 }

@@ -3,177 +3,182 @@
 use serde::Deserialize;
 use serde_json::json;
 
-use super::Check;
-use super::aim::Purpose;
-use super::target::Control;
-use super::typing::selection_modifier;
-use crate::browser::script::{Element, one_line};
-use crate::browser::{AgentAccess, Button, Done, Error, Mark, Result, Tab, Target};
+use super::aim::{self, Purpose};
+use super::done::{self, Check, ChoiceReading, Done};
+use super::target::{self, Control, Intent, Target};
+use super::text_entry::{self, Mode};
+use super::{delivery, focus};
+use crate::browser::error::Rejection;
+use crate::browser::input::keyboard::selection_modifier;
+use crate::browser::input::mouse::Click;
+use crate::browser::line::one_line;
+use crate::browser::script::Element;
+use crate::browser::{AgentAccess, Button, Error, Mark, Result, Tab};
 use crate::keys::Key;
 
 #[derive(Deserialize)]
-struct Start {
+struct Started {
+    /// The option was chosen already.
     already: bool,
+    /// The key that moves the list to the option.
     letter: Option<char>,
 }
 
 #[derive(Deserialize)]
-pub(in crate::browser) struct Choice {
-    chosen: bool,
-    reacted: bool,
-    wanted: String,
-    holds: String,
+struct Finished {
+    choice: ChoiceReading,
+    /// The choice set nothing off in the page, so the reading will hold.
+    calm: bool,
 }
 
-impl AgentAccess {
-    pub(in crate::browser) async fn select(
-        &self,
-        target: &Target,
-        option: &str,
-        append: bool,
-        mark: &mut Mark,
-    ) -> Result<Done> {
-        let tab = self.tab()?;
-        let (list, control) = tab.resolve(target, "select").await?;
-        mark.document = Some(list.document.clone());
-        if control.tag == "select" {
-            return tab.choose_by_text(&list, &control, option, append).await;
-        }
-        let wanted = Target::Name(option.into());
-        let shown = async || match tab.resolve(&wanted, "option").await {
-            Ok((element, _)) if element.number == list.number => Ok(None),
-            Err(Error::NoSuchName(_)) => Ok(None),
-            found => found.map(Some),
-        };
-        // An open list has its options on the page already, and a click would close it.
-        let mut found = shown()
-            .await
-            .ok()
-            .flatten()
-            .filter(|(_, found)| found.role == "option");
-        if found.is_none() {
-            tab.click_at(&tab.aim(&list, Purpose::Edit).await?, Button::Left, 1, &[])
-                .await?;
-            self.settle(mark).await?;
-            found = shown().await?;
-        }
-        if found.is_none()
-            && let (field, typable) = tab.inspect(&tab.focused(false).await?.0).await?
-            && let Some(facts) = typable
-                .field
-                .as_ref()
-                .filter(|facts| !typable.read_only && facts.secrecy().is_none())
-        {
-            tab.write(&field, &typable, facts, option, false).await?;
-            self.settle(mark).await?;
-            found = shown().await?;
-        }
-        let missing = || {
-            Error::Refused(format!(
-                "{} was opened, and shows no option \"{}\"",
-                control.label,
-                one_line(option, 100)
-            ))
-        };
-        let aim = tab
-            .aim(&found.ok_or_else(missing)?.0, Purpose::Press)
-            .await?;
-        tab.click_at(&aim, Button::Left, 1, &[]).await?;
-        Ok(Done {
-            line: format!("Clicked {} in the list", aim.label),
-            check: Check::Shows(list),
-        })
-    }
+pub async fn select(
+    access: &AgentAccess,
+    target: &Target,
+    option: &str,
+    mode: Mode,
+    mark: &mut Mark,
+) -> Result<Done> {
+    let tab = &access.tab()?;
+    let list = target::resolve(tab, target, Intent::Select).await?;
+    mark.set_document(&list.element.document);
+
+    let done = if list.is_native_list() {
+        choose_native_by_text(tab, &list, option, mode).await?
+    } else {
+        let option = reveal_option(access, tab, &list, option, mark).await?;
+        let aim = aim::at_element(tab, &option.element, Purpose::Press).await?;
+        delivery::click(tab, &aim, Click::single(Button::Left)).await?;
+
+        let line = aim
+            .label
+            .in_sentence(|label| format!("Clicked {label} in the list"));
+        Done::new(line).with_check(Check::Shows(list.element.clone()))
+    };
+    Ok(done.on_control(tab, &list))
 }
 
-impl Tab {
-    pub(in crate::browser) async fn choose_by_text(
-        &self,
-        list: &Element,
-        control: &Control,
-        text: &str,
-        append: bool,
-    ) -> Result<Done> {
-        let option = list.document.element(
-            self.evaluate_on(list, "findOption", json!({"text": text}))
-                .await?,
-        );
-        self.choose(list, control, option, append).await
+/// Gets a scripted list to show the option, by opening the list and then by typing into it.
+async fn reveal_option(
+    access: &AgentAccess,
+    tab: &Tab,
+    list: &Control,
+    text: &str,
+    mark: &mut Mark,
+) -> Result<Control> {
+    // An open list has its options on the page already, and a click would close it.
+    if let Ok(Some(option)) = shown_option(tab, list, text).await
+        && option.facts.role == "option"
+    {
+        return Ok(option);
     }
 
-    /// Chooses an option of a `<select>`.
-    pub(in crate::browser) async fn choose(
-        &self,
-        list: &Element,
-        control: &Control,
-        option: Element,
-        append: bool,
-    ) -> Result<Done> {
-        let mut early = None;
-        if control.role == "listbox" {
-            let adds = append && control.multiple;
-            if !adds || !self.choice(&option).await?.chosen {
-                self.click_at(
-                    &self.aim(&option, Purpose::Press).await?,
-                    Button::Left,
-                    1,
-                    &Vec::from_iter(adds.then(selection_modifier)),
-                )
-                .await?;
-            }
-        } else {
-            self.aim(list, Purpose::Edit).await?;
-            let start: Start = self
-                .evaluate_on(&option, "startChoosing", json!({}))
-                .await?;
-            if !start.already {
-                self.edit_with(start.letter.map(|letter| Key::Character(letter).into()))
-                    .await?;
-                match self
-                    .unless_leaving(self.evaluate_on::<(Choice, bool)>(
-                        &option,
-                        "finishChoosing",
-                        json!({}),
-                    ))
-                    .await?
-                {
-                    // No key reaches an option whose label is empty or starts with a picture.
-                    Some((Choice { reacted: false, .. }, _)) => {
-                        self.unless_leaving(self.evaluate_on::<()>(
-                            &option,
-                            "announceChoice",
-                            json!({}),
-                        ))
-                        .await?;
-                    }
-                    Some((choice, true)) => early = Some(choice),
-                    _ => {}
-                }
-            }
+    let aim = aim::at_element(tab, &list.element, Purpose::Edit).await?;
+    delivery::click(tab, &aim, Click::single(Button::Left)).await?;
+    access.settle(mark).await?;
+    if let Some(option) = shown_option(tab, list, text).await? {
+        return Ok(option);
+    }
+
+    let focus = focus::current(tab, None).await?;
+    let filter = target::inspect(tab, &focus.element).await?;
+    if let Some(field) = &filter.facts.field
+        && !filter.facts.read_only
+        && !filter.is_secret()
+    {
+        text_entry::write(tab, &filter, field, text, Mode::Replace).await?;
+        access.settle(mark).await?;
+        if let Some(option) = shown_option(tab, list, text).await? {
+            return Ok(option);
         }
-        Ok(Done {
-            line: format!("Chose in {}", control.label),
-            check: Check::Choice { option, early },
-        })
     }
 
-    pub(in crate::browser) async fn choice(&self, option: &Element) -> Result<Choice> {
-        self.evaluate_on(option, "readChoice", json!({})).await
+    Err(Error::Refused(Rejection::NoOptionShown {
+        list: list.facts.label.clone(),
+        option: one_line(text, 100),
+    }))
+}
+
+async fn shown_option(tab: &Tab, list: &Control, text: &str) -> Result<Option<Control>> {
+    match target::resolve(tab, &Target::Name(text.into()), Intent::Option).await {
+        Ok(found) if found.element.number == list.element.number => Ok(None),
+        Ok(found) => Ok(Some(found)),
+        Err(Error::NoSuchName(_)) => Ok(None),
+        Err(error) => Err(error),
     }
 }
 
-impl Choice {
-    /// What to add to the step's line.
-    pub(in crate::browser) fn remark(&self) -> Result<String> {
-        match self {
-            Choice {
-                chosen: true,
-                holds,
-                ..
-            } => Ok(format!(": {holds}")),
-            Choice { wanted, holds, .. } => Err(Error::Refused(format!(
-                "after {wanted} was chosen, the list holds {holds}"
-            ))),
+pub async fn choose_native_by_text(
+    tab: &Tab,
+    list: &Control,
+    text: &str,
+    mode: Mode,
+) -> Result<Done> {
+    let request = json!({"text": text});
+    let number = tab
+        .evaluate_on(&list.element, "findOption", request)
+        .await?;
+    choose_native(tab, list, list.element.document.element(number), mode).await
+}
+
+/// Chooses an option of a `<select>`.
+pub async fn choose_native(tab: &Tab, list: &Control, option: Element, mode: Mode) -> Result<Done> {
+    let early = if list.facts.role == "listbox" {
+        click_in_listbox(tab, list, &option, mode).await?;
+        None
+    } else {
+        choose_in_closed_list(tab, list, &option).await?
+    };
+
+    let line = list
+        .facts
+        .label
+        .in_sentence(|label| format!("Chose in {label}"));
+    Ok(Done::new(line).with_check(Check::Choice { option, early }))
+}
+
+async fn click_in_listbox(tab: &Tab, list: &Control, option: &Element, mode: Mode) -> Result<()> {
+    let mut modifiers = Vec::new();
+    if mode == Mode::Append && list.facts.multiple {
+        // With the modifier, a click on a chosen option would take it out of the selection.
+        if done::read_choice(tab, option).await?.chosen {
+            return Ok(());
         }
+        modifiers.push(selection_modifier());
     }
+
+    let aim = aim::at_element(tab, option, Purpose::Press).await?;
+    let click = Click {
+        modifiers: &modifiers,
+        ..Click::single(Button::Left)
+    };
+    delivery::click(tab, &aim, click).await
+}
+
+/// The options of a closed list cannot be clicked. So the script puts the list just before the
+/// option, and a real key for its first letter moves it there. Returns an early reading, if any.
+async fn choose_in_closed_list(
+    tab: &Tab,
+    list: &Control,
+    option: &Element,
+) -> Result<Option<ChoiceReading>> {
+    aim::at_element(tab, &list.element, Purpose::Edit).await?;
+    let started: Started = tab.evaluate_on(option, "startChoosing", json!({})).await?;
+    if started.already {
+        return Ok(None);
+    }
+    if let Some(letter) = started.letter {
+        tab.edit_with(&[Key::Character(letter).into()]).await?;
+    }
+
+    let finishing = tab.evaluate_on::<Finished>(option, "finishChoosing", json!({}));
+    let Some(Finished { choice, calm }) = tab.unless_leaving(finishing).await? else {
+        return Ok(None);
+    };
+    if !choice.reacted {
+        // No key reaches an option whose label is empty or starts with an emoji.
+        let announcement = tab.evaluate_on::<()>(option, "announceChoice", json!({}));
+        tab.unless_leaving(announcement).await?;
+        return Ok(None);
+    }
+    Ok(calm.then_some(choice))
 }

@@ -1,30 +1,55 @@
-//! From what an agent names to one element.
+//! Leads from what an agent names to one element.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::typing::Ready;
-use crate::browser::script::{Document, Element, one_line};
+use super::aim::{self, Aim, Purpose};
+use crate::browser::error::Namesake;
+use crate::browser::label::Label;
+use crate::browser::line::one_line;
+use crate::browser::script::{Document, Element};
 use crate::browser::{AgentAccess, Error, Result, Tab};
 use crate::guard::fields::Field;
+
+const MOST_NAMESAKES_LISTED: usize = 8;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Target {
     Number(u32),
     Name(String),
-    /// Pixels of the last screenshot.
+    /// The x and y of a pixel of the last screenshot.
     Point(f64, f64),
 }
 
-/// What kind of control an element is.
+/// What the element is wanted for. This breaks a tie between names: a field is meant for typing,
+/// and a region for scrolling.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Intent {
+    Any,
+    Type,
+    Select,
+    /// It is to be chosen from a scripted list.
+    Option,
+    Scroll,
+    Upload,
+}
+
+/// An element, and what the page's script says of it.
+pub struct Control {
+    pub element: Element,
+    pub facts: Facts,
+}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Control {
+pub struct Facts {
+    /// This differs from the number that was inspected when words stand for the field beside them.
     number: u32,
-    pub label: String,
+    pub label: Label,
     pub role: String,
     pub tag: String,
     pub field: Option<Field>,
@@ -32,18 +57,31 @@ pub struct Control {
     pub disabled: bool,
     pub checked: bool,
     pub multiple: bool,
-    /// The `<select>` of an option.
+    /// For an option, the number of its `<select>`.
     pub list: Option<u32>,
     pub slider_value: Option<f64>,
-    /// That of its frame.
+    /// The address of its frame.
     pub address: String,
-    /// Set if it was made ready for typing as it was inspected.
-    pub(in crate::browser) ready: Option<Ready>,
+    /// This is set if the field was made ready for typing as it was inspected.
+    pub ready: Option<ReadyField>,
 }
 
+/// A field that has the focus, with its text selected.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ReadyField {
+    /// The page listens for keys there, so inserting the text would not do.
+    pub needs_keys: bool,
+    pub had_text: bool,
+    /// It is a code editor, whose text only keys can select.
+    pub is_editor: bool,
+}
+
+/// The elements of one document that fit a name best.
 #[derive(Deserialize)]
 struct Located {
     candidates: Vec<Candidate>,
+    /// How many fit, including those that `candidates` leaves out.
     count: usize,
     frames: Vec<u32>,
 }
@@ -51,133 +89,163 @@ struct Located {
 #[derive(Deserialize)]
 struct Candidate {
     number: u32,
+    /// A lower rank is a better match.
     rank: u32,
-    label: String,
     /// Where it leads, if it is a link.
     address: String,
+    #[serde(flatten)]
+    description: Namesake,
 }
 
-impl AgentAccess {
-    /// Fails for a number that is not of the current tab, or whose element now reads as another.
-    pub(in crate::browser) fn check_number(&self, target: &Target) -> Result<()> {
-        let Target::Number(number) = *target else {
-            return Ok(());
-        };
-        let (current, tabs) = (self.tab()?, self.browser.tabs.lock().open.clone());
-        match tabs.iter().position(|tab| tab.holder_of(number).is_some()) {
-            Some(place) if tabs[place].id == current.id => Ok(()),
-            Some(place) => Err(Error::OtherTab(number, place + 1)),
-            None if (1..current.shared.session.numbers.load(Ordering::SeqCst))
-                .contains(&number) =>
-            {
-                Err(Error::StaleNumber(number))
-            }
-            None => Err(Error::UnknownNumber(number)),
+impl Control {
+    /// Whether it is a field for a password, a card or a code.
+    pub fn is_secret(&self) -> bool {
+        self.facts.field.as_ref().and_then(Field::secrecy).is_some()
+    }
+
+    pub fn is_native_list(&self) -> bool {
+        self.facts.tag == "select"
+    }
+
+    fn new(document: &Arc<Document>, facts: Facts) -> Self {
+        Self {
+            element: document.element(facts.number),
+            facts,
         }
     }
 }
 
-impl Tab {
-    fn holder_of(&self, number: u32) -> Option<Arc<Document>> {
-        self.state
-            .lock()
-            .documents
-            .values()
-            .find(|document| document.has(number))
-            .cloned()
-    }
+/// Fails for a number that is not one of the current tab's.
+pub fn check_number(access: &AgentAccess, target: &Target) -> Result<()> {
+    let Target::Number(number) = *target else {
+        return Ok(());
+    };
+    let current = access.tab()?;
+    let tabs = access.browser.open_tabs();
+    let next_number = current.shared.session.numbers.load(Ordering::SeqCst);
 
-    /// `action` breaks a tie between names: a field is meant for typing, a region for scrolling.
-    pub(in crate::browser) async fn resolve(
-        &self,
-        target: &Target,
-        action: &str,
-    ) -> Result<(Element, Control)> {
-        self.resolve_by("inspect", target, action).await
+    let holder = tabs
+        .iter()
+        .position(|tab| document_with(tab, number).is_some());
+    match holder {
+        Some(index) if tabs[index].id == current.id => Ok(()),
+        Some(index) => Err(Error::OtherTab {
+            number,
+            tab: index + 1,
+        }),
+        None if (1..next_number).contains(&number) => Err(Error::StaleNumber(number)),
+        None => Err(Error::UnknownNumber(number)),
     }
+}
 
-    pub(in crate::browser) async fn resolve_for_typing(
-        &self,
-        target: &Target,
-    ) -> Result<(Element, Control)> {
-        self.resolve_by("inspectForTyping", target, "type").await
+pub async fn resolve(tab: &Tab, target: &Target, intent: Intent) -> Result<Control> {
+    resolve_with(tab, "inspect", target, intent).await
+}
+
+/// Like [`resolve`], but a plain and empty field is also made ready, which saves two calls.
+pub async fn resolve_for_typing(tab: &Tab, target: &Target) -> Result<Control> {
+    resolve_with(tab, "inspectForTyping", target, Intent::Type).await
+}
+
+pub async fn resolve_and_aim(tab: &Tab, target: &Target, purpose: Purpose) -> Result<Aim> {
+    if let Target::Point(x, y) = target {
+        return aim::at_pixel(tab, *x, *y).await;
     }
+    let control = resolve(tab, target, Intent::Any).await?;
+    aim::at_element(tab, &control.element, purpose).await
+}
 
-    async fn resolve_by(
-        &self,
-        call: &str,
-        target: &Target,
-        action: &str,
-    ) -> Result<(Element, Control)> {
-        let top = self.top().await?;
-        let element = match target {
-            Target::Number(number) => self
-                .holder_of(*number)
-                .ok_or(Error::StaleNumber(*number))?
-                .element(*number),
-            Target::Name(name) => self.locate(top, name, action).await?,
-            Target::Point(x, y) => self.aim_at_pixel(*x, *y).await?.element,
+pub async fn inspect(tab: &Tab, element: &Element) -> Result<Control> {
+    let facts = tab.evaluate_on(element, "inspect", json!({})).await?;
+    Ok(Control::new(&element.document, facts))
+}
+
+async fn resolve_with(
+    tab: &Tab,
+    function: &str,
+    target: &Target,
+    intent: Intent,
+) -> Result<Control> {
+    let top = tab.top_document().await?;
+    let element = match target {
+        Target::Number(number) => {
+            let document = document_with(tab, *number).ok_or(Error::StaleNumber(*number))?;
+            document.element(*number)
+        }
+        Target::Name(name) => only_match(name, locate(tab, top, name, intent).await?)?,
+        Target::Point(x, y) => aim::at_pixel(tab, *x, *y).await?.element,
+    };
+
+    let request = json!({"action": intent, "mustBeAsSeen": matches!(target, Target::Number(_))});
+    let facts = tab.evaluate_on(&element, function, request).await?;
+    Ok(Control::new(&element.document, facts))
+}
+
+fn document_with(tab: &Tab, number: u32) -> Option<Arc<Document>> {
+    let state = tab.state.lock();
+    let mut documents = state.documents.values();
+    documents
+        .find(|document| document.has_number(number))
+        .cloned()
+}
+
+/// Looks for the name in the page and in all its frames.
+async fn locate(
+    tab: &Tab,
+    top: Arc<Document>,
+    name: &str,
+    intent: Intent,
+) -> Result<Vec<(Arc<Document>, Located)>> {
+    let mut unsearched = vec![top];
+    let mut found = Vec::new();
+    while let Some(document) = unsearched.pop() {
+        let request = json!({"name": name, "prefers": intent});
+        let search = tab.evaluate::<Located>(&document, "locate", request);
+        let located = if document.is_top() {
+            Some(search.await?)
+        } else {
+            tab.in_frame(search).await?
         };
-        let request =
-            json!({"action": action, "mustBeAsSeen": matches!(target, Target::Number(_))});
-        let control: Control = self.evaluate_on(&element, call, request).await?;
-        Ok((element.document.element(control.number), control))
+        let Some(located) = located else { continue };
+
+        for frame in &located.frames {
+            unsearched.extend(tab.inner_document(&document.element(*frame)).await?);
+        }
+        found.push((document, located));
+    }
+    Ok(found)
+}
+
+/// The one element with the best rank. Links that all lead to one place count as one.
+fn only_match(name: &str, mut found: Vec<(Arc<Document>, Located)>) -> Result<Element> {
+    let rank = |located: &Located| located.candidates.first().map(|candidate| candidate.rank);
+    let Some(best_rank) = found.iter().filter_map(|(_, located)| rank(located)).min() else {
+        return Err(Error::NoSuchName(one_line(name, 100)));
+    };
+    found.retain(|(_, located)| rank(located) == Some(best_rank));
+
+    let count = found.iter().map(|(_, located)| located.count).sum();
+    let candidates: Vec<_> = found
+        .iter()
+        .flat_map(|(_, located)| &located.candidates)
+        .collect();
+    let first = candidates[0];
+    let lead_to_one_place = count == candidates.len()
+        && !first.address.is_empty()
+        && candidates
+            .iter()
+            .all(|other| other.address == first.address);
+    if count == 1 || lead_to_one_place {
+        let (document, _) = &found[0];
+        return Ok(document.element(first.number));
     }
 
-    pub(in crate::browser) async fn inspect(
-        &self,
-        element: &Element,
-    ) -> Result<(Element, Control)> {
-        let control: Control = self.evaluate_on(element, "inspect", json!({})).await?;
-        Ok((element.document.element(control.number), control))
-    }
-
-    async fn locate(&self, top: Arc<Document>, name: &str, action: &str) -> Result<Element> {
-        let request = json!({"name": name, "prefers": action});
-        let (mut documents, mut found) = (vec![top], Vec::new());
-        while let Some(document) = documents.pop() {
-            let asked = self.evaluate::<Located>(&document, "locate", request.clone());
-            let located = if document.owner().is_none() {
-                Some(asked.await?)
-            } else {
-                self.in_frame(asked).await?
-            };
-            let Some(located) = located else { continue };
-            for frame in &located.frames {
-                documents.extend(self.inner_document(&document.element(*frame)).await?);
-            }
-            found.push((document, located));
-        }
-        let rank = |located: &Located| located.candidates.first().map(|candidate| candidate.rank);
-        let best = found
-            .iter()
-            .filter_map(|(_, located)| rank(located))
-            .min()
-            .ok_or_else(|| Error::NoSuchName(one_line(name, 100)))?;
-        found.retain(|(_, located)| rank(located) == Some(best));
-        let count = found.iter().map(|(_, located)| located.count).sum();
-        let candidates: Vec<_> = found
-            .iter()
-            .flat_map(|(_, located)| &located.candidates)
-            .collect();
-        let first = candidates[0];
-        let lead_to_one_place = count == candidates.len()
-            && !first.address.is_empty()
-            && candidates
-                .iter()
-                .all(|other| other.address == first.address);
-        if count == 1 || lead_to_one_place {
-            return Ok(found[0].0.element(first.number));
-        }
-        let some: Vec<_> = candidates
-            .iter()
-            .take(8)
-            .map(|candidate| &*candidate.label)
-            .collect();
-        Err(Error::Ambiguous {
-            name: one_line(name, 100),
-            count,
-            some: some.join(", "),
-        })
-    }
+    let listed = candidates.iter().take(MOST_NAMESAKES_LISTED);
+    Err(Error::Ambiguous {
+        name: one_line(name, 100),
+        count,
+        some: listed
+            .map(|candidate| candidate.description.clone())
+            .collect(),
+    })
 }

@@ -1,95 +1,98 @@
 //! Gives files of the session's folder to a page.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::aim::Purpose;
+use super::aim::{self, Purpose};
+use super::delivery::{self, Expected};
+use super::done::Done;
+use super::target::{self, Control, Intent, Target};
 use crate::browser::cdp::dom::{NodeReference, SetFileInputFiles};
 use crate::browser::cdp::page::SetInterceptFileChooserDialog;
-use crate::browser::{Button, Error, Mark, Result, Tab, Target};
+use crate::browser::error::Rejection;
+use crate::browser::input::mouse::Click;
+use crate::browser::{Button, Error, Mark, Result, Tab};
 use crate::guard::files::{self, Refusal};
 
 const CHOOSER_DEADLINE: Duration = Duration::from_secs(2);
 
-impl Tab {
-    pub(in crate::browser) async fn upload(
-        &self,
-        target: &Target,
-        files: &[PathBuf],
-        mark: &mut Mark,
-    ) -> Result<String> {
-        let paths: Vec<_> = files
-            .iter()
-            .map(|file| self.clear_upload(file))
-            .collect::<Result<_>>()?;
-        let (element, control) = self.resolve(target, "upload").await?;
-        mark.document = Some(element.document.clone());
-        let (channel, field) = if control.role == "file" {
-            if control.disabled || (paths.len() > 1 && !control.multiple) {
-                return Err(Error::Refused(format!(
-                    "{} {}",
-                    control.label,
-                    if control.disabled {
-                        "is disabled"
-                    } else {
-                        "takes one file"
-                    }
-                )));
-            }
-            self.expect(&element, "any").await?;
-            let field = NodeReference::ObjectId(self.handle(&element).await?);
-            (element.document.channel.clone(), field)
-        } else {
-            self.state.lock().chooser = None;
-            // In a shown window the chooser is otherwise the person's.
-            element
-                .document
-                .channel
-                .send(SetInterceptFileChooserDialog { enabled: true });
-            self.click_at(
-                &self.aim(&element, Purpose::Press).await?,
-                Button::Left,
-                1,
-                &[],
-            )
-            .await?;
-            let chooser = self
-                .wait(Instant::now() + CHOOSER_DEADLINE, |state| {
-                    state.chooser.take()
-                })
-                .await?;
-            element
-                .document
-                .channel
-                .send(SetInterceptFileChooserDialog {
-                    enabled: !self.shared.chromium.launch.show_window,
-                });
-            let (channel, field) =
-                chooser.ok_or_else(|| Error::NoChooser(control.label.clone()))?;
-            (channel, NodeReference::BackendNodeId(field))
-        };
-        let give = SetFileInputFiles::new(&paths, field);
-        self.unless_leaving(self.race(channel.call(give))).await?;
-        let names: Vec<_> = paths
-            .iter()
-            .filter_map(|path| path.file_name())
-            .map(|name| format!("\"{}\"", name.display()))
-            .collect();
-        Ok(format!("Gave {} to {}", names.join(", "), control.label))
+pub async fn upload(
+    tab: &Tab,
+    target: &Target,
+    files: &[PathBuf],
+    mark: &mut Mark,
+) -> Result<Done> {
+    let folder = &tab.shared.session.folder;
+    let cleared = files.iter().map(|file| clear(file, folder));
+    let paths = cleared.collect::<Result<Vec<_>>>()?;
+
+    let control = target::resolve(tab, target, Intent::Upload).await?;
+    mark.set_document(&control.element.document);
+    if control.facts.role == "file" {
+        give_to_field(tab, &control, &paths).await?;
+    } else {
+        give_through_chooser(tab, &control, &paths).await?;
     }
 
-    fn clear_upload(&self, named: &PathBuf) -> Result<PathBuf> {
-        let folder = &self.shared.session.folder;
-        let missing = || Refusal::Missing(named.clone(), folder.clone());
-        let real_folder = folder.canonicalize().map_err(|_| missing())?;
-        let real = folder
-            .join(named)
-            .canonicalize()
-            .ok()
-            .filter(|real| real.is_file())
-            .ok_or_else(missing)?;
-        Ok(files::clear_upload(named, real, &real_folder)?)
+    let names: Vec<_> = paths
+        .iter()
+        .filter_map(|path| path.file_name())
+        .map(|name| format!("\"{}\"", name.display()))
+        .collect();
+    let label = &control.facts.label;
+    let line = label.in_sentence(|label| format!("Gave {} to {label}", names.join(", ")));
+    Ok(Done::new(line).on_control(tab, &control))
+}
+
+/// The file's real path, if the guard lets it be uploaded.
+fn clear(named: &Path, folder: &Path) -> Result<PathBuf> {
+    let missing = || Refusal::Missing(named.into(), folder.into());
+    let real_folder = folder.canonicalize().map_err(|_| missing())?;
+    let real = folder.join(named).canonicalize().map_err(|_| missing())?;
+    if !real.is_file() {
+        return Err(missing().into());
     }
+    Ok(files::clear_upload(named, real, &real_folder)?)
+}
+
+async fn give_to_field(tab: &Tab, control: &Control, paths: &[PathBuf]) -> Result<()> {
+    let Control { element, facts } = control;
+    if facts.disabled {
+        return Err(Rejection::Disabled(facts.label.clone()).into());
+    }
+    if paths.len() > 1 && !facts.multiple {
+        return Err(Rejection::OneFileOnly(facts.label.clone()).into());
+    }
+
+    delivery::expect(tab, element, Expected::Any).await?;
+    let field = NodeReference::ObjectId(tab.object_id(element).await?);
+    let giving = element
+        .document
+        .channel
+        .call(SetFileInputFiles::new(paths, field));
+    tab.unless_leaving(tab.race(giving)).await?;
+    Ok(())
+}
+
+/// Clicks the control, and answers the file chooser that it opens.
+async fn give_through_chooser(tab: &Tab, control: &Control, paths: &[PathBuf]) -> Result<()> {
+    let channel = &control.element.document.channel;
+    tab.state.lock().chooser = None;
+    // In a shown window the chooser would otherwise open for the person.
+    channel.send(SetInterceptFileChooserDialog { enabled: true });
+
+    let aim = aim::at_element(tab, &control.element, Purpose::Press).await?;
+    delivery::click(tab, &aim, Click::single(Button::Left)).await?;
+    let deadline = Instant::now() + CHOOSER_DEADLINE;
+    let chooser = tab.wait_for(deadline, |state| state.chooser.take()).await?;
+    channel.send(SetInterceptFileChooserDialog {
+        enabled: !tab.shared.chromium.launch.show_window,
+    });
+
+    let chooser = chooser.ok_or_else(|| Error::NoChooser(control.facts.label.clone()))?;
+    let giving = chooser.channel.call(chooser.command_to_give(paths));
+    tab.unless_leaving(tab.race(giving)).await?;
+    Ok(())
 }

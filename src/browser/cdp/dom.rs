@@ -22,6 +22,17 @@ pub struct Described {
 #[serde(rename_all = "camelCase")]
 pub struct Node {
     pub frame_id: Option<String>,
+    /// Names and values take turns in this list.
+    #[serde(default)]
+    attributes: Vec<String>,
+}
+
+impl Node {
+    pub fn attribute(&self, name: &str) -> Option<&str> {
+        let (pairs, _) = self.attributes.as_chunks();
+        let [_, value] = pairs.iter().find(|[key, _]| key == name)?;
+        Some(value)
+    }
 }
 
 #[derive(Serialize)]

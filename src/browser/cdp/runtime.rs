@@ -59,6 +59,23 @@ pub struct CallFunctionOn {
 }
 command!(CallFunctionOn, "Runtime.callFunctionOn", Evaluated);
 
+impl CallFunctionOn {
+    /// The call awaits a promise, and returns its result by value.
+    pub fn new(declaration: &'static str, arguments: impl IntoIterator<Item = Value>) -> Self {
+        Self {
+            function_declaration: declaration,
+            object_id: None,
+            arguments: arguments
+                .into_iter()
+                .map(|value| CallArgument { value })
+                .collect(),
+            return_by_value: true,
+            await_promise: true,
+            unique_context_id: None,
+        }
+    }
+}
+
 #[derive(Serialize)]
 pub struct CallArgument {
     pub value: Value,

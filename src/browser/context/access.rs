@@ -1,76 +1,43 @@
-//! An agent's hold on the browser. It is the only way to a [`Tab`], and there is none while the person drives.
+//! An agent's hold on the browser. It is the only way to a [`Tab`], and it gives none while the
+//! person drives.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use tokio::sync::OwnedMutexGuard;
 
-use crate::browser::cdp::target::CloseTarget;
-use crate::browser::{Browser, Dialog, DialogAnswer, Error, MOST_TABS, Result, Tab};
+use crate::browser::{Browser, Error, MOST_TABS, Result, Tab};
 
 pub struct AgentAccess {
     pub browser: Arc<Browser>,
-    _held: OwnedMutexGuard<()>,
+    _guard: OwnedMutexGuard<()>,
 }
 
 impl Browser {
-    /// Waits for the agent's other calls to this browser.
+    /// Waits until the agent's other calls to this browser have ended.
     pub async fn access(self: &Arc<Self>) -> Result<AgentAccess> {
-        let turn = AgentAccess {
+        let access = AgentAccess {
             browser: self.clone(),
-            _held: self.turn.clone().lock_owned().await,
+            _guard: self.access_lock.clone().lock_owned().await,
         };
-        turn.tab()?;
-        Ok(turn)
-    }
-
-    pub fn answer(&self, dialog: &Dialog, answer: DialogAnswer) {
-        let tab = self
-            .tabs
-            .lock()
-            .open
-            .iter()
-            .find(|tab| tab.id == dialog.tab)
-            .cloned();
-        tab.inspect(|tab| tab.answer(dialog, answer));
-        self.shared.changed.send_replace(());
-    }
-
-    pub(in crate::browser) fn current(&self) -> Result<Arc<Tab>> {
-        self.tabs.lock().current.clone().ok_or(Error::Ended)
-    }
-
-    /// Tabs count from 1.
-    pub(in crate::browser) fn tab_at(&self, index: usize) -> Result<Arc<Tab>> {
-        let tabs = self.tabs.lock();
-        tabs.open
-            .get(index.wrapping_sub(1))
-            .cloned()
-            .ok_or(Error::NoSuchTab(index, tabs.open.len()))
-    }
-
-    pub(in crate::browser) fn close_tab(&self, tab: &Tab) {
-        self.shared.chromium.root.send(CloseTarget {
-            target_id: tab.id.clone(),
-        });
-        self.forget(tab);
+        access.tab()?;
+        Ok(access)
     }
 }
 
 impl AgentAccess {
+    /// The current tab.
     pub fn tab(&self) -> Result<Arc<Tab>> {
-        if self.browser.shared.person_drives.load(Ordering::SeqCst) {
-            Err(Error::PersonDrives)
-        } else {
-            self.browser.current()
+        if self.browser.shared.person_drives() {
+            return Err(Error::PersonDrives);
         }
+        self.browser.current_tab()
     }
 
     pub async fn new_tab(&self) -> Result<()> {
-        if self.browser.tabs.lock().open.len() >= MOST_TABS {
+        if self.browser.open_tabs().len() >= MOST_TABS {
             return Err(Error::TooManyTabs(MOST_TABS));
         }
-        self.browser.new_tab().await.map(drop)
+        self.browser.new_tab().await
     }
 
     /// Puts a new tab in the place of one that crashed or froze.
@@ -87,30 +54,29 @@ impl AgentAccess {
         Ok(())
     }
 
-    pub fn switch(&self, index: usize) -> Result<()> {
-        let tab = self.browser.tab_at(index)?;
-        self.browser
-            .make_current(&mut self.browser.tabs.lock(), Some(tab));
-        Ok(())
+    /// Tabs count from 1.
+    pub fn switch(&self, number: usize) -> Result<()> {
+        self.browser.switch_to(number)
     }
 
-    /// With no index, the current one.
-    pub fn close_tab(&self, index: Option<usize>) -> Result<()> {
-        let tab = index.map_or_else(|| self.tab(), |index| self.browser.tab_at(index))?;
+    /// With no number, this closes the current tab.
+    pub fn close_tab(&self, number: Option<usize>) -> Result<()> {
+        let tab = match number {
+            Some(number) => self.browser.tab_with_number(number)?,
+            None => self.tab()?,
+        };
         self.browser.close_tab(&tab);
         Ok(())
     }
 }
 
+/// No further call of the script will carry the end of the last step, so it is sent now.
 impl Drop for AgentAccess {
     fn drop(&mut self) {
-        let tabs = self.browser.tabs.lock().open.clone();
-        tabs.iter().for_each(|tab| {
-            tab.state
-                .lock()
-                .documents
-                .values()
-                .for_each(|document| document.flush_step())
-        });
+        for tab in self.browser.open_tabs() {
+            for document in tab.state.lock().documents.values() {
+                document.flush_step();
+            }
+        }
     }
 }

@@ -1,19 +1,20 @@
-//! The person's input while they drive, and the lists and file choosers that a picture of the page does not show.
+//! The person's input while they drive, and the lists and file choosers that a picture of the page
+//! does not show.
 
-pub mod live;
+pub mod screencast;
 
+use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::browser::action::aim::Point;
-use crate::browser::cdp::dom::{NodeReference, SetFileInputFiles};
-use crate::browser::cdp::input::InsertText;
-use crate::browser::input::{key_event, modifier_bits, moved, pressed, wheel};
-use crate::browser::{Browser, Button, Tab};
+use super::cdp::input::InsertText;
+use super::input::mouse::{self, Click, Point};
+use super::input::{Stroke, keyboard};
+use super::tab::navigate::HistoryStep;
+use super::{Browser, Button, Tab};
 use crate::keys::Key;
 
 pub type Modifiers = Vec<Key>;
@@ -45,7 +46,7 @@ pub enum PersonInput {
         down: bool,
         modifiers: Modifiers,
     },
-    /// Pasted, or composed with an input method.
+    /// Text that was pasted, or composed with an input method.
     Text(String),
     Open(Url),
     Back,
@@ -74,51 +75,44 @@ pub struct ListOption {
 }
 
 impl Browser {
-    /// Taking over ends the agent's call at its next command, and nothing that it then waits for reaches it.
+    /// Taking over ends the agent's call at its next command, and no answer that the call is still
+    /// waiting for reaches it.
     pub fn set_person_drives(&self, drives: bool) {
-        self.shared.person_drives.store(drives, Ordering::SeqCst);
-        let tabs = self.tabs.lock().open.clone();
-        for tab in tabs {
-            let mut state = tab.state.lock();
-            for document in state.documents.values() {
-                document.end_step();
-                document.flush_step();
-                document.run(format!("errand.standIn({})", tab.stands_in()));
-            }
-            (state.seen, state.reading, state.picker) = (None, None, None);
+        self.shared.set_person_drives(drives);
+        for tab in self.open_tabs() {
+            tab.on_new_driver();
         }
-        self.shared.changed.send_replace(());
+        self.shared.notify();
     }
 
     /// Lays the pages out for a phone's width and height, or for the agent again.
     pub fn lay_out_for(&self, phone_screen: Option<(u16, u16)>) {
-        if std::mem::replace(&mut *self.shared.phone_screen.lock(), phone_screen) != phone_screen {
-            self.tabs.lock().open.iter().for_each(|tab| tab.lay_out());
+        let before = std::mem::replace(&mut *self.shared.phone_screen.lock(), phone_screen);
+        if before != phone_screen {
+            for tab in self.open_tabs() {
+                tab.lay_out();
+            }
         }
     }
 
-    /// Does nothing unless the person drives. Call it inside the runtime.
+    /// Passes the person's input on, but only while they drive. Call it inside the runtime.
     pub fn person(&self, input: PersonInput) {
-        let Some(tab) = self
-            .current()
-            .ok()
-            .filter(|_| self.shared.person_drives.load(Ordering::SeqCst))
-        else {
+        let Ok(tab) = self.current_tab() else { return };
+        if !self.shared.person_drives() {
             return;
-        };
-        let at = |x: f32, y: f32| Point {
-            x: x.into(),
-            y: y.into(),
-        };
+        }
+
+        let channel = &tab.channel;
+        let stroke = |down: bool| if down { Stroke::Down } else { Stroke::Up };
         match input {
             PersonInput::Move {
                 x,
                 y,
                 held,
                 modifiers,
-            } => tab
-                .channel
-                .send(moved(at(x, y), held, modifier_bits(&modifiers))),
+            } => {
+                channel.send(mouse::move_event(point(x, y), held, &modifiers));
+            }
             PersonInput::Button {
                 x,
                 y,
@@ -127,78 +121,102 @@ impl Browser {
                 count,
                 modifiers,
             } => {
-                tab.keep_window_focus();
-                tab.channel.send(pressed(
-                    at(x, y),
+                let click = Click {
                     button,
-                    down,
-                    count.into(),
-                    modifier_bits(&modifiers),
-                ));
+                    count: count.into(),
+                    modifiers: &modifiers,
+                };
+                tab.keep_window_focus();
+                channel.send(mouse::button_event(point(x, y), stroke(down), click));
             }
             PersonInput::Wheel { x, y, right, down } => {
-                tab.channel.send(wheel(at(x, y), right.into(), down.into()))
+                channel.send(mouse::wheel_event(point(x, y), right.into(), down.into()));
             }
             PersonInput::Key {
                 key,
                 down,
                 modifiers,
-            } => tab.channel.send(key_event(key, down, &modifiers)),
-            PersonInput::Text(text) => tab.channel.send(InsertText { text }),
-            PersonInput::Open(address) => tab.go(&address),
-            PersonInput::Back => drop(tokio::spawn(async move { tab.travel(-1).await })),
-            PersonInput::Reload => tab.reload(),
-            PersonInput::SwitchTab(index) => {
-                if let Ok(other) = self.tab_at(index) {
-                    self.make_current(&mut self.tabs.lock(), Some(other));
-                }
+            } => {
+                channel.send(keyboard::key_event(key, stroke(down), &modifiers));
             }
-            PersonInput::Pick(index) => tab.pick_for_person(index),
+            PersonInput::Text(text) => channel.send(InsertText { text }),
+            PersonInput::Open(address) => tab.go(&address),
+            PersonInput::Back => {
+                tokio::spawn(async move { tab.go_through_history(HistoryStep::Back).await });
+            }
+            PersonInput::Reload => tab.reload(),
+            PersonInput::SwitchTab(number) => {
+                // The tab may have closed since the face drew it, and then nothing happens.
+                let _ = self.switch_to(number);
+            }
+            PersonInput::Pick(index) => tab.pick(index),
             PersonInput::Files(paths) => tab.give_files(&paths),
         }
     }
 
-    /// What the person last copied on the page. Given once.
+    /// What the person last copied on the page. It is given only once.
     pub fn take_copied(&self) -> Option<String> {
-        let copied = self.current().ok()?.state.lock().copied.take();
-        self.shared.changed.send_replace(());
+        let tab = self.current_tab().ok()?;
+        let copied = tab.state.lock().copied.take();
+        self.shared.notify();
         copied
     }
 }
 
+fn point(x: f32, y: f32) -> Point {
+    Point {
+        x: x.into(),
+        y: y.into(),
+    }
+}
+
 impl Tab {
-    /// Whether a face stands in for the browser's own lists and clipboard.
-    pub(in crate::browser) fn stands_in(&self) -> bool {
-        self.shared.person_drives.load(Ordering::SeqCst) && !self.shared.chromium.launch.show_window
+    /// Whether a face takes the place of the browser's own lists, file choosers and clipboard.
+    pub(super) fn face_draws_pickers(&self) -> bool {
+        self.shared.person_drives() && !self.shared.chromium.launch.show_window
     }
 
-    fn pick_for_person(&self, index: Option<u32>) {
+    /// Ends the agent's step, and forgets what the last driver saw or opened.
+    fn on_new_driver(&self) {
         let mut state = self.state.lock();
-        if let (Some(Picker::List(_)), Some(index), Some(document)) =
-            (state.picker.take(), index, state.list_in.upgrade())
+        for document in state.documents.values() {
+            document.end_step();
+            document.flush_step();
+            document.run(format!("errand.standIn({})", self.face_draws_pickers()));
+        }
+        state.seen = None;
+        state.cursor = None;
+        state.picker = None;
+    }
+
+    fn pick(&self, index: Option<u32>) {
+        let mut state = self.state.lock();
+        let picker = state.picker.take();
+        if let Some(Picker::List(_)) = picker
+            && let Some(index) = index
+            && let Some(document) = state.picker_document.upgrade()
         {
             document.run(format!("errand.pick({index})"));
         }
-        self.shared.changed.send_replace(());
+        self.shared.notify();
     }
 
     fn give_files(&self, paths: &[PathBuf]) {
         let mut state = self.state.lock();
-        if let (Some(Picker::Files { .. }), Some((channel, field))) =
-            (state.picker.take(), state.chooser.take())
+        let picker = state.picker.take();
+        let chooser = state.chooser.take();
+        if let Some(Picker::Files { .. }) = picker
+            && let Some(chooser) = chooser
         {
-            channel.send(SetFileInputFiles::new(
-                paths,
-                NodeReference::BackendNodeId(field),
-            ));
+            chooser.channel.send(chooser.command_to_give(paths));
         }
-        self.shared.changed.send_replace(());
+        self.shared.notify();
     }
 }
 
-/// What the person types may be a password.
-impl std::fmt::Debug for PersonInput {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+/// Shows no details, because what the person types may be a password.
+impl fmt::Debug for PersonInput {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str("PersonInput")
     }
 }

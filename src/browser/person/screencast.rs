@@ -14,31 +14,33 @@ const QUALITY: u8 = 80;
 
 #[derive(Debug, Clone)]
 pub struct Frame {
-    /// In base 64, as it came, since most frames are replaced before anyone decodes them.
+    /// It stays in base 64, because most frames are replaced before anyone decodes them.
     pub jpeg: Arc<str>,
-    /// The size of the viewport that it shows, in the units of [`crate::browser::PersonInput`].
+    /// The size of the viewport that it shows, in the units of [`super::PersonInput`].
     pub width: f32,
     pub height: f32,
 }
 
-/// Keeps the picture coming until it is dropped. Only the newest frame waits.
+/// Keeps the picture coming until it is dropped. Only the newest frame waits to be taken.
 pub struct Viewer {
     browser: Weak<Browser>,
     frames: watch::Receiver<Option<Frame>>,
-    pixels: u32,
+    longest_side: u32,
 }
 
 #[derive(Default)]
-pub(in crate::browser) struct Live {
+pub struct Screencast {
     frames: watch::Sender<Option<Frame>>,
-    casting: Mutex<Option<Channel>>,
-    /// The longest side that each viewer can use.
-    wanted: Mutex<Vec<u32>>,
+    /// The channel of the tab that is being cast.
+    channel: Mutex<Option<Channel>>,
+    /// The longest side, in pixels, that each viewer can use.
+    viewer_sizes: Mutex<Vec<u32>>,
 }
 
+/// The event `Page.screencastFrame`.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Cast {
+struct FrameEvent {
     data: Arc<str>,
     session_id: i64,
     metadata: Metadata,
@@ -51,73 +53,92 @@ struct Metadata {
     device_height: f32,
 }
 
-impl Live {
+impl Screencast {
     pub fn is_watched(&self) -> bool {
-        !self.wanted.lock().is_empty()
+        !self.viewer_sizes.lock().is_empty()
     }
 
-    /// Casts this tab, if anyone watches.
+    /// Stops casting the last tab, and casts this one if anyone watches.
     pub fn follow(&self, tab: Option<&Tab>) {
-        let mut casting = self.casting.lock();
-        casting.take().inspect(|last| last.send(StopScreencast {}));
-        if let (Some(tab), Some(pixels)) = (tab, self.wanted.lock().iter().max().copied()) {
+        let mut channel = self.channel.lock();
+        if let Some(last) = channel.take() {
+            last.send(StopScreencast {});
+        }
+
+        let longest_side = self.viewer_sizes.lock().iter().max().copied();
+        if let Some(tab) = tab
+            && let Some(longest_side) = longest_side
+        {
             tab.channel.send(StartScreencast {
                 format: ImageFormat::Jpeg,
                 quality: QUALITY,
-                max_width: pixels,
-                max_height: pixels,
+                max_width: longest_side,
+                max_height: longest_side,
             });
-            *casting = Some(tab.channel.clone());
+            *channel = Some(tab.channel.clone());
         }
     }
 
     pub fn receive(&self, tab: &Tab, event: &Event<'_>) {
-        let Some(Cast {
-            data,
-            session_id,
-            metadata,
-        }) = event.read()
-        else {
+        let Some(frame) = event.read::<FrameEvent>() else {
             return;
         };
-        tab.channel.send(ScreencastFrameAck { session_id });
-        if self
-            .casting
-            .lock()
-            .as_ref()
-            .zip(event.session)
-            .is_some_and(|(channel, session)| channel.is(session))
+        tab.channel.send(ScreencastFrameAck {
+            session_id: frame.session_id,
+        });
+
+        // A tab's last frames may arrive after another tab has taken its place.
+        if event
+            .session
+            .is_some_and(|session| self.is_casting(session))
         {
             self.frames.send_replace(Some(Frame {
-                jpeg: data,
-                width: metadata.device_width,
-                height: metadata.device_height,
+                jpeg: frame.data,
+                width: frame.metadata.device_width,
+                height: frame.metadata.device_height,
             }));
+        }
+    }
+
+    fn is_casting(&self, session: &str) -> bool {
+        let channel = self.channel.lock();
+        channel.as_ref().is_some_and(|channel| channel.is(session))
+    }
+
+    fn remove_viewer(&self, longest_side: u32) {
+        let mut sizes = self.viewer_sizes.lock();
+        if let Some(index) = sizes.iter().position(|size| *size == longest_side) {
+            sizes.remove(index);
         }
     }
 }
 
 impl Browser {
-    /// `pixels` is the longest side that the viewer can use.
-    pub fn watch(self: &Arc<Self>, pixels: u32) -> Viewer {
-        let live = &self.shared.live;
-        let frames = live.frames.subscribe();
-        live.wanted.lock().push(pixels);
-        live.follow(self.current().ok().as_deref());
+    /// `longest_side` is the most pixels that the viewer can use.
+    pub fn watch(self: &Arc<Self>, longest_side: u32) -> Viewer {
+        let screencast = &self.shared.screencast;
+        let frames = screencast.frames.subscribe();
+        screencast.viewer_sizes.lock().push(longest_side);
+        self.restart_screencast();
         Viewer {
             browser: Arc::downgrade(self),
             frames,
-            pixels,
+            longest_side,
         }
     }
 
     pub fn is_watched(&self) -> bool {
-        self.shared.live.is_watched()
+        self.shared.screencast.is_watched()
+    }
+
+    fn restart_screencast(&self) {
+        let tab = self.current_tab().ok();
+        self.shared.screencast.follow(tab.as_deref());
     }
 }
 
 impl Viewer {
-    /// `None` once the browser is gone.
+    /// Gives `None` once the browser is gone.
     pub async fn next(&mut self) -> Option<Frame> {
         self.frames.changed().await.ok()?;
         self.frames.borrow_and_update().clone()
@@ -127,12 +148,8 @@ impl Viewer {
 impl Drop for Viewer {
     fn drop(&mut self) {
         if let Some(browser) = self.browser.upgrade() {
-            let live = &browser.shared.live;
-            live.wanted
-                .lock()
-                .extract_if(.., |pixels| *pixels == self.pixels)
-                .next();
-            live.follow(browser.current().ok().as_deref());
+            browser.shared.screencast.remove_viewer(self.longest_side);
+            browser.restart_screencast();
         }
     }
 }

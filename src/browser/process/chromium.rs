@@ -28,7 +28,7 @@ pub struct Chromium {
     pub staging: PathBuf,
     pub proxy: Proxy,
     /// Held while a tab is being made, so that it is clear whose it is.
-    pub creation: tokio::sync::Mutex<()>,
+    pub tab_creation: tokio::sync::Mutex<()>,
     browsers: Arc<Mutex<Vec<Weak<Browser>>>>,
     _leash: mpsc::Sender<()>,
 }
@@ -76,7 +76,7 @@ impl Chromium {
                     identity(&version.user_agent, &version.product),
                     folder.join("Incoming"),
                 );
-                let (creation, _leash) = (tokio::sync::Mutex::default(), started.leash);
+                let (tab_creation, _leash) = (tokio::sync::Mutex::default(), started.leash);
                 return Ok(Self {
                     root,
                     launch,
@@ -84,7 +84,7 @@ impl Chromium {
                     identity,
                     staging,
                     proxy,
-                    creation,
+                    tab_creation,
                     browsers,
                     _leash,
                 });
@@ -143,12 +143,12 @@ fn route(root: &Channel, browsers: &Mutex<Vec<Weak<Browser>>>, event: Option<Eve
     let Some(attached) = event.read::<AttachedToTarget>() else {
         return;
     };
-    match browsers
+    let claims = browsers
         .iter()
-        .max_by_key(|browser| browser.claim(&attached.target_info))
-    {
-        Some(browser) if browser.claim(&attached.target_info) > 0 => browser.adopt(&attached),
-        _ => root.send(CloseTarget {
+        .filter_map(|browser| Some((browser.claim(&attached.target_info)?, browser)));
+    match claims.max_by_key(|(claim, _)| *claim) {
+        Some((_, browser)) => browser.adopt(&attached),
+        None => root.send(CloseTarget {
             target_id: attached.target_info.target_id,
         }),
     }

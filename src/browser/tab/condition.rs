@@ -3,7 +3,7 @@
 use crate::browser::{Error, Result, Tab};
 use crate::guard::address::Endpoint;
 
-/// A bot check is a short page.
+/// A bot check is a short page, so a longer text is not searched for its signs.
 const LONGEST_CHECK: usize = 1_500;
 const CHECK_SIGNS: [&str; 14] = [
     "just a moment...",
@@ -23,67 +23,80 @@ const CHECK_SIGNS: [&str; 14] = [
 ];
 
 impl Tab {
-    /// Fails if what the tab shows is Chromium's or the checkpoint's stand-in for a page that did not load, or if
-    /// anything else holds the tab.
+    /// Fails if the tab is not available, or if it shows Chromium's or the checkpoint's notice in
+    /// place of a page that did not load.
     pub fn check_loaded(&self) -> Result<()> {
-        self.obstacle().map_or(Ok(()), Err)?;
+        self.check_available()?;
         let state = self.state.lock();
-        let (load, address) = (&state.load, state.address.clone());
-        let Some(endpoint) = Endpoint::at(&address) else {
+        let load = &state.load;
+        let Some(endpoint) = Endpoint::at(&state.address) else {
             return Ok(());
         };
-        // The lists may have changed since the page was loaded.
-        let listed = self.shared.session.rules.borrow().check_page(&endpoint);
-        if let Some(refusal) = load.refusal.clone().or(listed.err()) {
+
+        // The site lists may have changed since the page was loaded.
+        let verdict = self.shared.session.rules.borrow().check_page(&endpoint);
+        if let Some(refusal) = load.refusal.clone().or(verdict.err()) {
             return Err(Error::Network(refusal.into()));
         }
-        if load.shows_error || matches!(load.status, Some(403 | 502)) {
-            self.shared
-                .checkpoint
-                .trouble(&endpoint)
-                .map_or(Ok(()), Err)?;
+
+        // The checkpoint answers with these statuses when it refuses or cannot connect.
+        let may_be_checkpoint = load.shows_error || matches!(load.error_status(), Some(403 | 502));
+        if may_be_checkpoint && let Some(trouble) = self.shared.checkpoint.trouble(&endpoint) {
+            return Err(trouble.into());
         }
-        match (
-            load.failure.clone().filter(|_| load.shows_error),
-            load.status,
-        ) {
-            (Some(cause), _) if cause.contains("CERT") => {
-                Err(Error::Certificate(endpoint.to_string(), cause))
-            }
-            (Some(_), Some(status @ 400..)) => Err(Error::Load(address, http_status(status))),
-            (Some(cause), _) => Err(Error::Load(address, cause)),
-            (None, _) => Ok(()),
+
+        let Some(cause) = load.failure.clone().filter(|_| load.shows_error) else {
+            return Ok(());
+        };
+        if cause.contains("CERT") {
+            let endpoint = endpoint.to_string();
+            return Err(Error::Certificate { endpoint, cause });
         }
+        Err(Error::Load {
+            address: state.address.clone(),
+            cause: load.error_status().map_or(cause, http_status),
+        })
     }
 
     /// What the agent should know of a page that shows this text.
     pub fn remarks(&self, text: &str) -> Vec<String> {
+        let has_signs = has_signs_of_a_check(&self.title(), text);
         let state = self.state.lock();
-        let words = (text.len() < LONGEST_CHECK).then(|| {
-            format!("{} {text}", state.title)
-                .to_lowercase()
-                .replace('’', "'")
-        });
-        let is_check = state.load.challenged
-            || words.is_some_and(|words| CHECK_SIGNS.iter().any(|sign| words.contains(sign)));
-        let status = state.load.status.filter(|status| *status >= 400);
-        let remarks = [
-            status.map(|status| format!("The site answered with an error: {}.", http_status(status))),
-            is_check.then(|| {
-                "This looks like a bot check. Do not try to solve it: call browser_handover, or use another site."
-                    .into()
-            }),
-            (!state.load.parsed).then(|| "The page is still loading.".into()),
-        ];
-        remarks.into_iter().flatten().collect()
+        let load = &state.load;
+
+        let mut remarks = Vec::new();
+        if let Some(status) = load.error_status() {
+            remarks.push(format!(
+                "The site answered with an error: {}.",
+                http_status(status)
+            ));
+        }
+        if has_signs || load.response.is_some_and(|response| response.is_challenge) {
+            remarks.push(
+                "This looks like a bot check. Do not try to solve it: call browser_handover, or \
+                 use another site."
+                    .into(),
+            );
+        }
+        if !load.parsed {
+            remarks.push("The page is still loading.".into());
+        }
+        remarks
     }
 }
 
+fn has_signs_of_a_check(title: &str, text: &str) -> bool {
+    if text.len() >= LONGEST_CHECK {
+        return false;
+    }
+    let words = format!("{title} {text}").to_lowercase().replace('’', "'");
+    CHECK_SIGNS.iter().any(|sign| words.contains(sign))
+}
+
 fn http_status(status: u16) -> String {
-    let reason = hyper::StatusCode::from_u16(status)
-        .ok()
-        .and_then(|status| status.canonical_reason());
-    format!("HTTP {status} {}", reason.unwrap_or_default())
-        .trim_end()
-        .into()
+    let known = hyper::StatusCode::from_u16(status).ok();
+    match known.and_then(|status| status.canonical_reason()) {
+        Some(reason) => format!("HTTP {status} {reason}"),
+        None => format!("HTTP {status}"),
+    }
 }

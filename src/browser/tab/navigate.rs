@@ -1,4 +1,4 @@
-//! Sends a tab to another page. Nothing here waits for it to arrive: `settle` does.
+//! Sends a tab to another page. `settle` then waits for the page to arrive.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,79 +11,96 @@ use crate::browser::{Error, Result, Tab};
 
 const LOAD_DEADLINE: Duration = Duration::from_secs(25);
 
+#[derive(Clone, Copy)]
+pub enum HistoryStep {
+    Back,
+    Forward,
+}
+
 impl Tab {
     pub fn go(self: &Arc<Self>, address: &Url) {
-        self.shared
-            .session
-            .secrets
-            .learn_from_address(address.as_str());
-        self.state.lock().load.begin(address.as_str());
-        let (tab, navigation) = (
-            self.clone(),
-            self.channel.call(page::Navigate {
-                url: address.to_string(),
-            }),
-        );
-        let pages = self.state.lock().load.pages;
+        let address = address.as_str();
+        self.shared.session.secrets.learn_from_address(address);
+        self.state.lock().load.begin(address);
+        let navigation = self.channel.call(page::Navigate {
+            url: address.into(),
+        });
+        let pages_before = self.state.lock().load.pages;
+
         // An address that Chromium turns down at once brings no event, only this answer.
+        let tab = self.clone();
         tokio::spawn(async move {
-            if let Ok(Err(refused @ Error::Protocol(_))) = timeout(LOAD_DEADLINE, navigation).await
-            {
-                let load = &mut tab.state.lock().load;
-                if load.pages == pages {
-                    load.pending = None;
-                    tab.shared.add_news(refused.to_string());
-                }
+            let Ok(Err(refusal @ Error::Protocol(_))) = timeout(LOAD_DEADLINE, navigation).await
+            else {
+                return;
+            };
+            let load = &mut tab.state.lock().load;
+            if load.pages == pages_before {
+                load.pending = None;
+                tab.shared.add_news(refusal.to_string());
             }
         });
     }
 
     pub fn reload(&self) {
-        self.state.lock().load.asked = Some(Instant::now());
+        self.state.lock().load.requested = Some(Instant::now());
         self.channel.send(page::Reload {});
     }
 
-    /// Goes back for -1 and forward for 1.
-    pub(in crate::browser) async fn travel(&self, steps: isize) -> Result<()> {
-        let history = timeout(
-            LOAD_DEADLINE,
-            self.channel.call(page::GetNavigationHistory {}),
-        );
-        let history = history.await.map_err(|_| Error::Frozen)??;
-        let id = usize::try_from(history.current_index + steps)
-            .ok()
-            .and_then(|place| history.entries.get(place))
+    pub(in crate::browser) async fn go_through_history(&self, step: HistoryStep) -> Result<()> {
+        let answer = self.channel.call(page::GetNavigationHistory {});
+        let history = timeout(LOAD_DEADLINE, answer)
+            .await
+            .map_err(|_| Error::Frozen)??;
+
+        let index = usize::try_from(history.current_index + step.offset()).ok();
+        let entry = index
+            .and_then(|index| history.entries.get(index))
             .filter(|entry| entry.url != "about:blank")
-            .map(|entry| entry.id)
-            .ok_or(Error::NoHistory(if steps < 0 { "back" } else { "forward" }))?;
-        self.state.lock().load.asked = Some(Instant::now());
+            .ok_or(Error::NoHistory(step.name()))?;
+
+        self.state.lock().load.requested = Some(Instant::now());
         self.channel
-            .send(page::NavigateToHistoryEntry { entry_id: id });
+            .send(page::NavigateToHistoryEntry { entry_id: entry.id });
         Ok(())
     }
 
     /// Waits until no page is on its way, and stops one that takes too long.
-    pub(in crate::browser) async fn arrival(&self) -> Result<()> {
-        if self
-            .wait(Instant::now() + LOAD_DEADLINE, |state| {
-                (!state.load.is_leaving()).then_some(())
-            })
-            .await?
-            .is_some()
-        {
+    pub(super) async fn wait_for_arrival(&self) -> Result<()> {
+        let deadline = Instant::now() + LOAD_DEADLINE;
+        let has_arrived = self
+            .wait_until(deadline, |state| !state.load.is_leaving())
+            .await?;
+        if has_arrived {
             return Ok(());
         }
+
         self.channel.send(page::StopLoading {});
         let mut state = self.state.lock();
-        // A frozen page holds up the next one of its site.
-        state.frozen = state.load.answer.is_some();
-        Err(if state.frozen {
-            Error::Frozen
-        } else {
-            Error::SlowLoad(
-                state.load.pending.take().unwrap_or_default(),
-                LOAD_DEADLINE.as_secs(),
-            )
+        // If the site has responded, then a frozen page is holding up the next one.
+        state.frozen = state.load.pending_response.is_some();
+        if state.frozen {
+            return Err(Error::Frozen);
+        }
+        Err(Error::SlowLoad {
+            address: state.load.pending.take().unwrap_or_default(),
+            seconds: LOAD_DEADLINE.as_secs(),
         })
+    }
+}
+
+impl HistoryStep {
+    fn offset(self) -> isize {
+        match self {
+            Self::Back => -1,
+            Self::Forward => 1,
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Back => "back",
+            Self::Forward => "forward",
+        }
     }
 }

@@ -1,5 +1,7 @@
-//! Waits for a new page to be parsed. Laying out and drawing it meanwhile takes a quarter of a long page's time, so that
-//! is left out while nobody watches.
+//! Waits for a new page to be parsed.
+//!
+//! Laying out and drawing a long page meanwhile takes a quarter of its time, so that is paused
+//! while nobody watches.
 
 use std::time::Duration;
 
@@ -9,60 +11,64 @@ use super::state::TabState;
 use crate::browser::cdp::browser::{Bounds, GetWindowForTarget, SetWindowBounds, WindowState};
 use crate::browser::{Result, Tab};
 
-const PATIENCE: Duration = Duration::from_secs(8);
+const PARSING_DEADLINE: Duration = Duration::from_secs(8);
 /// A page that is parsed sooner would lose more by the pause than it gains.
 const SHORT_PAGE: Duration = Duration::from_millis(60);
 
-/// Chromium draws nothing of a minimised window. The page does not hear of it, since its focus is emulated.
-struct Undrawn<'a> {
+/// Keeps the tab's window minimised, because Chromium draws nothing of such a window. The page does
+/// not notice, since its focus is emulated.
+struct DrawingPause<'a> {
     tab: &'a Tab,
-    window: i64,
+    window_id: i64,
 }
 
 impl Tab {
-    pub(in crate::browser) async fn parsing(&self) -> Result<()> {
+    pub(super) async fn wait_for_parsing(&self) -> Result<()> {
         let started = Instant::now();
-        let is_over =
-            |state: &mut TabState| (state.load.parsed || state.load.is_leaving()).then_some(());
-        let is_seen = || self.shared.chromium.launch.show_window || self.shared.live.is_watched();
-        if self.wait(started + SHORT_PAGE, is_over).await?.is_none() && !is_seen() {
-            let _undrawn = self.stop_drawing().await;
-            self.wait(started + PATIENCE, |state| {
-                is_over(state).or(is_seen().then_some(()))
-            })
-            .await?;
+        let deadline = started + PARSING_DEADLINE;
+
+        let is_short = self.wait_until(started + SHORT_PAGE, is_over).await?;
+        if !is_short && !self.is_seen() {
+            let _pause = self.pause_drawing().await;
+            self.wait_until(deadline, |state| is_over(state) || self.is_seen())
+                .await?;
         }
-        self.wait(started + PATIENCE, is_over).await.map(drop)
+        self.wait_until(deadline, is_over).await?;
+        Ok(())
     }
 
-    async fn stop_drawing(&self) -> Result<Undrawn<'_>> {
-        let asked = GetWindowForTarget {
+    fn is_seen(&self) -> bool {
+        self.shared.chromium.launch.show_window || self.shared.screencast.is_watched()
+    }
+
+    async fn pause_drawing(&self) -> Result<DrawingPause<'_>> {
+        let answer = self.shared.chromium.root.call(GetWindowForTarget {
             target_id: self.id.clone(),
+        });
+        let pause = DrawingPause {
+            tab: self,
+            window_id: self.race(answer).await?.window_id,
         };
-        let window = self
-            .race(self.shared.chromium.root.call(asked))
-            .await?
-            .window_id;
-        let undrawn = Undrawn { tab: self, window };
-        undrawn.set(WindowState::Minimized);
-        Ok(undrawn)
+        pause.set_window_state(WindowState::Minimized);
+        Ok(pause)
     }
 }
 
-impl Undrawn<'_> {
-    fn set(&self, state: WindowState) {
-        let bounds = Bounds {
-            window_state: state,
-        };
+fn is_over(state: &TabState) -> bool {
+    state.load.parsed || state.load.is_leaving()
+}
+
+impl DrawingPause<'_> {
+    fn set_window_state(&self, window_state: WindowState) {
         self.tab.shared.chromium.root.send(SetWindowBounds {
-            window_id: self.window,
-            bounds,
+            window_id: self.window_id,
+            bounds: Bounds { window_state },
         });
     }
 }
 
-impl Drop for Undrawn<'_> {
+impl Drop for DrawingPause<'_> {
     fn drop(&mut self) {
-        self.set(WindowState::Normal);
+        self.set_window_state(WindowState::Normal);
     }
 }

@@ -11,23 +11,25 @@ use super::state::TabState;
 use crate::browser::script::Document;
 use crate::browser::{AgentAccess, Result, Tab};
 
-/// For requests and signs of loading that a step brought about.
-const STEP_PATIENCE: Duration = Duration::from_secs(6);
-/// Less for a new page, where most such work is advertising.
-const LOAD_PATIENCE: Duration = Duration::from_secs(3);
-const DOWNLOAD_PATIENCE: Duration = Duration::from_secs(15);
-/// How often an answer may lead to further work.
+/// How long to wait for the requests and signs of loading that a step brought about.
+const STEP_WAIT: Duration = Duration::from_secs(6);
+/// A new page gets less time, because most such work there is advertising.
+const NEW_PAGE_WAIT: Duration = Duration::from_secs(3);
+const DOWNLOAD_WAIT: Duration = Duration::from_secs(15);
+/// How often a response may lead to further work that is waited for.
 const ROUNDS: usize = 4;
 
-/// Where the browser stood before a step. Requests count as the step's for as long as this lives.
+/// Where the browser stood before a step. While this lives, new requests count as the step's.
 pub struct Mark {
+    /// The tab that the step began in, and then each that became the current one.
     tabs: Vec<Arc<Tab>>,
+    /// How many pages the first tab had shown.
     pages: u32,
     address: String,
     time: Instant,
-    /// The frame that the step worked in.
-    pub(in crate::browser) document: Option<Arc<Document>>,
-    /// The step saw that it set nothing off in the page's script, and no event has shown otherwise.
+    /// The document that the step worked in.
+    document: Option<Arc<Document>>,
+    /// The page's script saw that the step set nothing off, and no event has shown otherwise.
     pub(in crate::browser) is_calm: bool,
 }
 
@@ -43,25 +45,39 @@ pub struct Settled {
     pub downloaded: bool,
 }
 
+/// How one round of waiting ended.
+struct Round {
+    /// Nothing happened that calls for another round.
+    is_last: bool,
+    /// The time ran out with the page still at work.
+    busy: bool,
+}
+
+/// When the wait for one page ends. A new page gets a deadline of its own.
+#[derive(Clone, Copy)]
+struct PageDeadline {
+    page: u32,
+    at: Instant,
+}
+
 #[derive(Deserialize)]
-struct InPage {
+struct ScriptReport {
     busy: bool,
 }
 
 impl AgentAccess {
+    /// Begins a step.
     pub fn mark(&self) -> Result<Mark> {
         let tab = self.tab()?;
         let mut state = tab.state.lock();
-        (
-            state.stepping,
-            state.reading,
-            state.load.stayed,
-            state.load.became_download,
-        ) = (true, None, false, false);
-        state
-            .requests
-            .values_mut()
-            .for_each(|request| request.matters = false);
+        state.in_step = true;
+        state.cursor = None;
+        state.load.stayed = false;
+        state.load.became_download = false;
+        for request in state.requests.values_mut() {
+            request.matters = false;
+        }
+
         Ok(Mark {
             tabs: vec![tab.clone()],
             pages: state.load.pages,
@@ -72,69 +88,88 @@ impl AgentAccess {
         })
     }
 
-    /// Fails with [`crate::browser::Error::Dialog`] when a pop-up opens, and can be called again once that is answered.
+    /// Fails with [`crate::browser::Error::Dialog`] when a pop-up opens, and can be called again
+    /// once that is answered.
     pub async fn settle(&self, mark: &mut Mark) -> Result<Settled> {
-        let (mut settled, mut patience) = (Settled::default(), None);
+        let mut busy = false;
+        let mut deadline = None;
         for _ in 0..ROUNDS {
             let tab = self.tab()?;
-            if !mark.tabs.iter().any(|known| known.id == tab.id) {
-                tab.state.lock().stepping = true;
-                mark.tabs.push(tab.clone());
-            }
-            let quiet = match tab.settle_once(mark, &mut patience).await {
-                Err(error) if error.is_page_gone() => false,
-                outcome => {
-                    let quiet;
-                    (quiet, settled.busy) = outcome?;
-                    quiet
+            mark.include(&tab);
+            match tab.settle_once(mark, &mut deadline).await {
+                Ok(round) => {
+                    busy = round.busy;
+                    if round.is_last && self.tab()?.id == tab.id {
+                        break;
+                    }
                 }
-            };
-            if quiet && self.tab()?.id == tab.id {
-                break;
+                Err(error) if error.is_page_gone() => {}
+                Err(error) => return Err(error),
             }
             mark.is_calm = false;
         }
         self.finish_downloads().await?;
+
         let tab = self.tab()?;
         let state = tab.state.lock();
-        let path = |address: &str| address.split(['?', '#']).next().map(str::to_owned);
-        settled.elsewhere =
-            mark.is_left(&tab, &state) || path(&state.address) != path(&mark.address);
-        (settled.stayed, settled.downloaded) = (state.load.stayed, state.load.became_download);
-        Ok(settled)
+        let has_other_path = without_query(&state.address) != without_query(&mark.address);
+        Ok(Settled {
+            elsewhere: mark.is_other_page(&tab, state.load.pages) || has_other_path,
+            busy,
+            stayed: state.load.stayed,
+            downloaded: state.load.became_download,
+        })
     }
 
     async fn finish_downloads(&self) -> Result<()> {
-        let (browser, tab) = (&self.browser, self.tab()?);
-        let ended = || {
+        let browser = &self.browser;
+        let tab = self.tab()?;
+
+        let all_ended = || {
             let is_coming = tab.state.lock().awaits_download();
-            (!is_coming && browser.downloads.names().is_empty()).then_some(())
+            (!is_coming && browser.downloads.running_names().is_empty()).then_some(())
         };
-        if browser
-            .shared
-            .until(Instant::now() + DOWNLOAD_PATIENCE, ended)
-            .await
-            .is_none()
-        {
-            browser.shared.add_news(format!(
-                "Still downloading: {}. A later reply says where it is.",
-                browser.downloads.names().join(", ")
-            ));
+        let deadline = Instant::now() + DOWNLOAD_WAIT;
+        if browser.shared.wait_for(deadline, all_ended).await.is_none() {
+            let names = browser.downloads.running_names().join(", ");
+            let news = format!("Still downloading: {names}. A later reply says where it is.");
+            browser.shared.add_news(news);
         }
-        let opened_only_to_download = {
-            let load = &tab.state.lock().load;
-            load.became_download && load.pages == 0 && tab.opener.is_some()
-        };
-        if opened_only_to_download {
+
+        if tab.was_opened_only_to_download() {
             browser.close_tab(&tab);
         }
         Ok(())
     }
 }
 
+fn without_query(address: &str) -> &str {
+    address.split(['?', '#']).next().unwrap_or_default()
+}
+
 impl Mark {
-    fn is_left(&self, tab: &Tab, state: &TabState) -> bool {
-        self.tabs[0].id != tab.id || self.pages != state.load.pages
+    pub(in crate::browser) fn set_document(&mut self, document: &Arc<Document>) {
+        self.document = Some(document.clone());
+    }
+
+    fn include(&mut self, tab: &Arc<Tab>) {
+        if !self.tabs.iter().any(|known| known.id == tab.id) {
+            tab.state.lock().in_step = true;
+            self.tabs.push(tab.clone());
+        }
+    }
+
+    /// `pages` is how many pages that tab has shown by now.
+    fn is_other_page(&self, tab: &Tab, pages: u32) -> bool {
+        self.tabs[0].id != tab.id || self.pages != pages
+    }
+
+    /// Whether a request or a frame that began during the step is still loading.
+    fn has_work_in(&self, state: &TabState) -> bool {
+        let mut requests = state.requests.values();
+        let mut frames = state.loading_frames.values();
+        requests.any(|request| request.is_awaited() && request.started >= self.time)
+            || frames.any(|started| *started >= self.time)
     }
 }
 
@@ -142,88 +177,82 @@ impl Drop for Mark {
     fn drop(&mut self) {
         for tab in &self.tabs {
             let mut state = tab.state.lock();
-            state.stepping = false;
-            state
-                .documents
-                .get(&tab.id)
-                .into_iter()
-                .chain(&self.document)
-                .for_each(|document| document.end_step());
+            state.in_step = false;
+            if let Some(top) = state.documents.get(&tab.id) {
+                top.end_step();
+            }
+        }
+        if let Some(document) = &self.document {
+            document.end_step();
         }
     }
 }
 
 impl Tab {
-    /// Says whether all is quiet, and whether the page was still busy when patience ran out.
-    async fn settle_once(
-        &self,
-        mark: &Mark,
-        patience: &mut Option<(u32, Instant)>,
-    ) -> Result<(bool, bool)> {
-        self.arrival().await?;
-        let (pages, loaded) = {
-            let state = self.state.lock();
-            (state.load.pages, mark.is_left(self, &state))
-        };
-        if loaded {
-            self.parsing().await?;
+    /// Waits for a navigation, then for the page's script, and then for the network.
+    async fn settle_once(&self, mark: &Mark, kept: &mut Option<PageDeadline>) -> Result<Round> {
+        self.wait_for_arrival().await?;
+        let page = self.state.lock().load.pages;
+        let is_new_page = mark.is_other_page(self, page);
+        if is_new_page {
+            self.wait_for_parsing().await?;
         }
-        let fresh_patience = (
-            pages,
-            Instant::now() + if loaded { LOAD_PATIENCE } else { STEP_PATIENCE },
-        );
-        let deadline = patience
-            .insert(
-                patience
-                    .filter(|(page, _)| *page == pages)
-                    .unwrap_or(fresh_patience),
-            )
-            .1;
+
+        let deadline = match *kept {
+            Some(deadline) if deadline.page == page => deadline.at,
+            _ if is_new_page => Instant::now() + NEW_PAGE_WAIT,
+            _ => Instant::now() + STEP_WAIT,
+        };
+        *kept = Some(PageDeadline { page, at: deadline });
         if self.state.lock().load.shows_error {
-            return Ok((true, false));
+            return Ok(Round {
+                is_last: true,
+                busy: false,
+            });
         }
 
-        let (top, asked) = (self.top().await?, Instant::now());
-        let request = json!({"loaded": loaded, "busyMs": deadline.saturating_duration_since(asked).as_millis() as u64});
-        let frame = mark
-            .document
-            .as_ref()
-            .filter(|document| !loaded && !Arc::ptr_eq(document, &top));
+        let top = self.top_document().await?;
+        let script_called = Instant::now();
+        let time_left = deadline.saturating_duration_since(script_called);
         let mut busy = false;
-        for document in frame
-            .into_iter()
-            .chain([&top])
-            .filter(|_| loaded || !mark.is_calm)
-        {
-            busy |= self
-                .unless_leaving(self.evaluate::<InPage>(document, "settle", request.clone()))
-                .await?
-                .is_some_and(|page| page.busy);
+        for document in documents_to_settle(mark, top, is_new_page) {
+            let request = json!({"loaded": is_new_page, "busyMs": time_left.as_millis() as u64});
+            let settling = self.evaluate::<ScriptReport>(&document, "settle", request);
+            let report = self.unless_leaving(settling).await?;
+            busy |= report.is_some_and(|report| report.busy);
         }
 
-        let is_working = |state: &TabState| {
-            state
-                .requests
-                .values()
-                .any(|request| request.is_awaited() && request.started >= mark.time)
-                || state
-                    .loading_frames
-                    .values()
-                    .any(|started| *started >= mark.time)
-        };
-        let was_working = is_working(&self.state.lock());
-        let in_time = self
-            .wait(deadline, |state| {
-                (!is_working(state) || state.load.is_leaving()).then_some(())
-            })
-            .await?
-            .is_some();
+        let had_work = mark.has_work_in(&self.state.lock());
+        let is_over = |state: &TabState| !mark.has_work_in(state) || state.load.is_leaving();
+        let ended_in_time = self.wait_until(deadline, is_over).await?;
+
+        // A response that came after the script last looked may have set off more work.
         let state = self.state.lock();
-        let last_look = if mark.is_calm { mark.time } else { asked };
-        let answered = was_working || state.last_answer.is_some_and(|answer| answer > last_look);
-        let quiet = !state.load.is_leaving()
-            && state.load.pages == pages
-            && (!answered || Instant::now() >= deadline);
-        Ok((quiet, busy || (!in_time && !loaded)))
+        let last_look = if mark.is_calm {
+            mark.time
+        } else {
+            script_called
+        };
+        let got_response = had_work || state.last_response.is_some_and(|time| time > last_look);
+        let is_same_page = !state.load.is_leaving() && state.load.pages == page;
+        Ok(Round {
+            is_last: is_same_page && (!got_response || Instant::now() >= deadline),
+            busy: busy || (!ended_in_time && !is_new_page),
+        })
+    }
+
+    fn was_opened_only_to_download(&self) -> bool {
+        let load = &self.state.lock().load;
+        load.became_download && load.pages == 0 && self.opener.is_some()
+    }
+}
+
+/// The documents whose scripts may have work to wait for.
+fn documents_to_settle(mark: &Mark, top: Arc<Document>, is_new_page: bool) -> Vec<Arc<Document>> {
+    match &mark.document {
+        _ if is_new_page => vec![top],
+        _ if mark.is_calm => Vec::new(),
+        Some(frame) if !Arc::ptr_eq(frame, &top) => vec![frame.clone(), top],
+        _ => vec![top],
     }
 }

@@ -1,26 +1,31 @@
-//! What is known of a tab from its events.
+//! What is known of a tab, mostly from its events.
 
 use std::collections::{HashMap, HashSet, VecDeque};
-use std::fmt;
+use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use tokio::time::Instant;
+use url::Url;
 
 use crate::browser::cdp::Channel;
+use crate::browser::cdp::dom::{NodeReference, SetFileInputFiles};
 use crate::browser::cdp::input::DragData;
+use crate::browser::line::one_line;
 use crate::browser::script::Document;
 use crate::browser::view::changes::Snapshot;
-use crate::browser::view::outline::Reading;
+use crate::browser::view::outline::Cursor;
 use crate::browser::view::screenshot::Projection;
-use crate::browser::{Error, Picker};
+use crate::browser::{Dialog, Error, Picker};
 use crate::guard::network::Refusal;
 
-/// A navigation that a page asked for and that has not begun by then, such as to `mailto:`, never will.
+/// A navigation or download that has not begun this long after it was asked for never will. A link
+/// to `mailto:` is such a case.
 const TIME_TO_BEGIN: Duration = Duration::from_millis(600);
 /// A body that the page does not read never finishes, so a silence this long ends the wait for it.
-const SILENCE: Duration = Duration::from_millis(300);
-pub const CONSOLE_LINES: usize = 200;
+const LONGEST_SILENCE: Duration = Duration::from_millis(300);
+const CONSOLE_LINES: usize = 200;
+const LONGEST_TITLE: usize = 300;
 
 #[derive(Default)]
 pub struct TabState {
@@ -31,124 +36,109 @@ pub struct TabState {
     pub frozen: bool,
     pub load: Load,
     /// The page that a redirect would come from.
-    pub last_requested: Option<url::Url>,
-    /// By frame id.
+    pub last_requested: Option<Url>,
+
+    /// The document of each frame, by the frame's id.
     pub documents: HashMap<String, Arc<Document>>,
-    /// Frames of other sites run in processes of their own.
+    /// The DevTools sessions of frames from other sites, which run in processes of their own.
     pub frame_sessions: HashSet<String>,
+    /// When each frame that is still loading began to.
     pub loading_frames: HashMap<String, Instant>,
+
+    /// The requests under way, by their ids.
     pub requests: HashMap<String, Request>,
-    /// Requests that the page made by itself, between steps.
-    pub background: VecDeque<(Instant, String)>,
-    pub stepping: bool,
+    /// The latest requests that the page made by itself between steps, newest first.
+    pub background: VecDeque<BackgroundRequest>,
+    /// Whether an agent's step is under way, to which new requests then belong.
+    pub in_step: bool,
     /// When the last request that a step led to ended.
-    pub last_answer: Option<Instant>,
+    pub last_response: Option<Instant>,
     pub console: VecDeque<String>,
+
     pub dialog: Option<Dialog>,
-    pub chooser: Option<(Channel, i64)>,
-    pub picker: Option<Picker>,
-    /// The document whose list is open.
-    pub list_in: Weak<Document>,
-    pub copied: Option<String>,
+    pub chooser: Option<FileChooser>,
     /// When the page asked for a download that has not begun yet.
-    pub download_asked: Option<Instant>,
+    pub download_requested: Option<Instant>,
+    /// What a drag that Chromium intercepted carries.
     pub dragged: Option<DragData>,
-    pub reading: Option<Reading>,
+
+    /// The list or file chooser that a face is to draw for the person.
+    pub picker: Option<Picker>,
+    /// The document whose list `picker` shows.
+    pub picker_document: Weak<Document>,
+    /// What the person copied, until a face takes it.
+    pub copied: Option<String>,
+
+    /// Where the agent's reading of the page ended.
+    pub cursor: Option<Cursor>,
     /// The page as the agent last saw it.
     pub seen: Option<Snapshot>,
+    /// This belongs to the agent's last screenshot.
     pub projection: Option<Projection>,
 }
 
+/// How the page that shows was loaded, and whether another is on its way.
 #[derive(Default)]
 pub struct Load {
     /// How many pages the tab has shown.
     pub pages: u32,
-    pub asked: Option<Instant>,
+    /// When a navigation was asked for that has not begun yet.
+    pub requested: Option<Instant>,
     /// The address on its way, while the old page still shows.
     pub pending: Option<String>,
+    /// The response for the page on its way.
+    pub pending_response: Option<Response>,
+    /// The response for the page that shows.
+    pub response: Option<Response>,
     pub parsed: bool,
-    pub status: Option<u16>,
-    pub challenged: bool,
-    /// What the page on its way has answered.
-    pub answer: Option<(u16, bool)>,
     /// Chromium's name for why the last navigation failed.
     pub failure: Option<String>,
     /// Whether Chromium's own error page is what shows.
     pub shows_error: bool,
     pub refusal: Option<Refusal>,
     pub became_download: bool,
-    /// The person answered a page's question by staying.
+    /// The page asked whether to leave, and the answer was no.
     pub stayed: bool,
 }
 
+#[derive(Clone, Copy)]
+pub struct Response {
+    pub status: u16,
+    /// A header says that this is a bot check.
+    pub is_challenge: bool,
+}
+
 pub struct Request {
+    /// Its method and address, as the console view shows them.
     pub line: String,
     /// Its address without the query, by which polling is recognised.
     pub path: String,
     pub is_page: bool,
-    /// Whether its answer is likely to change the page.
+    /// Whether a step started it, and its response is likely to change the page.
     pub matters: bool,
     pub started: Instant,
-    pub last_heard: Option<Instant>,
+    pub last_data: Option<Instant>,
 }
 
-/// A page's pop-up. It holds its tab until it is answered.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Dialog {
-    pub kind: DialogKind,
-    pub message: String,
-    /// What a prompt's field starts with.
-    pub suggestion: String,
-    pub address: String,
-    pub(in crate::browser) tab: String,
-    pub(in crate::browser) opened: Instant,
+pub struct BackgroundRequest {
+    pub path: String,
+    pub started: Instant,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum DialogKind {
-    Alert,
-    Confirm,
-    Prompt,
-    Leave,
-    /// HTTP authentication.
-    SignIn {
-        request: String,
-    },
-}
-
-#[derive(Clone)]
-pub enum DialogAnswer {
-    Accept(Option<String>),
-    Dismiss,
-    SignIn { user: String, password: String },
-}
-
-impl Load {
-    pub fn is_leaving(&self) -> bool {
-        self.pending.is_some()
-            || self
-                .asked
-                .is_some_and(|asked| asked.elapsed() < TIME_TO_BEGIN)
-    }
-}
-
-impl Request {
-    pub fn is_awaited(&self) -> bool {
-        self.matters
-            && self
-                .last_heard
-                .is_none_or(|heard| heard.elapsed() < SILENCE)
-    }
+/// A file chooser that the page opened and Chromium intercepted.
+pub struct FileChooser {
+    pub channel: Channel,
+    /// The backend node id of its file field.
+    pub field: i64,
 }
 
 impl TabState {
     pub fn awaits_download(&self) -> bool {
-        self.download_asked
-            .is_some_and(|asked| asked.elapsed() < TIME_TO_BEGIN)
+        may_yet_begin(self.download_requested)
     }
 
-    pub fn retitle(&mut self, title: &str) {
-        self.title = crate::browser::script::one_line(title, 300);
+    pub fn set_title(&mut self, title: &str) {
+        self.title = one_line(title, LONGEST_TITLE);
     }
 
     pub fn log(&mut self, line: String) {
@@ -159,21 +149,41 @@ impl TabState {
     }
 }
 
-impl fmt::Display for Dialog {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.kind {
-            DialogKind::Alert => write!(out, "a pop-up that says \"{}\"", self.message),
-            DialogKind::Confirm => write!(out, "a pop-up that asks \"{}\"", self.message),
-            DialogKind::Prompt => {
-                write!(out, "a pop-up that wants an answer to \"{}\"", self.message)
-            }
-            DialogKind::Leave => write!(
-                out,
-                "a pop-up that asks whether to leave with unsaved changes"
-            ),
-            DialogKind::SignIn { .. } => {
-                write!(out, "a pop-up that asks for a user name and password")
-            }
-        }
+impl Load {
+    pub fn begin(&mut self, address: &str) {
+        self.pending = Some(address.into());
+        self.requested = None;
+        self.pending_response = None;
+        self.became_download = false;
+        self.stayed = false;
     }
+
+    pub fn is_leaving(&self) -> bool {
+        self.pending.is_some() || may_yet_begin(self.requested)
+    }
+
+    /// The page's HTTP status, if that is an error.
+    pub fn error_status(&self) -> Option<u16> {
+        let status = self.response?.status;
+        (status >= 400).then_some(status)
+    }
+}
+
+impl Request {
+    pub fn is_awaited(&self) -> bool {
+        let is_silent = self
+            .last_data
+            .is_some_and(|last| last.elapsed() >= LONGEST_SILENCE);
+        self.matters && !is_silent
+    }
+}
+
+impl FileChooser {
+    pub fn command_to_give(&self, paths: &[PathBuf]) -> SetFileInputFiles {
+        SetFileInputFiles::new(paths, NodeReference::BackendNodeId(self.field))
+    }
+}
+
+fn may_yet_begin(requested: Option<Instant>) -> bool {
+    requested.is_some_and(|requested| requested.elapsed() < TIME_TO_BEGIN)
 }

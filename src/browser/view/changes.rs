@@ -5,20 +5,25 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
-use super::outline::{Budget, PART_CHARACTERS};
-use crate::browser::script::one_line;
+use super::lines::{Budget, PART_CHARACTERS, texts_of};
+use crate::browser::line::one_line;
 use crate::browser::{Result, Tab};
 
 /// A page longer than this is compared only where it is in view.
 const LONGEST_COMPARED: usize = 4 * PART_CHARACTERS;
 const DIFF_DEADLINE: Duration = Duration::from_millis(200);
+/// How much of a line is quoted to say what went, or where something moved.
+const LONGEST_QUOTE: usize = 80;
 
+/// A page's outline at one moment.
 #[derive(Clone)]
 pub struct Snapshot {
-    pub lines: Vec<String>,
-    /// Otherwise it holds what was in view.
-    pub whole: bool,
-    pub scrolled: f64,
+    lines: Vec<String>,
+    /// If this is false, the lines are only those that were in view.
+    whole: bool,
+    /// How far down the page was scrolled.
+    scrolled: f64,
+    restyled: Vec<String>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -31,127 +36,160 @@ pub struct Changes {
     pub restyled: Vec<String>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum SnapshotKind {
+    /// The agent does not see it. It only serves for a later comparison.
+    Baseline,
+    Shown,
+    ShownInView,
+}
+
 impl Tab {
     /// Makes sure that there is a state to compare with.
     pub async fn note_state(&self) -> Result<()> {
         if self.state.lock().seen.is_none() {
-            let (snapshot, _) = self.snapshot(false, false).await?;
+            let snapshot = self.snapshot(SnapshotKind::Baseline).await?;
             self.state.lock().seen = Some(snapshot);
         }
         Ok(())
     }
 
-    /// What changed since the agent last saw the page. After scrolling a long page, what is in view instead.
+    /// What changed since the agent last saw the page. After the agent has scrolled a long page,
+    /// this is what is in view instead.
     pub async fn changes(&self, scrolled: bool) -> Result<Changes> {
-        let (after, restyled) = self.snapshot(false, true).await?;
+        let after = self.snapshot(SnapshotKind::Shown).await?;
         let before = self.state.lock().seen.replace(after.clone());
-        let mut budget = Budget::default();
-        let fits_one_part = after.whole && after.lines.iter().all(|line| budget.admits(line));
-        let changes = match before {
-            _ if scrolled && !fits_one_part && after.whole => {
-                Changes::of(self.snapshot(true, true).await?.0.lines, false)
-            }
-            Some(before) if after.whole || (!scrolled && before.scrolled == after.scrolled) => {
-                Changes::of(
-                    compare(&before.lines, &after.lines, before.whole == after.whole),
-                    after.whole,
-                )
-            }
-            _ => Changes::of(after.lines, after.whole),
+
+        let mut whole = after.whole;
+        let mut lines = if scrolled && after.whole && !after.fits_one_part() {
+            whole = false;
+            self.snapshot(SnapshotKind::ShownInView).await?.lines
+        } else if let Some(before) = before
+            && (after.whole || (!scrolled && before.scrolled == after.scrolled))
+        {
+            compare(&before, &after)
+        } else {
+            after.lines
         };
-        Ok(Changes {
-            restyled,
-            ..changes
-        })
-    }
 
-    async fn snapshot(&self, in_view: bool, seen: bool) -> Result<(Snapshot, Vec<String>)> {
-        let request = json!({"inView": in_view, "seen": seen, "budget": LONGEST_COMPARED});
-        let all = self.gather(self.top().await?, "snapshot", &request).await?;
-        Ok((
-            Snapshot {
-                lines: all.lines,
-                whole: all.whole,
-                scrolled: all.scrolled,
-            },
-            all.restyled,
-        ))
-    }
-}
-
-impl Changes {
-    fn of(mut lines: Vec<String>, whole: bool) -> Self {
-        let (count, mut budget) = (lines.len(), Budget::default());
+        let count = lines.len();
+        let mut budget = Budget::default();
         lines.retain(|line| budget.admits(line));
-        Self {
+        Ok(Changes {
             is_cut: lines.len() < count,
             lines,
             whole,
-            restyled: Vec::new(),
-        }
+            restyled: after.restyled,
+        })
+    }
+
+    async fn snapshot(&self, kind: SnapshotKind) -> Result<Snapshot> {
+        let request = json!({
+            "inView": kind == SnapshotKind::ShownInView,
+            "seen": kind != SnapshotKind::Baseline,
+            "budget": LONGEST_COMPARED,
+        });
+        let top = self.top_document().await?;
+        let gathered = self.gather(top, "snapshot", &request).await?;
+        Ok(Snapshot {
+            lines: texts_of(gathered.lines),
+            whole: gathered.whole,
+            scrolled: gathered.scrolled,
+            restyled: gathered.restyled,
+        })
     }
 }
 
-/// The new lines, and a short word on those that went.
-fn compare(before: &[String], after: &[String], tells_what_went: bool) -> Vec<String> {
+impl Snapshot {
+    pub(super) fn of_whole_page(lines: Vec<String>) -> Self {
+        Self {
+            lines,
+            whole: true,
+            scrolled: 0.,
+            restyled: Vec::new(),
+        }
+    }
+
+    fn fits_one_part(&self) -> bool {
+        let mut budget = Budget::default();
+        self.lines.iter().all(|line| budget.admits(line))
+    }
+
+    fn has_once(&self, line: &str) -> bool {
+        self.lines.iter().filter(|other| *other == line).count() == 1
+    }
+}
+
+/// The new lines, and a short note on those that went or moved.
+fn compare(before: &Snapshot, after: &Snapshot) -> Vec<String> {
+    let deadline = Some(Instant::now() + DIFF_DEADLINE);
+    let diff =
+        capture_diff_slices_deadline(Algorithm::Patience, &before.lines, &after.lines, deadline);
+
     let mut lines = Vec::new();
-    for change in capture_diff_slices_deadline(
-        Algorithm::Patience,
-        before,
-        after,
-        Some(Instant::now() + DIFF_DEADLINE),
-    ) {
+    for change in diff {
         let (tag, old, new) = change.as_tag_tuple();
         if tag == DiffTag::Equal {
             continue;
         }
-        // An open dialog moves to the top, and what only moved has not gone.
-        let gone: Vec<_> = before[old]
-            .iter()
-            .filter(|line| !after.contains(line))
-            .collect();
-        if tells_what_went && gone.len() > new.len() {
-            let more = if gone.len() > 1 {
-                format!(", and {} more lines", gone.len() - 1)
-            } else {
-                String::new()
-            };
-            lines.push(format!("(gone: {}{more})", one_line(gone[0], 80)));
+
+        // A line that only moved, as an open dialog does to the top, has not gone.
+        let removed = before.lines[old].iter();
+        let gone: Vec<_> = removed.filter(|line| !after.lines.contains(line)).collect();
+        if before.whole == after.whole && gone.len() > new.len() {
+            lines.push(gone_note(&gone));
         }
-        // Alone, a line that only moved would not show the new order.
-        let is_once_in = |all: &[String]| {
-            all.iter()
-                .filter(|line| Some(*line) == after.get(new.start))
-                .count()
-                == 1
-        };
-        if !new.is_empty() && is_once_in(before) && is_once_in(after) {
-            lines.push(
-                after[..new.start]
-                    .last()
-                    .map_or("(moved to the top:)".into(), |above| {
-                        format!("(moved below {}:)", one_line(above, 80))
-                    }),
-            );
+
+        // Without a note, a line that only moved would not show the new order.
+        let added = &after.lines[new.clone()];
+        if let Some(first) = added.first()
+            && before.has_once(first)
+            && after.has_once(first)
+        {
+            lines.push(moved_note(&after.lines[..new.start]));
         }
-        lines.extend_from_slice(&after[new]);
+        lines.extend_from_slice(added);
     }
     lines
 }
 
+fn gone_note(gone: &[&String]) -> String {
+    let first = one_line(gone[0], LONGEST_QUOTE);
+    match gone.len() - 1 {
+        0 => format!("(gone: {first})"),
+        more => format!("(gone: {first}, and {more} more lines)"),
+    }
+}
+
+fn moved_note(lines_above: &[String]) -> String {
+    match lines_above.last() {
+        Some(above) => format!("(moved below {}:)", one_line(above, LONGEST_QUOTE)),
+        None => "(moved to the top:)".into(),
+    }
+}
+
 #[cfg(test)]
 mod tests {
+    use super::*;
+
+    fn page(lines: &str) -> Snapshot {
+        Snapshot::of_whole_page(lines.split(',').map(String::from).collect())
+    }
+
     #[test]
     fn new_lines_show_and_lost_ones_are_summed_up() {
-        let lines = |text: &str| text.split(',').map(String::from).collect::<Vec<_>>();
-        let changed = super::compare(
-            &lines("Top,Count 0,Middle,a,b,c,End"),
-            &lines("Top,Count 1,Middle,End,New"),
-            true,
-        );
-        assert_eq!(changed, ["Count 1", "(gone: a, and 2 more lines)", "New"]);
+        let before = page("Top,Count 0,Middle,a,b,c,End");
+        let after = page("Top,Count 1,Middle,End,New");
         assert_eq!(
-            super::compare(&lines("a,b,c,d"), &lines("b,c,a,d"), true),
+            compare(&before, &after),
+            ["Count 1", "(gone: a, and 2 more lines)", "New"]
+        );
+    }
+
+    #[test]
+    fn a_line_that_moved_shows_with_its_new_place() {
+        assert_eq!(
+            compare(&page("a,b,c,d"), &page("b,c,a,d")),
             ["(moved below c:)", "a"]
         );
     }

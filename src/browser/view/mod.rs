@@ -2,6 +2,8 @@
 
 pub mod changes;
 pub mod find;
+mod lines;
 pub mod outline;
+mod overlay;
 mod render;
 pub mod screenshot;

@@ -2,29 +2,22 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::Duration;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
-use tokio::time::timeout;
 
 use super::changes::Snapshot;
-use crate::browser::script::{Document, Element};
+use super::lines::{Budget, END_OF_FRAME, Entry, Line, texts_of};
+use crate::browser::script::{DEEPEST_FRAMES, Document};
 use crate::browser::{Error, Result, Tab};
 
-pub const PART_CHARACTERS: usize = 7_000;
-/// Links and numbers take more tokens for their length than prose does.
-const PART_TOKENS: usize = 2_250;
-/// How much of the page the script turns into lines at a time.
-const HELPING: usize = 3_500;
-pub const DEEPEST_FRAMES: usize = 6;
-/// A frame that is slower than this must not hold up its page.
-pub const FRAME_DEADLINE: Duration = Duration::from_secs(2);
-/// How often a read starts over on a page that is replaced under it.
+/// About how many characters of the page the script turns into lines in one call.
+const BATCH_CHARACTERS: usize = 3_500;
+/// How often a read is tried on a page that keeps being replaced.
 const ATTEMPTS: usize = 6;
-pub const END_OF_FRAME: &str = "(end of frame)";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum View {
     Outline,
     Text,
@@ -38,58 +31,38 @@ pub struct Part {
     pub text: String,
     pub number: u32,
     pub is_last: bool,
+    /// Whether `text` shows a password field.
+    pub has_password_field: bool,
 }
 
 /// A place in a page from which its next part can be read.
-pub struct Reading {
+pub struct Cursor {
     view: View,
     parts_read: u32,
-    /// The page, and the frames that the place is in.
+    /// The page, and then each frame that the place is in.
     sources: Vec<Source>,
-    ready: VecDeque<String>,
+    /// Lines that are next in turn.
+    ready: VecDeque<Line>,
 }
 
+/// One document that is being read.
 struct Source {
     document: Arc<Document>,
-    lines: VecDeque<Line>,
-    fresh: bool,
-    done: bool,
-    /// A frame's heading, held back until it has a line to go over.
-    heading: Option<String>,
+    /// What is left of the last batch, or `None` before the first.
+    batch: Option<Batch>,
+    /// A frame's heading is held back until the frame has given a line.
+    heading: Option<Line>,
 }
 
 #[derive(Deserialize)]
-#[serde(untagged)]
-pub enum Line {
-    Text(String),
-    Frame { frame: u32, name: String },
-}
-
-#[derive(Deserialize)]
-struct Helping {
-    lines: VecDeque<Line>,
+struct Batch {
+    lines: VecDeque<Entry>,
+    /// The document has no more lines after these.
     done: bool,
-}
-
-/// Counts lines into a part.
-#[derive(Default)]
-pub struct Budget {
-    characters: usize,
-    tokens: usize,
-}
-
-impl Budget {
-    /// The first line always fits.
-    pub fn admits(&mut self, line: &str) -> bool {
-        let is_first = self.characters == 0;
-        self.characters += line.chars().count() + 1;
-        self.tokens += crate::tokens::estimate(line) + 1;
-        is_first || (self.characters <= PART_CHARACTERS && self.tokens <= PART_TOKENS)
-    }
 }
 
 impl Tab {
-    /// Parts count from 1. The part after the last one read costs only its own work.
+    /// Parts count from 1. Reading the part after the last one read goes on from where that ended.
     pub async fn read(&self, view: View, part: u32) -> Result<Part> {
         let mut attempt = 1;
         loop {
@@ -100,181 +73,165 @@ impl Tab {
         }
     }
 
-    async fn read_once(&self, view: View, part: u32) -> Result<Part> {
-        let kept = self
-            .state
-            .lock()
-            .reading
-            .take()
-            .filter(|reading| reading.view == view && reading.parts_read < part);
-        let mut reading = match kept {
-            Some(reading) => reading,
-            None => self.start_reading(view).await?,
-        };
-        loop {
-            let lines = self.next_part(&mut reading).await?;
-            let (number, is_last) = (reading.parts_read, reading.ready.is_empty());
-            if number >= part {
-                let (text, mut state) = (lines.join("\n"), self.state.lock());
-                if view == View::Outline && number == 1 {
-                    state.seen = is_last.then_some(Snapshot {
-                        lines,
-                        whole: true,
-                        scrolled: 0.,
-                    });
-                }
-                state.reading = (!is_last).then_some(reading);
-                return Ok(Part {
-                    text,
-                    number,
-                    is_last,
-                });
-            }
-            if is_last {
-                return Err(Error::NoSuchPart(part, number));
-            }
-        }
-    }
-
     /// Every line of a view, up to about this many characters.
     pub async fn read_all(&self, view: View, most: usize) -> Result<Vec<String>> {
-        let (mut reading, mut lines, mut size) = (self.start_reading(view).await?, Vec::new(), 0);
-        self.state.lock().reading = None;
-        while size < most && self.refill(&mut reading, most - size).await? {
-            lines.extend(reading.ready.drain(..).inspect(|line| size += line.len()));
+        let mut cursor = self.start_reading(view).await?;
+        // The script keeps one place in each document, so the kept cursor is no longer good.
+        self.state.lock().cursor = None;
+
+        let mut lines = Vec::new();
+        let mut size = 0;
+        while size < most && self.refill(&mut cursor, most - size).await? {
+            for line in cursor.ready.drain(..) {
+                size += line.text.len();
+                lines.push(line.text);
+            }
         }
         Ok(lines)
     }
 
-    async fn start_reading(&self, view: View) -> Result<Reading> {
-        let mut reading = Reading {
+    async fn read_once(&self, view: View, part: u32) -> Result<Part> {
+        let kept = self.state.lock().cursor.take();
+        let mut cursor = match kept {
+            Some(cursor) if cursor.view == view && cursor.parts_read < part => cursor,
+            _ => self.start_reading(view).await?,
+        };
+
+        let mut lines = self.next_part(&mut cursor).await?;
+        while cursor.parts_read < part {
+            if cursor.ready.is_empty() {
+                let last = cursor.parts_read;
+                return Err(Error::NoSuchPart { part, last });
+            }
+            lines = self.next_part(&mut cursor).await?;
+        }
+
+        let has_password_field = lines.iter().any(|line| line.has_password_field);
+        let lines = texts_of(lines);
+        let part = Part {
+            text: lines.join("\n"),
+            number: cursor.parts_read,
+            is_last: cursor.ready.is_empty(),
+            has_password_field,
+        };
+
+        let mut state = self.state.lock();
+        if view == View::Outline && part.number == 1 {
+            state.seen = part.is_last.then_some(Snapshot::of_whole_page(lines));
+        }
+        state.cursor = (!part.is_last).then_some(cursor);
+        Ok(part)
+    }
+
+    async fn start_reading(&self, view: View) -> Result<Cursor> {
+        let top = self.top_document().await?;
+        let mut cursor = Cursor {
             view,
             parts_read: 0,
             sources: Vec::new(),
             ready: VecDeque::new(),
         };
-        let top = self.top().await?;
-        match view {
-            View::Console => reading.ready = self.state.lock().console.clone(),
-            _ => reading.sources.push(Source::new(top, None)),
+        if view == View::Console {
+            cursor.ready = self.state.lock().console.iter().map(Line::plain).collect();
+        } else {
+            cursor.enter(top, None);
         }
-        Ok(reading)
+        Ok(cursor)
     }
 
-    async fn next_part(&self, reading: &mut Reading) -> Result<Vec<String>> {
-        let (mut lines, mut budget) = (Vec::new(), Budget::default());
-        while self.refill(reading, HELPING).await?
-            && let Some(line) = reading.ready.pop_front_if(|line| budget.admits(line))
+    async fn next_part(&self, cursor: &mut Cursor) -> Result<Vec<Line>> {
+        let mut lines = Vec::new();
+        let mut budget = Budget::default();
+        while self.refill(cursor, BATCH_CHARACTERS).await?
+            && let Some(line) = cursor.ready.pop_front_if(|line| budget.admits(&line.text))
         {
             lines.push(line);
         }
-        reading.parts_read += 1;
+        cursor.parts_read += 1;
         Ok(lines)
     }
 
-    /// Makes a line ready, unless the page has no more.
-    async fn refill(&self, reading: &mut Reading, helping: usize) -> Result<bool> {
-        while reading.ready.is_empty() {
-            let depth = reading.sources.len();
-            let Some(source) = reading.sources.last_mut() else {
+    /// Makes a line ready, and says whether the page had one left.
+    async fn refill(&self, cursor: &mut Cursor, characters: usize) -> Result<bool> {
+        while cursor.ready.is_empty() {
+            let depth = cursor.sources.len();
+            let Some(source) = cursor.sources.last_mut() else {
                 return Ok(false);
             };
-            match source.lines.pop_front() {
-                Some(Line::Text(line)) => reading.add(line),
-                Some(Line::Frame { frame, name }) if depth < DEEPEST_FRAMES => {
+
+            match source
+                .batch
+                .as_mut()
+                .and_then(|batch| batch.lines.pop_front())
+            {
+                Some(Entry::Line(line)) => cursor.add(line),
+                Some(Entry::Frame { .. }) if depth >= DEEPEST_FRAMES => {}
+                Some(Entry::Frame { frame, name }) => {
                     let frame = source.document.element(frame);
                     match self.in_frame(self.document_in(&frame)).await?.flatten() {
-                        Some(document) => reading
-                            .sources
-                            .push(Source::new(document, Some(frame_heading(&name)))),
-                        None => reading.add(format!("(frame \"{name}\" has not loaded)")),
+                        Some(document) => cursor.enter(document, Some(Line::frame_heading(&name))),
+                        None => {
+                            cursor.add(Line::plain(format!("(frame \"{name}\" has not loaded)")))
+                        }
                     }
                 }
-                Some(Line::Frame { .. }) => {}
-                None if source.done => {
-                    let had_lines = source.heading.is_none();
-                    reading.sources.pop();
-                    reading
-                        .ready
-                        .extend((had_lines && depth > 1).then(|| END_OF_FRAME.into()));
-                }
+                None if source.batch.as_ref().is_some_and(|batch| batch.done) => cursor.leave(),
                 None => {
-                    let view = format!("{:?}", reading.view).to_lowercase();
-                    let asked = self.evaluate::<Helping>(
-                        &source.document,
-                        "read",
-                        json!({"view": view, "budget": helping, "fresh": source.fresh}),
-                    );
-                    let silent = || Helping {
-                        lines: [Line::Text("(this frame does not answer)".into())].into(),
-                        done: true,
-                    };
-                    let helping = if depth == 1 {
-                        asked.await?
+                    let request = json!({
+                        "view": cursor.view,
+                        "budget": characters,
+                        "fresh": source.batch.is_none(),
+                    });
+                    let reading = self.evaluate::<Batch>(&source.document, "read", request);
+                    let batch = if depth == 1 {
+                        reading.await?
                     } else {
-                        self.in_frame(asked).await?.unwrap_or_else(silent)
+                        self.in_frame(reading)
+                            .await?
+                            .unwrap_or_else(Batch::unanswered)
                     };
-                    (source.lines, source.done, source.fresh) =
-                        (helping.lines, helping.done, false);
+                    source.batch = Some(batch);
                 }
             }
         }
         Ok(true)
     }
-
-    /// `None` when the frame has gone or does not answer.
-    pub(in crate::browser) async fn in_frame<T>(
-        &self,
-        work: impl Future<Output = Result<T>>,
-    ) -> Result<Option<T>> {
-        match timeout(FRAME_DEADLINE, work).await {
-            Ok(Err(Error::PageChanged | Error::Protocol(_) | Error::Page(_))) | Err(_) => Ok(None),
-            Ok(outcome) => outcome.map(Some),
-        }
-    }
-
-    /// The document in a frame, unless frames are nested too deep for it to count.
-    pub(in crate::browser) async fn inner_document(
-        &self,
-        frame: &Element,
-    ) -> Result<Option<Arc<Document>>> {
-        let depth =
-            std::iter::successors(Some(frame.clone()), |frame| frame.document.owner()).count();
-        if depth < DEEPEST_FRAMES {
-            Ok(self.in_frame(self.document_in(frame)).await?.flatten())
-        } else {
-            Ok(None)
-        }
-    }
 }
 
-impl Reading {
-    fn add(&mut self, line: String) {
-        self.ready.extend(
-            self.sources
-                .iter_mut()
-                .filter_map(|source| source.heading.take())
-                .chain([line]),
-        );
-    }
-}
-
-impl Source {
-    fn new(document: Arc<Document>, heading: Option<String>) -> Self {
-        Self {
+impl Cursor {
+    fn enter(&mut self, document: Arc<Document>, heading: Option<Line>) {
+        self.sources.push(Source {
             document,
-            lines: VecDeque::new(),
-            fresh: true,
-            done: false,
+            batch: None,
             heading,
+        });
+    }
+
+    fn leave(&mut self) {
+        let had_lines = self
+            .sources
+            .pop()
+            .is_some_and(|source| source.heading.is_none());
+        let was_frame = !self.sources.is_empty();
+        if was_frame && had_lines {
+            self.ready.push_back(Line::plain(END_OF_FRAME));
         }
+    }
+
+    /// Makes the line ready, after any headings that were held back.
+    fn add(&mut self, line: Line) {
+        for source in &mut self.sources {
+            self.ready.extend(source.heading.take());
+        }
+        self.ready.push_back(line);
     }
 }
 
-pub fn frame_heading(name: &str) -> String {
-    if name.is_empty() {
-        "(frame:)".into()
-    } else {
-        format!("(frame \"{name}\":)")
+impl Batch {
+    fn unanswered() -> Self {
+        Self {
+            lines: [Entry::Line(Line::plain("(this frame does not answer)"))].into(),
+            done: true,
+        }
     }
 }

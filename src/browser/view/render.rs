@@ -14,35 +14,46 @@ impl AgentAccess {
         let mut mark = self.mark()?;
         self.tab()?.go(address);
         self.settle_unattended(&mut mark).await?;
+        self.scroll_for_late_content().await?;
+
+        let tab = self.tab()?;
+        tab.check_loaded()?;
+        let error_status = tab.state.lock().load.error_status();
+        if let Some(status) = error_status {
+            return Err(Error::Load {
+                address: address.to_string(),
+                cause: format!("HTTP {status}"),
+            });
+        }
+
+        let top = tab.top_document().await?;
+        let markup = tab.evaluate(&top, "markup", json!({})).await?;
+        Ok((markup, tab.address()))
+    }
+
+    async fn scroll_for_late_content(&self) -> Result<()> {
         for _ in 0..MOST_SCREENS {
-            let (tab, mut mark) = (self.tab()?, self.mark()?);
+            let tab = self.tab()?;
+            let mut mark = self.mark()?;
             tab.check_loaded()?;
-            if !tab
-                .evaluate::<bool>(&*tab.top().await?, "scrollOn", json!({}))
-                .await?
-            {
+
+            let top = tab.top_document().await?;
+            let has_moved: bool = tab.evaluate(&top, "scrollOn", json!({})).await?;
+            if !has_moved {
                 break;
             }
             self.settle_unattended(&mut mark).await?;
         }
-        let tab = self.tab()?;
-        tab.check_loaded()?;
-        if let Some(status) = tab.state.lock().load.status.filter(|status| *status >= 400) {
-            return Err(Error::Load(address.to_string(), format!("HTTP {status}")));
-        }
-        Ok((
-            tab.evaluate(&*tab.top().await?, "markup", json!({}))
-                .await?,
-            tab.heading().1,
-        ))
+        Ok(())
     }
 
-    /// Nobody watches, so pop-ups are dismissed.
+    /// Nobody watches such a page, so its pop-ups are dismissed.
     async fn settle_unattended(&self, mark: &mut Mark) -> Result<()> {
         for _ in 0..MOST_POP_UPS {
             match self.settle(mark).await {
+                Ok(_) => break,
                 Err(Error::Dialog(dialog)) => self.browser.answer(&dialog, DialogAnswer::Dismiss),
-                settled => return settled.map(drop),
+                Err(error) => return Err(error),
             }
         }
         Ok(())

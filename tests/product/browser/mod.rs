@@ -3,6 +3,7 @@
 mod acting;
 mod guards;
 mod living;
+mod locators;
 mod network;
 mod seeing;
 mod waiting;

@@ -1,0 +1,234 @@
+//! An action that was taken, and the reading back of its effect once the page has settled.
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::aim::Aim;
+use super::target::{self, Control};
+use crate::browser::error::Rejection;
+use crate::browser::label::Label;
+use crate::browser::script::Element;
+use crate::browser::{AgentAccess, Mark, Result, Tab};
+use crate::locator::Performed;
+use crate::wording::Words;
+
+/// An action whose effect has not been read back yet.
+pub struct Done {
+    /// Its line still lacks the effect and the full stop.
+    pub(super) performed: Performed,
+    check: Check,
+}
+
+/// What to read back. An `early` reading was taken as the action ended, and is good for as long as
+/// the action's [`Mark`] is calm.
+pub enum Check {
+    Nothing,
+    Toggle {
+        element: Element,
+        was_checked: bool,
+        early: Option<bool>,
+    },
+    Text {
+        element: Element,
+        wanted: String,
+        before: String,
+        early: Option<TextReading>,
+    },
+    Choice {
+        option: Element,
+        early: Option<ChoiceReading>,
+    },
+    /// The control is shown as the outline would show it.
+    Shows(Element),
+}
+
+#[derive(Deserialize)]
+pub struct TextReading {
+    /// The field holds what was typed.
+    same: bool,
+    /// The field holds what it held before.
+    unchanged: bool,
+    empty: bool,
+    holds: String,
+    label: Label,
+    /// This is set if the field's maximum length cut the text.
+    limit: Option<u32>,
+    /// What the page or the browser has against the value.
+    complaint: String,
+}
+
+#[derive(Deserialize)]
+pub struct ChoiceReading {
+    pub chosen: bool,
+    /// The list sent a `change` event.
+    pub reacted: bool,
+    wanted: String,
+    holds: String,
+}
+
+#[derive(Deserialize)]
+struct ShownControl {
+    label: Label,
+    state: String,
+}
+
+impl Done {
+    pub(super) fn new(line: Words) -> Self {
+        Self {
+            performed: Performed {
+                line,
+                ..Performed::default()
+            },
+            check: Check::Nothing,
+        }
+    }
+
+    pub(super) fn with_check(self, check: Check) -> Self {
+        Self { check, ..self }
+    }
+
+    /// Records the control as the action's target.
+    pub(super) fn on_control(mut self, tab: &Tab, control: &Control) -> Self {
+        self.performed.target = tab.locator(&control.element.document, &control.facts.label);
+        self.performed.is_secret = control.is_secret();
+        self
+    }
+
+    /// Records what was aimed at as the action's target.
+    pub(super) fn on_aim(mut self, tab: &Tab, aim: &Aim) -> Self {
+        self.performed.target = tab.locator(&aim.element.document, &aim.label);
+        self
+    }
+
+    pub(super) fn was_read_early(&self) -> bool {
+        matches!(
+            self.check,
+            Check::Toggle { early: Some(_), .. }
+                | Check::Text { early: Some(_), .. }
+                | Check::Choice { early: Some(_), .. }
+        )
+    }
+}
+
+impl AgentAccess {
+    /// Completes the action's line with what its control holds now. Fails if the page undid it.
+    pub async fn read_back(&self, done: Done, mark: &Mark) -> Result<Performed> {
+        let tab = self.tab()?;
+        let reading = done.check.read_effect(&tab, mark);
+        let effect = tab.unless_leaving(reading).await?.unwrap_or_default();
+
+        let mut performed = done.performed;
+        performed.line =
+            Words::each(|reader| format!("{}{}.", performed.line.to(reader), effect.to(reader)));
+        Ok(performed)
+    }
+
+    /// The agent's line of [`Self::read_back`].
+    pub async fn confirm(&self, done: Done, mark: &Mark) -> Result<String> {
+        Ok(self.read_back(done, mark).await?.line.agent)
+    }
+}
+
+impl Check {
+    /// The words to add to the action's line.
+    async fn read_effect(self, tab: &Tab, mark: &Mark) -> Result<Words> {
+        match self {
+            Self::Nothing => Ok(Words::default()),
+            Self::Toggle {
+                element,
+                was_checked,
+                early,
+            } => {
+                let is_checked = match early {
+                    Some(is_checked) if mark.is_calm => is_checked,
+                    _ => target::inspect(tab, &element).await?.facts.checked,
+                };
+                let when = if is_checked == was_checked {
+                    "still"
+                } else {
+                    "now"
+                };
+                let state = if is_checked { "checked" } else { "unchecked" };
+                Ok(Words::same(format!("; it is {when} {state}")))
+            }
+            Self::Text {
+                element,
+                wanted,
+                before,
+                early,
+            } => {
+                let reading = match early {
+                    Some(reading) if mark.is_calm => reading,
+                    _ => {
+                        let request = json!({"text": wanted, "before": before});
+                        tab.evaluate_on(&element, "readBack", request).await?
+                    }
+                };
+                reading.effect().map(Words::same)
+            }
+            Self::Choice { option, early } => {
+                let reading = match early {
+                    Some(reading) if mark.is_calm => reading,
+                    _ => read_choice(tab, &option).await?,
+                };
+                reading.effect().map(Words::same)
+            }
+            Self::Shows(element) => {
+                let ShownControl { label, state } =
+                    tab.evaluate_on(&element, "showControl", json!({})).await?;
+                Ok(label.in_sentence(|label| {
+                    let effect = format!("; it shows as {label} {state}");
+                    effect.trim_end().into()
+                }))
+            }
+        }
+    }
+}
+
+pub async fn read_choice(tab: &Tab, option: &Element) -> Result<ChoiceReading> {
+    tab.evaluate_on(option, "readChoice", json!({})).await
+}
+
+impl TextReading {
+    fn effect(self) -> Result<String> {
+        let complaint = match &*self.complaint {
+            "" => String::new(),
+            complaint => format!("; it is {complaint}"),
+        };
+        if self.same {
+            return Ok(complaint);
+        }
+
+        let holds = if self.empty {
+            "nothing"
+        } else {
+            self.holds.trim_start_matches("= ")
+        };
+        if let Some(limit) = self.limit {
+            return Ok(format!(
+                "; it takes only {limit} characters, and holds {holds}{complaint}"
+            ));
+        }
+        if self.unchanged {
+            let rejection = Rejection::TextUnchanged {
+                field: self.label,
+                holds: holds.into(),
+            };
+            return Err(rejection.into());
+        }
+        Ok(format!(
+            "; the page changed the text, and it holds {holds}{complaint}"
+        ))
+    }
+}
+
+impl ChoiceReading {
+    fn effect(self) -> Result<String> {
+        let Self { wanted, holds, .. } = self;
+        if self.chosen {
+            Ok(format!(": {holds}"))
+        } else {
+            Err(Rejection::ChoiceUndone { wanted, holds }.into())
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Why an element could not be used, and the facts that such an error carries.
+
+use serde::Deserialize;
+
+use crate::browser::label::Label;
+use crate::browser::line::quote;
+use crate::wording::{Reader, Worded, Words};
+
+/// What the page's script throws when it refuses a call.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum Problem {
+    Gone {
+        number: Option<u32>,
+    },
+    Renamed {
+        number: u32,
+        name: String,
+    },
+    /// A list has reused the element for another row.
+    InOtherRow {
+        number: u32,
+        row: String,
+    },
+    Hidden {
+        subject: Label,
+    },
+    Disabled {
+        subject: Label,
+    },
+    Moving {
+        subject: Label,
+    },
+    Covered {
+        subject: Label,
+        cover: Cover,
+    },
+    Outside,
+    Format {
+        subject: Label,
+        example: String,
+    },
+    NoOption {
+        subject: Label,
+        options: String,
+    },
+}
+
+/// What lies over an element.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+pub struct Cover {
+    words: String,
+    tag: String,
+    controls: Vec<Label>,
+}
+
+/// A control did not take the value or the key that it was given.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Rejection {
+    /// Alt with a letter presses whichever control has that letter as its access key.
+    AccessKey(char),
+    NotANumber(Label),
+    TextUnchanged {
+        field: Label,
+        holds: String,
+    },
+    NoOptionShown {
+        list: Label,
+        option: String,
+    },
+    ChoiceUndone {
+        wanted: String,
+        holds: String,
+    },
+    Disabled(Label),
+    OneFileOnly(Label),
+}
+
+/// One of several elements that a name fits.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+pub struct Namesake {
+    label: Label,
+    /// The start of its row's text.
+    row: Option<String>,
+}
+
+/// A field that the browser's own validation objects to.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+pub struct InvalidField {
+    field: Label,
+    message: String,
+}
+
+impl Worded for Problem {
+    fn words(&self) -> Words {
+        match self {
+            Self::Gone { number } => about_number(*number, "is no longer on the page.")
+                .advise("Look again, and use a new number."),
+            Self::Renamed { number, name } => changed(*number, &quote(name)),
+            Self::InOtherRow { number, row } => {
+                changed(*number, &format!("in the row {}", quote(row)))
+            }
+            Self::Hidden { subject } => subject
+                .in_sentence(|subject| format!("{subject} is hidden or out of reach."))
+                .advise("Open what holds it, then look again."),
+            Self::Disabled { subject } => subject
+                .in_sentence(|subject| format!("{subject} is disabled."))
+                .advise("The page may want something else first."),
+            Self::Moving { subject } => subject
+                .in_sentence(|subject| format!("{subject} keeps moving, so it was not pressed."))
+                .advise("Wait, then try again."),
+            Self::Covered { subject, cover } => Words::each(|reader| {
+                format!("{} is under {}.", subject.to(reader), cover.to(reader))
+            })
+            .advise("Deal with that first."),
+            Self::Outside => {
+                Words::same("That point is outside the page.").advise("Take a new screenshot.")
+            }
+            Self::Format { subject, example } => {
+                subject.in_sentence(|subject| format!("{subject} takes a value such as {example}."))
+            }
+            Self::NoOption { subject, options } => subject
+                .in_sentence(|subject| format!("No single option of {subject} fits."))
+                .advise(format!("Choose from: {options}")),
+        }
+    }
+}
+
+impl Worded for Rejection {
+    fn words(&self) -> Words {
+        Words::each(|reader| format!("The page refused that: {}.", self.reason(reader)))
+    }
+}
+
+impl Rejection {
+    fn reason(&self, reader: Reader) -> String {
+        match self {
+            Self::AccessKey(letter) => {
+                format!("Alt+{letter} could press any control unseen, so click the control instead")
+            }
+            Self::NotANumber(slider) => format!("{} takes a number", slider.to(reader)),
+            Self::TextUnchanged { field, holds } => {
+                format!("after the typing, {} still holds {holds}", field.to(reader))
+            }
+            Self::NoOptionShown { list, option } => {
+                format!(
+                    "{} was opened, and shows no option \"{option}\"",
+                    list.to(reader)
+                )
+            }
+            Self::ChoiceUndone { wanted, holds } => {
+                format!("after {wanted} was chosen, the list holds {holds}")
+            }
+            Self::Disabled(field) => format!("{} is disabled", field.to(reader)),
+            Self::OneFileOnly(field) => format!("{} takes one file", field.to(reader)),
+        }
+    }
+}
+
+impl Cover {
+    fn to(&self, reader: Reader) -> String {
+        let layer = if self.words.is_empty() {
+            format!("an empty <{}>", self.tag)
+        } else {
+            quote(&self.words)
+        };
+        if self.controls.is_empty() {
+            return layer;
+        }
+
+        let controls: Vec<_> = self.controls.iter().map(|label| label.to(reader)).collect();
+        format!("{layer}, which has {}", controls.join(", "))
+    }
+}
+
+impl Namesake {
+    pub(super) fn to(&self, reader: Reader) -> String {
+        let label = self.label.to(reader);
+        match &self.row {
+            Some(row) => format!("{label} in {}", quote(row)),
+            None => label,
+        }
+    }
+}
+
+impl InvalidField {
+    pub(super) fn to(&self, reader: Reader) -> String {
+        format!("{}: {}", self.field.to(reader), quote(&self.message))
+    }
+}
+
+/// A sentence about an element of which only the number is known. The person gets no number.
+pub(super) fn about_number(number: Option<u32>, predicate: &str) -> Words {
+    let plain = format!("The element {predicate}");
+    match number {
+        Some(number) => Words::apart(format!("[{number}] {predicate}"), plain),
+        None => Words::same(plain),
+    }
+}
+
+fn changed(number: u32, now: &str) -> Words {
+    let predicate = format!("has changed since you saw it, and is now {now}.");
+    about_number(Some(number), &predicate).advise("Look again before you use it.")
+}

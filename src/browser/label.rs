@@ -1,0 +1,52 @@
+//! How an element is named. The page's script gives the facts, and they are worded here.
+
+use serde::{Deserialize, Serialize};
+
+use super::line::quote;
+use crate::wording::{Reader, Words};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum Label {
+    /// The page as a whole, which takes keys and scrolls when no element does.
+    Page,
+    Element(Box<ElementLabel>),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ElementLabel {
+    pub number: u32,
+    pub role: String,
+    pub name: String,
+    /// The whole text of its row, or the name of its section. It has not been redacted.
+    pub context: String,
+}
+
+impl Label {
+    /// The agent reads `[4] button "Save"`, and the person reads `button "Save"`.
+    pub fn to(&self, reader: Reader) -> String {
+        let Self::Element(element) = self else {
+            return "the page".into();
+        };
+        let role_and_name = format!("{} {}", element.role, quote(&element.name));
+        match reader {
+            Reader::Agent => format!("[{}] {role_and_name}", element.number),
+            Reader::Person => role_and_name,
+        }
+    }
+
+    /// Words a sentence around the label, once for each reader.
+    pub fn in_sentence(&self, write: impl Fn(String) -> String) -> Words {
+        Words::each(|reader| write(self.to(reader)))
+    }
+
+    /// Whether both are the same element under the same name. What is around it may differ.
+    pub fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Element(one), Self::Element(other)) => {
+                one.number == other.number && one.role == other.role && one.name == other.name
+            }
+            _ => self == other,
+        }
+    }
+}

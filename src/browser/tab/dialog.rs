@@ -1,0 +1,119 @@
+//! A page's pop-ups, and the answers to them.
+
+use std::fmt;
+
+use tokio::time::Instant;
+
+use super::Tab;
+use crate::browser::cdp::fetch::{AuthResponse, ContinueWithAuth};
+use crate::browser::cdp::page::HandleJavaScriptDialog;
+
+/// A page's pop-up. It holds its tab until it is answered.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Dialog {
+    pub kind: DialogKind,
+    pub message: String,
+    /// What a prompt's field starts with.
+    pub suggestion: String,
+    pub address: String,
+    pub(in crate::browser) tab: String,
+    /// This tells it from an earlier pop-up with the same words.
+    pub(super) opened: Instant,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum DialogKind {
+    Alert,
+    Confirm,
+    Prompt,
+    Leave,
+    /// The request with this id needs HTTP authentication.
+    SignIn {
+        request: String,
+    },
+}
+
+#[derive(Clone)]
+pub enum DialogAnswer {
+    /// A prompt that is given no text gets its suggestion.
+    Accept(Option<String>),
+    Dismiss,
+    SignIn {
+        user: String,
+        password: String,
+    },
+}
+
+impl Tab {
+    pub fn dialog(&self) -> Option<Dialog> {
+        self.state.lock().dialog.clone()
+    }
+
+    /// Does nothing if that pop-up is no longer the open one.
+    pub(in crate::browser) fn answer(&self, dialog: &Dialog, answer: DialogAnswer) {
+        if let DialogAnswer::SignIn { user, password } = &answer {
+            self.shared.session.secrets.learn(user);
+            self.shared.session.secrets.learn(password);
+        }
+
+        // The lock is held until the answer is sent, so that no command for the page overtakes it.
+        let mut state = self.state.lock();
+        if state.dialog.as_ref() != Some(dialog) {
+            return;
+        }
+        state.dialog = None;
+
+        if let DialogKind::SignIn { request } = &dialog.kind {
+            self.channel.send(sign_in_command(request, answer));
+            return;
+        }
+
+        let accept = matches!(answer, DialogAnswer::Accept(_));
+        if dialog.kind == DialogKind::Leave {
+            state.load.stayed = !accept;
+            if accept {
+                state.load.requested = Some(Instant::now());
+            } else {
+                state.load.requested = None;
+                state.load.pending = None;
+            }
+        }
+
+        let prompt_text = match answer {
+            DialogAnswer::Accept(text) => text.unwrap_or_else(|| dialog.suggestion.clone()),
+            DialogAnswer::Dismiss | DialogAnswer::SignIn { .. } => String::new(),
+        };
+        self.channel.send(HandleJavaScriptDialog {
+            accept,
+            prompt_text,
+        });
+    }
+}
+
+pub(super) fn sign_in_command(request: &str, answer: DialogAnswer) -> ContinueWithAuth {
+    let response = match answer {
+        DialogAnswer::SignIn { user, password } => AuthResponse::ProvideCredentials {
+            username: user,
+            password,
+        },
+        DialogAnswer::Accept(_) | DialogAnswer::Dismiss => AuthResponse::CancelAuth,
+    };
+    ContinueWithAuth {
+        request_id: request.into(),
+        auth_challenge_response: response,
+    }
+}
+
+impl fmt::Display for Dialog {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let message = &self.message;
+        out.write_str("a pop-up that ")?;
+        match self.kind {
+            DialogKind::Alert => write!(out, "says \"{message}\""),
+            DialogKind::Confirm => write!(out, "asks \"{message}\""),
+            DialogKind::Prompt => write!(out, "wants an answer to \"{message}\""),
+            DialogKind::Leave => write!(out, "asks whether to leave with unsaved changes"),
+            DialogKind::SignIn { .. } => write!(out, "asks for a user name and password"),
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! The events of the `Network` domain: which requests a step must wait for, and which failed.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::{LONGEST_LINE, TabEvent};
+use crate::browser::Tab;
+use crate::browser::line::one_line;
+use crate::browser::tab::state::{BackgroundRequest, Request, Response, TabState};
+
+const MOST_REQUESTS: usize = 1_000;
+const BACKGROUND_KEPT: usize = 64;
+/// A path that the page has requested twice by itself within this time counts as polled.
+const POLLING_WINDOW: Duration = Duration::from_secs(30);
+/// Cloudflare and AWS mark their bot checks with these.
+const CHALLENGE_HEADERS: [&str; 2] = ["cf-mitigated", "x-amzn-waf-action"];
+
+pub(super) fn handle(tab: &Tab, event: &TabEvent<'_>) {
+    let id = event.text("/requestId");
+    let state = &mut *tab.state.lock();
+    match event.name {
+        "requestWillBeSent" => on_request(tab, state, id, event),
+        "responseReceived" => on_response(state, id, event),
+        "dataReceived" => {
+            if let Some(request) = state.requests.get_mut(id) {
+                request.last_data = Some(Instant::now());
+            }
+        }
+        "loadingFinished" | "loadingFailed" => on_end(state, id, event),
+        _ => {}
+    }
+}
+
+fn on_request(tab: &Tab, state: &mut TabState, id: &str, event: &TabEvent<'_>) {
+    let address = event.text("/request/url");
+    let kind = event.text("/type");
+    let is_page = kind == "Document" && event.text("/frameId") == tab.id;
+    let has_room = is_page || state.requests.len() < MOST_REQUESTS;
+    if !address.starts_with("http") || !has_room {
+        return;
+    }
+    if is_page {
+        state.requests.retain(|_, request| !request.is_page);
+        state.load.begin(address);
+    }
+
+    let path = one_line(address.split('?').next().unwrap_or_default(), LONGEST_LINE);
+    let started = Instant::now();
+    let may_change_page = matches!(kind, "Fetch" | "XHR" | "Script" | "Stylesheet");
+    let matters = state.in_step && may_change_page && !is_polled(state, &path);
+    if !state.in_step && matches!(kind, "Fetch" | "XHR") {
+        let path = path.clone();
+        state.background.truncate(BACKGROUND_KEPT);
+        state
+            .background
+            .push_front(BackgroundRequest { path, started });
+    }
+
+    let method = event.text("/request/method");
+    let request = Request {
+        line: format!("{method} {}", one_line(address, LONGEST_LINE)),
+        path,
+        is_page,
+        matters,
+        started,
+        last_data: None,
+    };
+    state.requests.insert(id.into(), request);
+}
+
+/// A page that polls would request the path without the step too, and may never stop.
+fn is_polled(state: &TabState, path: &str) -> bool {
+    let recent = state
+        .background
+        .iter()
+        .filter(|request| request.path == path && request.started.elapsed() < POLLING_WINDOW);
+    let mut under_way = state.requests.values();
+    recent.count() >= 2 || under_way.any(|request| request.path == path && !request.matters)
+}
+
+fn on_response(state: &mut TabState, id: &str, event: &TabEvent<'_>) {
+    let Some(request) = state.requests.get_mut(id) else {
+        return;
+    };
+    request.last_data = Some(Instant::now());
+    if event.text("/response/mimeType") == "text/event-stream" {
+        request.matters = false;
+    }
+
+    let status = u16::try_from(event.number("/response/status")).unwrap_or_default();
+    if request.is_page {
+        state.load.pending_response = Some(Response {
+            status,
+            is_challenge: has_challenge_header(event),
+        });
+    } else if status >= 400 {
+        let line = format!("failed: {} answered {status}", request.line);
+        state.log(line);
+    }
+}
+
+fn has_challenge_header(event: &TabEvent<'_>) -> bool {
+    let Some(headers) = event.value("/response/headers").as_object() else {
+        return false;
+    };
+    headers
+        .keys()
+        .any(|name| CHALLENGE_HEADERS.contains(&name.to_lowercase().as_str()))
+}
+
+fn on_end(state: &mut TabState, id: &str, event: &TabEvent<'_>) {
+    let Some(request) = state.requests.remove(id) else {
+        return;
+    };
+    if request.matters && !request.is_page {
+        state.last_response = Some(Instant::now());
+    }
+
+    match event.text("/errorText").trim_start_matches("net::") {
+        "" => {}
+        cause if request.is_page => state.load.failure = Some(cause.into()),
+        "ERR_ABORTED" => {}
+        cause => {
+            let cors_error = event.text("/corsErrorStatus/corsError");
+            state.log(format!("failed: {} {cause} {cors_error}", request.line));
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! The events of the `Runtime` domain: documents, the console, and reports of Errand's script.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::Value;
+use tokio::time::Instant;
+
+use super::{LONGEST_LINE, TabEvent};
+use crate::browser::line::one_line;
+use crate::browser::script::{self, Document};
+use crate::browser::{ListOption, Picker, Tab};
+use crate::guard::fields::Field;
+
+/// What the script's `report` sends.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Report {
+    /// A field's value has changed. While the person is `typing`, more keys may follow.
+    Field {
+        field: Field,
+        typing: bool,
+    },
+    Title {
+        title: String,
+    },
+    /// The person has opened a list.
+    List {
+        options: Vec<ListOption>,
+    },
+    Copied {
+        copied: String,
+    },
+    Download {
+        download: bool,
+    },
+}
+
+pub(super) fn handle(tab: &Tab, event: &TabEvent<'_>) {
+    match event.name {
+        "executionContextCreated" if event.text("/context/name") == script::WORLD => {
+            on_new_document(tab, event);
+        }
+        "executionContextDestroyed" => {
+            let id = event.text("/executionContextUniqueId");
+            let documents = &mut tab.state.lock().documents;
+            documents.retain(|_, document| document.unique_context_id != id);
+        }
+        "executionContextsCleared" => {
+            let documents = &mut tab.state.lock().documents;
+            documents.retain(|_, document| !document.channel.is(event.session));
+        }
+        "bindingCalled" => on_report(tab, event),
+        // Pages log keys and forms, and what the person does is not the agent's to see.
+        _ if tab.shared.person_drives() => {}
+        "consoleAPICalled" => {
+            let arguments = event.value("/args").as_array().into_iter().flatten();
+            let shown: Vec<_> = arguments.map(show_object).collect();
+            log(tab, event.text("/type"), &shown.join(" "));
+        }
+        "exceptionThrown" => {
+            let thrown = match event.value("/exceptionDetails/exception") {
+                Value::Null => event.text("/exceptionDetails/text").into(),
+                exception => show_object(exception),
+            };
+            log(tab, "uncaught", &thrown);
+        }
+        _ => {}
+    }
+}
+
+fn on_new_document(tab: &Tab, event: &TabEvent<'_>) {
+    let document = Document::new(
+        tab.channel.to(event.session),
+        event.number("/context/id"),
+        event.text("/context/uniqueId"),
+    );
+    let frame = event.text("/context/auxData/frameId");
+
+    // The check is made under the lock, so that a take-over at this moment misses no document.
+    let mut state = tab.state.lock();
+    if tab.face_draws_pickers() {
+        document.run("errand.standIn(true)".into());
+    }
+    state.documents.insert(frame.into(), Arc::new(document));
+}
+
+fn on_report(tab: &Tab, event: &TabEvent<'_>) {
+    let Ok(report) = serde_json::from_str(event.text("/payload")) else {
+        return;
+    };
+    match report {
+        Report::Field { field, typing } => {
+            let secrets = &tab.shared.session.secrets;
+            if typing {
+                secrets.learn_draft(&field.value);
+            } else if field.is_hidden() {
+                secrets.learn(&field.value);
+            }
+        }
+        Report::Title { title } => tab.state.lock().set_title(&title),
+        Report::List { options } => on_list_opened(tab, event, options),
+        Report::Copied { copied } => tab.state.lock().copied = Some(copied),
+        Report::Download { download } => {
+            tab.state.lock().download_requested = download.then(Instant::now);
+        }
+    }
+}
+
+fn on_list_opened(tab: &Tab, event: &TabEvent<'_>, options: Vec<ListOption>) {
+    let context_id = event.number("/executionContextId");
+    let mut state = tab.state.lock();
+    let sender = state
+        .documents
+        .values()
+        .find(|document| document.channel.is(event.session) && document.context_id == context_id);
+    state.picker_document = sender.map(Arc::downgrade).unwrap_or_default();
+    state.picker = Some(Picker::List(options.into()));
+}
+
+fn log(tab: &Tab, level: &str, text: &str) {
+    let line = format!("{level}: {}", one_line(text, LONGEST_LINE));
+    tab.state.lock().log(line);
+}
+
+/// A `Runtime.RemoteObject` as a console shows it.
+fn show_object(object: &Value) -> String {
+    if !object["value"].is_null() {
+        return unquoted(&object["value"]);
+    }
+
+    if let Some(properties) = object["preview"]["properties"].as_array()
+        && object["subtype"] != "error"
+    {
+        let shown: Vec<_> = properties.iter().map(show_property).collect();
+        return format!("{{{}}}", shown.join(", "));
+    }
+
+    let description = ["description", "subtype", "type"]
+        .into_iter()
+        .map(|key| &object[key])
+        .find(|value| !value.is_null());
+    unquoted(description.unwrap_or(object))
+}
+
+fn show_property(property: &Value) -> String {
+    format!(
+        "{}: {}",
+        unquoted(&property["name"]),
+        unquoted(&property["value"])
+    )
+}
+
+fn unquoted(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}
