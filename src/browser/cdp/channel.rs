@@ -1,13 +1,15 @@
 //! The DevTools protocol over Chromium's pipe: JSON messages, each ended by a NUL byte.
 //!
-//! A command is written when it is made, not when it is awaited, so several can be under way in order. Events are
-//! handled on the reading thread, before any answer that follows them.
+//! A command is written when it is made, not when it is awaited, so several can be under way in
+//! order. Events are handled on the reading thread, before any answer that follows them.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader, PipeReader, PipeWriter, Read, Write};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, LazyLock, mpsc};
+use std::sync::mpsc::{self, TrySendError};
+use std::sync::{Arc, LazyLock};
+use std::thread;
 
 use parking_lot::Mutex;
 use regex::{Captures, Regex};
@@ -20,7 +22,8 @@ use super::Command;
 use crate::browser::{Error, Result};
 use crate::guard::words::pattern;
 
-const QUEUE: usize = 4_096;
+/// A Chromium that leaves this many commands unread counts as frozen.
+const MOST_QUEUED: usize = 4_096;
 /// A page decides how long some events are. Longer ones are dropped.
 const LONGEST_MESSAGE: u64 = 48_000_000;
 
@@ -30,7 +33,7 @@ pub struct Event<'a> {
     params: &'a RawValue,
 }
 
-/// The browser as a whole, or one of its tabs or frames.
+/// Sends commands to Chromium as a whole, or to the session of one of its tabs or frames.
 #[derive(Clone)]
 pub struct Channel {
     connection: Arc<Connection>,
@@ -38,7 +41,9 @@ pub struct Channel {
 }
 
 struct Connection {
+    /// The queue to the writing thread. It is `None` once the pipe is closed.
     outgoing: Mutex<Option<mpsc::SyncSender<Vec<u8>>>>,
+    /// The commands whose answers are awaited, by their ids.
     waiting: Mutex<HashMap<u64, Waiter>>,
     last_id: AtomicU64,
 }
@@ -49,7 +54,10 @@ struct Waiter {
 }
 
 /// Takes a command off the waiting list when nobody waits for it any more.
-struct Ticket(Arc<Connection>, u64);
+struct WaitGuard {
+    connection: Arc<Connection>,
+    id: u64,
+}
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -85,78 +93,74 @@ impl Event<'_> {
 }
 
 impl Channel {
-    /// `listener` hears every event, and `None` once Chromium has gone.
+    /// `listener` gets every event, and then `None` once Chromium has gone.
     pub fn open(
         reader: PipeReader,
-        mut writer: PipeWriter,
+        writer: PipeWriter,
         listener: impl Fn(&Self, Option<Event<'_>>) + Send + 'static,
     ) -> Self {
-        let (outgoing, queue) = mpsc::sync_channel::<Vec<u8>>(QUEUE);
+        let (outgoing, queue) = mpsc::sync_channel(MOST_QUEUED);
         let connection = Connection {
             outgoing: Mutex::new(Some(outgoing)),
             waiting: Mutex::default(),
-            last_id: 0.into(),
+            last_id: AtomicU64::new(0),
         };
         let root = Self {
             connection: Arc::new(connection),
             session: None,
         };
-        std::thread::spawn(move || {
-            queue
-                .into_iter()
-                .try_for_each(|message| writer.write_all(&message))
-        });
+
+        thread::spawn(move || write_messages(queue, writer));
         let channel = root.clone();
-        std::thread::spawn(move || {
-            let mut reader = BufReader::with_capacity(1 << 16, reader);
-            loop {
-                let mut bytes = Vec::new();
-                if !matches!(
-                    (&mut reader)
-                        .take(LONGEST_MESSAGE)
-                        .read_until(0, &mut bytes),
-                    Ok(1..)
-                ) {
-                    break;
-                }
-                let text = String::from_utf8_lossy(&bytes[..bytes.len() - 1]);
-                channel.receive(&without_lone_surrogates(&text), &listener);
-            }
-            channel.close();
-            channel.connection.waiting.lock().clear();
-            listener(&channel, None);
-        });
+        thread::spawn(move || channel.read_messages(reader, &listener));
         root
+    }
+
+    fn read_messages(&self, reader: PipeReader, listener: &impl Fn(&Self, Option<Event<'_>>)) {
+        let mut reader = BufReader::with_capacity(1 << 16, reader);
+        while let Some(bytes) = next_message(&mut reader) {
+            let text = String::from_utf8_lossy(&bytes);
+            self.receive(&without_lone_surrogates(&text), listener);
+        }
+
+        self.close();
+        // Dropping the waiters ends each of their calls with `Error::Ended`.
+        self.connection.waiting.lock().clear();
+        listener(self, None);
     }
 
     fn receive(&self, text: &str, listener: &impl Fn(&Self, Option<Event<'_>>)) {
         let Ok(message) = serde_json::from_str::<Message<'_>>(text) else {
             return;
         };
-        if let (Some(method), Some(params)) = (message.method, message.params) {
-            return listener(
+        if let Some(method) = message.method
+            && let Some(params) = message.params
+        {
+            let session = message.session_id;
+            listener(
                 self,
                 Some(Event {
-                    session: message.session_id,
+                    session,
                     method,
                     params,
                 }),
             );
+            return;
         }
-        let Some(waiter) = message
-            .id
-            .and_then(|id| self.connection.waiting.lock().remove(&id))
-        else {
+
+        let Some(id) = message.id else { return };
+        let Some(waiter) = self.connection.waiting.lock().remove(&id) else {
             return;
         };
-        let failure = || {
-            message
-                .error
-                .map_or(Error::PageChanged, Failure::into_error)
+        let answer = match (message.result, message.error) {
+            (Some(result), _) => Ok(result),
+            (None, Some(failure)) => Err(failure.into_error()),
+            (None, None) => Err(Error::PageChanged),
         };
-        let _ = waiter.answer.send(message.result.ok_or_else(failure));
+        let _ = waiter.answer.send(answer);
     }
 
+    /// The channel to a session of the same Chromium.
     pub fn to(&self, session: &str) -> Self {
         Self {
             connection: self.connection.clone(),
@@ -168,24 +172,28 @@ impl Channel {
         self.session.as_deref() == Some(session)
     }
 
+    /// Sends a command at once. The future only waits for its answer.
     pub fn call<C: Command>(
         &self,
         command: C,
     ) -> impl Future<Output = Result<C::Response>> + use<C> {
-        let (answer, answered) = oneshot::channel();
-        let ticket = Ticket(self.connection.clone(), self.next_id());
-        self.connection.waiting.lock().insert(
-            ticket.1,
-            Waiter {
-                session: self.session.clone(),
-                answer,
-            },
-        );
-        let sent = self.write(ticket.1, &command);
+        let id = self.next_id();
+        let (sender, receiver) = oneshot::channel();
+        let waiter = Waiter {
+            session: self.session.clone(),
+            answer: sender,
+        };
+        self.connection.waiting.lock().insert(id, waiter);
+        let guard = WaitGuard {
+            connection: self.connection.clone(),
+            id,
+        };
+        let sent = self.write(id, &command);
+
         async move {
-            let _ticket = ticket;
+            let _guard = guard;
             sent?;
-            let result = answered.await.map_err(|_| Error::Ended)??;
+            let result = receiver.await.map_err(|_| Error::Ended)??;
             serde_json::from_str(result.get()).map_err(|cause| Error::Protocol(cause.to_string()))
         }
     }
@@ -209,27 +217,20 @@ impl Channel {
         let mut message =
             serde_json::to_vec(&request).map_err(|cause| Error::Protocol(cause.to_string()))?;
         message.push(0);
-        match self
-            .connection
-            .outgoing
-            .lock()
-            .as_ref()
-            .map(|outgoing| outgoing.try_send(message))
-        {
-            Some(Ok(())) => Ok(()),
-            Some(Err(mpsc::TrySendError::Full(_))) => Err(Error::Frozen),
-            _ => Err(Error::Ended),
-        }
+
+        let outgoing = self.connection.outgoing.lock();
+        let queue = outgoing.as_ref().ok_or(Error::Ended)?;
+        queue.try_send(message).map_err(|cause| match cause {
+            TrySendError::Full(_) => Error::Frozen,
+            TrySendError::Disconnected(_) => Error::Ended,
+        })
     }
 
-    /// Chromium never answers what was asked of a session that has ended.
+    /// Fails the calls to a session that has ended, because Chromium never answers them.
     pub fn abandon(&self, session: &str) {
-        for (_, waiter) in self
-            .connection
-            .waiting
-            .lock()
-            .extract_if(|_, waiter| waiter.session.as_deref() == Some(session))
-        {
+        let mut waiting = self.connection.waiting.lock();
+        let abandoned = waiting.extract_if(|_, waiter| waiter.session.as_deref() == Some(session));
+        for (_, waiter) in abandoned {
             let _ = waiter.answer.send(Err(Error::PageChanged));
         }
     }
@@ -244,10 +245,30 @@ impl Channel {
     }
 }
 
-impl Drop for Ticket {
+impl Drop for WaitGuard {
     fn drop(&mut self) {
-        self.0.waiting.lock().remove(&self.1);
+        self.connection.waiting.lock().remove(&self.id);
     }
+}
+
+fn write_messages(queue: mpsc::Receiver<Vec<u8>>, mut writer: PipeWriter) {
+    for message in queue {
+        if writer.write_all(&message).is_err() {
+            break;
+        }
+    }
+}
+
+/// The next message without its NUL byte, or `None` once the pipe has closed. A message that is too
+/// long comes in pieces, none of which is valid JSON.
+fn next_message(reader: &mut impl BufRead) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader
+        .take(LONGEST_MESSAGE)
+        .read_until(0, &mut bytes)
+        .ok()?;
+    bytes.pop()?;
+    Some(bytes)
 }
 
 impl Failure {
@@ -271,6 +292,7 @@ impl Failure {
 
 /// JavaScript's strings may hold half a surrogate pair, and Rust's may not.
 fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
+    // This matches an escaped backslash, a whole pair, or half a pair. Only the last is captured.
     static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"(?i-u)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})")
     });

@@ -1,16 +1,16 @@
 //! One running Chromium, and the way from its events to the browsers that live in it.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Weak, mpsc};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use errand_platform::{SYSTEM, System, process};
 use parking_lot::Mutex;
-
+use tokio::sync::oneshot;
 use tokio::time::timeout;
 
-use super::launch::{self, Launch};
-use crate::browser::cdp::browser::{Close, GetVersion};
+use super::launch::{self, KillOnDrop, Launch};
+use crate::browser::cdp::browser::{Close, GetVersion, Version};
 use crate::browser::cdp::emulation::{Brand, SetUserAgentOverride, UserAgentMetadata};
 use crate::browser::cdp::target::{AttachedToTarget, CloseTarget, SetAutoAttach};
 use crate::browser::cdp::{Channel, Event};
@@ -18,8 +18,18 @@ use crate::browser::{Browser, Error, Result};
 use crate::net::{Checkpoint, DeadEnd};
 
 const START_DEADLINE: Duration = Duration::from_secs(15);
+const STDERR_DEADLINE: Duration = Duration::from_secs(2);
+/// Chromium has no exit code for a missing sandbox. It writes one of these to stderr.
+const NO_SANDBOX_SIGNS: [&str; 3] = [
+    "No usable sandbox",
+    "SUID sandbox helper",
+    "Failed to move to new namespace",
+];
+
+type Browsers = Mutex<Vec<Weak<Browser>>>;
 
 pub struct Chromium {
+    /// The channel to the process as a whole.
     pub root: Channel,
     pub launch: Launch,
     pub sandboxed: bool,
@@ -27,95 +37,74 @@ pub struct Chromium {
     /// Where downloads lie until they are complete.
     pub staging: PathBuf,
     pub proxy: Proxy,
-    /// Held while a tab is being made, so that it is clear whose it is.
+    /// This is held while a tab is being made, so that it is clear which browser gets it.
     pub tab_creation: tokio::sync::Mutex<()>,
-    browsers: Arc<Mutex<Vec<Weak<Browser>>>>,
-    _leash: mpsc::Sender<()>,
+    browsers: Arc<Browsers>,
+    _process: KillOnDrop,
 }
 
 /// What the process as a whole connects through.
 pub enum Proxy {
-    /// The shared Chromium, in which each browser brings its own checkpoint.
+    /// This is for the shared Chromium, in which each browser brings its own checkpoint.
     DeadEnd(DeadEnd),
     Profile(Arc<Checkpoint>),
 }
 
 impl Chromium {
-    /// `keep` lives until the process has ended.
+    /// Tries with Chromium's sandbox, and again without it if this system has none.
+    ///
+    /// `resources` is kept alive until the process has ended.
     pub async fn start(
         launch: Launch,
         folder: PathBuf,
         proxy: Proxy,
-        keep: Arc<impl Send + Sync + 'static>,
+        resources: Arc<impl Send + Sync + 'static>,
     ) -> Result<Self> {
-        let mut flags = match &proxy {
-            // Fresh browsers store nothing, so they need no keychain, which may prompt.
-            Proxy::DeadEnd(end) => vec![
-                format!("--proxy-server={}", end.address()),
-                "--password-store=basic".into(),
-                "--use-mock-keychain".into(),
-            ],
-            Proxy::Profile(checkpoint) => vec![format!("--proxy-server={}", checkpoint.address())],
-        };
+        let failed = |cause: &str| Error::Launch(format!("{}: {cause}", launch.program.display()));
         let mut sandboxed = !process::is_root();
         loop {
-            flags.extend((!sandboxed).then(|| "--no-sandbox".into()));
-            let keep = keep.clone();
-            let started = launch::start(&launch, &folder, &flags, move || drop(keep));
-            let started = started
-                .map_err(|cause| Error::Launch(format!("{}: {cause}", launch.program.display())))?;
-            let browsers = Arc::<Mutex<Vec<Weak<Browser>>>>::default();
-            let listening = browsers.clone();
+            let mut flags = proxy.flags();
+            if !sandboxed {
+                flags.push("--no-sandbox".into());
+            }
+            let resources = resources.clone();
+            let started = launch::start(&launch, &folder, &flags, move || drop(resources))
+                .map_err(|cause| failed(&cause.to_string()))?;
+
+            let browsers = Arc::new(Browsers::default());
+            let listeners = browsers.clone();
             let root = Channel::open(started.reader, started.writer, move |root, event| {
-                route(root, &listening, event)
+                route(root, &listeners, event);
             });
             let version = root.call(GetVersion {});
             root.send(SetAutoAttach::paused(&["page"]));
+
             if let Ok(Ok(version)) = timeout(START_DEADLINE, version).await {
-                let (identity, staging) = (
-                    identity(&version.user_agent, &version.product),
-                    folder.join("Incoming"),
-                );
-                let (tab_creation, _leash) = (tokio::sync::Mutex::default(), started.leash);
                 return Ok(Self {
                     root,
                     launch,
                     sandboxed,
-                    identity,
-                    staging,
+                    identity: identity(&version),
+                    staging: folder.join("Incoming"),
                     proxy,
-                    tab_creation,
+                    tab_creation: tokio::sync::Mutex::default(),
                     browsers,
-                    _leash,
+                    _process: started.process,
                 });
             }
+
             root.close();
-            drop(started.leash);
-            let complaint = timeout(Duration::from_secs(2), started.complaint)
-                .await
-                .ok()
-                .and_then(|said| said.ok())
-                .unwrap_or_default();
-            let lacks_sandbox = [
-                "No usable sandbox",
-                "SUID sandbox helper",
-                "Failed to move to new namespace",
-            ];
-            if !sandboxed || !lacks_sandbox.iter().any(|sign| complaint.contains(sign)) {
-                let last_words = complaint
-                    .lines()
-                    .rfind(|line| !line.trim().is_empty())
-                    .unwrap_or("it gave no answer");
-                return Err(Error::Launch(format!(
-                    "{}: {}",
-                    launch.program.display(),
-                    last_words.trim_end_matches('.')
-                )));
+            drop(started.process);
+            let stderr = read_stderr(started.stderr).await;
+            let lacks_sandbox = NO_SANDBOX_SIGNS.iter().any(|sign| stderr.contains(sign));
+            if !(sandboxed && lacks_sandbox) {
+                return Err(failed(last_line(&stderr)));
             }
             sandboxed = false;
         }
     }
 
+    /// From now on the browser gets this Chromium's events.
     pub fn register(&self, browser: &Arc<Browser>) {
         let mut browsers = self.browsers.lock();
         browsers.retain(|browser| browser.strong_count() > 0);
@@ -130,49 +119,89 @@ impl Drop for Chromium {
     }
 }
 
-fn route(root: &Channel, browsers: &Mutex<Vec<Weak<Browser>>>, event: Option<Event<'_>>) {
-    let browsers: Vec<_> = browsers.lock().iter().filter_map(Weak::upgrade).collect();
-    let Some(event) = event else {
-        return browsers.iter().for_each(|browser| browser.close());
-    };
-    if event.session.is_some() || event.method != "Target.attachedToTarget" {
-        return browsers
-            .iter()
-            .for_each(|browser| browser.handle_event(&event));
+impl Proxy {
+    fn flags(&self) -> Vec<String> {
+        match self {
+            // Fresh browsers store nothing, so they need no keychain, which might prompt.
+            Self::DeadEnd(dead_end) => vec![
+                format!("--proxy-server={}", dead_end.address()),
+                "--password-store=basic".into(),
+                "--use-mock-keychain".into(),
+            ],
+            Self::Profile(checkpoint) => vec![format!("--proxy-server={}", checkpoint.address())],
+        }
     }
-    let Some(attached) = event.read::<AttachedToTarget>() else {
-        return;
-    };
-    let claims = browsers
+}
+
+async fn read_stderr(stderr: oneshot::Receiver<String>) -> String {
+    match timeout(STDERR_DEADLINE, stderr).await {
+        Ok(Ok(text)) => text,
+        _ => String::new(),
+    }
+}
+
+fn last_line(stderr: &str) -> &str {
+    let line = stderr.lines().rfind(|line| !line.trim().is_empty());
+    line.unwrap_or("it gave no answer").trim_end_matches('.')
+}
+
+/// Hands an event to the browsers. `None` means that Chromium has gone.
+fn route(root: &Channel, browsers: &Browsers, event: Option<Event<'_>>) {
+    let browsers: Vec<_> = browsers.lock().iter().filter_map(Weak::upgrade).collect();
+    match event {
+        Some(event) if event.session.is_none() && event.method == "Target.attachedToTarget" => {
+            if let Some(attached) = event.read() {
+                give_new_tab(root, &browsers, &attached);
+            }
+        }
+        Some(event) => {
+            for browser in &browsers {
+                browser.handle_event(&event);
+            }
+        }
+        None => {
+            for browser in &browsers {
+                browser.close();
+            }
+        }
+    }
+}
+
+/// The browser with the strongest claim gets the tab. A tab that none claims is closed.
+fn give_new_tab(root: &Channel, browsers: &[Arc<Browser>], attached: &AttachedToTarget) {
+    let target = &attached.target_info;
+    let strongest = browsers
         .iter()
-        .filter_map(|browser| Some((browser.claim(&attached.target_info)?, browser)));
-    match claims.max_by_key(|(claim, _)| *claim) {
-        Some((_, browser)) => browser.adopt(&attached),
+        .filter_map(|browser| Some((browser.claim(target)?, browser)))
+        .max_by_key(|(claim, _)| *claim);
+    match strongest {
+        Some((_, browser)) => browser.adopt(attached),
         None => root.send(CloseTarget {
-            target_id: attached.target_info.target_id,
+            target_id: target.target_id.clone(),
         }),
     }
 }
 
-/// Chromium's own identity without the word "Headless". An override also drops the client hints, so they are given.
-fn identity(user_agent: &str, product: &str) -> SetUserAgentOverride {
-    let version = product.split(['/', '.']).nth(1).unwrap_or_default();
+/// Chromium's own identity without the word "Headless". Overriding the user agent also drops the
+/// client hints, so they are given again.
+fn identity(version: &Version) -> SetUserAgentOverride {
+    let major_version = version.product.split(['/', '.']).nth(1).unwrap_or_default();
     let platform = match SYSTEM {
         System::MacOs => "macOS",
         System::Linux => "Linux",
         System::Windows => "Windows",
     };
-    let architecture = if std::env::consts::ARCH == "aarch64" {
-        "arm"
-    } else {
-        "x86"
+    let architecture = match std::env::consts::ARCH {
+        "aarch64" => "arm",
+        _ => "x86",
     };
+
     SetUserAgentOverride {
-        user_agent: user_agent.replace("HeadlessChrome", "Chrome"),
+        user_agent: version.user_agent.replace("HeadlessChrome", "Chrome"),
         user_agent_metadata: UserAgentMetadata {
             brands: vec![Brand {
                 brand: "Chromium",
-                version: version.into(),
+                version: major_version.into(),
             }],
             platform,
             platform_version: "",

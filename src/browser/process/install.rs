@@ -1,26 +1,35 @@
-//! Fetches Chrome for Testing. Until it is put in place it lies in a folder that goes when it is dropped.
+//! Fetches Chrome for Testing.
+//!
+//! Until a download is put in place, it lies in a staging folder that is deleted when dropped.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 use std::{env, fs};
 
 use errand_platform::{SYSTEM, System};
 use serde_json::Value;
 use tempfile::TempDir;
+use tokio::sync::watch;
+use tokio::time::timeout;
 use url::Url;
 
 use super::programs::{COMPLETE, program_in};
+use crate::browser::{self, Launch, Pool, SessionContext};
 use crate::guard::address;
+use crate::guard::network::Rules;
 use crate::net::http;
 
 const INDEX_DEADLINE: Duration = Duration::from_secs(30);
 const DOWNLOAD_DEADLINE: Duration = Duration::from_secs(3_600);
-const SILENCE: Duration = Duration::from_secs(60);
+const LONGEST_SILENCE: Duration = Duration::from_secs(60);
 const LARGEST_INDEX: usize = 2_000_000;
 const LARGEST_ZIP: u64 = 1_000_000_000;
 const LARGEST_UNPACKED: u128 = 3_000_000_000;
-const STAGING: &str = "incoming-";
+/// Progress is measured against this if the server gives no length.
+const USUAL_ZIP: u64 = 200_000_000;
+const STAGING_PREFIX: &str = "incoming-";
 
 pub struct Release {
     version: String,
@@ -53,7 +62,7 @@ pub enum Error {
     Start(String),
 }
 
-/// As the index calls this kind of computer.
+/// The name that the index of versions has for this kind of computer.
 pub fn platform() -> &'static str {
     match (SYSTEM, env::consts::ARCH) {
         (System::MacOs, "aarch64") => "mac-arm64",
@@ -64,42 +73,18 @@ pub fn platform() -> &'static str {
     }
 }
 
+/// The stable release that the index at this address lists.
 pub async fn latest(index: &str) -> Result<Release, Error> {
-    let index = get(
-        address::parse(index).map_err(|_| Error::NotListed)?,
-        INDEX_DEADLINE,
-    )
-    .await?;
-    let index: Value =
-        serde_json::from_slice(&http::body(index, LARGEST_INDEX).await?).unwrap_or_default();
-    let stable = &index["channels"]["Stable"];
-    let download = stable["downloads"]["chrome"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .find(|download| download["platform"] == platform());
-    // The version becomes a folder's name.
-    let version = stable["version"].as_str().filter(|version| {
-        version
-            .split('.')
-            .all(|number| number.parse::<u32>().is_ok())
-    });
-    let zip = download.and_then(|download| download["url"].as_str()?.parse().ok());
-    version
-        .zip(zip)
-        .map(|(version, zip)| Release {
-            version: version.into(),
-            zip,
-        })
-        .ok_or(Error::NotListed)
+    let url = address::parse(index).map_err(|_| Error::NotListed)?;
+    let response = get(url, INDEX_DEADLINE).await?;
+    let body = http::body(response, LARGEST_INDEX).await?;
+    let index: Value = serde_json::from_slice(&body).unwrap_or_default();
+    Release::listed(&index["channels"]["Stable"]).ok_or(Error::NotListed)
 }
 
 async fn get(url: Url, deadline: Duration) -> Result<reqwest::Response, Error> {
-    let response = http::client_for_service(&url, deadline)?
-        .get(url)
-        .send()
-        .await
-        .map_err(http::Error::from)?;
+    let client = http::client_for_service(&url, deadline)?;
+    let response = client.get(url).send().await.map_err(http::Error::from)?;
     if response.status().is_success() {
         Ok(response)
     } else {
@@ -107,111 +92,139 @@ async fn get(url: Url, deadline: Duration) -> Result<reqwest::Response, Error> {
     }
 }
 
-/// Starts a Chromium with a data folder of its own inside `scratch`, and ends it. Says whether it had its sandbox.
-pub async fn try_out(program: &Path, scratch: &Path) -> crate::browser::Result<bool> {
-    let data = tempfile::Builder::new()
-        .prefix(STAGING)
-        .tempdir_in(scratch)
-        .map_err(|cause| crate::browser::Error::Launch(cause.to_string()))?;
-    let (pool, (_open, rules)) = (
-        crate::browser::Pool::new(data.path().into()),
-        tokio::sync::watch::channel(Default::default()),
-    );
-    let (folder, policy, secrets, numbers) = Default::default();
-    let opened = pool
-        .open(
-            crate::browser::Launch {
-                program: program.into(),
-                show_window: false,
-            },
-            None,
-            crate::browser::SessionContext {
-                folder,
-                rules,
-                policy,
-                secrets,
-                numbers,
-            },
-        )
-        .await;
-    let tried = opened.map(|browser| browser.is_sandboxed());
+/// Starts a Chromium with a data folder of its own inside `scratch`, and ends it. Says whether it
+/// had its sandbox.
+pub async fn try_out(program: &Path, scratch: &Path) -> browser::Result<bool> {
+    let data =
+        staging_folder(scratch).map_err(|cause| browser::Error::Launch(cause.to_string()))?;
+    let pool = Pool::new(data.path().into());
+    let launch = Launch {
+        program: program.into(),
+        show_window: false,
+    };
+    let rules = watch::Sender::new(Rules::default());
+    let session = SessionContext {
+        folder: PathBuf::new(),
+        rules: rules.subscribe(),
+        policy: Arc::default(),
+        secrets: Arc::default(),
+        numbers: Arc::default(),
+    };
+
+    let opened = pool.open(launch, None, session).await;
+    let is_sandboxed = opened.map(|browser| browser.is_sandboxed());
     pool.ended(None).await;
-    tried
+    is_sandboxed
 }
 
-/// Takes away what a process that was killed has left.
+/// Deletes the staging folders that a killed process has left.
 pub fn sweep(downloads: &Path) {
-    let entries = fs::read_dir(downloads).into_iter().flatten().flatten();
-    entries
-        .filter(|entry| entry.file_name().to_string_lossy().starts_with(STAGING))
-        .for_each(|entry| drop(fs::remove_dir_all(entry.path())));
+    let Ok(entries) = fs::read_dir(downloads) else {
+        return;
+    };
+    for entry in entries.flatten() {
+        if entry
+            .file_name()
+            .to_string_lossy()
+            .starts_with(STAGING_PREFIX)
+        {
+            let _ = fs::remove_dir_all(entry.path());
+        }
+    }
+}
+
+fn staging_folder(parent: &Path) -> io::Result<TempDir> {
+    tempfile::Builder::new()
+        .prefix(STAGING_PREFIX)
+        .tempdir_in(parent)
 }
 
 impl Release {
+    fn listed(channel: &Value) -> Option<Self> {
+        let version = channel["version"].as_str()?;
+        // The version becomes a folder's name, so it may hold nothing but numbers and dots.
+        if !version.split('.').all(|part| part.parse::<u32>().is_ok()) {
+            return None;
+        }
+
+        let downloads = channel["downloads"]["chrome"].as_array()?;
+        let download = downloads
+            .iter()
+            .find(|download| download["platform"] == platform())?;
+        Some(Self {
+            version: version.into(),
+            zip: download["url"].as_str()?.parse().ok()?,
+        })
+    }
+
     pub fn is_in(&self, downloads: &Path) -> bool {
         downloads.join(&self.version).join(COMPLETE).exists()
     }
 
-    /// `progress` hears the share that has arrived.
-    pub async fn stage(
-        self,
-        downloads: &Path,
-        mut progress: impl FnMut(f32),
-    ) -> Result<Staged, Error> {
+    /// Downloads and unpacks it. `progress` is called with the share that has arrived.
+    pub async fn stage(self, downloads: &Path, progress: impl FnMut(f32)) -> Result<Staged, Error> {
         fs::create_dir_all(downloads)?;
-        let folder = tempfile::Builder::new()
-            .prefix(STAGING)
-            .tempdir_in(downloads)?;
-        let (mut response, mut zip, mut bytes) = (
-            get(self.zip, DOWNLOAD_DEADLINE).await?,
-            tempfile::tempfile_in(&folder)?,
-            0,
-        );
-        let size = response.content_length().unwrap_or(LARGEST_ZIP / 5);
-        while let Some(chunk) = tokio::time::timeout(SILENCE, response.chunk())
-            .await
-            .map_err(|_| http::Error::Timeout)?
-            .map_err(http::Error::from)?
-        {
-            bytes += chunk.len() as u64;
-            if bytes.max(size) > LARGEST_ZIP {
-                return Err(Error::TooLarge);
-            }
-            zip.write_all(&chunk)?;
-            progress((bytes as f32 / size as f32).min(1.));
-        }
-        let unpack = move || {
-            let mut archive = zip::ZipArchive::new(zip)?;
-            if archive
-                .decompressed_size()
-                .is_some_and(|size| size > LARGEST_UNPACKED)
-            {
-                return Err(Error::TooLarge);
-            }
-            archive.extract(&folder)?;
-            Ok(Staged {
-                program: program_in(folder.path()).ok_or(Error::NoProgram)?,
-                folder,
-                version: self.version,
-            })
-        };
-        tokio::task::spawn_blocking(unpack)
-            .await
-            .map_err(io::Error::from)?
+        let folder = staging_folder(downloads)?;
+        let mut zip = tempfile::tempfile_in(&folder)?;
+        download(self.zip, &mut zip, progress).await?;
+
+        let unpacking = tokio::task::spawn_blocking(move || unpack(zip, folder, self.version));
+        unpacking.await.map_err(io::Error::from)?
     }
 }
 
+async fn download(
+    url: Url,
+    file: &mut fs::File,
+    mut progress: impl FnMut(f32),
+) -> Result<(), Error> {
+    let mut response = get(url, DOWNLOAD_DEADLINE).await?;
+    let expected = response.content_length().unwrap_or(USUAL_ZIP);
+    let mut received = 0;
+    loop {
+        let next = timeout(LONGEST_SILENCE, response.chunk()).await;
+        let next = next.map_err(|_| http::Error::Timeout)?;
+        let Some(chunk) = next.map_err(http::Error::from)? else {
+            return Ok(());
+        };
+
+        received += chunk.len() as u64;
+        if received.max(expected) > LARGEST_ZIP {
+            return Err(Error::TooLarge);
+        }
+        file.write_all(&chunk)?;
+        progress((received as f32 / expected as f32).min(1.));
+    }
+}
+
+fn unpack(zip: fs::File, folder: TempDir, version: String) -> Result<Staged, Error> {
+    let mut archive = zip::ZipArchive::new(zip)?;
+    if archive.decompressed_size().unwrap_or_default() > LARGEST_UNPACKED {
+        return Err(Error::TooLarge);
+    }
+    archive.extract(&folder)?;
+
+    let program = program_in(folder.path()).ok_or(Error::NoProgram)?;
+    Ok(Staged {
+        folder,
+        version,
+        program,
+    })
+}
+
 impl Staged {
-    /// Makes it the one copy.
+    /// Moves it to its version's folder, and deletes every other copy.
     pub fn put_in_place(self, downloads: &Path) -> Result<(), Error> {
         let place = downloads.join(&self.version);
         fs::write(self.folder.path().join(COMPLETE), "")?;
         fs::rename(self.folder.path(), &place)?;
-        let others = fs::read_dir(downloads)?
-            .flatten()
-            .map(|entry| entry.path())
-            .filter(|other| *other != place && other.is_dir());
-        others.for_each(|older| drop(fs::remove_dir_all(older)));
+
+        for entry in fs::read_dir(downloads)?.flatten() {
+            let other = entry.path();
+            if other != place && other.is_dir() {
+                let _ = fs::remove_dir_all(other);
+            }
+        }
         Ok(())
     }
 }

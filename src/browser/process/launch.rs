@@ -1,8 +1,8 @@
-//! Starts Chromium's process and sees it out.
+//! Starts Chromium's process, and makes sure that it ends.
 
 use std::io::{self, PipeReader, PipeWriter, Read};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, ChildStderr, Command, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
@@ -12,7 +12,8 @@ use serde_json::{Value, json};
 use tokio::sync::oneshot;
 
 const TIME_TO_EXIT: Duration = Duration::from_secs(5);
-const COMPLAINT_BYTES: u64 = 16_384;
+/// How much of what Chromium writes to stderr is kept, to say why it did not start.
+const STDERR_BYTES: u64 = 16_384;
 
 const FLAGS: &[&str] = &[
     "--no-first-run",
@@ -39,8 +40,9 @@ const FLAGS: &[&str] = &[
     "--disable-ipc-flooding-protection",
     "--disable-renderer-backgrounding",
     "--disable-smooth-scrolling",
-    // A cached or prerendered page would come without the events that tell of a load, and an upgrade to https would
-    // dial another port than the one allowed. The rest costs time at each start, page or press.
+    // A cached or prerendered page would come without the events that tell of a load, and an
+    // upgrade to https would dial another port than the one allowed. The other features cost time
+    // at each start, page or press.
     "--disable-features=BackForwardCache,Prerender2,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,RenderDocument,\
      PaintHolding,Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,LensOverlay,PreloadTopChromeWebUI,\
      WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,LocalNetworkAccessChecks,DeferRendererTasksAfterInput",
@@ -55,24 +57,29 @@ pub struct Launch {
 pub struct Started {
     pub reader: PipeReader,
     pub writer: PipeWriter,
-    /// What it wrote to stderr, once it has ended.
-    pub complaint: oneshot::Receiver<String>,
-    /// Dropping this gives the process a few seconds to exit, and then kills it.
-    pub leash: mpsc::Sender<()>,
+    /// The start of what it wrote to stderr. This comes once it has ended.
+    pub stderr: oneshot::Receiver<String>,
+    pub process: KillOnDrop,
 }
 
-/// `ended` runs once the process is gone.
+/// Dropping this gives the process a few seconds to exit, and then kills it.
+pub struct KillOnDrop {
+    _sender: mpsc::Sender<()>,
+}
+
+/// `on_exit` runs once the process is gone.
 pub fn start(
     launch: &Launch,
     folder: &Path,
     flags: &[String],
-    ended: impl FnOnce() + Send + 'static,
+    on_exit: impl FnOnce() + Send + 'static,
 ) -> io::Result<Started> {
     write_preferences(folder)?;
+
     let mut command = command(&launch.program, folder);
     command.args(FLAGS).args(flags).stderr(Stdio::piped());
     if !launch.show_window {
-        // A kiosk makes no status bubble at each page.
+        // In kiosk mode, Chromium spends no time on a status bubble at each page.
         command.args([
             "--headless",
             "--kiosk",
@@ -80,40 +87,27 @@ pub fn start(
             "--screen-info={1920x1080}",
         ]);
     }
+
     let (mut child, reader, writer) = process::spawn_with_debugging_pipe(command)?;
-    let (said, complaint) = oneshot::channel();
-    if let Some(mut stderr) = child.stderr.take() {
-        thread::spawn(move || {
-            let mut start = Vec::new();
-            let _ = (&mut stderr).take(COMPLAINT_BYTES).read_to_end(&mut start);
-            let _ = said.send(String::from_utf8_lossy(&start).into_owned());
-            io::copy(&mut stderr, &mut io::sink())
-        });
-    }
-    let (leash, released) = mpsc::channel();
-    thread::spawn(move || {
-        let _ = released.recv();
-        see_out(child);
-        ended();
-    });
     Ok(Started {
         reader,
         writer,
-        complaint,
-        leash,
+        stderr: collect_stderr(child.stderr.take()),
+        process: KillOnDrop::new(child, on_exit),
     })
 }
 
 /// Opens a profile in a window that nothing drives, for sites that refuse a driven browser.
 pub fn open_plain_window(program: &Path, folder: &Path) -> io::Result<Child> {
     let mut command = command(program, folder);
-    command
-        .args([
-            "--no-first-run",
-            "--no-default-browser-check",
-            "about:blank",
-        ])
-        .args(process::is_root().then_some("--no-sandbox"));
+    command.args([
+        "--no-first-run",
+        "--no-default-browser-check",
+        "about:blank",
+    ]);
+    if process::is_root() {
+        command.arg("--no-sandbox");
+    }
     command.stderr(Stdio::null());
     process::spawn_detached(command)
 }
@@ -126,16 +120,43 @@ fn command(program: &Path, folder: &Path) -> Command {
     command
 }
 
-fn see_out(mut child: Child) {
-    let asked = Instant::now();
-    while matches!(child.try_wait(), Ok(None)) && asked.elapsed() < TIME_TO_EXIT {
+fn collect_stderr(stderr: Option<ChildStderr>) -> oneshot::Receiver<String> {
+    let (sender, receiver) = oneshot::channel();
+    if let Some(mut stderr) = stderr {
+        thread::spawn(move || {
+            let mut start = Vec::new();
+            let _ = (&mut stderr).take(STDERR_BYTES).read_to_end(&mut start);
+            let _ = sender.send(String::from_utf8_lossy(&start).into_owned());
+            // The rest must be read too, or Chromium would block on a full pipe.
+            let _ = io::copy(&mut stderr, &mut io::sink());
+        });
+    }
+    receiver
+}
+
+impl KillOnDrop {
+    fn new(child: Child, on_exit: impl FnOnce() + Send + 'static) -> Self {
+        let (sender, receiver) = mpsc::channel();
+        thread::spawn(move || {
+            // Nothing is ever sent, so this returns when the sender is dropped.
+            let _ = receiver.recv();
+            wait_or_kill(child);
+            on_exit();
+        });
+        Self { _sender: sender }
+    }
+}
+
+fn wait_or_kill(mut child: Child) {
+    let deadline = Instant::now() + TIME_TO_EXIT;
+    while matches!(child.try_wait(), Ok(None)) && Instant::now() < deadline {
         thread::sleep(Duration::from_millis(10));
     }
     let _ = child.kill();
     let _ = child.wait();
 }
 
-/// These have no flags.
+/// Sets what Chromium has no command-line flag for.
 fn write_preferences(folder: &Path) -> io::Result<()> {
     let path = folder.join("Default/Preferences");
     fs::create_dir_all(folder.join("Default"))?;
@@ -143,7 +164,8 @@ fn write_preferences(folder: &Path) -> io::Result<()> {
         .ok()
         .and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
     let mut preferences = stored.filter(Value::is_object).unwrap_or_else(|| json!({}));
-    for (key, value) in [
+
+    let wanted = [
         ("plugins.always_open_pdf_externally", json!(true)),
         (
             "webrtc.ip_handling_policy",
@@ -154,17 +176,27 @@ fn write_preferences(folder: &Path) -> io::Result<()> {
         ("autofill.profile_enabled", json!(false)),
         ("net.network_prediction_options", json!(2)),
         ("profile.exit_type", json!("Normal")),
-        // Only with "continue where you left off" do cookies without an expiry date outlive a restart.
+        // This is "continue where you left off". Only with it do cookies without an expiry date
+        // outlive a restart.
         ("session.restore_on_startup", json!(1)),
-    ] {
-        *key.split('.').fold(&mut preferences, |table, name| {
-            if !table.is_object() {
-                *table = json!({});
-            }
-            &mut table[name]
-        }) = value;
+    ];
+    for (key, value) in wanted {
+        set_nested(&mut preferences, key, value);
     }
-    // That setting would also reopen the last tabs, which belong to no session now.
+
+    // The last preference would also reopen the last tabs, which belong to no session now.
     let _ = fs::remove_dir_all(folder.join("Default/Sessions"));
     fs::write(path, preferences.to_string())
+}
+
+/// Each dot in the key leads one object deeper.
+fn set_nested(root: &mut Value, key: &str, value: Value) {
+    let mut place = root;
+    for name in key.split('.') {
+        if !place.is_object() {
+            *place = json!({});
+        }
+        place = &mut place[name];
+    }
+    *place = value;
 }

@@ -1,9 +1,10 @@
 //! The Chromiums that run: one that fresh browsers share, and one for each profile in use.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
+use std::{fs, io, thread};
 
 use parking_lot::Mutex;
 use tokio::sync::watch;
@@ -19,6 +20,7 @@ const EXIT_DEADLINE: Duration = Duration::from_secs(6);
 pub struct Pool {
     /// Holds a folder for each start of the shared Chromium.
     scratch: PathBuf,
+    /// The slot of each profile by its folder, and that of the shared Chromium under `None`.
     slots: Mutex<HashMap<Option<PathBuf>, Arc<Slot>>>,
 }
 
@@ -32,91 +34,91 @@ pub struct Profile {
 #[derive(Default)]
 struct Slot {
     chromium: tokio::sync::Mutex<Weak<Chromium>>,
+    /// Has a token for each process that has not exited yet.
     processes: TaskTracker,
 }
 
 impl Pool {
+    /// Also deletes, in the background, what an earlier run left in `scratch`.
     pub fn new(scratch: PathBuf) -> Self {
-        let leftovers: Vec<_> = std::fs::read_dir(&scratch)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .collect();
-        std::thread::spawn(move || {
-            leftovers
-                .iter()
-                .for_each(|left| drop(std::fs::remove_dir_all(left.path())))
-        });
+        if let Ok(entries) = fs::read_dir(&scratch) {
+            // The list is made now, so that it holds no folder of this run.
+            let leftovers: Vec<_> = entries.flatten().collect();
+            thread::spawn(move || {
+                for leftover in leftovers {
+                    let _ = fs::remove_dir_all(leftover.path());
+                }
+            });
+        }
         Self {
             scratch,
             slots: Mutex::default(),
         }
     }
 
+    /// Opens a browser, and first starts a Chromium for it if none that fits is running.
     pub async fn open(
         &self,
         launch: Launch,
         profile: Option<Profile>,
         session: SessionContext,
     ) -> Result<Arc<Browser>> {
-        let slot = self
-            .slots
-            .lock()
-            .entry(profile.as_ref().map(|profile| profile.folder.clone()))
-            .or_default()
-            .clone();
+        let key = profile.as_ref().map(|profile| profile.folder.clone());
+        let slot = self.slots.lock().entry(key).or_default().clone();
+
         let mut held = slot.chromium.lock().await;
-        // A profile's folder takes one process, so changed settings wait for its next start.
-        let running = held.upgrade().filter(|chromium| {
-            chromium.root.is_open() && (profile.is_some() || chromium.launch == launch)
-        });
-        let chromium = match running {
-            Some(chromium) => chromium,
-            None => Arc::new(self.start(&slot, launch, profile).await?),
+        let running = held.upgrade().filter(|chromium| chromium.root.is_open());
+        let chromium = match (running, profile) {
+            // A profile's folder takes one process, so changed settings wait for its next start.
+            (Some(chromium), Some(_)) => chromium,
+            (Some(chromium), None) if chromium.launch == launch => chromium,
+            (_, Some(profile)) => Arc::new(slot.start_profile(launch, profile).await?),
+            (_, None) => Arc::new(slot.start_shared(launch, &self.scratch).await?),
         };
         *held = Arc::downgrade(&chromium);
         drop(held);
-        Browser::open(chromium, session).await
-    }
 
-    async fn start(
-        &self,
-        slot: &Slot,
-        launch: Launch,
-        profile: Option<Profile>,
-    ) -> Result<Chromium> {
-        let failed = |cause: std::io::Error| Error::Launch(cause.to_string());
-        if let Some(Profile { folder, rules }) = profile {
-            slot.ended().await;
-            let proxy = Proxy::Profile(Arc::new(Checkpoint::open(rules).await.map_err(failed)?));
-            return Chromium::start(launch, folder, proxy, Arc::new(slot.processes.token())).await;
-        }
-        let folder = std::fs::create_dir_all(&self.scratch)
-            .and_then(|()| tempfile::tempdir_in(&self.scratch))
-            .map_err(failed)?;
-        let proxy = Proxy::DeadEnd(DeadEnd::open().await.map_err(failed)?);
-        Chromium::start(
-            launch,
-            folder.path().into(),
-            proxy,
-            Arc::new((folder, slot.processes.token())),
-        )
-        .await
+        Browser::open(chromium, session).await
     }
 
     /// Waits for the Chromium of one profile, or for all, to exit after its browsers were dropped.
     pub async fn ended(&self, profile: Option<&PathBuf>) {
         let slots = self.slots.lock().clone();
-        for (_, slot) in slots
-            .iter()
-            .filter(|(folder, _)| profile.is_none() || folder.as_ref() == profile)
-        {
-            slot.ended().await;
+        for (folder, slot) in &slots {
+            if profile.is_none() || folder.as_ref() == profile {
+                slot.ended().await;
+            }
         }
     }
 }
 
+fn launch_error(cause: io::Error) -> Error {
+    Error::Launch(cause.to_string())
+}
+
 impl Slot {
+    async fn start_profile(&self, launch: Launch, profile: Profile) -> Result<Chromium> {
+        // The last process keeps the folder locked until it has exited.
+        self.ended().await;
+
+        let checkpoint = Checkpoint::open(profile.rules)
+            .await
+            .map_err(launch_error)?;
+        let proxy = Proxy::Profile(Arc::new(checkpoint));
+        let resources = Arc::new(self.processes.token());
+        Chromium::start(launch, profile.folder, proxy, resources).await
+    }
+
+    async fn start_shared(&self, launch: Launch, scratch: &Path) -> Result<Chromium> {
+        fs::create_dir_all(scratch).map_err(launch_error)?;
+        let folder = tempfile::tempdir_in(scratch).map_err(launch_error)?;
+        let path = folder.path().to_owned();
+
+        let proxy = Proxy::DeadEnd(DeadEnd::open().await.map_err(launch_error)?);
+        let resources = Arc::new((folder, self.processes.token()));
+        Chromium::start(launch, path, proxy, resources).await
+    }
+
     async fn ended(&self) {
         self.processes.close();
         let _ = tokio::time::timeout(EXIT_DEADLINE, self.processes.wait()).await;

@@ -3,12 +3,25 @@
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
+use std::{env, fs};
 
 use errand_platform::{SYSTEM, System, process};
+use etcetera::BaseStrategy;
+use etcetera::base_strategy::choose_native_strategy;
+use tokio::time::timeout;
 
 use crate::browser::{Error, Result};
 
 const VERSION_DEADLINE: Duration = Duration::from_secs(5);
+/// A file of this name marks an installation as finished. Playwright uses the same name.
+pub(super) const COMPLETE: &str = "INSTALLATION_COMPLETE";
+/// Where the program lies in the top folder of a zip, on each system.
+const PATHS_IN_ZIP: [&str; 4] = [
+    "chrome",
+    "chrome.exe",
+    "Google Chrome for Testing.app/Contents/MacOS/Google Chrome for Testing",
+    "Chromium.app/Contents/MacOS/Chromium",
+];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Program {
@@ -25,155 +38,149 @@ pub enum Origin {
     Named,
 }
 
-/// Best first. `downloads` holds a folder for each version of Chrome for Testing.
+/// Lists them with the best first. `downloads` holds a folder for each version of Chrome for
+/// Testing.
 pub fn found(downloads: &Path) -> Vec<Program> {
-    let installed = process::chromium_places()
-        .into_iter()
-        .filter(|place| place.is_file())
-        .map(|path| (path, Origin::Installed));
-    let downloaded = newest(downloads, "").map(|path| (path, Origin::Downloaded));
-    let playwright = playwright_folder()
-        .and_then(|folder| newest(&folder, "chromium-"))
-        .map(|path| (path, Origin::Playwright));
-    let mut all = Vec::<Program>::new();
-    for (path, origin) in installed.chain(downloaded).chain(playwright) {
-        if all
+    let mut programs = Vec::<Program>::new();
+    let mut add = |path: PathBuf, origin| {
+        let real_path = path.canonicalize().ok();
+        let is_known = programs
             .iter()
-            .all(|known| known.path.canonicalize().ok() != path.canonicalize().ok())
-        {
-            all.push(Program { path, origin });
+            .any(|known| known.path.canonicalize().ok() == real_path);
+        if !is_known {
+            programs.push(Program { path, origin });
+        }
+    };
+
+    for path in process::chromium_places() {
+        if path.is_file() {
+            add(path, Origin::Installed);
         }
     }
-    all
-}
-
-/// In the order of trying, and never empty. Nothing stands in for a program that only the setting knows of.
-pub fn candidates(setting: &str, downloads: &Path) -> Result<Vec<Program>> {
-    let mut all = found(downloads);
-    if setting.is_empty() {
-        return if all.is_empty() {
-            Err(Error::NotInstalled)
-        } else {
-            Ok(all)
-        };
+    if let Some(path) = newest(downloads, "") {
+        add(path, Origin::Downloaded);
     }
-    // The downloaded copy moves with each new version.
-    let path = newest(downloads, "")
-        .filter(|_| Path::new(setting).starts_with(downloads))
-        .map_or_else(|| named(setting), Ok)?;
-    all.sort_by_key(|program| program.path != path);
-    Ok(if all.first().is_some_and(|first| first.path == path) {
-        all
-    } else {
-        vec![Program {
-            path,
-            origin: Origin::Named,
-        }]
-    })
+    if let Some(path) = playwright_folder().and_then(|folder| newest(&folder, "chromium-")) {
+        add(path, Origin::Playwright);
+    }
+    programs
 }
 
-fn named(setting: &str) -> Result<PathBuf> {
-    let named = match (setting.strip_prefix("~/"), std::env::home_dir()) {
+/// The programs to try, in order. The list is never empty. If the setting names a program that
+/// [`found`] does not list, no other is tried in its place.
+pub fn candidates(setting: &str, downloads: &Path) -> Result<Vec<Program>> {
+    let mut programs = found(downloads);
+    if setting.is_empty() {
+        if programs.is_empty() {
+            return Err(Error::NotInstalled);
+        }
+        return Ok(programs);
+    }
+
+    let path = match newest(downloads, "") {
+        // The downloaded copy moves with each new version, so the setting may name an old place.
+        Some(downloaded) if Path::new(setting).starts_with(downloads) => downloaded,
+        _ => resolve_setting(setting)?,
+    };
+    let Some(index) = programs.iter().position(|program| program.path == path) else {
+        let origin = Origin::Named;
+        return Ok(vec![Program { path, origin }]);
+    };
+    let preferred = programs.remove(index);
+    programs.insert(0, preferred);
+    Ok(programs)
+}
+
+/// The setting may be a path, a macOS app bundle, or a name on the `PATH`.
+fn resolve_setting(setting: &str) -> Result<PathBuf> {
+    let named = match (setting.strip_prefix("~/"), env::home_dir()) {
         (Some(rest), Some(home)) => home.join(rest),
         _ => PathBuf::from(setting),
     };
-    let in_bundle = named
-        .file_stem()
-        .map(|name| named.join("Contents/MacOS").join(name));
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let on_path = std::env::split_paths(&path).map(|folder| folder.join(&named));
-    [named.clone()]
-        .into_iter()
-        .chain(in_bundle)
-        .chain(on_path)
-        .find(|place| place.is_file())
-        .ok_or_else(|| Error::NotAProgram(named.clone()))
+
+    let mut places = vec![named.clone()];
+    if let Some(name) = named.file_stem() {
+        places.push(named.join("Contents/MacOS").join(name));
+    }
+    let search_path = env::var_os("PATH").unwrap_or_default();
+    places.extend(env::split_paths(&search_path).map(|folder| folder.join(&named)));
+
+    let program = places.into_iter().find(|place| place.is_file());
+    program.ok_or(Error::NotAProgram(named))
 }
 
 fn playwright_folder() -> Option<PathBuf> {
-    let cache = || {
-        etcetera::base_strategy::choose_native_strategy()
-            .ok()
-            .map(|folders| etcetera::BaseStrategy::cache_dir(&folders))
-    };
-    std::env::var_os("PLAYWRIGHT_BROWSERS_PATH")
-        .map(PathBuf::from)
-        .or_else(|| Some(cache()?.join("ms-playwright")))
+    if let Some(folder) = env::var_os("PLAYWRIGHT_BROWSERS_PATH") {
+        return Some(folder.into());
+    }
+    let folders = choose_native_strategy().ok()?;
+    Some(folders.cache_dir().join("ms-playwright"))
 }
 
-/// The program of the highest version that was installed to its end.
-fn newest(folder: &Path, prefix: &str) -> Option<PathBuf> {
-    let versioned = |folder: PathBuf| {
-        let version = folder
-            .file_name()?
-            .to_str()?
-            .strip_prefix(prefix)?
-            .split('.')
-            .map(|number| number.parse().ok())
-            .collect::<Option<Vec<u32>>>()?;
-        Some((
-            version,
-            program_in(&folder).filter(|_| folder.join(COMPLETE).exists())?,
-        ))
-    };
-    std::fs::read_dir(folder)
-        .ok()?
-        .flatten()
-        .filter_map(|entry| versioned(entry.path()))
-        .max()
-        .map(|(_, program)| program)
+/// The program of the highest version whose installation was finished. Each version has a folder,
+/// named by the prefix and the version.
+fn newest(parent: &Path, prefix: &str) -> Option<PathBuf> {
+    let mut installed = Vec::new();
+    for entry in fs::read_dir(parent).ok()?.flatten() {
+        let folder = entry.path();
+        if folder.join(COMPLETE).exists()
+            && let Some(version) = version_of(&folder, prefix)
+            && let Some(program) = program_in(&folder)
+        {
+            installed.push((version, program));
+        }
+    }
+    let (_, program) = installed.into_iter().max()?;
+    Some(program)
 }
 
-/// Playwright's mark of a whole installation.
-pub(in crate::browser) const COMPLETE: &str = "INSTALLATION_COMPLETE";
+fn version_of(folder: &Path, prefix: &str) -> Option<Vec<u32>> {
+    let version = folder.file_name()?.to_str()?.strip_prefix(prefix)?;
+    version.split('.').map(|part| part.parse().ok()).collect()
+}
 
-/// In a folder that a zip of Chrome was unpacked into.
-pub(in crate::browser) fn program_in(folder: &Path) -> Option<PathBuf> {
-    let names = [
-        "chrome",
-        "chrome.exe",
-        "Google Chrome for Testing.app/Contents/MacOS/Google Chrome for Testing",
-        "Chromium.app/Contents/MacOS/Chromium",
-    ];
-    std::fs::read_dir(folder)
-        .ok()?
-        .flatten()
-        .flat_map(|inner| names.map(|name| inner.path().join(name)))
-        .find(|place| place.is_file())
+/// Finds the program in a folder that a zip of Chrome was unpacked into.
+pub(super) fn program_in(folder: &Path) -> Option<PathBuf> {
+    let entries = fs::read_dir(folder).ok()?.flatten();
+    let mut places = entries.flat_map(|entry| PATHS_IN_ZIP.map(|path| entry.path().join(path)));
+    places.find(|place| place.is_file())
 }
 
 impl Program {
     /// Such as "Chromium 156.0.1.2".
     pub async fn version(&self) -> Option<String> {
-        // There the flag opens a window and prints nothing; the version is the name of a folder beside the program.
         if SYSTEM == System::Windows {
-            let names = std::fs::read_dir(self.path.parent()?)
-                .ok()?
-                .flatten()
-                .filter_map(|entry| entry.file_name().into_string().ok());
-            return names
-                .filter(|name| name.starts_with(char::is_numeric))
-                .max()
-                .map(|name| name.replace(".manifest", ""));
+            return self.version_from_neighbours();
         }
+
         let mut command =
             tokio::process::Command::from(process::without_our_permissions(&self.path));
-        let output = command
+        command
             .arg("--version")
             .stdin(Stdio::null())
-            .kill_on_drop(true)
-            .output();
-        let output = tokio::time::timeout(VERSION_DEADLINE, output)
+            .kill_on_drop(true);
+        let output = timeout(VERSION_DEADLINE, command.output())
             .await
             .ok()?
             .ok()?;
-        let said = String::from_utf8_lossy(&output.stdout);
-        let words: Vec<_> = said.split_whitespace().take(8).collect();
-        Some(
-            words[..=words
-                .iter()
-                .position(|word| word.starts_with(char::is_numeric))?]
-                .join(" "),
-        )
+
+        // What follows the number, such as the system that it was built on, is left out.
+        let stdout = String::from_utf8_lossy(&output.stdout);
+        let words: Vec<_> = stdout.split_whitespace().take(8).collect();
+        let number = words
+            .iter()
+            .position(|word| word.starts_with(char::is_numeric))?;
+        Some(words[..=number].join(" "))
+    }
+
+    /// On Windows, `--version` opens a window and prints nothing. There the version is the name of
+    /// a folder or a manifest beside the program.
+    fn version_from_neighbours(&self) -> Option<String> {
+        let entries = fs::read_dir(self.path.parent()?).ok()?.flatten();
+        let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+        let highest = names
+            .filter(|name| name.starts_with(char::is_numeric))
+            .max()?;
+        Some(highest.replace(".manifest", ""))
     }
 }
