@@ -1,3 +1,5 @@
+//! Clicking, typing, keys and uploads, and what the reply says of each.
+
 use serde_json::json;
 
 use super::{visit, visit_pages};
@@ -87,11 +89,10 @@ fn a_number_stays_with_its_element_and_a_stale_one_fails() {
          <button onclick=\"list.lastChild.firstChild.textContent = 'Peas'\">Reuse</button>",
     )]);
     let click = |number: u32| json!({"action": "click", "ref": number});
-    let (weed, once, reuse) = (
-        first.number("button \"Weed"),
-        first.number("button \"Once"),
-        first.number("button \"Reuse"),
-    );
+    let weed = first.number("button \"Weed");
+    let once = first.number("button \"Once");
+    let reuse = first.number("button \"Reuse");
+
     visit.click("Grow").says("Kale");
     visit
         .click("Weed")
@@ -166,7 +167,14 @@ fn keys_buttons_and_modifiers_arrive_as_real_input() {
     visit
         .step("press", "", "Tab")
         .says("the focus is now on [2] textbox");
-    let keys = ["Control+a", "Backspace", "Shift+x"].map(|key| json!({"action": "press", "text": key.replace("Control", if cfg!(target_os = "macos") { "Meta" } else { "Control" })}));
+
+    let select_all = if cfg!(target_os = "macos") {
+        "Meta+a"
+    } else {
+        "Control+a"
+    };
+    let keys =
+        [select_all, "Backspace", "Shift+x"].map(|key| json!({"action": "press", "text": key}));
     visit.act(json!(keys)).says("\"Line\" = \"X\"");
 }
 
@@ -177,12 +185,16 @@ fn uploads_go_through_hidden_fields_and_choosers_and_only_from_the_folder() {
          <button onclick=\"const f = document.createElement('input'); f.type = 'file'; f.onchange = () => show(f); f.click()\">Pick</button><button>Other</button>",
     );
     let folder = visit.home.folder();
-    ["one", "two", "../outside"]
-        .into_iter()
-        .for_each(|name| std::fs::write(folder.join(name), format!("Text of {name}")).unwrap());
+    for name in ["one", "two", "../outside"] {
+        std::fs::write(folder.join(name), format!("Text of {name}")).unwrap();
+    }
     let upload = |name: &str, file: &str, text: &str| {
-        visit.act(json!([{"action": "upload", "name": name, "text": file}, {"action": "wait", "text": text}]))
+        visit.act(json!([
+            {"action": "upload", "name": name, "text": file},
+            {"action": "wait", "text": text},
+        ]))
     };
+
     upload("Attach", "one", "Text of one").says("Gave \"one\"");
     upload("Pick", folder.join("two").to_str().unwrap(), "Text of two").says("Gave \"two\"");
     visit

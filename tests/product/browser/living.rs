@@ -1,8 +1,10 @@
+//! The life of tabs and browsers: opening, closing, downloading, freezing and crashing.
+
 use axum::response::{Html, IntoResponse};
 use serde_json::json;
 
 use super::{Visit, visit, visit_pages};
-use crate::support::{Client, Site};
+use crate::support::{Client, Site, wait_until};
 
 #[test]
 fn a_tab_that_a_page_opens_is_current_until_it_closes() {
@@ -34,20 +36,15 @@ fn a_tab_that_a_page_opens_is_current_until_it_closes() {
     tabs("switch", 1).says("Title: Home");
     tabs("list", 0).says("2 tabs").holds("/ (current)");
     tabs("switch", 3).fails("no tab 3");
+
+    let open_tab = || {
+        let arguments = json!({"url": visit.site.url("/"), "new_tab": true});
+        visit.call("browser_open", arguments)
+    };
     for _ in 3..=8 {
-        visit
-            .call(
-                "browser_open",
-                json!({"url": visit.site.url("/"), "new_tab": true}),
-            )
-            .says("Title: Home");
+        open_tab().says("Title: Home");
     }
-    visit
-        .call(
-            "browser_open",
-            json!({"url": visit.site.url("/"), "new_tab": true}),
-        )
-        .fails("8 tabs");
+    open_tab().fails("8 tabs");
     visit.click("New").says("tried to open a tab");
     tabs("close", 2).says("7 tabs");
     tabs("close_all", 0).says("Closed the browser");
@@ -77,19 +74,24 @@ fn sessions_and_sub_agents_have_browsers_of_their_own_up_to_the_limit() {
     other.open(&visit.site.url("/")).says("Visit 1");
     named("third").fails("browser.max_open");
     drop(other);
-    crate::support::wait_until("the other session's browser closes", || {
+    wait_until("the other session's browser closes", || {
         !named("third").is_error
     });
 }
 
 #[test]
 fn downloads_and_pdfs_land_in_the_folder_without_overwriting() {
-    let site = Site::new(|request| {
-        match &*request.path {
+    let page = "<a href=/file target=_blank>File</a>\
+        <button onclick=\"setTimeout(() => Object.assign(document.createElement('a'), \
+        {href: window.URL.createObjectURL(new Blob(['made'])), download: 'made.txt'}).click(), 100)\">Make</button>";
+    let attachment = (
+        "content-disposition",
+        "attachment; filename=\"../rain.csv\"",
+    );
+    let site = Site::new(move |request| match &*request.path {
         "/a.pdf" => ([("content-type", "application/pdf")], "%PDF-1.4").into_response(),
-        "/file" => ([("content-disposition", "attachment; filename=\"../rain.csv\"")], "1,2").into_response(),
-        _ => Html("<a href=/file target=_blank>File</a><button onclick=\"setTimeout(() => Object.assign(document.createElement('a'), {href: window.URL.createObjectURL(new Blob(['made'])), download: 'made.txt'}).click(), 100)\">Make</button>").into_response(),
-    }
+        "/file" => ([attachment], "1,2").into_response(),
+        _ => Html(page).into_response(),
     });
     let visit = Visit::with(site, "");
     let read = |name: &str| {
@@ -101,10 +103,8 @@ fn downloads_and_pdfs_land_in_the_folder_without_overwriting() {
     visit.click("File").says("rain.csv (3 bytes)");
     visit.call("browser_tabs", json!({})).says("1 tab is open");
     visit.go("/a.pdf").says("a.pdf (8 bytes)");
-    assert_eq!(
-        (read("made (2).txt"), read("a.pdf")),
-        ("made".into(), "%PDF-1.4".into())
-    );
+    assert_eq!(read("made (2).txt"), "made");
+    assert_eq!(read("a.pdf"), "%PDF-1.4");
 }
 
 #[test]
@@ -133,7 +133,7 @@ fn a_crashed_tab_is_named_and_replaced() {
         ("/calm", "Calm"),
     ]);
     visit.click("Crash");
-    crate::support::wait_until("the crash is told", || {
+    wait_until("the crash is told", || {
         visit.look().text.contains("has crashed")
     });
     visit.go("/calm").says("Calm");
@@ -144,10 +144,14 @@ fn the_browser_says_chrome_and_refuses_permissions() {
     let (visit, _) = visit(
         "<button onclick=\"navigator.geolocation.getCurrentPosition(() => {}, error => say('Location ' + error.code)); Notification.requestPermission().then(say)\">Ask</button>",
     );
-    visit.act(json!([{"action": "click", "name": "Ask"}, {"action": "wait", "text": "Location 1"}, {"action": "wait", "text": "denied"}])).says("denied");
+    let steps = json!([
+        {"action": "click", "name": "Ask"},
+        {"action": "wait", "text": "Location 1"},
+        {"action": "wait", "text": "denied"},
+    ]);
+    visit.act(steps).says("denied");
+
     let request = &visit.site.requests("/")[0];
-    assert!(
-        request.header("user-agent").contains(" Chrome/")
-            && !format!("{:?}", request.headers).contains("Headless")
-    );
+    assert!(request.header("user-agent").contains(" Chrome/"));
+    assert!(!format!("{:?}", request.headers).contains("Headless"));
 }

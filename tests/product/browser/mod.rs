@@ -23,10 +23,8 @@ struct Visit {
 
 impl Visit {
     fn with(site: Site, settings: &str) -> Self {
-        let (home, client) = (
-            Home::new(&(site.allowed() + settings)),
-            Client::answering(true),
-        );
+        let home = Home::new(&(site.allowed() + settings));
+        let client = Client::answering(true);
         Self {
             agent: home.agent(client.clone()),
             client,
@@ -55,7 +53,8 @@ fn visit_pages(pages: &[(&str, &str)]) -> (Visit, Reply) {
     (visit, first)
 }
 
-/// In the page, `say(words)` adds a line, and complains if the event under way is not real.
+/// Opens one page. In it, `say(words)` adds a line with those words, or with "Scripted" if the
+/// event under way did not come from real input.
 fn visit(page: &str) -> (Visit, Reply) {
     let say = "<script>say = words => document.body.append(Object.assign(document.createElement('p'), {textContent: \
                window.event?.isTrusted === false ? 'Scripted' : words}))</script>";

@@ -1,3 +1,5 @@
+//! Where a page may connect. A server that records connections is the witness.
+
 use std::net::UdpSocket;
 
 use axum::response::{Html, IntoResponse, Redirect};
@@ -6,6 +8,7 @@ use serde_json::json;
 use super::Visit;
 use crate::support::{Client, Home, Site, pause};
 
+/// A page that tries every way of connecting to TARGET, and to the UDP port.
 const REACHING: &str = r#"<img src="TARGET/img"><iframe src="TARGET/frame"></iframe><a href="TARGET/link">Onward</a><script>
     const ended = thing => new Promise(resolve => thing.onmessage = thing.onerror = resolve);
     const peer = new RTCPeerConnection({iceServers: [{urls: "stun:127.0.0.1:UDP"}]});
@@ -20,7 +23,8 @@ const REACHING: &str = r#"<img src="TARGET/img"><iframe src="TARGET/frame"></ifr
 
 #[test]
 fn nothing_reaches_a_port_that_is_not_allowed() {
-    let (closed, udp) = (Site::of(&[]), UdpSocket::bind("127.0.0.1:0").unwrap());
+    let closed = Site::of(&[]);
+    let udp = UdpSocket::bind("127.0.0.1:0").unwrap();
     let udp_port = udp.local_addr().unwrap().port().to_string();
     let site = Site::new(move |request| match &*request.path {
         "/redirect" => Redirect::to(&request.query).into_response(),
@@ -41,12 +45,13 @@ fn nothing_reaches_a_port_that_is_not_allowed() {
             .says("is on the page");
     };
     try_all(&site.url(""));
-    assert!(
-        ["/img", "/frame", "/fetch", "/socket", "/worker"]
-            .iter()
-            .all(|path| !site.requests(path).is_empty()),
-        "an allowed port was not reached"
-    );
+    for path in ["/img", "/frame", "/fetch", "/socket", "/worker"] {
+        assert!(
+            !site.requests(path).is_empty(),
+            "{path} was not reached on an allowed port"
+        );
+    }
+
     for host in [
         "127.0.0.1",
         "2130706433",
@@ -62,7 +67,8 @@ fn nothing_reaches_a_port_that_is_not_allowed() {
     }
     pause(300);
     udp.set_nonblocking(true).unwrap();
-    assert!(closed.connections() == 0 && udp.recv(&mut [0; 9]).is_err());
+    assert_eq!(closed.connections(), 0);
+    assert!(udp.recv(&mut [0; 9]).is_err());
 }
 
 #[test]
@@ -98,5 +104,6 @@ fn site_lists_hold_for_pages_and_never_sites_for_everything() {
         .write_settings(&(visit.site.allowed() + "browser.never_sites = ['LOCALHOST']"));
     visit.go("/").says("Away");
     visit.click("Away").fails("never open");
-    assert!(visit.site.requests("/picture").len() == 1 && visit.site.requests("/away").is_empty());
+    assert_eq!(visit.site.requests("/picture").len(), 1);
+    assert!(visit.site.requests("/away").is_empty());
 }

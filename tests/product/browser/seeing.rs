@@ -1,3 +1,9 @@
+//! The outline, the other views and screenshots.
+
+use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
 use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse};
 use serde_json::json;
@@ -85,16 +91,8 @@ fn an_open_dialog_comes_first_marked_or_not() {
         ),
     ]);
     for reply in [marked, visit.go("/plain")] {
-        assert!(
-            reply
-                .page()
-                .lines()
-                .nth(1)
-                .unwrap()
-                .contains("button \"Agree\""),
-            "{}",
-            reply.text
-        );
+        let second_line = reply.page().lines().nth(1).unwrap();
+        assert!(second_line.contains("button \"Agree\""), "{}", reply.text);
     }
 }
 
@@ -106,7 +104,9 @@ fn a_long_page_comes_in_small_parts_and_can_be_searched_and_asked() {
     let (visit, first) = visit(&format!(
         "<ul>{rows}</ul><h2>Frost</h2><p>Cover the dahlias when it freezes.</p><input aria-label='Last field'>"
     ));
-    assert!(first.text.len() < 7_500 && errand::tokens::estimate(&first.text) <= 2_500);
+    assert!(first.text.len() < 7_500);
+    assert!(errand::tokens::estimate(&first.text) <= 2_500);
+
     let last_shown: u32 = first.page().rsplit('/').next().unwrap().parse().unwrap();
     let second = visit.call("browser_look", json!({"part": 2}));
     assert!(
@@ -138,13 +138,13 @@ fn a_long_page_comes_in_small_parts_and_can_be_searched_and_asked() {
         .act(json!({"action": "scroll", "ref": words}))
         .says("Scrolled to")
         .holds("dahlias");
+
+    let answer = visit.call(
+        "browser_look",
+        json!({"question": "What to do when freezing?"}),
+    );
     assert_eq!(
-        visit
-            .call(
-                "browser_look",
-                json!({"question": "What to do when freezing?"})
-            )
-            .page(),
+        answer.page(),
         "## Frost\nCover the dahlias when it freezes."
     );
 }
@@ -170,12 +170,8 @@ fn the_other_views_list_text_links_images_and_the_console() {
 #[test]
 fn text_in_a_legacy_encoding_or_with_half_a_character_comes_out_valid() {
     let page = b"<meta charset=windows-1251><p>\xcc\xe8\xf0<script>document.write(' cut \\ud83c')</script>";
-    Visit::with(
-        Site::new(|_| ([("content-type", "text/html")], &page[..]).into_response()),
-        "",
-    )
-    .go("/")
-    .says("Мир cut \u{fffd}");
+    let site = Site::new(|_| ([("content-type", "text/html")], &page[..]).into_response());
+    Visit::with(site, "").go("/").says("Мир cut \u{fffd}");
 }
 
 #[test]
@@ -198,39 +194,42 @@ fn errors_and_bot_checks_are_told_from_pages() {
     visit.go("/check").says("bot check");
     visit.go("/empty").fails("HTTP 500");
 
-    let free_port = || {
-        std::net::TcpListener::bind("127.0.0.1:0")
-            .unwrap()
-            .local_addr()
-            .unwrap()
-    };
     visit
-        .open(&free_port().to_string())
+        .open(&free_address().to_string())
         .fails("Nothing answers at");
-    let (address, openssl) = (free_port(), |arguments: &str| {
-        let mut command = std::process::Command::new("openssl");
-        command
-            .args(arguments.split(' '))
-            .current_dir(visit.home.folder())
-            .stdout(std::process::Stdio::null())
-            .stderr(std::process::Stdio::null());
-        command.spawn().unwrap()
-    });
-    assert!(
-        openssl("req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout key -out cert")
-            .wait()
-            .unwrap()
-            .success()
-    );
-    let _server = Process(openssl(&format!(
-        "s_server -www -key key -cert cert -accept {address}"
-    )));
-    wait_until("the TLS server listens", || {
-        std::net::TcpStream::connect(address).is_ok()
-    });
+
+    let address = free_address();
+    let _server = serve_self_signed(address, &visit.home.folder());
     visit
         .open(&format!("https://{address}"))
         .fails("certificate that cannot be trusted");
+}
+
+fn free_address() -> SocketAddr {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    listener.local_addr().unwrap()
+}
+
+fn serve_self_signed(address: SocketAddr, folder: &Path) -> Process {
+    let make_certificate = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout key -out cert";
+    assert!(openssl(make_certificate, folder).wait().unwrap().success());
+
+    let serve = format!("s_server -www -key key -cert cert -accept {address}");
+    let server = Process(openssl(&serve, folder));
+    wait_until("the TLS server listens", || {
+        TcpStream::connect(address).is_ok()
+    });
+    server
+}
+
+fn openssl(arguments: &str, folder: &Path) -> Child {
+    Command::new("openssl")
+        .args(arguments.split(' '))
+        .current_dir(folder)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap()
 }
 
 #[test]
@@ -253,14 +252,12 @@ fn screenshots_show_the_viewport_an_element_or_the_page_and_take_coordinates() {
         whole.get_pixel(49, 2990)[1] < 100,
         "no number is drawn at the canvas"
     );
-    assert!(
-        shoot(json!({"full_page": true, "numbers": false}))
-            .picture()
-            .get_pixel(49, 2990)[1]
-            > 200
-    );
+    let unnumbered = shoot(json!({"full_page": true, "numbers": false})).picture();
+    assert!(unnumbered.get_pixel(49, 2990)[1] > 200);
+
     let element = shoot(json!({"ref": first.number("canvas"), "numbers": false})).picture();
-    assert!(element.dimensions() == (200, 100) && element.get_pixel(3, 3)[0] < 40);
+    assert_eq!(element.dimensions(), (200, 100));
+    assert!(element.get_pixel(3, 3)[0] < 40);
     visit
         .act(json!({"action": "click", "x": 120, "y": 30}))
         .says("At 120,30");

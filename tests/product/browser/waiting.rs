@@ -1,3 +1,5 @@
+//! Waiting for the work that a step starts, and for pop-ups.
+
 use serde_json::json;
 
 use super::{Visit, visit, visit_pages};

@@ -1,6 +1,9 @@
+//! Controls that need more than a click or plain typing.
+
 use serde_json::json;
 
 use super::visit;
+use crate::support::Reply;
 
 #[test]
 fn native_pickers_take_values_as_people_write_them_with_one_real_event() {
@@ -9,17 +12,11 @@ fn native_pickers_take_values_as_people_write_them_with_one_real_event() {
          <input type=range aria-label=Heat max=10><select aria-label=Bed><option>North<option>Évora<option>Nook</select>\
          <select multiple aria-label=Crops><option>Leek<option>Kale</select>",
     );
-    let once = |reply: crate::support::Reply, value: &str| {
-        assert_eq!(
-            reply
-                .says(&format!("Got {value}"))
-                .lacks("Scripted")
-                .text
-                .matches("Got")
-                .count(),
-            1
-        )
+    let once = |reply: Reply, value: &str| {
+        let reply = reply.says(&format!("Got {value}")).lacks("Scripted");
+        assert_eq!(reply.text.matches("Got").count(), 1);
     };
+
     once(visit.step("type", "Day", "March 5, 2030"), "2030-03-05");
     once(visit.step("type", "Hour", "2:30 pm"), "14:30");
     once(visit.step("type", "Heat", "10"), "10");
@@ -28,7 +25,12 @@ fn native_pickers_take_values_as_people_write_them_with_one_real_event() {
     visit
         .step("type", "Day", "5/3/30")
         .fails("such as 2030-01-31");
-    visit.act(json!([{"action": "select", "name": "Crops", "text": "Leek"}, {"action": "select", "name": "Crops", "text": "Kale", "append": true}])).says(": \"Leek\", \"Kale\"");
+
+    let choose_two = json!([
+        {"action": "select", "name": "Crops", "text": "Leek"},
+        {"action": "select", "name": "Crops", "text": "Kale", "append": true},
+    ]);
+    visit.act(choose_two).says(": \"Leek\", \"Kale\"");
 }
 
 #[test]
