@@ -1,4 +1,17 @@
-// What Errand can call. These files are joined into one script that runs in an isolated world of every frame.
+// Lists what Errand can call. The files of this folder, except `main-world.js`, are joined into one
+// script that runs in an isolated world of every frame. Each opens with the names that it takes
+// from the others and the names that it gives them.
+
+/* global KEY_EVENTS, POINTER_EVENTS, Problem, aim, aimThrough, announceChoice,
+   announceValue, boxesOfText, clean, closedRoots, elementOf, endStep, expect,
+   findOption, findWords, finishChoosing, finishToggling, finishTyping, focusAt,
+   forgetMentionedFields, frameOrigin, inspect, inspectForTyping, isHovered,
+   locate, markup, measure, mentionedFields, nextNumber, onEdit, onInputEvent,
+   outcome, pick, pointAt, possibleHosts, presetValue, read, readBack,
+   readChoice, report, reportFields, resumeNumbers, revealPoint, scrollEnd,
+   scrollOn, scrollState, scrollWithoutWheel, settle, showControl, snapshot,
+   standIn, startChoosing, startTyping, survey, takeFocus, takePossibleHosts,
+   wheelPoint */
 
 /** @type {Record<string, (request: any) => unknown>} */
 const CALLS = {
@@ -42,31 +55,49 @@ const CALLS = {
   wheelPoint,
 };
 
-/** Safe to repeat, and repeated, since `document.open()` removes every listener. */
+/** This runs before every call, because `document.open()` removes every listener. */
 function listen() {
   addEventListener("input", onEdit, true);
   // A page may fill a password and show it between two calls.
-  for (const type of ["pointerdown", "submit"])
+  for (const type of ["pointerdown", "submit"]) {
     addEventListener(type, reportFields, true);
-  for (const type of [...POINTER_EVENTS, ...KEY_EVENTS])
+  }
+  for (const type of [...POINTER_EVENTS, ...KEY_EVENTS]) {
     addEventListener(type, onInputEvent, true);
+  }
 }
 
 /** Chromium has no event for a new title. */
 function followTitle() {
   const tell = () => report({ title: clean(document.title) });
   const title = document.querySelector("title");
-  if (title)
+  if (title) {
     new MutationObserver(tell).observe(title, {
       childList: true,
       characterData: true,
       subtree: true,
     });
+  }
   tell();
 }
 
-if (window === top)
+/**
+ * @param {string} name
+ * @param {unknown} request
+ */
+async function run(name, request) {
+  try {
+    const value = await CALLS[name](request);
+    return { value: value ?? null };
+  } catch (problem) {
+    if (!(problem instanceof Problem)) throw problem;
+    return { problem };
+  }
+}
+
+if (window === top) {
   addEventListener("DOMContentLoaded", followTitle, { once: true });
+}
 listen();
 Object.assign(globalThis, {
   errand: {
@@ -80,16 +111,11 @@ Object.assign(globalThis, {
     async call(name, request, next, confirmed, endsStep) {
       if (endsStep) endStep();
       resumeNumbers(next, confirmed);
-      mentionedFields = [];
+      forgetMentionedFields();
       listen();
       reportFields();
-      let answer;
-      try {
-        answer = { value: (await CALLS[name](request)) ?? null };
-      } catch (problem) {
-        if (!(problem instanceof Problem)) throw problem;
-        answer = { problem };
-      }
+
+      const answer = await run(name, request);
       return {
         ...answer,
         next: nextNumber,
@@ -102,11 +128,7 @@ Object.assign(globalThis, {
     endStep,
     standIn,
     pick,
-    possibleHosts() {
-      const hosts = possibleHosts;
-      possibleHosts = [];
-      return hosts;
-    },
+    possibleHosts: takePossibleHosts,
     /** @param {ShadowRoot} root */
     adopt(root) {
       closedRoots.set(root.host, root);

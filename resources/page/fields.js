@@ -1,4 +1,11 @@
-// What fields hold. No value is put into text here: Errand's guard decides whether it shows.
+// Reads what fields hold. No value is put into text here, because Errand's guard decides whether
+// it shows.
+
+/* global clean, closest, errandReport, expected, focusedElement, isShort,
+   isShown, nameOf */
+/* exported editorAround, factsOf, forgetMentionedFields, isTextField,
+   mentionedFields, onEdit, report, reportFields, textIn, typedByPerson,
+   valueMark */
 
 /**
  * @typedef {object} Field
@@ -23,10 +30,15 @@ const lastReported = new WeakMap();
 /** @type {Field[]} The fields that the answer to this call refers to. */
 let mentionedFields = [];
 
+function forgetMentionedFields() {
+  mentionedFields = [];
+}
+
 /** @param {Element} element */
 function isTextField(element) {
-  if (element instanceof HTMLInputElement)
+  if (element instanceof HTMLInputElement) {
     return !NOT_TYPED_INTO.test(element.type);
+  }
   return (
     element instanceof HTMLTextAreaElement ||
     (element instanceof HTMLElement && element.isContentEditable)
@@ -35,10 +47,15 @@ function isTextField(element) {
 
 /** @param {Element} field */
 function textIn(field) {
-  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)
+  if (
+    field instanceof HTMLInputElement ||
+    field instanceof HTMLTextAreaElement
+  ) {
     return field.value;
-  if (field instanceof HTMLSelectElement)
+  }
+  if (field instanceof HTMLSelectElement) {
     return field.selectedOptions[0]?.label ?? "";
+  }
   return field instanceof HTMLElement ? field.innerText.replace(/\n$/, "") : "";
 }
 
@@ -47,19 +64,9 @@ function textIn(field) {
  * @returns {Field}
  */
 function factsOf(field) {
-  const kind =
-    field instanceof HTMLInputElement
-      ? field.type
-      : field.localName === "select"
-        ? "select"
-        : "textarea";
-  if (
-    kind === "password" ||
-    !/^(none)?$/.test(
-      getComputedStyle(field).getPropertyValue("-webkit-text-security"),
-    )
-  )
-    onceMasked.add(field);
+  const kind = kindOf(field);
+  if (kind === "password" || showsDots(field)) onceMasked.add(field);
+
   const hints = [
     nameOf(field),
     ...["name", "id", "placeholder"].map((name) => field.getAttribute(name)),
@@ -73,6 +80,20 @@ function factsOf(field) {
     byPerson: typedByPerson.has(field),
     value: textIn(field).slice(0, 20000),
   };
+}
+
+/** @param {Element} field */
+function kindOf(field) {
+  if (field instanceof HTMLInputElement) return field.type;
+  return field.localName === "select" ? "select" : "textarea";
+}
+
+/** @param {Element} field */
+function showsDots(field) {
+  const mask = getComputedStyle(field).getPropertyValue(
+    "-webkit-text-security",
+  );
+  return mask !== "" && mask !== "none";
 }
 
 /**
@@ -100,17 +121,19 @@ function hintsForBox(field) {
  * @param {Element} field
  */
 function editorAround(field) {
-  const holder =
-    field.localName === "textarea" && field.checkVisibility() && !isShown(field)
-      ? field.parentElement?.parentElement
-      : null;
-  return holder &&
-    holder !== document.body &&
+  const isHiddenTextarea =
+    field.localName === "textarea" &&
+    field.checkVisibility() &&
+    !isShown(field);
+  if (!isHiddenTextarea) return null;
+
+  const holder = field.parentElement?.parentElement;
+  if (!holder || holder === document.body) return null;
+  const isEditor =
     holder.clientHeight > 20 &&
     isShown(holder) &&
-    !holder.querySelector("input, button, a")
-    ? holder
-    : null;
+    !holder.querySelector("input, button, a");
+  return isEditor ? holder : null;
 }
 
 /**
@@ -118,7 +141,8 @@ function editorAround(field) {
  * @param {Element} field
  */
 function valueMark(field) {
-  return `\x01${mentionedFields.push(factsOf(field)) - 1}\x02`;
+  mentionedFields.push(factsOf(field));
+  return `\x01${mentionedFields.length - 1}\x02`;
 }
 
 /**
@@ -143,10 +167,8 @@ function report(news) {
 
 /** Tells Errand every value that it has not heard of, so that a secret is known wherever the page repeats it. */
 function reportFields() {
-  for (const field of [...document.querySelectorAll("input")].slice(
-    0,
-    MOST_FIELDS,
-  )) {
+  const fields = [...document.querySelectorAll("input")].slice(0, MOST_FIELDS);
+  for (const field of fields) {
     if (field.type === "password") onceMasked.add(field);
     if (isTextField(field)) reportField(field);
   }
@@ -157,7 +179,10 @@ function onEdit(event) {
   const field = focusedElement();
   if (!event.isTrusted || !field || !isTextField(field)) return;
   // Errand announces its own input, so any other is the person's.
-  if (expected) return void typedByPerson.delete(field);
+  if (expected) {
+    typedByPerson.delete(field);
+    return;
+  }
   typedByPerson.add(field);
   reportField(field, true);
 }

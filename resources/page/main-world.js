@@ -1,5 +1,8 @@
 // Runs beside the page's own scripts, since only there can their listeners and timers be seen.
 // It answers yes-or-no questions from the isolated world: a cancelled event is a yes.
+
+/* global getEventListeners */
+
 (() => {
   /** How long after an input the timers that it led to are waited for. */
   const PATIENCE_MS = 1000;
@@ -17,7 +20,8 @@
 
   const listenersOf = getEventListeners;
   const now = performance.now.bind(performance);
-  const turn = new MessageChannel();
+  /** Each message on this channel takes one turn of the event loop. */
+  const turns = new MessageChannel();
   /** When the input happened that led to the code now running, or 0. */
   let cause = 0;
   let turnsLeft = 0;
@@ -26,20 +30,21 @@
   const pending = new Map();
 
   /** @param {number} time */
-  function enter(time) {
+  function setCause(time) {
     cause = time;
     if (!time) return;
-    if (!turnsLeft) turn.port2.postMessage(0);
+    if (!turnsLeft) turns.port2.postMessage(0);
     // Two turns, since frameworks run their effects in a task of their own.
     turnsLeft = 2;
   }
-  turn.port1.onmessage = () => {
-    if (--turnsLeft) turn.port2.postMessage(0);
+  turns.port1.onmessage = () => {
+    turnsLeft--;
+    if (turnsLeft) turns.port2.postMessage(0);
     else cause = 0;
   };
   /** @param {Event} event */
   function onInput(event) {
-    if (event.isTrusted) enter(now());
+    if (event.isTrusted) setCause(now());
   }
   for (const type of [
     ...PRESSES,
@@ -63,22 +68,26 @@
     owner[name] = new Proxy(owner[name], { apply });
   }
 
-  for (const [start, stop, pool] of [
-    ["setTimeout", "clearTimeout", "timer"],
-    ["setInterval", "clearInterval", "timer"],
-    ["requestAnimationFrame", "cancelAnimationFrame", "frame"],
-  ]) {
+  /**
+   * Passes the cause on from the code that starts a timer to the timer's callback.
+   * @param {string} start
+   * @param {string} stop
+   * @param {string} pool The timers that share one series of ids.
+   */
+  function followTimers(start, stop, pool) {
     wrap(window, start, (native, self, args) => {
       const [callback, delay] = args;
-      if (typeof callback !== "function")
+      if (typeof callback !== "function") {
         return Reflect.apply(native, self, args);
-      const from =
-        now() + (Number(delay) || 0) - cause <= PATIENCE_MS ? cause : 0;
+      }
+
+      const due = now() + (Number(delay) || 0);
+      const from = due - cause <= PATIENCE_MS ? cause : 0;
       args[0] = /** @this {unknown} @param {unknown[]} given */ function (
         ...given
       ) {
         if (start !== "setInterval") pending.delete(pool + id);
-        enter(from);
+        setCause(from);
         return Reflect.apply(callback, this, given);
       };
       const id = Reflect.apply(native, self, args);
@@ -90,10 +99,22 @@
       return Reflect.apply(native, self, args);
     });
   }
+  followTimers("setTimeout", "clearTimeout", "timer");
+  followTimers("setInterval", "clearInterval", "timer");
+  followTimers("requestAnimationFrame", "cancelAnimationFrame", "frame");
+
   wrap(Element.prototype, "attachShadow", (native, self, args) => {
     madeClosedRoot ||= args[0]?.mode === "closed";
     return Reflect.apply(native, self, args);
   });
+
+  /** @param {EventTarget} node */
+  function listensForTyping(node) {
+    const listeners = listenersOf(node);
+    return TYPING.some((kind) =>
+      listeners[kind]?.some(({ listener }) => listener !== onInput),
+    );
+  }
 
   /** @type {Record<string, (path: EventTarget[]) => boolean>} */
   const answers = {
@@ -104,17 +125,11 @@
         kinds.some((kind) => PRESSES.includes(kind))
       );
     },
-    typing: (path) =>
-      path
-        .map((node) => listenersOf(node))
-        .some((all) =>
-          TYPING.some((kind) =>
-            all[kind]?.some((one) => one.listener !== onInput),
-          ),
-        ),
+    typing: (path) => path.some(listensForTyping),
     timers() {
-      for (const [timer, limit] of pending)
+      for (const [timer, limit] of pending) {
         if (now() > limit) pending.delete(timer);
+      }
       return pending.size > 0 || turnsLeft > 0;
     },
     closedRoots: () => madeClosedRoot,

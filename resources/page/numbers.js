@@ -1,4 +1,9 @@
-// The numbers by which an agent names elements. Errand deals them out, so that no two frames share one.
+// Gives elements the numbers by which an agent names them. Errand says where the numbers of each
+// call start, so that no two frames share one.
+
+/* global clean, cut, identify, isShort, isTextField */
+/* exported Problem, checkUnchanged, elementOf, lastSeen, markOf, nextNumber,
+   numberOf, numbers, remember, resumeNumbers, rowOf */
 
 /** How much of a row's text tells it from its neighbours. */
 const ROW_MARK = 24;
@@ -27,7 +32,7 @@ class Problem {
 }
 
 /**
- * Drops the numbers of a call whose answer never arrived, since Errand may have dealt them again.
+ * Drops the numbers of a call whose answer never arrived, since Errand may have given them to another frame.
  * @param {number} next
  * @param {number} confirmed One past the last number that Errand knows to be this document's.
  */
@@ -92,19 +97,27 @@ function remember(element, name) {
 function checkUnchanged(number) {
   const element = elementOf(number);
   const { name } = identify(element);
-  const row = rowOf(element);
-  // A blinking cursor or a spinner is no change of meaning.
-  const significant = (/** @type {string | undefined} */ words) =>
-    words?.replace(/[^\p{L}\p{N}]/gu, "") || words;
-  const renamed =
+  const isRenamed =
     lastSeen.has(element) &&
-    significant(lastSeen.get(element)) !== significant(name) &&
+    significantPart(lastSeen.get(element)) !== significantPart(name) &&
     !isTextField(element);
-  const moved =
+  if (isRenamed) throw new Problem("renamed", { number, name });
+
+  const row = rowOf(element);
+  const isInOtherRow =
     row &&
     lastSeen.has(row) &&
     lastSeen.get(row) !== markOf(row) &&
     !numbers.has(row);
-  if (renamed) throw new Problem("renamed", { number, name });
-  if (moved) throw new Problem("inOtherRow", { number, row: markOf(row) });
+  if (isInOtherRow) {
+    throw new Problem("inOtherRow", { number, row: markOf(row) });
+  }
+}
+
+/**
+ * A blinking cursor or a spinner is no change of meaning, so only letters and digits are compared.
+ * @param {string | undefined} name
+ */
+function significantPart(name) {
+  return name?.replace(/[^\p{L}\p{N}]/gu, "") || name;
 }

@@ -1,4 +1,8 @@
-// While the person drives: the parts of a browser that a picture of the page does not carry.
+// Stands in for the parts of a browser that a picture of the page does not carry, while the person
+// drives: drop-down lists and the clipboard.
+
+/* global announce, clean, elementAt, focusedElement, isDisabled, report */
+/* exported pick, standIn */
 
 const MOST_OPTIONS = 2000;
 const LONGEST_COPY = 1_000_000;
@@ -23,19 +27,9 @@ function onListOpening(event) {
     event instanceof MouseEvent
       ? elementAt(event.clientX, event.clientY)
       : focusedElement();
-  const opens =
-    event instanceof MouseEvent
-      ? event.button === 0
-      : [" ", "Enter", "F4"].includes(event.key) ||
-        (event.altKey && event.key.startsWith("Arrow"));
-  if (
-    !opens ||
-    !(list instanceof HTMLSelectElement) ||
-    list.multiple ||
-    list.size > 1 ||
-    getComputedStyle(list).appearance === "base-select"
-  )
-    return;
+  if (!opensList(event) || !(list instanceof HTMLSelectElement)) return;
+  if (!opensOutsidePage(list)) return;
+
   event.preventDefault();
   list.focus();
   openList = list;
@@ -52,6 +46,19 @@ function onListOpening(event) {
   });
 }
 
+/** @param {MouseEvent | KeyboardEvent} event */
+function opensList(event) {
+  if (event instanceof MouseEvent) return event.button === 0;
+  if ([" ", "Enter", "F4"].includes(event.key)) return true;
+  return event.altKey && event.key.startsWith("Arrow");
+}
+
+/** @param {HTMLSelectElement} list */
+function opensOutsidePage(list) {
+  if (list.multiple || list.size > 1) return false;
+  return getComputedStyle(list).appearance !== "base-select";
+}
+
 /** @param {number} index */
 function pick(index) {
   if (!openList || openList.selectedIndex === index) return;
@@ -61,13 +68,10 @@ function pick(index) {
 
 /** @param {Event} event */
 function onCopy(event) {
+  if (!standsIn || !event.isTrusted) return;
   const field = focusedElement();
-  if (
-    !standsIn ||
-    !event.isTrusted ||
-    (field instanceof HTMLInputElement && field.type === "password")
-  )
-    return;
+  if (field instanceof HTMLInputElement && field.type === "password") return;
+
   const ownText =
     event.defaultPrevented && event instanceof ClipboardEvent
       ? event.clipboardData?.getData("text/plain")

@@ -1,4 +1,8 @@
-// Where things are, for a screenshot: what to number, and what Errand may have to paint over.
+// Says where things are in a screenshot: what to number, and what Errand may have to paint over.
+
+/* global Problem, Walk, elementOf, factsOf, frameNumbersIn, isOutside, isShown,
+   isTextField, labelOf, labelsOf, numberOf, reach, textIn, touchesViewport */
+/* exported boxesOfText, measure, survey */
 
 /** @typedef {[number, number, number, number]} Box Left, top, width and height in the viewport. */
 
@@ -13,8 +17,9 @@ function boxOf({ x, y, width, height }) {
 /** @param {{ number: number | null }} request */
 function measure({ number }) {
   const element = number === null ? null : elementOf(number);
-  if (element && !isShown(element))
+  if (element && !isShown(element)) {
     throw new Problem("hidden", { subject: labelOf(element) });
+  }
   element?.scrollIntoView({
     block: "nearest",
     inline: "nearest",
@@ -37,49 +42,55 @@ let pictured = [];
 
 /** @param {{ top: number, bottom: number, numbers: boolean }} request */
 function survey({ top, bottom, numbers }) {
-  const inPicture = (/** @type {DOMRect} */ box) =>
-    box.bottom > top && box.top < bottom && box.width > 0;
-  const skips = (/** @type {Element} */ element) => {
-    const box = element.getBoundingClientRect();
-    return (
-      box.height > 0 &&
-      (box.top >= bottom ||
-        box.top + Math.max(box.height, element.scrollHeight) <= top)
-    );
-  };
-  const lines = new Walk({ listeners: numbers, skips }).take(200000);
-  const pieces = lines.flatMap((line) => line.pieces);
-  const controls = pieces.filter(
-    (piece) => piece.role && piece.role !== "image",
-  );
-  const marks = (numbers ? controls : []).flatMap(({ element }) => {
-    const surface = [element, ...labelsOf(element)].find(isShown) ?? element;
-    const box = surface.getClientRects()[0];
-    const covered =
-      box && touchesViewport(box) && !("point" in reach(element, true));
-    return box && inPicture(box) && !covered
-      ? [[numberOf(element), boxOf(box)]]
-      : [];
+  const walk = new Walk({
+    listeners: numbers,
+    skips: (element) => isOutside(element, top, bottom),
   });
-  const fields = controls.filter(
-    ({ element }) =>
-      (isTextField(element) || element.localName === "select") &&
-      textIn(element),
+  const lines = walk.take(200000);
+  const controls = lines
+    .flatMap((line) => line.pieces)
+    .filter((piece) => piece.role && piece.role !== "image")
+    .map((piece) => piece.element);
+
+  const marks = [];
+  for (const control of numbers ? controls : []) {
+    const box = uncoveredBoxOf(control);
+    const isInPicture =
+      box && box.bottom > top && box.top < bottom && box.width > 0;
+    if (isInPicture) marks.push([numberOf(control), boxOf(box)]);
+  }
+
+  const filledFields = controls.filter(
+    (control) =>
+      (isTextField(control) || control.localName === "select") &&
+      textIn(control),
   );
-  pictured = lines
-    .flatMap((line) => [...line.pieces.flatMap(bitsOf), { text: "\n" }])
-    .filter(
-      (bit, index, all) => !bit.node || bit.node !== all[index - 1]?.node,
-    );
+  const bits = lines.flatMap((line) => [
+    ...line.pieces.flatMap(bitsOf),
+    { text: "\n" },
+  ]);
+  // A node that was wrapped into several pieces is listed once.
+  pictured = bits.filter(
+    (bit, index) => !bit.node || bit.node !== bits[index - 1]?.node,
+  );
   return {
     marks,
-    fields: fields.map(({ element }) => [
-      factsOf(element),
-      boxOf(element.getBoundingClientRect()),
+    fields: filledFields.map((field) => [
+      factsOf(field),
+      boxOf(field.getBoundingClientRect()),
     ]),
     text: pictured.map((bit) => bit.text).join(""),
-    frames: lines.flatMap((line) => (line.frame ? [numberOf(line.frame)] : [])),
+    frames: frameNumbersIn(lines),
   };
+}
+
+/** @param {Element} control */
+function uncoveredBoxOf(control) {
+  const surface = [control, ...labelsOf(control)].find(isShown) ?? control;
+  const box = surface.getClientRects()[0];
+  if (!box) return null;
+  const isCovered = touchesViewport(box) && !("point" in reach(control, true));
+  return isCovered ? null : box;
 }
 
 /**
@@ -88,37 +99,39 @@ function survey({ top, bottom, numbers }) {
  */
 function bitsOf({ text, element, role, node }) {
   if (!role) return [{ text: node?.data.replace(/\s/g, " ") ?? text, node }];
-  return (role === "region" ? [] : [element, ...labelsOf(element)]).flatMap(
-    (holder) => {
-      const walker = document.createTreeWalker(holder, NodeFilter.SHOW_TEXT);
-      const nodes = [];
-      while (nodes.length < 50 && walker.nextNode())
-        nodes.push(/** @type {Text} */ (walker.currentNode));
-      return [
-        { text: " " },
-        ...nodes.map((each) => ({ text: each.data, node: each })),
-        { text: " " },
-      ];
-    },
-  );
+  if (role === "region") return [];
+  return [element, ...labelsOf(element)].flatMap(bitsInside);
+}
+
+/** @param {Element} holder */
+function bitsInside(holder) {
+  const walker = document.createTreeWalker(holder, NodeFilter.SHOW_TEXT);
+  const bits = [];
+  while (bits.length < 50 && walker.nextNode()) {
+    const node = /** @type {Text} */ (walker.currentNode);
+    bits.push({ text: node.data, node });
+  }
+  return [{ text: " " }, ...bits, { text: " " }];
 }
 
 /** @param {{ spans: [number, number][] }} request Starts and ends in the survey's text. */
 function boxesOfText({ spans }) {
+  const boxes = [];
   let offset = 0;
-  return pictured.flatMap(({ text, node }) => {
+  for (const { text, node } of pictured) {
     const start = offset;
     offset += text.length;
-    return spans.flatMap((span) => {
-      const [from, to] = [
-        Math.max(span[0] - start, 0),
-        Math.min(span[1] - start, node?.length ?? 0, text.length),
-      ];
-      if (!node || from >= to) return [];
+    if (!node) continue;
+
+    for (const [spanStart, spanEnd] of spans) {
+      const from = Math.max(spanStart - start, 0);
+      const to = Math.min(spanEnd - start, node.length, text.length);
+      if (from >= to) continue;
       const range = document.createRange();
       range.setStart(node, from);
       range.setEnd(node, to);
-      return [...range.getClientRects()].map(boxOf);
-    });
-  });
+      for (const rect of range.getClientRects()) boxes.push(boxOf(rect));
+    }
+  }
+  return boxes;
 }

@@ -1,39 +1,12 @@
-// What a press would set off, as facts for Errand's guard, and the check that the press lands there.
+// Gathers the facts about what a press would set off, for Errand's guard to judge.
 
-const POINTER_EVENTS = [
-  "pointerdown",
-  "mousedown",
-  "pointerup",
-  "mouseup",
-  "click",
-  "auxclick",
-  "dblclick",
-  "contextmenu",
-];
-const KEY_EVENTS = [
-  "keydown",
-  "keypress",
-  "keyup",
-  "beforeinput",
-  "input",
-  "change",
-];
+/* global LONGEST_NAME, PAGE_LABEL, askPage, clean, closest, controlAround, cut,
+   faceOf, factsOf, focusedElement, identify, isFrame, isShort, isShown,
+   isTextField, labelOf, nameOf, numberOf */
+/* exported focusAt, judged, receiverOf */
 
-/**
- * @typedef {object} Expectation Input that Errand is about to send.
- * @property {"pointer" | "key" | "typing" | "unseen" | "any"} kind
- * @property {Element} element
- * @property {string} name What the guard judged.
- * @property {Element} control
- * @property {boolean} arrived
- * @property {boolean} changed
- * @property {Element | null} missed What got in the way, so that the input was held back.
- * @property {boolean} submitted
- * @property {Element[]} invalid
- */
+const BUTTONS = "button, [role=button]";
 
-/** @type {Expectation | null} */
-let expected = null;
 /** @type {Element | null} The element that the guard was last told of. */
 let judged = null;
 
@@ -61,33 +34,110 @@ function isSubmitButton(control) {
 function receiverOf(hit, enter = false) {
   judged = controlAround(hit);
   const form = formOf(judged);
-  const inField =
+  const entersInput =
     enter &&
     judged instanceof HTMLInputElement &&
     !/^(button|submit|image|reset|file)$/.test(judged.type);
-  const buttons =
-    inField && form
-      ? /** @type {ParentNode} */ (form.getRootNode()).querySelectorAll(
-          "button, input",
-        )
-      : [];
-  const control =
-    [...buttons].find(
-      (each) => isSubmitButton(each) && formOf(each) === form,
-    ) ?? judged;
+  const submitsForm = entersInput && form !== null;
+  const control = submitsForm ? (defaultButtonOf(form) ?? judged) : judged;
   const { role, name } = identify(control);
-  // Scripted checkouts have no form, so the nearest part of the page that has fields stands in for one.
+  const near = fieldsAndFramesNear(control, form);
+  const buttonsNear = entersInput && !form ? buttonsNearField(judged) : [];
+  const method =
+    control.getAttribute("formmethod") ?? form?.getAttribute("method") ?? "";
+
+  return {
+    role: sortsColumn(control, name) ? "columnheader" : role,
+    buttonsNear: buttonsNear.map(nameOf),
+    names:
+      role !== "text" || isShort(control, 60) ? allNamesOf(control, name) : [],
+    submits: isSubmitButton(control) || submitsForm,
+    entersField: enter && isTextField(judged),
+    searches: Boolean(
+      closest(control, (each) => each.matches("search, [role=search]")),
+    ),
+    posts: method.toLowerCase() === "post",
+    fields: near
+      .filter((each) => isTextField(each) && each.checkVisibility())
+      .map(factsOf),
+    frames: near
+      .filter((each) => each.localName === "iframe")
+      .map(hintsForFrame),
+    surroundings: textAround(control),
+    address: location.href,
+  };
+}
+
+/**
+ * The button that Enter in one of the form's fields presses. It may lie outside the form.
+ * @param {HTMLFormElement} form
+ */
+function defaultButtonOf(form) {
+  const root = /** @type {ParentNode} */ (form.getRootNode());
+  const buttons = [...root.querySelectorAll("button, input")];
+  return buttons.find((each) => isSubmitButton(each) && formOf(each) === form);
+}
+
+/**
+ * Scripted checkouts have no form, so the nearest part of the page that has fields stands in for one.
+ * @param {Element} control
+ * @param {HTMLFormElement | null} form
+ */
+function fieldsAndFramesNear(control, form) {
   const group =
     form ??
     closest(
       control,
       (each) => !isShort(each, 1500) || each.querySelector("input, iframe"),
     );
-  const near =
-    group && (form || isShort(group, 1500))
-      ? [...group.querySelectorAll("input, textarea, iframe")].slice(0, 60)
-      : [];
-  const around =
+  if (!group || (!form && !isShort(group, 1500))) return [];
+  return [...group.querySelectorAll("input, textarea, iframe")].slice(0, 60);
+}
+
+/**
+ * The buttons that a script may press when Enter is typed in a field without a form.
+ * @param {Element} field
+ */
+function buttonsNearField(field) {
+  if (!askPage("typing", field)) return [];
+  const group = closest(field, (each) => each.querySelector(BUTTONS));
+  if (!group || !isShort(group, 1500)) return [];
+  return [...group.querySelectorAll(BUTTONS)].filter(isShown).slice(0, 8);
+}
+
+/**
+ * @param {Element} control
+ * @param {string} name
+ */
+function sortsColumn(control, name) {
+  const isInHeader = control.closest("th, [role=columnheader]") !== null;
+  return isInHeader && !isSubmitButton(control) && !/\d/.test(name);
+}
+
+/**
+ * @param {Element} control
+ * @param {string} name
+ */
+function allNamesOf(control, name) {
+  const face = cut(faceOf(control), LONGEST_NAME);
+  const title = clean(control.getAttribute("title"));
+  return [...new Set([name, face, title])].filter(Boolean);
+}
+
+/** @param {Element} frame */
+function hintsForFrame(frame) {
+  const hints = ["title", "name", "src"].map((name) =>
+    frame.getAttribute(name)?.slice(0, 200),
+  );
+  return hints.join(" | ");
+}
+
+/**
+ * The text of the control's dialog, or of the largest part around it that is still short.
+ * @param {Element} control
+ */
+function textAround(control) {
+  const part =
     closest(
       control,
       (each) =>
@@ -95,61 +145,8 @@ function receiverOf(hit, enter = false) {
         each.matches("dialog, [role=dialog]") ||
         !isShort(each.parentElement, 1000),
     ) ?? control;
-  const withButtons =
-    inField && !form && askPage("typing", judged)
-      ? closest(judged, (each) => each.querySelector("button, [role=button]"))
-      : null;
-  const buttonsNear =
-    withButtons && isShort(withButtons, 1500)
-      ? [...withButtons.querySelectorAll("button, [role=button]")]
-          .filter(isShown)
-          .slice(0, 8)
-      : [];
-  const whole = role !== "text" || isShort(control, 60);
-  return {
-    role:
-      control.closest("th, [role=columnheader]") &&
-      !isSubmitButton(control) &&
-      !/\d/.test(name)
-        ? "columnheader"
-        : role,
-    buttonsNear: buttonsNear.map(nameOf),
-    names: whole
-      ? [
-          ...new Set([
-            name,
-            cut(faceOf(control), LONGEST_NAME),
-            clean(control.getAttribute("title")),
-          ]),
-        ].filter(Boolean)
-      : [],
-    submits: isSubmitButton(control) || (inField && form !== null),
-    entersField: enter && isTextField(judged),
-    searches: Boolean(
-      closest(control, (each) => each.matches("search, [role=search]")),
-    ),
-    posts:
-      (
-        control.getAttribute("formmethod") ??
-        form?.getAttribute("method") ??
-        ""
-      ).toLowerCase() === "post",
-    fields: near
-      .filter((each) => isTextField(each) && each.checkVisibility())
-      .map(factsOf),
-    frames: near
-      .filter((each) => each.localName === "iframe")
-      .map((frame) =>
-        ["title", "name", "src"]
-          .map((key) => frame.getAttribute(key)?.slice(0, 200))
-          .join(" | "),
-      ),
-    surroundings:
-      around instanceof HTMLElement && isShort(around, 1000)
-        ? clean(around.innerText)
-        : "",
-    address: location.href,
-  };
+  if (!(part instanceof HTMLElement) || !isShort(part, 1000)) return "";
+  return clean(part.innerText);
 }
 
 /**
@@ -158,7 +155,7 @@ function receiverOf(hit, enter = false) {
  */
 function focusAt({ enter }) {
   const element = focusedElement() ?? document.documentElement;
-  if (element.matches("iframe, frame")) return { number: numberOf(element) };
+  if (isFrame(element)) return { number: numberOf(element) };
   const page = element === document.body && !isTextField(element);
   const field = isTextField(element) ? factsOf(element) : null;
   return {
@@ -168,111 +165,4 @@ function focusAt({ enter }) {
     field,
     address: location.href,
   };
-}
-
-/** @param {{ number: number, kind: Expectation["kind"] }} request */
-function expect({ number, kind }) {
-  const element = elementOf(number);
-  const control = judged ?? element;
-  expected = {
-    kind,
-    element,
-    control,
-    name: nameOf(control),
-    arrived: false,
-    changed: false,
-    missed: null,
-    submitted: false,
-    invalid: [],
-  };
-  const root = element.getRootNode();
-  // These two do not leave a shadow root.
-  for (const type of ["submit", "invalid"])
-    root.addEventListener(type, onFormEvent, true);
-  watchStep();
-}
-
-/** @param {Event} event */
-function onFormEvent(event) {
-  if (!expected) return;
-  if (event.type === "submit") expected.submitted = true;
-  else if (
-    event.target instanceof Element &&
-    !expected.invalid.includes(event.target)
-  )
-    expected.invalid.push(event.target);
-}
-
-/**
- * The page can change between the aim and the press. This runs before any of its listeners, and holds back input
- * that would reach something else than what was judged.
- * @param {Event} event
- */
-function onInputEvent(event) {
-  if (!expected || !event.isTrusted) return;
-  const { kind, element, control, name } = expected;
-  const pointer = POINTER_EVENTS.includes(event.type);
-  if (kind === "unseen" && !pointer) return event.stopImmediatePropagation();
-  if (kind === "typing" && !pointer && !expected.missed) {
-    const field = focusedElement();
-    const isEnter = event instanceof KeyboardEvent && event.key === "Enter";
-    const isUnsafe =
-      field instanceof HTMLInputElement &&
-      (isEnter || (field.type === "password" && field !== element));
-    if (
-      /^(keydown|beforeinput)$/.test(event.type) &&
-      (!field || !isTextField(field) || isUnsafe)
-    )
-      expected.missed = field ?? element;
-  } else if (
-    !expected.arrived &&
-    !expected.missed &&
-    kind === (pointer ? "pointer" : "key")
-  ) {
-    const hit =
-      event instanceof MouseEvent
-        ? elementAt(event.clientX, event.clientY)
-        : focusedElement();
-    const same =
-      hit &&
-      (controlAround(hit) === control ||
-        (!roleOf(control) &&
-          isWithin(hit, control) &&
-          !roleOf(controlAround(hit))));
-    const sameName = nameOf(control) === name || !roleOf(control);
-    if (!same || !sameName) expected.missed = hit ?? element;
-  }
-  if (expected.missed) {
-    event.preventDefault();
-    event.stopImmediatePropagation();
-  } else {
-    expected.arrived = true;
-    expected.changed ||= event.type === "change";
-  }
-}
-
-/** What came of the input that was expected. */
-function outcome() {
-  if (!expected) throw new Problem("gone");
-  const { element, arrived, missed, submitted, invalid } = expected;
-  expected = null;
-  if (element.isConnected && !missed) remember(element, identify(element).name);
-  const complaint = (/** @type {Element} */ field) => ({
-    field: labelOf(field),
-    message: clean(
-      "validationMessage" in field ? String(field.validationMessage) : "",
-    ),
-  });
-  return {
-    arrived,
-    missed: missed && labelOf(controlAround(missed)),
-    blocked: submitted ? [] : invalid.slice(0, 5).map(complaint),
-  };
-}
-
-/** @param {Element} element */
-function isChecked(element) {
-  return element instanceof HTMLInputElement
-    ? element.checked
-    : element.getAttribute("aria-checked") === "true";
 }

@@ -1,4 +1,8 @@
-// Controls that a page marks only by their look, as in a highlight or a flash. No outline shows that.
+// Notices controls that a page marks only by their look, as in a highlight or a flash, because no
+// outline shows that.
+
+/* global clean, cut, isTextField, lastSeen, numberOf, numbers, quote */
+/* exported restyled, watchRestyling */
 
 /** How long after a step a new look may be its effect. */
 const RESTYLING_MS = 10000;
@@ -15,23 +19,19 @@ const restyling = new MutationObserver((records) => {
   /** @type {Set<Element>} */
   const noted = new Set();
   for (const { target, oldValue } of records) {
-    if (
-      !(target instanceof Element) ||
-      !lastSeen.has(target) ||
-      !numbers.has(target) ||
-      isTextField(target) ||
-      noted.has(target)
-    )
-      continue;
+    if (!(target instanceof Element) || noted.has(target)) continue;
+    const isKnownToAgent = lastSeen.has(target) && numbers.has(target);
+    if (!isKnownToAgent || isTextField(target)) continue;
     noted.add(target);
     const had = oldValue?.split(/\s+/) ?? [];
     const gained = [...target.classList].filter(
       (name) => !had.includes(name) && !PASSING_CLASSES.test(name),
     );
-    if (gained.length && restyled.length < MOST_RESTYLED)
+    if (gained.length && restyled.length < MOST_RESTYLED) {
       restyled.push(
         `[${numberOf(target)}] ${quote(cut(clean(gained.join(" ")), 40))}`,
       );
+    }
   }
 });
 

@@ -1,4 +1,9 @@
-// Which part of the page scrolls, and how far it is.
+// Finds which part of the page scrolls, and how far it has gone.
+
+/* global PAGE_LABEL, closest, elementAt, elementOf, isShown, labelOf, moreIn,
+   nextFrame, numberOf, openModal, pointsOn, scrollHint, watchStep */
+/* exported revealPoint, scrollEnd, scrollOn, scrollState, scrollWithoutWheel,
+   scrollerOf, wheelPoint */
 
 /**
  * @param {Element} element
@@ -29,7 +34,7 @@ function scrollerOf(element, vertical) {
 }
 
 /**
- * With no target: the open dialog, else the page, else the largest region that scrolls.
+ * What scrolls when no target is given: the open dialog, else the page, else the largest region.
  * @param {boolean} vertical
  */
 function mainScroller(vertical) {
@@ -49,29 +54,31 @@ function mainScroller(vertical) {
 
 /** @param {{ number: number | null, vertical: boolean }} request */
 function scrollState({ number, vertical }) {
-  const target = number === null ? null : elementOf(number);
-  const inside =
-    target &&
-    [...target.querySelectorAll(":scope > *")].find((each) =>
-      scrolls(each, vertical),
-    );
-  const scroller = target
-    ? scrolls(target, vertical)
-      ? target
-      : (inside ?? scrollerOf(target, vertical))
-    : mainScroller(vertical);
-  const page = scroller === document.scrollingElement;
-  const [at, size, whole] = vertical
-    ? [scroller.scrollTop, scroller.clientHeight, scroller.scrollHeight]
-    : [scroller.scrollLeft, scroller.clientWidth, scroller.scrollWidth];
+  const scroller =
+    number === null
+      ? mainScroller(vertical)
+      : scrollerMeantBy(elementOf(number), vertical);
+  const isPage = scroller === document.scrollingElement;
   return {
     number: numberOf(scroller),
-    label: page ? PAGE_LABEL : labelOf(scroller),
-    at,
-    size,
-    whole,
-    more: moreIn(scroller, vertical, !vertical),
+    label: isPage ? PAGE_LABEL : labelOf(scroller),
+    at: vertical ? scroller.scrollTop : scroller.scrollLeft,
+    size: vertical ? scroller.clientHeight : scroller.clientWidth,
+    whole: vertical ? scroller.scrollHeight : scroller.scrollWidth,
+    more: moreIn(scroller, { vertical, horizontal: !vertical }),
   };
+}
+
+/**
+ * The target itself, else a child of it that scrolls, else what scrolls around it.
+ * @param {Element} target
+ * @param {boolean} vertical
+ */
+function scrollerMeantBy(target, vertical) {
+  if (scrolls(target, vertical)) return target;
+  const children = [...target.querySelectorAll(":scope > *")];
+  const inside = children.find((child) => scrolls(child, vertical));
+  return inside ?? scrollerOf(target, vertical);
 }
 
 /**
@@ -106,9 +113,12 @@ function wheelPoint({ number, vertical }) {
 async function scrollEnd({ number, from, vertical }) {
   const scroller = elementOf(number);
   const position = () => (vertical ? scroller.scrollTop : scroller.scrollLeft);
-  for (let frames = 0, last = from; frames < 60; frames++) {
+  let last = from;
+  for (let frames = 0; frames < 60; frames++) {
     await nextFrame();
-    if (position() === last && (last !== from || frames > 8)) break;
+    const isAtRest = position() === last;
+    // Scrolling can take a few frames to start.
+    if (isAtRest && (last !== from || frames > 8)) break;
     last = position();
   }
 }
@@ -128,12 +138,13 @@ function revealPoint({ x, y }) {
     x >= scrollX + innerWidth ||
     y < scrollY ||
     y >= scrollY + innerHeight;
-  if (outside)
+  if (outside) {
     scrollTo({
       left: x - innerWidth / 2,
       top: y - innerHeight / 2,
       behavior: "instant",
     });
+  }
   return { x: x - scrollX, y: y - scrollY };
 }
 

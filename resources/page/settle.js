@@ -1,27 +1,33 @@
 // Waits for the work that a step started in the page: timers, animations, and anything that says it is loading.
 
+/* global askPage, isShown, report, stopExpecting, touchesViewport,
+   watchRestyling */
+/* exported endStep, isCalm, lastMotion, settle, watchStep */
+
 const BUSY_MARKS =
   "[aria-busy=true], progress:not([value]), [role=progressbar]:not([aria-valuenow])";
 const BUSY_WORDS =
   /^(?:(?:loading|saving|searching|sending|submitting|processing|working|fetching|uploading|checking)(?: \S+){0,3} ?(?:…|\.{3})|(?:loading|please wait|wird geladen|lädt|chargement|cargando|carregando|caricamento|laden|読み込み中|加载中|載入中|로딩 중)[\s.…]*)$/i;
 const ANIMATION_MS = 700;
 const TEXTS_CHECKED = 400;
+/** How long the timers, animations and changes that a step started are waited for. */
+const WORK_MS = 1500;
 
 /** When a script last moved or scrolled something. */
 let lastMotion = -Infinity;
 /** @type {{ started: number, busy: Set<Element>, animations: Set<Animation>, changed: Set<Node>, changes: number } | null} */
 let step = null;
 
-new MutationObserver(() => (lastMotion = performance.now())).observe(document, {
+function noteMotion() {
+  lastMotion = performance.now();
+}
+new MutationObserver(noteMotion).observe(document, {
   subtree: true,
   attributeFilter: ["style"],
 });
-addEventListener("scroll", () => (lastMotion = performance.now()), {
-  capture: true,
-  passive: true,
-});
+addEventListener("scroll", noteMotion, { capture: true, passive: true });
 
-// Chromium tells of such a download only a moment later.
+// Chromium tells of a download that a link or a script starts only a moment later.
 Reflect.get(window, "navigation")?.addEventListener(
   "navigate",
   (/** @type {{ downloadRequest: string | null }} */ event) => {
@@ -32,8 +38,9 @@ Reflect.get(window, "navigation")?.addEventListener(
 const changes = new MutationObserver((records) => {
   if (!step) return;
   step.changes++;
-  for (const { target } of records)
+  for (const { target } of records) {
     if (step.changed.size < 50) step.changed.add(target);
+  }
 });
 
 /** Notes what is already going on, which is then not the step's doing. */
@@ -65,14 +72,11 @@ function busyElements(roots) {
     );
     for (let count = 0; count < TEXTS_CHECKED && texts.nextNode(); count++) {
       const { nodeValue, parentElement } = texts.currentNode;
-      if (
-        nodeValue &&
-        nodeValue.length < 200 &&
-        parentElement &&
+      if (!nodeValue || nodeValue.length >= 200 || !parentElement) continue;
+      const saysBusy =
         BUSY_WORDS.test(nodeValue.trim()) &&
-        !parentElement.closest("a, h1, h2, h3, code, td")
-      )
-        busy.push(parentElement);
+        !parentElement.closest("a, h1, h2, h3, code, td");
+      if (saysBusy) busy.push(parentElement);
     }
   }
   return busy.filter(
@@ -98,8 +102,9 @@ function isBlank() {
     !body ||
     !document.scripts.length ||
     body.querySelector("canvas, img, svg, video, iframe, input, button")
-  )
+  ) {
     return false;
+  }
   return (
     body.getElementsByTagName("*").length < 50 &&
     !body.innerText.trim() &&
@@ -111,29 +116,40 @@ function isBlank() {
 async function settle({ busyMs, loaded }) {
   const started = performance.now();
   const elapsed = () => performance.now() - started;
-  const isBusy = () => {
-    if (loaded)
-      return (
-        busyElements([document]).length > 0 || (elapsed() < 1000 && isBlank())
-      );
-    return (
-      step !== null &&
-      busyElements(step.changed).some((element) => !step?.busy.has(element))
-    );
-  };
+
   for (let turns = 0; ; turns++) {
-    const before = step?.changes;
+    const changesBefore = step?.changes;
     if (!loaded) await nextTask();
-    const working =
-      elapsed() < 1500 &&
-      (askPage("timers") ||
-        isAnimating() ||
-        (step?.changes !== before && turns < 8));
-    const busy = !working && isBusy();
-    if (!working && (!busy || elapsed() > busyMs)) return { busy };
-    if (turns > 3 || busy)
-      await new Promise((resolve) => setTimeout(resolve, busy ? 25 : 5));
+
+    const isChanging = step?.changes !== changesBefore && turns < 8;
+    if (
+      elapsed() < WORK_MS &&
+      (askPage("timers") || isAnimating() || isChanging)
+    ) {
+      if (turns > 3) await sleep(5);
+      continue;
+    }
+
+    const busy = loaded ? isNewPageBusy(elapsed()) : isStepBusy();
+    if (!busy || elapsed() > busyMs) return { busy };
+    await sleep(25);
   }
+}
+
+/** @param {number} waitedMs */
+function isNewPageBusy(waitedMs) {
+  return busyElements([document]).length > 0 || (waitedMs < 1000 && isBlank());
+}
+
+function isStepBusy() {
+  if (!step) return false;
+  const busyBefore = step.busy;
+  return busyElements(step.changed).some((element) => !busyBefore.has(element));
+}
+
+/** @param {number} ms */
+function sleep(ms) {
+  return new Promise((resolve) => setTimeout(resolve, ms));
 }
 
 /** Whether the step has set nothing off, so that `settle` would find nothing to wait for. */
@@ -176,5 +192,5 @@ function changesWhatShows(animation) {
 function endStep() {
   changes.disconnect();
   step = null;
-  expected = null;
+  stopExpecting();
 }

@@ -1,7 +1,10 @@
-// Text as the outline shows it.
+// Prepares text for the outline, and for comparing.
+
+/* exported clean, cut, fold, quote, shortAddress, squeeze */
 
 /**
- * On one line, without invisible characters. Control characters go too, since they mark field values.
+ * Puts text on one line, without invisible characters. Control characters go too, because they
+ * mark field values.
  * @param {string | null | undefined} text
  */
 function clean(text) {
@@ -19,7 +22,7 @@ function squeeze(text) {
 }
 
 /**
- * For comparing what an agent typed with what the page says.
+ * Drops the differences that do not matter when an agent's words are compared with the page's.
  * @param {string} text
  */
 function fold(text) {
@@ -36,8 +39,11 @@ function fold(text) {
  */
 function cut(text, most) {
   if (text.length <= most) return text;
+
   const space = text.lastIndexOf(" ", most);
-  return `${text.slice(0, space > most / 2 ? space : most).replace(/[\d -]+$/, "")}…`;
+  const kept = text.slice(0, space > most / 2 ? space : most);
+  // Digits at the end could be the start of a card number.
+  return `${kept.replace(/[\d -]+$/, "")}…`;
 }
 
 /** @param {string} text */
@@ -46,24 +52,25 @@ function quote(text) {
 }
 
 /**
- * An address as short as it can be while still telling where it leads.
+ * Makes an address as short as it can be while it still tells where it leads.
  * @param {string} address
  */
 function shortAddress(address) {
+  const LONGEST = 80;
   const url = URL.parse(address, document.baseURI);
   if (!url || url.protocol === "javascript:") return "";
   if (url.protocol === "data:" || url.protocol === "blob:") return url.protocol;
-  const here = url.origin === location.origin;
-  if (
-    here &&
+
+  const isThisSite = url.origin === location.origin;
+  const isThisPage =
+    isThisSite &&
     url.pathname === location.pathname &&
-    url.search === location.search
-  )
-    return "";
-  const place = here ? url.pathname : url.href.split(/[?#]/)[0];
-  const whole = place + url.search;
-  if (whole.length <= 80) return whole;
-  return place.length <= 80
-    ? `${place}?…`
-    : `${place.slice(0, place.lastIndexOf("/", 80) + 1)}…`;
+    url.search === location.search;
+  if (isThisPage) return "";
+
+  const path = isThisSite ? url.pathname : url.href.split(/[?#]/)[0];
+  const whole = path + url.search;
+  if (whole.length <= LONGEST) return whole;
+  if (path.length <= LONGEST) return `${path}?…`;
+  return `${path.slice(0, path.lastIndexOf("/", LONGEST) + 1)}…`;
 }

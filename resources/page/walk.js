@@ -1,5 +1,13 @@
 // Turns the page into lines, from the top, and only as far as is asked.
 
+/* global LONGEST_NAME, NESTED_CONTROLS, NEVER_SHOWN, askPage, bulletOf,
+   childrenOf, clean, cut, editorAround, fitsOnOneLine, givenNameOf,
+   headingLevelOf, hidesAll, isCell, isInline, isOutOfView, isRowOfData,
+   isShort, isShown, isStruckText, isTextField, labelsOf, nameOf,
+   noteIfPossibleHost, openModal, regionNameOf, roleOf, scriptedRoleOf,
+   scrollHint, squeeze, touchesViewportColumn, typedByPerson */
+/* exported Walk, sizeOf */
+
 /**
  * @typedef {object} Piece
  * @property {string} text Its words, or a control's name.
@@ -24,9 +32,21 @@
 const LONGEST_LINE = 1200;
 /** What a number, a role and a state add to a line, roughly. */
 const CONTROL_SIZE = 16;
+/** An element with no more text than this is said in full by a control's name. */
+const FITS_IN_NAME = LONGEST_NAME - 20;
+const ENDINGS = { cell: " | ", struck: "~~", space: " " };
+const STYLED_CONTROLS =
+  "[type=checkbox], [type=radio], [type=file], [type=range], select";
 
 class Walk {
-  /** @param {{ controls?: boolean, listeners?: boolean, inView?: boolean, images?: boolean, skips?: (element: Element) => boolean }} options */
+  /**
+   * @param {object} options
+   * @param {boolean} [options.controls] Whether controls are told apart from text.
+   * @param {boolean} [options.listeners] Whether to ask the page for click listeners, which is slow.
+   * @param {boolean} [options.inView] Whether blocks outside the viewport are left out.
+   * @param {boolean} [options.images] Whether every image is listed, with or without a description.
+   * @param {(element: Element) => boolean} [options.skips] Says which blocks to leave out.
+   */
   constructor({
     controls = true,
     listeners = true,
@@ -35,7 +55,7 @@ class Walk {
     skips = () => false,
   } = {}) {
     this.options = { controls, listeners, inView, images, skips };
-    this.thorough = askPage("closedRoots");
+    this.pageHasClosedRoots = askPage("closedRoots");
     /** @type {Line[]} */
     this.lines = [];
     /** @type {Line} */
@@ -47,8 +67,10 @@ class Walk {
     /** @type {Set<Element>} Controls that were shown at their label, and the dialog. */
     this.placed = new Set();
     this.modal = openModal();
-    const top = document.body ?? document.documentElement;
-    if (top) this.start(top);
+
+    const page = document.body ?? document.documentElement;
+    if (page) this.start(page);
+    // The levels are a stack, so the dialog is walked before the page.
     if (this.modal) {
       this.note("(An open dialog covers the page:)");
       this.start(this.modal);
@@ -72,18 +94,15 @@ class Walk {
 
   /** @param {Element} element */
   start(element) {
-    const plain = {
+    this.levels.push({
+      element,
+      children: [element],
+      index: 0,
       showsText: true,
       pointer: false,
       preformatted: false,
       labelling: false,
       joined: false,
-    };
-    this.levels.push({
-      ...plain,
-      element,
-      children: [element],
-      index: 0,
       ending: "break",
     });
   }
@@ -91,7 +110,7 @@ class Walk {
   step() {
     const level = this.levels[this.levels.length - 1];
     const node = level.children[level.index++];
-    if (node instanceof Text) this.text(node, level);
+    if (node instanceof Text) this.addText(node, level);
     else if (node instanceof Element) this.enter(node, level);
     else if (!node) this.leave(level);
   }
@@ -103,16 +122,11 @@ class Walk {
       this.breakLine();
       this.line.prefix = "";
     } else if (level.ending) {
-      this.add({
-        text: { cell: " | ", struck: "~~", space: " " }[level.ending],
-        element: level.element,
-      });
+      this.add({ text: ENDINGS[level.ending], element: level.element });
     }
-    if (
-      this.modal &&
-      this.levels.length === 1 &&
-      !this.placed.has(this.modal)
-    ) {
+
+    const isBackAtPage = this.levels.length === 1;
+    if (this.modal && isBackAtPage && !this.placed.has(this.modal)) {
       this.placed.add(this.modal);
       this.note("(Behind the dialog:)");
     }
@@ -122,27 +136,35 @@ class Walk {
    * @param {Text} node
    * @param {Level} level
    */
-  text(node, { element, showsText, labelling, preformatted }) {
-    const data = node.data;
+  addText(node, { element, showsText, labelling, preformatted }) {
     if (!showsText || labelling) return;
-    for (const [index, row] of (preformatted
-      ? data.split("\n")
-      : [data]
-    ).entries()) {
-      if (index) this.breakLine();
-      this.line.preformatted ||= preformatted;
-      let text = preformatted
-        ? row.replaceAll("\t", "  ").replace(/\S.*/s, squeeze)
-        : squeeze(row);
-      while (text.length > LONGEST_LINE) {
-        const space = text.slice(0, LONGEST_LINE).search(/\D \S*$/) + 1;
-        const end = space > 0 ? space : LONGEST_LINE;
-        this.add({ text: text.slice(0, end), element, node });
-        this.breakLine();
-        text = text.slice(end);
-      }
-      this.add({ text, element, node });
+    if (!preformatted) {
+      return this.addWrapped(squeeze(node.data), element, node);
     }
+
+    for (const [index, row] of node.data.split("\n").entries()) {
+      if (index > 0) this.breakLine();
+      this.line.preformatted = true;
+      const indented = row.replaceAll("\t", "  ").replace(/\S.*/s, squeeze);
+      this.addWrapped(indented, element, node);
+    }
+  }
+
+  /**
+   * Avoids breaking after a digit, so that a card number stays on one line and is recognised.
+   * @param {string} text
+   * @param {Element} element
+   * @param {Text} node
+   */
+  addWrapped(text, element, node) {
+    while (text.length > LONGEST_LINE) {
+      const space = text.slice(0, LONGEST_LINE).search(/\D \S*$/) + 1;
+      const end = space > 0 ? space : LONGEST_LINE;
+      this.add({ text: text.slice(0, end), element, node });
+      this.breakLine();
+      text = text.slice(end);
+    }
+    this.add({ text, element, node });
   }
 
   /**
@@ -152,38 +174,34 @@ class Walk {
   enter(element, parent) {
     const tag = element.localName;
     if (NEVER_SHOWN.has(tag) || this.placed.has(element)) return;
-    if (tag === "br")
+    if (tag === "br") {
       return parent.joined
         ? this.add({ text: " ", element })
         : this.breakLine();
-    const style = getComputedStyle(element);
-    if (hidesAll(element, style)) return this.hiddenControl(element, style);
-    const display = style.display;
-    const inline =
-      display.startsWith("inline") ||
-      display === "contents" ||
-      display.startsWith("ruby") ||
-      display === "math";
-    if (
-      !inline &&
-      !parent.joined &&
-      (this.options.skips(element) ||
-        (this.options.inView && isOutOfView(element)))
-    )
-      return this.breakLine();
-    const visible = style.visibility === "visible";
-    if (tag === "iframe" || tag === "frame")
-      return visible ? this.frame(element) : undefined;
-    noteIfPossibleHost(element, this.thorough);
+    }
 
-    const pointer = style.cursor === "pointer";
+    const style = getComputedStyle(element);
+    if (hidesAll(element, style)) return this.addHiddenControl(element, style);
+    const display = style.display;
+    const inline = isInline(display);
+    if (!inline && !parent.joined && this.leavesOut(element)) {
+      return this.breakLine();
+    }
+
+    const visible = style.visibility === "visible";
+    if (tag === "iframe" || tag === "frame") {
+      if (visible) this.addFrame(element);
+      return;
+    }
+    noteIfPossibleHost(element, this.pageHasClosedRoots);
+
     /** @type {Level} */
     const level = {
       element,
       children: childrenOf(element),
       index: 0,
       showsText: visible && (inline || style.fontSize !== "0px"),
-      pointer,
+      pointer: style.cursor === "pointer",
       preformatted:
         !parent.joined &&
         (inline
@@ -193,26 +211,25 @@ class Walk {
       joined: parent.joined,
       ending: display.startsWith("inline-") ? "space" : "",
     };
-    if (!inline) this.startBlock(level, style);
-    else if (
-      visible &&
-      style.textDecorationLine === "line-through" &&
-      !roleOf(element) &&
-      !isShort(element, 0)
-    ) {
+    if (!inline) {
+      this.startBlock(level, style);
+    } else if (visible && isStruckText(element, style)) {
       level.ending = "struck";
-      this.add({ text: "~~", element });
+      this.add({ text: ENDINGS.struck, element });
     }
     this.levels.push(level);
+
     if (!visible) return;
-    if (this.options.controls)
-      this.control(level, style, pointer && !parent.pointer);
-    else if (
-      tag === "select" ||
-      tag === "textarea" ||
-      (isTextField(element) && typedByPerson.has(element))
-    )
-      level.children = [];
+    if (this.options.controls) {
+      this.addIfControl(level, style, level.pointer && !parent.pointer);
+    } else if (holdsInput(element)) level.children = [];
+  }
+
+  /** @param {Element} block */
+  leavesOut(block) {
+    return (
+      this.options.skips(block) || (this.options.inView && isOutOfView(block))
+    );
   }
 
   /**
@@ -220,38 +237,27 @@ class Walk {
    * @param {CSSStyleDeclaration} style
    */
   startBlock(level, style) {
-    const { element, joined } = level;
+    const { element } = level;
     const display = style.display;
     const role = element.getAttribute("role");
-    if (joined) {
-      const cell =
-        display === "table-cell" ||
-        role === "cell" ||
-        role === "gridcell" ||
-        role === "columnheader";
-      level.ending = cell ? "cell" : "space";
+    if (level.joined) {
+      level.ending = isCell(display, role) ? "cell" : "space";
       return this.add({ text: " ", element });
     }
+
     this.breakLine();
     level.ending = "break";
-    const heading =
-      /^h([1-6])$/.exec(element.localName)?.[1] ??
-      (role === "heading" && (element.getAttribute("aria-level") ?? "2"));
-    if (heading)
-      this.line.prefix = `${"#".repeat(Math.min(6, Math.max(1, Number(heading) || 2)))} `;
-    else if (element.localName === "li" || role === "listitem")
+    const heading = headingLevelOf(element, role);
+    if (heading) this.line.prefix = `${"#".repeat(heading)} `;
+    else if (element.localName === "li" || role === "listitem") {
       this.line.prefix = bulletOf(element, style);
+    }
+
     if (display === "table-row" || role === "row") {
-      // Tables also lay out whole pages.
-      level.joined =
-        isShort(element, 600) &&
-        !element.querySelector("table, h1, h2, iframe");
+      level.joined = isRowOfData(element);
       if (level.joined) this.line.prefix = "| ";
     } else if (display === "flex" && style.flexDirection === "row") {
-      level.joined =
-        element !== document.body &&
-        isShort(element, 160) &&
-        !element.querySelector("h1, h2, h3, h4, li, tr, p, iframe");
+      level.joined = fitsOnOneLine(element);
     }
   }
 
@@ -260,73 +266,90 @@ class Walk {
    * @param {CSSStyleDeclaration} style
    * @param {boolean} startsPointer
    */
-  control(level, style, startsPointer) {
+  addIfControl(level, style, startsPointer) {
     const { element } = level;
-    if (element instanceof HTMLLabelElement && element.control)
-      return this.label(level, element.control);
-    const given = roleOf(element);
-    if (!given && scrollHint(element, style)) {
+    if (element instanceof HTMLLabelElement && element.control) {
+      return this.enterLabel(level, element.control);
+    }
+
+    const markedRole = roleOf(element);
+    if (!markedRole && scrollHint(element, style)) {
       this.add({ text: regionNameOf(element), element, role: "region" });
-      return level.joined ? undefined : this.breakLine();
+      if (!level.joined) this.breakLine();
+      return;
     }
-    const role =
-      given ||
-      (level.labelling
-        ? ""
-        : scriptedRoleOf(element, startsPointer, this.options.listeners));
-    if (
-      element instanceof HTMLImageElement &&
-      (this.options.images || (!role && clean(element.alt) && !level.labelling))
-    ) {
-      return this.add({
-        text: cut(clean(element.alt), LONGEST_NAME),
-        element,
-        role: "image",
-      });
+
+    let role = markedRole;
+    if (!role && !level.labelling) {
+      role = scriptedRoleOf(element, startsPointer, this.options.listeners);
     }
-    const described =
-      !role &&
-      !level.labelling &&
-      element.matches("svg, [role=img]") &&
-      givenNameOf(element);
-    if (described)
-      this.add({ text: cut(described, LONGEST_NAME), element, role: "image" });
-    if (!role) return;
+    if (element instanceof HTMLImageElement && this.options.images) {
+      return this.addImage(element, clean(element.alt));
+    }
+    if (!role) {
+      const description = level.labelling ? "" : pictureDescriptionOf(element);
+      if (description) this.addImage(element, description);
+      return;
+    }
+
     const name = nameOf(element);
-    if (!name && !given && !element.getClientRects()[0]?.height) return;
-    const whole =
-      isTextField(element) || element.matches("select, canvas, video, audio");
-    const holdsMore =
-      !whole &&
-      (!isShort(element, LONGEST_NAME - 20) ||
-        (element.firstElementChild && element.querySelector(NESTED_CONTROLS)));
+    if (!name && !markedRole && !element.getClientRects()[0]?.height) return;
     this.add({ text: name, element, role });
-    if (!holdsMore && !(this.options.images && !whole)) level.children = [];
+    if (!this.looksInside(element)) level.children = [];
+  }
+
+  /**
+   * Whether a control holds more than its name says.
+   * @param {Element} control
+   */
+  looksInside(control) {
+    if (
+      isTextField(control) ||
+      control.matches("select, canvas, video, audio")
+    ) {
+      return false;
+    }
+    if (this.options.images || !isShort(control, FITS_IN_NAME)) return true;
+    return Boolean(
+      control.firstElementChild && control.querySelector(NESTED_CONTROLS),
+    );
+  }
+
+  /**
+   * @param {Element} element
+   * @param {string} description
+   */
+  addImage(element, description) {
+    this.add({ text: cut(description, LONGEST_NAME), element, role: "image" });
+  }
+
+  /** @param {Element} element */
+  addControl(element) {
+    this.add({ text: nameOf(element), element, role: roleOf(element) });
   }
 
   /**
    * @param {Level} level
    * @param {HTMLElement} control
    */
-  label(level, control) {
-    const standsIn =
+  enterLabel(level, control) {
+    const replacesControl =
       control.matches("[type=checkbox], [type=radio], [type=file]") &&
       !isShown(control);
-    if (standsIn && !this.placed.has(control)) {
+    if (replacesControl && !this.placed.has(control)) {
       this.placed.add(control);
-      this.add({
-        text: nameOf(control),
-        element: control,
-        role: roleOf(control),
-      });
+      this.addControl(control);
     }
+
+    const isControlListed =
+      replacesControl ||
+      isShown(control) ||
+      getComputedStyle(control).opacity === "0";
     level.labelling =
-      (standsIn ||
-        isShown(control) ||
-        getComputedStyle(control).opacity === "0") &&
+      isControlListed &&
       !givenNameOf(control) &&
       control.localName !== "button" &&
-      isShort(level.element, LONGEST_NAME - 20);
+      isShort(level.element, FITS_IN_NAME);
   }
 
   /**
@@ -334,38 +357,33 @@ class Walk {
    * @param {Element} element
    * @param {CSSStyleDeclaration} style
    */
-  hiddenControl(element, style) {
-    const keys =
-      this.options.controls && style.display !== "none"
-        ? element.querySelector(":scope > textarea")
-        : null;
-    if (keys && editorAround(keys))
-      return this.add({
-        text: nameOf(keys) || "editor",
-        element: keys,
-        role: "textbox",
-      });
-    if (
-      !this.options.controls ||
-      !element.matches(
-        "[type=checkbox], [type=radio], [type=file], [type=range], select",
-      )
-    )
-      return;
-    const overlaid =
-      style.opacity === "0" &&
-      element.clientWidth > 1 &&
-      touchesViewportColumn(element);
-    const shownAtLabel =
+  addHiddenControl(element, style) {
+    if (!this.options.controls) return;
+
+    const editorField =
+      style.display === "none"
+        ? null
+        : element.querySelector(":scope > textarea");
+    if (editorField && editorAround(editorField)) {
+      const text = nameOf(editorField) || "editor";
+      return this.add({ text, element: editorField, role: "textbox" });
+    }
+    if (!element.matches(STYLED_CONTROLS)) return;
+
+    const isShownAtLabel =
       element.localName === "input" &&
       element.getAttribute("type") !== "range" &&
       labelsOf(element).some(isShown);
-    if (!shownAtLabel && (overlaid || element.matches("[type=file]")))
-      this.add({ text: nameOf(element), element, role: roleOf(element) });
+    if (isShownAtLabel) return;
+    const isOverlaid =
+      style.opacity === "0" &&
+      element.clientWidth > 1 &&
+      touchesViewportColumn(element);
+    if (isOverlaid || element.matches("[type=file]")) this.addControl(element);
   }
 
   /** @param {Element} frame */
-  frame(frame) {
+  addFrame(frame) {
     if (frame.clientWidth <= 2 || frame.clientHeight <= 2) return;
     if (this.options.inView && isOutOfView(frame)) return;
     this.breakLine();
@@ -380,28 +398,22 @@ class Walk {
 
   /** @param {Piece} piece */
   add(piece) {
-    if (
-      !piece.role &&
-      !this.line.pieces.length &&
-      !this.line.preformatted &&
-      !piece.text.trim()
-    )
-      return;
+    const startsLine = !this.line.pieces.length && !this.line.preformatted;
+    if (startsLine && !piece.role && !piece.text.trim()) return;
+
     this.line.pieces.push(piece);
-    this.lineSize += piece.text.length + (piece.role ? CONTROL_SIZE : 0);
-    if (
-      this.lineSize > LONGEST_LINE &&
-      (piece.role ||
-        /\D\s$/.test(piece.text) ||
-        this.lineSize > 2 * LONGEST_LINE)
-    )
-      this.breakLine();
+    this.lineSize += sizeOf(piece);
+    if (this.lineSize <= LONGEST_LINE) return;
+
+    const isGoodBreak = piece.role || /\D\s$/.test(piece.text);
+    if (isGoodBreak || this.lineSize > 2 * LONGEST_LINE) this.breakLine();
   }
 
   breakLine() {
-    if (
-      this.line.pieces.some((piece) => piece.role || /[^\s|]/.test(piece.text))
-    ) {
+    const hasContent = this.line.pieces.some(
+      (piece) => piece.role || /[^\s|]/.test(piece.text),
+    );
+    if (hasContent) {
       this.lines.push(this.line);
       this.size += this.lineSize;
       this.line = { prefix: "", pieces: [] };
@@ -412,34 +424,24 @@ class Walk {
   }
 }
 
-/** @param {Element} element */
-function isOutOfView(element) {
-  const box = element.getBoundingClientRect();
-  // An element can be smaller than what it holds.
-  return (
-    box.height > 0 &&
-    (box.top >= innerHeight ||
-      box.top + Math.max(box.height, element.scrollHeight) <= 0)
-  );
-}
-
-/** @param {Element} element */
-function touchesViewportColumn(element) {
-  const box = element.getBoundingClientRect();
-  return box.right > 0 && box.left < innerWidth;
+/** @param {Piece} piece */
+function sizeOf(piece) {
+  return piece.text.length + (piece.role ? CONTROL_SIZE : 0);
 }
 
 /**
- * @param {Element} item
- * @param {CSSStyleDeclaration} style
+ * Whether the text inside it was entered or chosen, and so is not the page's own.
+ * @param {Element} element
  */
-function bulletOf(item, style) {
-  const list = item.parentElement;
-  if (
-    !(list instanceof HTMLOListElement) ||
-    style.listStyleType !== "decimal" ||
-    list.childElementCount > 500
-  )
-    return "- ";
-  return `${list.start + [...list.children].indexOf(item)}. `;
+function holdsInput(element) {
+  const tag = element.localName;
+  if (tag === "select" || tag === "textarea") return true;
+  return isTextField(element) && typedByPerson.has(element);
+}
+
+/** @param {Element} element */
+function pictureDescriptionOf(element) {
+  const alt = element instanceof HTMLImageElement ? clean(element.alt) : "";
+  if (alt) return alt;
+  return element.matches("svg, [role=img]") ? givenNameOf(element) : "";
 }

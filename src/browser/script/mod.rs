@@ -34,8 +34,9 @@ macro_rules! scripts {
 /// The name of the isolated world that the script runs in.
 pub const WORLD: &str = "errand";
 pub const ISOLATED_SCRIPT: &str = scripts!(
-    "text" "tree" "numbers" "fields" "controls" "walk" "views" "aim" "receiver" "edit" "scroll"
-    "settle" "restyling" "picture" "person" "entry"
+    "text" "tree" "visibility" "numbers" "fields" "roles" "icons" "names" "labels" "states"
+    "blocks" "walk" "views" "find" "locate" "aim" "frames" "receiver" "delivery" "inspect"
+    "typing" "pickers" "choosing" "scroll" "settle" "restyling" "picture" "person" "entry"
 );
 pub const MAIN_WORLD_SCRIPT: &str = include_str!("../../../resources/page/main-world.js");
 

@@ -1,0 +1,68 @@
+// Describes an element to Errand, which names it in replies and makes its locator from this.
+
+/* global clean, closest, givenNameOf, hasPointerCursor, nameOf, numberOf,
+   parentOf, regionNameOf, roleOf, rowOf, scriptedRoleOf, scrollHint, wordsOf */
+/* exported PAGE_LABEL, identify, labelOf */
+
+const SECTIONS =
+  "article, aside, dialog, fieldset, form, nav, section, [role=dialog], [role=group], [role=radiogroup], [role=region], [role=tabpanel]";
+const SECTION_HEADING = ":scope > :is(legend, h1, h2, h3, h4, h5, h6)";
+
+/** @param {Element} element */
+function identify(element) {
+  const role =
+    roleOf(element) || scriptedRoleOf(element, hasPointerCursor(element), true);
+  if (role) return { role, name: nameOf(element) };
+  if (scrollHint(element, getComputedStyle(element))) {
+    return { role: "region", name: regionNameOf(element) };
+  }
+  return {
+    role: element.localName === "img" ? "image" : "text",
+    name: nameOf(element),
+  };
+}
+
+/**
+ * @typedef {object} Label What Errand needs to name an element, and to find it again.
+ * @property {"element"} kind
+ * @property {number} number
+ * @property {string} role
+ * @property {string} name
+ * @property {string} context
+ */
+
+/** Stands in for a label when no one element is meant. */
+const PAGE_LABEL = { kind: "page" };
+
+/**
+ * @param {Element} element
+ * @returns {Label}
+ */
+function labelOf(element) {
+  const { role, name } = identify(element);
+  const context = contextOf(element);
+  return { kind: "element", number: numberOf(element), role, name, context };
+}
+
+/**
+ * The text of the element's row, or else the name of the nearest section that has one.
+ * A row's text is not cut here, because Errand can only recognise a secret that is whole.
+ * @param {Element} element
+ */
+function contextOf(element) {
+  const row = rowOf(element);
+  if (row) return clean(wordsOf(row));
+  const section = closest(
+    parentOf(element),
+    (each) => each.matches(SECTIONS) && sectionNameOf(each),
+  );
+  return section ? sectionNameOf(section) : "";
+}
+
+/** @param {Element} section */
+function sectionNameOf(section) {
+  const givenName = givenNameOf(section);
+  if (givenName) return givenName;
+  const heading = section.querySelector(SECTION_HEADING);
+  return heading ? clean(wordsOf(heading)) : "";
+}

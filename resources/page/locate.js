@@ -1,0 +1,158 @@
+// Finds the element that an agent means by a name.
+
+/* global MOST_MATCHES, clean, controlAround, controlMatch, fold,
+   frameNumbersIn, isTextField, isWithin, labelOf, linesToSearch, markOf,
+   nameOf, numberOf, openModal, optionsOf, roleOf, rowOf, textMatch */
+/* exported locate */
+
+/** What each shortcoming adds to a match's rank. */
+const PENALTY = {
+  behindDialog: 1,
+  otherControl: 2,
+  minorControl: 4,
+  text: 6,
+  partial: 10,
+};
+
+/**
+ * The elements that a name may mean. A lower rank is a better match.
+ * @param {{ name: string, prefers: string }} request
+ */
+function locate({ name, prefers }) {
+  const wanted = fold(name);
+  const lines = linesToSearch(wanted);
+  const ranks = rankMatches(lines, wanted, prefers);
+  const best = Math.min(...new Set(ranks.values()));
+  const tied = [...ranks.keys()].filter(
+    (element) => ranks.get(element) === best,
+  );
+  const chosen = breakTie(tied, name);
+  return {
+    candidates: chosen.slice(0, 8).map((element) => candidateOf(element, best)),
+    count: chosen.length,
+    frames: frameNumbersIn(lines),
+  };
+}
+
+/**
+ * @param {Line[]} lines
+ * @param {string} wanted
+ * @param {string} action
+ */
+function rankMatches(lines, wanted, action) {
+  /** @type {Map<Element, number>} */
+  const ranks = new Map();
+  const modal = openModal();
+  /** @type {(element: Element, exact: boolean, penalty: number) => void} */
+  const rank = (element, exact, penalty) => {
+    if (ranks.has(element)) return;
+    if (!exact) penalty += PENALTY.partial;
+    if (modal && !isWithin(element, modal)) penalty += PENALTY.behindDialog;
+    ranks.set(element, penalty);
+  };
+
+  for (const line of lines) {
+    for (const piece of [...line.pieces, ...line.pieces.flatMap(optionsOf)]) {
+      const match = controlMatch(piece, wanted);
+      if (match) {
+        rank(piece.element, match === "exact", penaltyOf(piece, action));
+      }
+    }
+
+    const text = textMatch(line, wanted);
+    if (!text) continue;
+    const element =
+      ranks.size < MOST_MATCHES ? controlShowing(text.element) : text.element;
+    rank(element, text.exact, PENALTY.text);
+  }
+  return ranks;
+}
+
+/**
+ * @param {Piece} piece
+ * @param {string} action
+ */
+function penaltyOf(piece, action) {
+  if (suits(piece, action)) return 0;
+  const isMinor =
+    piece.role === "region" ||
+    piece.role === "image" ||
+    piece.element.localName === "option";
+  return isMinor ? PENALTY.minorControl : PENALTY.otherControl;
+}
+
+/**
+ * Prefers the names in the same case, and of a control inside another the inner one.
+ * @param {Element[]} tied
+ * @param {string} name
+ */
+function breakTie(tied, name) {
+  if (tied.length > MOST_MATCHES) return tied;
+
+  const sameCase = tied.filter((element) => nameOf(element) === clean(name));
+  const left = sameCase.length ? sameCase : tied;
+  return left.filter(
+    (element) =>
+      !left.some((other) => other !== element && isWithin(other, element)),
+  );
+}
+
+/**
+ * @param {Element} element
+ * @param {number} rank
+ */
+function candidateOf(element, rank) {
+  const row = rowOf(element);
+  return {
+    number: numberOf(element),
+    rank,
+    label: labelOf(element),
+    row: row && markOf(row),
+    address: destinationOf(element),
+  };
+}
+
+/**
+ * The web page that a link leads to, or "".
+ * @param {Element} element
+ */
+function destinationOf(element) {
+  if (!(element instanceof HTMLAnchorElement) || roleOf(element) !== "link") {
+    return "";
+  }
+  if (element.getAttribute("href")?.startsWith("#")) return "";
+  return element.href.startsWith("http") ? element.href : "";
+}
+
+/**
+ * The control whose only words these are, or the words' own element.
+ * @param {Element} words
+ */
+function controlShowing(words) {
+  const control = controlAround(words);
+  const hasSameWords = clean(control.textContent) === clean(words.textContent);
+  return hasSameWords && !isTextField(control) ? control : words;
+}
+
+/**
+ * @param {Piece} piece
+ * @param {string} action
+ */
+function suits({ element, role }, action) {
+  switch (action) {
+    case "type":
+      return isTextField(element);
+    case "select":
+      return role === "combobox" || role === "listbox";
+    case "option":
+      return (
+        /^(option|menuitem)/.test(role ?? "") && element.localName !== "option"
+      );
+    case "scroll":
+      return role === "region";
+    case "upload":
+      return role === "file";
+    default:
+      return false;
+  }
+}

@@ -1,0 +1,145 @@
+// Tells what a person would see of the page.
+
+/* global closest, elementAt, isShort, isWholePage, isWithin, parentOf */
+/* exported hidesAll, isOutOfView, isOutside, isShown, openModal,
+   touchesViewport, touchesViewportColumn */
+
+const MODAL_DIALOGS = "dialog:modal, [aria-modal=true]";
+const DIALOGS = `${MODAL_DIALOGS}, [role=dialog], [role=alertdialog]`;
+
+/**
+ * Whether the element hides itself and all that it holds.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
+function hidesAll(element, style) {
+  const display = style.display;
+  if (display === "none" || display === "") return true;
+  if (display === "contents" || isWholePage(element)) return false;
+  if (isTransparent(style)) return true;
+  if (display === "inline") return false;
+
+  // Measuring is slow, so it is kept for the elements that can hide by their size or their place.
+  const position = style.position;
+  const isPositioned = position === "absolute" || position === "fixed";
+  const clips = style.overflow !== "visible";
+  if (!isPositioned && !clips) return style.contentVisibility === "hidden";
+
+  const box = element.getBoundingClientRect();
+  if (clips && (box.width <= 1 || box.height <= 1)) return true;
+  if (!isPositioned || !box.width || !box.height) return false;
+  if (style.clip === "rect(0px, 0px, 0px, 0px)") return true;
+  if (style.clipPath === "inset(50%)") return true;
+  if (position === "fixed") return !touchesViewport(box);
+  return isOffPage(element, box);
+}
+
+/**
+ * What fades in on scrolling or hovering is part of the page, so it does not count as transparent.
+ * @param {CSSStyleDeclaration} style
+ */
+function isTransparent(style) {
+  if (style.opacity !== "0") return false;
+  if (style.pointerEvents === "none") return true;
+  return style.transitionDuration === "0s" && style.animationName === "none";
+}
+
+/**
+ * Whether it lies above or before the page, where no scrolling reaches it.
+ * @param {Element} element
+ * @param {DOMRect} box
+ */
+function isOffPage(element, box) {
+  const scrolledRegion = closest(
+    parentOf(element),
+    (each) =>
+      each !== document.scrollingElement && (each.scrollTop || each.scrollLeft),
+  );
+  if (scrolledRegion) return false;
+  if (box.bottom + scrollY <= 0) return true;
+  return box.right + scrollX <= 0 && document.dir !== "rtl";
+}
+
+/** @param {Element} element */
+function isShown(element) {
+  return (
+    element.checkVisibility({ visibilityProperty: true }) &&
+    !closest(element, (each) => hidesAll(each, getComputedStyle(each)))
+  );
+}
+
+/** @param {DOMRect} box */
+function touchesViewport(box) {
+  return (
+    box.bottom > 0 &&
+    box.right > 0 &&
+    box.top < innerHeight &&
+    box.left < innerWidth
+  );
+}
+
+/** The dialog that is in front of the page, whether or not it is marked as one. */
+function openModal() {
+  const layers = document.elementsFromPoint(innerWidth / 2, innerHeight / 2);
+  const inMiddle = layers.length
+    ? elementAt(innerWidth / 2, innerHeight / 2)
+    : null;
+  const marked = closest(inMiddle, (each) => each.matches(DIALOGS));
+  if (marked) return marked;
+
+  const offCentre = [...document.querySelectorAll(MODAL_DIALOGS)].findLast(
+    isShown,
+  );
+  if (offCentre) return offCentre;
+
+  const backdrop = layers.find(isBackdrop);
+  if (!backdrop) return null;
+  if (isWithin(layers[0], backdrop)) {
+    return isShort(backdrop, 0) ? null : backdrop;
+  }
+  return closest(layers[0], (each) =>
+    /fixed|absolute/.test(getComputedStyle(each).position),
+  );
+}
+
+/**
+ * Whether it dims the page, as the layer behind a dialog does.
+ * @param {Element} layer
+ */
+function isBackdrop(layer) {
+  const style = getComputedStyle(layer);
+  const isTranslucent =
+    /^rgba\(.*, 0\.\d+\)$/.test(style.backgroundColor) ||
+    Number(style.opacity) < 1;
+  return (
+    style.position === "fixed" &&
+    isTranslucent &&
+    layer.clientWidth >= innerWidth * 0.9 &&
+    layer.clientHeight >= innerHeight * 0.9
+  );
+}
+
+/** @param {Element} element */
+function touchesViewportColumn(element) {
+  const box = element.getBoundingClientRect();
+  return box.right > 0 && box.left < innerWidth;
+}
+
+/** @param {Element} element */
+function isOutOfView(element) {
+  return isOutside(element, 0, innerHeight);
+}
+
+/**
+ * Whether it lies wholly above or below a band of the viewport.
+ * @param {Element} element
+ * @param {number} top
+ * @param {number} bottom
+ */
+function isOutside(element, top, bottom) {
+  const box = element.getBoundingClientRect();
+  if (box.height <= 0) return false;
+  if (box.top >= bottom) return true;
+  // An element can be smaller than what it holds.
+  return box.top + Math.max(box.height, element.scrollHeight) <= top;
+}
