@@ -41,79 +41,6 @@ impl Provider for Brave {
     }
 
     fn search<'a>(&'a self, job: &'a mut Job<'_>) -> BoxFuture<'a, Result<(), Failure>> {
-<<<<<<< ours
-        Box::pin(async {
-            let (query, words) = (job.query, job.query.with_operators());
-            if words.chars().count() > 400 || words.split(' ').count() > 50 {
-                return Err(Failure::new(
-                    "takes at most 400 characters and 50 words",
-                    Duration::ZERO,
-                ));
-            }
-            let mut fields = vec![
-                ("q", words),
-                ("count", PAGE.to_string()),
-                ("text_decorations", "false".into()),
-                ("result_filter", "web".into()),
-            ];
-            fields.extend(query.answers.then(|| ("extra_snippets", "true".into())));
-            if query.has_dates() {
-                let (after, before) = (
-                    query.after.unwrap_or(jiff::civil::date(1970, 1, 1)),
-                    query
-                        .before
-                        .unwrap_or_else(|| jiff::ZonedDateTime::now().date()),
-                );
-                fields.push(("freshness", format!("{after}to{before}")));
-                job.applied.push("dates");
-            }
-            if let [language] = &query.languages[..] {
-                let own = [
-                    ("ja", "jp"),
-                    ("zh", "zh-hans"),
-                    ("pt", "pt-br"),
-                    ("no", "nb"),
-                ]
-                .into_iter()
-                .find(|(usual, _)| usual == language);
-                fields.push((
-                    "search_lang",
-                    own.map_or(&**language, |(_, own)| own).into(),
-                ));
-                job.applied.push("languages");
-            }
-            // Each page is paid for, so filters that drop hits get only a little more.
-            for page in 0..MOST_PAGES.min(query.count.div_ceil(PAGE) + 2) {
-                let response = get_page(job, &fields, page).await?;
-                let hit = |row: &serde_json::Value| Hit {
-                    title: text(&row["title"]),
-                    url: text(&row["url"]),
-                    date: row["page_age"].as_str().map(String::from),
-                    snippet: text(&row["description"]),
-                    answer: Some(
-                        rows(&row["extra_snippets"])
-                            .map(text)
-                            .collect::<Vec<_>>()
-                            .join(" … "),
-                    ),
-                    language: text(&row["language"]),
-                    ..Hit::default()
-                };
-                if !job
-                    .hits
-                    .add(rows(&response.json["web"]["results"]).map(hit))
-                    || job.hits.is_full()
-                    || response.json["query"]["more_results_available"] != true
-                {
-                    break;
-                }
-                if limit(&response, "remaining", 0) == Some(0.) {
-                    tokio::time::sleep(SECOND).await;
-                }
-            }
-            Ok(())
-        })
-=======
         Box::pin(search(job))
     }
 }
@@ -134,7 +61,6 @@ async fn search(job: &mut Job<'_>) -> Result<(), Failure> {
         if rate_limit(&response, "remaining", Window::Second) == Some(0.) {
             tokio::time::sleep(PAUSE).await;
         }
->>>>>>> theirs
     }
     Ok(())
 }
@@ -161,7 +87,9 @@ fn fields(job: &mut Job<'_>) -> Result<Fields, Failure> {
     }
     if query.has_dates() {
         let after = query.after.unwrap_or(jiff::civil::date(1970, 1, 1));
-        let before = query.before.unwrap_or_else(|| jiff::Zoned::now().date());
+        let before = query
+            .before
+            .unwrap_or_else(|| jiff::ZonedDateTime::now().date());
         fields.push(("freshness", format!("{after}to{before}")));
         job.applied.push(Filter::Dates);
     }

@@ -99,15 +99,9 @@ impl Query {
             .collect()
     }
 
-<<<<<<< ours
-    /// Of a day, a week, a month and a year, the place of the shortest that reaches back to `after`.
-    pub fn recent_span(&self) -> Option<usize> {
-        let days = (jiff::ZonedDateTime::now().date() - self.after?).get_days();
-        [1, 7, 30, 365].into_iter().position(|span| days < span)
-=======
     /// Returns the shortest period that reaches back to `after`.
     pub fn recent_period(&self) -> Option<Period> {
-        let today = jiff::Zoned::now().date();
+        let today = jiff::ZonedDateTime::now().date();
         match (today - self.after?).get_days() {
             ..1 => Some(Period::Day),
             1..7 => Some(Period::Week),
@@ -124,7 +118,6 @@ fn quote_command(word: &str) -> String {
         format!("\"{}\"", word.replace('"', ""))
     } else {
         word.to_owned()
->>>>>>> theirs
     }
 }
 
