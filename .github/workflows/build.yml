@@ -29,6 +29,14 @@ jobs:
       - uses: actions/upload-artifact@v4
         with: { name: linux, path: dist }
 
+  # This is not in .ci/run, because it needs the network and can start to fail with no change here.
+  advisories:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: EmbarkStudios/cargo-deny-action@v2
+        with: { command: check advisories }
+
   macos:
     runs-on: macos-latest
     env:
