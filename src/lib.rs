@@ -1,5 +1,6 @@
-//! Errand gives AI agents a browser and the computer, and keeps the person in charge. `docs/architecture.md` has the
-//! map. The library exists for the program and its tests; what other programs can rely on is the command line and MCP.
+//! Errand gives AI agents a browser and the computer, and keeps the person in charge.
+//! `docs/architecture.md` has the map. The library exists for the program and its tests; what other
+//! programs can rely on is the command line and MCP.
 
 pub mod agent;
 pub mod browser;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use errand::mcp::{FromHub, Link, ToHub};
 use errand::store::history::History;
@@ -16,79 +16,81 @@ use crate::support::{Agent, Client, Home, Inside, Process, RUNTIME, pause, until
 
 #[test]
 fn settings_and_history_open_whole_after_fifty_kills() {
-    let (home, mut moments, mut stored) = (
-        Home::new("# Mine.\n"),
-        TestRng::from_seed(RngAlgorithm::ChaCha, &[10; 32]),
-        0,
-    );
+    let home = Home::new("# Mine.\n");
     let data = errand::store::Home::at(&home.data()).unwrap();
+    let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[10; 32]);
+    let mut steps_before = 0;
     for _ in 0..50 {
         home.start(&["serve"]);
-        let (mut link, written) = (
-            until("the hub answers", || RUNTIME.block_on(Link::connect(&data))),
-            AtomicU32::new(0),
-        );
-        let write = async {
-            link.request(ToHub::Open {
-                agent: "agent".into(),
-                folder: home.folder(),
-                resumes: None,
-            })
-            .await
-            .unwrap();
-            let set = |id: u64| ToHub::Call {
-                id,
-                tool: "settings".into(),
-                arguments: json!({"action": "set", "key": "search.results", "value": (1 + id % 100).to_string()}),
-                can_elicit: false,
-                wants_data: false,
-            };
-            while let Ok(FromHub::Finished { is_error, .. }) = link
-                .request(set(written.load(Ordering::SeqCst).into()))
-                .await
-            {
-                assert!(!is_error);
-                written.fetch_add(1, Ordering::SeqCst);
-            }
-        };
+        let link = until("the hub answers", || RUNTIME.block_on(Link::connect(&data)));
+        let confirmed = AtomicU64::new(0);
         std::thread::scope(|scope| {
-            scope.spawn(|| RUNTIME.block_on(write));
-            wait_until("it writes", || written.load(Ordering::SeqCst) > 0);
-            pause((moments.next_u32() % 60).into());
+            scope.spawn(|| RUNTIME.block_on(write_until_killed(link, &home, &confirmed)));
+            wait_until("it writes", || confirmed.load(Ordering::SeqCst) > 0);
+            pause((random.next_u32() % 60).into());
             home.kill();
         });
-        let (confirmed, results) = (
-            u64::from(written.into_inner()),
-            settings_file::load(&data.settings())
-                .unwrap()
-                .search
-                .results,
-        );
-        assert!(
-            [confirmed - 1, confirmed]
-                .map(|id| 1 + id % 100)
-                .contains(&results)
-                && home.files_holding("# Mine.").contains(&data.settings())
-        );
+
+        // The call that was cut short may or may not have been written.
+        let cut_short = confirmed.into_inner();
+        let possible = [value_of_call(cut_short - 1), value_of_call(cut_short)];
+        let settings = settings_file::load(&data.settings()).unwrap();
+        assert!(possible.contains(&settings.search.results));
+        assert!(home.files_holding("# Mine.").contains(&data.settings()));
+
         let database = rusqlite::Connection::open(data.history()).unwrap();
-        assert_eq!(
-            database
-                .query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0))
-                .unwrap(),
-            "ok"
-        );
-        let steps = History::open(&data.history(), |cause| panic!("{cause}"))
-            .unwrap()
-            .1
-            .iter()
-            .map(|session| session.steps)
-            .sum();
-        assert!(std::mem::replace(&mut stored, steps) <= steps);
+        let integrity: String = database
+            .query_row("PRAGMA integrity_check", [], |row| row.get(0))
+            .unwrap();
+        assert_eq!(integrity, "ok");
+        let steps = stored_steps(&home);
+        assert!(steps >= steps_before);
+        steps_before = steps;
     }
-    assert!(stored >= 50);
+    assert!(steps_before >= 50);
 }
 
-/// No file can grow past this many blocks, which a program meets as it does a full disk.
+/// Changes one setting again and again, and counts the calls that the hub has confirmed.
+async fn write_until_killed(mut link: Link, home: &Home, confirmed: &AtomicU64) {
+    let open = ToHub::Open {
+        agent: "agent".into(),
+        folder: home.folder(),
+        resumes: None,
+    };
+    link.request(open).await.unwrap();
+
+    for id in 0.. {
+        let value = value_of_call(id).to_string();
+        let call = ToHub::Call {
+            id,
+            tool: "settings".into(),
+            arguments: json!({"action": "set", "key": "search.results", "value": value}),
+            can_elicit: false,
+            wants_data: false,
+        };
+        let Ok(FromHub::Finished { is_error, .. }) = link.request(call).await else {
+            return;
+        };
+        assert!(!is_error);
+        confirmed.fetch_add(1, Ordering::SeqCst);
+    }
+}
+
+fn value_of_call(id: u64) -> u64 {
+    1 + id % 100
+}
+
+fn stored_steps(home: &Home) -> u32 {
+    let path = home.data().join("history.db");
+    let (_, sessions) = History::open(&path, |cause| panic!("{cause}")).unwrap();
+    sessions.iter().map(|session| session.steps).sum()
+}
+
+fn errors_of(command: &mut Command) -> String {
+    String::from_utf8(command.output().unwrap().stderr).unwrap()
+}
+
+/// No file can grow past this many blocks, which to a program looks like a full disk.
 fn with_room(home: &Home, blocks: u32, arguments: &str) -> Command {
     let mut command = Command::new("sh");
     command
@@ -104,13 +106,7 @@ fn with_room(home: &Home, blocks: u32, arguments: &str) -> Command {
 #[test]
 fn a_full_disk_is_named_and_loses_nothing() {
     let home = Home::new("search.results = 7\n");
-    let said = String::from_utf8(
-        with_room(&home, 0, "settings set search.results 9")
-            .output()
-            .unwrap()
-            .stderr,
-    )
-    .unwrap();
+    let said = errors_of(&mut with_room(&home, 0, "settings set search.results 9"));
     assert!(
         said.contains("could not be read or written: File too large"),
         "{said}"
@@ -126,43 +122,35 @@ fn a_full_disk_is_named_and_loses_nothing() {
             .says("search.results = 7");
         !home.files_holding("A step could not be stored").is_empty()
     });
-    drop((agent, hub));
-    assert!(
-        History::open(&home.data().join("history.db"), |cause| panic!("{cause}"))
-            .unwrap()
-            .1[0]
-            .steps
-            > 0
-    );
+    drop(agent);
+    drop(hub);
+    assert!(stored_steps(&home) > 0);
 }
 
 #[test]
 fn a_read_only_folder_is_named() {
     let folder = tempfile::tempdir().unwrap();
-    let (program, data) = (folder.path().join("errand"), folder.path().join("shelf"));
+    let program = folder.path().join("errand");
+    let read_only = folder.path().join("read-only");
     let copied = Command::new("sh")
         .args([
             "-c",
             r#"cp "$0" "$1" && mkdir -m 555 "$2" && chmod 755 "$2/..""#,
             env!("CARGO_BIN_EXE_errand"),
         ])
-        .args([&program, &data])
+        .args([&program, &read_only])
         .status();
     assert!(copied.unwrap().success());
+
     let mut command = Command::new(program);
+    command
+        .arg("serve")
+        .env("ERRAND_HOME", read_only.join("errand"));
     // Nothing is read-only for root.
     if errand_platform::process::is_root() {
         command.uid(65_534);
     }
-    let said = String::from_utf8(
-        command
-            .arg("serve")
-            .env("ERRAND_HOME", data.join("errand"))
-            .output()
-            .unwrap()
-            .stderr,
-    )
-    .unwrap();
+    let said = errors_of(&mut command);
     assert!(
         said.contains("Permission denied") && said.contains("set ERRAND_HOME to another folder"),
         "{said}"
@@ -171,10 +159,8 @@ fn a_read_only_folder_is_named() {
 
 #[test]
 fn a_damaged_database_is_set_aside_and_a_newer_one_is_left_alone() {
-    let (home, damaged) = (
-        Home::new(""),
-        "No database, though it was once.".repeat(200),
-    );
+    let home = Home::new("");
+    let damaged = "No database, though it was once.".repeat(200);
     fs::write(home.data().join("history.db"), &damaged).unwrap();
     let inside = Inside::at(home.into());
     let [aside] = &inside.home.files_holding(&damaged)[..] else {
@@ -210,13 +196,15 @@ fn a_scripts_many_calls_push_out_no_agents_history() {
         inside.hub.end_session(session);
         session
     };
-    let (agents, first_call) = (work("Agent"), work(errand::hub::COMMAND_LINE));
-    (0..500).for_each(|_| _ = work(errand::hub::COMMAND_LINE));
+    let agents_session = work("Agent");
+    let first_call = work(errand::hub::COMMAND_LINE);
+    for _ in 0..500 {
+        work(errand::hub::COMMAND_LINE);
+    }
+
     let inside = inside.restart();
-    assert_eq!(
-        (inside.steps(agents).len(), inside.steps(first_call).len()),
-        (1, 0)
-    );
+    assert_eq!(inside.steps(agents_session).len(), 1);
+    assert!(inside.steps(first_call).is_empty());
 }
 
 #[test]
@@ -228,6 +216,7 @@ fn damage_that_shows_only_in_use_sets_the_database_aside_at_the_next_start() {
         json!({"action": "list_profiles"}),
     );
     let home = inside.end();
+
     let path = home.data().join("history.db");
     let database = rusqlite::Connection::open(&path).unwrap();
     let number = |query: &str| {
@@ -236,15 +225,15 @@ fn damage_that_shows_only_in_use_sets_the_database_aside_at_the_next_start() {
             .unwrap() as usize
     };
     number("PRAGMA wal_checkpoint(TRUNCATE)");
-    let pictures = (number("SELECT rootpage FROM sqlite_schema WHERE name = 'picture'") - 1)
-        * number("PRAGMA page_size");
+    let pictures_page = number("SELECT rootpage FROM sqlite_schema WHERE name = 'picture'");
+    let pictures = (pictures_page - 1) * number("PRAGMA page_size");
     drop(database);
     let mut bytes = fs::read(&path).unwrap();
     bytes[pictures..][..64].fill(0xff);
     fs::write(&path, bytes).unwrap();
 
     let inside = Inside::at(home);
-    crate::support::wait_until("the damage is met", || {
+    wait_until("the damage is found", || {
         !inside.hub.snapshot().notices.is_empty()
     });
     assert!(!inside.hub.snapshot().notices[0].contains("The old one is kept"));
@@ -254,17 +243,25 @@ fn damage_that_shows_only_in_use_sets_the_database_aside_at_the_next_start() {
 #[test]
 fn settings_as_people_save_them_give_the_clean_result_and_a_misspelt_key_is_named() {
     let clean = Home::new(
-        "[browser]\nask_before = \"sending\"\nnever_sites = [\"example.org\"]\n[network]\nallow_local = [\"localhost:3000\"]\n",
+        "[browser]\n\
+         ask_before = \"sending\"\n\
+         never_sites = [\"example.org\"]\n\
+         [network]\n\
+         allow_local = [\"localhost:3000\"]\n",
     );
     let saved = Home::new(
-        "\u{feff}[browser]\r\nask_before = ' Sending'\r\nnever_sites = ['https://www.Example.org/a?b']\r\nshow_windw = true\r\n[network]\r\nallow_local = ['http://LocalHost:3000/admin']",
+        "\u{feff}[browser]\r\n\
+         ask_before = ' Sending'\r\n\
+         never_sites = ['https://www.Example.org/a?b']\r\n\
+         show_windw = true\r\n\
+         [network]\r\n\
+         allow_local = ['http://LocalHost:3000/admin']",
     );
-    let (expected, said) = (
-        clean.run(&["settings", "get"]).1,
-        saved.run(&["settings", "get"]).1,
-    );
+    let (_, expected) = clean.run(&["settings", "get"]);
+    let (_, said) = saved.run(&["settings", "get"]);
     assert_eq!(
         said.strip_prefix(&expected).unwrap(),
-        "settings.toml has the key browser.show_windw, which Errand does not know and ignores. Did you mean browser.show_window?\n"
+        "settings.toml has the key browser.show_windw, which Errand does not know and ignores. \
+         Did you mean browser.show_window?\n"
     );
 }

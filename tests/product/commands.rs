@@ -2,20 +2,17 @@
 
 use serde_json::json;
 
-use crate::support::{Client, Home, Site};
+use crate::support::{Client, Home, Site, wait_until};
 
 #[test]
 fn a_setting_is_read_and_tightened_but_not_loosened_without_the_person() {
     let home = Home::new("# Mine.\n");
+    let pasted = "https://www.Example.org/a";
     assert_eq!(
-        home.run(&[
-            "settings",
-            "set",
-            "Browser.Never-Sites",
-            "https://www.Example.org/a"
-        ]),
+        home.run(&["settings", "set", "Browser.Never-Sites", pasted]),
         (true, "browser.never_sites = [\"example.org\"]\n".into())
     );
+
     for running in [false, true] {
         if running {
             home.start(&["serve"]);
@@ -32,12 +29,11 @@ fn a_setting_is_read_and_tightened_but_not_loosened_without_the_person() {
 
 #[test]
 fn broken_settings_name_their_line_everywhere_and_work_again_once_mended() {
-    let (site, broken) = (
-        Site::of(&[("/", "Otters")]),
-        "# Mine.\n[browser]\non = = 1\n",
-    );
+    let site = Site::of(&[("/", "Otters")]);
+    let broken = "# Mine.\n[browser]\non = = 1\n";
     let home = Home::new("");
     let agent = home.agent(Client::default());
+
     home.write_settings(broken);
     agent.open(&site.url("/")).fails("line 3");
     for command in [
@@ -49,6 +45,7 @@ fn broken_settings_name_their_line_everywhere_and_work_again_once_mended() {
         assert!(!worked && said.contains("line 3"), "{said}");
     }
     assert_eq!(home.files_holding(broken).len(), 1);
+
     home.write_settings(&site.allowed());
     agent.open(&site.url("/")).says("Otters");
 }
@@ -90,19 +87,19 @@ fn a_second_hub_and_commands_without_one_say_so() {
 
 #[test]
 fn stop_ends_a_call_and_takes_allowances_back() {
-    let (site, home, client) = (
-        Site::of(&[("/", "Otters")]),
-        Home::new(""),
-        Client::answering(true),
-    );
+    let site = Site::of(&[("/", "Otters")]);
+    let home = Home::new("");
+    let client = Client::answering(true);
     let agent = home.agent(client.clone());
     agent.open(&site.url("/")).says("Otters");
+
     std::thread::scope(|scope| {
         let opening = scope.spawn(|| agent.open(&site.url("/slow?delay=20000")));
-        crate::support::wait_until("the page is asked for", || {
+        wait_until("the page is asked for", || {
             !site.requests("/slow").is_empty()
         });
-        assert!(home.run(&["stop"]).0);
+        let (stopped, said) = home.run(&["stop"]);
+        assert!(stopped, "{said}");
         opening
             .join()
             .unwrap()
@@ -141,15 +138,12 @@ fn without_a_display_the_app_points_to_serve_and_a_bridge_starts_a_hub_that_ends
         .call("wait_for_person", json!({}))
         .says("Nothing is waiting");
     let mode = |name: &str| {
-        home.data()
-            .join(name)
-            .metadata()
-            .unwrap()
-            .permissions()
-            .mode()
-            & 0o777
+        let metadata = home.data().join(name).metadata().unwrap();
+        metadata.permissions().mode() & 0o777
     };
-    assert_eq!((mode(""), mode("hub.sock")), (0o700, 0o600));
+    assert_eq!(mode(""), 0o700);
+    assert_eq!(mode("hub.sock"), 0o600);
+
     drop(agent);
     let data = errand::store::Home::at(&home.data()).unwrap();
     crate::support::until("the hub ends", || data.lock().unwrap());

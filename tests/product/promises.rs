@@ -1,4 +1,5 @@
-//! What programs and stored data rely on. `INSTA_UPDATE=always` rewrites the snapshot and the reference pages.
+//! What programs and stored data rely on. `INSTA_UPDATE=always` rewrites the snapshot and the
+//! reference pages.
 
 use std::fmt::Write;
 use std::fs;
@@ -13,97 +14,85 @@ use crate::support::{Home, Inside};
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const MARK: &str = "## Reference\n";
 
-/// Each argument's name, type, whether it is needed, and description.
-fn arguments(schema: &Value, prefix: &str) -> Vec<[String; 3]> {
-    let argument = |(name, own): (&String, &Value)| {
-        let choices = own["enum"].as_array().map(|all| {
-            all.iter()
-                .filter_map(Value::as_str)
-                .collect::<Vec<_>>()
-                .join(", ")
-        });
-        let is_needed = schema["required"]
-            .as_array()
-            .is_some_and(|needed| needed.contains(&name.as_str().into()));
-        let kind = choices.unwrap_or(own["type"].as_str().unwrap().into())
-            + if is_needed { " (needed)" } else { "" };
-        [
-            vec![[
-                format!("{prefix}{name}"),
-                kind,
-                own["description"].as_str().unwrap_or_default().into(),
-            ]],
-            arguments(&own["items"], &format!("{name}[].")),
-        ]
-        .concat()
+struct Argument {
+    name: String,
+    /// Its type or its choices, and whether it is needed.
+    takes: String,
+    description: String,
+}
+
+/// Lists a schema's arguments, each followed by those of its items.
+fn arguments(schema: &Value, prefix: &str) -> Vec<Argument> {
+    let Some(properties) = schema["properties"].as_object() else {
+        return Vec::new();
     };
-    schema["properties"]
-        .as_object()
-        .into_iter()
-        .flatten()
-        .flat_map(argument)
-        .collect()
+    let required = strings_in(&schema["required"]);
+
+    let mut all = Vec::new();
+    for (name, property) in properties {
+        let mut takes = match property.get("enum") {
+            Some(choices) => strings_in(choices).join(", "),
+            None => property["type"].as_str().unwrap().into(),
+        };
+        if required.contains(&name.as_str()) {
+            takes.push_str(" (needed)");
+        }
+        all.push(Argument {
+            name: format!("{prefix}{name}"),
+            takes,
+            description: property["description"].as_str().unwrap_or_default().into(),
+        });
+        all.extend(arguments(&property["items"], &format!("{name}[].")));
+    }
+    all
+}
+
+fn strings_in(list: &Value) -> Vec<&str> {
+    let items = list.as_array().into_iter().flatten();
+    items.filter_map(Value::as_str).collect()
+}
+
+/// Writes a line for this command, and one for each command under it.
+fn list_command(home: &Home, command: &[&str], all: &mut String) {
+    let (_, help) = home.run(&[command, &["-h"]].concat());
+    let mut takes = names_under("Arguments:\n", &help);
+    takes.extend(names_under("Options:\n", &help));
+    writeln!(all, "errand {}: {}", command.join(" "), takes.join("; ")).unwrap();
+
+    for name in names_under("Commands:\n", &help) {
+        if name != "help" {
+            list_command(home, &[command, &[name]].concat(), all);
+        }
+    }
+}
+
+fn names_under<'a>(heading: &str, help: &'a str) -> Vec<&'a str> {
+    let Some((_, section)) = help.split_once(heading) else {
+        return Vec::new();
+    };
+    let mut names = Vec::new();
+    for line in section.lines().take_while(|line| !line.is_empty()) {
+        let Some((name, _)) = line.trim().split_once("  ") else {
+            panic!("{line} has no help");
+        };
+        names.push(name);
+    }
+    names
 }
 
 #[test]
 fn commands_tools_and_settings_stay() {
-    let (home, mut all, mut commands) = (Home::new(""), String::new(), vec![Vec::<String>::new()]);
-    while let Some(command) = commands.pop() {
-        let help = home
-            .run(
-                &command
-                    .iter()
-                    .map(String::as_str)
-                    .chain(["-h"])
-                    .collect::<Vec<_>>(),
-            )
-            .1;
-        let names = |heading: &str| {
-            let lines = help
-                .split_once(heading)
-                .map_or("", |(_, rest)| rest)
-                .lines()
-                .take_while(|line| !line.is_empty());
-            lines
-                .map(|line| {
-                    line.trim()
-                        .split_once("  ")
-                        .unwrap_or_else(|| panic!("{line} has no help"))
-                        .0
-                        .to_owned()
-                })
-                .collect::<Vec<_>>()
-        };
-        writeln!(
-            all,
-            "errand {}: {}",
-            command.join(" "),
-            [names("Arguments:\n"), names("Options:\n")]
-                .concat()
-                .join("; ")
-        )
-        .unwrap();
-        commands.extend(
-            names("Commands:\n")
-                .into_iter()
-                .filter(|name| name != "help")
-                .rev()
-                .map(|name| [&command[..], &[name]].concat()),
-        );
-    }
+    let mut all = String::new();
+    list_command(&Home::new(""), &[], &mut all);
     for tool in &tools::ALL {
-        let listed: Vec<_> = arguments(&(tool.schema)().into(), "")
-            .into_iter()
-            .map(|[name, kind, _]| format!("  {name}: {kind}\n"))
-            .collect();
-        write!(all, "{}\n{}", tool.name, listed.concat()).unwrap();
+        writeln!(all, "{}", tool.name).unwrap();
+        for argument in arguments(&(tool.schema)().into(), "") {
+            writeln!(all, "  {}: {}", argument.name, argument.takes).unwrap();
+        }
     }
-    all.extend(
-        Settings::default()
-            .entries()
-            .into_iter()
-            .map(|(key, _)| key + "\n"),
-    );
+    for (key, _) in Settings::default().entries() {
+        writeln!(all, "{key}").unwrap();
+    }
     insta::assert_snapshot!(all);
 }
 
@@ -122,23 +111,23 @@ fn assert_reference(page: &str, reference: &str) {
 
 #[test]
 fn the_reference_is_made_from_the_code() {
-    let tool = |tool: &tools::Definition| {
-        let rows: String = arguments(&(tool.schema)().into(), "")
-            .iter()
-            .map(|[name, kind, about]| format!("| `{name}` | {kind} | {about} |\n"))
-            .collect();
-        format!(
-            "\n### `{}`\n\n{}\n{}{rows}",
-            tool.name,
-            tool.description,
-            if rows.is_empty() {
-                ""
-            } else {
-                "\n| Argument | Takes | Notes |\n|---|---|---|\n"
-            }
-        )
-    };
-    assert_reference("tools.md", &tools::ALL.iter().map(tool).collect::<String>());
+    let mut reference = String::new();
+    for tool in &tools::ALL {
+        writeln!(reference, "\n### `{}`\n\n{}", tool.name, tool.description).unwrap();
+        let arguments = arguments(&(tool.schema)().into(), "");
+        if !arguments.is_empty() {
+            reference.push_str("\n| Argument | Takes | Notes |\n|---|---|---|\n");
+        }
+        for Argument {
+            name,
+            takes,
+            description,
+        } in arguments
+        {
+            writeln!(reference, "| `{name}` | {takes} | {description} |").unwrap();
+        }
+    }
+    assert_reference("tools.md", &reference);
 }
 
 #[test]
@@ -186,7 +175,8 @@ fn meaning_in_reference(setting: &described::Description) -> String {
 
 #[test]
 fn what_version_0_1_stored_opens_whole() {
-    let (home, stored) = (Home::new(""), Path::new(ROOT).join("tests/fixtures/0.1"));
+    let home = Home::new("");
+    let stored = Path::new(ROOT).join("tests/fixtures/0.1");
     for file in ["settings.toml", "history.db"] {
         fs::copy(stored.join(file), home.data().join(file)).unwrap();
     }
@@ -197,7 +187,9 @@ fn what_version_0_1_stored_opens_whole() {
         "{:?}",
         snapshot.notices
     );
-    let (settings, defaults) = (snapshot.settings.entries(), Settings::default().entries());
+
+    let settings = snapshot.settings.entries();
+    let defaults = Settings::default().entries();
     let mut all: String = settings
         .iter()
         .filter(|entry| !defaults.contains(entry))
@@ -209,10 +201,10 @@ fn what_version_0_1_stored_opens_whole() {
             "{} by {}: {:?}",
             session.name(),
             session.record.agent,
-            session.record.conversation.as_ref().map(|talk| (
-                &talk.agent,
-                talk.browser,
-                talk.answered
+            session.record.conversation.as_ref().map(|conversation| (
+                &conversation.agent,
+                conversation.browser,
+                conversation.answered
             ))
         )
         .unwrap();

@@ -6,7 +6,8 @@ use crate::support::{Client, Home, Site};
 
 #[test]
 fn both_generations_list_the_tools_and_put_asks_to_their_user() {
-    let (site, home) = (Site::of(&[("/", "Otters")]), Home::new(""));
+    let site = Site::of(&[("/", "Otters")]);
+    let home = Home::new("");
     for is_modern in [false, true] {
         let declining = home.agent(Client {
             is_modern,
@@ -26,10 +27,8 @@ fn both_generations_list_the_tools_and_put_asks_to_their_user() {
         home.agent(client.clone())
             .open(&site.url("/"))
             .says("Otters");
-        assert!(
-            client.questions.lock().unwrap()[0]
-                .contains(&format!("Wants to open 127.0.0.1:{}", site.port))
-        );
+        let question = client.questions.lock().unwrap()[0].clone();
+        assert!(question.contains(&format!("Wants to open 127.0.0.1:{}", site.port)));
     }
 }
 
@@ -97,23 +96,21 @@ fn a_session_outlives_its_hub_and_hears_what_was_lost() {
     let home = Home::new(&site.allowed());
     let agent = home.agent(Client::default());
     let old = agent.open(&site.url("/")).number("button");
+
     home.run(&["quit"]);
     home.start(&["serve"]);
-    assert_ne!(
-        agent
-            .open(&site.url("/"))
-            .says("Errand restarted")
-            .number("button"),
-        old
-    );
+    let reopened = agent.open(&site.url("/")).says("Errand restarted");
+    assert_ne!(reopened.number("button"), old);
+
     home.run(&["quit"]);
     let history = rusqlite::Connection::open(home.data().join("history.db")).unwrap();
-    let counts: (u32, u32) = history
+    let (sessions, steps): (u32, u32) = history
         .query_row(
             "SELECT count(DISTINCT session), count(*) FROM step",
             [],
             |row| row.try_into(),
         )
         .unwrap();
-    assert_eq!(counts, (1, 2));
+    assert_eq!(sessions, 1);
+    assert_eq!(steps, 2);
 }

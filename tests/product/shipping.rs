@@ -35,39 +35,62 @@ fn shell(folder: &Path, lines: &str) -> String {
 /// What the shell lines put into `chrome-linux64`, as a zip.
 fn zip_of(lines: &str) -> Bytes {
     let folder = tempfile::tempdir().unwrap();
-    shell(
-        folder.path(),
-        &format!(
-            "mkdir chrome-linux64; cd chrome-linux64; {lines}; cd ..; zip -qr0 chrome.zip chrome-linux64"
-        ),
+    let script = format!(
+        "mkdir chrome-linux64; cd chrome-linux64
+         {lines}
+         cd ..; zip -qr0 chrome.zip chrome-linux64"
     );
+    shell(folder.path(), &script);
     fs::read(folder.path().join("chrome.zip")).unwrap().into()
+}
+
+/// The version of Chrome that the download site has.
+#[derive(Clone, Default)]
+struct Release {
+    version: &'static str,
+    url: String,
+    zip: Bytes,
+}
+
+fn download_site(offered: Arc<Mutex<Release>>) -> Site {
+    Site::new(move |request| {
+        let Release { version, url, zip } = offered.lock().unwrap().clone();
+        match &*request.path {
+            "/index" => {
+                let download =
+                    json!({"platform": errand::browser::install::platform(), "url": url});
+                let stable = json!({"version": version, "downloads": {"chrome": [download]}});
+                crate::support::json(200, json!({"channels": {"Stable": stable}}))
+            }
+            "/zip" => zip.into_response(),
+            _ => axum::response::Html("<title>Otters</title>").into_response(),
+        }
+    })
+}
+
+/// Starts a server that hangs up in the middle of its answer, and gives its address.
+fn server_that_hangs_up() -> String {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}/", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        let (mut stream, _) = listener.accept()?;
+        let _request_length = stream.read(&mut [0; 4_096])?;
+        stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 9000\r\n\r\nPK")
+    });
+    address
 }
 
 #[test]
 fn chrome_is_downloaded_tried_and_swapped_and_a_failure_leaves_nothing() {
-    let offered = Arc::new(Mutex::new(("1.0", String::new(), Bytes::new())));
-    let served = offered.clone();
-    let site = Site::new(move |request| {
-        let (version, url, zip) = served.lock().unwrap().clone();
-        let downloads =
-            json!({"chrome": [{"platform": errand::browser::install::platform(), "url": url}]});
-        match &*request.path {
-            "/index" => crate::support::json(
-                200,
-                json!({"channels": {"Stable": {"version": version, "downloads": downloads}}}),
-            ),
-            "/zip" => zip.into_response(),
-            _ => axum::response::Html("<title>Otters</title>").into_response(),
-        }
-    });
+    let offered = Arc::new(Mutex::new(Release::default()));
+    let site = download_site(offered.clone());
     let inside = Inside::new(&format!(
         "{}browser.download_index = '{}'",
         site.allowed(),
         site.url("/index")
     ));
     let start = |version, url: String, zip: Bytes| {
-        *offered.lock().unwrap() = (version, url, zip);
+        *offered.lock().unwrap() = Release { version, url, zip };
         inside.hub.download_chrome();
     };
     let ended = || {
@@ -77,16 +100,8 @@ fn chrome_is_downloaded_tried_and_swapped_and_a_failure_leaves_nothing() {
     };
     let installed = || shell(&inside.home.data(), "mkdir -p chrome; ls -A chrome");
 
-    let cut = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let cut_address = format!("http://{}/", cut.local_addr().unwrap());
-    std::thread::spawn(move || {
-        let (mut stream, _) = cut.accept().unwrap();
-        stream
-            .read(&mut [0; 4_096])
-            .and_then(|_| stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 9000\r\n\r\nPK"))
-    });
     for (url, zip, cause) in [
-        (cut_address, Bytes::new(), "the download failed"),
+        (server_that_hangs_up(), Bytes::new(), "the download failed"),
         (
             site.url("/zip"),
             "<h1>Not found</h1>".into(),
@@ -109,10 +124,16 @@ fn chrome_is_downloaded_tried_and_swapped_and_a_failure_leaves_nothing() {
     start("1.0", site.url("/slow?delay=30000"), Bytes::new());
     wait_until("it is asked for", || !site.requests("/slow").is_empty());
     inside.hub.cancel_download();
-    assert!(matches!(ended(), Download::Idle) && installed().is_empty());
+    assert!(matches!(ended(), Download::Idle));
+    assert_eq!(installed(), "");
 
     let chrome = zip_of(
-        "if [ -d /usr/lib/chromium ]; then ln -s /usr/lib/chromium/* .; mv chromium chrome; else ln -s /opt/google/chrome/* .; fi; find . -xtype l -delete",
+        "if [ -d /usr/lib/chromium ]; then
+           ln -s /usr/lib/chromium/* .; mv chromium chrome
+         else
+           ln -s /opt/google/chrome/* .
+         fi
+         find . -xtype l -delete",
     );
     start("1.0", site.url("/zip"), chrome.clone());
     assert!(matches!(ended(), Download::Current), "{:?}", ended());
@@ -137,7 +158,8 @@ fn chrome_is_downloaded_tried_and_swapped_and_a_failure_leaves_nothing() {
     );
     assert!(copy.program.path.exists());
     inside.hub.end_session(session);
-    assert!(matches!(ended(), Download::Current) && installed() == "2.0\nchecked\n");
+    assert!(matches!(ended(), Download::Current));
+    assert_eq!(installed(), "2.0\nchecked\n");
     inside
         .call(
             inside.session("agent"),
@@ -149,29 +171,26 @@ fn chrome_is_downloaded_tried_and_swapped_and_a_failure_leaves_nothing() {
 
 #[test]
 fn connect_keeps_the_agents_configuration_and_is_safe_to_repeat() {
-    let (mut home, nowhere) = (Home::new(""), Site::of(&[]));
-    let (own, configuration) = (
-        home.folder().display().to_string(),
-        home.folder().join("opencode/opencode.json"),
-    );
-    let folders = [
+    let mut home = Home::new("");
+    let own_folder = home.folder().display().to_string();
+    for name in [
         "HOME",
         "XDG_CONFIG_HOME",
         "XDG_DATA_HOME",
         "XDG_CACHE_HOME",
         "XDG_STATE_HOME",
-    ]
-    .map(|name| (name.into(), own.clone()));
-    let offline = [
-        ("HTTPS_PROXY", nowhere.url("")),
-        ("npm_config_registry", nowhere.url("")),
-        ("OPENCODE_DISABLE_MODELS_FETCH", "1".into()),
-    ];
-    home.environment.extend(
-        folders
-            .into_iter()
-            .chain(offline.map(|(name, value)| (name.into(), value))),
-    );
+    ] {
+        home.environment.push((name.into(), own_folder.clone()));
+    }
+    // These keep OpenCode off the network.
+    let nowhere = Site::of(&[]);
+    home.environment.extend([
+        ("HTTPS_PROXY".into(), nowhere.url("")),
+        ("npm_config_registry".into(), nowhere.url("")),
+        ("OPENCODE_DISABLE_MODELS_FETCH".into(), "1".into()),
+    ]);
+
+    let configuration = home.folder().join("opencode/opencode.json");
     fs::create_dir(configuration.parent().unwrap()).unwrap();
     fs::write(&configuration, r#"{"username": "wren"}"#).unwrap();
     for name in ["opencode", " OpenCode "] {
@@ -185,20 +204,16 @@ fn connect_keeps_the_agents_configuration_and_is_safe_to_repeat() {
     }
     let written: serde_json::Value =
         serde_json::from_slice(&fs::read(configuration).unwrap()).unwrap();
+    assert_eq!(written["username"], "wren");
     assert_eq!(
-        (&written["username"], &written["mcp"]["errand"]["command"]),
-        (
-            &json!("wren"),
-            &json!([env!("CARGO_BIN_EXE_errand"), "mcp"])
-        )
+        written["mcp"]["errand"]["command"],
+        json!([env!("CARGO_BIN_EXE_errand"), "mcp"])
     );
-    assert!(
-        home.run(&["connect"]).1.contains("mcpServers")
-            && home
-                .run(&["connect", "clod"])
-                .1
-                .contains("There is no agent")
-    );
+
+    let (_, without_name) = home.run(&["connect"]);
+    assert!(without_name.contains("mcpServers"), "{without_name}");
+    let (_, misspelt) = home.run(&["connect", "clod"]);
+    assert!(misspelt.contains("There is no agent"), "{misspelt}");
 }
 
 #[test]
@@ -213,15 +228,13 @@ fn doctor_names_each_remedy() {
         "FAIL Brave: it has no key. Run: errand settings key brave",
         "ok   OpenCode",
     ];
-    assert!(
-        !is_well && expected.iter().all(|line| said.contains(line)),
-        "{said}"
-    );
-    assert!(
-        home.run(&["completions", "Zsh"])
-            .1
-            .starts_with("#compdef errand")
-    );
+    assert!(!is_well, "{said}");
+    for line in expected {
+        assert!(said.contains(line), "{line:?} is not in:\n{said}");
+    }
+
+    let (_, completions) = home.run(&["completions", "Zsh"]);
+    assert!(completions.starts_with("#compdef errand"));
 }
 
 #[test]
@@ -229,32 +242,27 @@ fn the_mac_bundle_has_its_layout_around_a_stand_in() {
     let folder = tempfile::tempdir().unwrap();
     let files = shell(
         folder.path(),
-        r#""$ROOT/packaging/macos/bundle" /bin/true Errand.app; Errand.app/Contents/MacOS/errand; find Errand.app -type f | sort"#,
+        r#""$ROOT/packaging/macos/bundle" /bin/true Errand.app
+           Errand.app/Contents/MacOS/errand
+           find Errand.app -type f | sort"#,
     );
     assert_eq!(
         files.replace("Errand.app/Contents/", ""),
         "Info.plist\nMacOS/errand\nResources/Errand.icns\nResources/LICENSES\n"
     );
-    let read = "python3 -c 'import json, plistlib, sys; print(json.dumps(plistlib.load(sys.stdin.buffer, fmt=plistlib.FMT_XML)))' < Errand.app/Contents/Info.plist";
+
+    let read = "python3 -c 'import json, plistlib, sys
+print(json.dumps(plistlib.load(sys.stdin.buffer, fmt=plistlib.FMT_XML)))
+' < Errand.app/Contents/Info.plist";
     let plist: serde_json::Value = serde_json::from_str(&shell(folder.path(), read)).unwrap();
-    let values = [
-        "CFBundleIdentifier",
-        "CFBundleExecutable",
-        "CFBundleIconFile",
-        "CFBundleShortVersionString",
-        "LSUIElement",
-    ]
-    .map(|key| &plist[key]);
+    assert_eq!(plist["CFBundleIdentifier"], "app.errand.Errand");
+    assert_eq!(plist["CFBundleExecutable"], "errand");
+    assert_eq!(plist["CFBundleIconFile"], "Errand");
     assert_eq!(
-        json!(values),
-        json!([
-            "app.errand.Errand",
-            "errand",
-            "Errand",
-            env!("CARGO_PKG_VERSION"),
-            true
-        ])
+        plist["CFBundleShortVersionString"],
+        env!("CARGO_PKG_VERSION")
     );
+    assert_eq!(plist["LSUIElement"], true);
 }
 
 #[test]
@@ -262,17 +270,15 @@ fn the_debian_package_has_the_program_a_desktop_entry_and_its_dependencies() {
     let folder = tempfile::tempdir().unwrap();
     let listed = shell(
         folder.path(),
-        r#"DPKG_DEB_COMPRESSOR_TYPE=none "$ROOT/packaging/linux/deb" "$ERRAND" new; cd new; dpkg-deb --field errand_*.deb Depends; dpkg-deb --extract errand_*.deb root
-           desktop-file-validate root/usr/share/applications/errand.desktop; root/usr/bin/errand --version"#,
+        r#"DPKG_DEB_COMPRESSOR_TYPE=none "$ROOT/packaging/linux/deb" "$ERRAND" new
+           cd new
+           dpkg-deb --field errand_*.deb Depends
+           dpkg-deb --extract errand_*.deb root
+           desktop-file-validate root/usr/share/applications/errand.desktop
+           root/usr/bin/errand --version"#,
     );
-    assert!(
-        [
-            "libc6 (>= ",
-            "libxkbcommon-x11-0",
-            concat!("errand ", env!("CARGO_PKG_VERSION"))
-        ]
-        .iter()
-        .all(|words| listed.contains(words)),
-        "{listed}"
-    );
+    let version = concat!("errand ", env!("CARGO_PKG_VERSION"));
+    for words in ["libc6 (>= ", "libxkbcommon-x11-0", version] {
+        assert!(listed.contains(words), "{words:?} is not in:\n{listed}");
+    }
 }

@@ -1,7 +1,10 @@
+//! An agent that calls Errand over MCP, and assertions on the replies that it gets.
+
 use std::process::Command;
 use std::sync::{Arc, Mutex};
 
 use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use rmcp::model::{
     CallToolRequestParams, ClientConfig, ElicitRequestParams, ElicitResult, ElicitationAction,
     ElicitationCapability, Implementation, ProtocolVersion,
@@ -57,10 +60,8 @@ impl ClientHandler for Client {
         request: ElicitRequestParams,
         _: RequestContext<RoleClient>,
     ) -> Result<ElicitResult, ErrorData> {
-        self.questions
-            .lock()
-            .unwrap()
-            .push(json!(request)["message"].as_str().unwrap().into());
+        let question = json!(request)["message"].as_str().unwrap().to_owned();
+        self.questions.lock().unwrap().push(question);
         Ok(match self.accepts {
             Some(true) => {
                 ElicitResult::new(ElicitationAction::Accept).with_content(json!({"answer": "Wren"}))
@@ -72,21 +73,16 @@ impl ClientHandler for Client {
 
 impl Agent {
     pub fn connect(bridge: Command, client: Client) -> Self {
-        let modern = ClientLifecycleMode::Discover {
-            preferred_versions: vec![ProtocolVersion::V_2026_07_28],
-        };
         let lifecycle = if client.is_modern {
-            modern
+            ClientLifecycleMode::Discover {
+                preferred_versions: vec![ProtocolVersion::V_2026_07_28],
+            }
         } else {
             ClientLifecycleMode::Initialize
         };
         let connecting = async {
-            client
-                .serve_with_lifecycle(
-                    TokioChildProcess::new(tokio::process::Command::from(bridge)).unwrap(),
-                    lifecycle,
-                )
-                .await
+            let transport = TokioChildProcess::new(tokio::process::Command::from(bridge)).unwrap();
+            client.serve_with_lifecycle(transport, lifecycle).await
         };
         Self {
             service: Some(RUNTIME.block_on(connecting).unwrap()),
@@ -94,36 +90,24 @@ impl Agent {
         }
     }
 
+    fn service(&self) -> &RunningService<RoleClient, Client> {
+        self.service.as_ref().unwrap()
+    }
+
     pub fn tools(&self) -> Vec<String> {
-        RUNTIME
-            .block_on(self.service.as_ref().unwrap().list_all_tools())
-            .unwrap()
-            .into_iter()
-            .map(|tool| tool.name.into())
-            .collect()
+        let tools = RUNTIME.block_on(self.service().list_all_tools()).unwrap();
+        tools.into_iter().map(|tool| tool.name.into()).collect()
     }
 
     pub fn call(&self, tool: &'static str, arguments: Value) -> Reply {
-        let request =
-            CallToolRequestParams::new(tool).with_arguments(arguments.as_object().unwrap().clone());
-        let result = json!(
-            RUNTIME
-                .block_on(self.service.as_ref().unwrap().call_tool(request))
-                .unwrap()
-        );
-        let first = |field: &str| {
-            result["content"]
-                .as_array()
-                .unwrap()
-                .iter()
-                .find_map(|block| block[field].as_str())
-        };
+        let arguments = arguments.as_object().unwrap().clone();
+        let request = CallToolRequestParams::new(tool).with_arguments(arguments);
+        let result = json!(RUNTIME.block_on(self.service().call_tool(request)).unwrap());
+
+        let blocks = result["content"].as_array().unwrap();
+        let first = |field: &str| blocks.iter().find_map(|block| block[field].as_str());
         let text = first("text").unwrap_or_default().to_owned();
-        let jpeg = first("data").map(|data| {
-            base64::engine::general_purpose::STANDARD
-                .decode(data)
-                .unwrap()
-        });
+        let jpeg = first("data").map(|data| STANDARD.decode(data).unwrap());
         self.heard.lock().unwrap().push_str(&text);
         Reply {
             text,
@@ -142,10 +126,12 @@ impl Agent {
 
     /// One step, or a list of them.
     pub fn act(&self, steps: Value) -> Reply {
-        self.call(
-            "browser_act",
-            json!({"steps": if steps.is_array() { steps } else { json!([steps]) }}),
-        )
+        let steps = if steps.is_array() {
+            steps
+        } else {
+            json!([steps])
+        };
+        self.call("browser_act", json!({"steps": steps}))
     }
 
     pub fn click(&self, name: &str) -> Reply {
@@ -159,9 +145,9 @@ impl Agent {
 
 impl Drop for Agent {
     fn drop(&mut self) {
-        self.service
-            .take()
-            .map(|service| RUNTIME.block_on(service.cancel()));
+        if let Some(service) = self.service.take() {
+            let _ = RUNTIME.block_on(service.cancel());
+        }
     }
 }
 
@@ -224,13 +210,11 @@ impl Reply {
         before.rsplit('[').next().unwrap().parse().unwrap()
     }
 
+    #[track_caller]
     pub fn picture(&self) -> image::RgbImage {
-        image::load_from_memory(
-            self.jpeg
-                .as_ref()
-                .unwrap_or_else(|| panic!("no picture with:\n{}", self.text)),
-        )
-        .unwrap()
-        .into_rgb8()
+        let Some(jpeg) = &self.jpeg else {
+            panic!("no picture with:\n{}", self.text);
+        };
+        image::load_from_memory(jpeg).unwrap().into_rgb8()
     }
 }

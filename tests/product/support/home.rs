@@ -1,9 +1,12 @@
-use std::path::PathBuf;
+//! Runs the real program on a data folder of the test's own.
+
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Mutex;
-use std::{fs, io};
 
 use tempfile::TempDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::{Agent, Client, Process, wait_until};
 
@@ -21,9 +24,8 @@ impl Home {
             environment: Vec::new(),
             hub: Mutex::default(),
         };
-        [home.data(), home.folder()]
-            .iter()
-            .for_each(|folder| fs::create_dir(folder).unwrap());
+        fs::create_dir(home.data()).unwrap();
+        fs::create_dir(home.folder()).unwrap();
         home.write_settings(settings);
         home
     }
@@ -60,7 +62,8 @@ impl Home {
     #[cfg(unix)]
     pub fn script(&self, name: &str, lines: &str) -> String {
         let path = self.root.path().join(name).display().to_string();
-        // A file that this process has open for writing may be inherited by another test's child, and then cannot be run.
+        // A shell writes it, because a file that this process has open for writing may be inherited
+        // by another test's child, and then cannot be run.
         let writing = Command::new("sh")
             .args([
                 "-c",
@@ -76,24 +79,24 @@ impl Home {
     /// Whether it succeeded, and all that it wrote.
     pub fn run(&self, arguments: &[&str]) -> (bool, String) {
         let output = self.command(arguments).output().unwrap();
-        (
-            output.status.success(),
-            String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
-        )
+        let written = [output.stdout, output.stderr].concat();
+        (output.status.success(), String::from_utf8(written).unwrap())
     }
 
     /// Starts a hub, in the place of one started before.
     pub fn start(&self, arguments: &[&str]) {
         let mut hub = self.hub.lock().unwrap();
         *hub = None;
-        let _ = fs::remove_file(self.data().join("hub.sock"));
-        *hub = Some(Process(
-            self.command(arguments)
-                .stdout(Stdio::null())
-                .spawn()
-                .unwrap(),
-        ));
-        wait_until("the hub listens", || self.data().join("hub.sock").exists());
+        let socket = self.data().join("hub.sock");
+        let _ = fs::remove_file(&socket);
+
+        let child = self
+            .command(arguments)
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap();
+        *hub = Some(Process(child));
+        wait_until("the hub listens", || socket.exists());
     }
 
     pub fn kill(&self) {
@@ -114,23 +117,13 @@ impl Home {
 
     /// The files of the data folder that hold this text, Chromium's own left out.
     pub fn files_holding(&self, text: &str) -> Vec<PathBuf> {
-        let is_ours = |entry: &walkdir::DirEntry| {
-            entry.depth() != 1
-                || !["chromium", "profiles"]
-                    .iter()
-                    .any(|name| entry.file_name() == *name)
-        };
-        let files = walkdir::WalkDir::new(self.data())
+        WalkDir::new(self.data())
             .into_iter()
-            .filter_entry(is_ours)
+            .filter_entry(|entry| !belongs_to_chromium(entry))
             .flatten()
-            .filter(|entry| entry.file_type().is_file());
-        let holds = |bytes: io::Result<Vec<u8>>| {
-            String::from_utf8_lossy(&bytes.unwrap_or_default()).contains(text)
-        };
-        files
-            .map(walkdir::DirEntry::into_path)
-            .filter(|file| holds(fs::read(file)))
+            .filter(|entry| entry.file_type().is_file())
+            .map(DirEntry::into_path)
+            .filter(|file| file_holds(file, text))
             .collect()
     }
 }
@@ -139,4 +132,14 @@ impl Drop for Home {
     fn drop(&mut self) {
         self.run(&["quit"]);
     }
+}
+
+fn belongs_to_chromium(entry: &DirEntry) -> bool {
+    let name = entry.file_name();
+    entry.depth() == 1 && (name == "chromium" || name == "profiles")
+}
+
+fn file_holds(file: &Path, text: &str) -> bool {
+    let bytes = fs::read(file).unwrap_or_default();
+    String::from_utf8_lossy(&bytes).contains(text)
 }

@@ -1,3 +1,5 @@
+//! What the tests share: a data folder, an agent, and servers that stand in for the web.
+
 mod agent;
 mod django;
 mod home;
@@ -29,6 +31,7 @@ impl Drop for Process {
     }
 }
 
+/// Repeats the check until it gives a value, and fails the test if that takes too long.
 #[track_caller]
 pub fn until<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
     let started = Instant::now();

@@ -1,3 +1,5 @@
+//! A stand-in for a model server.
+
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
@@ -6,33 +8,32 @@ use serde_json::{Value, json};
 
 use super::Site;
 
-/// A chat completions server that follows a script. An entry is text, or `[tool, arguments]`, or `null` for a stream
-/// that is cut. With its script used up, and to a request without tools, it says "Fine."
+/// A chat completions server that follows a script. An entry is text, or `[tool, arguments]`, or
+/// `null` for a stream that is cut. With its script used up, and to a request without tools, it
+/// says "Fine."
 pub struct Model {
     pub site: Site,
     script: Arc<Mutex<VecDeque<Value>>>,
 }
 
 impl Model {
-    pub fn new(script: Value) -> Self {
-        let script = Arc::new(Mutex::new(VecDeque::from(
-            script.as_array().unwrap().clone(),
-        )));
-        let left = script.clone();
+    pub fn new(entries: Value) -> Self {
+        let entries = VecDeque::from(entries.as_array().unwrap().clone());
+        let script = Arc::new(Mutex::new(entries));
+        let remaining = script.clone();
         let site = Site::new(move |request| {
             if request.path == "/v1/models" {
                 return super::json(200, json!({"data": [{"id": "small"}, {"id": "large"}]}));
             }
-            let entry = request
-                .json()
-                .get("tools")
-                .and_then(|_| left.lock().unwrap().pop_front())
-                .unwrap_or("Fine.".into());
-            (
-                [("content-type", "text/event-stream")],
-                stream_of(&entry, request.body.len()),
-            )
-                .into_response()
+
+            let scripted = if request.json().get("tools").is_some() {
+                remaining.lock().unwrap().pop_front()
+            } else {
+                None
+            };
+            let entry = scripted.unwrap_or("Fine.".into());
+            let stream = stream_of(&entry, request.body.len());
+            ([("content-type", "text/event-stream")], stream).into_response()
         });
         Self { site, script }
     }
@@ -65,33 +66,40 @@ impl Model {
 }
 
 fn stream_of(entry: &Value, id: usize) -> String {
-    let event = |delta: Value, reason: Option<&str>| {
-        format!(
-            "data: {}\n\n",
-            json!({"id": "c", "choices": [{"index": 0, "delta": delta, "finish_reason": reason}]})
-        )
+    match entry {
+        Value::Null => event(json!({"content": "Half of"}), None),
+        Value::String(text) => text_events(text) + &last_events("stop"),
+        call => call_events(call, id) + &last_events("tool_calls"),
+    }
+}
+
+fn text_events(text: &str) -> String {
+    text.split_inclusive(' ')
+        .map(|word| event(json!({"content": word}), None))
+        .collect()
+}
+
+/// The arguments come in two pieces, as they do from a real server.
+fn call_events(call: &Value, id: usize) -> String {
+    let arguments = match &call[1] {
+        Value::String(raw) => raw.clone(),
+        arguments => arguments.to_string(),
     };
-    let (pieces, reason): (String, _) = match entry {
-        Value::Null => return event(json!({"content": "Half of"}), None),
-        Value::String(text) => (
-            text.split_inclusive(' ')
-                .map(|word| event(json!({"content": word}), None))
-                .collect(),
-            "stop",
-        ),
-        call => {
-            let arguments = call[1]
-                .as_str()
-                .map_or_else(|| call[1].to_string(), String::from);
-            let start = json!({"index": 0, "id": format!("call{id}"), "type": "function", "function": {"name": call[0], "arguments": &arguments[..1]}});
-            let rest = json!({"index": 0, "function": {"arguments": &arguments[1..]}});
-            (
-                [start, rest]
-                    .map(|piece| event(json!({"tool_calls": [piece]}), None))
-                    .concat(),
-                "tool_calls",
-            )
-        }
-    };
-    format!("{pieces}{}data: [DONE]\n\n", event(json!({}), Some(reason)))
+    let start = json!({
+        "index": 0,
+        "id": format!("call{id}"),
+        "type": "function",
+        "function": {"name": call[0], "arguments": &arguments[..1]},
+    });
+    let rest = json!({"index": 0, "function": {"arguments": &arguments[1..]}});
+    event(json!({"tool_calls": [start]}), None) + &event(json!({"tool_calls": [rest]}), None)
+}
+
+fn last_events(finish_reason: &str) -> String {
+    event(json!({}), Some(finish_reason)) + "data: [DONE]\n\n"
+}
+
+fn event(delta: Value, finish_reason: Option<&str>) -> String {
+    let choice = json!({"index": 0, "delta": delta, "finish_reason": finish_reason});
+    format!("data: {}\n\n", json!({"id": "c", "choices": [choice]}))
 }

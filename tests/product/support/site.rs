@@ -1,3 +1,5 @@
+//! A local web server that records what reaches it.
+
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -27,12 +29,9 @@ pub struct Request {
 
 impl Site {
     pub fn new(answer: impl Fn(&Request) -> Response + Send + Sync + 'static) -> Self {
-        let (requests, connections, answer) = (
-            Arc::<Mutex<Vec<Request>>>::default(),
-            Arc::<Mutex<usize>>::default(),
-            Arc::new(answer),
-        );
-        let (log, count) = (requests.clone(), connections.clone());
+        let answer = Arc::new(answer);
+        let requests = Arc::<Mutex<Vec<Request>>>::default();
+        let log = requests.clone();
         let handler = move |uri: axum::http::Uri, headers: HeaderMap, body: String| async move {
             let request = Request {
                 path: uri.path().into(),
@@ -41,25 +40,20 @@ impl Site {
                 body,
             };
             log.lock().unwrap().push(request.clone());
-            tokio::time::sleep(Duration::from_millis(
-                request
-                    .query
-                    .strip_prefix("delay=")
-                    .map_or(0, |delay| delay.parse().unwrap()),
-            ))
-            .await;
+            tokio::time::sleep(request.delay()).await;
             answer(&request)
         };
+
         let listener = RUNTIME
             .block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))
             .unwrap();
         let port = listener.local_addr().unwrap().port();
+        let connections = Arc::<Mutex<usize>>::default();
+        let count = connections.clone();
         let listener = listener.tap_io(move |_| *count.lock().unwrap() += 1);
-        let server = RUNTIME.spawn(async {
-            axum::serve(listener, Router::new().fallback(handler))
-                .await
-                .unwrap()
-        });
+
+        let router = Router::new().fallback(handler);
+        let server = RUNTIME.spawn(async { axum::serve(listener, router).await.unwrap() });
         Self {
             port,
             requests,
@@ -68,22 +62,20 @@ impl Site {
         }
     }
 
-    /// Pages by path. `OTHER` in one stands for this server under another name, and so for another site.
+    /// Serves pages by path. `OTHER` in one stands for this server under another name, and so for
+    /// another site.
     pub fn of(pages: &[(&str, &str)]) -> Self {
         let pages: Vec<_> = pages
             .iter()
             .map(|(path, page)| (path.to_string(), page.to_string()))
             .collect();
-        Self::new(
-            move |request| match pages.iter().find(|(path, _)| *path == request.path) {
-                Some((_, page)) => Html(format!(
-                    "<!doctype html>{}",
-                    page.replace("OTHER", &format!("http://localhost:{}", request.port()))
-                ))
-                .into_response(),
-                None => (StatusCode::NOT_FOUND, "Nothing here").into_response(),
-            },
-        )
+        Self::new(move |request| {
+            let Some((_, page)) = pages.iter().find(|(path, _)| *path == request.path) else {
+                return (StatusCode::NOT_FOUND, "Nothing here").into_response();
+            };
+            let page = page.replace("OTHER", &format!("http://localhost:{}", request.port()));
+            Html(format!("<!doctype html>{page}")).into_response()
+        })
     }
 
     pub fn url(&self, path: &str) -> String {
@@ -144,6 +136,13 @@ impl Request {
         serde_json::from_str(&self.body).unwrap()
     }
 
+    fn delay(&self) -> Duration {
+        match self.query.strip_prefix("delay=") {
+            Some(milliseconds) => Duration::from_millis(milliseconds.parse().unwrap()),
+            None => Duration::ZERO,
+        }
+    }
+
     fn port(&self) -> &str {
         self.header("host").rsplit(':').next().unwrap()
     }
@@ -166,7 +165,11 @@ pub fn json(status: u16, body: serde_json::Value) -> Response {
 
 /// A SearXNG that has these titles and addresses for every search.
 pub fn searxng(results: Vec<(String, String)>) -> Site {
-    let row = |(title, url): &(String, String)| serde_json::json!({"title": title, "url": url, "content": format!("About {title}.")});
-    let answer = serde_json::json!({"results": results.iter().map(row).collect::<Vec<_>>()});
+    let row = |(title, url): &(String, String)| {
+        let content = format!("About {title}.");
+        serde_json::json!({"title": title, "url": url, "content": content})
+    };
+    let rows: Vec<_> = results.iter().map(row).collect();
+    let answer = serde_json::json!({"results": rows});
     Site::new(move |_| json(200, answer.clone()))
 }
