@@ -110,7 +110,7 @@ pub enum DragEventKind {
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct DragData {
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    /// Chromium requires this list even when it is empty.
     pub items: Vec<DragItem>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub files: Option<Vec<String>>,
