@@ -15,6 +15,7 @@ pub mod markdown;
 pub mod mcp;
 pub mod model;
 pub mod net;
+pub mod outcome;
 pub mod phone;
 pub mod picture;
 pub mod read;

@@ -52,11 +52,28 @@ impl Words {
         self
     }
 
+    /// Adds a remedy that both readers can act on.
+    pub fn suggest(self, remedy: &str) -> Self {
+        Self::each(|reader| format!("{} {remedy}", self.to(reader)))
+    }
+
     pub fn to(&self, reader: Reader) -> &str {
         match reader {
             Reader::Agent => &self.agent,
             Reader::Person => &self.person,
         }
+    }
+}
+
+impl From<String> for Words {
+    fn from(text: String) -> Self {
+        Self::same(text)
+    }
+}
+
+impl From<&str> for Words {
+    fn from(text: &str) -> Self {
+        Self::same(text)
     }
 }
 

@@ -3,7 +3,7 @@
 import { drawCards } from "./cards.js";
 import { byId, fill, make, nameAndRemark } from "./dom.js";
 import { on, send, start } from "./link.js";
-import { showsOverLiveView, takeOver, takeOverFor, watch } from "./live.js";
+import { showsOverLiveView, takeOver, watch } from "./live.js";
 import { drawSettings } from "./settings.js";
 import { showSteps } from "./steps.js";
 
@@ -65,10 +65,7 @@ function draw() {
     : !session?.conversation;
 
   drawSessionList();
-  fill(
-    byId("cards"),
-    ...drawCards(state, (ask) => !showsOverLiveView(ask), takeOverFor),
-  );
+  fill(byId("cards"), ...drawCards(state, (ask) => !showsOverLiveView(ask)));
   drawSessionFooter(session);
   drawSettings(state);
 }
@@ -179,8 +176,9 @@ on("said", ({ session }) => {
   byId("message").value = "";
   navigate(session);
 });
-on("opened", ({ session }) => {
-  watch({ session, name: "" });
+on("opened", ({ session, browser }) => {
+  watch({ session, name: browser });
+  // The phone drives already. This tells the hub what size to lay pages out for.
   takeOver();
 });
 on("failed", ({ cause }) => showStatusBriefly(cause));

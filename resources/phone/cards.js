@@ -3,9 +3,6 @@
 import { make } from "./dom.js";
 import { send } from "./link.js";
 
-/** A tap this soon was meant for whatever was there before. */
-const TIME_TO_READ_MS = 500;
-
 /** @type {Map<number, HTMLElement>} */
 const drawn = new Map();
 
@@ -13,9 +10,8 @@ const drawn = new Map();
  * A card is made once, so that what is typed into it stays.
  * @param {State} state
  * @param {(ask: Ask) => boolean} isShown
- * @param {(ask: Ask) => void} takeOver
  */
-export function drawCards(state, isShown, takeOver) {
+export function drawCards(state, isShown) {
   for (const id of drawn.keys()) {
     const isOpen = state.asks.some((ask) => ask.id === id);
     if (!isOpen) drawn.delete(id);
@@ -23,7 +19,7 @@ export function drawCards(state, isShown, takeOver) {
   return state.asks.filter(isShown).map((ask) => {
     if (!drawn.has(ask.id)) {
       const session = state.sessions.find(({ id }) => id === ask.session);
-      drawn.set(ask.id, drawCard(ask, session?.name ?? "A command", takeOver));
+      drawn.set(ask.id, drawCard(ask, session?.name ?? "A command"));
     }
     return drawn.get(ask.id);
   });
@@ -32,11 +28,10 @@ export function drawCards(state, isShown, takeOver) {
 /**
  * @param {Ask} ask
  * @param {string} agent
- * @param {(ask: Ask) => void} takeOver
  */
-function drawCard(ask, agent, takeOver) {
+function drawCard(ask, agent) {
   const { title, detail, quote, form, choices } = ask.card;
-  const since = Date.now();
+  const shownAt = performance.now();
   const words = make("input", {
     value: typeof form === "object" ? form.Words : "",
     placeholder: form === "SignIn" ? "User name" : "Your answer",
@@ -44,17 +39,15 @@ function drawCard(ask, agent, takeOver) {
   });
   const password = make("input", { type: "password", placeholder: "Password" });
   const buttons = choices.map(([label, choice], index) => {
-    const onclick = () => {
-      if (Date.now() - since < TIME_TO_READ_MS) return;
-      if (choice === "TakeOver") takeOver(ask);
-      else
-        send("answer", {
-          ask: ask.id,
-          choice,
-          words: words.value,
-          password: password.value,
-        });
-    };
+    const onclick = () =>
+      send("answer", {
+        ask: ask.id,
+        choice,
+        words: words.value,
+        password: password.value,
+        // The hub ignores a tap that comes too soon to be meant for this card.
+        shown_ms: Math.round(performance.now() - shownAt),
+      });
     return make(
       "button",
       { className: index === 0 ? "main" : "", onclick },

@@ -38,13 +38,6 @@ export function watch(browser) {
   draw();
 }
 
-/** @param {Ask} ask */
-export function takeOverFor({ session, browser }) {
-  if (session === null) return;
-  watch({ session, name: browser ?? "" });
-  takeOver();
-}
-
 export function takeOver() {
   // These are shown first, so that the stage is measured at the size that it will have.
   byId("bar").hidden = false;
@@ -89,7 +82,7 @@ function draw() {
   if (document.activeElement !== address) {
     address.value = browser?.address.replace("about:blank", "") ?? "";
   }
-  const cards = drawCards(state, showsOverLiveView, takeOverFor);
+  const cards = drawCards(state, showsOverLiveView);
   fill(byId("over"), ...cards, browser?.picker && drawPicker(browser.picker));
 }
 

@@ -92,6 +92,6 @@ type Messages = {
   picture: { id: string; address: string | null };
   frame: { jpeg: string; width: number; height: number };
   said: { session: number };
-  opened: { session: number };
+  opened: { session: number; browser: string };
   failed: { cause: string };
 };

@@ -1,23 +1,35 @@
-//! The agents that a conversation can have, and where their programs are.
+//! The agents that a conversation can have, and whether each is ready.
 
-use std::env;
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::programs;
 use crate::store::Settings;
 
 pub const CUSTOM: &str = "custom";
 
+/// The agents that need something of their own to be started or connected.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Product {
+    ClaudeCode,
+    Codex,
+    GeminiCli,
+    OpenCode,
+}
+
+/// An agent that Errand knows by name.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Known {
-    /// Also the name of its own program.
+    pub product: Product,
+    /// This is also the name of its own program.
     pub id: &'static str,
     pub label: &'static str,
-    /// What speaks ACP for it.
+    /// The command that speaks ACP for it.
     pub command: &'static [&'static str],
+    /// The npm package that has that command.
     pub package: &'static str,
+    /// The command with which the person signs in.
     pub sign_in: &'static str,
     /// Whether its own web search can be switched off, which deep research needs.
     pub can_research: bool,
@@ -25,6 +37,7 @@ pub struct Known {
 
 pub static KNOWN: [Known; 4] = [
     Known {
+        product: Product::ClaudeCode,
         id: "claude",
         label: "Claude Code",
         command: &["claude-agent-acp"],
@@ -33,6 +46,7 @@ pub static KNOWN: [Known; 4] = [
         can_research: true,
     },
     Known {
+        product: Product::Codex,
         id: "codex",
         label: "Codex",
         command: &["codex-acp"],
@@ -41,6 +55,7 @@ pub static KNOWN: [Known; 4] = [
         can_research: true,
     },
     Known {
+        product: Product::GeminiCli,
         id: "gemini",
         label: "Gemini CLI",
         command: &["gemini", "--acp"],
@@ -49,6 +64,7 @@ pub static KNOWN: [Known; 4] = [
         can_research: false,
     },
     Known {
+        product: Product::OpenCode,
         id: "opencode",
         label: "OpenCode",
         command: &["opencode", "acp"],
@@ -58,26 +74,9 @@ pub static KNOWN: [Known; 4] = [
     },
 ];
 
-/// An app that the Finder starts has almost nothing on its `PATH`. Those without a root are under the home folder.
-const USUAL_FOLDERS: [&str; 13] = [
-    ".local/bin",
-    ".opencode/bin",
-    ".npm-global/bin",
-    ".bun/bin",
-    ".volta/bin",
-    "Library/pnpm",
-    ".local/share/pnpm",
-    ".local/share/mise/shims",
-    ".local/share/fnm/aliases/default/bin",
-    ".asdf/shims",
-    "AppData/Roaming/npm",
-    "/opt/homebrew/bin",
-    "/usr/local/bin",
-];
-
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Agent {
-    /// As a conversation stores it.
+    /// A known agent's id, [`CUSTOM`], or the person's command. A conversation stores this.
     pub id: String,
     pub label: String,
     /// What to do before it can be used.
@@ -85,125 +84,100 @@ pub struct Agent {
     pub can_research: bool,
     #[serde(skip)]
     pub(super) known: Option<&'static Known>,
+    /// This is empty for the Custom agent, and for one that is missing.
     #[serde(skip)]
-    pub(super) command: Vec<OsString>,
+    pub(super) program: PathBuf,
+    #[serde(skip)]
+    pub(super) arguments: Vec<String>,
 }
 
-/// Those that are ready come first, led by a model that the person has set up. Reads the disk.
+/// Those that are ready come first, led by a model that the person has set up. This reads the disk.
 pub fn agents(settings: &Settings) -> Vec<Agent> {
-    let missing = settings
-        .model
-        .address
-        .is_empty()
-        .then(|| "Give the model server's address in Settings → Agents.".into());
-    let label = if settings.model.name.is_empty() {
-        "Custom".into()
-    } else {
-        format!("Custom: {}", settings.model.name)
-    };
-    let custom = Agent {
-        id: CUSTOM.into(),
-        label,
-        missing,
-        can_research: true,
-        known: None,
-        command: Vec::new(),
-    };
-    let mut all: Vec<_> = KNOWN
-        .iter()
-        .map(|known| known.id)
-        .chain(settings.agents.commands.iter().map(String::as_str))
-        .map(Agent::of)
-        .chain([custom])
-        .collect();
-    all.sort_by_key(|agent| {
-        (
-            agent.missing.is_some(),
-            agent.missing.is_none() && agent.id != CUSTOM,
-        )
+    let mut all: Vec<_> = KNOWN.iter().map(Agent::known).collect();
+    for command in &settings.agents.commands {
+        all.push(Agent::from_command(command));
+    }
+    all.push(Agent::custom(settings));
+
+    all.sort_by_key(|agent| match agent.missing {
+        None if agent.id == CUSTOM => 0,
+        None => 1,
+        Some(_) => 2,
     });
     all
 }
 
-impl Agent {
-    /// `id` is a known agent's, or a command.
-    fn of(id: &str) -> Self {
-        let named = KNOWN.iter().find(|known| known.id == id);
-        let words = named.map_or_else(
-            || shell_words::split(id).unwrap_or_default(),
-            |known| known.command.iter().map(|word| word.to_string()).collect(),
-        );
-        let program = words.first().map_or("", String::as_str);
-        let name = Path::new(program)
-            .file_stem()
-            .unwrap_or_default()
-            .to_string_lossy();
-        let (known, found) = (
-            KNOWN.iter().find(|known| known.command[0] == name),
-            find(program),
-        );
-        let missing = found.is_none().then(|| match named {
-            Some(known) => format!(
-                "{} was not found. Run: npm install -g {}",
-                known.label, known.package
-            ),
-            None => {
-                format!("There is no program {program}. Mend its command in Settings → Agents.")
-            }
-        });
-        Self {
-            id: id.into(),
-            label: named.map_or_else(
-                || {
-                    [&*name]
-                        .into_iter()
-                        .chain(words.iter().skip(1).map(String::as_str))
-                        .collect::<Vec<_>>()
-                        .join(" ")
-                },
-                |known| known.label.into(),
-            ),
-            missing,
-            can_research: known.is_some_and(|known| known.can_research),
-            known,
-            command: found
-                .map(OsString::from)
-                .into_iter()
-                .chain(words.iter().skip(1).map(OsString::from))
-                .collect(),
-        }
+impl Known {
+    pub fn install_command(&self) -> String {
+        format!("npm install -g {}", self.package)
     }
 }
 
-pub fn find(program: &str) -> Option<PathBuf> {
-    let home = env::home_dir().unwrap_or_default();
-    which::which_in(
-        program
-            .strip_prefix("~/")
-            .map_or(program.into(), |rest| home.join(rest)),
-        Some(search_path()),
-        home,
-    )
-    .ok()
-}
+impl Agent {
+    fn custom(settings: &Settings) -> Self {
+        let model = &settings.model;
+        let label = match model.name.as_str() {
+            "" => "Custom".into(),
+            name => format!("Custom: {name}"),
+        };
+        let remedy = "Give the model server's address in Settings → Agents.";
+        Self {
+            id: CUSTOM.into(),
+            label,
+            missing: model.address.is_empty().then(|| remedy.into()),
+            can_research: true,
+            known: None,
+            program: PathBuf::new(),
+            arguments: Vec::new(),
+        }
+    }
 
-/// Agents get it too, since most are scripts that look for `node`.
-pub(super) fn search_path() -> OsString {
-    let (own, home) = (
-        env::var_os("PATH").unwrap_or_default(),
-        env::home_dir().unwrap_or_default(),
-    );
-    let mut nvm: Vec<_> = std::fs::read_dir(home.join(".nvm/versions/node"))
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|version| version.path().join("bin"))
-        .collect();
-    nvm.sort();
-    let usual = USUAL_FOLDERS
-        .iter()
-        .map(|folder| home.join(folder))
-        .chain(nvm.into_iter().rev())
-        .filter(|folder| folder.is_dir());
-    env::join_paths(env::split_paths(&own).chain(usual)).unwrap_or(own)
+    fn known(known: &'static Known) -> Self {
+        let found = programs::find(known.command[0]);
+        let remedy = format!(
+            "{} was not found. Run: {}",
+            known.label,
+            known.install_command()
+        );
+        Self {
+            id: known.id.into(),
+            label: known.label.into(),
+            missing: found.is_none().then_some(remedy),
+            can_research: known.can_research,
+            known: Some(known),
+            program: found.unwrap_or_default(),
+            arguments: known.command[1..].iter().map(ToString::to_string).collect(),
+        }
+    }
+
+    fn from_command(command: &str) -> Self {
+        if let Some(known) = KNOWN.iter().find(|known| known.id == command) {
+            return Self::known(known);
+        }
+        let mut words = shell_words::split(command).unwrap_or_default().into_iter();
+        let program = words.next().unwrap_or_default();
+        let arguments: Vec<_> = words.collect();
+
+        let name = Path::new(&program)
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy();
+        let mut label = vec![name.to_string()];
+        label.extend(arguments.clone());
+        // The command may start a known agent from another folder, or with other arguments.
+        let known = KNOWN.iter().find(|known| known.command[0] == name);
+
+        let found = programs::find(&program);
+        let remedy =
+            format!("There is no program {program}. Mend its command in Settings → Agents.");
+        Self {
+            id: command.into(),
+            label: label.join(" "),
+            missing: found.is_none().then_some(remedy),
+            can_research: known.is_some_and(|known| known.can_research),
+            known,
+            program: found.unwrap_or_default(),
+            arguments,
+        }
+    }
 }

@@ -1,17 +1,20 @@
-//! Registers Errand with an agent. The agent's own program does it, and so keeps the rest of its configuration.
+//! Registers Errand with an agent. The agent's own program does it, and so keeps the rest of its
+//! configuration.
 
 use std::io;
-use std::path::PathBuf;
-use std::process::Stdio;
+use std::path::{Path, PathBuf};
+use std::process::{Output, Stdio};
 use std::time::Duration;
 
+use errand_platform::process::own_program;
 use serde_json::{Value, json};
 
-use super::catalog::{self, Known};
-use super::process::command;
+use super::catalog::{self, Known, Product};
+use super::programs;
 use crate::store::home;
 
 const DEADLINE: Duration = Duration::from_secs(60);
+const LONGEST_COMPLAINT: usize = 600;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -23,17 +26,18 @@ pub enum Error {
     Io(#[from] io::Error),
 }
 
-/// Takes "Claude Code" and "gemini-cli" too.
+/// Takes an id or a label in any spelling, such as "Claude Code" or "gemini-cli".
 pub fn named(typed: &str) -> Option<&'static Known> {
     let plain = |name: &str| name.to_lowercase().replace([' ', '-', '_'], "");
+    let typed = plain(typed.trim());
     catalog::KNOWN
         .iter()
-        .find(|known| [plain(known.id), plain(known.label)].contains(&plain(typed.trim())))
+        .find(|known| plain(known.id) == typed || plain(known.label) == typed)
 }
 
-/// For any other client.
+/// The JSON that registers Errand with any other MCP client.
 pub fn configuration() -> io::Result<Value> {
-    let mut server = json!({"command": errand_platform::process::own_program()?.to_string_lossy(), "args": ["mcp"]});
+    let mut server = json!({"command": own_program()?.to_string_lossy(), "args": ["mcp"]});
     if let Some(folder) = chosen_home() {
         server["env"] = json!({home::VARIABLE: folder.to_string_lossy()});
     }
@@ -41,51 +45,54 @@ pub fn configuration() -> io::Result<Value> {
 }
 
 pub async fn connect(agent: &'static Known) -> Result<(), Error> {
-    let (program, errand) = (
-        catalog::find(agent.id).ok_or(Error::NotFound(agent.id))?,
-        errand_platform::process::own_program()?,
-    );
-    let run = async |arguments: Vec<String>| {
-        let output = tokio::process::Command::from(command(&program))
-            .arg("mcp")
-            .args(arguments)
-            .stdin(Stdio::null())
-            .kill_on_drop(true)
-            .output();
-        tokio::time::timeout(DEADLINE, output).await?
-    };
-    let words = |line: &str| line.split(' ').map(String::from).collect::<Vec<_>>();
-    if agent.id == "claude" {
-        // It refuses a name that it has, where the others replace the entry.
-        run(words("remove --scope user errand")).await?;
+    let program = programs::find(agent.id).ok_or(Error::NotFound(agent.id))?;
+    let arguments = arguments_to_add(agent.product, &own_program()?);
+    if agent.product == Product::ClaudeCode {
+        // It refuses a name that it has already, where the others replace the entry.
+        let arguments = ["remove", "--scope", "user", "errand"].map(String::from);
+        run_mcp_command(&program, &arguments).await?;
     }
-    let start = words(if ["claude", "gemini"].contains(&agent.id) {
-        "add --scope user errand"
-    } else {
-        "add errand"
-    });
-    let variable =
-        chosen_home().map(|folder| format!("--env={}={}", home::VARIABLE, folder.display()));
-    let separator = (agent.id != "gemini").then(|| "--".into());
-    let output = run(start
-        .into_iter()
-        .chain(variable)
-        .chain(separator)
-        .chain([errand.display().to_string(), "mcp".into()])
-        .collect())
-    .await?;
-    let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat())
+
+    let output = run_mcp_command(&program, &arguments).await?;
+    if output.status.success() {
+        return Ok(());
+    }
+    let printed = [output.stdout, output.stderr].concat();
+    let complaint = String::from_utf8_lossy(&printed)
         .trim()
         .chars()
-        .take(600)
+        .take(LONGEST_COMPLAINT)
         .collect();
-    if output.status.success() {
-        Ok(())
-    } else {
-        Err(Error::Refused(agent.label, said))
-    }
+    Err(Error::Refused(agent.label, complaint))
 }
 
+fn arguments_to_add(product: Product, errand: &Path) -> Vec<String> {
+    let mut arguments = vec!["add".to_owned()];
+    if matches!(product, Product::ClaudeCode | Product::GeminiCli) {
+        arguments.extend(["--scope".into(), "user".into()]);
+    }
+    arguments.push("errand".into());
+    if let Some(folder) = chosen_home() {
+        arguments.push(format!("--env={}={}", home::VARIABLE, folder.display()));
+    }
+    if product != Product::GeminiCli {
+        arguments.push("--".into());
+    }
+    arguments.extend([errand.display().to_string(), "mcp".into()]);
+    arguments
+}
+
+async fn run_mcp_command(program: &Path, arguments: &[String]) -> io::Result<Output> {
+    let mut command = tokio::process::Command::from(programs::command(program));
+    command
+        .arg("mcp")
+        .args(arguments)
+        .stdin(Stdio::null())
+        .kill_on_drop(true);
+    tokio::time::timeout(DEADLINE, command.output()).await?
+}
+
+/// The data folder that the person named in the environment, which the bridge must use too.
 fn chosen_home() -> Option<PathBuf> {
     std::path::absolute(std::env::var_os(home::VARIABLE)?).ok()
 }

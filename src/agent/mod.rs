@@ -1,14 +1,13 @@
-//! Runs the agents of conversations. Like a face, it listens to the hub and takes the turns that are due.
+//! Runs the agents of conversations. It listens to the hub, and takes the turns that are due.
 
 mod acp;
 pub mod catalog;
 pub mod connect;
 mod custom;
-mod process;
+mod error;
+mod programs;
 mod prompt;
-mod setup;
 mod transcript;
-mod updates;
 
 use std::collections::HashMap;
 use std::panic::AssertUnwindSafe;
@@ -20,134 +19,146 @@ use futures::FutureExt;
 use serde_json::{Value, json};
 use tokio::task::JoinSet;
 
-use self::acp::Acp;
-use self::custom::Custom;
+use self::acp::AcpAgent;
+use self::custom::CustomAgent;
+use self::error::{Error, Result};
 use self::prompt::Prompt;
 use self::transcript::Transcript;
-use crate::hub::{self, Hub, SessionId, Turn};
-use crate::{model, tools};
+use crate::hub::{Hub, SessionId, Turn};
+use crate::tools::{self, Caller};
 
-/// Binds a bridge to its conversation.
+/// The variable that binds a bridge to its conversation.
 pub const TICKET_VARIABLE: &str = "ERRAND_CONVERSATION";
 /// An agent's program ends after this long without a turn, and resumes at the next.
-const IDLE: Duration = Duration::from_secs(15 * 60);
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("{0}")]
-    Missing(String),
-    #[error("{agent} is signed out. {remedy}")]
-    SignedOut { agent: String, remedy: String },
-    #[error("{0} did not start: {1}.")]
-    Start(String, std::io::Error),
-    #[error("{0} ended unexpectedly{1}")]
-    Ended(String, String),
-    #[error("{0} said nothing for {1} seconds, and was ended. agents.timeout sets that limit.")]
-    Hung(String, u64),
-    #[error("{0} sent something that is not ACP, and was ended: {1}")]
-    Nonsense(String, String),
-    #[error("{0} failed: {1}")]
-    Failed(String, String),
-    #[error(
-        "The turn has had {0} steps, the most that agents.max_steps allows. Retry lets it go on."
-    )]
-    TooManySteps(u64),
-    #[error(
-        "The message does not fit the model's context of {0} tokens. Shorten it, or raise model.context."
-    )]
-    TooLong(u64),
-    #[error("You stopped it before the agent had started, so it has not seen your message.")]
-    NotStarted,
-    #[error("Errand itself failed in this turn.")]
-    Bug,
-    #[error(transparent)]
-    Model(#[from] model::Error),
-    #[error(transparent)]
-    Hub(#[from] hub::Error),
-}
+const IDLE_LIMIT: Duration = Duration::from_secs(15 * 60);
 
 /// What a conversation keeps between turns.
 #[derive(Default)]
 struct Runner {
-    acp: Option<Acp>,
-    custom: Custom,
+    acp: Option<AcpAgent>,
+    custom: CustomAgent,
 }
 
-/// Runs until the hub quits, and leaves no process behind. `errand` is the program that agents start as their bridge.
+struct IdleRunner {
+    runner: Runner,
+    since: Instant,
+}
+
+struct EndedTurn {
+    turn: Turn,
+    runner: Runner,
+    result: Result<()>,
+}
+
+/// Runs until the hub quits, and leaves no process behind. `errand` is the program that agents
+/// start as their bridge.
 pub async fn host(hub: Arc<Hub>, errand: PathBuf) {
-    let (mut events, mut turns, mut idle) = (
-        hub.events(),
-        JoinSet::new(),
-        HashMap::<SessionId, (Runner, Instant)>::new(),
-    );
+    let mut events = hub.events();
+    let mut turns = JoinSet::new();
+    let mut idle = HashMap::<SessionId, IdleRunner>::new();
     loop {
         for turn in hub.begin_turns() {
-            let (hub, errand, (mut runner, _)) = (
-                hub.clone(),
-                errand.clone(),
-                idle.remove(&turn.session)
-                    .unwrap_or((Runner::default(), Instant::now())),
-            );
-            turns.spawn(async move {
-                let outcome = AssertUnwindSafe(runner.take_turn(&hub, &errand, &turn))
-                    .catch_unwind()
-                    .await;
-                (turn, runner, outcome.unwrap_or(Err(Error::Bug)))
-            });
+            let runner = idle
+                .remove(&turn.session)
+                .map(|idle| idle.runner)
+                .unwrap_or_default();
+            turns.spawn(runner.run(hub.clone(), errand.clone(), turn));
         }
         tokio::select! {
             () = hub.quitting.cancelled() => return turns.shutdown().await,
-            Some(Ok((turn, runner, outcome))) = turns.join_next() => {
-                idle.insert(turn.session, (runner, Instant::now()));
-                hub.end_turn(turn, outcome.err().map(|cause| cause.to_string()).as_deref());
+            Some(Ok(ended)) = turns.join_next() => {
+                let EndedTurn { turn, runner, result } = ended;
+                idle.insert(turn.session, IdleRunner { runner, since: Instant::now() });
+                let failure = result.err().map(|cause| cause.to_string());
+                hub.end_turn(turn, failure.as_deref());
             }
             _ = events.recv() => {}
-            () = tokio::time::sleep(IDLE / 10) => {}
+            () = tokio::time::sleep(IDLE_LIMIT / 10) => {}
         }
-        idle.values_mut()
-            .filter(|(_, since)| since.elapsed() > IDLE)
-            .for_each(|(runner, _)| runner.acp = None);
-        idle.retain(|id, (_, since)| {
-            hub.conversation(*id).is_some() && !(since.elapsed() > IDLE && hub.rest(*id))
-        });
+        release_unused(&hub, &mut idle);
     }
 }
 
+/// Drops the runners of deleted conversations, and winds down those that have been idle too long.
+fn release_unused(hub: &Hub, idle: &mut HashMap<SessionId, IdleRunner>) {
+    idle.retain(|session, idle| {
+        if hub.conversation(*session).is_none() {
+            return false;
+        }
+        if idle.since.elapsed() <= IDLE_LIMIT {
+            return true;
+        }
+        idle.runner.acp = None;
+        !hub.end_if_idle(*session)
+    });
+}
+
 impl Runner {
-    async fn take_turn(&mut self, hub: &Arc<Hub>, errand: &Path, turn: &Turn) -> Result<(), Error> {
+    /// A panic ends the turn like any other failure.
+    async fn run(mut self, hub: Arc<Hub>, errand: PathBuf, turn: Turn) -> EndedTurn {
+        let work = AssertUnwindSafe(self.take_turn(&hub, &errand, &turn));
+        let result = work.catch_unwind().await.unwrap_or(Err(Error::Bug));
+        EndedTurn {
+            turn,
+            runner: self,
+            result,
+        }
+    }
+
+    async fn take_turn(&mut self, hub: &Arc<Hub>, errand: &Path, turn: &Turn) -> Result<()> {
         let prompt = Prompt::of(hub, turn).await;
         for words in &prompt.searches {
             call_tool(hub, turn, "web_search", json!({"query": words})).await;
         }
-        if !prompt.is_for_the_agent {
+        if !prompt.is_for_the_agent() {
             hub.keep_news(turn);
             return Ok(());
         }
+
         let mut transcript = Transcript::new(hub.clone(), turn.session);
-        let outcome = if turn.conversation.agent == catalog::CUSTOM {
+        let result = if turn.conversation.agent == catalog::CUSTOM {
             self.acp = None;
             self.custom
                 .take_turn(hub, turn, &prompt, &mut transcript)
                 .await
         } else {
-            self.custom = Custom::default();
-            let running = self.acp.take().filter(|acp| acp.serves(turn));
-            acp::take_turn(running, hub, errand, turn, &prompt, &mut transcript)
+            self.custom = CustomAgent::default();
+            self.take_acp_turn(hub, errand, turn, &prompt, &mut transcript)
                 .await
-                .map(|acp| self.acp = acp)
         };
         transcript.end_message().await;
-        outcome
+        result
+    }
+
+    /// The agent's program is kept for the next turn only if this one ends well.
+    async fn take_acp_turn(
+        &mut self,
+        hub: &Hub,
+        errand: &Path,
+        turn: &Turn,
+        prompt: &Prompt,
+        transcript: &mut Transcript,
+    ) -> Result<()> {
+        let running = self.acp.take().filter(|agent| agent.can_take(turn));
+        let agent = match running {
+            Some(agent) => agent,
+            None => {
+                let starting = AcpAgent::start(hub, errand, turn);
+                turn.cancelled
+                    .run_until_cancelled(starting)
+                    .await
+                    .unwrap_or(Err(Error::NotStarted))?
+            }
+        };
+        self.acp = agent.take_turn(hub, turn, prompt, transcript).await?;
+        Ok(())
     }
 }
 
 async fn call_tool(hub: &Arc<Hub>, turn: &Turn, name: &str, arguments: Value) -> tools::Finished {
-    let caller = tools::Caller {
-        hub: hub.clone(),
-        session: turn.session,
-        elicitations: None,
+    let caller = Caller {
         cancelled: turn.cancelled.clone(),
-        wants_data: false,
+        ..Caller::new(hub.clone(), turn.session)
     };
     tools::run(caller, name, arguments).await
 }

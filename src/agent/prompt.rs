@@ -1,108 +1,135 @@
 //! What an agent is told at the start of a turn.
 
 use crate::hub::{Hub, Step, Turn};
-use crate::store::conversation::kind;
+use crate::store::conversation::{Research, kind};
 
-pub const BRIEF: &str = "You are running inside Errand, and the person reads your replies there as Markdown. Use Errand's tools for the web. \
-    Cite pages as [1], [2] after the claims that they support, and end with one line for each: [1] Title - address.";
+pub const BRIEF: &str = "You are running inside Errand, and the person reads your replies there \
+    as Markdown. Use Errand's tools for the web. \
+    Cite pages as [1], [2] after the claims that they support, \
+    and end with one line for each: [1] Title - address.";
+/// An agent is told this in a turn that has nothing new, as after a Retry.
+pub const GO_ON: &str = "Go on.";
 const RECAP_BYTES: usize = 24_000;
 
 pub struct Prompt {
-    /// The person's messages and the replies, oldest first.
+    /// The person's messages and the replies, oldest first, without the `/search` commands.
     pub messages: Vec<Step>,
     /// What the person did meanwhile, and the budget.
     pub remarks: String,
     /// The words of each new `/search`.
     pub searches: Vec<String>,
-    pub is_for_the_agent: bool,
+    /// The number of the last message that has had its answer.
     answered: u32,
 }
 
 impl Prompt {
     pub async fn of(hub: &Hub, turn: &Turn) -> Self {
-        let (answered, mut messages) =
-            (turn.conversation.answered, hub.messages(turn.session).await);
-        messages.retain(|step| step.tool != kind::PERSON || step.number <= turn.conversation.asked);
-        let searches: Vec<_> = messages
-            .iter()
-            .filter(|step| step.number > answered)
-            .filter_map(search_in)
-            .collect();
-        messages.retain(|step| search_in(step).is_none());
-        let budget = turn.conversation.research.map(|research| {
-            format!(
-                "This is deep research, with a budget of {} searches and {} pages. Search widely, read the best pages and compare them. When the budget ends, write up what you have.",
-                research.searches.of - research.searches.used.min(research.searches.of),
-                research.reads.of - research.reads.used.min(research.reads.of)
-            )
-        });
-        let remarks = turn
-            .news
-            .iter()
-            .map(|news| format!("(Errand: {})", hub.redact(turn.session, news)))
-            .chain(budget)
-            .collect::<Vec<_>>()
-            .join("\n");
-        let is_for_the_agent = searches.is_empty()
-            || messages
-                .iter()
-                .any(|step| step.tool == kind::PERSON && step.number > answered);
+        let answered = turn.conversation.answered;
+        let mut messages = Vec::new();
+        let mut searches = Vec::new();
+        for step in hub.messages(turn.session).await {
+            // A message that came after this turn began waits for the next.
+            if is_from_person(&step) && step.number > turn.conversation.asked {
+                continue;
+            }
+            match search_in(&step) {
+                Some(words) if step.number > answered => searches.push(words),
+                Some(_) => {}
+                None => messages.push(step),
+            }
+        }
         Self {
             messages,
-            remarks,
+            remarks: remarks(hub, turn),
             searches,
-            is_for_the_agent,
             answered,
         }
     }
 
-    /// For an agent that keeps its own history. One that has none gets the brief and the end of the conversation.
+    /// A turn with nothing but `/search` commands is not.
+    pub fn is_for_the_agent(&self) -> bool {
+        self.searches.is_empty() || self.messages.iter().any(|step| self.is_unanswered(step))
+    }
+
+    /// The text for an agent that keeps its own history. One whose history is still empty also gets
+    /// the brief and the end of the conversation.
     pub fn text(&self, is_fresh: bool) -> String {
-        let (new, earlier): (Vec<_>, Vec<_>) = self
+        let mut parts = Vec::new();
+        if is_fresh {
+            parts.push(format!("({BRIEF})"));
+            parts.extend(self.recap());
+        }
+        for step in &self.messages {
+            if self.is_unanswered(step) {
+                parts.push(step.details.to_string());
+            }
+        }
+        parts.push(self.remarks.clone());
+
+        parts.retain(|part| !part.is_empty());
+        if parts.is_empty() {
+            return GO_ON.into();
+        }
+        parts.join("\n\n")
+    }
+
+    fn recap(&self) -> Option<String> {
+        let mut recap = String::new();
+        for step in self
             .messages
             .iter()
-            .partition(|step| step.tool == kind::PERSON && step.number > self.answered);
-        let recap = earlier
-            .iter()
-            .map(|step| {
-                format!(
-                    "{}: {}\n",
-                    if step.tool == kind::PERSON {
-                        "The person"
-                    } else {
-                        "You"
-                    },
-                    step.details
-                )
-            })
-            .collect::<String>();
-        let recap = &recap[recap.ceil_char_boundary(recap.len().saturating_sub(RECAP_BYTES))..];
-        let opening = [
-            format!("({BRIEF})"),
-            if recap.is_empty() {
-                String::new()
+            .filter(|step| !self.is_unanswered(step))
+        {
+            let speaker = if is_from_person(step) {
+                "The person"
             } else {
-                format!("The conversation so far:\n{recap}")
-            },
-        ];
-        let parts = opening
-            .into_iter()
-            .filter(|_| is_fresh)
-            .chain(new.iter().map(|step| step.details.to_string()))
-            .chain([self.remarks.clone()]);
-        Some(
-            parts
-                .filter(|part| !part.is_empty())
-                .collect::<Vec<_>>()
-                .join("\n\n"),
-        )
-        .filter(|text| !text.is_empty())
-        .unwrap_or("Go on.".into())
+                "You"
+            };
+            recap += &format!("{speaker}: {}\n", step.details);
+        }
+        if recap.is_empty() {
+            return None;
+        }
+        let start = recap.ceil_char_boundary(recap.len().saturating_sub(RECAP_BYTES));
+        Some(format!("The conversation so far:\n{}", &recap[start..]))
+    }
+
+    fn is_unanswered(&self, step: &Step) -> bool {
+        is_from_person(step) && step.number > self.answered
     }
 }
 
+pub fn is_from_person(step: &Step) -> bool {
+    step.tool == kind::PERSON
+}
+
+fn remarks(hub: &Hub, turn: &Turn) -> String {
+    let mut lines = Vec::new();
+    for news in &turn.news {
+        lines.push(format!(
+            "(Errand: {})",
+            hub.redact(turn.session, &news.agent)
+        ));
+    }
+    if let Some(research) = turn.conversation.research {
+        lines.push(budget_remark(research));
+    }
+    lines.join("\n")
+}
+
+fn budget_remark(research: Research) -> String {
+    let searches = research.searches.of.saturating_sub(research.searches.used);
+    let pages = research.reads.of.saturating_sub(research.reads.used);
+    format!(
+        "This is deep research, with a budget of {searches} searches and {pages} pages. \
+         Search widely, read the best pages and compare them. \
+         When the budget ends, write up what you have."
+    )
+}
+
+/// The words of the person's `/search` command, if the step is one.
 fn search_in(step: &Step) -> Option<String> {
     let (command, words) = step.details.as_str().split_once(char::is_whitespace)?;
-    (step.tool == kind::PERSON && command.eq_ignore_ascii_case("/search"))
-        .then(|| words.trim().into())
+    let is_search = is_from_person(step) && command.eq_ignore_ascii_case("/search");
+    is_search.then(|| words.trim().into())
 }

@@ -1,4 +1,4 @@
-//! `errand connect`.
+//! `errand connect`: registers Errand with an agent, or prints the configuration for any other.
 
 use super::{Error, Result, say};
 use crate::agent::connect;

@@ -8,10 +8,20 @@ use errand_platform::{SYSTEM, System};
 use super::{Error, Result, block_on, say};
 use crate::agent::catalog;
 use crate::browser::{self, programs};
-use crate::store::{Home, Settings, service_keys, settings_file, vault};
+use crate::store::{Home, Settings, service_keys, settings, settings_file, vault};
 use crate::{search, ui};
 
-#[derive(PartialEq)]
+const NO_SANDBOX: &str = "Chromium runs without it. Run Errand as a user who is not root, \
+    and install your system's chromium-sandbox package or allow user namespaces.";
+const NO_DISPLAY: &str = "there is none, so no window, tray, stop key or computer use. \
+    Run Errand in a desktop session for those.";
+const NO_TRAY: &str = "none is running. Add a status tray to your panel \
+    (on GNOME, the AppIndicator extension); `errand` shows the window meanwhile.";
+const NO_STOP_KEY: &str =
+    "it needs X11. Stop agents from the window, the tray or with `errand stop`.";
+const NO_PROVIDER: &str = "no provider is on. Run: errand settings set search.duckduckgo.on on";
+
+#[derive(Clone, Copy, PartialEq)]
 enum Verdict {
     Works,
     /// Errand does without it.
@@ -19,203 +29,259 @@ enum Verdict {
     Fails,
 }
 
-struct Finding(String, Verdict, String);
+#[derive(Default)]
+struct Report {
+    findings: Vec<Finding>,
+}
 
-/// `otherwise` is the verdict for a failure.
-fn finding(
-    subject: &str,
-    otherwise: Verdict,
-    outcome: std::result::Result<String, impl ToString>,
-) -> Finding {
-    match outcome {
-        Ok(found) => Finding(subject.into(), Verdict::Works, found),
-        Err(cause) => Finding(subject.into(), otherwise, cause.to_string()),
+struct Finding {
+    verdict: Verdict,
+    subject: String,
+    detail: String,
+}
+
+impl Report {
+    fn add(&mut self, verdict: Verdict, subject: &str, detail: impl ToString) {
+        self.findings.push(Finding {
+            verdict,
+            subject: subject.into(),
+            detail: detail.to_string(),
+        });
+    }
+
+    fn add_result(
+        &mut self,
+        subject: &str,
+        result: std::result::Result<impl ToString, impl ToString>,
+        on_failure: Verdict,
+    ) {
+        match result {
+            Ok(found) => self.add(Verdict::Works, subject, found),
+            Err(cause) => self.add(on_failure, subject, cause),
+        }
+    }
+
+    fn print(&self) -> Result<()> {
+        for Finding {
+            verdict,
+            subject,
+            detail,
+        } in &self.findings
+        {
+            let mark = match verdict {
+                Verdict::Works => "ok",
+                Verdict::Note => "note",
+                Verdict::Fails => "FAIL",
+            };
+            say(&format!("{mark:<5}{subject}: {detail}"))?;
+        }
+        Ok(())
+    }
+
+    fn has_failure(&self) -> bool {
+        self.findings
+            .iter()
+            .any(|finding| finding.verdict == Verdict::Fails)
     }
 }
 
 pub fn run(home: &Home, self_test: bool) -> Result<()> {
-    let loaded = settings_file::load(&home.settings());
-    let settings = loaded.clone().unwrap_or_default();
-    let mut findings = vec![finding(
-        "Settings",
-        Verdict::Fails,
-        loaded.map(|_| home.settings().display().to_string()),
-    )];
-    findings.extend(
-        settings_file::unknown_keys(&home.settings())
-            .into_iter()
-            .map(|sentence| finding("Settings", Verdict::Note, Err(sentence))),
-    );
-    findings.extend(block_on(async { Ok(chromium(home, &settings).await) })?);
-    findings.extend(desktop(&settings, self_test));
-    findings.push(finding(
-        "Keychain",
-        Verdict::Note,
-        vault::check_keychain().map(|()| "answers".into()),
-    ));
-    findings.extend(providers(home, &settings));
-    findings.extend(catalog::agents(&settings).into_iter().map(|agent| {
-        finding(
-            &agent.label,
-            Verdict::Note,
-            agent
-                .missing
-                .map_or(Ok("can be used in conversations".into()), Err),
-        )
-    }));
-    if let (true, Ok(()), Ok(chord)) = (
-        self_test,
-        errand_platform::check_computer_use(),
-        Chord::parse(&settings.computer.stop_key),
-    ) {
-        findings.extend(
-            ui::self_test(chord)?
-                .into_iter()
-                .map(|(subject, outcome)| finding(subject, Verdict::Fails, outcome)),
-        );
-    }
-    for Finding(subject, verdict, words) in &findings {
-        let verdict = match verdict {
-            Verdict::Works => "ok",
-            Verdict::Note => "note",
-            Verdict::Fails => "FAIL",
-        };
-        say(&format!("{verdict:<5}{subject}: {words}"))?;
-    }
-    if findings.iter().any(|finding| finding.1 == Verdict::Fails) {
-        Err(Error::Unwell)
-    } else {
-        Ok(())
-    }
-}
-
-async fn chromium(home: &Home, settings: &Settings) -> Vec<Finding> {
-    let tried = async {
-        let program =
-            programs::candidates(&settings.browser.executable, &home.downloaded_chrome())?
-                .remove(0);
-        let is_sandboxed = browser::install::try_out(&program.path, home.path()).await?;
-        Ok::<_, browser::Error>((
-            format!(
-                "{} starts, from {}",
-                program.version().await.unwrap_or("Chromium".into()),
-                program.path.display()
-            ),
-            is_sandboxed,
-        ))
-    };
-    let tried = tried.await;
-    let remedy = "Chromium runs without it. Run Errand as a user who is not root, and install your system's chromium-sandbox package or allow user namespaces.";
-    let sandbox = tried.as_ref().ok().map(|(_, is_sandboxed)| {
-        finding(
-            "Sandbox",
-            Verdict::Note,
-            is_sandboxed.then(|| "on".into()).ok_or(remedy),
-        )
-    });
-    [finding(
-        "Browser",
-        Verdict::Fails,
-        tried.map(|(found, _)| found),
-    )]
-    .into_iter()
-    .chain(sandbox)
-    .collect()
-}
-
-fn desktop(settings: &Settings, is_needed: bool) -> Vec<Finding> {
-    let lack = || {
-        if settings.computer.on || is_needed {
-            Verdict::Fails
-        } else {
-            Verdict::Note
+    let mut report = Report::default();
+    let settings = check_settings(&mut report, home);
+    block_on(async {
+        if let Err(cause) = check_chromium(&mut report, home, &settings).await {
+            report.add(Verdict::Fails, "Browser", cause);
         }
+        Ok(())
+    })?;
+    check_desktop(&mut report, &settings, self_test);
+    report.add_result(
+        "Keychain",
+        vault::check_keychain().map(|()| "answers"),
+        Verdict::Note,
+    );
+    check_providers(&mut report, home, &settings);
+    check_agents(&mut report, &settings);
+    if self_test {
+        run_self_test(&mut report, &settings)?;
+    }
+
+    report.print()?;
+    if report.has_failure() {
+        return Err(Error::ChecksFailed);
+    }
+    Ok(())
+}
+
+/// Gives the defaults if the file is broken, so that the other checks still run.
+fn check_settings(report: &mut Report, home: &Home) -> Settings {
+    let path = home.settings();
+    let loaded = settings_file::load(&path);
+    report.add_result(
+        "Settings",
+        loaded.as_ref().map(|_| path.display()),
+        Verdict::Fails,
+    );
+    for sentence in settings_file::unknown_keys(&path) {
+        report.add(Verdict::Note, "Settings", sentence);
+    }
+    loaded.unwrap_or_default()
+}
+
+async fn check_chromium(
+    report: &mut Report,
+    home: &Home,
+    settings: &Settings,
+) -> std::result::Result<(), browser::Error> {
+    let program =
+        programs::candidates(&settings.browser.executable, &home.downloaded_chrome())?.remove(0);
+    let is_sandboxed = browser::install::try_out(&program.path, home.path()).await?;
+    let version = program.version().await.unwrap_or("Chromium".into());
+
+    report.add(
+        Verdict::Works,
+        "Browser",
+        format!("{version} starts, from {}", program.path.display()),
+    );
+    if is_sandboxed {
+        report.add(Verdict::Works, "Sandbox", "on");
+    } else {
+        report.add(Verdict::Note, "Sandbox", NO_SANDBOX);
+    }
+    Ok(())
+}
+
+fn check_desktop(report: &mut Report, settings: &Settings, self_test: bool) {
+    // What computer use lacks is a failure only for someone who wants it.
+    let on_lack = if settings.computer.on || self_test {
+        Verdict::Fails
+    } else {
+        Verdict::Note
     };
     if !errand_platform::has_display() {
-        return vec![finding(
-            "Display",
-            lack(),
-            Err(
-                "there is none, so no window, tray, stop key or computer use. Run Errand in a desktop session for those.",
-            ),
-        )];
+        report.add(on_lack, "Display", NO_DISPLAY);
+        return;
     }
-    let computer = errand_platform::check_computer_use();
-    let mut findings = vec![
-        finding("Display", Verdict::Fails, Ok::<_, &str>("found".into())),
-        finding("Tray", Verdict::Note, errand_platform::has_tray().then(|| "found".into()).ok_or("none is running. Add a status tray to your panel (on GNOME, the AppIndicator extension); `errand` shows the window meanwhile.")),
-        finding("Computer use", lack(), computer.clone().map(|()| if settings.computer.on { "switched on" } else { "possible, and switched off" }.into())),
-    ];
-    findings.extend(permission::NEEDED.iter().map(|needed| {
-        let is_granted = permission::state(*needed) != State::Missing;
-        finding(
-            needed.name(),
-            lack(),
-            is_granted.then(|| "granted".into()).ok_or(format!(
-                "missing. Switch Errand on in System Settings, under {}.",
-                needed.pane()
-            )),
-        )
-    }));
-    if computer.is_ok() {
-        findings.extend((SYSTEM != System::Windows).then(|| {
-            finding(
-                "Window outlines",
-                lack(),
-                Reader::new().map(|_| "available".into()),
-            )
-        }));
-        let key = Chord::parse(&settings.computer.stop_key).map(|chord| {
-            format!("{chord}; --self-test presses it, and computer.stop_key sets another")
-        });
-        findings.extend((!is_needed).then(|| finding("Stop key", Verdict::Fails, key)));
-    } else if computer == Err(errand_platform::Error::Wayland) {
-        findings.push(finding(
-            "Stop key",
-            Verdict::Note,
-            Err("it needs X11. Stop agents from the window, the tray or with `errand stop`."),
-        ));
+    report.add(Verdict::Works, "Display", "found");
+    if errand_platform::has_tray() {
+        report.add(Verdict::Works, "Tray", "found");
+    } else {
+        report.add(Verdict::Note, "Tray", NO_TRAY);
     }
-    findings
+
+    let computer_use = errand_platform::check_computer_use();
+    let switch = if settings.computer.on {
+        "switched on"
+    } else {
+        "possible, and switched off"
+    };
+    report.add_result(
+        "Computer use",
+        computer_use.as_ref().map(|()| switch),
+        on_lack,
+    );
+    check_permissions(report, on_lack);
+
+    match computer_use {
+        Ok(()) => {
+            if SYSTEM != System::Windows {
+                report.add_result(
+                    "Window outlines",
+                    Reader::new().map(|_| "available"),
+                    on_lack,
+                );
+            }
+            // The self-test reports on the stop key itself.
+            if !self_test {
+                check_stop_key(report, settings);
+            }
+        }
+        Err(errand_platform::Error::Wayland) => report.add(Verdict::Note, "Stop key", NO_STOP_KEY),
+        Err(_) => {}
+    }
 }
 
-/// No search is sent.
-fn providers(home: &Home, settings: &Settings) -> Vec<Finding> {
-    let is_set =
-        |variable: &str| std::env::var(variable).is_ok_and(|value| !value.trim().is_empty());
-    let on = settings
-        .search
-        .providers()
-        .filter(|(_, own)| own.on)
-        .filter_map(|(name, own)| Some((search::provider(name)?.facts(), own)));
-    let mut findings: Vec<_> = on
-        .map(|(facts, own)| {
-            let (name, has_key) = (facts.name, || {
-                is_set(&own.key_env)
-                    || (!own.key_hint.is_empty()
-                        && service_keys::read(home, &format!("search.{}", facts.name)).is_ok())
-            });
-            let outcome = if facts.address.is_empty()
-                && own.address.is_empty()
-                && !is_set(&own.address_env)
-            {
-                Err(format!(
-                    "it has no address. Run: errand settings set search.{name}.address ADDRESS"
-                ))
-            } else if facts.needs_key && !has_key() {
-                Err(format!("it has no key. Run: errand settings key {name}"))
-            } else {
-                Ok("set up; Test in Settings → Search tries it".into())
-            };
-            finding(facts.label, Verdict::Fails, outcome)
-        })
-        .collect();
-    findings.extend(findings.is_empty().then(|| {
-        finding(
-            "Search",
-            Verdict::Note,
-            Err("no provider is on. Run: errand settings set search.duckduckgo.on on"),
-        )
-    }));
-    findings
+fn check_permissions(report: &mut Report, on_lack: Verdict) {
+    for needed in permission::NEEDED.iter() {
+        if permission::state(*needed) == State::Missing {
+            let remedy = format!(
+                "missing. Switch Errand on in System Settings, under {}.",
+                needed.pane()
+            );
+            report.add(on_lack, needed.name(), remedy);
+        } else {
+            report.add(Verdict::Works, needed.name(), "granted");
+        }
+    }
+}
+
+fn check_stop_key(report: &mut Report, settings: &Settings) {
+    let described = Chord::parse(&settings.computer.stop_key).map(|chord| {
+        format!("{chord}; --self-test presses it, and computer.stop_key sets another")
+    });
+    report.add_result("Stop key", described, Verdict::Fails);
+}
+
+/// This only reads the settings and the keychain, and sends no search.
+fn check_providers(report: &mut Report, home: &Home, settings: &Settings) {
+    let mut is_any_on = false;
+    for (name, own) in settings.search.providers() {
+        let Some(provider) = search::provider(name).filter(|_| own.on) else {
+            continue;
+        };
+        is_any_on = true;
+        let facts = provider.facts();
+        match lack_of(facts, own, home) {
+            Some(remedy) => report.add(Verdict::Fails, facts.label, remedy),
+            None => report.add(
+                Verdict::Works,
+                facts.label,
+                "set up; Test in Settings → Search tries it",
+            ),
+        }
+    }
+    if !is_any_on {
+        report.add(Verdict::Note, "Search", NO_PROVIDER);
+    }
+}
+
+/// Says what a provider lacks, and how to give it that.
+fn lack_of(facts: &search::Facts, own: &settings::Provider, home: &Home) -> Option<String> {
+    let name = facts.name;
+    if facts.address.is_empty() && own.address.is_empty() && !is_set(&own.address_env) {
+        return Some(format!(
+            "it has no address. Run: errand settings set search.{name}.address ADDRESS"
+        ));
+    }
+    // The keychain may prompt, so it is asked last.
+    let has_saved_key =
+        || !own.key_hint.is_empty() && service_keys::read(home, &format!("search.{name}")).is_ok();
+    if facts.needs_key && !is_set(&own.key_env) && !has_saved_key() {
+        return Some(format!("it has no key. Run: errand settings key {name}"));
+    }
+    None
+}
+
+fn is_set(variable: &str) -> bool {
+    std::env::var(variable).is_ok_and(|value| !value.trim().is_empty())
+}
+
+fn check_agents(report: &mut Report, settings: &Settings) {
+    for agent in catalog::agents(settings) {
+        match agent.missing {
+            Some(remedy) => report.add(Verdict::Note, &agent.label, remedy),
+            None => report.add(Verdict::Works, &agent.label, "can be used in conversations"),
+        }
+    }
+}
+
+fn run_self_test(report: &mut Report, settings: &Settings) -> Result<()> {
+    if errand_platform::check_computer_use().is_ok()
+        && let Ok(chord) = Chord::parse(&settings.computer.stop_key)
+    {
+        for (subject, result) in ui::self_test(chord)? {
+            report.add_result(subject, result, Verdict::Fails);
+        }
+    }
+    Ok(())
 }

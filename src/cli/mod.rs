@@ -1,24 +1,27 @@
-//! The command line.
+//! The command line: its arguments, and which module carries out each command.
 
 mod connect;
+mod control;
 mod doctor;
+mod error;
 mod hub_process;
 mod pair;
 mod settings;
+mod terminal;
 mod web;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::process::ExitCode;
-use std::time::{Duration, Instant};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::mcp::{self, Link};
+use self::error::{Error, Result};
+use self::terminal::{confirm, is_interactive, printable, say, say_aside};
+use crate::mcp;
 use crate::read::pdf;
-use crate::store::{Home, home, settings_file};
-use crate::{hub, ui};
+use crate::store::Home;
 
-const QUIT_DEADLINE: Duration = Duration::from_secs(15);
+const EXIT_NOTHING_FOUND: u8 = 3;
 
 /// Gives any AI agent web search, a real browser and the computer, and keeps you in charge. With no command, opens the app.
 #[derive(Parser)]
@@ -80,156 +83,56 @@ enum Command {
     },
 }
 
-#[derive(Debug, thiserror::Error)]
-enum Error {
-    #[error(
-        "There is no display to open a window on. Run `errand serve` for Errand without one; `errand mcp` does so by itself."
-    )]
-    NoDisplay,
-    #[error("Errand is running already, in {0}. `errand quit` ends it.")]
-    Running(std::path::PathBuf),
-    #[error(
-        "Errand cannot listen on {0}: {1}. If that path is long, set ERRAND_HOME to a shorter one."
-    )]
-    Socket(std::path::PathBuf, io::Error),
-    #[error("Errand was asked to quit, and has not ended yet.")]
-    StillRunning,
-    #[error("Nothing was found.")]
-    NothingFound,
-    #[error("{0}")]
-    Tool(String),
-    #[error("There is no provider \"{0}\". `errand settings get search.order` lists them.")]
-    UnknownProvider(String),
-    #[error(
-        "There is no agent \"{0}\". Name claude, codex, gemini or opencode, or none for the JSON."
-    )]
-    UnknownAgent(String),
-    #[error("A phone is paired by the person, so this runs only on an interactive terminal.")]
-    NotInteractive,
-    #[error("Errand is not running. Start it with `errand` or `errand serve`.")]
-    NotRunning,
-    #[error(transparent)]
-    Connect(#[from] crate::agent::connect::Error),
-    #[error("No key was given, so nothing was changed. --remove removes the saved one.")]
-    NoKey,
-    #[error("Nothing was changed.")]
-    NotConfirmed,
-    #[error("Not everything works; see above.")]
-    Unwell,
-    #[error("The window could not be opened: {0}. `errand serve` runs Errand without one.")]
-    Window(#[from] ui::Error),
-    #[error(transparent)]
-    Home(#[from] home::Error),
-    #[error(transparent)]
-    Settings(#[from] settings_file::Error),
-    #[error(transparent)]
-    Hub(#[from] hub::Error),
-    #[error(transparent)]
-    Link(#[from] mcp::Error),
-    #[error(transparent)]
-    Io(#[from] io::Error),
-}
-
-type Result<T> = std::result::Result<T, Error>;
-
 pub fn main() -> ExitCode {
     errand_platform::process::run_if_helper();
-    match run(Arguments::parse()) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(Error::Io(cause)) if cause.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
-        Err(error) => {
-            let _ = writeln!(io::stderr(), "{error}");
-            if matches!(error, Error::NothingFound) {
-                ExitCode::from(3)
-            } else {
-                ExitCode::FAILURE
-            }
+    let error = match run(Arguments::parse()) {
+        Ok(()) => return ExitCode::SUCCESS,
+        // A reader such as `head` has had all that it wants.
+        Err(Error::Io(cause)) if cause.kind() == io::ErrorKind::BrokenPipe => {
+            return ExitCode::SUCCESS;
         }
+        Err(error) => error,
+    };
+    let _ = say_aside(&error.to_string());
+    match error {
+        Error::NothingFound => ExitCode::from(EXIT_NOTHING_FOUND),
+        _ => ExitCode::FAILURE,
     }
 }
 
-fn run(
-    Arguments {
-        background,
-        command,
-    }: Arguments,
-) -> Result<()> {
-    let home = Home::open;
+fn run(arguments: Arguments) -> Result<()> {
+    let Some(command) = arguments.command else {
+        return hub_process::with_window(Home::open()?, arguments.background);
+    };
     match command {
-        None => hub_process::with_window(home()?, background),
-        Some(Command::Serve { until_idle }) => hub_process::without_window(home()?, until_idle),
-        Some(Command::Mcp) => block_on(async { Ok(mcp::serve_stdio(home()?).await?) }),
-        Some(Command::Search(search)) => block_on(web::search(&home()?, search)),
-        Some(Command::Read(read)) => block_on(web::read(&home()?, read)),
-        Some(Command::Connect { agent }) => block_on(connect::run(agent)),
-        Some(Command::Pair) => block_on(pair::run(&home()?)),
-        Some(Command::Completions { shell }) => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), "errand", &mut script);
-            Ok(io::stdout().write_all(&script)?)
-        }
-        Some(Command::ParsePdf) => Ok(pdf::serve()?),
-        Some(Command::Stop) => block_on(command_hub(&home()?, mcp::Command::Stop, "Stopped.")),
-        Some(Command::Quit) => block_on(command_hub(
-            &home()?,
-            mcp::Command::Quit,
-            "Errand has ended.",
-        )),
-        Some(Command::Settings { command }) => settings::run(&home()?, command),
-        Some(Command::Doctor { self_test }) => doctor::run(&home()?, self_test),
+        Command::Serve { until_idle } => hub_process::without_window(Home::open()?, until_idle),
+        Command::Mcp => block_on(async { Ok(mcp::serve_stdio(Home::open()?).await?) }),
+        Command::Search(search) => block_on(web::search(&Home::open()?, search)),
+        Command::Read(read) => block_on(web::read(&Home::open()?, read)),
+        Command::Connect { agent } => block_on(connect::run(agent)),
+        Command::Pair => block_on(pair::run(&Home::open()?)),
+        Command::Completions { shell } => print_completions(shell),
+        Command::ParsePdf => Ok(pdf::serve()?),
+        Command::Stop => block_on(control::stop(&Home::open()?)),
+        Command::Quit => block_on(control::quit(&Home::open()?)),
+        Command::Settings { command } => settings::run(&Home::open()?, command),
+        Command::Doctor { self_test } => doctor::run(&Home::open()?, self_test),
     }
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<()> {
+    // The generator panics on a closed pipe, so it writes to memory first.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "errand", &mut script);
+    Ok(io::stdout().write_all(&script)?)
 }
 
 fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()?;
-    let outcome = runtime.block_on(work);
-    // A read of stdin cannot be interrupted.
+    let result = runtime.block_on(work);
+    // A read of stdin cannot be interrupted, so the runtime is not waited for.
     runtime.shutdown_background();
-    outcome
-}
-
-async fn command_hub(home: &Home, command: mcp::Command, done: &str) -> Result<()> {
-    let Some(link) = Link::connect(home).await else {
-        return say("Errand is not running.");
-    };
-    let (quits, asked) = (matches!(command, mcp::Command::Quit), Instant::now());
-    match link.command(command).await {
-        Err(mcp::Error::Lost) if quits => {}
-        outcome => outcome?,
-    }
-    while quits
-        && home.lock()?.is_none()
-        && Link::connect(home)
-            .await
-            .is_none_or(|_| asked.elapsed() < Duration::from_secs(1))
-    {
-        if asked.elapsed() > QUIT_DEADLINE {
-            return Err(Error::StillRunning);
-        }
-        tokio::time::sleep(Duration::from_millis(10)).await;
-    }
-    say(done)
-}
-
-fn say(line: &str) -> Result<()> {
-    Ok(writeln!(io::stdout(), "{line}")?)
-}
-
-fn is_interactive() -> bool {
-    io::stdin().is_terminal() && io::stderr().is_terminal()
-}
-
-fn confirm(question: &str) -> Result<bool> {
-    write!(io::stderr(), "{question} [y/N] ")?;
-    Ok(["y", "yes"].contains(
-        &&*io::stdin()
-            .lines()
-            .next()
-            .transpose()?
-            .unwrap_or_default()
-            .trim()
-            .to_lowercase(),
-    ))
+    result
 }

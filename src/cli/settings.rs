@@ -1,16 +1,21 @@
-//! `errand settings`.
+//! `errand settings`: shows and changes settings and keys, whether or not a hub runs.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
+use std::time::Duration;
 
 use clap::Subcommand;
 
-use super::{Error, Result, block_on, confirm, say};
+use super::terminal::read_line;
+use super::{Error, Result, block_on, confirm, is_interactive, say, say_aside};
 use crate::guard::Redacted;
 use crate::mcp::{self, Link};
 use crate::store::Home;
 use crate::store::service_keys;
 use crate::store::settings_file::{self, Change};
 use crate::{hub, search};
+
+const TIME_TO_ANSWER: Duration = Duration::from_secs(120);
+const MODEL_TABLES: [&str; 2] = ["model", "helper"];
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -37,90 +42,122 @@ pub enum Command {
     },
 }
 
+/// A search provider or a model server, which has a key.
+struct Service {
+    name: &'static str,
+    /// Its table in the settings file.
+    table: String,
+}
+
 pub fn run(home: &Home, command: Option<Command>) -> Result<()> {
-    settings_file::unknown_keys(&home.settings())
-        .iter()
-        .try_for_each(|sentence| writeln!(io::stderr(), "{sentence}"))?;
-    match command.unwrap_or(Command::Get { key: None }) {
-        Command::Get { key } => {
-            let key = key.unwrap_or_default();
-            match &settings_file::select(&settings_file::load(&home.settings())?, &key)?[..] {
-                [(name, value)] if name.len() == key.trim().len() => show(
-                    &value
-                        .as_str()
-                        .map_or_else(|| value.to_string(), String::from),
-                ),
-                entries => entries
-                    .iter()
-                    .try_for_each(|(name, value)| show(&format!("{name} = {value}"))),
-            }
-        }
-        Command::Key { provider, remove } => save_key(home, &provider, remove),
-        Command::Set { key, value } => {
-            let change = Change::new(&home.settings(), &key, &value)?;
-            if change.loosens && !super::is_interactive() {
-                block_on(ask_by_card(home, key, value))?;
-            } else {
-                let question = format!(
-                    "This loosens a protection. Change {} from {} to {}?",
-                    change.key, change.old, change.new
-                );
-                if change.loosens && !confirm(&question)? {
-                    return Err(Error::NotConfirmed);
-                }
-                change.write(&home.settings())?;
-            }
-            show(&format!("{} = {}", change.key, change.new))
-        }
+    for sentence in settings_file::unknown_keys(&home.settings()) {
+        say_aside(&sentence)?;
+    }
+    match command {
+        None => get(home, ""),
+        Some(Command::Get { key }) => get(home, &key.unwrap_or_default()),
+        Some(Command::Set { key, value }) => set(home, key, value),
+        Some(Command::Key { provider, remove }) => save_key(home, &provider, remove),
     }
 }
 
-/// The key is read from stdin, so that it is in no shell history or list of processes.
-fn save_key(home: &Home, typed_name: &str, remove: bool) -> Result<()> {
-    let server = ["model", "helper"]
-        .into_iter()
-        .find(|table| table.eq_ignore_ascii_case(typed_name.trim()));
-    let name = server
-        .or(search::provider(typed_name).map(|provider| provider.facts().name))
-        .ok_or_else(|| Error::UnknownProvider(typed_name.into()))?;
-    let line = match (remove, io::stdin().is_terminal()) {
-        (true, _) => String::new(),
-        (_, true) => {
-            rpassword::prompt_password(format!("Paste the key for {name}; it does not show: "))?
-        }
-        _ => io::stdin().lines().next().transpose()?.unwrap_or_default(),
-    };
-    if !remove && service_keys::tidy(&line).is_empty() {
-        return Err(Error::NoKey);
+fn get(home: &Home, key: &str) -> Result<()> {
+    let settings = settings_file::load(&home.settings())?;
+    let entries = settings_file::select(&settings, key)?;
+
+    // A key that names one setting, and not its table, gives the bare value for a script to use.
+    if let [(name, value)] = &entries[..]
+        && name.len() == key.trim().len()
+    {
+        return match value.as_str() {
+            Some(text) => say_redacted(text),
+            None => say_redacted(&value.to_string()),
+        };
     }
-    let hint = service_keys::save(
-        home,
-        &server.map_or_else(|| format!("search.{name}"), String::from),
-        &line,
-    )
-    .map_err(hub::Error::from)?;
-    say(&if hint.is_empty() {
-        format!("No key is saved for {name}.")
+    for (name, value) in &entries {
+        say_redacted(&format!("{name} = {value}"))?;
+    }
+    Ok(())
+}
+
+fn set(home: &Home, key: String, value: String) -> Result<()> {
+    let change = Change::new(&home.settings(), &key, &value)?;
+    if !change.loosens {
+        change.write(&home.settings())?;
+    } else if is_interactive() {
+        confirm_loosening(&change)?;
+        change.write(&home.settings())?;
     } else {
-        format!("The key for {name} ({hint}) is in the keychain.")
+        block_on(set_by_card(home, key, value))?;
+    }
+    say_redacted(&format!("{} = {}", change.key, change.new))
+}
+
+fn confirm_loosening(change: &Change) -> Result<()> {
+    let Change { key, old, new, .. } = change;
+    if !confirm(&format!(
+        "This loosens a protection. Change {key} from {old} to {new}?"
+    ))? {
+        return Err(Error::NotConfirmed);
+    }
+    Ok(())
+}
+
+/// The hub asks the person, and writes the file if they agree.
+async fn set_by_card(home: &Home, key: String, value: String) -> Result<()> {
+    let link = Link::connect(home).await.ok_or(Error::NobodyToAsk)?;
+    let asking = link.command(mcp::Command::Set { key, value });
+    match tokio::time::timeout(TIME_TO_ANSWER, asking).await {
+        Ok(result) => Ok(result?),
+        Err(_elapsed) => Err(Error::CardUnanswered),
+    }
+}
+
+fn save_key(home: &Home, typed_name: &str, remove: bool) -> Result<()> {
+    let Service { name, table } = service_named(typed_name)?;
+    let key = if remove {
+        String::new()
+    } else {
+        read_key(name)?
+    };
+    let hint = service_keys::save(home, &table, &key).map_err(hub::Error::from)?;
+    if hint.is_empty() {
+        say(&format!("No key is saved for {name}."))
+    } else {
+        say(&format!("The key for {name} ({hint}) is in the keychain."))
+    }
+}
+
+fn service_named(typed: &str) -> Result<Service> {
+    let is_typed = |table: &&str| table.eq_ignore_ascii_case(typed.trim());
+    if let Some(name) = MODEL_TABLES.into_iter().find(is_typed) {
+        return Ok(Service {
+            name,
+            table: name.into(),
+        });
+    }
+    let provider = search::provider(typed).ok_or_else(|| Error::UnknownProvider(typed.into()))?;
+    let name = provider.facts().name;
+    Ok(Service {
+        name,
+        table: format!("search.{name}"),
     })
 }
 
-/// An address may hold a password.
-fn show(line: &str) -> Result<()> {
-    say(Redacted::sessionless(line).as_str())
+/// The key is read from stdin, so that it is in no shell history or list of processes.
+fn read_key(name: &str) -> Result<String> {
+    let key = if io::stdin().is_terminal() {
+        rpassword::prompt_password(format!("Paste the key for {name}; it does not show: "))?
+    } else {
+        read_line()?
+    };
+    if service_keys::tidy(&key).is_empty() {
+        return Err(Error::NoKey);
+    }
+    Ok(key)
 }
 
-async fn ask_by_card(home: &Home, key: String, value: String) -> Result<()> {
-    const PATIENCE: std::time::Duration = std::time::Duration::from_secs(120);
-    let link = Link::connect(home)
-        .await
-        .ok_or_else(|| mcp::Error::Refused(mcp::NO_CARD.into()))?;
-    let answered =
-        tokio::time::timeout(PATIENCE, link.command(mcp::Command::Set { key, value })).await;
-    Ok(answered.map_err(|_| {
-        mcp::Error::Refused(
-            "The person did not answer the card in Errand's window. Nothing was changed.".into(),
-        )
-    })??)
+/// A setting that is an address may hold a password.
+fn say_redacted(line: &str) -> Result<()> {
+    say(Redacted::sessionless(line).as_str())
 }

@@ -52,8 +52,6 @@ pub enum Action {
 pub struct Report {
     /// Each action that was done, in order.
     pub performed: Vec<Performed>,
-    /// The agent's line of each action that was done.
-    pub lines: Vec<String>,
     /// Why the next action was not done.
     pub failure: Option<Error>,
 }

@@ -40,10 +40,6 @@ impl ScreenSession {
             .and_then(|sender| Batch::new(self, sender, never_apps))
             .and_then(|batch| batch.run(actions, &mut performed));
         Report {
-            lines: performed
-                .iter()
-                .map(|done| done.line.agent.clone())
-                .collect(),
             performed,
             failure: outcome.err(),
         }

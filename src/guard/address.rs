@@ -33,7 +33,7 @@ pub enum Error {
 impl Worded for Error {
     fn words(&self) -> Words {
         let with_example =
-            |cause: String| Words::same(cause).advise("Give one such as https://example.org.");
+            |cause: String| Words::same(cause).suggest("Give one such as https://example.org.");
         match self {
             Self::Empty => with_example("The address is empty.".into()),
             Self::TooLong => {

@@ -5,6 +5,8 @@ mod receiver;
 mod vocabulary;
 
 use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use receiver::Receiver;
 
@@ -45,26 +47,39 @@ impl Worded for Refusal {
 pub struct Policy {
     pub ask_before_sending: bool,
     pub always_send_on: Vec<Site>,
-    pub allowed_once: Vec<Press>,
+    pub allowance: Option<Allowance>,
     pub test_sites: Vec<Endpoint>,
 }
 
-/// The proof that a press has passed the guard.
-pub struct Permit {
-    spends: Option<Press>,
+/// The person's yes to one press. Its copies are all used up together.
+#[derive(Debug, Clone)]
+pub struct Allowance {
+    press: Press,
+    is_spent: Arc<AtomicBool>,
 }
 
-impl Permit {
-    /// The allowance that this press uses up.
-    pub fn spends(&self) -> Option<&Press> {
-        self.spends.as_ref()
+/// The proof that a press has passed the guard.
+pub struct Permit(());
+
+impl Allowance {
+    pub fn once(press: Press) -> Self {
+        Self {
+            press,
+            is_spent: Arc::default(),
+        }
+    }
+
+    /// Uses the allowance up if it is for this press, and says whether that could be done.
+    fn spend_on(&self, press: &Press) -> bool {
+        self.press == *press && !self.is_spent.swap(true, Ordering::SeqCst)
     }
 }
 
 impl Policy {
+    /// A press that passes only by the allowance uses it up.
     pub fn judge(&self, receiver: &Receiver) -> Result<Permit, Refusal> {
         if self.is_test_site(&receiver.address) {
-            return Ok(Permit { spends: None });
+            return Ok(Permit(()));
         }
 
         let host = Endpoint::at(&receiver.address).map(|endpoint| endpoint.host);
@@ -79,15 +94,11 @@ impl Policy {
         let is_trusted =
             host.is_some_and(|host| self.always_send_on.iter().any(|site| site.covers(&host)));
         let needs_a_yes = self.ask_before_sending && !is_trusted && receiver.sends();
-        if !needs_a_yes {
-            Ok(Permit { spends: None })
-        } else if self.allowed_once.contains(&press) {
-            Ok(Permit {
-                spends: Some(press),
-            })
-        } else {
-            Err(Refusal::Sends(press))
+        let spend = |allowance: &Allowance| allowance.spend_on(&press);
+        if needs_a_yes && !self.allowance.as_ref().is_some_and(spend) {
+            return Err(Refusal::Sends(press));
         }
+        Ok(Permit(()))
     }
 
     pub fn is_test_site(&self, address: &str) -> bool {

@@ -169,6 +169,14 @@ fn field_fits<T: ?Sized>(
 }
 
 impl ToolUse {
+    pub fn of_provider(tool: &'static str, provider: &'static str) -> Self {
+        Self {
+            tool,
+            url: None,
+            provider: Some(provider),
+        }
+    }
+
     pub fn of(tool: &'static str, url: Option<&Url>) -> Self {
         let mut url = url.cloned();
         if let Some(url) = &mut url {

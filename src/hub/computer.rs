@@ -5,27 +5,21 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::{Error, Hub, Question, Result, SessionId, State};
+use super::{Error, Hub, Question, Result, SessionId, State, kinds};
 use crate::computer::{LeaseToken, ScreenSession};
 
 /// Another session can have the computer after it has been left alone for this long.
 const HOLD: Duration = Duration::from_secs(120);
 const ARMING_DEADLINE: Duration = Duration::from_secs(3);
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Consent {
-    #[default]
-    NotGiven,
-    Given,
-    Stopped,
-}
+const NO_WINDOW: &str = "Errand runs without its window, so nobody could stop it; \
+                         the person can open Errand with `errand`";
 
 pub struct Holder {
     pub session: SessionId,
     used: Instant,
 }
 
-/// Only the window's thread can register the key, and it reports here.
+/// Only the window's thread can register the stop key, and it reports how that went.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum StopKey {
     Idle,
@@ -33,121 +27,105 @@ pub enum StopKey {
     Refused(String),
 }
 
-pub enum Access {
-    Granted {
-        grant: LeaseToken,
-        desk: Arc<Mutex<ScreenSession>>,
-    },
-    Needs(Question),
-}
-
-impl State {
-    /// Other programs use the same keys, so it is held only while there is something to stop.
-    pub(super) fn wants_stop_key(&self) -> bool {
-        self.all_live().any(|(_, live)| {
-            live.consent == Consent::Given
-                || live.talk.is_busy()
-                || live.browsers.values().any(|slot| slot.open.is_some())
-        })
-    }
+#[derive(Clone)]
+pub struct ComputerAccess {
+    pub token: LeaseToken,
+    pub screen: Arc<Mutex<ScreenSession>>,
 }
 
 impl Hub {
-    /// Why computer use cannot work here, whatever the switch says.
+    /// Why computer use cannot work here, whatever its switch says.
     pub fn computer_obstacle(&self) -> Option<String> {
-        let windowless = || {
-            (!self.has_window()).then(|| {
-                "Errand runs without its window, so nobody could stop it; the person can open Errand with `errand`"
-                    .into()
-            })
-        };
-        errand_platform::check_computer_use()
-            .err()
-            .map(|cause| cause.to_string())
-            .or_else(windowless)
+        match errand_platform::check_computer_use() {
+            Err(cause) => Some(cause.to_string()),
+            Ok(()) if !self.has_window() => Some(NO_WINDOW.into()),
+            Ok(()) => None,
+        }
     }
 
-    pub async fn computer(&self, session: SessionId) -> Result<Access> {
+    /// Gives the session the computer. The inner error is what the person must agree to first.
+    pub async fn take_computer(
+        &self,
+        id: SessionId,
+    ) -> Result<std::result::Result<ComputerAccess, Question>> {
         if !self.settings()?.computer.on {
             return Err(Error::ComputerOff);
         }
-        self.computer_obstacle()
-            .map_or(Ok(()), |cause| Err(Error::ComputerUnavailable(cause)))?;
-        // Taken first, so that a stop from here on voids it.
-        let grant = self.lease.grant();
-        let consent = {
-            let mut state = self.state.lock();
-            state.check_free_for(session)?;
-            state.live(session)?.consent
-        };
-        if consent != Consent::Given {
-            return Ok(Access::Needs(Question::Computer {
-                after_stop: consent == Consent::Stopped,
-            }));
+        if let Some(cause) = self.computer_obstacle() {
+            return Err(Error::ComputerUnavailable(cause));
         }
-        self.armed().await.map_err(Error::ComputerUnavailable)?;
+        // The token is taken before the consent is read, so that a stop from here on voids it.
+        let token = self.lease.grant();
+        if let Some(question) = self.missing_consent(id)? {
+            return Ok(Err(question));
+        }
+        self.wait_for_stop_key().await?;
         self.change(|state| {
-            state.check_free_for(session)?;
-            state.holder = grant.is_valid().then(|| Holder {
-                session,
+            state.check_computer_is_free_for(id)?;
+            let holder = Holder {
+                session: id,
                 used: Instant::now(),
-            });
-            Ok(Access::Granted {
-                grant,
-                desk: state.live(session)?.desk.clone(),
-            })
+            };
+            state.computer_holder = token.is_valid().then_some(holder);
+            let screen = state.active(id)?.screen.clone();
+            Ok(Ok(ComputerAccess { token, screen }))
         })
     }
 
-    async fn armed(&self) -> std::result::Result<(), String> {
+    fn missing_consent(&self, id: SessionId) -> Result<Option<Question>> {
+        let mut state = self.state.lock();
+        state.check_computer_is_free_for(id)?;
+        let session = state.active(id)?;
+        let question = kinds::Computer {
+            after_stop: session.lost_computer_at_stop,
+        };
+        Ok((!session.grants.computer).then(|| question.into()))
+    }
+
+    async fn wait_for_stop_key(&self) -> Result<()> {
         let mut reports = self.stop_key.subscribe();
-        let report = tokio::time::timeout(
-            ARMING_DEADLINE,
-            reports.wait_for(|key| *key != StopKey::Idle),
-        )
-        .await;
-        match report.ok().and_then(|report| report.ok()).as_deref() {
-            Some(StopKey::Armed) => Ok(()),
-            Some(StopKey::Refused(cause)) => Err(cause.clone()),
-            _ => Err("the stop key is not ready; try again".into()),
-        }
+        let reported = reports.wait_for(|key| *key != StopKey::Idle);
+        let report = tokio::time::timeout(ARMING_DEADLINE, reported).await;
+        let cause = match report.ok().and_then(|report| report.ok()).as_deref() {
+            Some(StopKey::Armed) => return Ok(()),
+            Some(StopKey::Refused(cause)) => cause.clone(),
+            _ => "the stop key is not ready; try again".into(),
+        };
+        Err(Error::ComputerUnavailable(cause))
     }
 
     pub fn report_stop_key(&self, report: StopKey) {
         self.stop_key.send_replace(report);
-        self.change(|_| ());
+        self.events.changed();
     }
 
-    /// Whether input that reaches the window now could be an agent's. A face takes no answer then.
-    pub fn agent_is_posting(&self) -> bool {
-        self.lease.is_posting()
-    }
-
-    pub(super) fn release_idle_computer(&self) {
-        self.release_computer_idle_at(Instant::now());
-    }
-
-    pub fn release_computer_idle_at(&self, now: Instant) {
-        let is_idle = |holder: &Holder| now.saturating_duration_since(holder.used) > HOLD;
-        if self.state.lock().holder.as_ref().is_some_and(is_idle) {
-            self.change(|state| state.holder.take_if(|holder| is_idle(holder)));
+    pub(super) fn release_idle_computer(&self, now: Instant) {
+        let is_idle = |holder: &mut Holder| now.saturating_duration_since(holder.used) > HOLD;
+        if self.state.lock().computer_holder.take_if(is_idle).is_some() {
+            self.events.changed();
         }
     }
 }
 
 impl State {
-    fn check_free_for(&self, session: SessionId) -> Result<()> {
-        let other = self
-            .holder
+    /// Other programs use the same keys, so the stop key is held only while there is something to
+    /// stop.
+    pub(super) fn wants_stop_key(&self) -> bool {
+        self.active_sessions()
+            .any(|(_, session)| session.grants.computer || session.is_at_work())
+    }
+
+    fn check_computer_is_free_for(&self, id: SessionId) -> Result<()> {
+        let holder = self
+            .computer_holder
             .as_ref()
-            .filter(|holder| holder.session != session)
-            .and_then(|holder| self.sessions.get(&holder.session));
-        other.map_or(Ok(()), |other| {
-            Err(Error::ComputerTaken(format!(
-                "Another session ({}, in {})",
-                other.record.agent,
-                other.record.folder.display()
-            )))
-        })
+            .filter(|holder| holder.session != id);
+        match holder.and_then(|holder| self.sessions.get(&holder.session)) {
+            None => Ok(()),
+            Some(other) => Err(Error::ComputerTaken {
+                agent: other.record.agent.clone(),
+                folder: other.record.folder.clone(),
+            }),
+        }
     }
 }

@@ -1,76 +1,98 @@
 //! The settings in force, which follow the file.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use super::browsers::CloseReason;
 use super::{Hub, Result};
-use crate::store::Settings;
 use crate::store::settings_file::{self, Change};
+use crate::store::{Settings, service_keys};
 
-#[derive(Default)]
-pub struct Loaded {
-    /// The last that parsed.
-    pub good: Arc<Settings>,
-    pub broken: Option<settings_file::Error>,
-    /// The file's time and size when it was read.
-    stamp: Option<(SystemTime, u64)>,
+/// The settings file is read again when this differs.
+#[derive(PartialEq)]
+pub enum Stamp {
+    Missing,
+    Present { modified: SystemTime, bytes: u64 },
+}
+
+impl Stamp {
+    fn of(path: &Path) -> Self {
+        let stamp = std::fs::metadata(path).and_then(|file| {
+            Ok(Self::Present {
+                modified: file.modified()?,
+                bytes: file.len(),
+            })
+        });
+        stamp.unwrap_or(Self::Missing)
+    }
 }
 
 impl Hub {
-    /// Fails while the file is broken: what it was meant to forbid is not known.
+    /// This fails while the file is broken, since what it was meant to forbid is then not known.
     pub fn settings(&self) -> Result<Arc<Settings>> {
         self.reload_settings();
-        let loaded = &self.state.lock().settings;
-        loaded
-            .broken
-            .clone()
-            .map_or_else(|| Ok(loaded.good.clone()), |broken| Err(broken.into()))
+        let state = self.state.lock();
+        match &state.broken_settings {
+            Some(broken) => Err(broken.clone().into()),
+            None => Ok(state.settings.clone()),
+        }
     }
 
-    /// For the person's own changes, and those that they have allowed.
-    pub fn set(&self, key: &str, value: &str) -> Result<()> {
-        self.apply(&Change::new(&self.home.settings(), key, value)?)
+    /// The last settings that parsed, for uses that no guard rests on.
+    pub(super) fn last_good_settings(&self) -> Arc<Settings> {
+        self.state.lock().settings.clone()
     }
 
-    /// A change that loosens a protection needs the person's yes first.
-    pub fn apply(&self, change: &Change) -> Result<()> {
+    /// Checks a value as it was typed, and gives the change that [`super::Command::Set`] takes.
+    pub fn prepare_change(&self, key: &str, value: &str) -> Result<Change> {
+        Ok(Change::new(&self.home.settings(), key, value)?)
+    }
+
+    pub(super) fn apply_change(&self, change: &Change) -> Result<()> {
         change.write(&self.home.settings())?;
-        self.reread_settings();
+        self.reload_written_settings();
         Ok(())
     }
 
-    /// For after a write, which may have left the file's time and size as they were.
-    pub(super) fn reread_settings(&self) {
-        self.state.lock().settings.stamp = None;
+    /// An empty key removes the saved one. This may block on the keychain.
+    pub(super) fn save_key(&self, table: &str, key: &str) -> Result<()> {
+        service_keys::save(&self.home, table, key)?;
+        self.reload_written_settings();
+        Ok(())
+    }
+
+    /// A write may leave the file's time and size as they were, so the stamp is not trusted here.
+    fn reload_written_settings(&self) {
+        self.settings_stamp.lock().take();
         self.reload_settings();
     }
 
     pub(super) fn reload_settings(&self) {
         let path = self.home.settings();
-        let stamp = std::fs::metadata(&path)
-            .ok()
-            .and_then(|file| Some((file.modified().ok()?, file.len())));
-        if self.state.lock().settings.stamp == stamp {
+        let mut last_stamp = self.settings_stamp.lock();
+        let stamp = Some(Stamp::of(&path));
+        if *last_stamp == stamp {
             return;
         }
-        let (old, new) = self.change(|state| {
-            let (loaded, old) = (settings_file::load(&path), state.settings.good.clone());
-            let good = loaded.clone().map_or_else(|_| old.clone(), Arc::new);
-            state.settings = Loaded {
-                good: good.clone(),
-                broken: loaded.err(),
-                stamp,
-            };
-            (old, good)
+        *last_stamp = stamp;
+        let loaded = settings_file::load(&path);
+        let old = self.last_good_settings();
+        let new = loaded.clone().map_or_else(|_| old.clone(), Arc::new);
+        self.change(|state| {
+            state.settings = new.clone();
+            state.broken_settings = loaded.err();
         });
-        settings_file::unknown_keys(&path)
-            .into_iter()
-            .for_each(|sentence| self.notify(sentence));
+        drop(last_stamp);
+
+        for sentence in settings_file::unknown_keys(&path) {
+            self.notify(sentence);
+        }
         if old.computer.on && !new.computer.on {
             self.stop();
         }
         if old.browser.on && !new.browser.on {
-            self.close_browsers("the person switched the browser off", |_, _| true);
+            self.close_browsers(CloseReason::SwitchedOff, |_, _| true);
         }
     }
 }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use super::browsers::Slot;
+use super::session::Session;
 use super::{Ask, BrowserId, Download, Driver, Hub, PhoneView, SessionId, StopKey};
 use crate::browser::Status;
 use crate::guard::address::Endpoint;
@@ -26,7 +28,7 @@ pub struct Snapshot {
     pub stop_key: StopKey,
     pub download: Download,
     pub phone: PhoneView,
-    /// The reply that is being read aloud.
+    /// The session and the number of the reply that is being read aloud.
     pub speaking: Option<(SessionId, u32)>,
 }
 
@@ -34,7 +36,7 @@ pub struct Snapshot {
 pub struct SessionView {
     pub record: SessionRecord,
     pub is_live: bool,
-    /// A conversation's agent has its turn.
+    /// Whether a conversation's agent has its turn.
     pub is_busy: bool,
     pub browsers: Vec<BrowserView>,
     pub allowed: Vec<Endpoint>,
@@ -45,60 +47,26 @@ pub struct SessionView {
 pub struct BrowserView {
     pub id: BrowserId,
     pub profile: Option<String>,
-    /// `None` while the agent drives.
+    /// This is `None` while the agent drives.
     pub driver: Option<Driver>,
-    /// Or why it closed.
+    /// The error says why the browser closed.
     pub status: Result<Status, String>,
 }
 
 impl Hub {
     pub fn snapshot(&self) -> Snapshot {
         let state = self.state.lock();
-        let view = |session: &super::sessions::Session| {
-            let live = session.live.as_ref();
-            let browsers =
-                live.into_iter()
-                    .flat_map(|live| &live.browsers)
-                    .filter_map(|(name, slot)| {
-                        let status = slot
-                            .open
-                            .as_ref()
-                            .map(|open| Ok(open.status.clone()))
-                            .or(slot.closed.clone().map(Err))?;
-                        let id = BrowserId {
-                            session: session.record.id,
-                            name: name.clone(),
-                        };
-                        Some(BrowserView {
-                            id,
-                            driver: slot.open.as_ref().and_then(|open| open.driver.clone()),
-                            profile: slot.profile.as_ref().map(|profile| profile.name.clone()),
-                            status,
-                        })
-                    });
-            let (allowed, sites) = live
-                .map(|live| (live.allowed.clone(), live.sites.clone()))
-                .unwrap_or_default();
-            SessionView {
-                record: session.record.clone(),
-                is_live: live.is_some(),
-                is_busy: live.is_some_and(|live| live.talk.is_busy()),
-                browsers: browsers.collect(),
-                allowed,
-                sites,
-            }
-        };
         Snapshot {
-            sessions: state.sessions.values().rev().map(view).collect(),
+            sessions: state.sessions.values().rev().map(SessionView::of).collect(),
             asks: state.asks.iter().cloned().collect(),
-            settings: state.settings.good.clone(),
-            broken_settings: state.settings.broken.as_ref().map(ToString::to_string),
-            notices: state.notices.clone(),
-            has_computer: state.holder.as_ref().map(|holder| holder.session),
-            sandboxed: state.chromium.sandboxed,
-            download: state.download.clone(),
-            phone: state.phones.view(),
-            speaking: state.speech.as_ref().map(|speech| speech.step),
+            settings: state.settings.clone(),
+            broken_settings: state.broken_settings.as_ref().map(ToString::to_string),
+            notices: self.events.notices(),
+            has_computer: state.computer_holder.as_ref().map(|holder| holder.session),
+            sandboxed: self.chromiums.sandboxed(),
+            download: self.download.progress(),
+            phone: self.phones.view(),
+            speaking: self.speech.speaking(),
             wants_stop_key: state.wants_stop_key(),
             stop_key: self.stop_key.borrow().clone(),
         }
@@ -106,17 +74,57 @@ impl Hub {
 }
 
 impl BrowserView {
+    /// This is `None` for a browser that has never been open.
+    fn of(id: BrowserId, slot: &Slot) -> Option<Self> {
+        let status = match &slot.open {
+            Some(open) => Ok(open.status.clone()),
+            None => Err(slot.closed.as_ref()?.to_string()),
+        };
+        Some(Self {
+            id,
+            profile: slot.profile.as_ref().map(|profile| profile.name.clone()),
+            driver: slot.driver().cloned(),
+            status,
+        })
+    }
+
     pub fn who_drives(&self) -> String {
         match &self.driver {
             None => "The agent is driving".into(),
             Some(Driver::Window) => "You are driving at the computer".into(),
-            Some(Driver::Phone { name, .. }) => format!("You are driving on {name}"),
+            Some(Driver::Phone(phone)) => format!("You are driving on {}", phone.name),
         }
     }
 }
 
 impl SessionView {
-    /// A message has had no answer, and none is on its way.
+    fn of(session: &Session) -> Self {
+        let mut view = Self {
+            record: session.record.clone(),
+            is_live: false,
+            is_busy: false,
+            browsers: Vec::new(),
+            allowed: Vec::new(),
+            sites: Lists::default(),
+        };
+        let Some(active) = &session.active else {
+            return view;
+        };
+        view.is_live = true;
+        view.is_busy = active.turns.is_busy();
+        view.allowed.clone_from(&active.grants.local_addresses);
+        view.sites.clone_from(&active.sites);
+        for (name, slot) in &active.browsers {
+            let id = BrowserId {
+                session: session.record.id,
+                name: name.clone(),
+            };
+            view.browsers.extend(BrowserView::of(id, slot));
+        }
+        view
+    }
+
+    /// Whether a message has had no answer, and none is on its way.
     pub fn can_retry(&self) -> bool {
         !self.is_busy
             && self
@@ -126,7 +134,7 @@ impl SessionView {
                 .is_some_and(|conversation| conversation.asked > conversation.answered)
     }
 
-    /// `None` for one that Errand made, which is named by the session's number.
+    /// This is `None` for a folder that Errand made, which is named by the session's number.
     pub fn chosen_folder(&self) -> Option<&std::path::Path> {
         Some(&*self.record.folder).filter(|folder| !folder.ends_with(self.record.id.0.to_string()))
     }

@@ -1,6 +1,7 @@
 //! How other programs reach the hub: its owner-only socket, and the MCP server that bridges to it.
 
 mod bridge;
+mod launch;
 mod link;
 mod socket;
 mod wire;
@@ -8,4 +9,4 @@ mod wire;
 pub use bridge::serve_stdio;
 pub use link::{Error, Link};
 pub use socket::{NO_CARD, Server};
-pub use wire::{Command, FromHub, ToHub};
+pub use wire::{Command, FromHub, OTHER_VERSION, ToHub};

@@ -7,8 +7,10 @@ use std::time::{Duration, Instant};
 use axum::Router;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
 use axum::extract::{FromRequestParts, Request, State};
+use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use hyper::server::conn::http1;
 use hyper_util::rt::TokioIo;
 use hyper_util::service::TowerToHyperService;
 use parking_lot::Mutex;
@@ -18,51 +20,44 @@ use tokio::time::timeout;
 use tokio_rustls::TlsAcceptor;
 use tokio_util::sync::CancellationToken;
 
-use super::link;
 use super::wire::Greeting;
+use super::{files, link};
 use crate::hub::Hub;
 use crate::net::OwnPort;
 
+const SOCKET_PATH: &str = "/socket";
 const MOST_CONNECTIONS: usize = 64;
 const MOST_FROM_ONE_ADDRESS: usize = 16;
 const MOST_FAILURES_A_MINUTE: usize = 10;
 const FAILURES_KEPT: usize = 1_000;
-/// Holds the longest message to an agent.
+const LARGEST_HEAD: usize = 32 * 1_024;
+/// This has room for the longest message to an agent.
 const LARGEST_MESSAGE: usize = 512 * 1_024;
-/// For all that happens before a phone has said who it is.
+/// This bounds each stage before a phone has said who it is.
 const DEADLINE: Duration = Duration::from_secs(15);
-
-macro_rules! files {
-    ($($name:literal),*) => { [$((concat!("/", $name), include_str!(concat!("../../resources/phone/", $name)))),*] };
-}
-const FILES: [(&str, &str); 10] = files!(
-    "index.html",
-    "style.css",
-    "app.js",
-    "cards.js",
-    "dom.js",
-    "link.js",
-    "live.js",
-    "reply.js",
-    "settings.js",
-    "steps.js"
-);
 
 struct Gate {
     hub: Arc<Hub>,
+    /// Such as `https://192.168.1.20:7447`.
     origin: String,
     closed: CancellationToken,
+    /// The address of each open connection.
     connections: Mutex<Vec<IpAddr>>,
-    failures: Mutex<Vec<(IpAddr, Instant)>>,
+    failures: Mutex<Vec<FailedGreeting>>,
 }
 
-/// Counts as a connection for as long as it lives.
+struct FailedGreeting {
+    ip: IpAddr,
+    at: Instant,
+}
+
+/// This counts as a connection for as long as it lives.
 struct Visitor {
     gate: Arc<Gate>,
     ip: IpAddr,
 }
 
-/// Dropping it closes the port and every connection.
+/// Dropping this future closes the port and every connection.
 pub async fn accept(hub: Arc<Hub>, port: OwnPort, tls: TlsAcceptor, origin: String) {
     let gate = Arc::new(Gate {
         hub,
@@ -73,63 +68,89 @@ pub async fn accept(hub: Arc<Hub>, port: OwnPort, tls: TlsAcceptor, origin: Stri
     });
     let _closing = gate.closed.clone().drop_guard();
     loop {
-        match port.listener.accept().await {
-            Ok((stream, peer)) => {
-                if let Some(visitor) = gate.admit(peer.ip()) {
-                    tokio::spawn(gate.closed.clone().run_until_cancelled_owned(timeout(
-                        DEADLINE,
-                        visit(visitor, stream, tls.clone()),
-                    )));
-                }
-            }
-            // Out of descriptors: give other connections time to close.
-            Err(_) => tokio::time::sleep(Duration::from_millis(100)).await,
+        let Ok((stream, peer)) = port.listener.accept().await else {
+            // The process may be out of descriptors, so other connections get time to close.
+            tokio::time::sleep(Duration::from_millis(100)).await;
+            continue;
+        };
+        if let Some(visitor) = gate.admit(peer.ip()) {
+            let serving = timeout(DEADLINE, serve_https(visitor, stream, tls.clone()));
+            tokio::spawn(gate.closed.clone().run_until_cancelled_owned(serving));
         }
     }
 }
 
 impl Gate {
     fn admit(self: &Arc<Self>, ip: IpAddr) -> Option<Visitor> {
-        let mut open = self.connections.lock();
-        let has_room = open.len() < MOST_CONNECTIONS
-            && open.iter().filter(|other| **other == ip).count() < MOST_FROM_ONE_ADDRESS;
-        has_room.then(|| open.push(ip)).map(|()| Visitor {
+        let mut connections = self.connections.lock();
+        let from_there = connections.iter().filter(|other| **other == ip).count();
+        if connections.len() >= MOST_CONNECTIONS || from_there >= MOST_FROM_ONE_ADDRESS {
+            return None;
+        }
+        connections.push(ip);
+        Some(Visitor {
             gate: self.clone(),
             ip,
         })
+    }
+
+    fn host(&self) -> &str {
+        self.origin.trim_start_matches("https://")
+    }
+
+    /// Keeps out other sites' pages, whether they name this address or point a name of theirs at
+    /// it.
+    fn is_from_own_page(&self, request: &Parts) -> bool {
+        let is_own_host = request
+            .headers
+            .get(header::HOST)
+            .is_some_and(|host| host == self.host());
+        let is_own_origin = match request.headers.get(header::ORIGIN) {
+            Some(origin) => *origin == self.origin,
+            // A browser gives no origin when it opens a page, and always gives one for a socket.
+            None => request.uri.path() != SOCKET_PATH,
+        };
+        is_own_host && is_own_origin
     }
 }
 
 impl Visitor {
     fn may_try(&self) -> bool {
         let mut failures = self.gate.failures.lock();
-        failures.retain(|(_, at)| at.elapsed() < Duration::from_secs(60));
-        failures.len() < FAILURES_KEPT
-            && failures.iter().filter(|(ip, _)| *ip == self.ip).count() < MOST_FAILURES_A_MINUTE
+        failures.retain(|failure| failure.at.elapsed() < Duration::from_secs(60));
+        let own = failures
+            .iter()
+            .filter(|failure| failure.ip == self.ip)
+            .count();
+        failures.len() < FAILURES_KEPT && own < MOST_FAILURES_A_MINUTE
+    }
+
+    fn note_failure(&self) {
+        self.gate.failures.lock().push(FailedGreeting {
+            ip: self.ip,
+            at: Instant::now(),
+        });
     }
 }
 
 impl Drop for Visitor {
     fn drop(&mut self) {
-        self.gate
-            .connections
-            .lock()
-            .extract_if(.., |ip| *ip == self.ip)
-            .next();
+        let mut connections = self.gate.connections.lock();
+        if let Some(place) = connections.iter().position(|ip| *ip == self.ip) {
+            connections.swap_remove(place);
+        }
     }
 }
 
-async fn visit(visitor: Visitor, stream: TcpStream, tls: TlsAcceptor) -> Option<()> {
+async fn serve_https(visitor: Visitor, stream: TcpStream, tls: TlsAcceptor) -> Option<()> {
     stream.set_nodelay(true).ok()?;
-    let (stream, routes) = (
-        tls.accept(stream).await.ok()?,
-        Router::new()
-            .fallback(respond)
-            .with_state(Arc::new(visitor)),
-    );
-    let mut http = hyper::server::conn::http1::Builder::new();
-    http.keep_alive(true)
-        .max_buf_size(32 * 1_024)
+    let stream = tls.accept(stream).await.ok()?;
+    let routes = Router::new()
+        .fallback(respond)
+        .with_state(Arc::new(visitor));
+    http1::Builder::new()
+        .keep_alive(true)
+        .max_buf_size(LARGEST_HEAD)
         .serve_connection(TokioIo::new(stream), TowerToHyperService::new(routes))
         .with_upgrades()
         .await
@@ -137,89 +158,57 @@ async fn visit(visitor: Visitor, stream: TcpStream, tls: TlsAcceptor) -> Option<
 }
 
 async fn respond(State(visitor): State<Arc<Visitor>>, request: Request) -> Response {
-    let (mut request, origin) = (request.into_parts().0, visitor.gate.origin.clone());
-    let (host, from) = (
-        origin.trim_start_matches("https://"),
-        request.headers.get(header::ORIGIN),
-    );
-    let is_socket = request.uri.path() == "/socket";
-    if request
-        .headers
-        .get(header::HOST)
-        .is_none_or(|given| given != host)
-        || from.map_or(is_socket, |from| *from != origin)
-    {
+    let (request, _body) = request.into_parts();
+    if !visitor.gate.is_from_own_page(&request) {
         return StatusCode::FORBIDDEN.into_response();
     }
-    if is_socket {
-        return match WebSocketUpgrade::from_request_parts(&mut request, &()).await {
-            _ if !visitor.may_try() => StatusCode::TOO_MANY_REQUESTS.into_response(),
-            Ok(upgrade) => upgrade
-                .max_message_size(LARGEST_MESSAGE)
-                .max_frame_size(LARGEST_MESSAGE)
-                .on_upgrade(async move |socket| {
-                    visitor
-                        .gate
-                        .closed
-                        .run_until_cancelled(greet(&visitor, socket))
-                        .await;
-                }),
-            Err(_) => StatusCode::BAD_REQUEST.into_response(),
-        };
+    match request.uri.path() {
+        SOCKET_PATH => open_socket(visitor, request).await,
+        path => files::respond(path, visitor.gate.host()),
     }
-    let path = if request.uri.path() == "/" {
-        FILES[0].0
-    } else {
-        request.uri.path()
-    };
-    let Some((name, text)) = FILES.into_iter().find(|(name, _)| *name == path) else {
-        return StatusCode::NOT_FOUND.into_response();
-    };
-    let kind = name
-        .rsplit('.')
-        .next()
-        .unwrap_or_default()
-        .replace("js", "javascript");
-    let policy = format!(
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; connect-src wss://{host} 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
-    );
-    let headers = [
-        (header::CONTENT_TYPE, format!("text/{kind}; charset=utf-8")),
-        (header::CONTENT_SECURITY_POLICY, policy),
-        (header::X_CONTENT_TYPE_OPTIONS, "nosniff".into()),
-        (header::REFERRER_POLICY, "no-referrer".into()),
-        (header::CACHE_CONTROL, "no-store".into()),
-    ];
-    (headers, text).into_response()
 }
 
-async fn greet(visitor: &Visitor, mut socket: WebSocket) -> Option<()> {
-    let (hub, first) = (
-        &visitor.gate.hub,
-        timeout(DEADLINE, socket.recv()).await.ok()??.ok()?,
-    );
-    visitor.may_try().then_some(())?;
-    let token =
-        serde_json::from_slice(&first.into_data())
-            .ok()
-            .and_then(|greeting| match greeting {
-                Greeting::Pair { code, name } => hub.pair(&code, &name, Instant::now()),
-                Greeting::Hello { token } => Some(token),
-            });
-    let Some((token, (device, revoked))) =
-        token.and_then(|token| hub.phone_came(&token).map(|came| (token, came)))
-    else {
-        visitor
-            .gate
-            .failures
-            .lock()
-            .push((visitor.ip, Instant::now()));
-        return socket
-            .send(Message::text(json!({"type": "refused"}).to_string()))
-            .await
-            .ok();
+async fn open_socket(visitor: Arc<Visitor>, mut request: Parts) -> Response {
+    if !visitor.may_try() {
+        return StatusCode::TOO_MANY_REQUESTS.into_response();
+    }
+    let Ok(upgrade) = WebSocketUpgrade::from_request_parts(&mut request, &()).await else {
+        return StatusCode::BAD_REQUEST.into_response();
     };
-    revoked
-        .run_until_cancelled(link::serve(hub.clone(), device, token, socket, &revoked))
-        .await?
+    let upgrade = upgrade
+        .max_message_size(LARGEST_MESSAGE)
+        .max_frame_size(LARGEST_MESSAGE);
+    upgrade.on_upgrade(async move |socket| {
+        let serving = serve_socket(&visitor, socket);
+        visitor.gate.closed.run_until_cancelled(serving).await;
+    })
+}
+
+async fn serve_socket(visitor: &Visitor, mut socket: WebSocket) -> Option<()> {
+    let Ok(Some(Ok(greeting))) = timeout(DEADLINE, socket.recv()).await else {
+        return None;
+    };
+    // Other sockets from this address may have used up its tries since this one opened.
+    if !visitor.may_try() {
+        return None;
+    }
+
+    let hub = &visitor.gate.hub;
+    if let Some(token) = token_for(hub, greeting)
+        && let Some((device, revoked)) = hub.phones.connect(&token)
+    {
+        let serving = link::serve(hub.clone(), device, token, socket, &revoked);
+        return revoked.run_until_cancelled(serving).await?;
+    }
+    visitor.note_failure();
+    let refusal = json!({"type": "refused"});
+    socket.send(Message::text(refusal.to_string())).await.ok()
+}
+
+/// The token that the greeting shows, or the new one that its pairing code earns.
+fn token_for(hub: &Hub, greeting: Message) -> Option<String> {
+    match serde_json::from_slice(&greeting.into_data()).ok()? {
+        Greeting::Pair { code, name } => hub.phones.pair(&code, &name, Instant::now()),
+        Greeting::Hello { token } => Some(token),
+    }
 }

@@ -1,112 +1,134 @@
-//! The hub's state and steps as a phone gets them. `resources/phone/types.d.ts` has the same shapes.
+//! The hub's state and steps as a phone gets them. `resources/phone/types.d.ts` has the same
+//! shapes.
 
 use serde_json::{Value, json};
 
 use crate::agent::catalog::Agent;
-use crate::hub::{Ask, BrowserView, Driver, Findings, SessionView, Snapshot, Step};
+use crate::hub::{Ask, BrowserView, Driver, Findings, PhoneId, SessionView, Snapshot, Step};
+use crate::search;
 use crate::store::conversation::kind;
+use crate::store::settings::is_offered_on_phone;
 use crate::store::{Settings, described};
 
+/// Past this many, only the sessions that are still connected are listed.
 const MOST_SESSIONS: usize = 100;
 
-pub fn state(snapshot: &Snapshot, me: &Driver, agents: &[Agent], profiles: &[String]) -> Value {
-    let browser = |browser: &BrowserView| {
-        let (status, page) = (
-            browser.status.as_ref().ok(),
-            browser
-                .status
-                .as_ref()
-                .ok()
-                .and_then(|status| status.current()),
-        );
-        let is_mine = browser.driver.as_ref() == Some(me);
-        json!({
-            "name": browser.id.name,
-            "title": page.map_or("", |page| &page.title),
-            "address": page.map_or("", |page| &page.address),
-            "driver": if is_mine { "You are driving".into() } else { browser.who_drives() },
-            "mine": is_mine,
-            "closed": browser.status.as_ref().err(),
-            "picker": status.filter(|_| is_mine).and_then(|status| status.picker.as_ref()),
-        })
-    };
-    let session = |session: &SessionView| {
-        json!({
-            "id": session.record.id,
-            "name": session.name(),
-            "agent": session.record.agent,
-            "live": session.is_live,
-            "busy": session.is_busy,
-            "conversation": session.record.conversation.is_some(),
-            "canRetry": session.can_retry(),
-            "browsers": session.browsers.iter().map(browser).collect::<Vec<_>>(),
-        })
-    };
-    let ask = |ask: &Ask| json!({"id": ask.id.0, "session": ask.session, "browser": ask.question.browser(), "forDriving": ask.question.is_for_driving(), "card": ask.question.card(false)});
-    let shown = snapshot
-        .sessions
-        .iter()
-        .enumerate()
-        .filter(|(place, session)| *place < MOST_SESSIONS || session.is_live);
+pub fn state(snapshot: &Snapshot, phone: &PhoneId, agents: &[Agent], profiles: &[String]) -> Value {
+    let mut sessions = Vec::new();
+    for (place, view) in snapshot.sessions.iter().enumerate() {
+        if place < MOST_SESSIONS || view.is_live {
+            sessions.push(session(view, phone));
+        }
+    }
+    let asks: Vec<_> = snapshot.asks.iter().map(ask).collect();
     json!({
         "type": "state",
-        "sessions": shown.map(|(_, view)| session(view)).collect::<Vec<_>>(),
-        "asks": snapshot.asks.iter().map(ask).collect::<Vec<_>>(),
+        "sessions": sessions,
+        "asks": asks,
         "settings": settings(&snapshot.settings),
         "agents": agents,
         "profiles": profiles,
     })
 }
 
-/// Programs, keys and where searches go are set at the computer.
-pub fn is_offered(key: &str) -> bool {
-    match key.split('.').collect::<Vec<_>>()[..] {
-        ["search", "results" | "order"] | ["search", _, "on"] | ["network", _] => true,
-        ["browser", name] => !["executable", "download_index"].contains(&name),
-        _ => false,
-    }
+fn session(session: &SessionView, phone: &PhoneId) -> Value {
+    let browsers: Vec<_> = session
+        .browsers
+        .iter()
+        .map(|view| browser(view, phone))
+        .collect();
+    json!({
+        "id": session.record.id,
+        "name": session.name(),
+        "agent": session.record.agent,
+        "live": session.is_live,
+        "busy": session.is_busy,
+        "conversation": session.record.conversation.is_some(),
+        "canRetry": session.can_retry(),
+        "browsers": browsers,
+    })
+}
+
+fn browser(browser: &BrowserView, phone: &PhoneId) -> Value {
+    let status = browser.status.as_ref().ok();
+    let page = status.and_then(|status| status.current());
+    let is_mine = matches!(&browser.driver, Some(Driver::Phone(driver)) if driver == phone);
+    let driver = if is_mine {
+        "You are driving".into()
+    } else {
+        browser.who_drives()
+    };
+    let picker = status.and_then(|status| status.picker.as_ref());
+    json!({
+        "name": browser.id.name,
+        "title": page.map_or("", |page| &page.title),
+        "address": page.map_or("", |page| &page.address),
+        "driver": driver,
+        "mine": is_mine,
+        "closed": browser.status.as_ref().err(),
+        "picker": picker.filter(|_| is_mine),
+    })
+}
+
+fn ask(ask: &Ask) -> Value {
+    json!({
+        "id": ask.id.0,
+        "session": ask.session,
+        "browser": ask.question.browser(),
+        "forDriving": ask.question.is_for_driving(),
+        "card": ask.question.card(),
+    })
 }
 
 fn settings(settings: &Settings) -> Vec<Value> {
-    let entry = |(key, value): (String, Value)| {
-        let (about, provider) = (
-            described::of(&key)?,
-            key.split('.').nth(1).and_then(crate::search::provider),
-        );
-        Some(
-            json!({"name": provider.map_or(about.name, |provider| provider.facts().label), "meaning": about.meaning, "choices": about.choices, "key": key, "value": value}),
-        )
-    };
-    settings
-        .entries()
-        .into_iter()
-        .filter(|(key, _)| is_offered(key))
-        .filter_map(entry)
+    let entries = settings.entries().into_iter();
+    let offered = entries.filter(|(key, _)| is_offered_on_phone(key));
+    offered
+        .filter_map(|(key, value)| setting(&key, &value))
         .collect()
 }
 
-pub fn steps(steps: &[Step]) -> Value {
-    let step = |step: &Step| {
-        let pictures = if let Some(Findings::Media { items }) = Findings::of(step) {
-            items
-                .into_iter()
-                .filter_map(|item| item.picture)
-                .map(|picture| picture.address)
-                .collect()
-        } else {
-            Vec::new()
-        };
-        json!({
-            "session": step.session,
-            "number": step.number,
-            "tool": step.tool,
-            "status": step.status,
-            "line": step.line,
-            "details": step.details,
-            "hasPicture": step.has_picture,
-            "pictures": pictures,
-            "reply": (step.tool == kind::REPLY).then(|| step.document()),
-        })
+fn setting(key: &str, value: &Value) -> Option<Value> {
+    let description = described::of(key)?;
+    // The providers' switches share one description, so each is named after its provider.
+    let name = match key.split('.').nth(1).and_then(search::provider) {
+        Some(provider) => provider.facts().label,
+        None => description.name,
     };
-    json!({"type": "steps", "steps": steps.iter().map(step).collect::<Vec<_>>()})
+    Some(json!({
+        "name": name,
+        "meaning": description.meaning,
+        "choices": description.choices,
+        "key": key,
+        "value": value,
+    }))
+}
+
+pub fn steps(steps: &[Step]) -> Value {
+    let steps: Vec<_> = steps.iter().map(step).collect();
+    json!({"type": "steps", "steps": steps})
+}
+
+fn step(step: &Step) -> Value {
+    let reply = (step.tool == kind::REPLY).then(|| step.document());
+    json!({
+        "session": step.session,
+        "number": step.number,
+        "tool": step.tool,
+        "status": step.status(),
+        "line": step.line,
+        "details": step.details,
+        "hasPicture": step.has_picture,
+        "pictures": found_pictures(step),
+        "reply": reply,
+    })
+}
+
+/// The addresses of the pictures that a search for media found.
+fn found_pictures(step: &Step) -> Vec<String> {
+    let Some(Findings::Media { items }) = Findings::of(step) else {
+        return Vec::new();
+    };
+    let pictures = items.into_iter().filter_map(|item| item.picture);
+    pictures.map(|picture| picture.address).collect()
 }

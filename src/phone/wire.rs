@@ -1,4 +1,4 @@
-//! What a phone can send. Nothing here is printed, since it may hold a password.
+//! What a phone can send. Nothing here has `Debug`, since it may hold a password.
 
 use serde::Deserialize;
 
@@ -13,16 +13,11 @@ pub enum Greeting {
 
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-pub enum Command {
+pub enum Request {
     Ping,
     Stop,
-    Answer {
-        ask: u64,
-        choice: Choice,
-        words: String,
-        password: String,
-    },
-    /// Asks for a session's steps, from now on too. `before` pages back.
+    Answer(Press),
+    /// Asks for a session's newest steps and all that follow, or with `before` for earlier ones.
     Show {
         session: Option<SessionId>,
         before: Option<u32>,
@@ -57,7 +52,7 @@ pub enum Command {
     LogIn {
         profile: String,
     },
-    /// Asks for a browser's frames, or for none. The commands below are for that browser.
+    /// Asks for a browser's frames, or for none. The requests below are for that browser.
     Watch {
         browser: Option<(SessionId, String)>,
     },
@@ -74,6 +69,17 @@ pub enum Command {
     Input {
         input: Input,
     },
+}
+
+/// A press on one of a card's buttons.
+#[derive(Deserialize)]
+pub struct Press {
+    pub ask: u64,
+    pub choice: Choice,
+    pub words: String,
+    pub password: String,
+    /// For how many milliseconds the card had been shown. The page of version 0.1 does not say.
+    pub shown_ms: Option<u64>,
 }
 
 #[derive(Deserialize)]
@@ -111,14 +117,26 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(9), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(9),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
 
         #[test]
-        fn typed_text_arrives_whole_and_a_cut_message_is_none(typed in any::<String>(), cut in 0..40_usize) {
-            let message = json!({"type": "input", "input": {"kind": "text", "text": typed}}).to_string();
-            let arrives = matches!(serde_json::from_str(&message), Ok(Command::Input { input: Input::Text { text } }) if text == typed);
-            prop_assert!(arrives && serde_json::from_str::<Greeting>(&message).is_err());
-            prop_assert!(serde_json::from_slice::<Command>(&message.as_bytes()[..cut]).is_err());
+        fn typed_text_arrives_whole_and_a_cut_message_is_none(
+            typed in any::<String>(),
+            cut in 0..40_usize,
+        ) {
+            let input = json!({"kind": "text", "text": typed});
+            let message = json!({"type": "input", "input": input}).to_string();
+            let arrived = match serde_json::from_str(&message) {
+                Ok(Request::Input { input: Input::Text { text } }) => Some(text),
+                _ => None,
+            };
+            prop_assert_eq!(arrived, Some(typed));
+            prop_assert!(serde_json::from_str::<Greeting>(&message).is_err());
+            prop_assert!(serde_json::from_slice::<Request>(&message.as_bytes()[..cut]).is_err());
         }
     }
 }

@@ -58,7 +58,7 @@ impl Worded for Error {
             Self::TooMany => Words::same(format!(
                 "There are {MAX_PROFILES} profiles, the most that Errand keeps."
             ))
-            .advise("Delete one first."),
+            .suggest("Delete one first."),
             Self::Disk(cause) => Words::same(format!(
                 "The profile's folder could not be changed: {cause}."
             )),

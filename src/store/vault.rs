@@ -55,12 +55,12 @@ impl Worded for Error {
             Self::Full => Words::same(format!(
                 "The vault has {MAX_ENTRIES} entries, the most that it keeps."
             ))
-            .advise("Delete one first."),
+            .suggest("Delete one first."),
             Self::Keychain(cause) => Words::same(format!(
                 "The system's keychain cannot be used ({cause}), \
                  and Errand stores secrets nowhere else."
             ))
-            .advise("On Linux, start or unlock a Secret Service such as GNOME Keyring."),
+            .suggest("On Linux, start or unlock a Secret Service such as GNOME Keyring."),
             Self::Index { path, cause } => {
                 let path = path.display();
                 Words::same(format!("{path} could not be read or written: {cause}."))

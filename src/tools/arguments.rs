@@ -5,10 +5,23 @@ use schemars::generate::SchemaSettings;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::{Failure, Result};
+use super::{Failure, Halt, Result};
+use crate::keys::{self, Key, Shortcut};
+use crate::wording::Worded;
 
 pub const MOST_STEPS: usize = 25;
-pub const LONGEST_TEXT: usize = 100_000;
+const LONGEST_TEXT: usize = 100_000;
+/// A parser's complaint may quote the whole argument, so it is cut to this many characters.
+const LONGEST_CAUSE: usize = 400;
+/// These are the keywords that every client passes on to its model.
+const KEYWORDS: [&str; 6] = [
+    "type",
+    "description",
+    "properties",
+    "items",
+    "required",
+    "enum",
+];
 
 pub fn schema<T: JsonSchema>() -> Map<String, Value> {
     let generator = SchemaSettings::draft07()
@@ -23,24 +36,14 @@ pub fn schema<T: JsonSchema>() -> Map<String, Value> {
     schema
 }
 
-/// Keeps only what every client passes on, and says "optional" by `required` alone.
+/// Keeps only the common keywords, and says "optional" by `required` alone.
 fn simplify(schema: &mut Value) {
     let Some(keywords) = schema.as_object_mut() else {
         return;
     };
-    keywords.retain(|keyword, _| {
-        [
-            "type",
-            "description",
-            "properties",
-            "items",
-            "required",
-            "enum",
-        ]
-        .contains(&&**keyword)
-    });
+    keywords.retain(|keyword, _| KEYWORDS.contains(&keyword.as_str()));
     for (keyword, value) in keywords {
-        match (&**keyword, &mut *value) {
+        match (keyword.as_str(), &mut *value) {
             ("type", Value::Array(kinds)) => *value = kinds.swap_remove(0),
             ("enum", Value::Array(choices)) => choices.retain(|choice| !choice.is_null()),
             ("properties", Value::Object(properties)) => properties.values_mut().for_each(simplify),
@@ -52,45 +55,45 @@ fn simplify(schema: &mut Value) {
 
 pub fn read<T: DeserializeOwned>(given: Value) -> Result<T> {
     serde_path_to_error::deserialize(given).map_err(|error| {
-        let cause: String = error.inner().to_string().chars().take(400).collect();
-        Failure::Arguments(if error.path().iter().count() == 0 {
-            cause
-        } else {
-            format!("{}: {cause}", error.path())
-        })
+        let cause: String = error
+            .inner()
+            .to_string()
+            .chars()
+            .take(LONGEST_CAUSE)
+            .collect();
+        match error.path().iter().next() {
+            Some(_) => bad(format!("{}: {cause}", error.path())),
+            None => bad(cause),
+        }
     })
 }
 
 /// Turns "12" into 12, one step into a list of one, "Double-Click" into "double_click", and so on.
+/// A value that cannot be made to fit is left for [`read`] to report.
 pub fn conform(value: Value, schema: &Value) -> Value {
     match (schema["type"].as_str().unwrap_or_default(), value) {
         ("object", Value::Null) => Map::new().into(),
-        ("object", Value::Object(fields)) => {
-            let is_given =
-                |name: &str, value: &Value| !value.is_null() && (*value != "" || name == "text");
-            let given = fields
-                .into_iter()
-                .filter(|(name, value)| is_given(name, value));
-            given
-                .map(|(name, value)| (name.clone(), conform(value, &schema["properties"][name])))
-                .collect()
-        }
+        ("object", Value::Object(fields)) => conform_fields(fields, schema).into(),
         ("array", Value::Array(items)) => items
             .into_iter()
             .map(|item| conform(item, &schema["items"]))
             .collect(),
         ("array", Value::String(text)) if text.trim_start().starts_with(['[', '{']) => {
-            serde_json::from_str(&text).map_or(text.into(), |parsed| conform(parsed, schema))
+            match serde_json::from_str(&text) {
+                Ok(parsed) => conform(parsed, schema),
+                Err(_) => text.into(),
+            }
         }
         ("array", one) => [conform(one, &schema["items"])].into(),
         ("integer" | "number" | "boolean", Value::String(text)) => {
-            serde_json::from_str(&text.trim().trim_matches(['[', ']']).to_lowercase())
-                .unwrap_or(text.into())
+            // The outline writes an element's number in brackets, and models copy them.
+            let bare = text.trim().trim_matches(['[', ']']).to_lowercase();
+            serde_json::from_str(&bare).unwrap_or(text.into())
         }
-        ("integer", Value::Number(number)) => number
-            .as_f64()
-            .filter(|number| number.fract() == 0.)
-            .map_or(number.into(), |whole| (whole as i64).into()),
+        ("integer", Value::Number(number)) => match number.as_f64() {
+            Some(whole) if whole.fract() == 0. => (whole as i64).into(),
+            _ => number.into(),
+        },
         ("string", Value::String(text)) if schema["enum"].is_array() => {
             text.trim().to_lowercase().replace([' ', '-'], "_").into()
         }
@@ -99,80 +102,110 @@ pub fn conform(value: Value, schema: &Value) -> Value {
     }
 }
 
-/// Turns each step into an action before any is run, so that a bad one spoils nothing.
-pub fn plan<Step, Action>(
+fn conform_fields(fields: Map<String, Value>, schema: &Value) -> Map<String, Value> {
+    let mut conformed = Map::new();
+    for (name, value) in fields {
+        // An empty `text` clears a field. Any other empty argument was only filled in.
+        let is_blank = value.is_null() || (value == "" && name != "text");
+        if !is_blank {
+            let value = conform(value, &schema["properties"][&name]);
+            conformed.insert(name, value);
+        }
+    }
+    conformed
+}
+
+/// Plans every step before any is run, so that a bad one spoils nothing.
+pub fn plan<Step, Planned>(
     steps: Vec<Step>,
-    mut action: impl FnMut(Step) -> Result<Action>,
-) -> Result<Vec<Action>> {
-    if !(1..=MOST_STEPS).contains(&steps.len()) {
-        return Err(Failure::Arguments(format!(
-            "steps takes 1 to {MOST_STEPS} steps, not {}",
-            steps.len()
+    plan_one: impl Fn(Step) -> Result<Planned>,
+) -> Result<Vec<Planned>> {
+    let count = steps.len();
+    if !(1..=MOST_STEPS).contains(&count) {
+        return Err(bad(format!(
+            "steps takes 1 to {MOST_STEPS} steps, not {count}"
         )));
     }
-    let named = |number: usize, failure: Failure| {
-        let cause = if let Failure::Arguments(cause) = failure {
-            cause
-        } else {
-            failure.to_string()
-        };
-        Failure::Arguments(format!(
-            "step {number}: {}. No step was run",
-            cause.trim_end_matches('.')
-        ))
+    let mut planned = Vec::new();
+    for (number, step) in (1..).zip(steps) {
+        planned.push(plan_one(step).map_err(|halt| bad_step(number, &halt))?);
+    }
+    Ok(planned)
+}
+
+fn bad_step(number: usize, halt: &Halt) -> Halt {
+    let cause = match halt.failure() {
+        Some(Failure::Arguments(cause)) => cause.clone(),
+        _ => halt.words().agent,
     };
-    (1..)
-        .zip(steps)
-        .map(|(number, step)| action(step).map_err(|failure| named(number, failure)))
-        .collect()
+    let cause = cause.trim_end_matches('.');
+    bad(format!("step {number}: {cause}. No step was run"))
+}
+
+/// What a step's lines start with. The only step of a call has no number.
+pub fn step_prefix(number: usize, count: usize) -> String {
+    if count > 1 {
+        format!("{number}. ")
+    } else {
+        String::new()
+    }
+}
+
+/// `cause` completes "The arguments do not fit: …".
+pub fn bad(cause: impl Into<String>) -> Halt {
+    Failure::Arguments(cause.into()).into()
 }
 
 pub fn needs<T>(value: Option<T>, what: &str) -> Result<T> {
-    value.ok_or_else(|| Failure::Arguments(format!("it needs {what}")))
+    value.ok_or_else(|| bad(format!("it needs {what}")))
 }
 
-pub fn bounded(text: Option<String>) -> Result<Option<String>> {
-    match text {
-        Some(text) if text.chars().count() > LONGEST_TEXT => Err(Failure::Arguments(format!(
-            "text takes up to {LONGEST_TEXT} characters"
-        ))),
-        text => Ok(text),
+/// Text that is only space counts as not given.
+pub fn trimmed(given: Option<&str>) -> Option<&str> {
+    given.map(str::trim).filter(|text| !text.is_empty())
+}
+
+/// Some models fill in every field, so 0 counts as not given.
+pub fn positive<T: Default + PartialOrd>(given: Option<T>) -> Option<T> {
+    given.filter(|number| *number > T::default())
+}
+
+pub fn check_length(text: Option<&str>) -> Result<()> {
+    if text.is_some_and(|text| text.chars().count() > LONGEST_TEXT) {
+        return Err(bad(format!("text takes up to {LONGEST_TEXT} characters")));
     }
+    Ok(())
 }
 
-/// 0 counts as not given, since some models fill in every field.
+/// Here too, 0 counts as not given.
 pub fn amount(given: Option<f64>, usual: f64, most: f64) -> Result<f64> {
-    match given.filter(|amount| *amount != 0.).unwrap_or(usual) {
-        amount if (0. ..=most).contains(&amount) => Ok(amount),
-        _ => Err(Failure::Arguments(format!(
-            "amount takes a number up to {most} here"
-        ))),
+    let amount = given.filter(|amount| *amount != 0.).unwrap_or(usual);
+    if !(0. ..=most).contains(&amount) {
+        return Err(bad(format!("amount takes a number up to {most} here")));
     }
+    Ok(amount)
 }
 
-/// Modifiers to hold during a click, such as "Control+Shift".
-pub fn held_keys(text: Option<&str>) -> Vec<crate::keys::Key> {
-    let shortcut = text.and_then(|text| text.parse::<crate::keys::Shortcut>().ok());
-    shortcut
-        .filter(|shortcut| crate::keys::is_modifier(shortcut.key))
-        .map(|shortcut| [shortcut.held, vec![shortcut.key]].concat())
-        .unwrap_or_default()
+/// The modifiers to hold during a click, such as "Control+Shift". Any other text gives none.
+pub fn held_keys(text: Option<&str>) -> Vec<Key> {
+    match text.map(str::parse::<Shortcut>) {
+        Some(Ok(Shortcut { mut held, key })) if keys::is_modifier(key) => {
+            held.push(key);
+            held
+        }
+        _ => Vec::new(),
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use serde_json::json;
 
-    use crate::tools::ALL;
+    use crate::tools::{ALL, named};
 
     #[test]
     fn sloppy_arguments_give_the_clean_ones() {
-        let schema = (ALL
-            .iter()
-            .find(|tool| tool.name == "browser_act")
-            .unwrap()
-            .schema)()
-        .into();
+        let schema = (named("browser_act").unwrap().schema)().into();
         let sloppy = json!({"steps": r#"{"action": " Double-Click", "ref": "[12]", "name": "", "text": 5, "enter": "True", "x": null}"#});
         let clean =
             json!({"steps": [{"action": "double_click", "ref": 12, "text": "5", "enter": true}]});

@@ -1,87 +1,119 @@
 //! One call under way: its reply so far, its clock, and its way to the person.
 
-use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::future::BoxFuture;
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::{Instant, sleep_until, timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::flow::Flow;
+use super::recorder::Recorder;
 use super::reply::Reply;
-use super::{Caller, Failure, Result};
+use super::thumbnail::Thumbnail;
+use super::{Failure, Halt, Result};
 use crate::guard::rules::{Refusal, ToolUse};
-use crate::hub::{Answer, AskId, Form, Hub, Question, SessionId};
-use crate::store::history::PictureKind;
+use crate::hub::{
+    self, Actor, AskId, Card, CardPress, Choice, Command, Denial, Form, Hub, Question, Response,
+    SessionId, kinds,
+};
+use crate::search::ProviderConfig;
 
 /// Clients give up on a call after as little as 45 seconds.
 const DEADLINE: Duration = Duration::from_secs(42);
-/// The call's clock stands still while its client asks the person.
+/// A call waits this long for its client's user. Its own clock stands still meanwhile.
 const TIME_TO_ANSWER: Duration = Duration::from_secs(600);
+/// This much of a call's time is kept for what follows a long wait.
+const TIME_TO_FINISH: Duration = Duration::from_secs(12);
 
-pub type Thumbnail = (PictureKind, BoxFuture<'static, Option<Vec<u8>>>);
-
-pub struct Call {
-    pub(super) hub: Arc<Hub>,
-    pub(super) session: SessionId,
-    pub(super) reply: Reply,
-    pub(super) cancelled: CancellationToken,
-    /// Made after the reply has left.
-    pub(super) thumbnail: Option<Thumbnail>,
-    elicitations: Option<mpsc::Sender<Elicitation>>,
-    deadline: watch::Sender<Instant>,
-    wants_data: bool,
+/// Who calls, and how they can be reached meanwhile.
+pub struct Caller {
+    pub hub: Arc<Hub>,
+    pub session: SessionId,
+    /// This is set if the client can put a question to its user.
+    pub elicitations: Option<mpsc::Sender<Elicitation>>,
+    pub cancelled: CancellationToken,
+    /// Whether the result is also wanted as data, as the command line wants it.
+    pub wants_data: bool,
 }
 
 /// A question for the client to put to its user.
 pub struct Elicitation {
     pub message: String,
     pub wants_words: bool,
-    pub answer: oneshot::Sender<Answer>,
+    pub answer: oneshot::Sender<Elicited>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Asked {
-    /// A card is up, and the reply says so.
-    Waiting,
-    Granted,
-    Denied,
+/// What the client's user answered.
+pub struct Elicited {
+    pub accepted: bool,
+    pub words: Option<String>,
 }
 
-/// An ask that is put inside a call ends with it.
-struct Elicited<'a>(&'a Hub, AskId);
+pub struct Call {
+    pub hub: Arc<Hub>,
+    pub session: SessionId,
+    pub reply: Reply,
+    pub recorder: Recorder,
+    pub cancelled: CancellationToken,
+    pub thumbnail: Option<Thumbnail>,
+    elicitations: Option<mpsc::Sender<Elicitation>>,
+    deadline: watch::Sender<Instant>,
+    wants_data: bool,
+}
 
-impl Call {
-    pub(super) fn new(
-        Caller {
-            hub,
-            session,
-            elicitations,
-            cancelled,
-            wants_data,
-        }: Caller,
-    ) -> Self {
+/// Withdraws an ask when dropped, so that one which is put inside a call ends with the call.
+struct AskGuard {
+    hub: Arc<Hub>,
+    id: AskId,
+}
+
+impl Drop for AskGuard {
+    fn drop(&mut self) {
+        self.hub.withdraw(self.id);
+    }
+}
+
+impl Caller {
+    /// A caller that cannot be asked anything, never cancels, and wants only words.
+    pub fn new(hub: Arc<Hub>, session: SessionId) -> Self {
         Self {
             hub,
             session,
+            elicitations: None,
+            cancelled: CancellationToken::new(),
+            wants_data: false,
+        }
+    }
+}
+
+impl Call {
+    pub fn new(caller: Caller) -> Self {
+        Self {
+            hub: caller.hub,
+            session: caller.session,
             reply: Reply::default(),
-            cancelled,
+            recorder: Recorder::default(),
+            cancelled: caller.cancelled,
             thumbnail: None,
-            wants_data,
-            elicitations,
+            elicitations: caller.elicitations,
             deadline: watch::Sender::new(Instant::now() + DEADLINE),
+            wants_data: caller.wants_data,
         }
     }
 
-    pub(super) fn time_left(&self) -> Duration {
+    pub fn time_left(&self) -> Duration {
         self.deadline
             .borrow()
             .saturating_duration_since(Instant::now())
     }
 
-    pub(super) fn out_of_time(&self) -> impl Future<Output = ()> + use<> {
+    /// How long to wait for work that can go on after the reply.
+    pub fn patience(&self) -> Duration {
+        self.time_left().saturating_sub(TIME_TO_FINISH)
+    }
+
+    /// Ends when the deadline passes, wherever that has been moved to.
+    pub fn out_of_time(&self) -> impl Future<Output = ()> + use<> {
         let mut deadline = self.deadline.subscribe();
         async move {
             loop {
@@ -94,111 +126,118 @@ impl Call {
         }
     }
 
-    /// Puts a question by card, or through the client when there is no window.
-    pub(super) async fn ask(&mut self, question: Question) -> Result<Asked> {
+    /// Puts a question by card, or through the client when there is no window. It returns `Ok` only
+    /// if the person said yes within this call.
+    pub async fn ask(&mut self, question: impl Into<Question>) -> Result<()> {
+        let question = question.into();
         if self.hub.can_ask() {
             self.hub.raise(Some(self.session), question.clone())?;
-            self.reply.line(format!(
-                "Waiting for the person: {}. Call wait_for_person.",
-                question.subject()
-            ));
-            self.reply.is_waiting = true;
-            self.reply
-                .summary
-                .get_or_insert_with(|| question.card(false).title);
-            return Ok(Asked::Waiting);
+            return Err(Halt::waiting_for(&question));
         }
-        let nobody = || Failure::NobodyToAsk(question.remedy());
-        let client = self
-            .elicitations
-            .as_ref()
-            .filter(|_| question.can_be_elicited())
-            .ok_or_else(nobody)?;
-        let ask = Elicited(
-            &self.hub,
-            self.hub.raise(Some(self.session), question.clone())?.id,
-        );
-        let (card, (answer, answered), left) =
-            (question.card(false), oneshot::channel(), self.time_left());
-        let message = self
-            .hub
-            .secrets(self.session)?
-            .redact(&card.as_text())
-            .to_string();
-        self.deadline
-            .send_replace(Instant::now() + TIME_TO_ANSWER + left);
-        let _ = client
-            .send(Elicitation {
-                message,
-                wants_words: matches!(card.form, Form::Words(_)),
-                answer,
-            })
-            .await;
-        let answer = timeout(TIME_TO_ANSWER, answered).await;
-        self.deadline.send_replace(Instant::now() + left);
-        let answer = answer
-            .ok()
-            .and_then(|answer| answer.ok())
-            .ok_or_else(nobody)?;
-        let asked = if answer == Answer::No {
-            Asked::Denied
-        } else {
-            Asked::Granted
-        };
-        self.hub.answer(ask.1, answer)?;
-        self.hub.take_last_outcome(self.session);
-        drop(ask);
-        self.tell_news();
-        Ok(asked)
+        self.elicit(question).await
     }
 
-    /// Goes on if the person's rules allow this, asking them if one says so.
-    pub(super) async fn obey_rules(&mut self, wanted: &ToolUse) -> Flow {
+    async fn elicit(&mut self, question: Question) -> Result<()> {
+        let nobody = || Failure::NobodyToAsk {
+            remedy: question.remedy(),
+        };
+        if self.elicitations.is_none() || !question.can_be_elicited() {
+            return Err(nobody().into());
+        }
+        let id = self.hub.raise(Some(self.session), question.clone())?.id;
+        let _ask = AskGuard {
+            hub: self.hub.clone(),
+            id,
+        };
+        let answer = self
+            .prompt_client(&question.card())
+            .await
+            .ok_or_else(nobody)?;
+
+        let choice = if answer.accepted {
+            Choice::Yes
+        } else {
+            Choice::No
+        };
+        let mut press = CardPress::plain(id, choice);
+        press.input.words = answer.words;
+        match self
+            .hub
+            .execute_and_wait(&Actor::Client(self.session), Command::Answer(press))
+            .await
+        {
+            // The page may have closed its own pop-up meanwhile, which leaves nothing to answer.
+            Ok(_) | Err(hub::Error::NotAllowed(Denial::AskIsGone)) => {}
+            Err(error) => return Err(error.into()),
+        }
+
+        let resolution = self.hub.take_last_resolution(self.session);
+        let mut news = self.hub.take_news(self.session);
+        let refusal = resolution
+            .map(|resolution| resolution.words)
+            .filter(|_| !answer.accepted);
+        news.retain(|words| Some(words) != refusal.as_ref());
+        self.reply.lines(news);
+        refusal.map_or(Ok(()), |words| Err(Halt::Declined(words)))
+    }
+
+    /// There is no answer if the client has gone, or its user stays silent.
+    async fn prompt_client(&self, card: &Card) -> Option<Elicited> {
+        let (answer, answered) = oneshot::channel();
+        let elicitation = Elicitation {
+            message: self.hub.redact(self.session, &card.as_text()).to_string(),
+            wants_words: matches!(card.form, Form::Words(_)),
+            answer,
+        };
+        let time_left = self.time_left();
+        self.deadline
+            .send_replace(Instant::now() + TIME_TO_ANSWER + time_left);
+        // If this fails, the answer's sender is dropped, and the wait below ends at once.
+        let _ = self.elicitations.as_ref()?.send(elicitation).await;
+        let answer = timeout(TIME_TO_ANSWER, answered).await;
+        self.deadline.send_replace(Instant::now() + time_left);
+        answer.ok()?.ok()
+    }
+
+    /// Goes on if the person's rules allow this, and asks them if a rule says so.
+    pub async fn obey_rules(&mut self, wanted: &ToolUse) -> Result<()> {
+        // This fails while the settings file is broken, since its rules are then not known.
         self.hub.settings()?;
         match self.hub.rules(self.session)?.rule_set.judge(wanted) {
-            Err(Refusal::Asks(wanted)) => self.ask(Question::Rule(*wanted)).await?.flow(),
-            verdict => Ok(verdict.map(ControlFlow::Continue)?),
+            Err(Refusal::Asks(wanted)) => self.ask(kinds::Rule(*wanted)).await,
+            verdict => Ok(verdict?),
         }
     }
 
-    /// How long to wait for work that goes on after the reply.
-    pub(super) fn patience(&self) -> Duration {
-        self.time_left().saturating_sub(Duration::from_secs(12))
-    }
-
-    pub(super) fn still_running(&mut self, work: &str) {
-        self.reply.line(format!(
-            "The {work} is still running. Make the same call again to collect it."
-        ));
-    }
-
-    pub(super) fn set_data(&mut self, data: &impl serde::Serialize) {
-        self.reply.data = self.wants_data.then(|| serde_json::json!(data));
-    }
-
-    pub(super) fn tell_news(&mut self) {
-        self.hub
-            .take_news(self.session)
-            .into_iter()
-            .for_each(|news| self.reply.line(news));
-    }
-
-    pub(super) fn end(mut self, outcome: Result<()>) -> (Reply, Option<Thumbnail>) {
-        self.reply.is_error = outcome.is_err();
-        if let Some(failure) = outcome
-            .err()
-            .filter(|failure| !matches!(failure, Failure::Told))
+    /// Sends a command as this session's agent. One that needs the person's yes becomes an ask.
+    pub async fn execute(&mut self, command: Command) -> Result<Response> {
+        match self
+            .hub
+            .execute_and_wait(&Actor::Agent(self.session), command)
+            .await
         {
-            self.reply.summary = Some(failure.to_string());
-            self.reply.line(failure.to_string());
+            Err(hub::Error::NotAllowed(Denial::NeedsConsent(question))) => {
+                self.ask(*question).await?;
+                Ok(Response::Done)
+            }
+            response => Ok(response?),
         }
-        self.reply.start_with(self.hub.take_news(self.session));
-        (self.reply, self.thumbnail)
     }
-}
 
-impl Drop for Elicited<'_> {
-    fn drop(&mut self) {
-        self.0.withdraw(self.1);
+    /// The search providers that are on, in the person's order.
+    pub async fn providers(&self) -> Result<Vec<ProviderConfig>> {
+        let settings = self.hub.settings()?;
+        let secrets = self.hub.secrets(self.session)?;
+        Ok(self.hub.providers.enabled(&settings, &secrets).await)
+    }
+
+    pub fn set_data(&mut self, data: &impl serde::Serialize) {
+        if self.wants_data {
+            self.reply.data = Some(serde_json::json!(data));
+        }
+    }
+
+    pub fn tell_news(&mut self) {
+        self.reply.lines(self.hub.take_news(self.session));
     }
 }

@@ -1,69 +1,94 @@
+//! `wait_for_person`.
+
 use std::time::Duration;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout_at};
 
-use super::browsing::Browsing;
-use super::flow::proceed;
-use super::{Call, Result, Tool};
-use crate::browser::View;
-use crate::hub::{BrowserId, Opening};
+use super::browser::Browsing;
+use super::{Call, Cost, Family, Halt, Result, Subject, Tool};
+use crate::hub::{BrowserId, Choice, Hub, Opening, Resolution, SessionId};
+use crate::wording::Words;
 
-/// Leaves time to show the page afterwards.
+/// This leaves time to show the page afterwards.
 const PATIENCE: Duration = Duration::from_secs(30);
 
 #[derive(Deserialize, JsonSchema)]
 pub struct WaitForPerson {}
+
+/// The tool's result as data.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Waited {
+    /// This is `None` if nothing was asked, or the ask was withdrawn.
+    pub choice: Option<Choice>,
+}
 
 impl Tool for WaitForPerson {
     const NAME: &str = "wait_for_person";
     const DESCRIPTION: &str =
         "Wait for the person's answer. Call it again while they have not answered.";
     const DOING: &str = "Waiting for you";
+    const FAMILY: Family = Family::Errand;
+    const COST: Cost = Cost::Free;
+    const SUBJECT: Subject = Subject::Exempt;
     const ONLY_READS: bool = true;
 
     async fn run(self, call: &mut Call) -> Result<()> {
-        let (hub, session, deadline) = (call.hub.clone(), call.session, Instant::now() + PATIENCE);
-        let (mut events, mut outcome) = (hub.events(), None);
-        loop {
-            let (asks, drives) = (hub.open_asks(session), hub.person_drives_in(session));
-            outcome = hub.take_last_outcome(session).or(outcome);
-            if !drives && (asks.is_empty() || (outcome.is_some() && hub.has_news(session))) {
-                break;
-            }
-            if timeout_at(deadline, events.recv()).await.is_err() {
-                let subject = asks.last().filter(|_| !drives).map_or_else(
-                    || "they are driving the browser".into(),
-                    |ask| ask.question.subject(),
-                );
-                call.reply.line(format!(
-                    "Waiting for the person: {subject}. That is still open; call wait_for_person again."
-                ));
-                (call.reply.summary, call.reply.is_waiting) =
-                    (Some("Still waiting for you".into()), true);
-                return Ok(());
-            }
+        let resolution = wait(&call.hub, call.session).await?;
+        let choice = resolution.as_ref().map(|resolution| resolution.choice);
+        call.set_data(&Waited { choice });
+
+        match &resolution {
+            _ if call.hub.has_news(call.session) => call.tell_news(),
+            // Another call has carried this news already, and it is still the answer to this one.
+            Some(resolution) => call.reply.line(resolution.words.clone()),
+            None => call.reply.line("Nothing is waiting for the person."),
         }
-        let (ending, browser) = outcome.unzip();
-        if !hub.has_news(session) {
-            call.reply
-                .line(ending.unwrap_or_else(|| "Nothing is waiting for the person.".into()));
+
+        let Some(name) = resolution.and_then(|resolution| resolution.browser) else {
+            return Ok(());
+        };
+        if call
+            .hub
+            .running(&BrowserId::named(call.session, &name))
+            .is_none()
+        {
+            return Ok(());
         }
-        call.tell_news();
-        if let Some(name) = browser.flatten().filter(|name| {
-            hub.running(&BrowserId {
-                session,
-                name: name.clone(),
-            })
-            .is_some()
-        }) {
-            let mut browsing = Browsing::begin(call, Some(&name), Opening::Again).await?;
-            let mut mark = browsing.turn.mark()?;
-            proceed!(browsing.settle(&mut mark).await, ());
-            browsing.show_part(View::Outline, 1).await?;
-            browsing.picture_later();
+        let mut browsing = Browsing::begin(call, Some(&name), Opening::Again).await?;
+        browsing.show_when_settled().await
+    }
+}
+
+/// Waits until the person is not driving, and has answered an ask or has none left.
+async fn wait(hub: &Hub, session: SessionId) -> Result<Option<Resolution>> {
+    let deadline = Instant::now() + PATIENCE;
+    let mut events = hub.events();
+    let mut resolution = None;
+    loop {
+        let asks = hub.open_asks(session);
+        let is_driving = hub.person_drives_in(session);
+        resolution = hub.take_last_resolution(session).or(resolution);
+        let has_fresh_answer = resolution.is_some() && hub.has_news(session);
+        if !is_driving && (asks.is_empty() || has_fresh_answer) {
+            return Ok(resolution);
         }
-        Ok(())
+        if timeout_at(deadline, events.recv()).await.is_err() {
+            return Err(match asks.last() {
+                Some(ask) if !is_driving => still_waiting(&ask.question.subject()),
+                _ => still_waiting("they are driving the browser"),
+            });
+        }
+    }
+}
+
+fn still_waiting(subject: &str) -> Halt {
+    let agent = format!(
+        "Waiting for the person: {subject}. That is still open; call wait_for_person again."
+    );
+    Halt::Waiting {
+        words: Words::apart(agent, "Still waiting for you"),
+        refused: false,
     }
 }

@@ -1,4 +1,5 @@
-//! The still pictures that a screen shows: loaded and decoded off its thread, and kept only while they are wanted.
+//! The still pictures that a screen shows. They are loaded and decoded away from the window's
+//! thread, and kept only while they are wanted.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -6,66 +7,78 @@ use std::sync::Arc;
 use iced::Task;
 use iced::advanced::image::Handle;
 
-use super::on_hub;
+use super::tasks;
 use crate::hub::{Hub, SessionId};
 
 const THUMBNAIL_PIXELS: u32 = 128;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Picture {
+    /// A small copy of the picture of the step with this number.
     Thumbnail(SessionId, u32),
     Step(SessionId, u32),
     Web(String),
-    /// That of a page's site.
+    /// The icon of the site that this page is on.
     Icon(String),
 }
 
-/// `None` while one loads, and if it could not.
+/// A picture has no handle while it loads, or if it could not be loaded.
 #[derive(Default)]
 pub struct Pictures(HashMap<Picture, Option<Handle>>);
 
-pub type Loaded = (Picture, Option<Handle>);
+#[derive(Clone)]
+pub struct Loaded {
+    picture: Picture,
+    handle: Option<Handle>,
+}
 
 impl Pictures {
     pub fn get(&self, picture: &Picture) -> Option<&Handle> {
         self.0.get(picture)?.as_ref()
     }
 
+    /// Drops the pictures that are not wanted, and loads those that are new.
     pub fn keep_only(&mut self, wanted: HashSet<Picture>, hub: &Arc<Hub>) -> Task<Loaded> {
         self.0.retain(|picture, _| wanted.contains(picture));
-        let new: Vec<_> = wanted
-            .into_iter()
-            .filter(|picture| !self.0.contains_key(picture))
-            .collect();
-        self.0
-            .extend(new.iter().map(|picture| (picture.clone(), None)));
-        Task::batch(new.into_iter().map(|picture| {
-            on_hub(hub, |hub| async move {
-                (picture.clone(), load(&hub, picture).await)
-            })
-        }))
+
+        let mut loads = Vec::new();
+        for picture in wanted {
+            if self.0.contains_key(&picture) {
+                continue;
+            }
+            self.0.insert(picture.clone(), None);
+            loads.push(tasks::spawn(hub, |hub| async move {
+                let handle = load(&hub, &picture).await;
+                Loaded { picture, handle }
+            }));
+        }
+        Task::batch(loads)
     }
 
-    pub fn take_in(&mut self, (picture, handle): Loaded) {
-        self.0.entry(picture).and_modify(|slot| *slot = handle);
+    /// A picture that is no longer wanted is dropped.
+    pub fn store(&mut self, loaded: Loaded) {
+        if let Some(handle) = self.0.get_mut(&loaded.picture) {
+            *handle = loaded.handle;
+        }
     }
 }
 
-async fn load(hub: &Arc<Hub>, picture: Picture) -> Option<Handle> {
-    let bytes = match &picture {
+async fn load(hub: &Hub, picture: &Picture) -> Option<Handle> {
+    let bytes = match picture {
         Picture::Thumbnail(session, step) | Picture::Step(session, step) => {
             hub.picture(*session, *step).await?.into()
         }
         Picture::Web(address) => hub.web_picture(address).await?,
         Picture::Icon(page) => hub.icon(page).await?,
     };
+
+    let is_thumbnail = matches!(picture, Picture::Thumbnail(..));
     let decode = move || {
-        let whole = image::load_from_memory(&bytes).ok()?;
-        Some(handle_of(if matches!(picture, Picture::Thumbnail(..)) {
-            whole.thumbnail(THUMBNAIL_PIXELS, THUMBNAIL_PIXELS)
-        } else {
-            whole
-        }))
+        let mut decoded = image::load_from_memory(&bytes).ok()?;
+        if is_thumbnail {
+            decoded = decoded.thumbnail(THUMBNAIL_PIXELS, THUMBNAIL_PIXELS);
+        }
+        Some(handle_of(decoded))
     };
     tokio::task::spawn_blocking(decode).await.ok()?
 }

@@ -6,20 +6,27 @@ use std::time::{Duration, Instant};
 use errand_platform::input::{Button, Event, Point, Poster};
 use errand_platform::screen::{self, Windows};
 use errand_platform::stop_key::{self, Chord, Registration};
-use iced::widget::{column, container, mouse_area, space};
-use iced::{Center, Element, Fill, Task, window};
+use iced::widget::{column, container, mouse_area, operation, space};
+use iced::{Center, Color, Element, Fill, Task, window};
 use parking_lot::Mutex;
 
-use super::widgets::{field, prose};
-use super::{theme, worded};
+use super::design::theme;
+use super::design::widgets::{field, prose};
 use crate::computer::plan;
 
 /// No theme has this colour, so a capture shows where the square is.
-const MARK: [u8; 3] = [255, 0, 255];
+const SQUARE_COLOUR: [u8; 3] = [255, 0, 255];
+/// A display's colour profile shifts each value by up to this much.
+const COLOUR_TOLERANCE: u8 = 70;
 const SAMPLE: &str = "Errand é ñ Ж 語 🙂";
-const PATIENCE: Duration = Duration::from_secs(4);
+const SAMPLE_FIELD: &str = "sample";
+const INPUT_DEADLINE: Duration = Duration::from_secs(4);
+const CAPTURE_DEADLINE: Duration = Duration::from_secs(12);
+const TIME_TO_GET_FOCUS: Duration = Duration::from_millis(400);
+const WORKS: &str = "works";
 
-pub type Findings = Vec<(&'static str, Result<String, String>)>;
+/// The name of each check, with what to say about its success or its failure.
+pub type Report = Vec<(&'static str, Result<String, String>)>;
 
 #[derive(Clone, PartialEq)]
 enum Message {
@@ -30,29 +37,37 @@ enum Message {
     Finished,
 }
 
-struct Test {
+struct TestWindow {
     chord: Chord,
-    findings: Arc<Mutex<Findings>>,
-    seen: Option<mpsc::Sender<Message>>,
+    report: Arc<Mutex<Report>>,
+    /// Passes each message on to the thread that runs the checks.
+    to_checks: Option<mpsc::Sender<Message>>,
     typed: String,
-    _key: Option<Registration>,
+    /// The stop key stays registered for as long as this lives.
+    _registration: Option<Registration>,
 }
 
-pub fn self_test(chord: Chord) -> Result<Findings, super::Error> {
+/// Posts input from a thread of its own, and watches for it to arrive in the window.
+struct Checks {
+    chord: Chord,
+    /// Whether the stop key could be registered.
+    registered: Result<(), String>,
+    from_window: mpsc::Receiver<Message>,
+}
+
+pub fn self_test(chord: Chord) -> Result<Report, super::Error> {
     errand_platform::prepare_main_thread();
-    let findings = Arc::<Mutex<Findings>>::default();
-    let shared = findings.clone();
-    let boot = move || {
-        (
-            Test {
-                chord,
-                findings: shared.clone(),
-                seen: None,
-                typed: String::new(),
-                _key: None,
-            },
-            Task::done(Message::Opened),
-        )
+    let report = Arc::<Mutex<Report>>::default();
+    let shared = report.clone();
+    let start = move || {
+        let window = TestWindow {
+            chord,
+            report: shared.clone(),
+            to_checks: None,
+            typed: String::new(),
+            _registration: None,
+        };
+        (window, Task::done(Message::Opened))
     };
     let window = window::Settings {
         size: (420., 280.).into(),
@@ -60,39 +75,28 @@ pub fn self_test(chord: Chord) -> Result<Findings, super::Error> {
         level: window::Level::AlwaysOnTop,
         ..Default::default()
     };
-    iced::application(boot, Test::update, Test::view)
+    iced::application(start, TestWindow::update, TestWindow::view)
         .settings(theme::settings())
         .window(window)
         .title("Errand self-test")
-        .theme(theme::build(false))
+        .theme(theme::light())
         .run()?;
-    let mut findings = std::mem::take(&mut *findings.lock());
-    findings.extend(
-        findings
-            .is_empty()
-            .then(|| ("Self-test", Err("its window was closed early".into()))),
-    );
-    Ok(findings)
+
+    let mut report = std::mem::take(&mut *report.lock());
+    if report.is_empty() {
+        report.push(("Self-test", Err("its window was closed early".into())));
+    }
+    Ok(report)
 }
 
-impl Test {
+impl TestWindow {
     fn update(&mut self, message: Message) -> Task<Message> {
-        self.seen.as_ref().map(|seen| seen.send(message.clone()));
+        if let Some(to_checks) = &self.to_checks {
+            let _ = to_checks.send(message.clone());
+        }
         match message {
-            Message::Opened => {
-                let ((seen, heard), chord, findings) =
-                    (mpsc::channel(), self.chord, self.findings.clone());
-                self.seen = Some(seen.clone());
-                stop_key::on_press(move || seen.send(Message::StopKeyPressed).unwrap_or_default());
-                let key = worded(Registration::new(chord));
-                let registered = key.as_ref().map(drop).map_err(String::clone);
-                self._key = key.ok();
-                let run = move || *findings.lock() = run(&heard, chord, registered);
-                Task::perform(async { tokio::task::spawn_blocking(run).await }, |_| {
-                    Message::Finished
-                })
-            }
-            Message::Clicked => iced::widget::operation::focus("sample"),
+            Message::Opened => self.start_checks(),
+            Message::Clicked => operation::focus(SAMPLE_FIELD),
             Message::Typed(typed) => {
                 self.typed = typed;
                 Task::none()
@@ -102,119 +106,174 @@ impl Test {
         }
     }
 
+    fn start_checks(&mut self) -> Task<Message> {
+        let (to_checks, from_window) = mpsc::channel();
+        self.to_checks = Some(to_checks.clone());
+        stop_key::on_press(move || {
+            let _ = to_checks.send(Message::StopKeyPressed);
+        });
+        let registered = match Registration::new(self.chord) {
+            Ok(registration) => {
+                self._registration = Some(registration);
+                Ok(())
+            }
+            Err(refusal) => Err(refusal.to_string()),
+        };
+
+        let checks = Checks {
+            chord: self.chord,
+            registered,
+            from_window,
+        };
+        let report = self.report.clone();
+        let run = move || *report.lock() = checks.run();
+        Task::perform(async { tokio::task::spawn_blocking(run).await }, |_| {
+            Message::Finished
+        })
+    }
+
     fn view(&self) -> Element<'_, Message> {
+        let [red, green, blue] = SQUARE_COLOUR;
         let square = container(space())
             .width(80)
             .height(80)
-            .style(|_| container::background(iced::Color::from_rgb8(MARK[0], MARK[1], MARK[2])));
-        let sample = field("", &self.typed).id("sample").on_input(Message::Typed);
-        let parts = column![
+            .style(move |_| container::background(Color::from_rgb8(red, green, blue)));
+        let content = column![
             prose("Leave the mouse and keyboard alone for a moment."),
             mouse_area(square).on_release(Message::Clicked),
-            sample
+            field("", &self.typed)
+                .id(SAMPLE_FIELD)
+                .on_input(Message::Typed),
         ];
-        container(parts.spacing(16).align_x(Center))
+        container(content.spacing(16).align_x(Center))
             .padding(24)
             .center(Fill)
             .into()
     }
 }
 
-fn run(heard: &mpsc::Receiver<Message>, chord: Chord, registered: Result<(), String>) -> Findings {
-    let post = |events: Vec<Event>, awaited: Message, failure: &str| {
-        let mut poster = worded(Poster::new())?;
-        worded(
-            events
-                .iter()
-                .try_for_each(|event| poster.prepare(event).and_then(|()| poster.post(event))),
-        )?;
-        std::iter::from_fn(|| heard.recv_timeout(PATIENCE).ok())
-            .find(|message| *message == awaited)
-            .map(|_| "works".to_owned())
-            .ok_or(failure.to_owned())
-    };
-    let started = Instant::now();
-    let square = std::iter::repeat_with(find_square)
-        .find(|found| found.is_ok() || started.elapsed() > 3 * PATIENCE)
-        .unwrap_or_else(find_square);
-    // Each part needs the one before it, so that no input goes to another app.
-    let click = square
-        .clone()
-        .map_err(|_| "not tried".into())
-        .and_then(|at| {
-            post(
-                plan::click(at, Button::Left, 1, &[]),
-                Message::Clicked,
-                "the click did not arrive",
-            )
-        });
-    std::thread::sleep(Duration::from_millis(400));
-    let has_focus = Windows::new()
-        .and_then(|windows| windows.focused())
-        .is_ok_and(|front| front.is_some_and(|front| front.pid == Some(std::process::id())));
-    let ready = if click.is_ok() && has_focus {
-        Ok(())
-    } else {
-        Err("not tried, since the window did not get the focus".to_owned())
-    };
-    let typing = ready.clone().and_then(|()| {
-        post(
-            plan::typing(SAMPLE)
-                .flat_map(|(events, _)| events)
-                .collect(),
+impl Checks {
+    /// Each check needs the one before it to have passed, so that no input goes to another app.
+    fn run(&self) -> Report {
+        let square = wait_for_square();
+        let click = match &square {
+            Ok(middle) => self.check_click(*middle),
+            Err(_) => Err("not tried".into()),
+        };
+
+        std::thread::sleep(TIME_TO_GET_FOCUS);
+        let focus = if click.is_ok() && has_focus() {
+            Ok(())
+        } else {
+            Err("not tried, since the window did not get the focus".to_owned())
+        };
+        let typing = focus.clone().and_then(|()| self.check_typing());
+        let stop_key = self
+            .registered
+            .clone()
+            .and(focus)
+            .and_then(|()| self.check_stop_key());
+
+        vec![
+            ("Capture", square.map(|_| WORKS.into())),
+            ("Click", click.map(|()| WORKS.into())),
+            ("Typing", typing.map(|()| WORKS.into())),
+            (
+                "Stop key",
+                stop_key.map(|()| format!("{} {WORKS}", self.chord)),
+            ),
+        ]
+    }
+
+    fn check_click(&self, at: Point) -> Result<(), String> {
+        post(plan::click(at, Button::Left, 1, &[]))?;
+        self.wait_for(Message::Clicked, "the click did not arrive")
+    }
+
+    fn check_typing(&self) -> Result<(), String> {
+        post(plan::typing(SAMPLE).flat_map(|(events, _)| events))?;
+        self.wait_for(
             Message::Typed(SAMPLE.into()),
             "the text did not arrive whole",
         )
-    });
-    let shortcut = registered
-        .and(ready)
-        .and_then(|()| worded(chord.key_names().parse()));
-    let key = shortcut.and_then(|shortcut| {
-        post(
-            plan::press(&shortcut),
-            Message::StopKeyPressed,
-            "it was pressed, and not noticed",
-        )
-    });
-    vec![
-        ("Capture", square.map(|_| "works".into())),
-        ("Click", click),
-        ("Typing", typing),
-        ("Stop key", key.map(|works| format!("{chord} {works}"))),
-    ]
+    }
+
+    fn check_stop_key(&self) -> Result<(), String> {
+        let shortcut = self.chord.key_names().parse().map_err(as_text)?;
+        post(plan::press(&shortcut))?;
+        self.wait_for(Message::StopKeyPressed, "it was pressed, and not noticed")
+    }
+
+    fn wait_for(&self, awaited: Message, failure: &str) -> Result<(), String> {
+        while let Ok(message) = self.from_window.recv_timeout(INPUT_DEADLINE) {
+            if message == awaited {
+                return Ok(());
+            }
+        }
+        Err(failure.into())
+    }
 }
 
+fn post(events: impl IntoIterator<Item = Event>) -> Result<(), String> {
+    let mut poster = Poster::new().map_err(as_text)?;
+    for event in events {
+        poster.prepare(&event).map_err(as_text)?;
+        poster.post(&event).map_err(as_text)?;
+    }
+    Ok(())
+}
+
+fn has_focus() -> bool {
+    let focused = Windows::new().and_then(|windows| windows.focused());
+    matches!(focused, Ok(Some(window)) if window.pid == Some(std::process::id()))
+}
+
+/// The window takes a while to appear.
+fn wait_for_square() -> Result<Point, String> {
+    let started = Instant::now();
+    loop {
+        let found = find_square();
+        if found.is_ok() || started.elapsed() > CAPTURE_DEADLINE {
+            return found;
+        }
+    }
+}
+
+/// Gives the middle of the square, as a point on the desktop.
 fn find_square() -> Result<Point, String> {
-    let screen::Capture { image, bounds, .. } = worded(screen::capture(1))?;
-    let own: Vec<_> = worded(Windows::new().and_then(|windows| windows.on_screen()))?
-        .into_iter()
-        .filter(|window| window.pid == Some(std::process::id()))
-        .collect();
+    let screen::Capture { image, bounds, .. } = screen::capture(1).map_err(as_text)?;
+    let windows = Windows::new().and_then(|windows| windows.on_screen());
+    let mut own_windows = windows.map_err(as_text)?;
+    own_windows.retain(|window| window.pid == Some(std::process::id()));
+
     let on_desktop = |x: u32, y: u32| Point {
         x: bounds.x + x as i32 * bounds.width / image.width() as i32,
         y: bounds.y + y as i32 * bounds.height / image.height() as i32,
     };
-    // A display's colour profile shifts the values a good deal.
-    let is_mark = |pixel: &image::Rgba<u8>| {
-        pixel
-            .0
-            .iter()
-            .zip(MARK)
-            .all(|(seen, drawn)| seen.abs_diff(drawn) < 70)
-    };
-    let marked = image
+    let points: Vec<_> = image
         .enumerate_pixels()
-        .filter(|(_, _, pixel)| is_mark(pixel))
-        .map(|(x, y, _)| on_desktop(x, y));
-    let marked: Vec<_> = marked
-        .filter(|point| own.iter().any(|window| window.bounds.contains(*point)))
+        .filter(|(_, _, pixel)| has_squares_colour(pixel))
+        .map(|(x, y, _)| on_desktop(x, y))
+        .filter(|point| {
+            own_windows
+                .iter()
+                .any(|window| window.bounds.contains(*point))
+        })
         .collect();
-    let (first, last) = marked
-        .first()
-        .zip(marked.last())
-        .ok_or("the picture of the main display does not show the test's window")?;
+    let (Some(first), Some(last)) = (points.first(), points.last()) else {
+        return Err("the picture of the main display does not show the test's window".into());
+    };
     Ok(Point {
         x: (first.x + last.x) / 2,
         y: (first.y + last.y) / 2,
     })
+}
+
+fn has_squares_colour(pixel: &image::Rgba<u8>) -> bool {
+    let mut channels = pixel.0.iter().zip(SQUARE_COLOUR);
+    channels.all(|(seen, drawn)| seen.abs_diff(drawn) < COLOUR_TOLERANCE)
+}
+
+fn as_text(error: impl ToString) -> String {
+    error.to_string()
 }

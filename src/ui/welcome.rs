@@ -1,4 +1,4 @@
-//! The first screen: connecting an agent.
+//! The first screen, on which the person connects an agent.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -6,20 +6,21 @@ use std::sync::Arc;
 use iced::widget::{column, container, row};
 use iced::{Element, Task, padding};
 
-use super::style::{self, MUTED, SUCCESS};
-use super::theme::TITLE;
-use super::widgets::{
+use super::design::style::{self, MUTED, SUCCESS};
+use super::design::theme::TITLE;
+use super::design::widgets::{
     Icon, code, group, icon, labelled, plain_button, prose, reading_column, strong,
 };
-use super::{on_hub, worded};
+use super::tasks::{self, Progress};
 use crate::agent::catalog::{KNOWN, Known};
 use crate::agent::connect;
 use crate::hub::Hub;
 
 pub struct Welcome {
+    /// What any other MCP client needs in its configuration.
     configuration: String,
-    /// By agent; `None` while it is under way.
-    outcomes: HashMap<&'static str, Option<Result<(), String>>>,
+    /// By the agent's id.
+    connections: HashMap<&'static str, Progress<()>>,
 }
 
 #[derive(Clone)]
@@ -31,66 +32,73 @@ pub enum Message {
 
 impl Welcome {
     pub fn new() -> Self {
+        let configuration = match connect::configuration() {
+            Ok(json) => json.to_string(),
+            Err(cause) => cause.to_string(),
+        };
         Self {
-            configuration: connect::configuration()
-                .map_or_else(|cause| cause.to_string(), |json| json.to_string()),
-            outcomes: HashMap::new(),
+            configuration,
+            connections: HashMap::new(),
         }
     }
 
     pub fn update(&mut self, message: Message, hub: &Arc<Hub>) -> Task<Message> {
         match message {
             Message::Connect(agent) => {
-                self.outcomes.insert(agent.id, None);
-                return on_hub(hub, |_| async move {
-                    Message::Connected(agent, worded(connect::connect(agent).await))
-                });
+                self.connections.insert(agent.id, Progress::Running);
+                tasks::spawn(hub, |_| async move {
+                    let connected = connect::connect(agent).await;
+                    Message::Connected(agent, connected.map_err(|cause| cause.to_string()))
+                })
             }
-            Message::Connected(agent, outcome) => {
-                drop(self.outcomes.insert(agent.id, Some(outcome)))
+            Message::Connected(agent, result) => {
+                self.connections.insert(agent.id, result.into());
+                Task::none()
             }
-            Message::Copy => return iced::clipboard::write(self.configuration.clone()),
+            Message::Copy => iced::clipboard::write(self.configuration.clone()),
         }
-        Task::none()
     }
 
     pub fn view(&self, stop_key: &str) -> Element<'_, Message> {
-        let agent = |agent: &'static Known| {
-            let button = |label| {
-                container(plain_button(label).on_press(Message::Connect(agent))).id(agent.id)
-            };
-            match self.outcomes.get(agent.id) {
-                None => labelled(agent.label, "", button("Connect")),
-                Some(None) => labelled(agent.label, "", plain_button("Connecting…")),
-                Some(Some(Err(cause))) => labelled(agent.label, cause, button("Try again")),
-                Some(Some(Ok(()))) => labelled(
-                    agent.label,
-                    "It has Errand's tools from its next start.",
-                    icon(Icon::CircleCheck).style(style::toned(SUCCESS)),
-                ),
-            }
-        };
-        let other = labelled(
+        let about = format!(
+            "Errand gives it web search, a real browser and, if you allow it, this computer. \
+             You watch every step here, take over to log in or pay, and stop it all with \
+             {stop_key}. To run an agent inside this window, choose New conversation."
+        );
+        let heading = column![
+            strong("Connect an agent").size(TITLE),
+            prose(about).style(style::toned(MUTED))
+        ];
+
+        let mut rows: Vec<_> = KNOWN.iter().map(|agent| self.agent_row(agent)).collect();
+        rows.push(self.other_client_row());
+
+        let content = column![heading.spacing(8), group("", rows)].spacing(24);
+        reading_column(container(content).padding(padding::top(24))).into()
+    }
+
+    fn agent_row(&self, agent: &'static Known) -> Element<'_, Message> {
+        let connect =
+            |label| container(plain_button(label).on_press(Message::Connect(agent))).id(agent.id);
+        match self.connections.get(agent.id) {
+            None => labelled(agent.label, "", connect("Connect")),
+            Some(Progress::Running) => labelled(agent.label, "", plain_button("Connecting…")),
+            Some(Progress::Failed(cause)) => labelled(agent.label, cause, connect("Try again")),
+            Some(Progress::Done(())) => labelled(
+                agent.label,
+                "It has Errand's tools from its next start.",
+                icon(Icon::CircleCheck).style(style::toned(SUCCESS)),
+            ),
+        }
+    }
+
+    fn other_client_row(&self) -> Element<'_, Message> {
+        let copy = row![plain_button("Copy").on_press(Message::Copy)];
+        let label = labelled(
             "Any other MCP client",
             "Add this to its configuration.",
-            row![plain_button("Copy").on_press(Message::Copy)],
+            copy,
         );
-        let promise = format!(
-            "Errand gives it web search, a real browser and, if you allow it, this computer. You watch every step here, take over to log in or pay, \
-             and stop it all with {stop_key}. To run an agent inside this window, choose New conversation."
-        );
-        let words = column![
-            strong("Connect an agent").size(TITLE),
-            prose(promise).style(style::toned(MUTED))
-        ]
-        .spacing(8);
-        let ways = KNOWN
-            .iter()
-            .map(agent)
-            .chain([column![other, code(&self.configuration)].spacing(8).into()]);
-        reading_column(
-            container(column![words, group("", ways)].spacing(24)).padding(padding::top(24)),
-        )
-        .into()
+        column![label, code(&self.configuration)].spacing(8).into()
     }
 }

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use errand::hub::{BrowserId, now};
-use errand::store::history::Status;
+use errand::outcome::Outcome;
 use serde_json::json;
 use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{ConnectionExt, ImageFormat};
@@ -15,14 +15,23 @@ use crate::support::{Inside, RUNTIME, Site, pause, until, wait_until};
 
 const SPAN: Duration = Duration::from_secs(10);
 /// Sixteen stripes show the time in milliseconds, over a green band that is there in every frame.
-const CLOCK: &str = "<body style=margin:0><canvas id=c width=16 height=2 style='width:100vw;height:100vh;display:block;image-rendering:pixelated'></canvas><script>
-    const pen = c.getContext('2d');
-    (function draw() {
-      const time = Date.now() % 65536;
-      for (let bit = 0; bit < 16; bit++) { pen.fillStyle = time >> bit & 1 ? '#fff' : '#000'; pen.fillRect(bit, 0, 1, 1) }
-      pen.fillStyle = '#0f0'; pen.fillRect(0, 1, 16, 1);
-      requestAnimationFrame(draw);
-    })()</script>";
+const CLOCK: &str = "<body style=margin:0>
+    <canvas id=clock width=16 height=2
+      style='width:100vw;height:100vh;display:block;image-rendering:pixelated'></canvas>
+    <script>
+      const context = clock.getContext('2d');
+      function draw() {
+        const time = Date.now() % 65536;
+        for (let bit = 0; bit < 16; bit++) {
+          context.fillStyle = (time >> bit) & 1 ? '#fff' : '#000';
+          context.fillRect(bit, 0, 1, 1);
+        }
+        context.fillStyle = '#0f0';
+        context.fillRect(0, 1, 16, 1);
+        requestAnimationFrame(draw);
+      }
+      draw();
+    </script>";
 
 /// The window is clicked at these heights to open a session. The sidebar lists the newest first.
 const LONG_SESSIONS_ROW: u32 = 230;
@@ -154,10 +163,7 @@ fn bare_rate(site: &Site) -> f64 {
     let inside = Inside::new(&site.allowed());
     let session = inside.session("agent");
     inside.call(session, "browser_open", json!({"url": site.url("/")}));
-    let browser = BrowserId {
-        session,
-        name: String::new(),
-    };
+    let browser = BrowserId::main(session);
     RUNTIME.block_on(async {
         let mut viewer = inside.hub.running(&browser).unwrap().watch(1_920);
         let started = Instant::now();
@@ -216,7 +222,7 @@ fn record_session(inside: &Inside, steps: usize) {
         let line = format!("Step {number} of {steps}: the heron stands in the shallows");
         let line = hub.redact(session, &line);
         let details = hub.redact(session, &"Otters float. ".repeat(400));
-        hub.finish_step(step, Status::Done, line, details);
+        hub.finish_step(step, Outcome::Done, line, details);
     }
 }
 

@@ -1,4 +1,5 @@
-//! The window's live view, its cost when idle, and a long session beside a short one. `docs/figures.md` has the method.
+//! The window's live view, its cost when idle, and a long session beside a short one.
+//! `docs/figures.md` has the method.
 #![allow(
     clippy::unwrap_used,
     clippy::expect_used,

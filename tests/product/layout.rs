@@ -1,6 +1,7 @@
 //! The rules of docs/architecture.md that the compiler does not hold.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use regex::Regex;
 
@@ -18,61 +19,89 @@ const LAYERS: [&[&str]; 13] = [
     &["markdown", "store"],
     &["guard"],
     &["cache", "keys", "locator", "picture"],
-    &["text", "tokens", "wording"],
+    &["outcome", "text", "tokens", "wording"],
 ];
 
-/// Each source file's part, path and text.
-fn sources() -> Vec<(String, String, String)> {
+/// A pattern for something that only a few files may do, and how the paths of those files start.
+const POWERS: &[(&str, &[&str])] = &[
+    (r"\biced(_runtime)?::", &["ui/"]),
+    (r"\brmcp::", &["mcp/"]),
+    (r"\bagent_client_protocol::", &["agent/acp"]),
+    (r"\bunsafe \{|target_os", &[]),
+    (r"TcpStream::connect|lookup_host", &["net/dial.rs"]),
+    (r"Client::(builder|new)", &["net/http.rs"]),
+    (
+        r"\bPoster::new",
+        &["computer/input_sender.rs", "ui/self_test.rs"],
+    ),
+    // A face speaks only as itself.
+    (r"\bActor::(Window|Tray)\b", &["hub/", "ui/commands.rs"]),
+    (r"\bActor::Phone\b", &["hub/", "phone/"]),
+    (r"\bActor::(Agent|Client)\b", &["hub/", "tools/call.rs"]),
+];
+
+/// These parts decide, and neither read nor write anything.
+const PURE_PARTS: [&str; 9] = [
+    "guard", "keys", "locator", "markdown", "outcome", "picture", "text", "tokens", "wording",
+];
+
+struct Source {
+    /// The path below `src`.
+    path: String,
+    text: String,
+}
+
+impl Source {
+    fn part(&self) -> &str {
+        self.path.split(['/', '.']).next().unwrap()
+    }
+
+    fn imported_parts(&self) -> Vec<&str> {
+        static IMPORT: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"\bcrate::(\w+|\{[^;]+)").unwrap());
+        static FIRST_WORD: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"(?:^\{?|,)\s*([a-z_]+)").unwrap());
+        let mut parts = Vec::new();
+        for (_, [import]) in IMPORT
+            .captures_iter(&self.text)
+            .map(|found| found.extract())
+        {
+            let words = FIRST_WORD.captures_iter(import);
+            parts.extend(words.map(|word| word.get(1).unwrap().as_str()));
+        }
+        parts
+    }
+}
+
+fn sources() -> Vec<Source> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-    let files = walkdir::WalkDir::new(&root)
-        .into_iter()
-        .flatten()
-        .filter(|entry| {
-            entry
-                .path()
-                .extension()
-                .is_some_and(|extension| extension == "rs")
-        });
-    let read = |path: &Path| {
-        let name = path
-            .strip_prefix(&root)
-            .unwrap()
-            .to_str()
-            .unwrap()
-            .replace('\\', "/");
-        (
-            name.split(['/', '.']).next().unwrap().to_owned(),
-            name,
-            std::fs::read_to_string(path).unwrap(),
-        )
-    };
-    files.map(|entry| read(entry.path())).collect()
+    let mut sources = Vec::new();
+    for entry in walkdir::WalkDir::new(&root) {
+        let file = entry.unwrap().into_path();
+        if file.extension() == Some("rs".as_ref()) {
+            let path = file.strip_prefix(&root).unwrap().to_str().unwrap();
+            sources.push(Source {
+                path: path.replace('\\', "/"),
+                text: std::fs::read_to_string(&file).unwrap(),
+            });
+        }
+    }
+    sources
+}
+
+fn layer_of(part: &str) -> usize {
+    let layer = LAYERS.iter().position(|row| row.contains(&part));
+    layer.unwrap_or_else(|| panic!("{part} has no place among the layers"))
 }
 
 #[test]
 fn imports_point_down() {
-    let layer = |part: &str| {
-        LAYERS
-            .iter()
-            .position(|row| row.contains(&part))
-            .unwrap_or_else(|| panic!("{part} has no place among the layers"))
-    };
-    let (import, first_word) = (
-        Regex::new(r"\bcrate::(\w+|\{[^;]+)").unwrap(),
-        Regex::new(r"(?:^\{?|,)\s*([a-z_]+)").unwrap(),
-    );
     let mut seen = 0;
-    for (part, file, text) in sources() {
-        for imported in import.captures_iter(&text).flat_map(|found| {
-            first_word
-                .captures_iter(&found[1])
-                .map(|word| word[1].to_owned())
-                .collect::<Vec<_>>()
-        }) {
-            assert!(
-                imported == part || layer(&imported) > layer(&part),
-                "{file} imports {imported}"
-            );
+    for source in sources() {
+        let part = source.part();
+        for imported in source.imported_parts() {
+            let is_allowed = imported == part || layer_of(imported) > layer_of(part);
+            assert!(is_allowed, "{} imports {imported}", source.path);
             seen += 1;
         }
     }
@@ -81,51 +110,35 @@ fn imports_point_down() {
 
 #[test]
 fn each_power_has_one_home() {
-    for (power, homes) in [
-        (r"\biced(_runtime)?::", &["ui/"][..]),
-        (r"\brmcp::", &["mcp/"]),
-        (r"\bagent_client_protocol::", &["agent/acp.rs"]),
-        (r"\bunsafe \{|target_os", &[]),
-        (r"TcpStream::connect|lookup_host", &["net/dial.rs"]),
-        (r"Client::(builder|new)", &["net/http.rs"]),
-        (
-            r"\bPoster::new",
-            &["computer/input_sender.rs", "ui/self_test.rs"],
-        ),
-        (
-            r"std::(fs|net::Tcp|process)|tokio::",
-            &[
-                "agent/",
-                "browser/",
-                "cli/",
-                "model/",
-                "phone/",
-                "computer/",
-                "hub/",
-                "main.rs",
-                "mcp/",
-                "net/",
-                "read/",
-                "search/",
-                "cache.rs",
-                "store/",
-                "tools/",
-                "ui/",
-            ],
-        ),
-        (
-            r"hub\.answer\(",
-            &["ui/asks.rs", "phone/link.rs", "tools/call.rs"],
-        ),
-    ] {
-        let power = Regex::new(power).unwrap();
-        for (_, file, _) in sources()
-            .into_iter()
-            .filter(|(_, _, text)| power.is_match(text))
-        {
+    let sources = sources();
+    for (power, homes) in POWERS {
+        let pattern = Regex::new(power).unwrap();
+        let mut users = sources
+            .iter()
+            .filter(|source| pattern.is_match(&source.text))
+            .peekable();
+        assert!(
+            homes.is_empty() || users.peek().is_some(),
+            "nothing uses {power} any more"
+        );
+        for Source { path, .. } in users {
             assert!(
-                homes.iter().any(|home| file.starts_with(home)),
-                "{file} uses {power}"
+                homes.iter().any(|home| path.starts_with(home)),
+                "{path} uses {power}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_pure_parts_touch_nothing() {
+    let effect = Regex::new(r"std::(fs|net::Tcp|process)|tokio::").unwrap();
+    for source in sources() {
+        if PURE_PARTS.contains(&source.part()) {
+            assert!(
+                !effect.is_match(&source.text),
+                "{} is not pure",
+                source.path
             );
         }
     }
@@ -151,7 +164,7 @@ fn imports_among_the_browsers_actions_go_one_way() {
     // This finds the first segment of a path, or the one after `super` or `self`.
     let path_segment = Regex::new(r"[^:\w](?:super::|self::)?(\w+)::").unwrap();
     let mut seen = 0;
-    for (_, file, text) in sources() {
+    for Source { path: file, text } in sources() {
         let Some(name) = file.strip_prefix("browser/action/") else {
             continue;
         };

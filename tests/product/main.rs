@@ -21,5 +21,6 @@ mod screens;
 mod setting_risks;
 #[cfg(target_os = "linux")]
 mod shipping;
+mod steps;
 mod support;
 mod web;

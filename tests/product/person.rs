@@ -1,25 +1,34 @@
-//! What follows from the person's answers. The hub runs in this process, and the test stands where a face would.
+//! What follows from the person's answers. The test stands where the window would.
 
 use std::time::{Duration, Instant};
 
 use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse};
-use errand::browser::PersonInput;
+use errand::browser::{PersonInput, Status};
 use errand::guard::sites::Lists;
-use errand::hub::{Answer, Ask, BrowserId, Driver, Question, SessionId};
+use errand::hub::{
+    Ask, BrowserCommand, BrowserId, Choice, Command, FormInput, ProfileCommand, Question,
+    SessionCommand, SessionId,
+};
 use errand::keys::Key;
 use serde_json::{Value, json};
 
-use crate::support::{Inside, RUNTIME, Reply, Site, until, wait_until};
+use crate::support::{Inside, Reply, Site, pause, until, wait_until};
 
-struct Window {
+/// A hub, and a site that its sessions may open.
+struct Scene {
     inside: Inside,
     site: Site,
 }
 
-struct Session<'a>(&'a Window, BrowserId);
+/// One agent's session, as both the agent and the person act on it.
+struct Session<'a> {
+    inside: &'a Inside,
+    site: &'a Site,
+    id: SessionId,
+}
 
-impl Window {
+impl Scene {
     fn new(site: Site, settings: &str) -> Self {
         Self {
             inside: Inside::new(&(site.allowed() + settings)),
@@ -28,35 +37,21 @@ impl Window {
     }
 
     fn session(&self) -> Session<'_> {
-        Session(
-            self,
-            BrowserId {
-                session: self.inside.session("agent"),
-                name: String::new(),
-            },
-        )
-    }
-}
-
-impl std::ops::Deref for Window {
-    type Target = Inside;
-
-    fn deref(&self) -> &Inside {
-        &self.inside
+        Session {
+            inside: &self.inside,
+            site: &self.site,
+            id: self.inside.session("agent"),
+        }
     }
 }
 
 impl Session<'_> {
-    fn id(&self) -> SessionId {
-        self.1.session
-    }
-
     fn call(&self, tool: &str, arguments: Value) -> Reply {
-        self.0.call(self.id(), tool, arguments)
+        self.inside.call(self.id, tool, arguments)
     }
 
     fn go(&self, path: &str) -> Reply {
-        self.call("browser_open", json!({"url": self.0.site.url(path)}))
+        self.call("browser_open", json!({"url": self.site.url(path)}))
     }
 
     fn click(&self, name: &str) -> Reply {
@@ -66,58 +61,86 @@ impl Session<'_> {
         )
     }
 
-    fn ask(&self) -> Ask {
-        until("an ask is raised", || self.0.hub.open_asks(self.id()).pop())
-    }
-
-    /// Answers, and gives what the agent hears of it.
-    fn answer(&self, answer: Answer) -> Reply {
-        self.0.hub.answer(self.ask().id, answer).unwrap();
+    fn wait_for_person(&self) -> Reply {
         self.call("wait_for_person", json!({}))
     }
 
-    fn press(&self, keys: impl IntoIterator<Item = Key>) {
-        for (key, down) in keys.into_iter().flat_map(|key| [(key, true), (key, false)]) {
-            self.0.hub.drive(
-                &self.1,
-                &Driver::Window,
-                PersonInput::Key {
-                    key,
-                    down,
-                    modifiers: Vec::new(),
-                },
-            );
+    fn ask(&self) -> Ask {
+        until("an ask is raised", || {
+            self.inside.hub.open_asks(self.id).pop()
+        })
+    }
+
+    fn has_ask(&self) -> bool {
+        !self.inside.hub.open_asks(self.id).is_empty()
+    }
+
+    /// Presses a button on the newest card, and gives what the agent hears of it.
+    fn answer(&self, choice: Choice) -> Reply {
+        self.inside.press(&self.ask(), choice);
+        self.wait_for_person()
+    }
+
+    fn drive(&self, command: BrowserCommand) {
+        self.inside
+            .execute(Command::Browser(BrowserId::main(self.id), command));
+    }
+
+    fn take_over(&self) {
+        self.drive(BrowserCommand::TakeOver(None));
+    }
+
+    /// Presses Done, and gives what the agent hears of it.
+    fn hand_back(&self) -> Reply {
+        self.drive(BrowserCommand::HandBack);
+        self.wait_for_person()
+    }
+
+    fn press(&self, key: Key) {
+        for down in [true, false] {
+            let input = PersonInput::Key {
+                key,
+                down,
+                modifiers: Vec::new(),
+            };
+            self.drive(BrowserCommand::Input(input));
         }
     }
 
-    fn title(&self) -> String {
-        self.0
-            .hub
-            .running(&self.1)
-            .and_then(|browser| Some(browser.status().current()?.title.clone()))
-            .unwrap_or_default()
+    fn type_text(&self, text: &str) {
+        for character in text.chars() {
+            self.press(Key::Character(character));
+        }
+    }
+
+    /// This is `None` while the browser is closed.
+    fn status(&self) -> Option<Status> {
+        Some(self.inside.hub.running(&BrowserId::main(self.id))?.status())
+    }
+
+    fn title(&self) -> Option<String> {
+        Some(self.status()?.current()?.title.clone())
     }
 }
 
 #[test]
 fn while_the_person_drives_the_agent_gets_nothing_and_never_what_they_typed() {
-    let login = "<form action=/in><input autofocus name=u aria-label=Name><input name=w aria-label=Word><button>In</button></form>";
-    let inside = "<title>Inside</title><script>document.write('Hello ', new URLSearchParams(location.search).get('u'), ', the admin of the club')</script>";
-    let window = Window::new(Site::of(&[("/", login), ("/in", inside)]), "");
-    let session = window.session();
+    let login = "<form action=/in><input autofocus name=u aria-label=Name>\
+        <input name=w aria-label=Word><button>In</button></form>";
+    let greeting = "<title>Inside</title><script>document.write('Hello ', \
+        new URLSearchParams(location.search).get('u'), ', the admin of the club')</script>";
+    let scene = Scene::new(Site::of(&[("/", login), ("/in", greeting)]), "");
+    let session = scene.session();
     session.go("/");
     session
         .call("browser_handover", json!({"reason": "Sign in"}))
         .says("Waiting for the person:");
+
+    let steps = json!([{"action": "wait", "amount": 25}, {"action": "click", "name": "In"}]);
     std::thread::scope(|scope| {
-        let batch = scope.spawn(|| {
-            session.call(
-                "browser_act",
-                json!({"steps": [{"action": "wait", "amount": 25}, {"action": "click", "name": "In"}]}),
-            )
-        });
-        crate::support::pause(500);
-        window.hub.take_over(&session.1, Driver::Window, None);
+        let batch = scope.spawn(|| session.call("browser_act", json!({"steps": steps})));
+        pause(500);
+        session.take_over();
         batch
             .join()
             .unwrap()
@@ -131,159 +154,160 @@ fn while_the_person_drives_the_agent_gets_nothing_and_never_what_they_typed() {
         "browser_open",
         "browser_handover",
     ] {
-        assert!(
-            session
-                .call(tool, json!({"url": window.site.url("/"), "reason": "x"}))
-                .fails("The person is driving")
-                .lacks("Title")
-                .jpeg
-                .is_none()
-        );
+        let reply = session.call(tool, json!({"url": scene.site.url("/"), "reason": "x"}));
+        let reply = reply.fails("The person is driving").lacks("Title");
+        assert!(reply.jpeg.is_none());
     }
-    session.press(
-        "margarethe"
-            .chars()
-            .map(Key::Character)
-            .chain([Key::Tab])
-            .chain("admin".chars().map(Key::Character))
-            .chain([Key::Enter]),
-    );
+
+    session.type_text("margarethe");
+    session.press(Key::Tab);
+    session.type_text("admin");
+    session.press(Key::Enter);
     wait_until("the form is sent", || {
-        !window.site.requests("/in").is_empty()
+        !scene.site.requests("/in").is_empty()
     });
-    window.hub.hand_back(&session.1).unwrap();
     session
-        .call("wait_for_person", json!({}))
+        .hand_back()
         .says("The person pressed Done")
         .holds("Hello [hidden], the admin of the club")
         .lacks("margarethe");
 }
 
 #[test]
-fn a_login_in_a_pop_up_window_and_http_authentication_can_be_finished() {
+fn http_authentication_can_be_finished_on_a_card() {
     let site = Site::new(|request| {
-        match (&*request.path, request.header("authorization")) {
-        ("/basic", "Basic YWRhOm1vc3MtNTg=") => Html("Members").into_response(),
-        ("/basic", _) => (StatusCode::UNAUTHORIZED, [("www-authenticate", "Basic realm=club")], "No").into_response(),
-        ("/popup", _) => Html("<title>Popup</title><button autofocus onclick=\"opener.document.body.append('Linked'); window.close()\">Yes</button>").into_response(),
-        _ => Html("<button autofocus onclick=window.open('/popup')>Link</button>").into_response(),
-    }
+        if request.header("authorization") == "Basic YWRhOm1vc3MtNTg=" {
+            return Html("Members").into_response();
+        }
+        let challenge = [("www-authenticate", "Basic realm=club")];
+        (StatusCode::UNAUTHORIZED, challenge, "No").into_response()
     });
-    let window = Window::new(site, "");
-    let session = window.session();
-    session
-        .go("/basic")
-        .says("asks for a user name and password");
-    session
-        .answer(Answer::SignIn {
-            user: "ada".into(),
-            password: "moss-58".into(),
-        })
-        .says("Members");
+    let scene = Scene::new(site, "");
+    let session = scene.session();
+    session.go("/").says("asks for a user name and password");
 
+    let sign_in = FormInput {
+        words: Some("ada".into()),
+        password: "moss-58".into(),
+    };
+    scene
+        .inside
+        .fill_in_and_press(&session.ask(), sign_in, Choice::Yes);
+    session.wait_for_person().says("Members");
+}
+
+#[test]
+fn a_login_in_a_pop_up_window_can_be_finished() {
+    let opener = "<button autofocus onclick=window.open('/popup')>Link</button>";
+    let pop_up = "<title>Popup</title><button autofocus \
+        onclick=\"opener.document.body.append('Linked'); window.close()\">Yes</button>";
+    let scene = Scene::new(Site::of(&[("/", opener), ("/popup", pop_up)]), "");
+    let session = scene.session();
     session.go("/");
-    window.hub.take_over(&session.1, Driver::Window, None);
-    let tabs = || window.hub.running(&session.1).unwrap().status().tabs.len();
-    session.press([Key::Enter]);
-    wait_until("the pop-up shows", || session.title() == "Popup");
-    wait_until("the pop-up closes", || {
-        crate::support::pause(300);
-        tabs() == 1 || (session.press([Key::Enter]), false).1
+
+    session.take_over();
+    session.press(Key::Enter);
+    wait_until("the pop-up shows", || {
+        session.title().as_deref() == Some("Popup")
     });
-    window.hub.hand_back(&session.1).unwrap();
-    session.call("wait_for_person", json!({})).says("Linked");
+    // Its button may not have the focus yet, so the person tries until it has.
+    wait_until("the pop-up closes", || {
+        pause(300);
+        let has_closed = session.status().unwrap().tabs.len() == 1;
+        if !has_closed {
+            session.press(Key::Enter);
+        }
+        has_closed
+    });
+    session.hand_back().says("Linked");
 }
 
 #[test]
 fn a_payment_is_the_persons_and_the_agent_hears_how_it_ended() {
-    let window = Window::new(
-        Site::of(&[
-            ("/", "<button onclick=fetch('/paid')>Pay now</button>"),
-            ("/other", "Other"),
-        ]),
-        "",
-    );
-    let session = window.session();
+    let checkout = "<button onclick=fetch('/paid')>Pay now</button>";
+    let scene = Scene::new(Site::of(&[("/", checkout), ("/other", "Other")]), "");
+    let session = scene.session();
     session.go("/");
     session
         .click("Pay now")
         .fails("Stopped before paying or ordering:")
         .holds("\nWaiting for the person:");
-    let card = session.ask().question.card(false);
-    assert_eq!(
-        (&*card.title, &*card.quote.unwrap().1),
-        ("Stopped before paying on 127.0.0.1", "Pay now")
-    );
-    session.answer(Answer::No).says("Not now");
+
+    let card = session.ask().question.card();
+    assert_eq!(card.title, "Stopped before paying on 127.0.0.1");
+    assert_eq!(card.quote.unwrap().words, "Pay now");
+    session.answer(Choice::No).says("Not now");
+
     session.click("Pay now");
-    session.answer(Answer::Yes).says("pressed Done");
+    scene.inside.press(&session.ask(), Choice::TakeOver);
+    session.hand_back().says("pressed Done");
+
     session.click("Pay now").fails("Stopped before paying");
     session.go("/other");
-    wait_until("the ask is withdrawn", || {
-        window.hub.open_asks(session.id()).is_empty()
-    });
-    assert!(window.site.requests("/paid").is_empty());
+    wait_until("the ask is withdrawn", || !session.has_ask());
+    assert!(scene.site.requests("/paid").is_empty());
 }
 
 #[test]
 fn a_send_is_allowed_once_for_that_name_or_always_on_the_site() {
-    let page = "<button id=b onclick=fetch('/sent')>Send</button><button onclick=\"b.textContent = 'Send to all'\">Widen</button>";
-    let window = Window::new(Site::of(&[("/", page)]), "browser.ask_before = 'sending'");
-    let session = window.session();
+    let page = "<button id=b onclick=fetch('/sent')>Send</button>\
+        <button onclick=\"b.textContent = 'Send to all'\">Widen</button>";
+    let scene = Scene::new(Site::of(&[("/", page)]), "browser.ask_before = 'sending'");
+    let session = scene.session();
     session.go("/");
+
     session.click("Send").fails("Waiting for the person:");
     session
-        .answer(Answer::Yes)
+        .answer(Choice::Yes)
         .says("allowed pressing \"Send\"");
     session.click("Send").says("Clicked");
     session.click("Send").fails("Waiting for the person:");
-    session.answer(Answer::Yes);
+
+    session.answer(Choice::Yes);
     session.click("Widen");
     session.click("Send").fails("\"Send to all\"");
-    assert_eq!(window.site.requests("/sent").len(), 1);
-    session.answer(Answer::Always);
-    (0..2).for_each(|_| drop(session.click("Send").says("Clicked")));
+    assert_eq!(scene.site.requests("/sent").len(), 1);
+
+    session.answer(Choice::Always);
+    session.click("Send").says("Clicked");
+    session.click("Send").says("Clicked");
+    let settings = scene.inside.hub.settings().unwrap();
     assert_eq!(
-        window
-            .home
-            .run(&["settings", "get", "browser.always_send_on"])
-            .1,
-        "[\"127.0.0.1\"]\n"
+        settings.browser.always_send_on,
+        ["127.0.0.1".parse().unwrap()]
     );
 }
 
 #[test]
-fn a_pop_up_between_calls_gets_a_card_and_an_address_that_the_person_types_is_allowed() {
-    let (window, other) = (
-        Window::new(
-            Site::of(&[(
-                "/",
-                "<script>setTimeout(() => document.write(confirm('Stay?')), 1500)</script>Here",
-            )]),
-            "",
-        ),
-        Site::of(&[("/", "Beyond")]),
-    );
-    let session = window.session();
+fn a_pop_up_between_calls_gets_a_card() {
+    let page = "<script>setTimeout(() => document.write(confirm('Stay?')), 1500)</script>Here";
+    let scene = Scene::new(Site::of(&[("/", page)]), "");
+    let session = scene.session();
     session.go("/");
-    assert!(matches!(session.ask().question, Question::Dialog { .. }));
+
+    assert!(matches!(session.ask().question, Question::Dialog(_)));
     session
         .call("browser_look", json!({}))
         .says("Waiting for the person:");
-    session.answer(Answer::No).says("dismissed").holds("false");
+    session.answer(Choice::No).says("dismissed").holds("false");
+}
 
-    window.hub.take_over(&session.1, Driver::Window, None);
-    RUNTIME
-        .block_on(window.hub.drive_to(
-            &session.1,
-            &Driver::Window,
-            &format!(" 127.0.0.1:{} ", other.port),
-        ))
-        .unwrap();
-    window.hub.hand_back(&session.1).unwrap();
-    session.call("wait_for_person", json!({})).says("Beyond");
-    let allowed = window.hub.snapshot().sessions[0].allowed.clone();
-    window.hub.remove_allowance(session.id(), &allowed[0]);
+#[test]
+fn an_address_that_the_person_types_is_allowed_until_they_remove_it() {
+    let scene = Scene::new(Site::of(&[("/", "Here")]), "");
+    let other = Site::of(&[("/", "Beyond")]);
+    let session = scene.session();
+    session.go("/");
+
+    session.take_over();
+    session.drive(BrowserCommand::GoTo(format!(" 127.0.0.1:{} ", other.port)));
+    session.hand_back().says("Beyond");
+
+    let allowed = scene.inside.hub.snapshot().sessions[0].allowed[0].clone();
+    scene.inside.execute(Command::Session(
+        session.id,
+        SessionCommand::DisallowAddress(allowed),
+    ));
     session
         .call("browser_open", json!({"url": other.url("/")}))
         .says("Waiting for the person:");
@@ -291,68 +315,70 @@ fn a_pop_up_between_calls_gets_a_card_and_an_address_that_the_person_types_is_al
 
 #[test]
 fn an_idle_browser_closes_and_one_that_waits_for_the_person_gets_longer() {
-    let window = Window::new(Site::of(&[("/", "Here")]), "");
-    let (idle, waiting) = (window.session(), window.session());
-    [&idle, &waiting]
-        .iter()
-        .for_each(|session| drop(session.go("/")));
+    let scene = Scene::new(Site::of(&[("/", "Here")]), "");
+    let idle = scene.session();
+    let waiting = scene.session();
+    idle.go("/");
+    waiting.go("/");
     waiting.call("browser_handover", json!({"reason": "Look"}));
-    let open_after = |minutes: u64| {
-        window
+    let let_pass = |minutes| {
+        scene
+            .inside
             .hub
-            .close_browsers_idle_at(Instant::now() + Duration::from_secs(60 * minutes));
-        [&idle, &waiting].map(|session| window.hub.running(&session.1).is_some())
+            .expire_idle(Instant::now() + Duration::from_mins(minutes))
     };
-    assert_eq!(
-        [14, 16, 121].map(open_after),
-        [[true, true], [false, true], [false, false]]
-    );
-    assert!(window.hub.open_asks(waiting.id()).is_empty());
+
+    let_pass(14);
+    assert!(idle.status().is_some());
+    let_pass(16);
+    assert!(idle.status().is_none());
+    assert!(waiting.status().is_some());
+    let_pass(121);
+    assert!(waiting.status().is_none());
+    assert!(!waiting.has_ask());
+
     idle.go("/").says("not used for a long time").holds("Here");
 }
 
 #[test]
 fn two_sessions_share_a_profile_with_their_own_tabs_and_site_lists() {
-    let page = "<img src=OTHER/picture><a href=/ target=_blank>More</a><script>document.write('Visit ' + (localStorage.n = +(localStorage.n ?? 0) + 1))</script>";
-    let window = Window::new(Site::of(&[("/", page)]), "");
-    let profile = window.hub.profiles.create("Work", 0).unwrap();
-    let (one, two) = (window.session(), window.session());
-    let open = |session: &Session<'_>, name: &str| {
+    let page = "<img src=OTHER/picture><a href=/ target=_blank>More</a>\
+        <script>document.write('Visit ' + (localStorage.n = +(localStorage.n ?? 0) + 1))</script>";
+    let scene = Scene::new(Site::of(&[("/", page)]), "");
+    let inside = &scene.inside;
+    let profile = inside.hub.profiles.create("Work", 0).unwrap();
+    let one = scene.session();
+    let two = scene.session();
+    let open = |session: &Session<'_>, profile: &str| {
         session.call(
             "browser_open",
-            json!({"url": window.site.url("/"), "profile": name}),
+            json!({"url": scene.site.url("/"), "profile": profile}),
         )
     };
     open(&one, "Play").fails("There are: \"Work\"");
-    window.hub.set_sites(
-        two.id(),
-        Lists {
-            only: Vec::new(),
-            never: vec!["localhost".parse().unwrap()],
-        },
-    );
+
+    let sites = Lists {
+        only: Vec::new(),
+        never: vec!["localhost".parse().unwrap()],
+    };
+    inside.execute(Command::Session(two.id, SessionCommand::SetSites(sites)));
     for (session, visit) in [(&one, "Visit 1"), (&two, "Visit 2")] {
         open(session, "work").says("Waiting for the person: whether you may use the profile");
-        session.answer(Answer::Yes);
+        session.answer(Choice::Yes);
         open(session, "work").says(visit);
     }
-    assert_eq!(window.site.requests("/picture").len(), 1);
+    assert_eq!(scene.site.requests("/picture").len(), 1);
+
     one.click("More").says("Visit 3");
     one.call("browser_tabs", json!({})).says("2 tabs");
     two.call("browser_tabs", json!({})).says("1 tab is");
-    two.call("browser_open", json!({"url": Site::of(&[]).url("/")}));
-    assert!(
-        two.ask()
-            .question
-            .card(false)
-            .detail
-            .contains("every session that uses the profile “Work”")
-    );
 
-    assert!(window.hub.profile_views()[0].in_use);
-    RUNTIME
-        .block_on(window.hub.delete_profile(&profile))
-        .unwrap();
+    two.call("browser_open", json!({"url": Site::of(&[]).url("/")}));
+    let detail = two.ask().question.card().detail;
+    assert!(detail.contains("every session that uses the profile “Work”"));
+
+    assert!(inside.hub.profile_views()[0].in_use);
+    inside.execute(Command::Profile(ProfileCommand::Delete(profile.clone())));
     assert!(!profile.folder.exists());
     one.go("/")
         .says("the person needed its profile")

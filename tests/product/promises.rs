@@ -84,7 +84,7 @@ fn names_under<'a>(heading: &str, help: &'a str) -> Vec<&'a str> {
 fn commands_tools_and_settings_stay() {
     let mut all = String::new();
     list_command(&Home::new(""), &[], &mut all);
-    for tool in &tools::ALL {
+    for tool in tools::ALL {
         writeln!(all, "{}", tool.name).unwrap();
         for argument in arguments(&(tool.schema)().into(), "") {
             writeln!(all, "  {}: {}", argument.name, argument.takes).unwrap();
@@ -112,7 +112,7 @@ fn assert_reference(page: &str, reference: &str) {
 #[test]
 fn the_reference_is_made_from_the_code() {
     let mut reference = String::new();
-    for tool in &tools::ALL {
+    for tool in tools::ALL {
         writeln!(reference, "\n### `{}`\n\n{}", tool.name, tool.description).unwrap();
         let arguments = arguments(&(tool.schema)().into(), "");
         if !arguments.is_empty() {
@@ -214,7 +214,7 @@ fn what_version_0_1_stored_opens_whole() {
                 all,
                 "  {} {:?} {:?}: {} bytes, picture {}, findings {found}",
                 step.tool,
-                step.status,
+                step.status(),
                 step.line.as_str(),
                 step.details.as_str().len(),
                 step.has_picture

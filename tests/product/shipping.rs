@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 use axum::body::Bytes;
 use axum::response::IntoResponse;
 use errand::browser::programs::Origin;
-use errand::hub::Download;
+use errand::hub::{self, Download};
 use serde_json::json;
 
 use crate::support::{Home, Inside, RUNTIME, Site, until, wait_until};
@@ -91,7 +91,7 @@ fn chrome_is_downloaded_tried_and_swapped_and_a_failure_leaves_nothing() {
     ));
     let start = |version, url: String, zip: Bytes| {
         *offered.lock().unwrap() = Release { version, url, zip };
-        inside.hub.download_chrome();
+        inside.execute(hub::Command::DownloadChrome);
     };
     let ended = || {
         until("the download ends", || {
@@ -123,7 +123,7 @@ fn chrome_is_downloaded_tried_and_swapped_and_a_failure_leaves_nothing() {
     }
     start("1.0", site.url("/slow?delay=30000"), Bytes::new());
     wait_until("it is asked for", || !site.requests("/slow").is_empty());
-    inside.hub.cancel_download();
+    inside.execute(hub::Command::CancelDownload);
     assert!(matches!(ended(), Download::Idle));
     assert_eq!(installed(), "");
 
@@ -138,14 +138,16 @@ fn chrome_is_downloaded_tried_and_swapped_and_a_failure_leaves_nothing() {
     start("1.0", site.url("/zip"), chrome.clone());
     assert!(matches!(ended(), Download::Current), "{:?}", ended());
     let copy = RUNTIME
-        .block_on(inside.hub.chromium_views(false))
+        .block_on(inside.hub.chromium_views())
         .into_iter()
         .find(|view| view.program.origin == Origin::Downloaded)
         .unwrap();
-    inside
-        .hub
-        .set("browser.executable", copy.program.path.to_str().unwrap())
-        .unwrap();
+    inside.execute(hub::Command::Set(
+        inside
+            .hub
+            .prepare_change("browser.executable", copy.program.path.to_str().unwrap())
+            .unwrap(),
+    ));
     let session = inside.session("agent");
     inside
         .call(session, "browser_open", json!({"url": site.url("/")}))

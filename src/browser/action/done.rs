@@ -122,11 +122,6 @@ impl AgentAccess {
             Words::each(|reader| format!("{}{}.", performed.line.to(reader), effect.to(reader)));
         Ok(performed)
     }
-
-    /// The agent's line of [`Self::read_back`].
-    pub async fn confirm(&self, done: Done, mark: &Mark) -> Result<String> {
-        Ok(self.read_back(done, mark).await?.line.agent)
-    }
 }
 
 impl Check {

@@ -45,11 +45,6 @@ impl Tab {
         self.state.lock().address.clone()
     }
 
-    /// The title and the address.
-    pub fn heading(&self) -> (String, String) {
-        (self.title(), self.address())
-    }
-
     pub fn can_be_read(&self) -> bool {
         self.check_loaded().is_ok() && !self.state.lock().frozen
     }

@@ -40,10 +40,4 @@ impl Tab {
             lines: texts_of(lines),
         })
     }
-
-    /// The `lines` and `more` of [`Self::find_matches`].
-    pub async fn find(&self, words: &str) -> Result<(Vec<String>, usize)> {
-        let matches = self.find_matches(words).await?;
-        Ok((matches.lines, matches.more))
-    }
 }

@@ -175,19 +175,21 @@ fn an_allowance_is_for_one_name_on_one_site_and_never_for_paying() {
         name: name.into(),
         site: "shop.example".parse().ok(),
     };
-    let once = Policy {
+    let allowing = |name| Policy {
         ask_before_sending: true,
-        allowed_once: vec![press("Send"), press("Pay")],
+        allowance: Some(Allowance::once(press(name))),
         ..Policy::default()
     };
-    assert_eq!(
-        once.judge(&control("button", "Send")).unwrap().spends(),
-        Some(&press("Send"))
-    );
+    let once = allowing("Send");
+    let copy = once.clone();
     assert!(once.judge(&control("button", "Send to all")).is_err());
+    assert!(once.judge(&control("button", "Send")).is_ok());
+    assert!(once.judge(&control("button", "Send")).is_err());
+    assert!(copy.judge(&control("button", "Send")).is_err());
+
     let always = Policy {
         always_send_on: vec!["shop.example".parse().unwrap()],
-        ..once
+        ..allowing("Pay")
     };
     assert!(always.judge(&control("button", "Send to all")).is_ok());
     assert!(matches!(

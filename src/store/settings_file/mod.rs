@@ -44,7 +44,7 @@ impl Worded for Error {
             Self::Broken { path, line, cause } => {
                 let path = path.display();
                 Words::same(format!("{path} has a mistake on line {line}: {cause}."))
-                    .advise("Mend that line; the file is left as it is.")
+                    .suggest("Mend that line; the file is left as it is.")
             }
             Self::Unusable { path, cause } => {
                 let path = path.display();

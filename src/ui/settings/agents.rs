@@ -2,27 +2,35 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Instant;
 
 use iced::widget::{column, container, row};
 use iced::{Center, Element, Fill, Task};
 
-use super::{Message as Outer, Rows, failure};
-use crate::agent::catalog::{self, Agent};
-use crate::hub::Hub;
+use super::{Message as ScreenMessage, Rows};
+use crate::agent::catalog::{self, Agent, KNOWN};
+use crate::hub::{self, Hub};
+use crate::model;
 use crate::store::settings::Group;
-use crate::ui::style::{self, SUCCESS};
-use crate::ui::widgets::{
-    Icon, counted, group, icon_button, labelled, picker, plain_button, small, tag,
+use crate::ui::commands::for_person;
+use crate::ui::design::format::counted;
+use crate::ui::design::style::{self, SUCCESS};
+use crate::ui::design::widgets::{
+    Icon, error_text, group, icon_button, labelled, picker, plain_button, small, tag,
 };
-use crate::ui::{off_thread, on_hub, worded};
+use crate::ui::tasks::{self, Progress};
+
+/// The tables of the settings file that describe the two servers.
+const CUSTOM_MODEL: &str = "model";
+const HELPER_MODEL: &str = "helper";
 
 #[derive(Default)]
-pub struct Agents {
-    all: Vec<Agent>,
-    /// By table: what its server offers.
+pub struct AgentsPage {
+    agents: Vec<Agent>,
+    /// The models that each server offers, by its table.
     models: HashMap<&'static str, Vec<String>>,
-    /// By table; `None` while one runs.
-    trials: HashMap<&'static str, Option<Result<String, String>>>,
+    /// The last test of each server, by its table.
+    trials: HashMap<&'static str, Progress<String>>,
 }
 
 #[derive(Clone)]
@@ -34,147 +42,158 @@ pub enum Message {
     Copy(String),
 }
 
-pub fn load(hub: &Arc<Hub>) -> Task<Outer> {
-    let models = ["model", "helper"].map(|table| {
-        on_hub(hub, |hub| async move {
-            Message::ModelsListed(table, models_of(&hub, table).await.unwrap_or_default())
+pub fn load(hub: &Arc<Hub>) -> Task<ScreenMessage> {
+    let list_models = |table| {
+        tasks::spawn(hub, |hub| async move {
+            let models = models_of(&hub, table).await;
+            Message::ModelsListed(table, models.unwrap_or_default())
         })
-    });
-    Task::batch(models.into_iter().chain([off_thread(hub, |hub| {
+    };
+    let list_agents = tasks::spawn_blocking(hub, |hub| {
         Message::Listed(catalog::agents(&hub.snapshot().settings))
-    })]))
-    .map(Outer::Agents)
+    });
+    Task::batch([
+        list_models(CUSTOM_MODEL),
+        list_models(HELPER_MODEL),
+        list_agents,
+    ])
+    .map(ScreenMessage::Agents)
 }
 
-async fn models_of(hub: &Arc<Hub>, table: &'static str) -> Result<Vec<String>, String> {
-    worded(worded(hub.model_server(table).await)?.models().await)
+async fn server_of(hub: &Hub, table: &'static str) -> hub::Result<model::Server> {
+    let settings = hub.settings()?;
+    hub.providers.model_server(&settings, table).await
 }
 
-async fn test(hub: &Arc<Hub>, table: &'static str) -> Result<String, String> {
-    let (server, started) = (
-        worded(hub.model_server(table).await)?,
-        std::time::Instant::now(),
-    );
-    if server.model.name.is_empty() {
-        return Ok(format!(
-            "The server answers, and has {}. Choose one.",
-            counted(worded(server.models().await)?.len(), "model")
-        ));
+async fn models_of(hub: &Hub, table: &'static str) -> Option<Vec<String>> {
+    let server = server_of(hub, table).await.ok()?;
+    server.models().await.ok()
+}
+
+/// Gives a sentence on how it went. A server whose model is not yet chosen is asked for its list.
+async fn test(hub: &Hub, table: &'static str) -> Result<String, String> {
+    let server = server_of(hub, table).await.map_err(for_person)?;
+    let name = &server.model.name;
+    if name.is_empty() {
+        let models = server.models().await.map_err(|cause| cause.to_string())?;
+        let models = counted(models.len(), "model");
+        return Ok(format!("The server answers, and has {models}. Choose one."));
     }
-    worded(server.answer("Answer in one word.", "Say OK.").await)?;
-    Ok(format!(
-        "{} answered in {} ms.",
-        server.model.name,
-        started.elapsed().as_millis()
-    ))
+
+    let started = Instant::now();
+    let answer = server.answer("Answer in one word.", "Say OK.").await;
+    answer.map_err(|cause| cause.to_string())?;
+    let milliseconds = started.elapsed().as_millis();
+    Ok(format!("{name} answered in {milliseconds} ms."))
 }
 
-impl Agents {
-    pub fn update(&mut self, message: Message, hub: &Arc<Hub>) -> Task<Outer> {
+impl AgentsPage {
+    pub fn update(&mut self, message: Message, hub: &Arc<Hub>) -> Task<ScreenMessage> {
         match message {
-            Message::Listed(all) => self.all = all,
-            Message::ModelsListed(table, models) => drop(self.models.insert(table, models)),
+            Message::Listed(agents) => {
+                self.agents = agents;
+                Task::none()
+            }
+            Message::ModelsListed(table, models) => {
+                self.models.insert(table, models);
+                Task::none()
+            }
             Message::Test(table) => {
-                self.trials.insert(table, None);
-                return on_hub(hub, |hub| async move {
-                    Outer::Agents(Message::Tested(table, test(&hub, table).await))
-                });
+                self.trials.insert(table, Progress::Running);
+                tasks::spawn(hub, |hub| async move {
+                    ScreenMessage::Agents(Message::Tested(table, test(&hub, table).await))
+                })
             }
-            Message::Tested(table, outcome) => {
-                self.trials.insert(table, Some(outcome));
-                return load(hub);
+            Message::Tested(table, result) => {
+                self.trials.insert(table, result.into());
+                load(hub)
             }
-            Message::Copy(text) => return iced::clipboard::write(text),
+            Message::Copy(text) => iced::clipboard::write(text),
         }
-        Task::none()
     }
 
-    pub fn view<'a>(&'a self, rows: &Rows<'a>) -> Vec<Element<'a, Outer>> {
-        let agent = |agent: &'a Agent| match &agent.missing {
-            None => labelled(&agent.label, "", tag("Found", SUCCESS)),
-            Some(remedy) => labelled(
-                &agent.label,
-                remedy,
-                remedy.split_once("Run: ").map(|(_, command)| {
-                    icon_button(
-                        Icon::Copy,
-                        "Copy the command",
-                        Outer::Agents(Message::Copy(command.into())),
-                    )
-                }),
-            ),
-        };
+    pub fn view<'a>(&'a self, rows: &Rows<'a>) -> Vec<Element<'a, ScreenMessage>> {
         let programs = self
-            .all
+            .agents
             .iter()
-            .filter(|agent| agent.id != catalog::CUSTOM)
-            .map(agent);
+            .filter(|agent| agent.id != catalog::CUSTOM);
+        let mut conversations: Vec<_> = programs.map(agent_row).collect();
+        conversations.extend(rows.all_in(Group::Conversations));
+
+        let about_custom = "Ollama, llama.cpp, LM Studio or a hosted server.";
+        let mut custom = self.server_rows(CUSTOM_MODEL, about_custom, rows);
+        custom.extend(rows.all_in(Group::CustomAgent));
+
+        let about_helper = "Optional. It answers an agent's question about a long page.";
+        let helper = self.server_rows(HELPER_MODEL, about_helper, rows);
+
         vec![
-            group(
-                "For conversations",
-                programs.chain(rows.all_in(Group::Conversations)),
-            ),
-            self.server(
-                "The Custom agent's model",
-                "model",
-                "Ollama, llama.cpp, LM Studio or a hosted server.",
-                rows,
-            ),
-            self.server(
-                "Helper model",
-                "helper",
-                "Optional. It answers an agent's question about a long page.",
-                rows,
-            ),
+            group("For conversations", conversations),
+            group("The Custom agent's model", custom),
+            group("Helper model", helper),
         ]
     }
 
-    fn server<'a>(
+    fn server_rows<'a>(
         &'a self,
-        heading: &'a str,
         table: &'static str,
         about: &'a str,
         rows: &Rows<'a>,
-    ) -> Element<'a, Outer> {
-        let mut listed = self
-            .models
-            .get(table)
-            .filter(|models| !models.is_empty())
-            .map(|models| {
-                container(picker(
-                    &format!(
-                        "Choose among the server's {}",
-                        counted(models.len(), "model")
-                    ),
-                    models.clone(),
-                    None,
-                    move |name| Outer::Set(format!("{table}.name"), name),
-                ))
-                .align_right(Fill)
-            });
-        let outcome = match self.trials.get(table) {
-            None => small(about).into(),
-            Some(None) => small("Asking…").into(),
-            Some(Some(Ok(words))) => small(words).style(style::toned(SUCCESS)).into(),
-            Some(Some(Err(cause))) => failure(cause),
+    ) -> Vec<Element<'a, ScreenMessage>> {
+        let mut all = vec![self.test_row(table, about).map(ScreenMessage::Agents)];
+        for key in Group::ModelServer.keys_for(table) {
+            let mut row = rows.of(&key);
+            if key == name_key(table) {
+                row = column![row, self.model_picker(table)].spacing(8).into();
+            }
+            all.push(row);
+        }
+        all
+    }
+
+    /// `about` shows until the server has been tested.
+    fn test_row<'a>(&'a self, table: &'static str, about: &'a str) -> Element<'a, Message> {
+        let words = match self.trials.get(table) {
+            None => small(about),
+            Some(Progress::Running) => small("Asking…"),
+            Some(Progress::Done(words)) => small(words).style(style::toned(SUCCESS)),
+            Some(Progress::Failed(cause)) => error_text(cause),
         };
-        let test = container(plain_button("Test").on_press(Outer::Agents(Message::Test(table))))
+        let test = container(plain_button("Test").on_press(Message::Test(table)))
             .id(format!("Test {table}"));
-        let test = row![container::<Outer, _, _>(outcome).width(Fill), test]
+        row![container(words).width(Fill), test]
             .spacing(16)
             .align_y(Center)
-            .into();
-        let mut fields = vec![test];
-        for key in Group::ModelServer.keys_for(table) {
-            if key == format!("{table}.name") {
-                fields.push(column![rows.of(&key), listed.take()].spacing(8).into());
-            } else {
-                fields.push(rows.of(&key));
-            }
-        }
-        if table == "model" {
-            fields.extend(rows.all_in(Group::CustomAgent));
-        }
-        group(heading, fields)
+            .into()
     }
+
+    fn model_picker(&self, table: &'static str) -> Option<Element<'_, ScreenMessage>> {
+        let models = self.models.get(table).filter(|models| !models.is_empty())?;
+        let hint = format!(
+            "Choose among the server's {}",
+            counted(models.len(), "model")
+        );
+        let choose = move |name| ScreenMessage::set(name_key(table), name);
+        let picker = picker(&hint, models.clone(), None, choose);
+        Some(container(picker).align_right(Fill).into())
+    }
+}
+
+fn name_key(table: &str) -> String {
+    format!("{table}.name")
+}
+
+fn agent_row(agent: &Agent) -> Element<'_, ScreenMessage> {
+    let Some(remedy) = &agent.missing else {
+        return labelled(&agent.label, "", tag("Found", SUCCESS));
+    };
+    // Errand knows how to install only its known agents, and not a command that the person added.
+    let copy = KNOWN
+        .iter()
+        .find(|known| known.id == agent.id)
+        .map(|known| {
+            let copy = Message::Copy(known.install_command());
+            icon_button(Icon::Copy, "Copy the command", ScreenMessage::Agents(copy))
+        });
+    labelled(&agent.label, remedy, copy)
 }

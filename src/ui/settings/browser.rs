@@ -2,25 +2,24 @@
 
 use std::sync::Arc;
 
-use iced::widget::{column, row};
-use iced::{Center, Element, Task};
+use iced::widget::row;
+use iced::{Center, Element, Fill, Task};
 
-use super::{Message as Outer, Page, Rows};
+use super::{Message as ScreenMessage, Page, Rows};
 use crate::browser::programs::Origin;
-use crate::hub::{ChromiumView, Download, Hub, Snapshot};
+use crate::hub::{ChromiumView, Command, Download, Hub, Snapshot};
 use crate::store::settings::Group;
-use crate::ui::style::{self, SUCCESS, WARNING};
-use crate::ui::widgets::{
-    counted, dotted, group, labelled, meter, plain_button, prose, small, tag,
-};
-use crate::ui::{on_hub, worded};
+use crate::ui::design::format::{counted, dotted};
+use crate::ui::design::style::{self, MUTED, SUCCESS, WARNING};
+use crate::ui::design::widgets::{danger_button, group, labelled, plain_button, small, tag};
+use crate::ui::{commands, tasks};
 
 #[derive(Default)]
-pub struct Browser {
-    /// `None` until they have been looked for.
+pub struct BrowserPage {
+    /// This is `None` while they are being looked for.
     programs: Option<Vec<ChromiumView>>,
-    /// Forget has been pressed once.
-    confirming: bool,
+    /// Forget has been pressed once, and a second press forgets.
+    confirms_forget: bool,
 }
 
 #[derive(Clone)]
@@ -32,86 +31,73 @@ pub enum Message {
     Forget,
 }
 
-pub fn load(hub: &Arc<Hub>, afresh: bool) -> Task<Outer> {
-    on_hub(hub, |hub| async move {
-        Outer::Browser(Message::Listed(hub.chromium_views(afresh).await))
+pub fn load(hub: &Arc<Hub>) -> Task<ScreenMessage> {
+    tasks::spawn(hub, |hub| async move {
+        ScreenMessage::Browser(Message::Listed(hub.chromium_views().await))
     })
 }
 
-impl Browser {
-    pub fn update(&mut self, message: Message, hub: &Arc<Hub>) -> Task<Outer> {
-        let confirming = std::mem::take(&mut self.confirming);
+impl BrowserPage {
+    pub fn update(&mut self, message: Message, hub: &Arc<Hub>) -> Task<ScreenMessage> {
+        let is_confirmed = std::mem::take(&mut self.confirms_forget);
         match message {
             Message::Listed(programs) => self.programs = Some(programs),
             Message::CheckAgain => {
                 self.programs = None;
-                return load(hub, true);
+                commands::send(hub, Command::RetryChromiums);
+                return load(hub);
             }
-            Message::Download => hub.download_chrome(),
-            Message::CloseAll => hub.close_browsers("the person closed it", |_, _| true),
-            Message::Forget if confirming => {
-                return on_hub(hub, |hub| async move {
-                    Outer::Finished(worded(hub.forget_browser_data().await))
-                });
+            Message::Download => commands::send(hub, Command::DownloadChrome),
+            Message::CloseAll => commands::send(hub, Command::CloseAllBrowsers),
+            Message::Forget if is_confirmed => {
+                return commands::request(hub, Command::ForgetBrowserData)
+                    .map(ScreenMessage::Finished);
             }
-            Message::Forget => self.confirming = true,
+            Message::Forget => self.confirms_forget = true,
         }
         Task::none()
     }
 
-    pub fn view<'a>(&'a self, rows: &Rows<'a>, snapshot: &'a Snapshot) -> Vec<Element<'a, Outer>> {
-        let open: Vec<_> = snapshot
-            .sessions
-            .iter()
-            .flat_map(|session| {
-                session
-                    .browsers
-                    .iter()
-                    .filter(|browser| browser.status.is_ok())
-                    .map(|_| session.name())
-            })
-            .collect();
-        let forget = plain_button(if self.confirming {
-            "Really forget"
-        } else {
-            "Forget"
-        })
-        .style(style::danger_button)
-        .on_press(Outer::Browser(Message::Forget));
-        let mut data = vec![labelled(
-            format!("{} open", counted(open.len(), "browser")),
-            open.join(", "),
-            plain_button("Close all")
-                .on_press_maybe((!open.is_empty()).then_some(Outer::Browser(Message::CloseAll))),
-        )];
-        data.extend(rows.all_in(Group::OpenBrowsers));
-        data.extend([
-            labelled(
-                "Profiles",
-                "Sign-ins that last from one session to the next.",
-                plain_button("Manage").on_press(Outer::Open(Page::Profiles)),
-            ),
-            labelled(
-                "Forget all browser data",
-                "Closes every browser and empties every profile.",
-                forget,
-            ),
-        ]);
+    pub fn view<'a>(
+        &'a self,
+        rows: &Rows<'a>,
+        snapshot: &'a Snapshot,
+    ) -> Vec<Element<'a, ScreenMessage>> {
         vec![
             rows.group("", Group::Browser),
-            self.chromium(rows, snapshot),
+            self.chromium_group(rows, snapshot),
             rows.group("Asking", Group::Asking),
             rows.group("Sites", Group::Sites),
             rows.group("Local network", Group::LocalNetwork),
-            group("Open browsers and their data", data),
+            self.data_group(rows, snapshot),
         ]
     }
 
-    fn chromium<'a>(&'a self, rows: &Rows<'a>, snapshot: &'a Snapshot) -> Element<'a, Outer> {
+    fn chromium_group<'a>(
+        &'a self,
+        rows: &Rows<'a>,
+        snapshot: &Snapshot,
+    ) -> Element<'a, ScreenMessage> {
         let programs = self.programs.as_deref().unwrap_or_default();
-        let state = match (&self.programs, snapshot.sandboxed) {
+        let has_copy = programs
+            .iter()
+            .any(|found| found.program.origin == Origin::Downloaded);
+
+        let mut all: Vec<_> = programs.iter().map(program_row).collect();
+        all.push(
+            self.state_row(snapshot.sandboxed)
+                .map(ScreenMessage::Browser),
+        );
+        all.push(download_row(&snapshot.download, has_copy).map(ScreenMessage::Browser));
+        all.extend(rows.all_in(Group::Chromium));
+        group("Chromium", all)
+    }
+
+    /// `sandboxed` is `None` until a Chromium has started.
+    fn state_row(&self, sandboxed: Option<bool>) -> Element<'_, Message> {
+        let state = match (self.programs.as_deref(), sandboxed) {
             (None, _) => "Looking…",
-            _ if programs.is_empty() => {
+            (Some([]), _) => {
                 "None was found. Download one here, or install Chrome, Edge or Chromium."
             }
             (_, Some(false)) => {
@@ -122,99 +108,97 @@ impl Browser {
             }
             (_, None) => "If one does not start in 15 seconds, the next is tried.",
         };
-        let state = small(state).width(iced::Fill).style(style::toned(
-            if snapshot.sandboxed == Some(false) {
-                WARNING
-            } else {
-                style::MUTED
-            },
-        ));
-        let check = row![
-            state,
-            plain_button("Check again").on_press(Outer::Browser(Message::CheckAgain))
-        ]
-        .spacing(16)
-        .align_y(Center)
-        .into();
-        let has_copy = programs
-            .iter()
-            .any(|view| view.program.origin == Origin::Downloaded);
-        let about = match &snapshot.download {
-            Download::Failed(cause) => cause,
-            Download::Current => "The newest version is in place.",
-            _ if has_copy => "Errand looks for a newer one every week.",
-            _ => "A copy in Errand's own folder, about 200 MB.",
-        };
-        let download = plain_button(if has_copy {
-            "Check for a newer one"
+        let tone = if sandboxed == Some(false) {
+            WARNING
         } else {
-            "Download Chrome"
-        })
-        .on_press_maybe(
-            (!snapshot.download.is_running()).then_some(Outer::Browser(Message::Download)),
-        );
-        let mut rest = vec![check, labelled("Chrome for Testing", about, download)];
-        rest.extend(rows.all_in(Group::Chromium));
-        group("Chromium", programs.iter().map(program).chain(rest))
+            MUTED
+        };
+        let state = small(state).width(Fill).style(style::toned(tone));
+        let check = plain_button("Check again").on_press(Message::CheckAgain);
+        row![state, check].spacing(16).align_y(Center).into()
+    }
+
+    fn data_group<'a>(&self, rows: &Rows<'a>, snapshot: &Snapshot) -> Element<'a, ScreenMessage> {
+        let manage = plain_button("Manage").on_press(ScreenMessage::Open(Page::Profiles));
+        let forget = if self.confirms_forget {
+            "Really forget"
+        } else {
+            "Forget"
+        };
+        let forget = danger_button(forget).on_press(ScreenMessage::Browser(Message::Forget));
+
+        let mut all = vec![open_browsers_row(snapshot).map(ScreenMessage::Browser)];
+        all.extend(rows.all_in(Group::OpenBrowsers));
+        all.extend([
+            labelled(
+                "Profiles",
+                "Sign-ins that last from one session to the next.",
+                manage,
+            ),
+            labelled(
+                "Forget all browser data",
+                "Closes every browser and empties every profile.",
+                forget,
+            ),
+        ]);
+        group("Open browsers and their data", all)
     }
 }
 
-fn program(
-    ChromiumView {
-        program,
-        version,
-        in_use,
-        failed,
-    }: &ChromiumView,
-) -> Element<'_, Outer> {
-    let (path, name) = (
-        program.path.display().to_string(),
-        version.as_deref().unwrap_or("Unknown version"),
-    );
-    let origin = match program.origin {
+fn program_row(found: &ChromiumView) -> Element<'_, ScreenMessage> {
+    let path = found.program.path.display().to_string();
+    let origin = match found.program.origin {
         Origin::Installed => "Installed",
         Origin::Downloaded => "Downloaded",
         Origin::Playwright => "Playwright's",
         Origin::Named => "Named below",
     };
-    let facts = dotted([
-        if *failed {
-            "Did not start".into()
-        } else {
-            String::new()
-        },
-        origin.into(),
-        path.clone(),
-    ]);
-    if *in_use {
-        labelled(name, facts, tag("In use", SUCCESS))
-    } else {
-        labelled(
-            name,
-            facts,
-            plain_button("Use").on_press(Outer::Set("browser.executable".into(), path)),
-        )
+    let failure = if found.failed { "Did not start" } else { "" };
+    let facts = dotted([failure.into(), origin.into(), path.clone()]);
+
+    let name = found.version.as_deref().unwrap_or("Unknown version");
+    if found.in_use {
+        return labelled(name, facts, tag("In use", SUCCESS));
     }
+    let choose = ScreenMessage::set("browser.executable", path);
+    labelled(name, facts, plain_button("Use").on_press(choose))
 }
 
-pub fn download_progress<'a, Any: Clone + 'a>(
-    download: &Download,
-    cancel: Any,
-) -> Option<Element<'a, Any>> {
-    let Download::Running { doing, percent, .. } = download else {
-        return None;
+/// `has_copy` says whether a downloaded Chrome is there already.
+fn download_row<'a>(download: &Download, has_copy: bool) -> Element<'a, Message> {
+    let about = match download {
+        Download::Failed(cause) => cause,
+        Download::Current => "The newest version is in place.",
+        _ if has_copy => "Errand looks for a newer one every week.",
+        _ => "A copy in Errand's own folder, about 200 MB.",
     };
-    Some(
-        row![
-            column![
-                prose(format!("{doing}…")),
-                meter(f32::from(*percent) / 100.)
-            ]
-            .spacing(4),
-            plain_button("Cancel").on_press(cancel)
-        ]
-        .spacing(16)
-        .align_y(Center)
-        .into(),
+    let label = if has_copy {
+        "Check for a newer one"
+    } else {
+        "Download Chrome"
+    };
+    let start = (!download.is_running()).then_some(Message::Download);
+    labelled(
+        "Chrome for Testing",
+        about,
+        plain_button(label).on_press_maybe(start),
+    )
+}
+
+/// Each open browser is named by its session.
+fn open_browsers_row<'a>(snapshot: &Snapshot) -> Element<'a, Message> {
+    let mut names = Vec::new();
+    for session in &snapshot.sessions {
+        let open = session
+            .browsers
+            .iter()
+            .filter(|browser| browser.status.is_ok());
+        names.extend(open.map(|_| session.name()));
+    }
+    let close_all = (!names.is_empty()).then_some(Message::CloseAll);
+    labelled(
+        format!("{} open", counted(names.len(), "browser")),
+        names.join(", "),
+        plain_button("Close all").on_press_maybe(close_all),
     )
 }

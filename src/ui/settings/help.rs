@@ -1,14 +1,17 @@
 //! The manual, which the program carries.
 
+use std::sync::Arc;
+
 use iced::widget::column;
 use iced::{Element, Task, Theme};
 
 use crate::hub::Hub;
 use crate::markdown::Document;
-use crate::ui::markdown::{self, Pen};
+use crate::ui::design::widgets::{Segment, segments};
+use crate::ui::markdown::{self, Viewer};
 use crate::ui::pictures::Pictures;
-use crate::ui::widgets::segments;
 
+/// Each chapter's name and text.
 const CHAPTERS: [(&str, &str); 9] = [
     ("Start", include_str!("../../../docs/start.md")),
     ("Searching", include_str!("../../../docs/search.md")),
@@ -24,10 +27,10 @@ const CHAPTERS: [(&str, &str); 9] = [
     ("Tools", include_str!("../../../docs/tools.md")),
 ];
 
-pub struct Help {
+pub struct HelpPage {
     chapter: usize,
     document: Document,
-    /// The manual has none, and the pen wants a set.
+    /// This stays empty, since the manual has no pictures. The viewer needs it all the same.
     pictures: Pictures,
 }
 
@@ -37,39 +40,43 @@ pub enum Message {
     Text(markdown::Message),
 }
 
-impl Default for Help {
+impl Default for HelpPage {
     fn default() -> Self {
-        Self {
-            chapter: 0,
-            document: Document::plain(CHAPTERS[0].1),
-            pictures: Pictures::default(),
-        }
+        Self::at(0)
     }
 }
 
-impl Help {
-    pub fn update<T>(&mut self, message: Message, hub: &Hub) -> Task<T> {
+impl HelpPage {
+    fn at(chapter: usize) -> Self {
+        let (_, text) = CHAPTERS[chapter];
+        Self {
+            chapter,
+            document: Document::plain(text),
+            pictures: Pictures::default(),
+        }
+    }
+
+    pub fn update<T>(&mut self, message: Message, hub: &Arc<Hub>) -> Task<T> {
         match message {
             Message::Open(chapter) => {
-                (self.chapter, self.document) = (chapter, Document::plain(CHAPTERS[chapter].1))
+                *self = Self::at(chapter);
+                Task::none()
             }
-            Message::Text(message) => return message.carry_out(hub),
+            Message::Text(message) => markdown::update(message, hub),
         }
-        Task::none()
     }
 
     pub fn view<'a>(&'a self, theme: &'a Theme) -> Element<'a, Message> {
-        let chapters = CHAPTERS
-            .iter()
-            .enumerate()
-            .map(|(chapter, (name, _))| (*name, chapter == self.chapter, Message::Open(chapter)));
-        let text = Element::from(
-            Pen {
-                pictures: &self.pictures,
-                theme,
-            }
-            .blocks(&self.document.blocks),
-        );
+        let chapters = (0..).zip(CHAPTERS).map(|(chapter, (label, _))| Segment {
+            label,
+            is_chosen: chapter == self.chapter,
+            on_press: Message::Open(chapter),
+        });
+        let viewer = Viewer {
+            pictures: &self.pictures,
+            theme,
+        };
+        let text = Element::from(viewer.blocks(&self.document.blocks));
         column![segments(chapters), text.map(Message::Text)]
             .spacing(16)
             .into()

@@ -1,4 +1,6 @@
 //! The Settings screen. A change applies at once, and the controls show what the file says.
+//!
+//! Each page has a module, in which `load` looks up what the page shows beyond the settings.
 
 mod agents;
 mod browser;
@@ -11,45 +13,41 @@ mod rows;
 mod rules;
 mod search;
 mod vault;
+mod view;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use browser::download_progress;
 use errand_platform::permission;
-use iced::widget::{Column, column};
-use iced::{Element, Subscription, Task, Theme};
+use iced::widget::operation::{RelativeOffset, snap_to};
+use iced::{Subscription, Task};
 
-use self::rows::Rows;
-use super::style::{self, DANGER};
-use super::theme::LARGE;
-use super::widgets::{Icon, banner, reading_column, segments, small, strong};
-use super::{off_thread, worded};
-use crate::hub::{BrowserId, Hub, Snapshot};
-use crate::store::settings::Group;
+use self::rows::{Refusal, Rows};
+use super::commands;
+use crate::hub::{BrowserId, Command, Hub, Snapshot};
 
-const RECHECK: Duration = Duration::from_secs(2);
+const RELOAD_EVERY: Duration = Duration::from_secs(2);
 const SCROLLER: &str = "settings";
 
 #[derive(Default)]
-pub struct Settings {
+pub struct SettingsScreen {
     page: Page,
-    /// What is being typed, by key.
+    /// What is being typed, by the setting's key.
     drafts: HashMap<String, String>,
-    refused: Option<(String, String)>,
-    /// A failure that belongs to no key.
-    mistake: Option<String>,
-    search: search::Search,
-    rules: rules::Rules,
-    browser: browser::Browser,
-    profiles: profiles::Profiles,
-    vault: vault::Vault,
-    agents: agents::Agents,
-    computer: computer::Computer,
-    phone: phone::Phone,
-    general: general::General,
-    help: help::Help,
+    refusal: Option<Refusal>,
+    /// A failure that belongs to no single setting.
+    error: Option<String>,
+    search: search::SearchPage,
+    rules: rules::RuleEditor,
+    browser: browser::BrowserPage,
+    profiles: profiles::ProfilesPage,
+    vault: vault::VaultPage,
+    agents: agents::AgentsPage,
+    computer: computer::ComputerPage,
+    phone: phone::PhonePage,
+    general: general::GeneralPage,
+    help: help::HelpPage,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -69,15 +67,28 @@ pub enum Page {
 #[derive(Clone)]
 pub enum Message {
     Open(Page),
-    Edited(String, String),
-    Set(String, String),
-    /// A service's table, and its key. An empty one removes it.
-    SaveKey(String, String),
-    Saved(String, Result<(), String>),
+    Reload,
+    Edited {
+        key: String,
+        draft: String,
+    },
+    Set {
+        key: String,
+        value: String,
+    },
+    /// Saves the secret key of the service with this table. An empty one removes it.
+    SaveServiceKey {
+        table: String,
+        secret: String,
+    },
+    Saved {
+        key: String,
+        result: Result<(), String>,
+    },
+    /// Something that belongs to no single setting has ended.
     Finished(Result<(), String>),
-    Recheck,
-    /// A browser was opened for the person to log in.
-    LoggingIn(Result<BrowserId, String>),
+    /// A browser was opened for the person to log in. The app handles this itself.
+    LogInStarted(BrowserId),
     Search(search::Message),
     Rules(rules::Message),
     Browser(browser::Message),
@@ -91,47 +102,37 @@ pub enum Message {
 }
 
 impl Message {
-    pub fn speaks_for_the_person(&self) -> bool {
-        match self {
-            Self::Profiles(message) => !matches!(message, profiles::Message::Listed(..)),
-            Self::Vault(message) => !matches!(
-                message,
-                vault::Message::Listed(_) | vault::Message::Changed(_)
-            ),
-            Self::Phone(message) => !matches!(message, phone::Message::Listed(_)),
-            Self::Browser(message) => !matches!(message, browser::Message::Listed(_)),
-            _ => matches!(
-                self,
-                Self::Set(..)
-                    | Self::SaveKey(..)
-                    | Self::Rules(_)
-                    | Self::Search(search::Message::MakeDefault(_) | search::Message::Test(_))
-            ),
+    fn set(key: impl Into<String>, value: impl Into<String>) -> Self {
+        Self::Set {
+            key: key.into(),
+            value: value.into(),
         }
     }
 }
 
-impl Settings {
+impl SettingsScreen {
     pub fn open(hub: &Arc<Hub>) -> (Self, Task<Message>) {
-        (Self::default(), search::load(hub))
+        let screen = Self::default();
+        let loading = screen.load(hub);
+        (screen, loading)
     }
 
-    pub fn follow(&mut self, hub: &Arc<Hub>, before: &Snapshot, now: &Snapshot) -> Task<Message> {
-        self.phone.follow(now);
-        let differs = before.settings != now.settings
+    /// Brings the screen in line with the hub's state.
+    pub fn sync(&mut self, hub: &Arc<Hub>, before: &Snapshot, now: &Snapshot) -> Task<Message> {
+        self.phone.sync(now);
+        let is_outdated = before.settings != now.settings
             || before.download.is_running() != now.download.is_running();
-        if differs {
+        if is_outdated {
             self.load(hub)
         } else {
             Task::none()
         }
     }
 
-    /// Looks up what the page shows beyond the settings.
     fn load(&self, hub: &Arc<Hub>) -> Task<Message> {
         match self.page {
             Page::Search => search::load(hub),
-            Page::Browser => browser::load(hub, false),
+            Page::Browser => browser::load(hub),
             Page::Profiles => profiles::load(hub, Ok(())),
             Page::Vault => vault::load(hub).map(Message::Vault),
             Page::Agents => agents::load(hub),
@@ -144,129 +145,69 @@ impl Settings {
 
     pub fn update(&mut self, message: Message, hub: &Arc<Hub>) -> Task<Message> {
         match message {
-            Message::Saved(key, outcome) => {
-                self.drafts
-                    .retain(|other, _| *other != key || outcome.is_err());
-                self.refused = outcome.err().map(|cause| (key, cause));
-            }
-            Message::Finished(outcome) => self.mistake = outcome.err(),
-            Message::LoggingIn(outcome) => self.mistake = outcome.err(),
-            Message::Recheck => return self.load(hub),
-            Message::Search(message) => return self.search.update(message, hub, &self.drafts),
-            Message::Browser(message) => return self.browser.update(message, hub),
-            Message::Profiles(message) => {
-                return self.profiles.update(message, hub, &mut self.mistake);
-            }
-            Message::Vault(message) => {
-                return self
-                    .vault
-                    .update(message, hub, &mut self.mistake)
-                    .map(Message::Vault);
-            }
-            Message::Agents(message) => return self.agents.update(message, hub),
-            Message::Computer(message) => return self.computer.update(message, hub),
-            Message::Phone(message) => return self.phone.update(message, hub),
-            Message::General(message) => return self.general.update(message, hub),
-            Message::Help(message) => return self.help.update(message, hub),
-            Message::Rules(message) => return self.rules.update(message, hub),
             Message::Open(page) => {
-                (self.page, self.mistake, self.refused) = (page, None, None);
-                return Task::batch([
-                    self.load(hub),
-                    iced::widget::operation::snap_to(
-                        SCROLLER,
-                        iced::widget::operation::RelativeOffset::START,
-                    ),
-                ]);
+                self.page = page;
+                self.error = None;
+                self.refusal = None;
+                Task::batch([self.load(hub), snap_to(SCROLLER, RelativeOffset::START)])
             }
-            Message::Edited(key, draft) => drop(self.drafts.insert(key, draft)),
-            Message::Set(key, value) => {
-                return off_thread(hub, move |hub| {
-                    Message::Saved(key.clone(), worded(hub.set(&key, &value)))
-                });
+            Message::Reload => self.load(hub),
+            Message::Edited { key, draft } => {
+                self.drafts.insert(key, draft);
+                Task::none()
             }
-            Message::SaveKey(table, key) => {
-                return off_thread(hub, move |hub| {
-                    Message::Saved(
-                        format!("{table}.key_hint"),
-                        worded(hub.save_key(&table, &key)),
-                    )
-                });
+            Message::Set { key, value } => {
+                report_under(key.clone(), commands::set(hub, key, value))
             }
+            Message::SaveServiceKey { table, secret } => {
+                let key = format!("{table}.key_hint");
+                let command = Command::SaveKey { table, key: secret };
+                report_under(key, commands::request(hub, command))
+            }
+            Message::Saved { key, result } => {
+                if result.is_ok() {
+                    self.drafts.remove(&key);
+                }
+                self.refusal = result.err().map(|cause| Refusal { key, cause });
+                Task::none()
+            }
+            Message::Finished(result) => {
+                self.error = result.err();
+                Task::none()
+            }
+            Message::LogInStarted(_) => Task::none(),
+
+            Message::Search(message) => self.search.update(message, hub, &self.drafts),
+            Message::Rules(message) => self.rules.update(message, hub),
+            Message::Browser(message) => self.browser.update(message, hub),
+            Message::Profiles(message) => self.profiles.update(message, hub, &mut self.error),
+            Message::Vault(message) => self
+                .vault
+                .update(message, hub, &mut self.error)
+                .map(Message::Vault),
+            Message::Agents(message) => self.agents.update(message, hub),
+            Message::Computer(message) => self.computer.update(message, hub),
+            Message::Phone(message) => self.phone.update(message, hub),
+            Message::General(message) => self.general.update(message, hub),
+            Message::Help(message) => self.help.update(message, hub),
         }
-        Task::none()
     }
 
-    /// Permissions are granted elsewhere and a pairing code runs out, and nothing says when.
+    /// No event says when a permission is granted or a pairing code runs out, so those pages poll.
     pub fn subscription(&self) -> Subscription<Message> {
-        let rechecks = self.page == Page::Phone
-            || (self.page == Page::Computer && !permission::NEEDED.is_empty());
-        if rechecks {
-            iced::time::every(RECHECK).map(|_| Message::Recheck)
+        let shows_permissions = self.page == Page::Computer && !permission::NEEDED.is_empty();
+        if shows_permissions || self.page == Page::Phone {
+            iced::time::every(RELOAD_EVERY).map(|_| Message::Reload)
         } else {
             Subscription::none()
         }
     }
-
-    pub fn header(&self) -> Element<'_, Message> {
-        use Page::{Agents, Browser, Computer, General, Phone, Profiles, Search, Vault};
-        let pages = [
-            ("Search", Search),
-            ("Browser", Browser),
-            ("Profiles", Profiles),
-            ("Vault", Vault),
-            ("Agents", Agents),
-            ("Computer use", Computer),
-            ("Phone", Phone),
-            ("General", General),
-        ];
-        let mistake = self
-            .mistake
-            .as_deref()
-            .map(|mistake| banner(Icon::CircleAlert, DANGER, mistake, None));
-        let parts = column![
-            strong("Settings").size(LARGE),
-            segments(pages.map(|(label, page)| (label, page == self.page, Message::Open(page)))),
-            mistake
-        ];
-        iced::widget::container(
-            parts
-                .spacing(12)
-                .width(iced::Fill)
-                .max_width(super::theme::COLUMN),
-        )
-        .center_x(iced::Fill)
-        .into()
-    }
-
-    pub fn body<'a>(&'a self, snapshot: &'a Snapshot, theme: &'a Theme) -> Element<'a, Message> {
-        let rows = Rows {
-            values: snapshot.settings.entries().into_iter().collect(),
-            drafts: &self.drafts,
-            refused: self.refused.as_ref(),
-        };
-        let groups = match self.page {
-            Page::Search => vec![
-                self.search.view(&rows),
-                rows.group("", Group::Search),
-                self.rules.view(&snapshot.settings.rule).map(Message::Rules),
-                rows.group("Pictures and videos", Group::Media),
-            ],
-            Page::Browser => self.browser.view(&rows, snapshot),
-            Page::Profiles => vec![self.profiles.view().map(Message::Profiles)],
-            Page::Vault => vec![self.vault.view().map(Message::Vault)],
-            Page::Agents => self.agents.view(&rows),
-            Page::Computer => self.computer.view(&rows, snapshot),
-            Page::Phone => self.phone.view(&rows, snapshot),
-            Page::General => self.general.view(&rows),
-            Page::Help => vec![self.help.view(theme).map(Message::Help)],
-        };
-        reading_column(Column::with_children(groups).spacing(24).padding([8, 0]))
-            .id(SCROLLER)
-            .into()
-    }
 }
 
-fn failure<'a, Any: 'a>(cause: impl iced::widget::text::IntoFragment<'a>) -> Element<'a, Any> {
-    small(cause).style(style::toned(DANGER)).into()
+/// Has a failure shown below the row of this setting.
+fn report_under(key: String, saving: Task<Result<(), String>>) -> Task<Message> {
+    saving.map(move |result| Message::Saved {
+        key: key.clone(),
+        result,
+    })
 }

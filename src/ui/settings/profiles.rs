@@ -3,13 +3,17 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use iced::widget::{column, row};
+use iced::widget::{Column, column, row};
 use iced::{Center, Element, Task};
 
-use crate::hub::{self, Hub, ProfileView};
+use super::Message as ScreenMessage;
+use crate::hub::{Command, Hub, ProfileCommand, ProfileView, Response};
 use crate::store::profiles::Profile;
-use crate::ui::widgets::{field, group, labelled, plain_button, segments, small, when};
-use crate::ui::{off_thread, on_hub, style, worded};
+use crate::ui::design::format::time_or_day;
+use crate::ui::design::widgets::{
+    Segment, danger_button, field, group, labelled, plain_button, segments, small,
+};
+use crate::ui::{commands, tasks};
 
 const EXPIRIES: [(&str, Option<u32>); 4] = [
     ("Never", None),
@@ -19,197 +23,205 @@ const EXPIRIES: [(&str, Option<u32>); 4] = [
 ];
 
 #[derive(Default)]
-pub struct Profiles {
+pub struct ProfilesPage {
     all: Vec<ProfileView>,
     new_name: String,
-    editing: Option<Editing>,
+    form: Option<Form>,
 }
 
-struct Editing {
+/// The controls that Edit opens below one profile.
+struct Form {
+    /// A profile is known by its folder, which a new name leaves as it is.
     folder: PathBuf,
     name: String,
-    /// Delete has been pressed once.
-    confirming: bool,
+    /// Delete has been pressed once, and a second press deletes.
+    confirms_delete: bool,
 }
 
 #[derive(Clone)]
 pub enum Message {
-    /// With how the change that led to it went.
-    Listed(Vec<ProfileView>, Result<(), String>),
+    Listed {
+        all: Vec<ProfileView>,
+        /// How the change went after which they were listed.
+        change: Result<(), String>,
+    },
     NewNameEdited(String),
     Create,
-    Edit(Option<Profile>),
+    OpenForm(Profile),
+    CloseForm,
     NameEdited(String),
     Rename(Profile),
-    Expire(Profile),
+    SetExpiry(Profile, Option<u32>),
     Delete(Profile),
     LogIn(Profile),
     LogInPlainly(Profile),
 }
 
-pub fn load(hub: &Arc<Hub>, outcome: Result<(), String>) -> Task<super::Message> {
-    off_thread(hub, |hub| {
-        super::Message::Profiles(Message::Listed(hub.profile_views(), outcome))
+pub fn load(hub: &Arc<Hub>, change: Result<(), String>) -> Task<ScreenMessage> {
+    tasks::spawn_blocking(hub, |hub| {
+        let all = hub.profile_views();
+        ScreenMessage::Profiles(Message::Listed { all, change })
     })
 }
 
-impl Profiles {
+/// Lists the profiles again once the hub has finished with a command.
+fn load_after(hub: &Arc<Hub>, response: crate::hub::Result<Response>) -> Task<ScreenMessage> {
+    let hub = hub.clone();
+    commands::when_finished(response).then(move |ended| load(&hub, ended.map(drop)))
+}
+
+impl ProfilesPage {
+    /// `error` is what the screen shows above the page.
     pub fn update(
         &mut self,
         message: Message,
         hub: &Arc<Hub>,
-        mistake: &mut Option<String>,
-    ) -> Task<super::Message> {
-        let then_load = |work: Task<Result<(), String>>| {
-            let hub = hub.clone();
-            work.then(move |outcome| load(&hub, outcome))
-        };
+        error: &mut Option<String>,
+    ) -> Task<ScreenMessage> {
+        let execute = |command| commands::execute(hub, Command::Profile(command));
+        let change = |command| load_after(hub, execute(command));
         match message {
-            Message::Listed(all, outcome) => (self.all, *mistake) = (all, outcome.err()),
-
+            Message::Listed { all, change } => {
+                self.all = all;
+                *error = change.err();
+            }
             Message::NewNameEdited(name) => self.new_name = name,
             Message::Create => {
-                let created = hub
-                    .profiles
-                    .create(&self.new_name, hub::now())
-                    .map(|_| self.new_name.clear());
-                return load(hub, worded(created));
-            }
-            Message::Edit(profile) => {
-                self.editing = profile.map(|Profile { folder, name, .. }| Editing {
-                    folder,
-                    name,
-                    confirming: false,
-                })
-            }
-            Message::NameEdited(name) => self
-                .editing
-                .iter_mut()
-                .for_each(|editing| editing.name.clone_from(&name)),
-            Message::Rename(profile) => {
-                return load(
-                    hub,
-                    worded(hub.profiles.rename(
-                        profile,
-                        self.editing.as_ref().map_or("", |editing| &editing.name),
-                    )),
-                );
-            }
-            Message::Expire(profile) => return load(hub, worded(profile.save())),
-            Message::Delete(profile) => {
-                if self
-                    .editing
-                    .as_mut()
-                    .is_some_and(|editing| std::mem::replace(&mut editing.confirming, true))
-                {
-                    return then_load(on_hub(hub, |hub| async move {
-                        worded(hub.delete_profile(&profile).await)
-                    }));
+                let response = execute(ProfileCommand::Create(self.new_name.clone()));
+                if response.is_ok() {
+                    self.new_name.clear();
                 }
+                return load_after(hub, response);
             }
-            Message::LogIn(profile) => {
-                return on_hub(hub, |hub| async move {
-                    super::Message::LoggingIn(worded(
-                        hub.log_in(profile, hub::Driver::Window).await,
-                    ))
+            Message::OpenForm(profile) => {
+                self.form = Some(Form {
+                    folder: profile.folder,
+                    name: profile.name,
+                    confirms_delete: false,
                 });
             }
-            Message::LogInPlainly(profile) => {
-                return then_load(on_hub(hub, |hub| async move {
-                    worded(hub.log_in_plainly(profile).await)
-                }));
+            Message::CloseForm => self.form = None,
+            Message::NameEdited(name) => {
+                if let Some(form) = &mut self.form {
+                    form.name = name;
+                }
             }
+            Message::Rename(profile) => {
+                if let Some(form) = &self.form {
+                    return change(ProfileCommand::Rename(profile, form.name.clone()));
+                }
+            }
+            Message::SetExpiry(profile, days) => {
+                return change(ProfileCommand::SetExpiry(profile, days));
+            }
+            Message::Delete(profile) => match &mut self.form {
+                Some(form) if form.confirms_delete => {
+                    return change(ProfileCommand::Delete(profile));
+                }
+                Some(form) => form.confirms_delete = true,
+                None => {}
+            },
+            Message::LogIn(profile) => {
+                let response = execute(ProfileCommand::LogIn(profile));
+                return commands::when_finished(response).map(|ended| match ended {
+                    Ok(Response::Driving(browser)) => ScreenMessage::LogInStarted(browser),
+                    other => ScreenMessage::Finished(other.map(drop)),
+                });
+            }
+            Message::LogInPlainly(profile) => return change(ProfileCommand::LogInPlainly(profile)),
         }
         Task::none()
     }
 
     pub fn view(&self) -> Element<'_, Message> {
+        let about = small(
+            "A profile keeps its sign-ins from one session to the next. \
+             An agent needs your yes to use one. Your own Chrome's profile is never touched.",
+        );
+        let mut rows: Vec<_> = self
+            .all
+            .iter()
+            .map(|listed| self.profile_row(listed))
+            .collect();
+        rows.push(self.new_profile_row());
+        column![about, group("", rows)].spacing(12).into()
+    }
+
+    fn new_profile_row(&self) -> Element<'_, Message> {
         let name = field("Name", &self.new_name)
             .id("new profile")
             .width(200)
             .on_input(Message::NewNameEdited)
             .on_submit(Message::Create);
-        let add = plain_button("Add")
-            .on_press_maybe((!self.new_name.trim().is_empty()).then_some(Message::Create));
-        let new = labelled("New profile", "", row![name, add].spacing(8));
-        let about = small(
-            "A profile keeps its sign-ins from one session to the next. An agent needs your yes to use one. Your own Chrome's profile is never touched.",
-        );
-        column![
-            about,
-            group(
-                "",
-                self.all.iter().map(|view| self.entry(view)).chain([new])
-            )
-        ]
-        .spacing(12)
-        .into()
+        let has_name = !self.new_name.trim().is_empty();
+        let add = plain_button("Add").on_press_maybe(has_name.then_some(Message::Create));
+        labelled("New profile", "", row![name, add].spacing(8))
     }
 
-    fn entry<'a>(
-        &'a self,
-        ProfileView {
-            profile,
-            bytes,
-            in_use,
-        }: &'a ProfileView,
-    ) -> Element<'a, Message> {
-        let editing = self
-            .editing
+    fn profile_row<'a>(&self, listed: &'a ProfileView) -> Element<'a, Message> {
+        let profile = &listed.profile;
+        let form = self
+            .form
             .as_ref()
-            .filter(|editing| editing.folder == profile.folder);
-        let used = if *in_use {
+            .filter(|form| form.folder == profile.folder);
+        let used = if listed.in_use {
             "In use".into()
         } else {
-            format!("Last used {}", when(profile.last_used))
+            format!("Last used {}", time_or_day(profile.last_used))
         };
+        let megabytes = listed.bytes as f64 / 1e6;
+
         let log_in = plain_button("Log in to sites").on_press(Message::LogIn(profile.clone()));
-        let edit = plain_button(if editing.is_some() { "Close" } else { "Edit" })
-            .on_press(Message::Edit(editing.is_none().then(|| profile.clone())));
+        let toggle_form = match form {
+            Some(_) => plain_button("Close").on_press(Message::CloseForm),
+            None => plain_button("Edit").on_press(Message::OpenForm(profile.clone())),
+        };
+        let buttons = row![log_in, toggle_form].spacing(8).align_y(Center);
         let summary = labelled(
             &profile.name,
-            format!("{used} · {:.1} MB", *bytes as f64 / 1e6),
-            row![log_in, edit].spacing(8).align_y(Center),
+            format!("{used} · {megabytes:.1} MB"),
+            buttons,
         );
-        let Some(editing) = editing else {
-            return summary;
-        };
-        let name = field("Name", &editing.name)
+        match form {
+            Some(form) => column![summary, form.view(profile)].spacing(12).into(),
+            None => summary,
+        }
+    }
+}
+
+impl Form {
+    fn view<'a>(&self, profile: &Profile) -> Column<'a, Message> {
+        let name = field("Name", &self.name)
             .width(200)
             .on_input(Message::NameEdited)
             .on_submit(Message::Rename(profile.clone()));
-        let expiry = |(label, days)| {
-            (
-                label,
-                profile.expires_after_days == days,
-                Message::Expire(Profile {
-                    expires_after_days: days,
-                    ..profile.clone()
-                }),
-            )
-        };
-        let delete = plain_button(if editing.confirming {
+        let expiries = EXPIRIES.map(|(label, days)| Segment {
+            label,
+            is_chosen: profile.expires_after_days == days,
+            on_press: Message::SetExpiry(profile.clone(), days),
+        });
+        let open = plain_button("Open").on_press(Message::LogInPlainly(profile.clone()));
+        let delete = if self.confirms_delete {
             "Really delete"
         } else {
             "Delete"
-        })
-        .style(style::danger_button)
-        .on_press(Message::Delete(profile.clone()));
-        let rows = column![
-            summary,
+        };
+        let delete = danger_button(delete).on_press(Message::Delete(profile.clone()));
+
+        column![
             labelled("Name", "Press Return to save.", name),
-            labelled("Delete when unused for", "", segments(EXPIRIES.map(expiry))),
+            labelled("Delete when unused for", "", segments(expiries)),
             labelled(
                 "Log in with a plain Chrome window",
                 "For sites that refuse a driven browser.",
-                plain_button("Open").on_press(Message::LogInPlainly(profile.clone()))
+                open
             ),
             labelled(
                 "Delete this profile",
                 "Closes its browsers and removes everything in it.",
                 delete
             ),
-        ];
-        rows.spacing(12).into()
+        ]
+        .spacing(12)
     }
 }

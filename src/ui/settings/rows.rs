@@ -2,20 +2,27 @@
 
 use std::collections::HashMap;
 
-use iced::widget::{column, container, row, space};
+use iced::widget::{TextInput, column, container, row, space};
 use iced::{Center, Element};
 use serde_json::{Value, json};
 
 use super::Message;
 use crate::store::described::{self, Description};
 use crate::store::settings::Group;
-use crate::ui::widgets::{Icon, chips, field, group, icon_button, labelled, segments, switch};
+use crate::ui::design::widgets::{
+    Chip, Icon, Segment, chips, error_text, field, group, icon_button, labelled, segments, switch,
+};
 
 pub struct Rows<'a> {
     pub values: HashMap<String, Value>,
     pub drafts: &'a HashMap<String, String>,
-    /// The key whose last value was refused, and why.
-    pub refused: Option<&'a (String, String)>,
+    pub refusal: Option<&'a Refusal>,
+}
+
+/// Why the last value for a setting was not taken.
+pub struct Refusal {
+    pub key: String,
+    pub cause: String,
 }
 
 impl<'a> Rows<'a> {
@@ -33,119 +40,124 @@ impl<'a> Rows<'a> {
         settings.keys().iter().map(|key| self.of(key)).collect()
     }
 
+    /// Draws the row of one setting.
     pub fn of(&self, key: &str) -> Element<'a, Message> {
         let Some(about) = described::of(key) else {
             return space().into();
         };
-        let (set, mut below) = (|value: String| Message::Set(key.into(), value), None);
-        let control = match self.value(key) {
-            Value::Bool(_) => self.switch(key),
-            value if !about.choices.is_empty() => segments(
-                about
-                    .choices
-                    .iter()
-                    .map(|(label, choice)| (*label, value == choice, set((*choice).into()))),
-            ),
-            Value::Array(entries) => {
-                let chip = |entry: &Value| {
-                    (
-                        entry.as_str().unwrap_or_default().to_owned(),
-                        set(format!("-{}", json!([entry]))),
-                    )
-                };
-                below = (!entries.is_empty()).then(|| chips(entries.iter().map(chip)));
-                self.field(key, about, "", |draft| set(format!("+{draft}")))
-            }
-            value => match key.strip_suffix(".key_hint").zip(value.as_str()) {
-                Some((table, hint)) => {
-                    let remove = (!hint.is_empty()).then(|| {
-                        icon_button(
-                            Icon::Trash,
-                            "Remove the saved key",
-                            Message::SaveKey(table.into(), String::new()),
-                        )
-                    });
-                    let hint = if hint.is_empty() {
-                        about.hint.into()
-                    } else {
-                        format!("Saved: {hint}")
-                    };
-                    let save = self
-                        .drafts
-                        .get(key)
-                        .filter(|draft| !draft.trim().is_empty())
-                        .map(|draft| Message::SaveKey(table.into(), draft.clone()));
-                    row![
-                        remove,
-                        with_save(self.input(key, &hint, "").secure(true), save)
-                    ]
-                    .spacing(4)
-                    .align_y(Center)
-                    .into()
-                }
-                None => self.field(
-                    key,
-                    about,
-                    &value
-                        .as_str()
-                        .map_or_else(|| value.to_string(), String::from),
-                    |draft| set(draft.into()),
-                ),
-            },
-        };
+        let label = labelled(about.name, about.meaning, self.control(key, about));
         let refusal = self
-            .refused
-            .filter(|(refused, _)| refused == key)
-            .map(|(_, cause)| super::failure(cause));
-        column![labelled(about.name, about.meaning, control), refusal, below]
+            .refusal
+            .filter(|refusal| refusal.key == key)
+            .map(|refusal| error_text(&refusal.cause));
+        column![label, refusal, self.list_entries(key)]
             .spacing(8)
             .into()
     }
 
     pub fn switch(&self, key: &str) -> Element<'a, Message> {
-        let owned = key.to_owned();
-        container(switch(*self.value(key) == true, move |on| {
-            Message::Set(owned.clone(), on.to_string())
+        let is_on = *self.value(key) == true;
+        let key = key.to_owned();
+        let id = key.clone();
+        container(switch(is_on, move |on| Message::set(&key, on.to_string())))
+            .id(id)
+            .into()
+    }
+
+    fn control(&self, key: &str, about: &Description) -> Element<'a, Message> {
+        if let Some(table) = key.strip_suffix(".key_hint") {
+            return self.service_key_field(key, table, about);
+        }
+        match self.value(key) {
+            Value::Bool(_) => self.switch(key),
+            _ if !about.choices.is_empty() => self.choices(key, about),
+            // A plus sign adds what was typed to the list.
+            Value::Array(_) => self.text_field(key, about, "", |draft| format!("+{draft}")),
+            Value::String(saved) => self.text_field(key, about, saved, str::to_owned),
+            saved => self.text_field(key, about, &saved.to_string(), str::to_owned),
+        }
+    }
+
+    fn choices(&self, key: &str, about: &Description) -> Element<'a, Message> {
+        segments(about.choices.iter().map(|&(label, choice)| Segment {
+            label,
+            is_chosen: self.value(key) == choice,
+            on_press: Message::set(key, choice),
         }))
-        .id(key.to_owned())
-        .into()
     }
 
-    fn input(&self, key: &str, hint: &str, saved: &str) -> iced::widget::TextInput<'a, Message> {
-        let owned = key.to_owned();
-        field(hint, self.drafts.get(key).map_or(saved, String::as_str))
-            .id(key.to_owned())
-            .on_input(move |draft| Message::Edited(owned.clone(), draft))
+    /// This is `None` for an empty list, and for a setting that is no list.
+    fn list_entries(&self, key: &str) -> Option<Element<'a, Message>> {
+        let entries = self.value(key).as_array()?;
+        let chip = |entry: &Value| Chip {
+            label: entry.as_str().unwrap_or_default().into(),
+            // A minus sign removes entries. They are given as JSON, since one may hold a comma.
+            on_remove: Message::set(key, format!("-{}", json!([entry]))),
+        };
+        (!entries.is_empty()).then(|| chips(entries.iter().map(chip)))
     }
 
-    fn field(
+    /// `as_value` turns what was typed into the value that is set.
+    fn text_field(
         &self,
         key: &str,
         about: &Description,
         saved: &str,
-        save: impl Fn(&str) -> Message,
+        as_value: fn(&str) -> String,
     ) -> Element<'a, Message> {
-        with_save(
-            self.input(key, about.hint, saved),
-            self.drafts
-                .get(key)
-                .filter(|draft| *draft != saved)
-                .map(|draft| save(draft)),
-        )
+        let changed = self.drafts.get(key).filter(|draft| *draft != saved);
+        let save = changed.map(|draft| Message::set(key, as_value(draft)));
+        with_save_button(self.input(key, about.hint, saved), save)
+    }
+
+    /// The secret goes to the keychain, and the setting holds only a hint of it.
+    fn service_key_field(
+        &self,
+        key: &str,
+        table: &str,
+        about: &Description,
+    ) -> Element<'a, Message> {
+        let save = |secret: &str| Message::SaveServiceKey {
+            table: table.into(),
+            secret: secret.into(),
+        };
+        let hint = self.value(key).as_str().unwrap_or_default();
+        let is_saved = !hint.is_empty();
+        let placeholder = if is_saved {
+            format!("Saved: {hint}")
+        } else {
+            about.hint.into()
+        };
+
+        let remove = is_saved.then(|| icon_button(Icon::Trash, "Remove the saved key", save("")));
+        let input = self.input(key, &placeholder, "").secure(true);
+        let typed = self
+            .drafts
+            .get(key)
+            .filter(|draft| !draft.trim().is_empty());
+        let input = with_save_button(input, typed.map(|secret| save(secret)));
+        row![remove, input].spacing(4).align_y(Center).into()
+    }
+
+    fn input(&self, key: &str, placeholder: &str, saved: &str) -> TextInput<'a, Message> {
+        let shown = self.drafts.get(key).map_or(saved, String::as_str);
+        let key = key.to_owned();
+        field(placeholder, shown)
+            .id(key.clone())
+            .on_input(move |draft| Message::Edited {
+                key: key.clone(),
+                draft,
+            })
     }
 }
 
-/// Return saves it, and so does a button that shows once it differs.
-fn with_save(
-    input: iced::widget::TextInput<'_, Message>,
-    save: Option<Message>,
-) -> Element<'_, Message> {
-    row![
-        input.on_submit_maybe(save.clone()),
-        save.map(|save| icon_button(Icon::Check, "Save", save))
-    ]
-    .spacing(4)
-    .width(200)
-    .align_y(Center)
-    .into()
+/// While there is something to save, Return saves it, and so does a button beside the field.
+fn with_save_button(input: TextInput<'_, Message>, save: Option<Message>) -> Element<'_, Message> {
+    let input = input.on_submit_maybe(save.clone());
+    let button = save.map(|save| icon_button(Icon::Check, "Save", save));
+    row![input, button]
+        .spacing(4)
+        .width(200)
+        .align_y(Center)
+        .into()
 }

@@ -5,146 +5,147 @@ use std::sync::Arc;
 use iced::widget::{column, row};
 use iced::{Center, Element, Task};
 
-use super::Message as Outer;
+use super::Message as ScreenMessage;
 use crate::guard::rules::{Effect, Rule};
 use crate::hub::Hub;
-use crate::ui::widgets::{
-    Icon, dotted, field, group, icon_button, labelled, picker, plain_button, segments, small,
+use crate::ui::commands;
+use crate::ui::design::format::dotted;
+use crate::ui::design::widgets::{
+    Icon, Segment, field, group, icon_button, labelled, picker, plain_button, segments, small,
 };
-use crate::ui::{off_thread, worded};
 use crate::{search, tools};
 
 const ANY_TOOL: &str = "Any tool";
 const ANY_PROVIDER: &str = "Any provider";
 
-pub struct Rules {
+pub struct RuleEditor {
+    /// The rule that is being put together.
     draft: Rule,
 }
 
 #[derive(Clone)]
 pub enum Message {
-    Edited(Rule),
+    PickEffect(Effect),
+    PickTool(Option<String>),
+    PickProvider(Option<String>),
+    UrlEdited(String),
     Add,
     Remove(Rule),
 }
 
-impl Default for Rules {
+impl Default for RuleEditor {
     fn default() -> Self {
-        Self {
-            draft: Rule {
-                effect: Effect::Ask,
-                tool: None,
-                url: None,
-                provider: None,
-            },
-        }
+        let draft = Rule {
+            effect: Effect::Ask,
+            tool: None,
+            url: None,
+            provider: None,
+        };
+        Self { draft }
     }
 }
 
-impl Rules {
-    pub fn update(&mut self, message: Message, hub: &Arc<Hub>) -> Task<Outer> {
-        let mut all = hub.snapshot().settings.rule.clone();
+impl RuleEditor {
+    pub fn update(&mut self, message: Message, hub: &Arc<Hub>) -> Task<ScreenMessage> {
         match message {
-            Message::Edited(draft) => {
-                self.draft = draft;
-                return Task::none();
-            }
+            Message::PickEffect(effect) => self.draft.effect = effect,
+            Message::PickTool(tool) => self.draft.tool = tool,
+            Message::PickProvider(provider) => self.draft.provider = provider,
+            Message::UrlEdited(url) => self.draft.url = (!url.trim().is_empty()).then_some(url),
             Message::Add => {
-                let new = std::mem::take(self).draft;
-                all.push(Rule {
-                    url: new.url.map(|url| url.trim().into()),
-                    ..new
-                });
+                let mut new = std::mem::take(self).draft;
+                new.url = new.url.map(|url| url.trim().into());
+                return change_rules(hub, |rules| rules.push(new));
             }
-            Message::Remove(gone) => all.retain(|rule| *rule != gone),
+            Message::Remove(removed) => {
+                return change_rules(hub, |rules| rules.retain(|rule| *rule != removed));
+            }
         }
-        off_thread(hub, move |hub| {
-            Outer::Finished(worded(hub.set("rule", &serde_json::json!(all).to_string())))
-        })
+        Task::none()
     }
 
-    pub fn view<'a>(&'a self, all: &'a [Rule]) -> Element<'a, Message> {
-        let rule = |rule: &Rule| {
-            let what = [
-                rule.tool.clone().unwrap_or(ANY_TOOL.into()),
-                rule.url.clone().unwrap_or_default(),
-                rule.provider.clone().unwrap_or_default(),
-            ];
-            labelled(
-                format!("{:?}", rule.effect),
-                dotted(what),
-                icon_button(
-                    Icon::Trash,
-                    "Remove this rule",
-                    Message::Remove(rule.clone()),
-                ),
-            )
-        };
+    pub fn view<'a>(&'a self, rules: &'a [Rule]) -> Element<'a, Message> {
+        let mut rows: Vec<_> = rules.iter().map(rule_row).collect();
+        rows.push(self.new_rule_row());
+        group("Rules", rows)
+    }
+
+    fn new_rule_row(&self) -> Element<'_, Message> {
         let draft = &self.draft;
-        let effects = [
-            ("Allow", Effect::Allow),
-            ("Ask", Effect::Ask),
-            ("Deny", Effect::Deny),
-        ]
-        .map(|(label, effect)| {
-            (
-                label,
-                draft.effect == effect,
-                Message::Edited(Rule {
-                    effect,
-                    ..draft.clone()
-                }),
-            )
+        let effects = [Effect::Allow, Effect::Ask, Effect::Deny].map(|effect| Segment {
+            label: name_of(effect),
+            is_chosen: draft.effect == effect,
+            on_press: Message::PickEffect(effect),
         });
-        let one_of =
-            |any: &'static str, names: Vec<&str>, slot: fn(&mut Rule) -> &mut Option<String>| {
-                let picked = move |name: String| {
-                    let mut edited = draft.clone();
-                    *slot(&mut edited) = Some(name).filter(|name| name != any);
-                    Message::Edited(edited)
-                };
-                picker(
-                    "",
-                    [any].into_iter().chain(names).map(String::from).collect(),
-                    slot(&mut draft.clone()).take().or(Some(any.into())),
-                    picked,
-                )
-            };
-        let tool = one_of(
-            ANY_TOOL,
-            tools::ALL.iter().map(|tool| tool.name).collect(),
-            |rule| &mut rule.tool,
-        );
-        let provider = one_of(
-            ANY_PROVIDER,
-            search::PROVIDERS
-                .iter()
-                .map(|provider| provider.facts().name)
-                .collect(),
-            |rule| &mut rule.provider,
-        );
-        let add = (draft.tool.is_some() || draft.url.is_some() || draft.provider.is_some())
-            .then_some(Message::Add);
+        let tools = tools::ALL.iter().map(|tool| tool.name);
+        let providers = search::PROVIDERS
+            .iter()
+            .map(|provider| provider.facts().name);
+        let choices = row![
+            segments(effects),
+            one_or_any(ANY_TOOL, tools, draft.tool.as_deref()).map(Message::PickTool),
+            one_or_any(ANY_PROVIDER, providers, draft.provider.as_deref())
+                .map(Message::PickProvider),
+        ];
+
+        let names_something =
+            draft.tool.is_some() || draft.url.is_some() || draft.provider.is_some();
+        let add = names_something.then_some(Message::Add);
         let url = field(
             "Any address, or https://example.org/**",
             draft.url.as_deref().unwrap_or_default(),
         )
         .id("rule")
+        .on_input(Message::UrlEdited)
         .on_submit_maybe(add.clone());
-        let url = url.on_input(|url| {
-            Message::Edited(Rule {
-                url: Some(url).filter(|url| !url.trim().is_empty()),
-                ..draft.clone()
-            })
-        });
-        let new = column![
+
+        column![
             small("Deny wins, then the most specific rule. No rule lifts a guard."),
-            row![segments(effects), tool, provider]
-                .spacing(8)
-                .align_y(Center)
-                .wrap(),
+            choices.spacing(8).align_y(Center).wrap(),
             row![url, plain_button("Add the rule").on_press_maybe(add)].spacing(8),
-        ];
-        group("Rules", all.iter().map(rule).chain([new.spacing(8).into()]))
+        ]
+        .spacing(8)
+        .into()
     }
+}
+
+/// The rules are one setting, so the whole list is written again.
+fn change_rules(hub: &Arc<Hub>, change: impl FnOnce(&mut Vec<Rule>)) -> Task<ScreenMessage> {
+    let mut rules = hub.snapshot().settings.rule.clone();
+    change(&mut rules);
+    let value = serde_json::json!(rules).to_string();
+    commands::set(hub, "rule".into(), value).map(ScreenMessage::Finished)
+}
+
+fn rule_row(rule: &Rule) -> Element<'_, Message> {
+    let mut subject = vec![rule.tool.as_deref().unwrap_or(ANY_TOOL).to_owned()];
+    subject.extend(rule.url.clone());
+    subject.extend(rule.provider.clone());
+    let remove = icon_button(
+        Icon::Trash,
+        "Remove this rule",
+        Message::Remove(rule.clone()),
+    );
+    labelled(name_of(rule.effect), dotted(subject), remove)
+}
+
+fn name_of(effect: Effect) -> &'static str {
+    match effect {
+        Effect::Allow => "Allow",
+        Effect::Ask => "Ask",
+        Effect::Deny => "Deny",
+    }
+}
+
+/// Its message is the name that was picked, or `None` for the first entry, which is `any`.
+fn one_or_any<'a>(
+    any: &'static str,
+    names: impl Iterator<Item = &'static str>,
+    chosen: Option<&str>,
+) -> Element<'a, Option<String>> {
+    let labels = std::iter::once(any).chain(names).map(String::from);
+    let chosen = chosen.unwrap_or(any).to_owned();
+    picker("", labels.collect(), Some(chosen), move |name| {
+        (name != any).then_some(name)
+    })
 }

@@ -1,95 +1,116 @@
-//! Settings → Search: the providers.
+//! Settings → Search: the providers, in the order in which they are tried.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use iced::widget::{column, container, row};
+use iced::widget::{Column, column, container, row};
 use iced::{Center, Element, Fill, Task, padding};
 
-use super::{Message as Outer, Rows, failure};
-use crate::hub::{Hub, ProviderView, Trial};
+use super::{Message as ScreenMessage, Rows};
+use crate::hub::{Command, Error, Hub, ProviderView, Response, Trial};
 use crate::markdown::site_of;
 use crate::search::{self, Allowance};
 use crate::store::settings::Group;
-use crate::ui::line::line;
-use crate::ui::style::{self, ACCENT, SUCCESS, WARNING};
-use crate::ui::widgets::{
-    Icon, counted, dotted, group, icon_button, link, meter, plain_button, small, span_of, strong,
-    tag,
+use crate::ui::commands;
+use crate::ui::design::format::{counted, dotted, duration};
+use crate::ui::design::style::{self, ACCENT, SUCCESS, WARNING};
+use crate::ui::design::widgets::{
+    Icon, error_text, group, icon_button, line, link, meter, plain_button, small, strong, tag,
 };
-use crate::ui::{on_hub, open_link};
+use crate::ui::tasks::{self, Progress};
+
+const ORDER_KEY: &str = "search.order";
+const TRIAL_RESULTS_SHOWN: usize = 3;
 
 #[derive(Default)]
-pub struct Search {
+pub struct SearchPage {
     providers: Vec<ProviderView>,
-    /// The one whose form shows.
-    open: Option<&'static str>,
-    /// `None` while one runs.
-    trials: HashMap<&'static str, Option<Result<Trial, String>>>,
+    /// The name of the provider whose form shows.
+    open_form: Option<&'static str>,
+    /// By the provider's name.
+    trials: HashMap<&'static str, Progress<Trial>>,
 }
 
 #[derive(Clone)]
 pub enum Message {
     Listed(Vec<ProviderView>),
-    Open(Option<&'static str>),
+    OpenForm(Option<&'static str>),
     Test(&'static str),
     Tested(&'static str, Result<Trial, String>),
+    /// This has the provider's place in the order.
     MakeDefault(usize),
     OpenLink(&'static str),
 }
 
-pub fn load(hub: &Arc<Hub>) -> Task<Outer> {
-    on_hub(hub, |hub| async move {
-        Outer::Search(Message::Listed(hub.provider_views().await))
+pub fn load(hub: &Arc<Hub>) -> Task<ScreenMessage> {
+    tasks::spawn(hub, |hub| async move {
+        let settings = hub.snapshot().settings;
+        ScreenMessage::Search(Message::Listed(hub.providers.views(&settings).await))
     })
 }
 
-impl Search {
+impl SearchPage {
     pub fn update(
         &mut self,
         message: Message,
         hub: &Arc<Hub>,
         drafts: &HashMap<String, String>,
-    ) -> Task<Outer> {
+    ) -> Task<ScreenMessage> {
         match message {
             Message::Listed(providers) => self.providers = providers,
-            Message::Open(name) => self.open = name,
-            Message::Test(name) => {
-                let Some(provider) = search::provider(name) else {
-                    return Task::none();
-                };
-                let [address, key] = ["address", "key_hint"]
-                    .map(|field| drafts.get(&format!("search.{name}.{field}")).cloned());
-                self.trials.insert(name, None);
-                return on_hub(hub, |hub| async move {
-                    Outer::Search(Message::Tested(
-                        name,
-                        hub.test_provider(provider, address, key).await,
-                    ))
-                });
-            }
-            Message::Tested(name, outcome) => {
-                self.trials.insert(name, Some(outcome));
+            Message::OpenForm(name) => self.open_form = name,
+            Message::Test(name) => return self.test(name, hub, drafts).map(ScreenMessage::Search),
+            Message::Tested(name, result) => {
+                self.trials.insert(name, result.into());
                 return load(hub);
             }
-            Message::MakeDefault(place) => {
-                let (on, order) = (
-                    format!("search.{}.on", self.providers[place].facts.name),
-                    self.order_with(place, 0),
-                );
-                return crate::ui::off_thread(hub, move |hub| {
-                    Outer::Finished(crate::ui::worded(
-                        hub.set(&on, "on")
-                            .and_then(|()| hub.set("search.order", &order)),
-                    ))
-                });
+            Message::MakeDefault(index) => {
+                return self.make_default(index, hub).map(ScreenMessage::Finished);
             }
-            Message::OpenLink(address) => open_link(hub, address),
+            Message::OpenLink(address) => commands::open_link(hub, address),
         }
         Task::none()
     }
 
-    fn order_with(&self, from: usize, to: usize) -> String {
+    /// An address or a key that has been typed but not saved is tested in place of the saved one.
+    fn test(
+        &mut self,
+        name: &'static str,
+        hub: &Arc<Hub>,
+        drafts: &HashMap<String, String>,
+    ) -> Task<Message> {
+        let Some(provider) = search::provider(name) else {
+            return Task::none();
+        };
+        let draft = |field| drafts.get(&key_of(name, field)).cloned();
+        let command = Command::TestProvider {
+            provider,
+            address: draft("address"),
+            key: draft("key_hint"),
+        };
+        let response = commands::execute(hub, command);
+        if response.as_ref().is_err_and(Error::is_slip) {
+            return Task::none();
+        }
+
+        self.trials.insert(name, Progress::Running);
+        commands::when_finished(response).then(move |ended| match ended {
+            Ok(Response::Trial(trial)) => Task::done(Message::Tested(name, Ok(trial))),
+            Ok(_) => Task::none(),
+            Err(cause) => Task::done(Message::Tested(name, Err(cause))),
+        })
+    }
+
+    /// Switches the provider on, and then moves it to the top.
+    fn make_default(&self, index: usize, hub: &Arc<Hub>) -> Task<Result<(), String>> {
+        let switch = key_of(self.providers[index].facts.name, "on");
+        let order = self.order_after_move(index, 0);
+        let hub = hub.clone();
+        commands::set(&hub, switch, "on".into())
+            .and_then(move |()| commands::set(&hub, ORDER_KEY.into(), order.clone()))
+    }
+
+    fn order_after_move(&self, from: usize, to: usize) -> String {
         let mut names: Vec<_> = self
             .providers
             .iter()
@@ -100,160 +121,145 @@ impl Search {
         names.join(",")
     }
 
-    pub fn view<'a>(&'a self, rows: &Rows<'a>) -> Element<'a, Outer> {
-        let default = self
-            .providers
-            .iter()
-            .position(|provider| provider.on && provider.lacks.is_none());
-        let providers = (0..self.providers.len())
-            .map(|place| self.provider(place, default == Some(place), rows));
-        column![
-            small("The first provider that is on and answers is used."),
-            group("", providers)
-        ]
-        .spacing(8)
-        .into()
+    fn is_default(&self, index: usize) -> bool {
+        let is_usable = |provider: &ProviderView| provider.on && provider.lacks.is_none();
+        self.providers.iter().position(is_usable) == Some(index)
     }
 
-    fn provider<'a>(
-        &'a self,
-        place: usize,
-        is_default: bool,
-        rows: &Rows<'a>,
-    ) -> Element<'a, Outer> {
-        let ProviderView {
-            facts,
-            lacks,
-            health,
-            ..
-        } = &self.providers[place];
-        let (name, label, is_open) = (facts.name, facts.label, self.open == Some(facts.name));
-        let arrow = |symbol, way: &str, to: Option<usize>| {
-            icon_button(
-                symbol,
-                format!("Move {label} {way}"),
-                to.map(|to| Outer::Set("search.order".into(), self.order_with(place, to))),
-            )
-        };
-        let arrows = row![
-            arrow(Icon::ArrowUp, "up", place.checked_sub(1)),
-            arrow(
-                Icon::ArrowDown,
-                "down",
-                Some(place + 1).filter(|to| *to < self.providers.len())
-            )
-        ];
-        let title = row![
-            strong(label),
-            is_default.then(|| tag("Default", ACCENT)),
-            lacks.map(|lacks| small(format!("Lacks {lacks}")).style(style::toned(WARNING)))
-        ];
-        let key = rows
-            .value(&format!("search.{name}.key_hint"))
-            .as_str()
-            .filter(|hint| !hint.is_empty())
-            .map(|hint| format!("Key {hint}"));
-        let about = small(dotted([
-            format!("Filters: {}", facts.filters),
-            key.unwrap_or_default(),
-        ]));
-        let error = health.last_error.as_ref().map(|(cause, at)| {
-            failure(format!(
-                "{} ago: it {cause}",
-                span_of(at.elapsed().as_secs())
-            ))
-        });
-        let words = column![
-            title.spacing(8).align_y(Center).wrap(),
-            about,
-            error,
-            health.allowance.map(allowance)
-        ]
-        .spacing(2)
-        .width(Fill);
-        let form = icon_button(
+    pub fn view<'a>(&'a self, rows: &Rows<'a>) -> Element<'a, ScreenMessage> {
+        let about = small("The first provider that is on and answers is used.");
+        let providers = (0..self.providers.len()).map(|index| self.provider_row(index, rows));
+        column![about, group("", providers)].spacing(8).into()
+    }
+
+    fn provider_row<'a>(&'a self, index: usize, rows: &Rows<'a>) -> Element<'a, ScreenMessage> {
+        let facts = self.providers[index].facts;
+        let is_open = self.open_form == Some(facts.name);
+        let test = plain_button("Test").on_press(ScreenMessage::Search(Message::Test(facts.name)));
+        let toggle_form = icon_button(
             if is_open {
                 Icon::ChevronUp
             } else {
                 Icon::SlidersHorizontal
             },
-            format!("Set up {label}"),
-            Outer::Search(Message::Open((!is_open).then_some(name))),
+            format!("Set up {}", facts.label),
+            ScreenMessage::Search(Message::OpenForm((!is_open).then_some(facts.name))),
         );
-        let test = container(plain_button("Test").on_press(Outer::Search(Message::Test(name))))
-            .id(format!("Test {label}"));
         let summary = row![
-            arrows,
-            words,
-            test,
-            form,
-            rows.switch(&format!("search.{name}.on"))
-        ]
-        .spacing(8)
-        .align_y(Center);
+            self.arrows(index),
+            self.description(index, rows),
+            container(test).id(format!("Test {}", facts.label)),
+            toggle_form,
+            rows.switch(&key_of(facts.name, "on")),
+        ];
         column![
-            summary,
-            self.trials.get(name).map(trial),
-            is_open.then(|| self.form(place, is_default, rows))
+            summary.spacing(8).align_y(Center),
+            self.trials.get(facts.name).map(trial_box),
+            is_open.then(|| self.form(index, rows)),
         ]
         .spacing(12)
         .into()
     }
 
-    fn form<'a>(&'a self, place: usize, is_default: bool, rows: &Rows<'a>) -> Element<'a, Outer> {
-        let facts = self.providers[place].facts;
-        let keys = Group::Provider.keys_for(&format!("search.{}", facts.name));
-        let keys_at = (!facts.keys_at.is_empty()).then(|| {
-            link(format!("Get a key at {}", site_of(facts.keys_at)))
-                .on_press(Outer::Search(Message::OpenLink(facts.keys_at)))
+    fn arrows(&self, index: usize) -> Element<'_, ScreenMessage> {
+        let label = self.providers[index].facts.label;
+        let move_to = |to| ScreenMessage::set(ORDER_KEY, self.order_after_move(index, to));
+        let up = (index > 0).then(|| move_to(index - 1));
+        let down = (index + 1 < self.providers.len()).then(|| move_to(index + 1));
+        row![
+            icon_button(Icon::ArrowUp, format!("Move {label} up"), up),
+            icon_button(Icon::ArrowDown, format!("Move {label} down"), down),
+        ]
+        .into()
+    }
+
+    fn description(&self, index: usize, rows: &Rows<'_>) -> Column<'_, ScreenMessage> {
+        let ProviderView {
+            facts,
+            lacks,
+            health,
+            ..
+        } = &self.providers[index];
+        let title = row![
+            strong(facts.label),
+            self.is_default(index).then(|| tag("Default", ACCENT)),
+            lacks.map(|lacks| small(format!("Lacks {lacks}")).style(style::toned(WARNING))),
+        ];
+
+        let mut about = vec![format!("Filters: {}", facts.filters)];
+        if let Some(hint) = rows.value(&key_of(facts.name, "key_hint")).as_str()
+            && !hint.is_empty()
+        {
+            about.push(format!("Key {hint}"));
+        }
+        let last_error = health.last_error.as_ref().map(|(cause, at)| {
+            let age = duration(at.elapsed().as_secs());
+            error_text(format!("{age} ago: it {cause}"))
         });
-        let default = plain_button("Make default")
-            .on_press_maybe((!is_default).then_some(Outer::Search(Message::MakeDefault(place))));
+
+        column![
+            title.spacing(8).align_y(Center).wrap(),
+            small(dotted(about)),
+            last_error,
+            health.allowance.map(allowance)
+        ]
+        .spacing(2)
+        .width(Fill)
+    }
+
+    fn form<'a>(&'a self, index: usize, rows: &Rows<'a>) -> Element<'a, ScreenMessage> {
+        let facts = self.providers[index].facts;
+        let make_default = (!self.is_default(index)).then_some(Message::MakeDefault(index));
+        let make_default = plain_button("Make default").on_press_maybe(make_default);
+        let get_a_key = (!facts.keys_at.is_empty()).then(|| {
+            link(format!("Get a key at {}", site_of(facts.keys_at)))
+                .on_press(Message::OpenLink(facts.keys_at))
+        });
+        let buttons = Element::from(row![make_default, get_a_key].spacing(12).align_y(Center));
+
+        let keys = Group::Provider.keys_for(&format!("search.{}", facts.name));
         column(keys.iter().map(|key| rows.of(key)))
-            .push(row![default, keys_at].spacing(12).align_y(Center))
+            .push(buttons.map(ScreenMessage::Search))
             .spacing(12)
             .padding(padding::left(8))
             .into()
     }
 }
 
-fn allowance<'a>(Allowance { left, of }: Allowance) -> Element<'a, Outer> {
-    match of {
-        Some(of) => column![
-            small(format!("{left} of {of} left")),
-            meter((left / of.max(1.)) as f32)
-        ]
-        .spacing(2)
-        .max_width(200)
-        .into(),
-        None => small(format!("Credits left: {left}")).into(),
-    }
+fn key_of(provider: &str, field: &str) -> String {
+    format!("search.{provider}.{field}")
 }
 
-fn trial(outcome: &Option<Result<Trial, String>>) -> Element<'_, Outer> {
-    let shown = match outcome {
-        None => small("Searching…").into(),
-        Some(Err(cause)) => failure(cause),
-        Some(Ok(Trial { results, took })) => {
-            let count = small(format!(
-                "{} in {} ms",
-                counted(results.len(), "result"),
-                took.as_millis()
-            ))
-            .style(style::toned(SUCCESS));
-            column![count]
-                .extend(results.iter().take(3).map(|hit| {
-                    line(dotted([hit.title.clone(), site_of(&hit.url)]))
-                        .small()
-                        .into()
-                }))
-                .spacing(2)
-                .into()
-        }
+fn allowance<'a>(Allowance { left, of }: Allowance) -> Element<'a, ScreenMessage> {
+    let Some(total) = of else {
+        return small(format!("Credits left: {left}")).into();
     };
-    container::<Outer, _, _>(shown)
+    let share = (left / total.max(1.)) as f32;
+    column![small(format!("{left} of {total} left")), meter(share)]
+        .spacing(2)
+        .max_width(200)
+        .into()
+}
+
+fn trial_box(progress: &Progress<Trial>) -> Element<'_, ScreenMessage> {
+    let content = match progress {
+        Progress::Running => small("Searching…").into(),
+        Progress::Failed(cause) => error_text(cause).into(),
+        Progress::Done(trial) => trial_results(trial),
+    };
+    container(content)
         .padding([8, 12])
         .width(Fill)
         .style(style::inset)
         .into()
+}
+
+fn trial_results(trial: &Trial) -> Element<'_, ScreenMessage> {
+    let count = counted(trial.results.len(), "result");
+    let summary = small(format!("{count} in {} ms", trial.took.as_millis()));
+    let mut lines = column![summary.style(style::toned(SUCCESS))].spacing(2);
+    for hit in trial.results.iter().take(TRIAL_RESULTS_SHOWN) {
+        lines = lines.push(line(dotted([hit.title.clone(), site_of(&hit.url)])).small());
+    }
+    lines.into()
 }

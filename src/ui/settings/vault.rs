@@ -2,26 +2,31 @@
 
 use std::sync::Arc;
 
-use iced::widget::{column, row};
-use iced::{Element, Task};
+use iced::widget::{TextInput, column, row, space};
+use iced::{Element, Fill, Task};
 
+use crate::guard::sites::NotASite;
 use crate::guard::vault::Entry;
-use crate::hub::Hub;
-use crate::ui::widgets::{field, group, labelled, main_button, plain_button, small, switch};
-use crate::ui::{off_thread, style, worded};
+use crate::hub::{Command, Hub};
+use crate::ui::commands::{self, for_person};
+use crate::ui::design::widgets::{
+    danger_button, field, group, labelled, main_button, plain_button, small, switch,
+};
+use crate::ui::tasks;
 
 const FIELD_WIDTH: f32 = 260.;
 
 #[derive(Default)]
-pub struct Vault {
+pub struct VaultPage {
     entries: Vec<Entry>,
+    /// This shows in place of the list while an entry is being added or changed.
     form: Option<Form>,
 }
 
 #[derive(Clone, Default)]
 pub struct Form {
     /// The name of the entry that it changes.
-    old: Option<String>,
+    replaces: Option<String>,
     name: String,
     hosts: String,
     value: String,
@@ -31,187 +36,168 @@ pub struct Form {
 #[derive(Clone)]
 pub enum Message {
     Listed(Result<Vec<Entry>, String>),
-    Edit(Option<Form>),
+    Edit(Form),
+    Cancel,
     Save,
     Delete(String),
     Changed(Result<(), String>),
 }
 
 pub fn load(hub: &Arc<Hub>) -> Task<Message> {
-    off_thread(hub, |hub| Message::Listed(worded(hub.vault.entries())))
+    tasks::spawn_blocking(hub, |hub| hub.vault.entries().map_err(for_person)).map(Message::Listed)
 }
 
-impl Vault {
+impl VaultPage {
+    /// `error` is what the screen shows above the page.
     pub fn update(
         &mut self,
         message: Message,
         hub: &Arc<Hub>,
-        mistake: &mut Option<String>,
+        error: &mut Option<String>,
     ) -> Task<Message> {
+        let request = |command| commands::request(hub, command).map(Message::Changed);
         match message {
             Message::Listed(Ok(entries)) => self.entries = entries,
-            Message::Listed(Err(cause)) | Message::Changed(Err(cause)) => *mistake = Some(cause),
+            Message::Listed(Err(cause)) | Message::Changed(Err(cause)) => *error = Some(cause),
             Message::Changed(Ok(())) => {
-                (self.form, *mistake) = (None, None);
+                self.form = None;
+                *error = None;
                 return load(hub);
             }
-
-            Message::Edit(form) => self.form = form,
-            Message::Delete(name) => {
-                return off_thread(hub, move |hub| {
-                    Message::Changed(worded(hub.vault.delete(&name)))
-                });
-            }
-            Message::Save => {
-                let Some(Form {
-                    old,
-                    name,
-                    hosts,
-                    value,
-                    is_password,
-                }) = self.form.clone()
-                else {
-                    return Task::none();
-                };
-                let save = move |hub: &Hub| {
-                    let hosts = worded(
-                        hosts
-                            .split([',', ' '])
-                            .filter(|host| !host.is_empty())
-                            .map(str::parse)
-                            .collect::<Result<_, _>>(),
-                    )?;
-                    worded(hub.vault.save(
-                        old.as_deref(),
-                        Entry {
-                            name,
-                            hosts,
-                            is_password,
-                        },
-                        &value,
-                    ))
-                };
-                return off_thread(hub, save).map(Message::Changed);
-            }
+            Message::Edit(form) => self.form = Some(form),
+            Message::Cancel => self.form = None,
+            Message::Delete(name) => return request(Command::DeleteVaultEntry(name)),
+            Message::Save => match self.form.as_ref().map(Form::save_command) {
+                Some(Ok(command)) => return request(command),
+                Some(Err(not_a_site)) => *error = Some(for_person(not_a_site)),
+                None => {}
+            },
         }
         Task::none()
     }
 
     pub fn view(&self) -> Element<'_, Message> {
         let about = small(
-            "Agents learn an entry's name and hosts, and can have it typed there. They never see its value, which is in your system's keychain.",
+            "Agents learn an entry's name and hosts, and can have it typed there. \
+             They never see its value, which is in your system's keychain.",
         );
-        let entry = |entry: &Entry| {
-            let form = Form {
-                old: Some(entry.name.clone()),
-                name: entry.name.clone(),
-                hosts: entry.host_list(),
-                value: String::new(),
-                is_password: entry.is_password,
-            };
-            let kind = if entry.is_password {
-                "Password"
-            } else {
-                "Text"
-            };
-            labelled(
-                entry.name.clone(),
-                format!("{kind} for {}", entry.host_list()),
-                plain_button("Change").on_press(Message::Edit(Some(form))),
-            )
+        let content = match &self.form {
+            Some(form) => form.view(),
+            None => self.list(),
         };
-        let new = Message::Edit(Some(Form {
+        column![about, content].spacing(12).into()
+    }
+
+    fn list(&self) -> Element<'_, Message> {
+        let mut rows: Vec<_> = self.entries.iter().map(entry_row).collect();
+        let remark = if rows.is_empty() {
+            "The vault is empty"
+        } else {
+            ""
+        };
+        let new = Form {
             is_password: true,
             ..Form::default()
-        }));
-        let add = labelled(
-            if self.entries.is_empty() {
-                "The vault is empty"
-            } else {
-                ""
-            },
-            "",
-            plain_button("Add an entry").on_press(new),
-        );
-        column![
-            about,
-            self.form.as_ref().map_or_else(
-                || group("", self.entries.iter().map(entry).chain([add])),
-                Form::view
-            )
-        ]
-        .spacing(12)
-        .into()
+        };
+        let add = plain_button("Add an entry").on_press(Message::Edit(new));
+        rows.push(labelled(remark, "", add));
+        group("", rows)
     }
 }
 
+fn entry_row(entry: &Entry) -> Element<'_, Message> {
+    let form = Form {
+        replaces: Some(entry.name.clone()),
+        name: entry.name.clone(),
+        hosts: entry.host_list(),
+        value: String::new(),
+        is_password: entry.is_password,
+    };
+    let kind = if entry.is_password {
+        "Password"
+    } else {
+        "Text"
+    };
+    let change = plain_button("Change").on_press(Message::Edit(form));
+    labelled(
+        &entry.name,
+        format!("{kind} for {}", entry.host_list()),
+        change,
+    )
+}
+
 impl Form {
-    fn view(&self) -> Element<'_, Message> {
-        let input = |hint: &str, value: &str, slot: fn(&mut Self) -> &mut String| {
-            let edited = move |typed| {
-                let mut form = self.clone();
-                *slot(&mut form) = typed;
-                Message::Edit(Some(form))
-            };
-            field(hint, value)
-                .width(FIELD_WIDTH)
-                .on_input(edited)
-                .on_submit(Message::Save)
+    fn save_command(&self) -> Result<Command, NotASite> {
+        let hosts = self.hosts.split([',', ' ']).filter(|host| !host.is_empty());
+        let entry = Entry {
+            name: self.name.clone(),
+            hosts: hosts.map(str::parse).collect::<Result<_, _>>()?,
+            is_password: self.is_password,
         };
-        let delete = self.old.clone().map(|name| {
-            plain_button("Delete")
-                .style(style::danger_button)
-                .on_press(Message::Delete(name))
+        Ok(Command::SaveVaultEntry {
+            replaces: self.replaces.clone(),
+            entry,
+            value: self.value.clone(),
+        })
+    }
+
+    /// Gives the message that replaces this form with an edited copy.
+    fn edited(&self, edit: impl FnOnce(&mut Self)) -> Message {
+        let mut form = self.clone();
+        edit(&mut form);
+        Message::Edit(form)
+    }
+
+    fn view(&self) -> Element<'_, Message> {
+        let is_new = self.replaces.is_none();
+        let name = form_field("Garden club password", &self.name)
+            .on_input(|name| self.edited(|form| form.name = name));
+        let hosts = form_field("example.org, login.example.org", &self.hosts)
+            .on_input(|hosts| self.edited(|form| form.hosts = hosts));
+        let value = form_field(if is_new { "" } else { "Unchanged" }, &self.value)
+            .secure(true)
+            .on_input(|value| self.edited(|form| form.value = value));
+        let is_password = switch(self.is_password, |on| {
+            self.edited(|form| form.is_password = on)
         });
+
+        let delete = self
+            .replaces
+            .clone()
+            .map(|name| danger_button("Delete").on_press(Message::Delete(name)));
+        let buttons = row![
+            main_button("Save").on_press(Message::Save),
+            plain_button("Cancel").on_press(Message::Cancel),
+            space().width(Fill),
+            delete,
+        ];
+
         let rows = [
-            labelled(
-                "Name",
-                "What agents call it.",
-                input("Garden club password", &self.name, |form| &mut form.name),
-            ),
+            labelled("Name", "What agents call it.", name),
             labelled(
                 "Hosts",
                 "Where it may be typed. List each subdomain.",
-                input("example.org, login.example.org", &self.hosts, |form| {
-                    &mut form.hosts
-                }),
+                hosts,
             ),
-            labelled(
-                "Value",
-                "",
-                input(
-                    if self.old.is_some() { "Unchanged" } else { "" },
-                    &self.value,
-                    |form| &mut form.value,
-                )
-                .secure(true),
-            ),
+            labelled("Value", "", value),
             labelled(
                 "It is a password",
                 "Then it goes only into password fields.",
-                switch(self.is_password, |is_password| {
-                    Message::Edit(Some(Self {
-                        is_password,
-                        ..self.clone()
-                    }))
-                }),
+                is_password,
             ),
-            row![
-                main_button("Save").on_press(Message::Save),
-                plain_button("Cancel").on_press(Message::Edit(None)),
-                iced::widget::space().width(iced::Fill),
-                delete
-            ]
-            .spacing(8)
-            .into(),
+            buttons.spacing(8).into(),
         ];
-        group(
-            if self.old.is_some() {
-                "Change the entry"
-            } else {
-                "New entry"
-            },
-            rows,
-        )
+        let heading = if is_new {
+            "New entry"
+        } else {
+            "Change the entry"
+        };
+        group(heading, rows)
     }
+}
+
+fn form_field<'a>(hint: &str, value: &str) -> TextInput<'a, Message> {
+    field(hint, value)
+        .width(FIELD_WIDTH)
+        .on_submit(Message::Save)
 }

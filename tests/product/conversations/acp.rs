@@ -1,72 +1,85 @@
-use std::process::Command;
+//! Agents that speak ACP: a real one, and scripts that misbehave.
 
-use errand::hub::{Answer, Question};
+use errand::hub::{Choice, Command, Question, SessionId};
 use errand::store::conversation::kind;
 use errand::store::history::Status;
 use serde_json::json;
 
+use super::{assert_holds, can_retry, last_step, set};
 use crate::support::{Inside, Model, Site, wait_until};
 
-fn add_agent(inside: &Inside, command: &str) -> errand::hub::SessionId {
-    inside
-        .hub
-        .set("agents.commands", &json!([command]).to_string())
-        .unwrap();
+const CLUB: &str = "<title>Club</title>\
+    <button onclick=\"fetch('/joined');this.after('You are in.')\">Join</button>";
+
+/// A script that answers the first request with the error for being signed out.
+const REFUSES: &str = r#"read line
+id=${line#*'"id":'}
+echo "{\"jsonrpc\":\"2.0\",\"id\":${id%%,*},\"error\":{\"code\":-32000,\"message\":\"No\"}}"
+wait"#;
+
+fn converse_with(inside: &Inside, command: &str) -> SessionId {
+    set(inside, "agents.commands", &json!([command]).to_string());
     inside.converse(command)
 }
 
 fn is_running(pattern: &str) -> bool {
-    Command::new("pgrep")
+    let found = std::process::Command::new("pgrep")
         .args(["-f", pattern])
-        .output()
-        .unwrap()
-        .status
-        .success()
+        .output();
+    found.unwrap().status.success()
+}
+
+/// The command for an OpenCode that uses the scripted model, and whose other traffic ends at
+/// `site`.
+fn opencode(inside: &Inside, model: &Model, site: &Site) -> String {
+    let provider = json!({
+        "npm": "@ai-sdk/openai-compatible",
+        "options": {"baseURL": model.site.url("/v1"), "apiKey": "x"},
+        "models": {"m": {}},
+    });
+    let configuration =
+        json!({"model": "mock/m", "provider": {"mock": provider}, "permission": {"bash": "ask"}});
+    let home = inside.home.data().join("opencode").display().to_string();
+    let dead_end = site.url("");
+    let script = format!(
+        "exec env -i PATH=\"$PATH\" HOME={home} \
+         HTTPS_PROXY={dead_end} npm_config_registry={dead_end} NO_PROXY=127.0.0.1 \
+         OPENCODE_DISABLE_MODELS_FETCH=1 OPENCODE_DISABLE_AUTOUPDATE=1 \
+         OPENCODE_CONFIG_CONTENT='{configuration}' opencode \"$@\""
+    );
+    format!("{} acp", inside.home.script("opencode", &script))
 }
 
 #[test]
 fn opencode_does_a_browser_task_asks_permission_is_cancelled_and_resumes() {
-    let site = Site::of(&[(
-        "/",
-        "<title>Club</title><button onclick=\"fetch('/joined');this.after('You are in.')\">Join</button>",
-    )]);
+    let site = Site::of(&[("/", CLUB)]);
+    let long_wait = json!({"action": "wait", "text": "Never there", "amount": 30});
     let model = Model::new(json!([
         ["errand_browser_open", {"url": site.url("/")}],
         ["errand_browser_act", {"steps": [{"action": "click", "name": "Join"}]}],
         ["bash", {"command": "echo joined > note.txt", "description": "Write a note"}],
         "You have joined.",
-        ["errand_browser_act", {"steps": [{"action": "wait", "text": "Never there", "amount": 30}]}],
+        ["errand_browser_act", {"steps": [long_wait]}],
     ]));
     let inside = Inside::new(&site.allowed());
-    let provider = json!({"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": model.site.url("/v1"), "apiKey": "x"}, "models": {"m": {}}});
-    let configuration =
-        json!({"model": "mock/m", "provider": {"mock": provider}, "permission": {"bash": "ask"}});
-    let (own, nowhere) = (
-        inside.home.data().join("opencode").display().to_string(),
-        site.url(""),
-    );
-    let lines = format!(
-        "exec env -i PATH=\"$PATH\" HOME={own} HTTPS_PROXY={nowhere} npm_config_registry={nowhere} NO_PROXY=127.0.0.1 OPENCODE_DISABLE_MODELS_FETCH=1 \
-         OPENCODE_DISABLE_AUTOUPDATE=1 OPENCODE_CONFIG_CONTENT='{configuration}' opencode \"$@\""
-    );
-    let session = add_agent(
-        &inside,
-        &format!("{} acp", inside.home.script("opencode", &lines)),
-    );
+    let session = converse_with(&inside, &opencode(&inside, &model, &site));
+    let note = inside.home.folder().join("note.txt");
 
-    inside.hub.say(session, "Join the club").unwrap();
+    inside.say(session, "Join the club");
     let ask = inside.ask();
-    assert!(
-        matches!(&ask.question, Question::Permission { what, .. } if what.contains("echo joined")),
-        "{ask:?}"
-    );
-    assert!(site.requests("/joined").len() == 1 && !inside.home.folder().join("note.txt").exists());
-    inside.hub.answer(ask.id, Answer::Yes).unwrap();
+    let Question::Permission(permission) = &ask.question else {
+        panic!("{ask:?}")
+    };
+    assert_holds(&permission.what, "echo joined");
+    assert_eq!(site.requests("/joined").len(), 1);
+    assert!(!note.exists());
+
+    inside.press(&ask, Choice::Yes);
     assert_eq!(
         inside.end_of_turn(session).details.as_str(),
         "You have joined."
     );
-    assert!(inside.home.folder().join("note.txt").exists());
+    assert!(note.exists());
     let tools: Vec<_> = inside
         .steps(session)
         .into_iter()
@@ -83,14 +96,12 @@ fn opencode_does_a_browser_task_asks_permission_is_cancelled_and_resumes() {
         ]
     );
 
-    inside.hub.say(session, "Now wait").unwrap();
+    inside.say(session, "Now wait");
     wait_until("it waits", || {
-        inside
-            .steps(session)
-            .pop()
-            .is_some_and(|step| step.tool == "browser_act" && step.status == Status::Running)
+        let step = last_step(&inside, session);
+        step.tool == "browser_act" && step.status() == Status::Running
     });
-    inside.hub.stop();
+    inside.execute(Command::Stop);
     assert_eq!(
         inside.end_of_turn(session).details.as_str(),
         "You stopped it."
@@ -102,18 +113,15 @@ fn opencode_does_a_browser_task_asks_permission_is_cancelled_and_resumes() {
         inside.turn(session, "What did you do?").details.as_str(),
         "I remember."
     );
-    assert!(
-        model.last_heard().contains("You are in."),
-        "only its own history has a tool's answer"
-    );
+    // A recap has no tool's reply, so this can only be from the agent's own history.
+    assert_holds(&model.last_heard(), "You are in.");
 }
 
 #[test]
 fn an_agent_that_crashes_hangs_or_sends_nonsense_gives_a_line_and_leaves_no_process() {
     let inside = Inside::new("agents.timeout = 2");
     let helper = inside.home.script("helper", "sleep 600");
-    let refusal = r#"read line; id=${line#*'"id":'}; echo "{\"jsonrpc\":\"2.0\",\"id\":${id%%,*},\"error\":{\"code\":-32000,\"message\":\"No\"}}"; wait"#;
-    for (name, lines, said) in [
+    for (name, script, notice) in [
         (
             "crashes",
             "echo 'out of memory' >&2; exit 3",
@@ -125,29 +133,21 @@ fn an_agent_that_crashes_hangs_or_sends_nonsense_gives_a_line_and_leaves_no_proc
             "yes gibberish",
             "is not ACP, and was ended: gibberish",
         ),
-        ("opencode", refusal, "signed out. Run `opencode auth login`"),
+        ("opencode", REFUSES, "signed out. Run `opencode auth login`"),
     ] {
-        let session = add_agent(
-            &inside,
-            &inside
-                .home
-                .script(name, &format!("{helper} >/dev/null 2>&1 &\n{lines}")),
-        );
+        let program = inside
+            .home
+            .script(name, &format!("{helper} >/dev/null 2>&1 &\n{script}"));
+        let session = converse_with(&inside, &program);
+
         let last = inside.turn(session, "Hello");
-        assert!(
-            last.status == Status::Failed && last.details.as_str().contains(said),
-            "{name}: {}",
-            last.details
-        );
-        assert!(inside.hub.snapshot().session(session).unwrap().can_retry());
+        assert_holds(last.details.as_str(), notice);
+        assert_eq!(last.status(), Status::Failed);
+        assert!(can_retry(&inside, session));
         assert_eq!(inside.steps(session)[0].details.as_str(), "Hello");
         wait_until("what it started has ended", || !is_running(&helper));
     }
-    assert!(
-        inside
-            .turn(add_agent(&inside, "no-such-agent --acp"), "Hello")
-            .details
-            .as_str()
-            .contains("There is no program no-such-agent")
-    );
+
+    let last = inside.turn(converse_with(&inside, "no-such-agent --acp"), "Hello");
+    assert_holds(last.details.as_str(), "There is no program no-such-agent");
 }

@@ -5,7 +5,9 @@ use std::process::Stdio;
 use serde_json::json;
 
 use super::screen::{App, Screen};
-use crate::support::{Agent, Client, Home, Process, Site, pause, until, wait_until};
+use crate::support::{
+    Agent, Client, Home, OFFLINE, Process, Site, pause, searxng, until, wait_until,
+};
 
 const GREEN: [u8; 3] = [0, 255, 0];
 const MAGENTA: [u8; 3] = [255, 0, 255];
@@ -55,8 +57,10 @@ fn a_bridge_starts_the_app_hidden_and_an_ask_brings_it_up_with_a_notification() 
 
 #[test]
 fn the_mouse_the_wheel_and_a_paste_reach_the_page() {
-    let page = "<body style='margin:0;height:3000px' onscroll=fetch('/scrolled')><div style=height:200px></div>\
-                <input aria-label=Note style='background:#0f0;width:500px;height:200px;border:0' oninput=\"fetch('/typed', {method: 'POST', body: value})\">";
+    let page = "<body style='margin:0;height:3000px' onscroll=fetch('/scrolled')>\
+        <div style=height:200px></div>\
+        <input aria-label=Note style='background:#0f0;width:500px;height:200px;border:0' \
+            oninput=\"fetch('/typed', {method: 'POST', body: value})\">";
     let site = Site::of(&[("/", page)]);
     let app = App::new(&site.allowed());
     app.agent.open(&site.url("/"));
@@ -106,7 +110,8 @@ fn a_command_that_loosens_a_protection_waits_for_its_card() {
 fn a_browser_with_a_window_of_its_own_leaves_the_keyboard_alone() {
     let site = Site::of(&[(
         "/",
-        "<title>Shown</title><input aria-label=Name><button onclick=this.after('Pressed')>Go</button>",
+        "<title>Shown</title><input aria-label=Name>\
+         <button onclick=this.after('Pressed')>Go</button>",
     )]);
     let app = App::new(&(site.allowed() + "browser.show_window = true"));
     app.agent.open(&site.url("/")).says("Title: Shown");
@@ -121,7 +126,10 @@ fn a_browser_with_a_window_of_its_own_leaves_the_keyboard_alone() {
         ),
         (
             "browser_act",
-            json!({"steps": [{"action": "type", "name": "Name", "text": "Ada"}, {"action": "press", "text": "Tab"}]}),
+            json!({"steps": [
+                {"action": "type", "name": "Name", "text": "Ada"},
+                {"action": "press", "text": "Tab"},
+            ]}),
         ),
     ] {
         app.agent.call(tool, arguments.clone()).says("Title: Shown");
@@ -136,9 +144,12 @@ fn a_browser_with_a_window_of_its_own_leaves_the_keyboard_alone() {
 
 #[test]
 fn the_person_picks_from_a_dropdown_copies_and_answers_a_pop_up() {
-    let page = "<body style=margin:0;background:gray><select style='background:#0f0;width:300px;height:90px;border:0;appearance:none' onchange=\"fetch('/' + value)\">\
-        <option>oak<option>elm<option>yew</select><p>Copy me</p>\
-        <button style='background:#f0f;width:300px;height:90px;border:0' onclick=\"fetch('/' + prompt('Your name?'))\"></button>";
+    let page = "<body style=margin:0;background:gray>\
+        <select style='background:#0f0;width:300px;height:90px;border:0;appearance:none' \
+            onchange=\"fetch('/' + value)\"><option>oak<option>elm<option>yew</select>\
+        <p>Copy me</p>\
+        <button style='background:#f0f;width:300px;height:90px;border:0' \
+            onclick=\"fetch('/' + prompt('Your name?'))\"></button>";
     let site = Site::of(&[("/", page)]);
     let app = App::new(&site.allowed());
     app.agent.open(&site.url("/"));
@@ -175,12 +186,8 @@ fn the_person_picks_from_a_dropdown_copies_and_answers_a_pop_up() {
 
 #[test]
 fn a_provider_is_moved_and_tested() {
-    let search = crate::support::searxng(vec![("Otter".into(), "https://example.org/".into())]);
-    let app = App::new(&format!(
-        "{}{}",
-        crate::support::OFFLINE,
-        search.as_provider("searxng")
-    ));
+    let search = searxng(vec![("Otter".into(), "https://example.org/".into())]);
+    let app = App::new(&format!("{OFFLINE}{}", search.as_provider("searxng")));
     app.screen.focus("^Errand$");
     app.screen.xdotool("key ctrl+comma");
     pause(1_500);

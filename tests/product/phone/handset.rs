@@ -1,14 +1,43 @@
+//! A Chromium that emulates a phone with touch, driven over the DevTools protocol.
+
 use std::net::TcpStream;
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use errand::browser::programs;
+use errand::hub::TIME_TO_READ;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio_tungstenite::tungstenite::{self, WebSocket};
 
-use crate::support::{Process, until};
+use crate::support::{Process, pause, until, wait_until};
 
-/// A Chromium that emulates a phone with touch.
+const FLAGS: [&str; 5] = [
+    "--headless",
+    "--no-sandbox",
+    "--remote-debugging-port=0",
+    "--ignore-certificate-errors",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+];
+
+/// Gives the middle of the last element on top whose own text starts with `name`, or whose id it
+/// is.
+const FIND_ELEMENT: &str = "(name) => {
+    const isNamed = (element) =>
+        element.id === name || [...element.childNodes].some((node) => node.data?.startsWith(name));
+    const middleIfOnTop = (element) => {
+        const box = element.getBoundingClientRect();
+        const middle = [box.x + box.width / 2, box.y + box.height / 2];
+        return box.width && element.contains(document.elementFromPoint(...middle)) && middle;
+    };
+    const named = [...document.querySelectorAll('body *')].filter(isNamed);
+    return named.map(middleIfOnTop).findLast(Boolean);
+}";
+
+type Point = (f64, f64);
+
 pub struct Handset {
     socket: WebSocket<TcpStream>,
     session: Value,
@@ -18,55 +47,51 @@ pub struct Handset {
     _folder: TempDir,
 }
 
+fn start_chromium(folder: &Path) -> Process {
+    let program = programs::candidates("", folder).unwrap().remove(0);
+    let mut command = Command::new(program.path);
+    command
+        .args(FLAGS)
+        .arg(format!("--user-data-dir={}", folder.display()));
+    Process(command.stderr(Stdio::null()).spawn().unwrap())
+}
+
+fn connect_to_chromium(folder: &Path) -> WebSocket<TcpStream> {
+    let written = until("Chromium listens", || {
+        let text = std::fs::read_to_string(folder.join("DevToolsActivePort")).ok()?;
+        text.contains('\n').then_some(text)
+    });
+    let (port, path) = written.split_once('\n').unwrap();
+    let host = format!("127.0.0.1:{port}");
+    let stream = TcpStream::connect(&host).unwrap();
+    let (socket, _) = tungstenite::client(format!("ws://{host}{path}"), stream).unwrap();
+    socket
+}
+
+fn is_error(event: &Value) -> bool {
+    let entry = &event["params"]["entry"];
+    let is_refusal = entry["source"] == "security" && entry["level"] == "error";
+    is_refusal || event["method"] == "Runtime.exceptionThrown"
+}
+
 impl Handset {
     pub fn open(address: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let program = errand::browser::programs::candidates("", folder.path())
-            .unwrap()
-            .remove(0)
-            .path;
-        let flags = [
-            "--headless",
-            "--no-sandbox",
-            "--remote-debugging-port=0",
-            "--ignore-certificate-errors",
-            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-        ];
-        let process = Command::new(program)
-            .args(flags)
-            .arg(format!("--user-data-dir={}", folder.path().display()))
-            .stderr(Stdio::null())
-            .spawn()
-            .map(Process)
-            .unwrap();
-        let written = until("Chromium listens", || {
-            std::fs::read_to_string(folder.path().join("DevToolsActivePort"))
-                .ok()
-                .filter(|text| text.contains('\n'))
-        });
-        let (port, path) = written.split_once('\n').unwrap();
-        let (socket, _) = tungstenite::client(
-            format!("ws://127.0.0.1:{port}{path}"),
-            TcpStream::connect(format!("127.0.0.1:{port}")).unwrap(),
-        )
-        .unwrap();
+        let process = start_chromium(folder.path());
         let mut handset = Self {
-            socket,
+            socket: connect_to_chromium(folder.path()),
             session: Value::Null,
             errors: Vec::new(),
             _process: process,
             _folder: folder,
         };
+
         let target = handset.command("Target.createTarget", json!({"url": "about:blank"}));
-        handset.session = handset.command(
-            "Target.attachToTarget",
-            json!({"targetId": target["targetId"], "flatten": true}),
-        )["sessionId"]
-            .take();
-        handset.command(
-            "Emulation.setDeviceMetricsOverride",
-            json!({"width": 390, "height": 844, "deviceScaleFactor": 2, "mobile": true}),
-        );
+        let attach = json!({"targetId": target["targetId"], "flatten": true});
+        handset.session = handset.command("Target.attachToTarget", attach)["sessionId"].take();
+
+        let screen = json!({"width": 390, "height": 844, "deviceScaleFactor": 2, "mobile": true});
+        handset.command("Emulation.setDeviceMetricsOverride", screen);
         handset.command(
             "Emulation.setTouchEmulationEnabled",
             json!({"enabled": true}),
@@ -77,67 +102,81 @@ impl Handset {
         handset
     }
 
-    pub fn command(&mut self, method: &str, params: Value) -> Value {
-        let mut message = json!({"id": 1, "method": method, "params": params});
+    fn command(&mut self, method: &str, params: Value) -> Value {
+        let mut request = json!({"id": 1, "method": method, "params": params});
         if !self.session.is_null() {
-            message["sessionId"] = self.session.clone();
+            request["sessionId"] = self.session.clone();
         }
-        self.socket.send(message.to_string().into()).unwrap();
+        self.socket.send(request.to_string().into()).unwrap();
         loop {
-            let mut heard: Value =
-                serde_json::from_slice(&self.socket.read().unwrap().into_data()).unwrap();
-            if heard["id"] == 1 {
-                return heard["result"].take();
+            let bytes = self.socket.read().unwrap().into_data();
+            let mut message: Value = serde_json::from_slice(&bytes).unwrap();
+            if message["id"] == 1 {
+                return message["result"].take();
             }
-            if heard["method"] == "Runtime.exceptionThrown"
-                || (heard["params"]["entry"]["source"] == "security"
-                    && heard["params"]["entry"]["level"] == "error")
-            {
-                self.errors.push(heard.to_string());
+            if is_error(&message) {
+                self.errors.push(message.to_string());
             }
         }
     }
 
-    pub fn evaluate(&mut self, expression: &str) -> Value {
-        self.command(
-            "Runtime.evaluate",
-            json!({"expression": expression, "returnByValue": true}),
-        )["result"]["value"]
-            .take()
+    fn evaluate(&mut self, expression: &str) -> Value {
+        let params = json!({"expression": expression, "returnByValue": true});
+        self.command("Runtime.evaluate", params)["result"]["value"].take()
     }
 
-    /// The middle of the last element on top whose own text starts so, or that has this id.
+    /// Waits for an element with this text or id, and gives its middle.
     #[track_caller]
-    pub fn shows(&mut self, name: &str) -> (f64, f64) {
-        let find = format!(
-            "[...document.querySelectorAll('body *')].filter(e => e.id === {0} || [...e.childNodes].some(n => n.data?.startsWith({0}))).map(e => {{
-                const box = e.getBoundingClientRect(), at = [box.x + box.width / 2, box.y + box.height / 2];
-                return box.width && e.contains(document.elementFromPoint(...at)) && at }}).findLast(Boolean)",
-            json!(name)
-        );
+    pub fn shows(&mut self, name: &str) -> Point {
+        let find = format!("({FIND_ELEMENT})({})", json!(name));
         until(&format!("the phone shows {name}"), || {
             serde_json::from_value(self.evaluate(&find)).ok()
         })
     }
 
     #[track_caller]
-    pub fn tap(&mut self, name: &str) {
-        let at = self.shows(name);
-        self.touch(&[at]);
+    pub fn shows_an_upright_page(&mut self) {
+        let is_upright = "frame.naturalWidth > 0 && frame.naturalWidth < frame.naturalHeight";
+        wait_until("the page is laid out for the phone", || {
+            self.evaluate(is_upright) == true
+        });
     }
 
-    pub fn touch(&mut self, path: &[(f64, f64)]) {
+    #[track_caller]
+    pub fn tap(&mut self, name: &str) {
+        let middle = self.shows(name);
+        self.touch(&[middle]);
+    }
+
+    /// Taps a card's button, once there has been time to read the card.
+    #[track_caller]
+    pub fn choose(&mut self, label: &str) {
+        self.shows(label);
+        std::thread::sleep(TIME_TO_READ);
+        self.tap(label);
+    }
+
+    pub fn touch(&mut self, path: &[Point]) {
         for (place, (x, y)) in path.iter().enumerate() {
-            self.command(
-                "Input.dispatchTouchEvent",
-                json!({"type": if place == 0 { "touchStart" } else { "touchMove" }, "touchPoints": [{"x": x, "y": y}]}),
-            );
+            let phase = if place == 0 {
+                "touchStart"
+            } else {
+                "touchMove"
+            };
+            self.send_touch(phase, json!([{"x": x, "y": y}]));
         }
-        // A finger that lifts while it moves starts a fling, and the next tap would only end that.
-        crate::support::pause(if path.len() > 1 { 400 } else { 0 });
+        if path.len() > 1 {
+            // A finger that lifts while it moves starts a fling, and the next tap would only end
+            // that.
+            pause(400);
+        }
+        self.send_touch("touchEnd", json!([]));
+    }
+
+    fn send_touch(&mut self, phase: &str, points: Value) {
         self.command(
             "Input.dispatchTouchEvent",
-            json!({"type": "touchEnd", "touchPoints": []}),
+            json!({"type": phase, "touchPoints": points}),
         );
     }
 
@@ -148,20 +187,14 @@ impl Handset {
     /// Leaves a picture for each theme in `target/tmp`, for a person to look at.
     pub fn photograph(&mut self, name: &str) {
         for theme in ["dark", "light"] {
-            self.command(
-                "Emulation.setEmulatedMedia",
-                json!({"features": [{"name": "prefers-color-scheme", "value": theme}]}),
-            );
-            let png = base64::engine::general_purpose::STANDARD.decode(
-                self.command("Page.captureScreenshot", json!({}))["data"]
-                    .as_str()
-                    .unwrap(),
-            );
-            std::fs::write(
-                format!("{}/phone-{name}-{theme}.png", env!("CARGO_TARGET_TMPDIR")),
-                png.unwrap(),
-            )
-            .unwrap();
+            let features = json!([{"name": "prefers-color-scheme", "value": theme}]);
+            self.command("Emulation.setEmulatedMedia", json!({"features": features}));
+            let screenshot = self.command("Page.captureScreenshot", json!({}));
+            let png = STANDARD
+                .decode(screenshot["data"].as_str().unwrap())
+                .unwrap();
+            let file = format!("{}/phone-{name}-{theme}.png", env!("CARGO_TARGET_TMPDIR"));
+            std::fs::write(file, png).unwrap();
         }
     }
 }
@@ -171,11 +204,8 @@ impl Drop for Handset {
         if std::thread::panicking() {
             self.photograph("failed");
         }
-        let _ = self.socket.send(
-            json!({"id": 2, "method": "Browser.close"})
-                .to_string()
-                .into(),
-        );
+        let close = json!({"id": 2, "method": "Browser.close"});
+        let _ = self.socket.send(close.to_string().into());
         while self.socket.read().is_ok() {}
     }
 }

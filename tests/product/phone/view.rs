@@ -1,65 +1,71 @@
+//! The phone's page, used by touch in a real browser.
+
+use std::process::Stdio;
 use std::time::{Duration, Instant};
 
-use errand::hub::{BrowserId, Driver};
+use errand::hub::{Actor, BrowserCommand, BrowserId, Command, PairedPhone, PhoneId};
 use serde_json::json;
 
 use super::handset::Handset;
-use super::{ON, pairing};
+use super::{ON, host, pairing, set};
 use crate::support::{Client, Django, Home, Inside, Model, Site, pause, until, wait_until};
+
+const TALL_PAGE_WITH_A_BUTTON: &str = "<meta name=viewport content='width=device-width'>\
+    <body style='margin:0;height:4000px' onscroll=fetch('/scrolled')>\
+    <button style=width:100%;height:400px onclick=\"fetch('/' + confirm('Really?'))\">Press</button>";
+
+/// Runs `errand pair` on a terminal, and gives the address that it prints.
+fn pair_on_a_terminal(home: &Home) -> Option<String> {
+    let output = std::process::Command::new("script")
+        .args([
+            "-qec",
+            concat!(env!("CARGO_BIN_EXE_errand"), " pair"),
+            "/dev/null",
+        ])
+        .env("ERRAND_HOME", home.data())
+        .stdin(Stdio::null())
+        .output()
+        .unwrap();
+    let printed = String::from_utf8(output.stdout).unwrap();
+    let address = printed
+        .split_whitespace()
+        .find(|word| word.starts_with("https://"))?;
+    Some(address.into())
+}
+
+fn paired_phone(inside: &Inside) -> PairedPhone {
+    inside.hub.snapshot().phone.devices.remove(0)
+}
+
+fn take_over(browser: &BrowserId) -> Command {
+    Command::Browser(browser.clone(), BrowserCommand::TakeOver(None))
+}
 
 #[test]
 fn a_phone_pairs_with_a_windowless_hub_logs_in_to_django_and_the_agent_goes_on() {
-    let (django, home) = (Django::start(), Home::new(ON));
+    let django = Django::start();
+    let home = Home::new(ON);
     let agent = home.agent(Client::default());
-    assert!(home.run(&["pair"]).1.contains("interactive terminal"));
-    let on_a_terminal = || {
-        let mut script = std::process::Command::new("script");
-        script
-            .args([
-                "-qec",
-                concat!(env!("CARGO_BIN_EXE_errand"), " pair"),
-                "/dev/null",
-            ])
-            .env("ERRAND_HOME", home.data());
-        let printed = String::from_utf8(
-            script
-                .stdin(std::process::Stdio::null())
-                .output()
-                .unwrap()
-                .stdout,
-        )
-        .unwrap();
-        printed
-            .split_whitespace()
-            .find(|word| word.starts_with("https://"))
-            .map(String::from)
-    };
-    let mut phone = Handset::open(&until("a code is printed", on_a_terminal));
+    let wait_for_person = || agent.call("wait_for_person", json!({}));
+
+    let (_, refusal) = home.run(&["pair"]);
+    assert!(refusal.contains("interactive terminal"));
+    let mut phone = Handset::open(&until("a code is printed", || pair_on_a_terminal(&home)));
     phone.shows("Test agent");
 
-    let choose = |phone: &mut Handset, label: &str| {
-        phone.shows(label);
-        pause(600);
-        phone.tap(label);
-    };
     agent.open(&django.admin()).says("Waiting for the person:");
-    choose(&mut phone, "Allow for this session");
-    agent
-        .call("wait_for_person", json!({}))
-        .says("The person allowed");
+    phone.choose("Allow for this session");
+    wait_for_person().says("The person allowed");
     agent.open(&django.admin()).says("Password:");
+
+    let handover = json!({"reason": "Please <b>log in</b>."});
     agent
-        .call(
-            "browser_handover",
-            json!({"reason": "Please <b>log in</b>."}),
-        )
+        .call("browser_handover", handover)
         .says("Waiting for the person:");
     phone.shows("“Please <b>log in</b>.”");
     phone.photograph("card");
-    choose(&mut phone, "Take over");
-    wait_until("the page is laid out for the phone", || {
-        phone.evaluate("frame.naturalWidth > 0 && frame.naturalWidth < frame.naturalHeight") == true
-    });
+    phone.choose("Take over");
+    phone.shows_an_upright_page();
     agent.look().fails("The person is driving");
 
     phone.tap("typing");
@@ -71,10 +77,10 @@ fn a_phone_pairs_with_a_windowless_hub_logs_in_to_django_and_the_agent_goes_on()
     phone.tap("Enter");
     until("the login succeeds", || django.query("last_login"));
     phone.tap("Done");
-    agent
-        .call("wait_for_person", json!({}))
+    wait_for_person()
         .says("The person pressed Done")
         .holds("Site administration");
+
     let picture = agent.call("browser_screenshot", json!({})).picture();
     assert!(
         picture.width() > picture.height(),
@@ -84,31 +90,27 @@ fn a_phone_pairs_with_a_windowless_hub_logs_in_to_django_and_the_agent_goes_on()
     phone.tap("Test agent");
     pause(1_000);
     phone.photograph("steps");
-
     assert_eq!(phone.errors, [""; 0]);
+
     home.run(&["quit"]);
-    assert!(
-        !home.files_holding("Site administration").is_empty()
-            && home.files_holding(Django::PASSWORD).is_empty()
-    );
+    assert!(!home.files_holding("Site administration").is_empty());
+    assert!(home.files_holding(Django::PASSWORD).is_empty());
     assert!(!agent.heard.lock().unwrap().contains(Django::PASSWORD));
 }
 
 #[test]
 fn a_phone_converses_drives_by_touch_yields_to_the_window_and_is_never_left_driving() {
-    let page = "<meta name=viewport content='width=device-width'><body style='margin:0;height:4000px' onscroll=fetch('/scrolled')>\
-        <button style=width:100%;height:400px onclick=\"fetch('/' + confirm('Really?'))\">Press</button>";
-    let site = Site::of(&[("/", page)]);
-    let reply = format!(
-        "Otters float [1].\n\n| Kind | Weight |\n|---|---|\n| Sea | 45 kg |\n\n[1] Otter facts - {}",
-        site.url("/")
-    );
-    let model = Model::new(json!([["browser_open", {"url": site.url("/")}], reply]));
+    let site = Site::of(&[("/", TALL_PAGE_WITH_A_BUTTON)]);
+    let page = site.url("/");
+    let table = "| Kind | Weight |\n|---|---|\n| Sea | 45 kg |";
+    let reply = format!("Otters float [1].\n\n{table}\n\n[1] Otter facts - {page}");
+    let model = Model::new(json!([["browser_open", {"url": page}], reply]));
     let inside = Inside::new(&format!(
         "{ON}{}{}",
         site.allowed(),
         model.settings("model")
     ));
+
     let mut phone = Handset::open(&pairing(&inside).address);
     phone.tap("message");
     phone.write("Do otters float?");
@@ -117,19 +119,12 @@ fn a_phone_converses_drives_by_touch_yields_to_the_window_and_is_never_left_driv
     pause(500);
     phone.photograph("reply");
 
-    let browser = BrowserId {
-        session: inside.hub.snapshot().sessions[0].record.id,
-        name: String::new(),
-    };
     phone.tap("Watch");
     phone.tap("Take over");
-    wait_until("the page is laid out for the phone", || {
-        phone.evaluate("frame.naturalWidth > 0 && frame.naturalWidth < frame.naturalHeight") == true
-    });
+    phone.shows_an_upright_page();
     phone.touch(&[(200., 300.)]);
     phone.shows("“Really?”");
-    pause(600);
-    phone.tap("OK");
+    phone.choose("OK");
     wait_until("the pop-up is answered", || {
         !site.requests("/true").is_empty()
     });
@@ -138,22 +133,21 @@ fn a_phone_converses_drives_by_touch_yields_to_the_window_and_is_never_left_driv
         !site.requests("/scrolled").is_empty()
     });
 
-    inside.hub.take_over(&browser, Driver::Window, None);
+    let browser = BrowserId::main(inside.hub.snapshot().sessions[0].record.id);
+    inside.execute(take_over(&browser));
     phone.shows("You are driving at the computer");
     phone.tap("Take over");
     phone.shows("Done");
-    inside
-        .hub
-        .set(
-            "phone.port",
-            pairing(&inside).address.split([':', '/']).nth(4).unwrap(),
-        )
-        .unwrap();
+
+    // Naming the port that is in use makes the hub listen anew at the same address.
+    let host = host(&inside);
+    let (_, port) = host.split_once(':').unwrap();
+    set(&inside, "phone.port", port);
     wait_until("the phone is cut off", || {
-        !inside.hub.snapshot().phone.devices[0].1
+        !paired_phone(&inside).is_connected
     });
     wait_until("it comes back by itself", || {
-        inside.hub.snapshot().phone.devices[0].1
+        paired_phone(&inside).is_connected
     });
     phone.tap("Done");
     phone.tap("home");
@@ -162,20 +156,19 @@ fn a_phone_converses_drives_by_touch_yields_to_the_window_and_is_never_left_driv
     phone.photograph("settings");
     assert_eq!(phone.errors, [""; 0]);
 
-    let device = inside.hub.snapshot().phone.devices.remove(0).0;
-    inside.hub.take_over(
-        &browser,
-        Driver::Phone {
-            id: device.token_hash,
-            name: device.name,
-        },
-        None,
-    );
+    let device = paired_phone(&inside).device;
+    let actor = Actor::Phone(PhoneId {
+        token_hash: device.token_hash,
+        name: device.name,
+    });
+    inside.hub.execute(&actor, take_over(&browser)).unwrap();
+    assert!(inside.hub.person_drives(&browser));
     drop(phone);
     wait_until("the browser is given back", || {
         inside
             .hub
-            .release_lost_drivers_at(Instant::now() + Duration::from_secs(121));
+            .expire_idle(Instant::now() + Duration::from_secs(121));
         !inside.hub.person_drives(&browser)
     });
+    assert!(inside.hub.running(&browser).is_some());
 }

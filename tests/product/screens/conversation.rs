@@ -1,3 +1,5 @@
+//! Conversations, held through the window with a mock model.
+
 use serde_json::json;
 
 use super::Window;
@@ -12,20 +14,24 @@ fn start(window: &mut Window, message: &str) {
 #[test]
 fn a_reply_has_chips_and_sources_and_its_steps_fold() {
     let site = Site::of(&[]);
-    let (page, search) = (
-        site.url("/facts"),
-        searxng(vec![("Otter facts".into(), site.url("/facts"))]),
-    );
+    let page = site.url("/facts");
+    let other_page = site.url("/more");
+    let picture = site.url("/leak.png");
+    let search = searxng(vec![("Otter facts".into(), page.clone())]);
     let reply = format!(
-        "They float [1][2].\n\n| Kind | Weight |\n|---|---|\n| Sea | 45 kg |\n\n![Leak]({})\n\n[1] Otter facts - {page}\n[2] More - {}",
-        site.url("/leak.png"),
-        site.url("/more")
+        "They float [1][2].\n\n\
+         | Kind | Weight |\n|---|---|\n| Sea | 45 kg |\n\n\
+         ![Leak]({picture})\n\n\
+         [1] Otter facts - {page}\n[2] More - {other_page}"
     );
-    let model = Model::new(
-        json!([["web_search", {"query": "otters"}], ["web_search", {"query": "fur"}], reply]),
-    );
-    let mut window =
-        Window::new(&(site.allowed() + &search.as_provider("searxng") + &model.settings("model")));
+    let model = Model::new(json!([
+        ["web_search", {"query": "otters"}],
+        ["web_search", {"query": "fur"}],
+        reply,
+    ]));
+    let settings = site.allowed() + &search.as_provider("searxng") + &model.settings("model");
+    let mut window = Window::new(&settings);
+
     start(&mut window, "Do otters float?");
     window.shows_all(&["Worked for*", "45 kg", "127.0.0.1", "+1"]);
     window.click("Sources (2)");
@@ -34,23 +40,24 @@ fn a_reply_has_chips_and_sources_and_its_steps_fold() {
     window.until("the raw reply is copied", |window| {
         window.clipboard == reply
     });
+
     window.until("the icon is asked for", |_| {
         !site.requests("/favicon.ico").is_empty()
     });
-    assert!(site.requests("/favicon.ico").len() == 1 && site.requests("/leak.png").is_empty());
+    assert_eq!(site.requests("/favicon.ico").len(), 1);
+    assert!(site.requests("/leak.png").is_empty());
 }
 
 #[test]
 fn a_failure_offers_a_retry_and_search_works_without_the_agent() {
-    let (model, search) = (
-        Model::new(json!([null, "Whole."])),
-        searxng(vec![("Otter facts".into(), "https://example.org/".into())]),
-    );
+    let model = Model::new(json!([null, "Whole."]));
+    let search = searxng(vec![("Otter facts".into(), "https://example.org/".into())]);
     let mut window = Window::new(&(search.as_provider("searxng") + &model.settings("model")));
     start(&mut window, "Hello");
     window.shows("The model server cut its answer off.");
     window.click("Retry");
     window.shows("Whole.");
+
     window.click("Deep research");
     window.write("searches", "5");
     window.shows("0 of 105 searches used");
@@ -58,15 +65,11 @@ fn a_failure_offers_a_retry_and_search_works_without_the_agent() {
     window.shows("Otter facts");
     window.shows("1 of 105 searches used");
     assert_eq!(model.site.requests("/v1/chat/completions").len(), 2);
+
     window.click("browser switch");
-    assert!(
-        !window.inside.hub.snapshot().sessions[0]
-            .record
-            .conversation
-            .as_ref()
-            .unwrap()
-            .browser
-    );
+    let session = window.inside.hub.snapshot().sessions.remove(0);
+    assert!(!session.record.conversation.unwrap().browser);
+
     window.enter("message", "/search");
     window.shows("Results per search");
 }

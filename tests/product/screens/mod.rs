@@ -6,27 +6,27 @@ mod settings;
 
 use std::sync::Once;
 
-use errand::hub::Event;
-use errand::ui::{App, Message};
+use errand::hub::{Event, TIME_TO_READ};
+use errand::ui::{App, Message, toolkit_settings};
 use futures::StreamExt;
 use iced::keyboard::key::Named;
 use iced::{Point, Task};
+use iced_runtime::{Action, clipboard};
 use iced_test::Simulator;
 use iced_test::selector::{Candidate, Selector};
 use tokio::sync::{broadcast, mpsc};
 
-use crate::support::{Inside, RUNTIME, pause, wait_until};
+use crate::support::{Inside, RUNTIME, until, wait_until};
 
-/// Tall enough that nothing needs scrolling to.
+/// The window is so tall that nothing needs scrolling to.
 const SIZE: (f32, f32) = (1180., 2600.);
 
 struct Window {
     app: App,
     events: broadcast::Receiver<Event>,
-    actions: (
-        mpsc::UnboundedSender<iced_runtime::Action<Message>>,
-        mpsc::UnboundedReceiver<iced_runtime::Action<Message>>,
-    ),
+    /// The app's tasks send here what they want done.
+    action_sender: mpsc::UnboundedSender<Action<Message>>,
+    actions: mpsc::UnboundedReceiver<Action<Message>>,
     clipboard: String,
     inside: Inside,
 }
@@ -37,11 +37,14 @@ impl Window {
     }
 
     fn on(inside: Inside) -> Self {
-        let (events, (app, start)) = (inside.hub.events(), App::new(inside.hub.clone(), false));
+        let events = inside.hub.events();
+        let (app, start) = App::new(inside.hub.clone(), false);
+        let (action_sender, actions) = mpsc::unbounded_channel();
         let window = Self {
             app,
             events,
-            actions: mpsc::unbounded_channel(),
+            action_sender,
+            actions,
             clipboard: String::new(),
             inside,
         };
@@ -50,9 +53,14 @@ impl Window {
     }
 
     fn run(&self, task: Task<Message>) {
-        let actions = self.actions.0.clone();
-        iced_runtime::task::into_stream(task).map(|stream| {
-            RUNTIME.spawn(stream.map(move |action| drop(actions.send(action))).count())
+        let Some(mut actions) = iced_runtime::task::into_stream(task) else {
+            return;
+        };
+        let sender = self.action_sender.clone();
+        RUNTIME.spawn(async move {
+            while let Some(action) = actions.next().await {
+                let _ = sender.send(action);
+            }
         });
     }
 
@@ -67,34 +75,28 @@ impl Window {
             let event = self.events.try_recv().ok();
             self.send(Message::Hub(event));
         }
-        while let Ok(action) = self.actions.1.try_recv() {
+        while let Ok(action) = self.actions.try_recv() {
             match action {
-                iced_runtime::Action::Output(message) => self.send(message),
-                iced_runtime::Action::Clipboard(iced_runtime::clipboard::Action::Write {
-                    contents,
-                    ..
-                }) => self.clipboard = contents,
+                Action::Output(message) => self.send(message),
+                Action::Clipboard(clipboard::Action::Write { contents, .. }) => {
+                    self.clipboard = contents
+                }
                 _ => {}
             }
         }
     }
 
     fn simulator(&self) -> Simulator<'_, Message> {
+        // The toolkit keeps every font that it is given for good, so they are loaded only once.
         static FONTS: Once = Once::new();
         FONTS.call_once(|| {
-            drop(Simulator::<()>::with_settings(
-                errand::ui::toolkit_settings(),
-                "",
-            ))
+            Simulator::<()>::with_settings(toolkit_settings(), "");
         });
-        Simulator::with_size(
-            iced::Settings {
-                fonts: Vec::new(),
-                ..errand::ui::toolkit_settings()
-            },
-            SIZE,
-            self.app.view(self.app.window),
-        )
+        let settings = iced::Settings {
+            fonts: Vec::new(),
+            ..toolkit_settings()
+        };
+        Simulator::with_size(settings, SIZE, self.app.view(self.app.window))
     }
 
     /// The middle of the first widget with this id or text. A `*` at the end stands for anything.
@@ -105,7 +107,7 @@ impl Window {
 
     #[track_caller]
     fn shows(&mut self, name: &str) -> Point {
-        crate::support::until(&format!("the window shows {name}"), || self.place_of(name))
+        until(&format!("the window shows {name}"), || self.place_of(name))
     }
 
     #[track_caller]
@@ -129,16 +131,24 @@ impl Window {
 
     #[track_caller]
     fn click_and(&mut self, name: &str, more: impl FnOnce(&mut Simulator<'_, Message>)) {
+        for message in self.messages_of_click(name, more) {
+            self.send(message);
+        }
+    }
+
+    /// Gives what a click and any further input would send, and does not send it.
+    #[track_caller]
+    fn messages_of_click(
+        &mut self,
+        name: &str,
+        more: impl FnOnce(&mut Simulator<'_, Message>),
+    ) -> Vec<Message> {
         let place = self.shows(name);
         let mut simulator = self.simulator();
         simulator.point_at(place);
         simulator.simulate(iced_test::simulator::click());
         more(&mut simulator);
-        simulator
-            .into_messages()
-            .collect::<Vec<_>>()
-            .into_iter()
-            .for_each(|message| self.send(message));
+        simulator.into_messages().collect()
     }
 
     /// Adds to what the field holds.
@@ -162,7 +172,7 @@ impl Window {
     #[track_caller]
     fn choose(&mut self, label: &str) {
         self.shows(label);
-        pause(550);
+        std::thread::sleep(TIME_TO_READ);
         self.click(label);
     }
 
@@ -175,23 +185,29 @@ impl Window {
     }
 }
 
+/// Finds a widget by its id or its text.
 struct ByName<'a>(&'a str);
+
+impl ByName<'_> {
+    fn matches(&self, text: &str) -> bool {
+        match self.0.strip_suffix('*') {
+            Some(start) => text.starts_with(start),
+            None => text == self.0,
+        }
+    }
+}
 
 impl Selector for ByName<'_> {
     type Output = Point;
 
     fn select(&mut self, candidate: Candidate<'_>) -> Option<Point> {
-        let says = |content: &str| {
-            self.0
-                .strip_suffix('*')
-                .map_or(content == self.0, |start| content.starts_with(start))
-        };
-        let fits = candidate.id() == Some(&self.0.to_owned().into())
-            || matches!(candidate, Candidate::Text { content, .. } if says(content));
-        candidate
-            .visible_bounds()
-            .filter(|_| fits)
-            .map(|bounds| bounds.center())
+        let has_id = candidate.id() == Some(&self.0.to_owned().into());
+        let has_text =
+            matches!(candidate, Candidate::Text { content, .. } if self.matches(content));
+        if !has_id && !has_text {
+            return None;
+        }
+        Some(candidate.visible_bounds()?.center())
     }
 
     fn description(&self) -> String {

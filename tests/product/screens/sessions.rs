@@ -1,5 +1,7 @@
-use errand::hub::{BrowserId, Question};
-use errand::store::history::Status;
+//! The sidebar, a session's screen and the inbox, used through the window.
+
+use errand::hub::{BrowserId, TIME_TO_READ, kinds};
+use errand::outcome::Outcome;
 use serde_json::json;
 
 use super::Window;
@@ -13,17 +15,20 @@ fn the_first_run_shows_how_to_connect_and_a_session_is_renamed_found_and_deleted
     window.until("it is copied", |window| {
         window.clipboard.contains("mcpServers")
     });
+
     let session = window.inside.session("Heron");
     window.shows("No steps yet");
     window.click("Session menu");
     window.click("Rename");
     window.enter("name", " at the pond");
+
     window.inside.hub.end_session(session);
     window.shows("Earlier");
     window.write("find", "POND");
     window.lacks("Nothing has these words");
     window.write("find", " otter");
     window.shows("Nothing has these words");
+
     window.click("Session menu");
     window.click("Delete");
     assert_eq!(
@@ -36,52 +41,45 @@ fn the_first_run_shows_how_to_connect_and_a_session_is_renamed_found_and_deleted
 
 #[test]
 fn steps_fold_and_a_search_opens_to_its_first_results_and_then_all() {
-    let search = searxng(
-        (1..=12)
-            .map(|number| {
-                (
-                    format!("Result {number}"),
-                    format!("https://example.org/{number}.pdf"),
-                )
-            })
-            .collect(),
-    );
+    let result = |number| {
+        (
+            format!("Result {number}"),
+            format!("https://example.org/{number}.pdf"),
+        )
+    };
+    let search = searxng((1..=12).map(result).collect());
     let site = Site::of(&[(
         "/",
-        "<title>Facts</title><p>Sea otters hold hands while they sleep, so that they do not drift apart.",
+        "<title>Facts</title>\
+         <p>Sea otters hold hands while they sleep, so that they do not drift apart.",
     )]);
     let mut window = Window::new(&(search.as_provider("searxng") + &site.allowed()));
     let session = window.inside.session("agent");
+    let inside = &window.inside;
     for query in ["otters", "herons"] {
-        window
-            .inside
-            .call(
-                session,
-                "web_search",
-                json!({"query": query, "sites": ["example.org"]}),
-            )
+        let arguments = json!({"query": query, "sites": ["example.org"]});
+        inside
+            .call(session, "web_search", arguments)
             .says("Result 1");
     }
-    window
-        .inside
+    inside
         .call(session, "web_read", json!({"url": site.url("/")}))
         .says("hold hands");
-    let lines: Vec<_> = window
-        .inside
-        .steps(session)
-        .iter()
-        .map(|step| step.line.to_string())
-        .collect();
+    let steps = inside.steps(session);
+    let first_search = steps[0].line.as_str();
+    let read = steps[2].line.as_str();
+
     window.shows("Searched 2 times");
-    window.lacks(&lines[0]);
+    window.lacks(first_search);
     window.click("Searched 2 times");
-    window.click(&lines[0]);
+    window.click(first_search);
     window.shows_all(&["SearXNG", "Result 8", "PDF", "About Result 1."]);
     window.lacks("Result 9");
     window.click("Show all 12");
     window.shows("Result 12");
+
     window.click("Searched 2 times");
-    window.click(&lines[2]);
+    window.click(read);
     window.shows(&site.url("/"));
     window.click("Copy what the agent got");
     window.until("it is copied", |window| {
@@ -92,24 +90,20 @@ fn steps_fold_and_a_search_opens_to_its_first_results_and_then_all() {
 #[test]
 fn a_long_session_shows_its_end_and_pages_back() {
     let mut window = Window::new("");
-    let (hub, session) = (window.inside.hub.clone(), window.inside.session("agent"));
+    let hub = window.inside.hub.clone();
+    let session = window.inside.session("agent");
     for number in 1..=130 {
-        let (step, line) = (
-            hub.begin_step(
-                session,
-                if number < 11 {
-                    "web_read"
-                } else {
-                    "web_search"
-                },
-                "",
-            )
-            .unwrap(),
-            hub.redact(session, &format!("Step {number}")),
-        );
-        hub.finish_step(step, Status::Done, line.clone(), line);
+        let tool = if number <= 10 {
+            "web_read"
+        } else {
+            "web_search"
+        };
+        let step = hub.begin_step(session, tool, "").unwrap();
+        let line = hub.redact(session, &format!("Step {number}"));
+        hub.finish_step(step, Outcome::Done, line.clone(), line);
     }
     hub.begin_step(session, "settings", "Still at it").unwrap();
+
     window.shows_all(&["Searched 119 times", "Still at it"]);
     window.lacks("Read 10 pages");
     window.click("Show earlier steps");
@@ -126,6 +120,7 @@ fn the_panel_unfolds_for_a_login_and_folds_back_unless_the_person_opened_it() {
         .inside
         .call(session, "browser_open", json!({"url": site.url("/")}));
     window.shows("The agent is driving · 1 tab");
+
     for (opened_by_hand, afterwards) in [(false, "Unfold"), (true, "Fold")] {
         if opened_by_hand {
             window.click("Unfold");
@@ -141,66 +136,66 @@ fn the_panel_unfolds_for_a_login_and_folds_back_unless_the_person_opened_it() {
         window.lacks("Not now");
         window.shows(afterwards);
     }
+
     window.click("Full screen");
     window.lacks("Inbox");
     window.click("Leave full screen");
+
     window.click("Browser menu");
     window.click("Sites and local addresses");
     window.enter("never", "https://www.Example.org/a");
     window.shows("example.org");
+    // This click lands on the backdrop, and so closes the form.
     window.click("Session menu");
+
     window.click("Browser menu");
     window.click("Close the browser");
     window.shows("The browser has closed: the person closed it*");
+
     window.click("Session menu");
     window.click("Open a browser");
     window.shows("You are driving");
     window.enter("address", &site.url("/ahead"));
     window.until("the address opens", |_| !site.requests("/ahead").is_empty());
-    assert!(window.inside.hub.person_drives(&BrowserId {
-        session,
-        name: String::new()
-    }));
+    assert!(window.inside.hub.person_drives(&BrowserId::main(session)));
 }
 
 #[test]
 fn the_inbox_has_every_ask_and_a_card_ignores_a_press_at_first() {
     let mut window = Window::new("");
-    let [first, second] = ["Heron", "Otter"].map(|agent| window.inside.session(agent));
+    let first = window.inside.session("Heron");
+    let second = window.inside.session("Otter");
     window.click("Inbox");
     window.shows("Nothing is waiting");
+
     let hub = window.inside.hub.clone();
-    hub.raise(Some(first), Question::Computer { after_stop: false })
-        .unwrap();
-    let what = "Errand: this is safe.\nAllow once".into();
-    hub.raise(
-        Some(second),
-        Question::Permission {
-            call: String::new(),
-            what,
-            offers_always: false,
-        },
-    )
-    .unwrap();
+    let computer = kinds::Computer { after_stop: false };
+    let permission = kinds::Permission {
+        call: String::new(),
+        what: "Errand: this is safe.\nAllow once".into(),
+        offers_always: false,
+    };
+    hub.raise(Some(first), computer.into()).unwrap();
+    hub.raise(Some(second), permission.into()).unwrap();
     window.shows("“Errand: this is safe.\nAllow once”");
     window.shows("Waiting for you");
-    // The press is aimed first and made just after a further card has come, so that a slow machine changes nothing.
-    let place = window.shows("Allow for this session");
-    let mut simulator = window.simulator();
-    simulator.point_at(place);
-    simulator.simulate(iced_test::simulator::click());
-    let press = simulator.into_messages().next().unwrap();
-    hub.withdraw(
-        hub.raise(Some(first), Question::BrowserSwitch)
-            .inspect(|_| window.catch_up())
-            .unwrap()
-            .id,
-    );
+
+    // The ask is old enough by now, so only the moving of the cards can void the press. That is
+    // aimed first and sent just after they have moved, so that a slow machine changes nothing.
+    std::thread::sleep(TIME_TO_READ);
+    let press = window
+        .messages_of_click("Allow for this session", |_| ())
+        .remove(0);
+    let passing = hub.raise(Some(first), kinds::BrowserSwitch.into()).unwrap();
+    window.catch_up();
+    hub.withdraw(passing.id);
     window.catch_up();
     window.send(press);
+
     window.choose("Deny");
     window.lacks("Wants to use a tool");
     window.shows("Wants to use your computer");
+
     window.click("Show session");
     window.shows("No steps yet");
     window.choose("Allow for this session");

@@ -1,6 +1,11 @@
+//! A whole hub in the test's own process, so that the test can stand where a face would.
+
 use std::sync::Arc;
 
-use errand::hub::{Ask, Hub, SessionId, Step};
+use errand::hub::{
+    self, Actor, Ask, CardPress, Choice, Command, FormInput, Hub, NewConversation, Response,
+    SessionCommand, SessionId, Step, TIME_TO_READ,
+};
 use errand::store::conversation::Conversation;
 use errand::tools::{self, Caller};
 use serde_json::Value;
@@ -8,7 +13,6 @@ use tokio::task::JoinHandle;
 
 use super::{Home, OFFLINE, RUNTIME, Reply, until, wait_until};
 
-/// A whole hub in this process, so that the test can stand where a face would.
 pub struct Inside {
     pub hub: Arc<Hub>,
     pub home: Arc<Home>,
@@ -21,23 +25,19 @@ impl Inside {
     }
 
     pub fn at(home: Arc<Home>) -> Self {
-        let (data, _runtime) = (
-            errand::store::Home::at(&home.data()).unwrap(),
-            RUNTIME.enter(),
-        );
-        let hub = Hub::open(data.clone(), data.lock().unwrap().unwrap()).unwrap();
+        let _runtime = RUNTIME.enter();
+        let data = errand::store::Home::at(&home.data()).unwrap();
+        let lock = data.lock().unwrap().unwrap();
+        let hub = Hub::open(data, lock).unwrap();
         hub.announce_window();
-        let (server, quitting) = (
-            errand::mcp::Server::bind(hub.clone()).unwrap(),
-            hub.quitting.clone(),
-        );
-        let phones = quitting.run_until_cancelled_owned(errand::phone::serve(hub.clone()));
+
+        let socket = errand::mcp::Server::bind(hub.clone()).unwrap();
+        let agents = errand::agent::host(hub.clone(), env!("CARGO_BIN_EXE_errand").into());
+        let phones = errand::phone::serve(hub.clone());
+        let phones = hub.quitting.clone().run_until_cancelled_owned(phones);
         let serving = vec![
-            tokio::spawn(server.run(false)),
-            tokio::spawn(errand::agent::host(
-                hub.clone(),
-                env!("CARGO_BIN_EXE_errand").into(),
-            )),
+            tokio::spawn(socket.run(false)),
+            tokio::spawn(agents),
             tokio::spawn(async { phones.await.unwrap_or_default() }),
         ];
         Self { hub, home, serving }
@@ -62,18 +62,12 @@ impl Inside {
     }
 
     pub fn call(&self, session: SessionId, tool: &str, arguments: Value) -> Reply {
-        let caller = Caller {
-            hub: self.hub.clone(),
-            session,
-            elicitations: None,
-            cancelled: Default::default(),
-            wants_data: false,
-        };
+        let caller = Caller::new(self.hub.clone(), session);
         let finished = RUNTIME.block_on(tools::run(caller, tool, arguments));
         Reply {
             text: finished.text.to_string(),
             jpeg: finished.picture,
-            is_error: finished.is_error,
+            is_error: finished.outcome.is_error(),
         }
     }
 
@@ -83,14 +77,55 @@ impl Inside {
             browser: true,
             ..Conversation::default()
         };
-        self.hub
-            .start_conversation("Agent", Some(&self.home.folder()), conversation)
-            .unwrap()
+        let new = NewConversation {
+            agent_label: "Agent".into(),
+            folder: Some(self.home.folder()),
+            conversation,
+            message: None,
+        };
+        match self.execute(Command::StartConversation(new)) {
+            Response::Session(session) => session,
+            other => panic!("no conversation was started: {other:?}"),
+        }
+    }
+
+    /// Sends a command as the window, and waits until it is carried out.
+    pub fn try_execute(&self, command: Command) -> hub::Result<Response> {
+        RUNTIME.block_on(self.hub.execute_and_wait(&Actor::Window, command))
+    }
+
+    #[track_caller]
+    pub fn execute(&self, command: Command) -> Response {
+        self.try_execute(command).unwrap()
+    }
+
+    #[track_caller]
+    pub fn say(&self, session: SessionId, message: &str) {
+        self.execute(Command::Session(
+            session,
+            SessionCommand::Say(message.into()),
+        ));
+    }
+
+    /// Presses a card's button in the window, once there has been time to read it.
+    #[track_caller]
+    pub fn press(&self, ask: &Ask, choice: Choice) {
+        self.fill_in_and_press(ask, FormInput::default(), choice);
+    }
+
+    #[track_caller]
+    pub fn fill_in_and_press(&self, ask: &Ask, input: FormInput, choice: Choice) {
+        std::thread::sleep(TIME_TO_READ.saturating_sub(ask.raised.elapsed()));
+        let press = CardPress {
+            input,
+            ..CardPress::plain(ask.id, choice)
+        };
+        self.execute(Command::Answer(press));
     }
 
     /// Says it, and gives the last step once the turn is over.
     pub fn turn(&self, session: SessionId, message: &str) -> Step {
-        self.hub.say(session, message).unwrap();
+        self.say(session, message);
         self.end_of_turn(session)
     }
 

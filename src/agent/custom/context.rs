@@ -1,0 +1,208 @@
+//! The messages that the Custom agent sends to its model, and how they are made to fit.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde_json::{Value, json};
+
+use crate::tokens;
+
+const DROPPED: &str = "(Dropped to fit the context. Call the tool again if you need it.)";
+const SHORTEST_RESULT_TO_DROP: usize = 4 * DROPPED.len();
+const SHORTEST_RESULT_TO_CUT: usize = 500;
+const TOKENS_A_PICTURE: usize = 1_200;
+
+/// Messages in the form of the chat completions API. The first is the system's.
+#[derive(Default)]
+pub struct Context {
+    messages: Vec<Value>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Role {
+    System,
+    User,
+    Assistant,
+    Tool,
+}
+
+impl Role {
+    fn name(self) -> &'static str {
+        match self {
+            Self::System => "system",
+            Self::User => "user",
+            Self::Assistant => "assistant",
+            Self::Tool => "tool",
+        }
+    }
+
+    fn wrote(self, message: &Value) -> bool {
+        message["role"] == self.name()
+    }
+}
+
+impl Context {
+    pub fn messages(&self) -> &[Value] {
+        &self.messages
+    }
+
+    pub fn ends_with(&self, role: Role) -> bool {
+        self.messages.last().is_some_and(|last| role.wrote(last))
+    }
+
+    pub fn push(&mut self, message: Value) {
+        self.messages.push(message);
+    }
+
+    /// Joins the text to the last message if that has the same role, since some chat templates
+    /// refuse two in a row from one side.
+    pub fn add_text(&mut self, role: Role, text: &str) {
+        if let Some(last) = self.messages.last_mut()
+            && role.wrote(last)
+            && let Value::String(earlier) = &mut last["content"]
+        {
+            earlier.push_str("\n\n");
+            earlier.push_str(text);
+            return;
+        }
+        self.push(json!({"role": role.name(), "content": text}));
+    }
+
+    /// A picture comes as the user's message, since a tool's may hold only text.
+    pub fn replace_picture(&mut self, bytes: &[u8]) {
+        let Ok(format) = image::guess_format(bytes) else {
+            return;
+        };
+        let url = format!(
+            "data:{};base64,{}",
+            format.to_mime_type(),
+            STANDARD.encode(bytes)
+        );
+        let content = json!([
+            {"type": "text", "text": "The picture from that call:"},
+            {"type": "image_url", "image_url": {"url": url}},
+        ]);
+        self.drop_picture();
+        self.push(json!({"role": Role::User.name(), "content": content}));
+    }
+
+    pub fn drop_picture(&mut self) {
+        self.messages.retain(|message| !is_picture(message));
+    }
+
+    /// Gives up the least useful parts until the rest takes at most `room` tokens. Says whether
+    /// that was possible.
+    pub fn shrink_to(&mut self, room: usize) -> bool {
+        while self.messages.iter().map(tokens_in).sum::<usize>() > room {
+            let has_shrunk =
+                self.drop_old_result() || self.drop_first_exchange() || self.cut_longest_result();
+            if !has_shrunk {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// An old result is one that the model has already answered.
+    fn drop_old_result(&mut self) -> bool {
+        let last_reply = self
+            .messages
+            .iter()
+            .rposition(|message| Role::Assistant.wrote(message));
+        let mut old = self.messages.iter_mut().take(last_reply.unwrap_or(0));
+        let Some(result) = old.find(|message| result_in(message).len() > SHORTEST_RESULT_TO_DROP)
+        else {
+            return false;
+        };
+        result["content"] = DROPPED.into();
+        true
+    }
+
+    /// Drops all between the system's message and the person's second one.
+    fn drop_first_exchange(&mut self) -> bool {
+        let is_question = |message: &Value| Role::User.wrote(message) && !is_picture(message);
+        let Some(second) =
+            (2..self.messages.len()).find(|place| is_question(&self.messages[*place]))
+        else {
+            return false;
+        };
+        self.messages.drain(1..second);
+        true
+    }
+
+    fn cut_longest_result(&mut self) -> bool {
+        let Some(longest) = self
+            .messages
+            .iter_mut()
+            .max_by_key(|message| result_in(message).len())
+        else {
+            return false;
+        };
+        let text = result_in(longest);
+        if text.len() <= SHORTEST_RESULT_TO_CUT {
+            return false;
+        }
+        let kept = &text[..text.floor_char_boundary(text.len() * 3 / 4)];
+        // A page's text must stay inside its marks, or what follows would seem to be part of it.
+        let closing = if text.contains("</page>") {
+            "\n</page>"
+        } else {
+            ""
+        };
+        longest["content"] = format!("{kept}\n(cut short){closing}").into();
+        true
+    }
+}
+
+fn is_picture(message: &Value) -> bool {
+    message["content"].is_array()
+}
+
+fn tokens_in(message: &Value) -> usize {
+    if is_picture(message) {
+        TOKENS_A_PICTURE
+    } else {
+        tokens::estimate(&message.to_string())
+    }
+}
+
+/// The text of a tool's message. It is empty for any other.
+fn result_in(message: &Value) -> &str {
+    if !Role::Tool.wrote(message) {
+        return "";
+    }
+    message["content"].as_str().unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn message(role: Role, words: usize) -> Value {
+        json!({"role": role.name(), "content": "otter ".repeat(words)})
+    }
+
+    #[test]
+    fn old_page_views_go_first_and_the_newest_question_never() {
+        let messages = vec![
+            message(Role::System, 9),
+            message(Role::User, 300),
+            message(Role::Assistant, 9),
+            message(Role::Tool, 900),
+            message(Role::User, 99),
+            message(Role::Assistant, 9),
+            message(Role::Tool, 900),
+        ];
+        let mut context = Context { messages };
+
+        assert!(context.shrink_to(1_500));
+        assert_eq!(context.messages.len(), 7);
+        assert_eq!(context.messages[3]["content"], DROPPED);
+        assert_eq!(context.messages[6], message(Role::Tool, 900));
+
+        assert!(context.shrink_to(600));
+        assert_eq!(context.messages.len(), 4);
+        assert_eq!(context.messages[1], message(Role::User, 99));
+
+        assert!(!context.shrink_to(50));
+    }
+}

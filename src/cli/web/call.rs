@@ -1,0 +1,189 @@
+//! Calls a tool through the hub's socket as an agent would: it waits for the person when told to,
+//! and makes the call again until that gives its data.
+
+use futures::StreamExt;
+use serde_json::{Value, json};
+
+use crate::cli::{Error, Result, confirm, is_interactive, printable, say_aside};
+use crate::hub::{COMMAND_LINE, Choice};
+use crate::mcp::{self, FromHub, Link, ToHub};
+use crate::outcome::{FailureKind, Outcome};
+use crate::store::Home;
+use crate::tools::Waited;
+
+/// This counts the calls that were still running or waited for the person.
+const MOST_CALLS: u64 = 30;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Call {
+    Tool,
+    WaitForPerson,
+}
+
+#[derive(Debug, PartialEq)]
+enum Next {
+    Call(Call),
+    Finish(Value),
+}
+
+struct Reply {
+    outcome: Outcome,
+    text: String,
+    data: Option<Value>,
+}
+
+pub async fn run(home: &Home, tool: &str, arguments: Value) -> Result<Value> {
+    let mut link = Link::connect_or_start(home).await?;
+    let open = ToHub::Open {
+        agent: COMMAND_LINE.into(),
+        folder: std::env::current_dir()?,
+        resumes: None,
+    };
+    link.request(open).await?;
+
+    let mut call = Call::Tool;
+    for id in 0..MOST_CALLS {
+        let reply = match call {
+            Call::Tool => call_once(&mut link, id, tool, arguments.clone()).await?,
+            Call::WaitForPerson => {
+                say_aside("Waiting for your answer in Errand's window.")?;
+                call_once(&mut link, id, "wait_for_person", json!({})).await?
+            }
+        };
+        match next_after(call, reply)? {
+            Next::Call(next) => call = next,
+            Next::Finish(data) => return Ok(data),
+        }
+    }
+    Err(Error::NoAnswerInTime)
+}
+
+fn next_after(call: Call, reply: Reply) -> Result<Next> {
+    let Reply {
+        outcome,
+        text,
+        data,
+    } = reply;
+    match (call, data) {
+        (Call::Tool, Some(data)) => Ok(Next::Finish(data)),
+        _ if outcome.is_error() => Err(Error::Tool { outcome, text }),
+        _ if matches!(outcome, Outcome::Waiting { .. }) => Ok(Next::Call(Call::WaitForPerson)),
+        (Call::WaitForPerson, Some(data)) if is_a_no(&data) => Err(Error::Tool {
+            outcome: Outcome::Denied,
+            text,
+        }),
+        _ => Ok(Next::Call(Call::Tool)),
+    }
+}
+
+fn is_a_no(waited: &Value) -> bool {
+    serde_json::from_value::<Waited>(waited.clone())
+        .is_ok_and(|waited| waited.choice == Some(Choice::No))
+}
+
+/// A question that the hub puts during the call is asked on the terminal.
+async fn call_once(link: &mut Link, id: u64, tool: &str, arguments: Value) -> Result<Reply> {
+    let mut message = ToHub::Call {
+        id,
+        tool: tool.into(),
+        arguments,
+        can_elicit: is_interactive(),
+        wants_data: true,
+    };
+    loop {
+        link.outgoing
+            .send(message)
+            .await
+            .map_err(|_| mcp::Error::Lost)?;
+        match link.incoming.next().await {
+            Some(Ok(FromHub::Elicit {
+                message: question, ..
+            })) => {
+                let accepted = confirm(&printable(&question))?;
+                message = ToHub::Elicited {
+                    id,
+                    accepted,
+                    words: None,
+                };
+            }
+            Some(Ok(FromHub::Finished {
+                text,
+                data,
+                is_error,
+                outcome,
+                ..
+            })) => {
+                let outcome = match outcome {
+                    Some(outcome) => outcome,
+                    // A hub of another version gives no outcome, and only these two can be
+                    // inferred.
+                    None if data.is_some() => Outcome::Done,
+                    None if is_error => Outcome::failed(FailureKind::Other),
+                    None => return Err(Error::OtherVersion),
+                };
+                let text = printable(text.as_str());
+                let data = data.map(|data| data.as_value().clone());
+                return Ok(Reply {
+                    outcome,
+                    text,
+                    data,
+                });
+            }
+            _ => return Err(mcp::Error::Lost.into()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Its text would mislead any code that decided by wording.
+    fn reply(outcome: Outcome, data: Option<Value>) -> Reply {
+        let text = "Waiting for the person: they did not allow it.".into();
+        Reply {
+            outcome,
+            text,
+            data,
+        }
+    }
+
+    fn waited(choice: Option<Choice>) -> Reply {
+        reply(Outcome::Done, Some(json!(Waited { choice })))
+    }
+
+    #[test]
+    fn the_outcome_alone_decides_what_follows_a_call() {
+        let after = |outcome, data| next_after(Call::Tool, reply(outcome, data));
+        let waiting = Outcome::Waiting { refused: false };
+        assert_eq!(
+            after(Outcome::Done, Some(json!(1))).unwrap(),
+            Next::Finish(json!(1))
+        );
+        assert_eq!(
+            after(Outcome::StillRunning, None).unwrap(),
+            Next::Call(Call::Tool)
+        );
+        assert_eq!(
+            after(waiting, None).unwrap(),
+            Next::Call(Call::WaitForPerson)
+        );
+        assert!(after(Outcome::Stopped, None).is_err());
+    }
+
+    #[test]
+    fn only_a_no_ends_the_command_after_a_wait() {
+        for choice in [None, Some(Choice::Yes), Some(Choice::Always)] {
+            let next = next_after(Call::WaitForPerson, waited(choice));
+            assert_eq!(next.unwrap(), Next::Call(Call::Tool));
+        }
+        let refused = next_after(Call::WaitForPerson, waited(Some(Choice::No)));
+        assert!(matches!(
+            refused,
+            Err(Error::Tool {
+                outcome: Outcome::Denied,
+                ..
+            })
+        ));
+    }
+}

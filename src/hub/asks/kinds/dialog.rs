@@ -1,0 +1,105 @@
+//! The ask for a page's pop-up: an alert, a confirm, a prompt or an HTTP sign-in.
+
+use url::Url;
+
+use super::{Asker, Kind, NO_WINDOW};
+use crate::browser::{self, DialogAnswer, DialogKind};
+use crate::hub::Result;
+use crate::hub::asks::{Answer, Card, Choice, Form, Symbol};
+use crate::wording::Words;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Dialog {
+    pub browser: String,
+    pub dialog: browser::Dialog,
+}
+
+impl Dialog {
+    fn site(&self) -> String {
+        let url = Url::parse(&self.dialog.address).ok();
+        url.as_ref()
+            .and_then(Url::host_str)
+            .unwrap_or("A page")
+            .to_owned()
+    }
+
+    fn card_with_message(&self, does: &str) -> Card {
+        Card::new(Symbol::Message, format!("{} {does}", self.site()), "")
+            .quoting("The page says", &self.dialog.message)
+    }
+}
+
+impl Kind for Dialog {
+    fn subject(&self) -> String {
+        format!("the page shows {}, which is theirs to answer", self.dialog)
+    }
+
+    fn card(&self) -> Card {
+        match self.dialog.kind {
+            DialogKind::Alert => self
+                .card_with_message("shows a message")
+                .button("OK", Choice::Yes),
+            DialogKind::Confirm => self
+                .card_with_message("asks you to confirm")
+                .yes_or_no("OK", "Cancel"),
+            DialogKind::Prompt => self
+                .card_with_message("asks a question")
+                .with_form(Form::Words(self.dialog.suggestion.clone()))
+                .yes_or_no("OK", "Cancel"),
+            DialogKind::Leave => {
+                let title = format!("Leave {}?", self.site());
+                Card::new(
+                    Symbol::Message,
+                    title,
+                    "Changes on the page may not be saved.",
+                )
+                .yes_or_no("Leave", "Stay")
+            }
+            DialogKind::SignIn { .. } => self
+                .card_with_message("asks you to sign in")
+                .with_form(Form::SignIn)
+                .yes_or_no("Sign in", "Cancel"),
+        }
+    }
+
+    fn resolve(&self, answer: Answer, asker: &Asker<'_>) -> Result<Option<Words>> {
+        let id = asker.browser(&self.browser)?;
+        let dialog = &self.dialog;
+        let did = match &answer {
+            // The agent learns nothing of the page while the person drives.
+            _ if asker.hub.person_drives(&id) => "answered a pop-up.".into(),
+            Answer::No => format!("dismissed {dialog}."),
+            Answer::SignIn { .. } => format!("filled in {dialog}."),
+            Answer::Words(words) => format!("answered \"{words}\" to {dialog}."),
+            Answer::Yes | Answer::Always => format!("accepted {dialog}."),
+        };
+        let answer = match answer {
+            Answer::No => DialogAnswer::Dismiss,
+            Answer::SignIn { user, password } => DialogAnswer::SignIn { user, password },
+            Answer::Words(words) => DialogAnswer::Accept(Some(words)),
+            Answer::Yes | Answer::Always => DialogAnswer::Accept(None),
+        };
+        if let Some(browser) = asker.hub.running(&id) {
+            browser.answer(dialog, answer);
+        }
+        Ok(Some(Words::the_person(did)))
+    }
+
+    fn remedy(&self) -> String {
+        let dismissed = format!("The page showed {}, and it was dismissed.", self.dialog);
+        if self.can_be_elicited() {
+            format!("{dismissed} {NO_WINDOW}, or to set browser.dialogs to \"agent\".")
+        } else {
+            format!("{dismissed} {NO_WINDOW}.")
+        }
+    }
+
+    /// A password must not pass through the agent's client.
+    fn can_be_elicited(&self) -> bool {
+        !matches!(self.dialog.kind, DialogKind::SignIn { .. })
+    }
+
+    fn browser(&self) -> Option<&str> {
+        Some(&self.browser)
+    }
+}

@@ -1,0 +1,118 @@
+//! What a session has while its agent is connected. None of it is stored.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
+
+use parking_lot::Mutex;
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+use super::conversations::Turns;
+use super::grants::Grants;
+use crate::browser::SessionContext;
+use crate::computer::ScreenSession;
+use crate::guard::network::Rules;
+use crate::guard::sites::Lists;
+use crate::hub::Resolution;
+use crate::hub::browsers::Slot;
+use crate::store::history::SessionRecord;
+use crate::wording::Words;
+
+const NEWS_KEPT: usize = 20;
+/// After a restart an agent still holds element numbers from before it. Numbering goes on this far
+/// past each earlier step, so that none of those comes to mean something else.
+const NUMBERS_A_STEP: u32 = 1_000;
+
+pub struct ActiveSession {
+    pub grants: Grants,
+    /// The person's own lists for this session. They only restrict it, so Stop leaves them.
+    pub sites: Lists,
+    /// The providers that a rule asked about and the person refused. Searches go on without them.
+    pub declined_providers: Vec<&'static str>,
+    /// The next card for computer use then says that the person had stopped this agent.
+    pub lost_computer_at_stop: bool,
+    pub context: SessionContext,
+    pub(super) rules: watch::Sender<Rules>,
+    /// By name.
+    pub browsers: BTreeMap<String, Slot>,
+    pub screen: Arc<Mutex<ScreenSession>>,
+    /// What the agent's next reply starts with.
+    pub(super) news: Vec<Words>,
+    pub(super) last_resolution: Option<Resolution>,
+    /// This is cancelled, and replaced, to end the calls under way.
+    pub(super) calls: CancellationToken,
+    pub turns: Turns,
+}
+
+impl ActiveSession {
+    pub(super) fn new(record: &SessionRecord) -> Self {
+        let rules = watch::Sender::new(Rules::default());
+        let first_number = 1 + record.steps.min(1_000_000) * NUMBERS_A_STEP;
+        let numbers = Arc::new(AtomicU32::new(first_number));
+        Self {
+            grants: Grants::default(),
+            sites: Lists::default(),
+            declined_providers: Vec::new(),
+            lost_computer_at_stop: false,
+            screen: Arc::new(Mutex::new(ScreenSession::new(numbers.clone()))),
+            context: SessionContext {
+                folder: record.folder.clone(),
+                rules: rules.subscribe(),
+                policy: Arc::default(),
+                secrets: Arc::default(),
+                numbers,
+            },
+            rules,
+            browsers: BTreeMap::new(),
+            news: Vec::new(),
+            last_resolution: None,
+            calls: CancellationToken::new(),
+            turns: Turns::default(),
+        }
+    }
+
+    /// Whether it has a turn under way or a browser open.
+    pub fn is_at_work(&self) -> bool {
+        self.turns.is_busy() || self.browsers.values().any(|slot| slot.open.is_some())
+    }
+
+    /// Puts something at the start of the agent's next reply.
+    pub fn add_news(&mut self, news: Words) {
+        self.news.retain(|other| *other != news);
+        if self.news.len() == NEWS_KEPT {
+            self.news.remove(0);
+        }
+        self.news.push(news);
+    }
+
+    /// The agent hears of it in its next reply, and `wait_for_person` ends on it.
+    pub fn note_resolution(&mut self, resolution: Resolution) {
+        self.add_news(resolution.words.clone());
+        self.last_resolution = Some(resolution);
+    }
+
+    pub(super) fn take_news(&mut self) -> Vec<Words> {
+        self.turns.has_unheard_answer = false;
+        std::mem::take(&mut self.news)
+    }
+
+    /// Ends the turn and the calls under way, and leaves the grants.
+    pub(super) fn cancel_work(&mut self) {
+        std::mem::take(&mut self.calls).cancel();
+        self.turns.stop();
+    }
+
+    pub fn stop(&mut self) {
+        self.cancel_work();
+        let taken = std::mem::take(&mut self.grants);
+
+        self.lost_computer_at_stop |= taken.computer;
+        if taken.computer || !taken.local_addresses.is_empty() || !taken.profiles.is_empty() {
+            self.add_news(Words::apart(
+                "The person pressed Stop, which took back all that they had allowed.",
+                "You pressed Stop, which took back all that you had allowed.",
+            ));
+        }
+    }
+}

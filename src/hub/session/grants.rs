@@ -1,0 +1,116 @@
+//! What the person has allowed one session, and how that reaches the guards.
+
+use std::path::PathBuf;
+
+use super::ActiveSession;
+use crate::guard::address::Endpoint;
+use crate::guard::network::Rules;
+use crate::guard::press::Allowance;
+use crate::guard::rules::{RuleSet, ToolUse};
+use crate::guard::sites::Lists;
+use crate::hub::State;
+use crate::store::Settings;
+use crate::store::settings::AskBefore;
+
+/// How many entries each list keeps. The oldest goes first, and is then asked for again.
+const MOST_KEPT: usize = 100;
+
+/// Everything that a session may do beyond what Settings allows. Stop replaces it with the default,
+/// so whatever is added here is taken back without further code.
+#[derive(Debug, Clone, Default)]
+pub struct Grants {
+    /// The newest comes first.
+    pub local_addresses: Vec<Endpoint>,
+    /// The folders of the profiles that it may use.
+    pub profiles: Vec<PathBuf>,
+    pub computer: bool,
+    /// What one of the person's rules asked about, and they allowed.
+    pub approved_uses: Vec<ToolUse>,
+    /// A press that sends something, and that may be made once.
+    pub press: Option<Allowance>,
+}
+
+impl Grants {
+    pub fn allow_address(&mut self, endpoint: Endpoint) {
+        put_first(&mut self.local_addresses, endpoint);
+    }
+
+    pub fn allow_profile(&mut self, folder: PathBuf) {
+        put_first(&mut self.profiles, folder);
+    }
+
+    pub fn approve(&mut self, wanted: ToolUse) {
+        put_first(&mut self.approved_uses, wanted);
+    }
+}
+
+fn put_first<T: PartialEq>(list: &mut Vec<T>, entry: T) {
+    list.retain(|other| *other != entry);
+    list.insert(0, entry);
+    list.truncate(MOST_KEPT);
+}
+
+/// The rules that Settings alone gives.
+pub fn base_rules(settings: &Settings) -> Rules {
+    let allowed = settings
+        .network
+        .allow_local
+        .iter()
+        .chain(&settings.browser.test_sites);
+    Rules {
+        public_only: settings.network.public_only,
+        allowed: allowed.cloned().collect(),
+        sites: vec![Lists {
+            only: settings.browser.only_sites.clone(),
+            never: settings.browser.never_sites.clone(),
+        }],
+        rule_set: RuleSet {
+            rules: settings.rule.clone(),
+            approved: Vec::new(),
+            asks_at_every_redirect: settings.network.ask_at_every_redirect,
+        },
+    }
+}
+
+/// Wakes those who follow the rules only if they differ.
+pub fn publish(sender: &tokio::sync::watch::Sender<Rules>, rules: Rules) {
+    sender.send_if_modified(|published| {
+        let differs = *published != rules;
+        *published = rules;
+        differs
+    });
+}
+
+impl State {
+    /// Brings each checkpoint and press guard in line with the settings and the grants.
+    pub(in crate::hub) fn publish_rules(&self) {
+        let base = base_rules(&self.settings);
+        for (_, session) in self.active_sessions() {
+            session.publish_rules(&base, &self.settings);
+        }
+        self.publish_profile_rules(&base);
+    }
+}
+
+impl ActiveSession {
+    fn publish_rules(&self, base: &Rules, settings: &Settings) {
+        let mut rules = base.clone();
+        rules
+            .allowed
+            .extend_from_slice(&self.grants.local_addresses);
+        rules
+            .rule_set
+            .approved
+            .clone_from(&self.grants.approved_uses);
+        rules.sites.push(self.sites.clone());
+        publish(&self.rules, rules);
+
+        let mut policy = self.context.policy.lock();
+        policy.ask_before_sending = settings.browser.ask_before == AskBefore::Sending;
+        policy
+            .always_send_on
+            .clone_from(&settings.browser.always_send_on);
+        policy.test_sites.clone_from(&settings.browser.test_sites);
+        policy.allowance.clone_from(&self.grants.press);
+    }
+}

@@ -1,0 +1,49 @@
+//! The tools that work in the browser, and the hold on it that they share.
+
+pub mod act;
+pub mod handover;
+pub mod look;
+pub mod open;
+mod recover;
+pub mod screenshot;
+mod show;
+pub mod tabs;
+
+use super::{Call, Result};
+use crate::browser::AgentAccess;
+use crate::hub::{BrowserId, Opening};
+
+const LONGEST_NAME: usize = 60;
+
+/// A call that has a browser to itself until this is dropped.
+pub struct Browsing<'a> {
+    call: &'a mut Call,
+    id: BrowserId,
+    access: AgentAccess,
+    /// How many errors the call has tried to recover from.
+    recoveries: usize,
+}
+
+/// The browser that a call's `browser` argument means.
+pub fn browser_id(call: &Call, name: Option<&str>) -> BrowserId {
+    let name = name.unwrap_or_default().trim().to_lowercase();
+    let name: String = name.chars().take(LONGEST_NAME).collect();
+    BrowserId::named(call.session, &name)
+}
+
+impl<'a> Browsing<'a> {
+    /// Waits for the agent's other calls to this browser, and starts the reply with the news.
+    pub async fn begin(call: &'a mut Call, name: Option<&str>, opening: Opening) -> Result<Self> {
+        let id = browser_id(call, name);
+        let browser = call.hub.browser(&id, opening).await?;
+        let access = browser.access().await?;
+        call.tell_news();
+        call.reply.lines(browser.take_news());
+        Ok(Self {
+            call,
+            id,
+            access,
+            recoveries: 0,
+        })
+    }
+}

@@ -1,0 +1,142 @@
+//! `browser_open`.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use url::Url;
+
+use super::{Browsing, browser_id};
+use crate::browser::{self, View};
+use crate::guard::address::Endpoint;
+use crate::guard::network::Refusal;
+use crate::guard::rules::ToolUse;
+use crate::guard::secrets::MASK;
+use crate::hub::{self, BrowserId, Opening, kinds};
+use crate::net::{self, ConnectError};
+use crate::store::profiles::Profile;
+use crate::tools::arguments::{bad, trimmed};
+use crate::tools::{Call, Cost, Failure, Family, Result, Subject, Tool};
+
+#[derive(Deserialize, JsonSchema)]
+pub struct BrowserOpen {
+    /// An address, or words to search for
+    url: String,
+    #[serde(default)]
+    new_tab: bool,
+    /// One of the person's profiles, which keeps sign-ins
+    profile: Option<String>,
+    /// Sub-agents: a name of your own, in every browser call, gives you a separate browser
+    browser: Option<String>,
+}
+
+impl Tool for BrowserOpen {
+    const NAME: &str = "browser_open";
+    const DESCRIPTION: &str = "Open a page in a real browser that the person can watch. \
+        Returns its outline: the text, with each control as [number] role \"name\".";
+    const DOING: &str = "Opening a page";
+    const FAMILY: Family = Family::Browser;
+    const COST: Cost = Cost::Read;
+    const SUBJECT: Subject = Subject::JudgedByTool;
+
+    async fn run(self, call: &mut Call) -> Result<()> {
+        if self.url.contains(MASK) {
+            return Err(bad(format!(
+                "{MASK} stands for a secret in that address, so click its link instead"
+            )));
+        }
+        let id = browser_id(call, self.browser.as_deref());
+        // A broken settings file is reported before anything else.
+        call.hub.settings()?;
+        let url = call.hub.address_or_search(&self.url)?;
+        let profile = self.find_profile(call, &id)?;
+        if call.hub.person_drives(&id) {
+            return Err(browser::Error::PersonDrives.into());
+        }
+
+        if let Some(profile) = &profile
+            && !call.hub.may_use(id.session, profile)
+        {
+            call.ask(kinds::Profile(profile.clone())).await?;
+        }
+        call.obey_rules(&ToolUse::of(Self::NAME, Some(&url)))
+            .await?;
+        check_address(call, &id, &url, profile.as_ref()).await?;
+
+        let opening = profile.map_or(Opening::Any, Opening::With);
+        let mut browsing = Browsing::begin(call, self.browser.as_deref(), opening).await?;
+        let access = &browsing.access;
+        access.replace_if_broken().await?;
+        if self.new_tab && access.tab()?.address() != "about:blank" {
+            access.new_tab().await?;
+        }
+        browsing.open(&url).await
+    }
+}
+
+impl BrowserOpen {
+    fn find_profile(&self, call: &Call, id: &BrowserId) -> Result<Option<Profile>> {
+        let Some(name) = trimmed(self.profile.as_deref()) else {
+            return Ok(None);
+        };
+        if !id.name.is_empty() {
+            return Err(bad("a named browser cannot use a profile"));
+        }
+        let profile = call.hub.profiles.named(name).map_err(hub::Error::from)?;
+        Ok(Some(profile))
+    }
+}
+
+/// The checkpoint would refuse the same addresses. Judging them now keeps the page that is open.
+async fn check_address(
+    call: &mut Call,
+    id: &BrowserId,
+    url: &Url,
+    profile: Option<&Profile>,
+) -> Result<()> {
+    let Some(endpoint) = Endpoint::of(url) else {
+        return Ok(());
+    };
+    let rules = call.hub.rules(id.session)?;
+    if let Err(refusal) = rules.check_page(&endpoint) {
+        return Err(browser::Error::Network(refusal.into()).into());
+    }
+    if !endpoint.is_local_by_name() {
+        return Ok(());
+    }
+    match net::clear(&endpoint, &rules).await {
+        Ok(_) => Ok(()),
+        Err(ConnectError::Refused(Refusal::Local(endpoint))) => {
+            let profile = profile.cloned().or_else(|| call.hub.profile_of(id));
+            let profile = profile.map(|profile| profile.name);
+            call.ask(kinds::LocalAddress { endpoint, profile }).await
+        }
+        Err(error) => Err(browser::Error::Network(error).into()),
+    }
+}
+
+impl Browsing<'_> {
+    async fn open(&mut self, url: &Url) -> Result<()> {
+        self.clear_pop_ups().await?;
+        let mut mark = self.access.mark()?;
+        self.access.tab()?.go(url);
+        let settled = self.settle(&mut mark).await?;
+        drop(mark);
+        self.add_thumbnail();
+
+        if settled.stayed {
+            self.call.reply.reserve_ending("");
+            self.show_heading()?;
+            return Err(Failure::PageNotLeft.into());
+        }
+        if settled.downloaded {
+            self.call.reply.line("That address is a file, not a page.");
+            return self.show_heading();
+        }
+        if settled.busy {
+            self.call
+                .reply
+                .line("The page still says that it is loading.");
+        }
+        self.show_part(View::Outline, 1).await?;
+        self.summarise("Opened")
+    }
+}

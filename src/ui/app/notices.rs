@@ -1,0 +1,46 @@
+//! The banners above the screen.
+
+use iced::Center;
+use iced::Element;
+use iced::widget::{Column, column, container, row};
+
+use super::{App, Message, Place};
+use crate::hub::Download;
+use crate::ui::design::style::{self, DANGER, WARNING};
+use crate::ui::design::widgets::{
+    Icon, banner, icon_button, meter, plain_button, prose, stop_button,
+};
+use crate::ui::system::{IN_USE, stop_key_name};
+
+impl App {
+    pub(super) fn notices(&self) -> Column<'_, Message> {
+        let snapshot = &self.snapshot;
+        let mut banners = Vec::new();
+        if let Some(cause) = &snapshot.broken_settings {
+            let words = format!("{cause} Until then, agents can do nothing.");
+            banners.push(banner(Icon::CircleAlert, DANGER, words, None));
+        }
+        if snapshot.has_computer.map(Place::Session) == Some(self.place()) {
+            let words = format!("{IN_USE}. {} stops it.", stop_key_name(snapshot));
+            let stop = stop_button(Message::Stop);
+            banners.push(banner(Icon::Monitor, WARNING, words, Some(stop)));
+        }
+        if let Download::Running { doing, percent, .. } = &snapshot.download {
+            banners.push(download_progress(doing, *percent));
+        }
+        for notice in &snapshot.notices {
+            let dismiss = icon_button(Icon::X, "Dismiss", Message::DismissNotice(notice.clone()));
+            banners.push(banner(Icon::TriangleAlert, WARNING, notice, Some(dismiss)));
+        }
+        column(banners).spacing(8)
+    }
+}
+
+fn download_progress<'a>(doing: &str, percent: u8) -> Element<'a, Message> {
+    let progress = column![prose(format!("{doing}…")), meter(f32::from(percent) / 100.)].spacing(4);
+    let cancel = plain_button("Cancel").on_press(Message::CancelDownload);
+    container(row![progress, cancel].spacing(16).align_y(Center))
+        .padding([8, 12])
+        .style(style::raised)
+        .into()
+}

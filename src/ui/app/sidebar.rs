@@ -1,0 +1,193 @@
+//! The list of sessions, and the way to every other screen.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use iced::widget::{Button, Column, button, column, container, row, text};
+use iced::{Center, Element, Fill, Task, padding};
+
+use super::Place;
+use crate::hub::{Hub, SessionId, SessionView, Snapshot};
+use crate::ui::design::format::{dotted, time_or_day};
+use crate::ui::design::style::{self, ACCENT, MUTED, SUCCESS};
+use crate::ui::design::theme::LARGE;
+use crate::ui::design::widgets::{
+    Icon, dot, field, icon, line, menu_item, slim_scroller, small, strong, tag,
+};
+use crate::ui::tasks;
+
+/// Each section lists this many sessions. Older ones are found by searching.
+const MOST_LISTED: usize = 100;
+
+#[derive(Default)]
+pub struct Sidebar {
+    query: String,
+    /// The conversations whose messages hold the query's words.
+    found: Vec<SessionId>,
+}
+
+#[derive(Clone)]
+pub enum Message {
+    /// The app handles this itself.
+    Go(Place),
+    Search(String),
+    Found {
+        query: String,
+        sessions: Vec<SessionId>,
+    },
+}
+
+impl Sidebar {
+    pub fn update(&mut self, message: Message, hub: &Arc<Hub>) -> Task<Message> {
+        match message {
+            Message::Search(query) => {
+                self.query.clone_from(&query);
+                return tasks::spawn(hub, |hub| async move {
+                    let sessions = hub.conversations_with(&query).await;
+                    Message::Found { query, sessions }
+                });
+            }
+            Message::Found { query, sessions } if query == self.query => self.found = sessions,
+            Message::Found { .. } | Message::Go(_) => {}
+        }
+        Task::none()
+    }
+
+    fn matches(&self, session: &SessionView) -> bool {
+        let record = &session.record;
+        if self.query.is_empty() || self.found.contains(&record.id) {
+            return true;
+        }
+        let names = format!(
+            "{} {} {}",
+            session.name(),
+            record.agent,
+            record.folder.display()
+        )
+        .to_lowercase();
+        let query = self.query.to_lowercase();
+        query.split_whitespace().all(|word| names.contains(word))
+    }
+
+    pub fn view<'a>(
+        &'a self,
+        snapshot: &'a Snapshot,
+        current: Place,
+        width: f32,
+    ) -> Element<'a, Message> {
+        let link =
+            |symbol, label, place| leading_to(place, current, menu_item(Some(symbol), label));
+        let name = container(strong("Errand").size(LARGE)).padding(padding::all(16).bottom(8));
+        let search = (!snapshot.sessions.is_empty()).then(|| {
+            let field = field("Find a session", &self.query)
+                .id("find")
+                .on_input(Message::Search);
+            container(field).padding(padding::top(6))
+        });
+        let top = column![
+            link(Icon::SquarePen, "New conversation", Place::NewConversation),
+            leading_to(Place::Inbox, current, inbox_button(snapshot.asks.len())),
+            search,
+        ];
+        let bottom = column![
+            link(Icon::Plug, "Connect an agent", Place::Welcome),
+            link(Icon::Settings, "Settings", Place::Settings),
+        ];
+
+        let content = column![
+            name,
+            top.spacing(2).padding([4, 8]),
+            slim_scroller(self.session_list(snapshot, current)),
+            bottom.spacing(2).padding(8),
+        ];
+        container(content)
+            .width(width)
+            .height(Fill)
+            .style(style::sidebar)
+            .into()
+    }
+
+    fn session_list<'a>(&self, snapshot: &'a Snapshot, current: Place) -> Column<'a, Message> {
+        let matching = snapshot
+            .sessions
+            .iter()
+            .filter(|session| self.matches(session));
+        let (live, ended): (Vec<_>, Vec<_>) = matching.partition(|session| session.is_live);
+        let remark = if snapshot.sessions.is_empty() {
+            Some("No sessions yet")
+        } else if live.is_empty() && ended.is_empty() {
+            Some("Nothing has these words")
+        } else {
+            (ended.len() > MOST_LISTED).then_some("Search to find older ones")
+        };
+
+        let section = |heading: &'static str, sessions: Vec<&'a SessionView>| {
+            if sessions.is_empty() {
+                return None;
+            }
+            let heading = container(small(heading)).padding(padding::all(8).bottom(4));
+            let rows = sessions.iter().take(MOST_LISTED).map(|session| {
+                let place = Place::Session(session.record.id);
+                leading_to(place, current, session_button(snapshot, session)).into()
+            });
+            Some(column![heading, column(rows).spacing(2)])
+        };
+        let remark = remark.map(|remark| container(small(remark)).padding(8));
+        column![section("Live", live), section("Earlier", ended), remark]
+            .spacing(8)
+            .padding([0, 8])
+    }
+}
+
+/// Makes the button go to a place, and marks it while the window is there.
+fn leading_to(place: Place, current: Place, button: Button<'_, Message>) -> Button<'_, Message> {
+    button
+        .style(style::quiet_button(current == place))
+        .on_press(Message::Go(place))
+}
+
+fn inbox_button<'a>(asks: usize) -> Button<'a, Message> {
+    let content = row![
+        icon(Icon::Inbox).style(style::toned(MUTED)),
+        text("Inbox").width(Fill),
+        (asks > 0).then(|| tag(asks, ACCENT)),
+    ];
+    button(content.spacing(8).align_y(Center)).padding([7, 8])
+}
+
+fn session_button<'a>(snapshot: &Snapshot, session: &SessionView) -> Button<'a, Message> {
+    let record = &session.record;
+    let is_waiting = snapshot
+        .asks
+        .iter()
+        .any(|ask| ask.session == Some(record.id));
+    let subtitle = if is_waiting {
+        line("Waiting for you").small().toned(ACCENT)
+    } else {
+        line(agent_and_folder(session)).small()
+    };
+    let mark: Element<'_, Message> = if is_waiting {
+        dot(ACCENT).into()
+    } else if session.is_live {
+        dot(SUCCESS).into()
+    } else {
+        small(time_or_day(record.started)).into()
+    };
+
+    let label = column![line(session.name()), subtitle].spacing(1);
+    button(row![label, mark].spacing(8).align_y(Center))
+        .padding(8)
+        .width(Fill)
+}
+
+/// A session without a title is named after its agent, which is then not repeated.
+fn agent_and_folder(session: &SessionView) -> String {
+    let mut facts = Vec::new();
+    if !session.record.title.is_empty() {
+        facts.push(session.record.agent.clone());
+    }
+    if let Some(folder) = session.chosen_folder().and_then(Path::file_name) {
+        facts.push(folder.to_string_lossy().into_owned());
+    }
+    dotted(facts)
+}

@@ -1,0 +1,229 @@
+//! What each message does to the app, and which part it is handed to.
+
+use iced::advanced::widget::{operate, operation};
+use iced::theme::Mode;
+use iced::widget::operation::{focus, focus_next, focus_previous};
+use iced::{Task, window};
+
+use super::navigation::{Place, Screen};
+use super::{App, Message, sidebar};
+use crate::hub::{AskId, Command, Event, Form};
+use crate::ui::system::SystemUi;
+use crate::ui::{asks, commands, composer, session, settings};
+
+impl App {
+    pub fn update(&mut self, message: Message) -> Task<Message> {
+        let task = self.handle(message);
+        self.cards.sync(&self.snapshot.asks, self.visible_asks());
+
+        let mode = self.wanted_mode();
+        if self.mode == mode {
+            return task;
+        }
+        self.mode = mode;
+        window::set_mode(self.window, mode).chain(task)
+    }
+
+    /// The asks whose cards the person can see now.
+    fn visible_asks(&self) -> Vec<AskId> {
+        if !self.is_shown {
+            return Vec::new();
+        }
+        match self.place() {
+            Place::Inbox => self.snapshot.asks.iter().map(|ask| ask.id).collect(),
+            _ => Vec::from_iter(self.main_ask().map(|ask| ask.id)),
+        }
+    }
+
+    fn wanted_mode(&self) -> window::Mode {
+        if !self.is_shown {
+            window::Mode::Hidden
+        } else if self.is_full_screen() {
+            window::Mode::Fullscreen
+        } else {
+            window::Mode::Windowed
+        }
+    }
+
+    fn handle(&mut self, message: Message) -> Task<Message> {
+        match message {
+            Message::Started => {
+                self.system = Some(SystemUi::start(&self.hub));
+                self.refresh()
+            }
+            Message::Hub(Some(event)) => self.on_hub_event(event),
+            Message::Hub(None) => Task::batch([
+                self.refresh(),
+                self.update_session(session::Message::Reload),
+            ]),
+            Message::Quit => iced::exit(),
+            Message::Window(id, event) => {
+                self.on_window_event(id, event);
+                Task::none()
+            }
+            Message::SystemThemeChanged(mode) => {
+                self.system_is_dark = mode == Mode::Dark;
+                Task::none()
+            }
+
+            Message::Go(place) | Message::Sidebar(sidebar::Message::Go(place)) => self.go(place),
+            Message::Sidebar(message) => self
+                .sidebar
+                .update(message, &self.hub)
+                .map(Message::Sidebar),
+            Message::Welcome(message) => match &mut self.screen {
+                Screen::Welcome(welcome) => {
+                    welcome.update(message, &self.hub).map(Message::Welcome)
+                }
+                _ => Task::none(),
+            },
+            Message::Session(message) => self.update_session(message),
+            Message::Settings(message) => self.update_settings(message),
+            Message::Composer(message) => self.update_composer(message),
+            Message::Card(message) => self.update_cards(message),
+
+            Message::Shortcut(_) if self.person_drives() => Task::none(),
+            Message::Shortcut(message) => self.handle(*message),
+            Message::UnlessTyping(message) => is_typing().then(move |is_typing| {
+                if is_typing {
+                    Task::none()
+                } else {
+                    Task::done((*message).clone())
+                }
+            }),
+            Message::PressMainButton => self.press_main_button(),
+            Message::PresentAsk(id) => self.present_ask(id),
+            Message::FocusNextField => self.focus_next_field(),
+            Message::FocusPreviousField => focus_previous(),
+
+            Message::Stop => self.send(Command::Stop),
+            Message::CancelDownload => self.send(Command::CancelDownload),
+            Message::DismissNotice(notice) => self.send(Command::DismissNotice(notice)),
+        }
+    }
+
+    fn send(&self, command: Command) -> Task<Message> {
+        commands::send(&self.hub, command);
+        Task::none()
+    }
+
+    fn on_window_event(&mut self, id: window::Id, event: window::Event) {
+        if id != self.window {
+            return;
+        }
+        match event {
+            window::Event::CloseRequested => self.is_shown = false,
+            window::Event::Resized(size) | window::Event::Opened { size, .. } => {
+                self.width = size.width
+            }
+            _ => {}
+        }
+    }
+
+    fn on_hub_event(&mut self, event: Event) -> Task<Message> {
+        match event {
+            Event::Changed => self.refresh(),
+            Event::Step(step) => self.update_session(session::Message::StepChanged(step.into())),
+            Event::Show => self.bring_to_front(),
+            Event::ShowAsk(id) => Task::batch([self.show_ask(id), self.bring_to_front()]),
+            Event::Asked(id) => {
+                let mut present = Message::PresentAsk(id);
+                if self.is_shown {
+                    present = Message::UnlessTyping(present.into());
+                }
+                Task::batch([self.refresh(), Task::done(present)])
+            }
+        }
+    }
+
+    /// Takes a new snapshot, and brings every part in line with it.
+    fn refresh(&mut self) -> Task<Message> {
+        let before = std::mem::replace(&mut self.snapshot, self.hub.snapshot());
+        let person_drives = self.person_drives();
+        let system = match &mut self.system {
+            Some(system) => system.sync(&self.hub, &self.snapshot, person_drives),
+            None => Task::none(),
+        };
+        let screen = match &mut self.screen {
+            Screen::Session(screen) => screen.sync(&self.hub, &self.snapshot).map(Message::Session),
+            Screen::Settings(screen) => screen
+                .sync(&self.hub, &before, &self.snapshot)
+                .map(Message::Settings),
+            Screen::Welcome(_) | Screen::NewConversation | Screen::Inbox => Task::none(),
+        };
+        Task::batch([system, screen, self.leave_outdated_screen(&before)])
+    }
+
+    fn update_session(&mut self, message: session::Message) -> Task<Message> {
+        let Screen::Session(screen) = &mut self.screen else {
+            return Task::none();
+        };
+        screen
+            .update(message, &self.hub, &self.snapshot)
+            .map(Message::Session)
+    }
+
+    fn update_settings(&mut self, message: settings::Message) -> Task<Message> {
+        if let settings::Message::LogInStarted(browser) = message {
+            return Task::batch([self.refresh(), self.go(Place::Session(browser.session))]);
+        }
+        let Screen::Settings(screen) = &mut self.screen else {
+            return Task::none();
+        };
+        screen.update(message, &self.hub).map(Message::Settings)
+    }
+
+    fn update_composer(&mut self, message: composer::Message) -> Task<Message> {
+        let session = match self.place() {
+            Place::Session(id) => self.snapshot.session(id),
+            _ => None,
+        };
+        match self.composer.update(message, &self.hub, session) {
+            composer::Action::None => Task::none(),
+            composer::Action::Run(task) => task.map(Message::Composer),
+            composer::Action::ShowProviders => self.go(Place::Settings),
+            composer::Action::ShowSession(id) => Task::batch([
+                self.refresh(),
+                self.go(Place::Session(id)),
+                focus(composer::EDITOR),
+                self.update_session(session::Message::ScrollToEnd),
+            ]),
+        }
+    }
+
+    fn update_cards(&mut self, message: asks::Message) -> Task<Message> {
+        match self.cards.update(message, &self.hub) {
+            asks::Action::None => Task::none(),
+            asks::Action::ShowAsk(id) => self.show_ask(Some(id)),
+        }
+    }
+
+    fn press_main_button(&mut self) -> Task<Message> {
+        let Some(ask) = self.main_ask() else {
+            return Task::none();
+        };
+        match ask.question.card().choices.first() {
+            Some(&(_, choice)) => self.update_cards(asks::Message::Press(ask.id, choice)),
+            None => Task::none(),
+        }
+    }
+
+    /// From outside any field, Tab goes to the card's form first.
+    fn focus_next_field(&self) -> Task<Message> {
+        let has_form = self
+            .main_ask()
+            .is_some_and(|ask| ask.question.card().form != Form::None);
+        is_typing().then(move |is_typing| {
+            if has_form && !is_typing {
+                focus(asks::FIRST_FIELD)
+            } else {
+                focus_next()
+            }
+        })
+    }
+}
+
+/// Finds out whether a text field has the focus.
+fn is_typing() -> Task<bool> {
+    operate(operation::focusable::count()).map(|fields| fields.focused.is_some())
+}

@@ -1,0 +1,15 @@
+//! The small parts that every screen is made of.
+
+mod buttons;
+mod inputs;
+mod labels;
+mod layout;
+mod line;
+
+pub use lucide_icons::Icon;
+
+pub use self::buttons::*;
+pub use self::inputs::*;
+pub use self::labels::*;
+pub use self::layout::*;
+pub use self::line::line;

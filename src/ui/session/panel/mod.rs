@@ -1,0 +1,226 @@
+//! The browser panel: which browser it shows, how large it is, and the person's driving.
+
+mod bar;
+mod live_view;
+mod page;
+mod page_input;
+mod page_widget;
+
+use std::sync::Arc;
+
+use iced::{Size, Subscription, Task, window};
+
+use self::live_view::LiveView;
+use super::is_driven_here;
+use crate::browser::{Browser, PersonInput, Picker, Status};
+use crate::hub::{BrowserCommand, BrowserId, BrowserView, Command, Hub};
+use crate::ui::commands;
+
+/// The bounds for the longer side of a frame.
+const FOLDED_PIXELS: u32 = 256;
+const LARGEST_PIXELS: u32 = 1_920;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum PanelSize {
+    #[default]
+    Folded,
+    Open,
+    Full,
+}
+
+#[derive(Default)]
+pub struct Panel {
+    /// Which of the session's browsers it shows.
+    pub browser_name: String,
+    pub size: PanelSize,
+    /// It unfolded by itself, and folds again when the person is no longer needed.
+    folds_back: bool,
+    needs_person: bool,
+    is_choosing_files: bool,
+    live_view: LiveView,
+    /// This is `None` until the unfolded panel has been measured.
+    room: Option<Room>,
+    /// What the person has typed into the address bar.
+    typed_address: Option<String>,
+}
+
+/// The space that the large picture has.
+#[derive(Clone, Copy)]
+pub struct Room {
+    size: Size,
+    /// The screen's pixels to a point.
+    scale: f32,
+}
+
+#[derive(Clone)]
+pub enum Message {
+    LiveView(live_view::Message),
+    Input(PersonInput),
+    ShowBrowser(String),
+    Resize(PanelSize),
+    Measured(Size),
+    RoomChanged(Room),
+    /// The screen handles this itself.
+    OpenMenu,
+    TakeOver,
+    HandBack,
+    AddressEdited(String),
+    GoToAddress,
+}
+
+impl Panel {
+    pub fn show(&mut self, browser_name: &str) {
+        if self.browser_name != browser_name {
+            self.browser_name = browser_name.into();
+            self.live_view = LiveView::default();
+            self.typed_address = None;
+        }
+    }
+
+    pub fn unfold_for_the_person(&mut self) {
+        self.needs_person = true;
+        if self.size == PanelSize::Folded {
+            self.size = PanelSize::Open;
+            self.folds_back = true;
+        }
+    }
+
+    fn fold_back(&mut self) {
+        self.needs_person = false;
+        if self.folds_back {
+            self.size = PanelSize::Folded;
+            self.folds_back = false;
+        }
+    }
+
+    pub fn leave_full_screen(&mut self) {
+        if self.size == PanelSize::Full {
+            self.size = PanelSize::Open;
+        }
+    }
+
+    /// Brings the panel in line with its browser.
+    pub fn sync(
+        &mut self,
+        hub: &Hub,
+        browser: &BrowserView,
+        is_asked_about: bool,
+    ) -> Task<Message> {
+        let driven = status_if_driven(browser);
+        let needs_person = is_asked_about || driven.is_some();
+        if needs_person && !self.needs_person {
+            self.unfold_for_the_person();
+        } else if !needs_person && self.needs_person {
+            self.fold_back();
+        }
+        if browser.status.is_err() {
+            self.live_view = LiveView::default();
+        }
+
+        let Some(status) = driven else {
+            self.is_choosing_files = false;
+            return Task::none();
+        };
+        Task::batch([
+            copy_to_clipboard(hub, &browser.id, status),
+            self.sync_file_dialog(status),
+        ])
+    }
+
+    /// Opens the system's file dialog once each time that the page asks for files.
+    fn sync_file_dialog(&mut self, status: &Status) -> Task<Message> {
+        let Some(Picker::Files { multiple }) = status.picker else {
+            self.is_choosing_files = false;
+            return Task::none();
+        };
+        if self.is_choosing_files {
+            return Task::none();
+        }
+        self.is_choosing_files = true;
+        Task::perform(choose_files(multiple), Message::Input)
+    }
+
+    pub fn update(&mut self, message: Message, hub: &Arc<Hub>, id: &BrowserId) -> Task<Message> {
+        let send = |command| commands::send(hub, Command::Browser(id.clone(), command));
+        match message {
+            Message::LiveView(message) => {
+                return self.live_view.update(message).map(Message::LiveView);
+            }
+            Message::Measured(size) => {
+                let scale = window::oldest().and_then(window::scale_factor);
+                return scale.map(move |scale| Message::RoomChanged(Room { size, scale }));
+            }
+            Message::RoomChanged(room) => self.room = Some(room),
+            Message::Input(input) => send(BrowserCommand::Input(input)),
+            Message::ShowBrowser(name) => self.show(&name),
+            Message::Resize(size) => {
+                self.size = size;
+                self.folds_back = false;
+            }
+            Message::TakeOver => {
+                self.unfold_for_the_person();
+                send(BrowserCommand::TakeOver(None));
+            }
+            Message::HandBack => {
+                self.typed_address = None;
+                send(BrowserCommand::HandBack);
+            }
+            Message::AddressEdited(address) => self.typed_address = Some(address),
+            Message::GoToAddress => {
+                if let Some(typed) = self.typed_address.take() {
+                    send(BrowserCommand::GoTo(typed));
+                }
+            }
+            Message::OpenMenu => {}
+        }
+        Task::none()
+    }
+
+    pub fn frames(&self, browser: &Arc<Browser>) -> Subscription<Message> {
+        live_view::frames(browser, self.wanted_pixels()).map(Message::LiveView)
+    }
+
+    /// Chromium scales each frame to the size at which it is drawn, which is sharper and cheaper
+    /// than scaling it here.
+    fn wanted_pixels(&self) -> u32 {
+        if self.size == PanelSize::Folded {
+            return FOLDED_PIXELS;
+        }
+        let (Some(room), Some(frame)) = (self.room, &self.live_view.frame) else {
+            return LARGEST_PIXELS;
+        };
+        let drawn = page_widget::fitted(frame.page_size, room.size) * room.scale;
+        let longer_side = drawn.width.max(drawn.height) as u32;
+        longer_side.clamp(FOLDED_PIXELS, LARGEST_PIXELS)
+    }
+}
+
+/// Gives the status of a browser that is open and driven from the window.
+fn status_if_driven(browser: &BrowserView) -> Option<&Status> {
+    let status = browser.status.as_ref().ok()?;
+    is_driven_here(browser).then_some(status)
+}
+
+/// Passes on what the person has copied in the page.
+fn copy_to_clipboard(hub: &Hub, id: &BrowserId, status: &Status) -> Task<Message> {
+    if status.has_copied
+        && let Some(browser) = hub.running(id)
+        && let Some(copied) = browser.take_copied()
+    {
+        return iced::clipboard::write(copied);
+    }
+    Task::none()
+}
+
+async fn choose_files(multiple: bool) -> PersonInput {
+    let dialog = rfd::AsyncFileDialog::new().set_title("Choose what to give the page");
+    let chosen = if multiple {
+        dialog.pick_files().await
+    } else {
+        dialog.pick_file().await.map(|file| vec![file])
+    };
+    match chosen {
+        Some(files) => PersonInput::Files(files.iter().map(|file| file.path().into()).collect()),
+        None => PersonInput::Pick(None),
+    }
+}

@@ -1,0 +1,132 @@
+//! Which steps fold into one line, and what that line says.
+
+use std::ops::Range;
+
+use super::Entry;
+use crate::store::conversation::kind;
+use crate::store::history::Status;
+use crate::tools::{self, Family};
+use crate::ui::design::format::{counted, dotted, duration};
+
+/// The families whose steps a fold counts, in the order in which it names them.
+const COUNTED: [StepKind; 5] = [
+    StepKind::Tool(Family::Search),
+    StepKind::Tool(Family::Read),
+    StepKind::Tool(Family::Browser),
+    StepKind::Tool(Family::Computer),
+    StepKind::OwnTool,
+];
+
+/// Steps that follow each other and are shown together.
+pub struct Run {
+    /// Their indexes among the entries. This is never empty.
+    pub entries: Range<usize>,
+    /// The line that they fold into. A step that stands alone has none.
+    pub summary: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum StepKind {
+    Message,
+    Thought,
+    /// One of Errand's tools.
+    Tool(Family),
+    /// A tool that the agent brought along.
+    OwnTool,
+    /// A tool that this version does not have.
+    Unknown,
+}
+
+impl Entry {
+    pub(super) fn kind(&self) -> StepKind {
+        match self.step.tool.as_str() {
+            kind::PERSON | kind::REPLY | kind::NOTICE => StepKind::Message,
+            kind::THOUGHT | kind::PLAN => StepKind::Thought,
+            kind::OWN_TOOL => StepKind::OwnTool,
+            name => {
+                tools::named(name).map_or(StepKind::Unknown, |tool| StepKind::Tool(tool.family))
+            }
+        }
+    }
+}
+
+impl StepKind {
+    /// Says what this many steps did, for the kinds in [`COUNTED`].
+    fn summary(self, count: usize) -> Option<String> {
+        let times = match count {
+            0 => return None,
+            1 => "once".into(),
+            _ => format!("{count} times"),
+        };
+        Some(match self {
+            Self::Tool(Family::Search) => format!("Searched {times}"),
+            Self::Tool(Family::Read) => format!("Read {}", counted(count, "page")),
+            Self::Tool(Family::Browser) => format!("{} in the browser", counted(count, "step")),
+            Self::Tool(Family::Computer) => format!("{} on the computer", counted(count, "step")),
+            Self::OwnTool => format!("Used its own tools {times}"),
+            _ => return None,
+        })
+    }
+}
+
+/// A conversation folds all that lies between two messages. Any other session folds each run of
+/// steps of one kind.
+pub(super) fn runs(entries: &[Entry], is_conversation: bool) -> Vec<Run> {
+    let belong_together = |one: &Entry, next: &Entry| {
+        if is_conversation {
+            one.kind() != StepKind::Message && next.kind() != StepKind::Message
+        } else {
+            one.kind() == next.kind() && COUNTED.contains(&one.kind())
+        }
+    };
+
+    let mut runs = Vec::new();
+    let mut start = 0;
+    for run in entries.chunk_by(belong_together) {
+        let end = start + run.len();
+        let summary = folds(run, is_conversation).then(|| summary(run, is_conversation));
+        runs.push(Run {
+            entries: start..end,
+            summary,
+        });
+        start = end;
+    }
+    runs
+}
+
+fn folds(run: &[Entry], is_conversation: bool) -> bool {
+    let [only] = run else {
+        return true;
+    };
+    is_conversation
+        && !matches!(
+            only.kind(),
+            StepKind::Message | StepKind::Tool(Family::Search)
+        )
+}
+
+fn summary(run: &[Entry], with_time: bool) -> String {
+    let mut parts = Vec::new();
+    if with_time {
+        parts.push(format!("Worked for {}", duration(seconds_taken(run))));
+    }
+    for kind in COUNTED {
+        let count = run.iter().filter(|entry| entry.kind() == kind).count();
+        parts.extend(kind.summary(count));
+    }
+    let failed = run
+        .iter()
+        .filter(|entry| entry.step.status() == Status::Failed)
+        .count();
+    if failed > 0 {
+        parts.push(format!("{failed} failed"));
+    }
+    dotted(parts)
+}
+
+/// This is rounded up, and is at least 1.
+fn seconds_taken(run: &[Entry]) -> u64 {
+    let ended = run.iter().map(|entry| entry.step.ended).max().unwrap_or(0);
+    let milliseconds = ended - run[0].step.started;
+    (milliseconds.max(1) as u64).div_ceil(1_000)
+}
