@@ -25,7 +25,7 @@ jobs:
       - run: rustup component add clippy rustfmt
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
-      - run: mkdir dist && cargo build --release --locked && packaging/linux/deb target/release/errand dist
+      - run: mkdir dist && cargo build --profile dist --locked && packaging/linux/deb target/dist/errand dist
       - uses: actions/upload-artifact@v4
         with: { name: linux, path: dist }
 
@@ -62,8 +62,8 @@ jobs:
           xcrun notarytool store-credentials errand --apple-id "$APPLE_ID" --password "$APPLE_PASSWORD" --team-id "$APPLE_TEAM_ID"
           printf '%s\n' "ERRAND_SIGNING_IDENTITY=Developer ID Application" ERRAND_NOTARY_PROFILE=errand >> "$GITHUB_ENV"
       - run: |
-          mkdir dist && cargo build --release --locked
-          ERRAND_SIGNING_IDENTITY=${ERRAND_SIGNING_IDENTITY:--} packaging/macos/dmg target/release/errand dist
+          mkdir dist && cargo build --profile dist --locked
+          ERRAND_SIGNING_IDENTITY=${ERRAND_SIGNING_IDENTITY:--} packaging/macos/dmg target/dist/errand dist
       - uses: actions/upload-artifact@v4
         with: { name: macos, path: dist }
 
@@ -74,8 +74,8 @@ jobs:
       - uses: actions/checkout@v4
       - run: cargo test --workspace --locked --lib
       - run: cargo test --locked --test product -- protocol browser::acting parsers
-      - run: mkdir dist && cargo build --release --locked
-      - run: packaging/windows/zip.ps1 target/release/errand.exe dist
+      - run: mkdir dist && cargo build --profile dist --locked
+      - run: packaging/windows/zip.ps1 target/dist/errand.exe dist
         shell: pwsh
       - uses: actions/upload-artifact@v4
         with: { name: windows, path: dist }
