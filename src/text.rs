@@ -18,6 +18,13 @@ pub fn shorten(text: &str, bytes: usize) -> String {
     format!("{kept}…")
 }
 
+/// Gives a name in lower case and without separators, so that `Never-Sites`, `never_sites` and
+/// `neverSites` compare as equal.
+pub fn bare_name(name: &str) -> String {
+    let is_separator = |character: char| character.is_whitespace() || "-_.‐‑–—".contains(character);
+    name.replace(is_separator, "").to_lowercase()
+}
+
 #[cfg(test)]
 mod tests {
     #[test]

@@ -116,16 +116,21 @@ pub fn run(home: &Home, self_test: bool) -> Result<()> {
 /// Gives the defaults if the file is broken, so that the other checks still run.
 fn check_settings(report: &mut Report, home: &Home) -> Settings {
     let path = home.settings();
-    let loaded = settings_file::load(&path);
-    report.add_result(
-        "Settings",
-        loaded.as_ref().map(|_| path.display()),
-        Verdict::Fails,
-    );
-    for sentence in settings_file::unknown_keys(&path) {
+    let loaded = match settings_file::load_with_notices(&path) {
+        Ok(loaded) => loaded,
+        Err(error) => {
+            report.add(Verdict::Fails, "Settings", error.to_string());
+            return Settings::default();
+        }
+    };
+    match loaded.dead_rule {
+        Some(error) => report.add(Verdict::Fails, "Settings", error.to_string()),
+        None => report.add(Verdict::Works, "Settings", path.display().to_string()),
+    }
+    for sentence in loaded.notices {
         report.add(Verdict::Note, "Settings", sentence);
     }
-    loaded.unwrap_or_default()
+    loaded.settings
 }
 
 async fn check_chromium(

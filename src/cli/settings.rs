@@ -9,9 +9,9 @@ use super::terminal::read_line;
 use super::{Error, Result, block_on, confirm, is_interactive, say, say_aside};
 use crate::guard::Redacted;
 use crate::mcp::{self, Link};
-use crate::store::Home;
 use crate::store::service_keys;
 use crate::store::settings_file::{self, Change};
+use crate::store::{Home, Settings};
 use crate::{hub, search};
 
 const TIME_TO_ANSWER: Duration = Duration::from_secs(120);
@@ -50,24 +50,27 @@ struct Service {
 }
 
 pub fn run(home: &Home, command: Option<Command>) -> Result<()> {
-    for sentence in settings_file::unknown_keys(&home.settings()) {
-        say_aside(&sentence)?;
+    let loaded = settings_file::load_with_notices(&home.settings())?;
+    if let Some(error) = &loaded.dead_rule {
+        say_aside(&format!("{error} Until then, agents can do nothing."))?;
+    }
+    for sentence in &loaded.notices {
+        say_aside(sentence)?;
     }
     match command {
-        None => get(home, ""),
-        Some(Command::Get { key }) => get(home, &key.unwrap_or_default()),
+        None => get(&loaded.settings, ""),
+        Some(Command::Get { key }) => get(&loaded.settings, &key.unwrap_or_default()),
         Some(Command::Set { key, value }) => set(home, key, value),
         Some(Command::Key { provider, remove }) => save_key(home, &provider, remove),
     }
 }
 
-fn get(home: &Home, key: &str) -> Result<()> {
-    let settings = settings_file::load(&home.settings())?;
-    let entries = settings_file::select(&settings, key)?;
+fn get(settings: &Settings, key: &str) -> Result<()> {
+    let entries = settings_file::select(settings, key)?;
 
     // A key that names one setting, and not its table, gives the bare value for a script to use.
-    if let [(name, value)] = &entries[..]
-        && name.len() == key.trim().len()
+    if let [(_, value)] = &entries[..]
+        && settings_file::is_one_setting(key)
     {
         return match value.as_str() {
             Some(text) => say_redacted(text),
@@ -81,12 +84,12 @@ fn get(home: &Home, key: &str) -> Result<()> {
 }
 
 fn set(home: &Home, key: String, value: String) -> Result<()> {
-    let change = Change::new(&home.settings(), &key, &value)?;
+    let mut change = Change::new(&home.settings(), &key, &value)?;
     if !change.loosens {
-        change.write(&home.settings())?;
+        change = change.write(&home.settings())?;
     } else if is_interactive() {
         confirm_loosening(&change)?;
-        change.write(&home.settings())?;
+        change = change.write(&home.settings())?;
     } else {
         block_on(set_by_card(home, key, value))?;
     }

@@ -49,14 +49,39 @@ fn in_globset_syntax(pattern: &str) -> String {
     source
 }
 
-/// A pattern without a scheme is for every scheme, and one without a path is for the whole host.
 pub fn matches_address(pattern: &str, url: &Url) -> bool {
-    let (scheme, rest) = pattern.split_once("://").unwrap_or(("*", pattern));
-    let (host, path) = match rest.split_once('/') {
-        Some((host, path)) if !path.is_empty() => (host, path),
-        _ => (rest.trim_end_matches('/'), "**"),
-    };
+    let [scheme, host, path] = parts_of(pattern);
     matches(scheme, url.scheme()) && matches_host(host, url) && matches_path(path, url)
+}
+
+/// Whether any http or https address could match the pattern.
+pub fn can_match_an_address(pattern: &str) -> bool {
+    let [scheme, host, path] = parts_of(pattern);
+    let has_web_scheme = matches(scheme, "http") || matches(scheme, "https");
+    // Addresses are judged without their fragments.
+    has_web_scheme && can_match_a_host(host) && !path.contains('#')
+}
+
+fn can_match_a_host(pattern: &str) -> bool {
+    let is_foreign = |character: char| {
+        let is_sign = character.is_ascii_punctuation() && !".-_*:[]".contains(character);
+        is_sign || character.is_whitespace()
+    };
+    if pattern.contains(is_foreign) || pattern.split('.').any(str::is_empty) {
+        return false;
+    }
+    pattern.contains('*')
+        || Url::parse(&format!("http://{pattern}/")).is_ok_and(|url| matches_host(pattern, &url))
+}
+
+/// Gives the scheme, host and path. A pattern without a scheme is for every scheme, and one without
+/// a path is for the whole host.
+fn parts_of(pattern: &str) -> [&str; 3] {
+    let (scheme, rest) = pattern.split_once("://").unwrap_or(("*", pattern));
+    match rest.split_once('/') {
+        Some((host, path)) if !path.is_empty() => [scheme, host, path],
+        _ => [scheme, rest.trim_end_matches('/'), "**"],
+    }
 }
 
 /// The pattern may name a port or leave it out.

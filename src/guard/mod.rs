@@ -4,6 +4,7 @@
 pub mod address;
 pub mod apps;
 mod cards;
+pub mod downloads;
 pub mod fields;
 pub mod files;
 mod glob;

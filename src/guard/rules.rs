@@ -1,12 +1,16 @@
 //! The person's own rules for tools. They can only add limits: no rule lifts a guard.
 
+mod reach;
+
 use std::fmt;
 
 use serde::de::IntoDeserializer;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+pub use self::reach::{Mistake, PROVIDER_NAMES, RULED_TOOLS};
 use super::glob;
+use crate::text::bare_name;
 use crate::wording::{Worded, Words};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -136,8 +140,8 @@ struct Specificity {
 
 impl Rule {
     fn fits(&self, wanted: &ToolUse) -> bool {
-        field_fits(self.tool.as_deref(), Some(wanted.tool), glob::matches)
-            && field_fits(self.provider.as_deref(), wanted.provider, glob::matches)
+        field_fits(self.tool.as_deref(), Some(wanted.tool), name_fits)
+            && field_fits(self.provider.as_deref(), wanted.provider, name_fits)
             && field_fits(
                 self.url.as_deref(),
                 wanted.url.as_ref(),
@@ -166,6 +170,15 @@ fn field_fits<T: ?Sized>(
 ) -> bool {
     let Some(pattern) = pattern else { return true };
     value.is_some_and(|value| matches(&pattern.trim().to_lowercase(), value))
+}
+
+/// Matches the name of a tool or a provider, in any case and with any separator.
+fn name_fits(pattern: &str, name: &str) -> bool {
+    if !pattern.contains('*') {
+        return bare_name(pattern) == bare_name(name);
+    }
+    let pattern = pattern.trim().to_lowercase().replace(['-', '.', ' '], "_");
+    glob::matches(&pattern, name)
 }
 
 impl ToolUse {

@@ -42,6 +42,7 @@ pub enum Error {
     Downloading,
     NoBrowser,
     TooManyBrowsers(u64),
+    TooManyBrowsersInSession(u64),
     ProfileBusy(String),
     ComputerOff,
     ComputerUnavailable(String),
@@ -115,6 +116,11 @@ impl Worded for Error {
             Self::NoBrowser => Words::same("No page is open.").advise("Call browser_open first."),
             Self::TooManyBrowsers(most) => Words::same(format!(
                 "{most} browsers are open, the most that browser.max_open allows."
+            ))
+            .advise("Close one with browser_tabs close_all, or ask the person to raise it."),
+            Self::TooManyBrowsersInSession(most) => Words::same(format!(
+                "This session has all the browsers that one may have ({most}). \
+                 The last that browser.max_open allows is kept for other sessions."
             ))
             .advise("Close one with browser_tabs close_all, or ask the person to raise it."),
             Self::ProfileBusy(name) => Words::same(format!(

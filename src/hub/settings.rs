@@ -29,7 +29,8 @@ impl Stamp {
 }
 
 impl Hub {
-    /// This fails while the file is broken, since what it was meant to forbid is then not known.
+    /// This fails while the file is broken or has a dead rule, since what it was meant to forbid is
+    /// then not known.
     pub fn settings(&self) -> Result<Arc<Settings>> {
         self.reload_settings();
         let state = self.state.lock();
@@ -76,17 +77,20 @@ impl Hub {
             return;
         }
         *last_stamp = stamp;
-        let loaded = settings_file::load(&path);
         let old = self.last_good_settings();
-        let new = loaded.clone().map_or_else(|_| old.clone(), Arc::new);
+        let (new, error, notices) = match settings_file::load_with_notices(&path) {
+            Ok(loaded) => (Arc::new(loaded.settings), loaded.dead_rule, loaded.notices),
+            Err(error) => (old.clone(), Some(error), Vec::new()),
+        };
         self.change(|state| {
             state.settings = new.clone();
-            state.broken_settings = loaded.err();
+            state.broken_settings = error;
         });
         drop(last_stamp);
 
-        for sentence in settings_file::unknown_keys(&path) {
-            self.notify(sentence);
+        // They are one notice, so that none pushes another out of the window.
+        if !notices.is_empty() {
+            self.notify(notices.join("\n"));
         }
         if old.computer.on && !new.computer.on {
             self.stop();

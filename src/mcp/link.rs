@@ -32,6 +32,11 @@ pub enum Error {
         "Errand is running, and does not answer. End its process; the next call starts it anew."
     )]
     Silent,
+    #[error(
+        "Errand does not answer, so this call may or may not have been carried out. \
+         If that happens again, ask the person to end its process; the next call starts it anew."
+    )]
+    Late,
     #[error("This folder's name is not UTF-8. Rename it, or work in another.")]
     FolderName,
     #[error("{0}")]

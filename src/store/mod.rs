@@ -4,6 +4,7 @@ pub mod conversation;
 pub mod devices;
 pub mod history;
 pub mod home;
+mod lock;
 pub mod log;
 pub mod profiles;
 pub mod service_keys;

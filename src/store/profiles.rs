@@ -6,6 +6,7 @@ use std::{fs, io};
 use errand_platform::private::create_folder;
 use serde::{Deserialize, Serialize};
 
+use super::lock::ChangeLock;
 use super::replace;
 use crate::text::squeeze;
 use crate::wording::{Worded, Words};
@@ -90,17 +91,26 @@ impl Profiles {
     }
 
     pub fn named(&self, typed: &str) -> Result<Profile, Error> {
-        let all = self.list();
-        if let Some(profile) = all.iter().find(|profile| profile.is_called(typed)) {
-            return Ok(profile.clone());
-        }
-        Err(Error::Unknown {
+        let found = self
+            .list()
+            .into_iter()
+            .find(|profile| profile.is_called(typed));
+        found.ok_or_else(|| self.unknown(typed))
+    }
+
+    fn unknown(&self, typed: &str) -> Error {
+        Error::Unknown {
             name: squeeze(typed).chars().take(LONGEST_NAME).collect(),
-            known: all.into_iter().map(|profile| profile.name).collect(),
-        })
+            known: self
+                .list()
+                .into_iter()
+                .map(|profile| profile.name)
+                .collect(),
+        }
     }
 
     pub fn create(&self, name: &str, now: i64) -> Result<Profile, Error> {
+        let _lock = ChangeLock::on(&self.0)?;
         if self.list().len() >= MAX_PROFILES {
             return Err(Error::TooMany);
         }
@@ -121,9 +131,38 @@ impl Profiles {
         Ok(profile)
     }
 
-    pub fn rename(&self, mut profile: Profile, name: &str) -> Result<(), Error> {
-        profile.name = self.free_name(name, Some(&profile.folder))?;
-        profile.save()
+    pub fn rename(&self, profile: &Profile, name: &str) -> Result<(), Error> {
+        self.update(profile, |current| {
+            current.name = self.free_name(name, Some(&profile.folder))?;
+            Ok(())
+        })
+    }
+
+    pub fn set_expiry(&self, profile: &Profile, days: Option<u32>) -> Result<(), Error> {
+        self.update(profile, |current| {
+            current.expires_after_days = days;
+            Ok(())
+        })
+    }
+
+    pub fn note_use(&self, profile: &Profile, now: i64) -> Result<(), Error> {
+        self.update(profile, |current| {
+            current.last_used = now;
+            Ok(())
+        })
+    }
+
+    /// Changes the profile as it is stored now, since the caller's copy may be out of date.
+    fn update(
+        &self,
+        profile: &Profile,
+        change: impl FnOnce(&mut Profile) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let _lock = ChangeLock::on(&self.0)?;
+        let mut current =
+            Profile::read(profile.folder.clone()).ok_or_else(|| self.unknown(&profile.name))?;
+        change(&mut current)?;
+        current.save()
     }
 
     /// Tidies a name and checks that no profile has it, apart from the one in the folder `except`.
@@ -152,7 +191,7 @@ impl Profile {
         self.name.to_lowercase() == squeeze(typed).to_lowercase()
     }
 
-    pub fn save(&self) -> Result<(), Error> {
+    fn save(&self) -> Result<(), Error> {
         let json = serde_json::to_string_pretty(self).map_err(io::Error::from)?;
         Ok(replace(&self.folder.join(METADATA_FILE), &json)?)
     }
@@ -190,12 +229,30 @@ mod tests {
             profiles.create("../my work", 0),
             Err(Error::Taken("../My Work".into()))
         );
-        profiles.rename(made.clone(), "Office").unwrap();
+        profiles.rename(&made, "Office").unwrap();
         assert_eq!(profiles.named("OFFICE\n").unwrap().folder, made.folder);
         assert_eq!(
             profiles.named("Home").unwrap_err().to_string(),
             "There is no profile \"Home\". There are: \"Office\"."
         );
+    }
+
+    #[test]
+    fn changes_at_once_are_all_kept_and_a_name_is_given_once() {
+        let home = tempfile::tempdir().unwrap();
+        let profiles = Profiles::at(home.path().join("profiles"));
+        let old = profiles.create("Work", 0).unwrap();
+        std::thread::scope(|scope| {
+            scope.spawn(|| profiles.rename(&old, "Office").unwrap());
+            scope.spawn(|| profiles.set_expiry(&old, Some(7)).unwrap());
+            scope.spawn(|| profiles.note_use(&old, 5).unwrap());
+            for _ in 0..4 {
+                scope.spawn(|| profiles.create("Home", 0));
+            }
+        });
+        let new = profiles.named("Office").unwrap();
+        assert_eq!((new.expires_after_days, new.last_used), (Some(7), 5));
+        assert_eq!(profiles.list().len(), 2);
     }
 
     #[test]

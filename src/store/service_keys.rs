@@ -4,6 +4,7 @@
 //! `table` is the service's place in the settings, such as `search.brave`. The settings hold only a
 //! hint: the end of the key.
 
+use super::lock::ChangeLock;
 use super::settings_file::{self, Change};
 use super::{Home, vault};
 use crate::wording::{Worded, Words};
@@ -47,6 +48,11 @@ pub fn save(home: &Home, table: &str, typed: &str) -> Result<String, Error> {
     let hint = hint_for(key);
     // The change is checked first, so that no key is stored for a table that does not exist.
     let change = Change::new(&home.settings(), &format!("{table}.key_hint"), &hint)?;
+    // Without this, one save's key could end up beside another's hint. The settings' own lock is not
+    // held here, since the keychain may wait for the person.
+    let lock_path = home.path().join("keys.lock");
+    let _lock = ChangeLock::on(&lock_path)
+        .map_err(|cause| settings_file::Error::unusable(&lock_path, cause))?;
     store(home, table, key)?;
     change.write(&home.settings())?;
     Ok(hint)

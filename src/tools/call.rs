@@ -7,6 +7,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::{Instant, sleep_until, timeout};
 use tokio_util::sync::CancellationToken;
 
+use super::queue::Place;
 use super::recorder::Recorder;
 use super::reply::Reply;
 use super::thumbnail::Thumbnail;
@@ -34,6 +35,8 @@ pub struct Caller {
     pub cancelled: CancellationToken,
     /// Whether the result is also wanted as data, as the command line wants it.
     pub wants_data: bool,
+    /// This is set if the client can send a call before its last has ended.
+    pub place: Option<Place>,
 }
 
 /// A question for the client to put to its user.
@@ -57,6 +60,7 @@ pub struct Call {
     pub cancelled: CancellationToken,
     pub thumbnail: Option<Thumbnail>,
     elicitations: Option<mpsc::Sender<Elicitation>>,
+    place: Option<Place>,
     deadline: watch::Sender<Instant>,
     wants_data: bool,
 }
@@ -82,6 +86,7 @@ impl Caller {
             elicitations: None,
             cancelled: CancellationToken::new(),
             wants_data: false,
+            place: None,
         }
     }
 }
@@ -96,8 +101,18 @@ impl Call {
             cancelled: caller.cancelled,
             thumbnail: None,
             elicitations: caller.elicitations,
+            place: caller.place,
             deadline: watch::Sender::new(Instant::now() + DEADLINE),
             wants_data: caller.wants_data,
+        }
+    }
+
+    /// Waits for the client's earlier calls to the browser with this name. A call that uses no
+    /// browser waits for none, and holds none up.
+    pub async fn wait_for_turn(&mut self, browser: Option<&str>) {
+        match (&self.place, browser) {
+            (Some(place), Some(browser)) => place.wait_for_turn(browser).await,
+            _ => self.place = None,
         }
     }
 

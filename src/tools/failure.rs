@@ -185,6 +185,7 @@ fn of_hub(error: &hub::Error) -> Outcome {
         TooManySessions(_)
         | TooManyAsks
         | TooManyBrowsers(_)
+        | TooManyBrowsersInSession(_)
         | TooManyConversations
         | BudgetSpent { .. } => FailureKind::Limit,
         NotAllowed(_) => FailureKind::Refused,

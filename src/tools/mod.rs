@@ -8,6 +8,7 @@ mod computer;
 mod definition;
 mod failure;
 mod halt;
+mod queue;
 mod recorder;
 mod reply;
 mod runner;
@@ -19,6 +20,7 @@ mod web;
 pub use call::{Caller, Elicitation, Elicited};
 pub use definition::{Definition, Family};
 pub use failure::Failure;
+pub use queue::CallQueue;
 pub use reply::Finished;
 pub use runner::run;
 pub use wait_for_person::Waited;
@@ -58,4 +60,25 @@ pub fn named(name: &str) -> Option<&'static Definition> {
 pub fn listed(settings: &Settings) -> impl Iterator<Item = &'static Definition> {
     ALL.iter()
         .filter(|tool| settings.browser.on || tool.family != Family::Browser)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::guard::rules::RULED_TOOLS;
+
+    #[test]
+    fn rules_know_every_tool_that_they_apply_to() {
+        let tools: Vec<_> = ALL
+            .iter()
+            .filter(|tool| tool.subject != Subject::Exempt)
+            .collect();
+        assert_eq!(tools.len(), RULED_TOOLS.len());
+        for (tool, ruled) in tools.iter().zip(RULED_TOOLS) {
+            assert_eq!(tool.name, ruled.name);
+            if tool.subject != Subject::JudgedByTool {
+                assert_eq!(ruled.has_address, tool.subject == Subject::CurrentPage);
+            }
+        }
+    }
 }

@@ -86,6 +86,10 @@ async fn check_and_run(call: &mut Call, tool: &Definition, given: Value) -> Resu
     let given = arguments::conform(given, &schema);
     call.recorder.note_arguments(&given, &schema);
 
+    let browser = browser_id(call, given["browser"].as_str()).name;
+    call.wait_for_turn((tool.family == Family::Browser).then_some(&browser))
+        .await;
+
     if let Some(wanted) = use_to_judge(call, tool, &given) {
         call.obey_rules(&wanted).await?;
     }
@@ -220,7 +224,7 @@ mod tests {
 
     #[tokio::test]
     async fn a_rule_that_denies_a_tool_gives_the_outcome_denied() {
-        let test = TestHub::new("[[rule]]\ntool = \"panics\"\neffect = \"deny\"");
+        let test = TestHub::new("[[rule]]\ntool = \"*\"\neffect = \"deny\"");
         assert_eq!(
             call_panics(&test, test.session()).await.outcome,
             Outcome::Denied

@@ -265,3 +265,21 @@ fn settings_as_people_save_them_give_the_clean_result_and_a_misspelt_key_is_name
          Did you mean browser.show_window?\n"
     );
 }
+
+#[test]
+fn settings_in_another_encoding_are_named_with_the_remedy_and_kept() {
+    let home = Home::new("");
+    let path = home.data().join("settings.toml");
+    let utf_16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let latin_1 = b"# Gr\xfc\xdfe\n".to_vec();
+    for bytes in [utf_16("\u{feff}[browser]"), utf_16("[browser]"), latin_1] {
+        fs::write(&path, &bytes).unwrap();
+        let (is_set, said) = home.run(&["settings", "set", "search.results", "5"]);
+        assert!(
+            !is_set && said.contains("settings.toml is not UTF-8"),
+            "{said}"
+        );
+        assert!(said.contains("save it with the encoding UTF-8"), "{said}");
+        assert_eq!(fs::read(&path).unwrap(), bytes);
+    }
+}

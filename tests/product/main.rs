@@ -17,6 +17,8 @@ mod person;
 mod phone;
 mod promises;
 mod protocol;
+#[cfg(unix)]
+mod races;
 mod screens;
 mod setting_risks;
 #[cfg(target_os = "linux")]

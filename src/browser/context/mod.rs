@@ -93,9 +93,8 @@ impl Browser {
                     self.on_detached(&detached.session_id);
                 }
             }
-            (None, "Browser.downloadWillBegin" | "Browser.downloadProgress") => {
-                self.on_download(event);
-            }
+            (None, "Browser.downloadWillBegin") => self.on_download_beginning(event),
+            (None, "Browser.downloadProgress") => self.on_download_progress(event),
             (None, _) => {}
         }
         self.shared.notify();
@@ -136,6 +135,7 @@ impl Browser {
             return;
         }
 
+        self.discard_unfinished_downloads();
         let root = &self.shared.chromium.root;
         let tabs = std::mem::take(&mut *self.tabs.lock());
         if let Some(browser_context_id) = self.context_id.clone() {

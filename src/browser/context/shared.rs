@@ -12,6 +12,7 @@ use tokio::time::{Instant, timeout_at};
 use crate::browser::person::screencast::Screencast;
 use crate::browser::process::chromium::{Chromium, Proxy};
 use crate::guard::Secrets;
+use crate::guard::downloads::{Gate, Quota};
 use crate::guard::network::Rules;
 use crate::guard::press::Policy;
 use crate::net::Checkpoint;
@@ -27,6 +28,7 @@ pub struct SessionContext {
     pub rules: watch::Receiver<Rules>,
     pub policy: Arc<Mutex<Policy>>,
     pub secrets: Arc<Secrets>,
+    pub download_quota: Arc<Mutex<Quota>>,
     /// The next element's number. It outlives the browser, so that no number comes twice.
     pub numbers: Arc<AtomicU32>,
 }
@@ -37,6 +39,7 @@ pub struct Shared {
     pub chromium: Arc<Chromium>,
     pub checkpoint: Arc<Checkpoint>,
     pub screencast: Screencast,
+    pub download_gate: Mutex<Gate>,
     /// The width and height of the phone that drives.
     pub phone_screen: Mutex<Option<(u16, u16)>>,
     changed: watch::Sender<()>,
@@ -57,6 +60,7 @@ impl Shared {
             chromium,
             checkpoint,
             screencast: Screencast::default(),
+            download_gate: Mutex::default(),
             phone_screen: Mutex::default(),
             changed: watch::Sender::default(),
             person_drives: AtomicBool::new(false),
@@ -67,6 +71,13 @@ impl Shared {
 
     pub fn has_own_checkpoint(&self) -> bool {
         matches!(self.chromium.proxy, Proxy::DeadEnd(_))
+    }
+
+    /// A press accounts for the downloads that follow it.
+    pub fn note_press(&self) {
+        self.download_gate
+            .lock()
+            .note_press(std::time::Instant::now());
     }
 
     pub fn person_drives(&self) -> bool {

@@ -14,6 +14,7 @@ pub struct Status {
     pub has_copied: bool,
     /// The latest downloads, newest first.
     pub downloads: Vec<PathBuf>,
+    pub site_with_held_downloads: Option<String>,
     pub person_drives: bool,
     pub closed: bool,
 }
@@ -32,6 +33,7 @@ impl Browser {
         let tabs = self.tabs.lock();
         let mut status = Status {
             downloads: self.downloads.latest(),
+            site_with_held_downloads: self.site_with_held_downloads(),
             person_drives: self.shared.person_drives(),
             closed: self.is_closed(),
             ..Status::default()

@@ -70,7 +70,14 @@ impl Browser {
     }
 
     /// Opens an empty tab, which becomes the current one.
-    pub(super) async fn new_tab(&self) -> Result<()> {
+    pub(super) async fn new_tab(self: &Arc<Self>) -> Result<()> {
+        // The tab comes even if the call is cancelled, so a task of its own sees the work through.
+        let browser = self.clone();
+        let creation = tokio::spawn(async move { browser.create_and_claim_tab().await });
+        creation.await.map_err(|_| Error::Ended)?
+    }
+
+    async fn create_and_claim_tab(&self) -> Result<()> {
         let _only_creation = self.shared.chromium.tab_creation.lock().await;
         self.is_creating_tab.store(true, Ordering::SeqCst);
         let created = timeout(CREATION_DEADLINE, self.create_tab()).await;

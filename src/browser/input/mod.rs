@@ -39,6 +39,7 @@ impl Tab {
 
     pub(super) async fn click(&self, _: &Permit, at: Point, click: Click<'_>) -> Result<()> {
         self.keep_window_focus();
+        self.shared.note_press();
         self.post(mouse::click_events(at, click)).await
     }
 
@@ -52,6 +53,7 @@ impl Tab {
     }
 
     pub(super) async fn press(&self, _: &Permit, shortcut: &Shortcut) -> Result<()> {
+        self.shared.note_press();
         self.post(keyboard::shortcut_events(shortcut)).await
     }
 

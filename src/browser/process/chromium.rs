@@ -61,6 +61,10 @@ impl Chromium {
         resources: Arc<impl Send + Sync + 'static>,
     ) -> Result<Self> {
         let failed = |cause: &str| Error::Launch(format!("{}: {cause}", launch.program.display()));
+        let staging = folder.join("Incoming");
+        // A profile's folder may hold what was being downloaded when its last Chromium ended.
+        let _ = std::fs::remove_dir_all(&staging);
+
         let mut sandboxed = !process::is_root();
         loop {
             let mut flags = proxy.flags();
@@ -85,7 +89,7 @@ impl Chromium {
                     launch,
                     sandboxed,
                     identity: identity(&version),
-                    staging: folder.join("Incoming"),
+                    staging,
                     proxy,
                     tab_creation: tokio::sync::Mutex::default(),
                     browsers,

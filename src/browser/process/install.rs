@@ -108,6 +108,7 @@ pub async fn try_out(program: &Path, scratch: &Path) -> browser::Result<bool> {
         rules: rules.subscribe(),
         policy: Arc::default(),
         secrets: Arc::default(),
+        download_quota: Default::default(),
         numbers: Arc::default(),
     };
 

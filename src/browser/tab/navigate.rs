@@ -21,6 +21,7 @@ impl Tab {
     pub fn go(self: &Arc<Self>, address: &Url) {
         let address = address.as_str();
         self.shared.session.secrets.learn_from_address(address);
+        self.shared.download_gate.lock().note_opened_address();
         self.state.lock().load.begin(address);
         let navigation = self.channel.call(page::Navigate {
             url: address.into(),

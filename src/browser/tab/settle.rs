@@ -121,7 +121,8 @@ impl AgentAccess {
         })
     }
 
-    async fn finish_downloads(&self) -> Result<()> {
+    /// Waits a while for the downloads under way.
+    pub async fn finish_downloads(&self) -> Result<()> {
         let browser = &self.browser;
         let tab = self.tab()?;
 

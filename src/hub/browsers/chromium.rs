@@ -46,11 +46,12 @@ impl Hub {
             return Err(Error::BrowserOff);
         }
         let _permit = self.web.builders.acquire().await;
-        // Nobody sees this browser's numbers, and what it downloads is thrown away.
+        // Nobody sees this browser's numbers, and its quota has no room for a download.
         let folder = tempfile::tempdir().map_err(|cause| Error::Folder(cause.to_string()))?;
         let context = SessionContext {
             folder: folder.path().into(),
             numbers: Arc::new(1.into()),
+            download_quota: Arc::default(),
             ..self.with_session(session, |session| session.context.clone())?
         };
         let browser = self

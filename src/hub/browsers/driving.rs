@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 
 use url::Url;
 
-use super::{BrowserId, CloseReason, Opening};
+use super::{BrowserId, CloseReason, Opening, Slot};
 use crate::browser::PersonInput;
 use crate::guard::address::{self, Endpoint};
 use crate::guard::network::Refusal;
 use crate::hub::asks::Answer;
-use crate::hub::{Choice, Hub, Resolution, Result, SessionId};
+use crate::hub::{Choice, Error, Hub, Resolution, Result, SessionId};
 use crate::net::{self, ConnectError};
 use crate::store::profiles::Profile;
 use crate::store::settings::SearchEngine;
@@ -39,20 +39,28 @@ pub struct ScreenSize {
     pub height: u16,
 }
 
+impl Slot {
+    fn person_drives(&self) -> bool {
+        self.next_driver.is_some() || (self.browser().is_some() && self.driver().is_some())
+    }
+}
+
 impl Hub {
     pub fn driver(&self, id: &BrowserId) -> Option<Driver> {
         self.state.lock().slot(id)?.driver().cloned()
     }
 
     pub fn person_drives(&self, id: &BrowserId) -> bool {
-        self.running(id)
-            .is_some_and(|browser| browser.status().person_drives)
+        let mut state = self.state.lock();
+        state.slot(id).is_some_and(|slot| slot.person_drives())
     }
 
     /// Whether the person drives any of the session's browsers.
     pub fn person_drives_in(&self, session: SessionId) -> bool {
-        let browsers = self.open_browsers_where(|id, _| id.session == session);
-        browsers.iter().any(|id| self.person_drives(id))
+        self.with_session(session, |session| {
+            session.browsers.values().any(Slot::person_drives)
+        })
+        .unwrap_or(false)
     }
 
     /// Whoever drove before stops, and is told who drives now.
@@ -118,17 +126,25 @@ impl Hub {
         profile: Option<Profile>,
     ) -> Result<()> {
         let id = BrowserId::main(session);
-        let driver = self.driver(&id);
-        self.close_browser(&id, CloseReason::PersonChoseProfile);
+        let settings = self.settings()?;
+        if !settings.browser.on {
+            return Err(Error::BrowserOff);
+        }
+        // Under this lock, no call of the agent's can open a browser in between.
+        let lock = self.state.lock().opening_lock(&id, &Opening::Any)?;
+        let _opening = lock.lock().await;
+
         self.change_session(session, |session| {
             if let Some(profile) = &profile {
                 session.grants.allow_profile(profile.folder.clone());
             }
-            session.browsers.entry(id.name.clone()).or_default().profile = profile;
+            let slot = session.browsers.entry(id.name.clone()).or_default();
+            slot.next_driver = slot.driver().cloned();
         })?;
-        self.browser(&id, Opening::Any).await?;
-        self.set_driver(&id, driver, None);
-        Ok(())
+        self.close_browser(&id, CloseReason::PersonChoseProfile);
+        let opened = self.open_browser(&id, profile, &settings).await;
+        self.change(|state| state.slot(&id)?.next_driver.take());
+        opened.map(drop)
     }
 
     /// This is Done. It settles the ask that the person took over for, if there was one.

@@ -48,6 +48,8 @@ pub struct Slot {
     pub open: Option<OpenBrowser>,
     pub profile: Option<Profile>,
     pub closed: Option<Closed>,
+    /// Who drove the browser that is being replaced. They drive the new one from its start.
+    next_driver: Option<Driver>,
     /// This is held while the browser opens, so that two calls do not open two.
     opening: Arc<tokio::sync::Mutex<()>>,
 }
@@ -133,23 +135,36 @@ impl State {
     }
 
     fn check_room_for(&self, id: &BrowserId, most: u64) -> Result<()> {
-        let others = self
+        let sessions_of_others: Vec<_> = self
             .slots()
-            .filter(|(other, slot)| other != id && slot.is_open_or_opening());
-        if others.count() as u64 >= most {
+            .filter(|(other, slot)| other != id && slot.is_open_or_opening())
+            .map(|(other, _)| other.session)
+            .collect();
+        if sessions_of_others.len() as u64 >= most {
             return Err(Error::TooManyBrowsers(most));
+        }
+        let most_a_session = (most - 1).max(1);
+        let own = sessions_of_others
+            .iter()
+            .filter(|session| **session == id.session);
+        if own.count() as u64 >= most_a_session {
+            return Err(Error::TooManyBrowsersInSession(most_a_session));
         }
         Ok(())
     }
 
     fn keep_opened(&mut self, id: &BrowserId, browser: Arc<Browser>) -> Result<()> {
         let slot = self.slot(id).ok_or(Error::SessionEnded)?;
+        let driver = slot.next_driver.take();
+        if driver.is_some() {
+            browser.set_person_drives(true);
+        }
         let status = browser.status();
         slot.open = Some(OpenBrowser {
             browser,
             status,
             last_used: Instant::now(),
-            driver: None,
+            driver,
         });
         let lost = if slot.profile.is_some() {
             "its tabs"
@@ -168,6 +183,7 @@ impl State {
     fn withdraw_outdated_asks(&mut self, id: &BrowserId, status: &Status) {
         self.asks.withdraw(|ask| match &ask.question {
             Question::Dialog(asked) => ask.is_about(id) && !status.dialogs.contains(&asked.dialog),
+            Question::Downloads(_) => ask.is_about(id) && status.site_with_held_downloads.is_none(),
             _ => false,
         });
         let left_payment = self.asks.withdraw(|ask| match &ask.question {
@@ -294,6 +310,7 @@ impl Hub {
             if differs {
                 self.update_status(&id, &status);
                 self.ask_about_dialogs(&id, &status);
+                self.ask_about_downloads(&id, &status);
             }
         }
     }
@@ -317,6 +334,19 @@ impl Hub {
                 // With too many asks open, the agent's next call meets the pop-up and reports that.
                 let _ = self.raise(Some(id.session), question.into());
             }
+        }
+    }
+
+    fn ask_about_downloads(&self, id: &BrowserId, status: &Status) {
+        if let Some(site) = &status.site_with_held_downloads
+            && self.can_ask()
+        {
+            let question = kinds::Downloads {
+                browser: id.name.clone(),
+                site: site.clone(),
+            };
+            // With too many asks open, the agent's next call meets the downloads and reports that.
+            let _ = self.raise(Some(id.session), question.into());
         }
     }
 

@@ -12,7 +12,7 @@ use crate::guard::network::Rules;
 use crate::hub::events::Events;
 use crate::hub::session::publish;
 use crate::hub::{Error, Hub, Result, SessionId, State, now};
-use crate::store::profiles::{Profile, Profiles};
+use crate::store::profiles::{self, Profile, Profiles};
 
 #[derive(Default)]
 pub struct ProfilesInUse {
@@ -140,9 +140,8 @@ impl Hub {
         self.close_browsers(CloseReason::DataForgotten, |_, _| true);
         for old in self.profiles.list() {
             self.delete_profile(&old).await?;
-            let mut new = self.profiles.create(&old.name, now())?;
-            new.expires_after_days = old.expires_after_days;
-            new.save()?;
+            let new = self.profiles.create(&old.name, now())?;
+            self.profiles.set_expiry(&new, old.expires_after_days)?;
         }
         Ok(())
     }
@@ -224,14 +223,9 @@ impl Hub {
 }
 
 fn save_time_of_use(profiles: &Profiles, used: &Profile, events: &Events) {
-    // It is read again, since it may have been renamed or deleted after it was opened.
-    let current = profiles
-        .list()
-        .into_iter()
-        .find(|profile| profile.folder == used.folder);
-    let Some(mut profile) = current else { return };
-    profile.last_used = now();
-    if let Err(error) = profile.save() {
-        events.notify(error.to_string());
+    match profiles.note_use(used, now()) {
+        // It may have been deleted after it was opened.
+        Ok(()) | Err(profiles::Error::Unknown { .. }) => {}
+        Err(error) => events.notify(error.to_string()),
     }
 }

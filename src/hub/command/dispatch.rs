@@ -176,12 +176,11 @@ impl Hub {
                 Ok(Response::Profile(self.profiles.create(&name, now())?))
             }
             ProfileCommand::Rename(profile, name) => {
-                self.profiles.rename(profile, &name)?;
+                self.profiles.rename(&profile, &name)?;
                 Ok(Response::Done)
             }
-            ProfileCommand::SetExpiry(mut profile, days) => {
-                profile.expires_after_days = days;
-                profile.save()?;
+            ProfileCommand::SetExpiry(profile, days) => {
+                self.profiles.set_expiry(&profile, days)?;
                 Ok(Response::Done)
             }
             ProfileCommand::Delete(profile) => {

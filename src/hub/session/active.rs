@@ -12,6 +12,7 @@ use super::conversations::Turns;
 use super::grants::Grants;
 use crate::browser::SessionContext;
 use crate::computer::ScreenSession;
+use crate::guard::Secrets;
 use crate::guard::network::Rules;
 use crate::guard::sites::Lists;
 use crate::hub::Resolution;
@@ -46,7 +47,7 @@ pub struct ActiveSession {
 }
 
 impl ActiveSession {
-    pub(super) fn new(record: &SessionRecord) -> Self {
+    pub(super) fn new(record: &SessionRecord, secrets: Arc<Secrets>) -> Self {
         let rules = watch::Sender::new(Rules::default());
         let first_number = 1 + record.steps.min(1_000_000) * NUMBERS_A_STEP;
         let numbers = Arc::new(AtomicU32::new(first_number));
@@ -60,7 +61,8 @@ impl ActiveSession {
                 folder: record.folder.clone(),
                 rules: rules.subscribe(),
                 policy: Arc::default(),
-                secrets: Arc::default(),
+                secrets,
+                download_quota: Arc::default(),
                 numbers,
             },
             rules,

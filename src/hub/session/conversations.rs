@@ -228,13 +228,11 @@ impl Hub {
                 .sessions
                 .get_mut(&id)
                 .filter(|session| session.is_conversation());
-            let Session { record, active } = session.ok_or(Error::SessionEnded)?;
-            if active.is_none() {
+            let session = session.ok_or(Error::SessionEnded)?;
+            if session.active.is_none() {
                 room?;
             }
-            let turns = &mut active
-                .get_or_insert_with(|| ActiveSession::new(record))
-                .turns;
+            let turns = &mut session.activate().turns;
             if turns.ticket.is_empty() {
                 turns.ticket = ticket;
             }
@@ -330,7 +328,8 @@ impl Hub {
     /// `item` again is free.
     pub fn spend(&self, id: SessionId, spend: Spend, item: &str) -> Result<()> {
         let mut state = self.state.lock();
-        let Session { record, active } = state.sessions.get_mut(&id).ok_or(Error::SessionEnded)?;
+        let Session { record, active, .. } =
+            state.sessions.get_mut(&id).ok_or(Error::SessionEnded)?;
         let conversation = record.conversation.as_mut();
         let Some(research) = conversation.and_then(|conversation| conversation.research.as_mut())
         else {

@@ -24,6 +24,7 @@ pub struct Grants {
     /// The folders of the profiles that it may use.
     pub profiles: Vec<PathBuf>,
     pub computer: bool,
+    pub downloads_without_a_press: bool,
     /// What one of the person's rules asked about, and they allowed.
     pub approved_uses: Vec<ToolUse>,
     /// A press that sends something, and that may be made once.
@@ -104,6 +105,11 @@ impl ActiveSession {
             .clone_from(&self.grants.approved_uses);
         rules.sites.push(self.sites.clone());
         publish(&self.rules, rules);
+
+        let mut quota = self.context.download_quota.lock();
+        quota.most_bytes = settings.browser.max_download_mb * 1_000_000;
+        quota.needs_no_press = self.grants.downloads_without_a_press;
+        drop(quota);
 
         let mut policy = self.context.policy.lock();
         policy.ask_before_sending = settings.browser.ask_before == AskBefore::Sending;

@@ -37,6 +37,8 @@ pub struct Session {
     pub record: SessionRecord,
     /// This is `None` once the session has ended.
     pub active: Option<ActiveSession>,
+    /// These outlast the session's end, since its last words may be stored after that.
+    secrets: Arc<Secrets>,
 }
 
 impl Session {
@@ -44,7 +46,13 @@ impl Session {
         Self {
             record,
             active: None,
+            secrets: Arc::default(),
         }
+    }
+
+    fn activate(&mut self) -> &mut ActiveSession {
+        self.active
+            .get_or_insert_with(|| ActiveSession::new(&self.record, self.secrets.clone()))
     }
 
     fn is_conversation(&self) -> bool {
@@ -189,6 +197,7 @@ impl Hub {
             let ended = Session {
                 record: session.record.clone(),
                 active: session.active.take(),
+                secrets: session.secrets.clone(),
             };
             if ended.record.steps == 0 && ended.record.title.is_empty() {
                 state.sessions.remove(&id);
@@ -244,8 +253,18 @@ impl Hub {
         self.with_session(id, |session| session.context.secrets.clone())
     }
 
+    /// The secrets of a session that has been deleted are not known, so none of its text passes.
     pub fn redact(&self, id: SessionId, text: &str) -> Redacted {
-        self.secrets(id).unwrap_or_default().redact(text)
+        let state = self.state.lock();
+        let secrets = state
+            .sessions
+            .get(&id)
+            .map(|session| session.secrets.clone());
+        drop(state);
+        match secrets {
+            Some(secrets) => secrets.redact(text),
+            None => Redacted::default(),
+        }
     }
 
     pub fn rules(&self, id: SessionId) -> Result<Rules> {
@@ -286,7 +305,10 @@ impl Hub {
 
 fn activate(state: &mut State, record: SessionRecord) -> SessionId {
     let id = record.id;
-    let active = Some(ActiveSession::new(&record));
-    state.sessions.insert(id, Session { record, active });
+    let session = state
+        .sessions
+        .entry(id)
+        .or_insert_with(|| Session::ended(record));
+    session.activate();
     id
 }

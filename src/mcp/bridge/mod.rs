@@ -3,6 +3,7 @@
 mod upstream;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use rmcp::model::{
@@ -14,6 +15,7 @@ use rmcp::model::{
 use rmcp::service::{NotificationContext, RequestContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::Value;
+use tokio::time::{Instant, timeout_at};
 
 use self::upstream::{PendingCall, Upstream};
 use super::link::Error;
@@ -24,6 +26,8 @@ use crate::tools::{self, Elicited};
 /// The name of the one question in a request for input, and of its one field.
 const ANSWER: &str = "answer";
 const MOST_SUSPENDED: usize = 32;
+/// This lies between the hub's own deadline and the 45 seconds after which some clients give up.
+const DEADLINE: Duration = Duration::from_secs(44);
 
 type Context = RequestContext<RoleServer>;
 
@@ -59,12 +63,13 @@ impl Bridge {
         request: CallToolRequestParams,
         context: &Context,
     ) -> Result<CallToolResponse, Error> {
+        let mut deadline = Instant::now() + DEADLINE;
         let mut call = match request.request_state {
-            Some(_) => self.resume(request).await?,
-            None => self.begin(request, context).await?,
+            Some(_) => by(deadline, self.resume(request)).await?,
+            None => by(deadline, self.begin(request, context)).await?,
         };
         loop {
-            match call.next_message().await? {
+            match by(deadline, call.next_message()).await? {
                 FromHub::Finished {
                     text,
                     picture,
@@ -83,7 +88,9 @@ impl Bridge {
                         return Ok(self.suspend(call, question));
                     }
                     let result = context.peer.create_elicitation(question).await;
-                    call.answer(answer_in(result.ok())).await?;
+                    // The time that the client's user takes does not count.
+                    deadline = Instant::now() + DEADLINE;
+                    by(deadline, call.answer(answer_in(result.ok()))).await?;
                 }
                 _ => {}
             }
@@ -136,6 +143,14 @@ impl Bridge {
         call.answer(answer_in(result)).await?;
         Ok(call)
     }
+}
+
+/// Gives up on a hub that is frozen.
+async fn by<T>(
+    deadline: Instant,
+    work: impl Future<Output = Result<T, Error>>,
+) -> Result<T, Error> {
+    timeout_at(deadline, work).await.map_err(|_| Error::Late)?
 }
 
 /// In the newer protocol a server cannot ask during a call. The call returns with its question.

@@ -20,6 +20,9 @@ use crate::tools::Elicited;
 pub struct Upstream {
     home: Home,
     state: tokio::sync::Mutex<State>,
+    /// Calls queue for this before they wait for anything else. The bridge has one thread, which
+    /// starts them in the client's order, so they reach the hub in that order too.
+    sending: tokio::sync::Mutex<()>,
     next_call_id: AtomicU64,
 }
 
@@ -54,6 +57,7 @@ impl Upstream {
         Self {
             home,
             state: Default::default(),
+            sending: Default::default(),
             next_call_id: AtomicU64::new(0),
         }
     }
@@ -104,6 +108,7 @@ impl Upstream {
         arguments: Value,
         can_elicit: bool,
     ) -> Result<PendingCall, Error> {
+        let _sending = self.sending.lock().await;
         let connection = self.connect(agent).await?;
         let id = self.next_call_id.fetch_add(1, Ordering::Relaxed);
         let messages = connection.add_route(id)?;

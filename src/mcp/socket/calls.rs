@@ -11,13 +11,14 @@ use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
 use crate::mcp::wire::FromHub;
-use crate::tools::{self, Caller, Elicitation, Elicited, Failure, Finished};
+use crate::tools::{self, CallQueue, Caller, Elicitation, Elicited, Failure, Finished};
 
 const MOST_CALLS: usize = 64;
 
 #[derive(Clone)]
 pub struct Calls {
     running: Arc<Mutex<HashMap<u64, RunningCall>>>,
+    queue: CallQueue,
     outgoing: mpsc::Sender<FromHub>,
 }
 
@@ -39,12 +40,13 @@ impl Calls {
     pub fn new(outgoing: mpsc::Sender<FromHub>) -> Self {
         Self {
             running: Arc::default(),
+            queue: CallQueue::default(),
             outgoing,
         }
     }
 
     /// Gives a reply only for a call that is refused at once. Any other is sent when the call ends.
-    pub fn start(&self, caller: Caller, request: Request) -> Option<FromHub> {
+    pub fn start(&self, mut caller: Caller, request: Request) -> Option<FromHub> {
         let mut running = self.running.lock();
         if running.len() >= MOST_CALLS {
             let refusal = Finished::before_any_step(Failure::TooManyCalls(MOST_CALLS));
@@ -55,6 +57,7 @@ impl Calls {
             answer: None,
         };
         running.insert(request.id, call);
+        caller.place = Some(self.queue.join());
         tokio::spawn(self.clone().run(caller, request));
         None
     }

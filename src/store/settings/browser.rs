@@ -130,9 +130,19 @@ table! {
             risk: Risk::Harmless,
             group: Group::OpenBrowsers,
             name: "Most browsers open at once",
-            meaning: "From 1 to 64.",
+            meaning: "From 1 to 64. Above 1, one session may have all but one.",
             hint: "8",
             access: Access::AlsoOnPhone,
+        }
+
+        max_download_mb: u64 {
+            default: 10_000,
+            parser: "parsers::within::<_, 1, 10_000_000>",
+            risk: Risk::WhenRaised,
+            group: Group::OpenBrowsers,
+            name: "Most megabytes that a session downloads",
+            meaning: "What you download while you drive does not count.",
+            hint: "10000",
         }
 
         download_index: String {

@@ -83,7 +83,7 @@ pub fn is_offered_on_phone(key: &str) -> bool {
 }
 
 /// Lists each value that is not a table, by its dotted key.
-pub(super) fn flatten(value: Value) -> Vec<(String, Value)> {
+fn flatten(value: Value) -> Vec<(String, Value)> {
     let Value::Object(table) = value else {
         return vec![(String::new(), value)];
     };

@@ -7,6 +7,7 @@ use serde::de::{DeserializeOwned, Error as _, IntoDeserializer};
 use serde::{Deserialize, Deserializer};
 
 use crate::guard::address::{self, Endpoint};
+use crate::text::bare_name;
 
 pub fn trimmed<'de, D: Deserializer<'de>>(source: D) -> Result<String, D::Error> {
     Ok(String::deserialize(source)?.trim().to_owned())
@@ -19,7 +20,7 @@ pub fn chord<'de, D: Deserializer<'de>>(source: D) -> Result<String, D::Error> {
 }
 
 pub fn choice<'de, D: Deserializer<'de>, T: DeserializeOwned>(source: D) -> Result<T, D::Error> {
-    let typed = trimmed(source)?.to_lowercase();
+    let typed = bare_name(&String::deserialize(source)?);
     T::deserialize(typed.into_deserializer())
 }
 

@@ -10,6 +10,7 @@ pub enum Risk {
     Harmless,
     WhenSwitchedOn,
     WhenSwitchedOff,
+    WhenRaised,
     WhenEntryAdded,
     WhenEntryRemoved,
     /// The list allows everything while it is empty. So its first entry tightens it, and a further
@@ -25,7 +26,7 @@ pub enum Risk {
 
 impl Risk {
     pub fn is_loosened(self, old: &Value, new: &Value) -> bool {
-        use Value::{Array, Bool, String};
+        use Value::{Array, Bool, Number, String};
 
         if old == new {
             return false;
@@ -35,6 +36,7 @@ impl Risk {
             (Self::AnyChange, _, _) => true,
             (Self::WhenSwitchedOn, _, Bool(is_on)) => *is_on,
             (Self::WhenSwitchedOff, _, Bool(is_on)) => !is_on,
+            (Self::WhenRaised, Number(old), Number(new)) => new.as_u64() > old.as_u64(),
             (Self::WhenEntryAdded, Array(old), Array(new)) => !is_subset(new, old),
             (Self::WhenEntryRemoved, Array(old), Array(new)) => !is_subset(old, new),
             (Self::AllowList, Array(old), Array(new)) => {

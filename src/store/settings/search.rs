@@ -7,8 +7,8 @@ use serde_json::{Map, Value};
 use super::described::{Access, ShownFor};
 use super::table::table;
 use super::{Group, Risk, parsers};
-
-const PROVIDER_NAMES: [&str; 6] = ["naget", "searxng", "brave", "exa", "openai", "duckduckgo"];
+use crate::guard::rules::PROVIDER_NAMES;
+use crate::text::bare_name;
 
 table! {
     pub struct Search in "search" {
@@ -217,7 +217,7 @@ fn on_by_default<'de, D: Deserializer<'de>>(source: D) -> Result<Provider, D::Er
 fn provider_names<'de, D: Deserializer<'de>>(source: D) -> Result<Vec<String>, D::Error> {
     let mut names = Vec::new();
     for typed in Vec::<String>::deserialize(source)? {
-        let name = typed.trim().to_lowercase();
+        let name = bare_name(&typed);
         if !PROVIDER_NAMES.contains(&name.as_str()) {
             let known = PROVIDER_NAMES.join(", ");
             return Err(D::Error::custom(format!("\"{typed}\" is none of {known}")));

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::{Error, edit, load, typed};
-use crate::store::Settings;
+use super::{Error, edit, load, parse, parse_toml, read, spelling, typed};
 use crate::store::described::{self, Access, ListFormat};
+use crate::store::lock::ChangeLock;
+use crate::store::{Settings, replace};
 
 /// One key's new value, checked and not yet written.
 #[derive(Debug, Clone, PartialEq)]
@@ -14,8 +15,8 @@ pub struct Change {
     pub key: String,
     pub old: Value,
     pub new: Value,
-    /// The value as it was typed. A list may change while the person is being asked, so an addition
-    /// to it is worked out again from this.
+    /// The value as it was typed. The file may change before this is written, so the change is
+    /// then worked out again from this.
     pub typed: String,
     /// An agent needs the person's approval for it. See [`Risk`](crate::store::settings::Risk).
     pub loosens: bool,
@@ -28,20 +29,25 @@ impl Change {
     /// Takes the value as people type it: `on`, `Yes`, a list with commas, a pasted address. A `+`
     /// or `-` before a list adds its entries or takes them away.
     pub fn new(path: &Path, typed_key: &str, typed_value: &str) -> Result<Self, Error> {
-        let before = load(path)?;
-        let key = typed::key(typed_key);
+        Self::to(&load(path)?, typed_key, typed_value)
+    }
+
+    fn to(before: &Settings, typed_key: &str, typed_value: &str) -> Result<Self, Error> {
         let unknown = || Error::UnknownKey(typed_key.to_owned());
+        let key = spelling::known_key(typed_key).ok_or_else(unknown)?;
         let setting = described::of(&key).ok_or_else(unknown)?;
-        let old = value_of(&before, &key).ok_or_else(unknown)?;
+        let old = value_of(before, &key).ok_or_else(unknown)?;
 
         let draft = Draft {
-            settings: &before,
+            settings: before,
             key: &key,
             old: &old,
             list_format: setting.list_format,
         };
         let after = draft.apply(typed_value.trim())?;
         let new = value_of(&after, &key).ok_or_else(unknown)?;
+
+        check_new_rules(before, &after)?;
 
         let switches_on = before.search.completed_by(&after.search);
         Ok(Self {
@@ -60,12 +66,27 @@ impl Change {
         self.access == Access::PersonOnly
     }
 
-    pub fn write(&self, path: &Path) -> Result<(), Error> {
-        edit::write(path, &self.key, &self.new)?;
-        if let Some(provider) = self.switches_on {
-            edit::write(path, &format!("search.{provider}.on"), &true.into())?;
+    /// Makes the change to the file as it is by now, and gives what that came to. No other change
+    /// can come between the reading and the writing.
+    pub fn write(&self, path: &Path) -> Result<Self, Error> {
+        let _lock = ChangeLock::on(path).map_err(|cause| Error::unusable(path, cause))?;
+        let text = read(path)?;
+        let change = Self::to(&parse(path, &text)?.settings, &self.key, &self.typed)?;
+        if change.loosens && !self.loosens {
+            return Err(Error::Overtaken(change.key));
         }
-        Ok(())
+
+        let mut document = parse_toml(path, &text)?.into_mut();
+        let mut set = |key: &str, value: &Value| {
+            edit::set(&mut document, key, value).map_err(|cause| Error::unusable(path, cause))
+        };
+        set(&change.key, &change.new)?;
+        if let Some(provider) = change.switches_on {
+            set(&format!("search.{provider}.on"), &true.into())?;
+        }
+        replace(path, &edit::to_text(&document, &text))
+            .map_err(|cause| Error::unusable(path, cause))?;
+        Ok(change)
     }
 }
 
@@ -132,6 +153,19 @@ impl Draft<'_> {
     }
 }
 
+/// A rule that is in the file already may stay, so that several can be mended one by one.
+fn check_new_rules(before: &Settings, after: &Settings) -> Result<(), Error> {
+    for rule in after.rule.iter().filter(|rule| !before.rule.contains(rule)) {
+        rule.check().map_err(|mistake| {
+            Error::bad_value(
+                spelling::RULES,
+                format!("the rule can match nothing, since {mistake}"),
+            )
+        })?;
+    }
+    Ok(())
+}
+
 fn value_of(settings: &Settings, key: &str) -> Option<Value> {
     let mut entries = settings.entries().into_iter();
     let (_, value) = entries.find(|(name, _)| name == key)?;
@@ -177,6 +211,57 @@ mod tests {
         let before = "# Mine.\n[browser]\non = true  # for now\n[later]\nkey = 1\n";
         let after = "# Mine.\n[browser]\non = false  # for now\n[later]\nkey = 1\n";
         assert_eq!(set(before, " Browser.ON ", "Off").file, after);
+    }
+
+    #[test]
+    fn an_edit_keeps_the_persons_spelling_and_line_ends() {
+        let before = "\u{feff}[Browser]\r\n# Mine.\r\nMax-Open = 2 # few\r\nmaxOpen = 2\r\n";
+        assert_eq!(
+            set(before, "browsers.MaxOpen", "3").file,
+            before.replace('2', "3")
+        );
+        assert_eq!(
+            set(before, "browser.on", "off").file,
+            format!("{before}on = false\r\n")
+        );
+
+        let list = "[browser]\nNever-Sites = [\n  # Work.\n  'a.org', # Too loud.\n]\n";
+        let after = set(list, "browser.never_sites", "+b.org").file;
+        assert!(
+            after.contains("# Work.") && after.contains("# Too loud."),
+            "{after}"
+        );
+
+        let rules = "# Mine.\n[[Rules]]\nEffect = 'Deny'\nTool = 'web-media'\n";
+        assert_eq!(
+            set(rules, "rule", r#"+[{"effect": "ask"}]"#).file,
+            format!("{rules}\n[[Rules]]\neffect = \"ask\"\n")
+        );
+    }
+
+    #[test]
+    fn a_change_that_has_come_to_loosen_is_not_written() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("settings.toml");
+        let [first, second] = ["+a.org", "+b.org"]
+            .map(|site| Change::new(&path, "browser.only_sites", site).unwrap());
+        first.write(&path).unwrap();
+        assert!(matches!(second.write(&path), Err(Error::Overtaken(_))));
+    }
+
+    #[test]
+    fn a_rule_that_can_match_nothing_can_be_removed_but_not_added() {
+        let rule = r#"[{"effect": "deny", "tool": "web_reed"}]"#;
+        assert!(matches!(
+            set("", "rule", rule).change,
+            Err(Error::BadValue { .. })
+        ));
+        let before = "[[rule]]\neffect = 'deny'\ntool = 'web_reed'\n";
+        assert!(
+            !set(before, "rule", &format!("-{rule}"))
+                .file
+                .contains("web_reed")
+        );
     }
 
     #[test]

@@ -4,10 +4,6 @@ use serde_json::Value;
 
 use crate::store::described::ListFormat;
 
-pub fn key(typed: &str) -> String {
-    typed.trim().to_lowercase().replace('-', "_")
-}
-
 /// Reads typed text as a value of the same kind as `current`. The error says what it takes.
 pub fn value(typed: &str, current: &Value, format: ListFormat) -> Result<Value, &'static str> {
     let text = unquote(typed);

@@ -1,6 +1,7 @@
 //! The tools that work in the browser, and the hold on it that they share.
 
 pub mod act;
+mod downloads;
 pub mod handover;
 pub mod look;
 pub mod open;
@@ -22,6 +23,7 @@ pub struct Browsing<'a> {
     access: AgentAccess,
     /// How many errors the call has tried to recover from.
     recoveries: usize,
+    has_asked_about_downloads: bool,
 }
 
 /// The browser that a call's `browser` argument means.
@@ -39,11 +41,14 @@ impl<'a> Browsing<'a> {
         let access = browser.access().await?;
         call.tell_news();
         call.reply.lines(browser.take_news());
-        Ok(Self {
+        let mut browsing = Self {
             call,
             id,
             access,
             recoveries: 0,
-        })
+            has_asked_about_downloads: false,
+        };
+        browsing.ask_about_downloads().await?;
+        Ok(browsing)
     }
 }

@@ -71,7 +71,10 @@ impl Browsing<'_> {
     pub(super) async fn settle(&mut self, mark: &mut Mark) -> Result<Settled> {
         loop {
             match self.access.settle(mark).await {
-                Ok(settled) => return Ok(settled),
+                Ok(settled) => {
+                    self.ask_about_downloads().await?;
+                    return Ok(settled);
+                }
                 Err(error) => self.recover_from(error).await?,
             }
         }

@@ -6,14 +6,14 @@ use iced::widget::{column, row};
 use iced::{Center, Element, Task};
 
 use super::Message as ScreenMessage;
-use crate::guard::rules::{Effect, Rule};
+use crate::guard::rules::{Effect, RULED_TOOLS, Rule};
 use crate::hub::Hub;
+use crate::search;
 use crate::ui::commands;
 use crate::ui::design::format::dotted;
 use crate::ui::design::widgets::{
     Icon, Segment, field, group, icon_button, labelled, picker, plain_button, segments, small,
 };
-use crate::{search, tools};
 
 const ANY_TOOL: &str = "Any tool";
 const ANY_PROVIDER: &str = "Any provider";
@@ -55,10 +55,10 @@ impl RuleEditor {
             Message::Add => {
                 let mut new = std::mem::take(self).draft;
                 new.url = new.url.map(|url| url.trim().into());
-                return change_rules(hub, |rules| rules.push(new));
+                return change_rules(hub, '+', new);
             }
             Message::Remove(removed) => {
-                return change_rules(hub, |rules| rules.retain(|rule| *rule != removed));
+                return change_rules(hub, '-', removed);
             }
         }
         Task::none()
@@ -77,7 +77,7 @@ impl RuleEditor {
             is_chosen: draft.effect == effect,
             on_press: Message::PickEffect(effect),
         });
-        let tools = tools::ALL.iter().map(|tool| tool.name);
+        let tools = RULED_TOOLS.iter().map(|tool| tool.name);
         let providers = search::PROVIDERS
             .iter()
             .map(|provider| provider.facts().name);
@@ -109,11 +109,9 @@ impl RuleEditor {
     }
 }
 
-/// The rules are one setting, so the whole list is written again.
-fn change_rules(hub: &Arc<Hub>, change: impl FnOnce(&mut Vec<Rule>)) -> Task<ScreenMessage> {
-    let mut rules = hub.snapshot().settings.rule.clone();
-    change(&mut rules);
-    let value = serde_json::json!(rules).to_string();
+/// Adds or removes one rule, by its sign, so that a change made elsewhere meanwhile is kept.
+fn change_rules(hub: &Arc<Hub>, sign: char, rule: Rule) -> Task<ScreenMessage> {
+    let value = format!("{sign}{}", serde_json::json!([rule]));
     commands::set(hub, "rule".into(), value).map(ScreenMessage::Finished)
 }
 

@@ -70,12 +70,14 @@ fn sessions_and_sub_agents_have_browsers_of_their_own_up_to_the_limit() {
     visit.go("/").says("Visit 2");
     named("helper").says("Visit 1");
     named(" Helper").says("Visit 2");
+    named("third").fails("kept for other sessions");
     let other = visit.home.agent(Client::default());
     other.open(&visit.site.url("/")).says("Visit 1");
-    named("third").fails("browser.max_open");
+    let last = visit.home.agent(Client::default());
+    last.open(&visit.site.url("/")).fails("3 browsers are open");
     drop(other);
     wait_until("the other session's browser closes", || {
-        !named("third").is_error
+        !last.open(&visit.site.url("/")).is_error
     });
 }
 

@@ -43,6 +43,7 @@ impl Driven {
             rules: rules.subscribe(),
             policy: Arc::default(),
             secrets: Arc::default(),
+            download_quota: Default::default(),
             numbers: Arc::new(1.into()),
         };
         let launch = Launch {

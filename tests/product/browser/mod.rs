@@ -1,6 +1,7 @@
 //! The browser's tools on pages of each awkward kind.
 
 mod acting;
+mod downloads;
 mod guards;
 mod living;
 mod locators;

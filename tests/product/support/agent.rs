@@ -29,6 +29,8 @@ pub struct Client {
     pub accepts: Option<bool>,
     /// Speaks the protocol that has no `initialize`.
     pub is_modern: bool,
+    /// How long its user takes to answer.
+    pub thinks_for: std::time::Duration,
     pub questions: Arc<Mutex<Vec<String>>>,
 }
 
@@ -62,6 +64,7 @@ impl ClientHandler for Client {
     ) -> Result<ElicitResult, ErrorData> {
         let question = json!(request)["message"].as_str().unwrap().to_owned();
         self.questions.lock().unwrap().push(question);
+        tokio::time::sleep(self.thinks_for).await;
         Ok(match self.accepts {
             Some(true) => {
                 ElicitResult::new(ElicitationAction::Accept).with_content(json!({"answer": "Wren"}))

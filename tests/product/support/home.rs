@@ -103,7 +103,7 @@ impl Home {
         *self.hub.lock().unwrap() = None;
     }
 
-    #[allow(dead_code, reason = "the benchmarks use it")]
+    #[cfg_attr(windows, allow(dead_code, reason = "only tests for Unix use it"))]
     pub fn hub_id(&self) -> u32 {
         self.hub.lock().unwrap().as_ref().unwrap().0.id()
     }

@@ -4,7 +4,7 @@ use axum::response::{Html, IntoResponse, Redirect};
 use serde_json::json;
 
 use super::agent_with;
-use crate::support::{Client, Site, searxng};
+use crate::support::{Client, Inside, Site, searxng};
 
 const RULES: &str = "rule = [
     {effect = 'Deny', url = '*/private/**'},
@@ -54,4 +54,29 @@ fn rules_deny_or_ask_before_each_request_and_lift_no_guard() {
     assert!(site.requests("/other").is_empty());
     assert_eq!(closed.connections(), 0);
     assert_eq!(provider.connections(), 0);
+}
+
+#[test]
+fn a_protection_holds_in_any_spelling_and_a_dead_rule_holds_agents_back() {
+    let site = Site::of(&[("/", "<p>Otters eat fish.")]);
+    let inside = Inside::new("");
+    let session = inside.session("agent");
+    let read_with = |settings: &str| {
+        inside.home.write_settings(&(site.allowed() + settings));
+        inside.call(session, "web_read", json!({"url": site.url("/")}))
+    };
+    assert!(read_with("[Browser]\nNever-Sites = ['127.0.0.1']").is_error);
+    read_with("[[Rules]]\nEffect = 'Deny'\nTool = 'Web-Read'").fails("rules denies");
+
+    read_with("search.results = 7\n[[rule]]\neffect = 'deny'\ntool = 'web_reed'")
+        .fails("rule on line 3")
+        .holds("\"web_reed\" is none of");
+    assert_eq!(inside.hub.snapshot().settings.search.results, 7);
+    assert!(inside.hub.snapshot().broken_settings.is_some());
+    assert_eq!(site.connections(), 0);
+
+    read_with("[[rule]]\neffect = 'allow'\ntool = 'web_reed'\n[browser]\nnever = []")
+        .says("Otters");
+    let notice = &inside.hub.snapshot().notices[0];
+    assert!(notice.contains("browser.never,") && notice.contains("can match nothing"));
 }

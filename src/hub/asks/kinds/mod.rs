@@ -4,6 +4,7 @@
 mod access;
 mod changes;
 mod dialog;
+mod downloads;
 mod driving;
 mod permission;
 
@@ -13,6 +14,7 @@ use std::sync::Arc;
 pub use self::access::*;
 pub use self::changes::*;
 pub use self::dialog::*;
+pub use self::downloads::*;
 pub use self::driving::*;
 pub use self::permission::*;
 use super::{Answer, Card};
@@ -90,6 +92,7 @@ questions! {
     Computer,
     DeleteProfile,
     Dialog,
+    Downloads,
     Handover,
     LocalAddress,
     NoChromium,

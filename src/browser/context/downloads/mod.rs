@@ -1,0 +1,334 @@
+//! Follows each download from its start until it is saved or discarded.
+//!
+//! Chromium writes it to a folder of its own, under its id. Only one that is whole, within the
+//! limits and allowed goes on into the session's folder.
+
+mod saving;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+use std::{fs, thread};
+
+use parking_lot::Mutex;
+use serde::Deserialize;
+
+use self::saving::{Saved, save};
+use super::Browser;
+use crate::browser::cdp::Event;
+use crate::browser::cdp::browser::CancelDownload;
+use crate::guard::address::Endpoint;
+use crate::guard::downloads::{SMALLEST_BYTES, Verdict};
+use crate::guard::files;
+
+const LARGEST_BYTES: u64 = 2_000_000_000;
+/// This counts those that wait for the person apart from those that are under way.
+const MOST_AT_ONCE: usize = 50;
+const LATEST_KEPT: usize = 5;
+
+#[derive(Default)]
+pub struct Downloads {
+    /// Those that have been neither saved nor discarded to the end, by their ids.
+    open: Mutex<HashMap<String, Download>>,
+    /// The site whose downloads wait for the person's answer.
+    asking_site: Mutex<Option<String>>,
+    /// Where the latest ones were saved, newest first.
+    latest: Mutex<Vec<PathBuf>>,
+}
+
+#[derive(Clone)]
+struct Download {
+    name: String,
+    standing: Standing,
+    /// The largest size that Chromium has given for it.
+    bytes: u64,
+    /// How much of the session's quota it holds.
+    charged_bytes: u64,
+    /// Chromium has finished writing it.
+    is_complete: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Standing {
+    Allowed,
+    /// It began while the person drove. It takes none of the quota, and the agent is not told of it.
+    PersonsOwn,
+    /// It stays in Chromium's folder until the person has answered.
+    Held,
+    /// It has been cancelled, but may still complete and leave a file to delete.
+    Discarded,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error("it was cut off")]
+    CutOff,
+    #[error("it is over 2 GB")]
+    TooLarge,
+    #[error("too many downloads are running")]
+    TooMany,
+    #[error("this session's downloads would pass the {0} MB of browser.max_download_mb")]
+    OverQuota(u64),
+}
+
+/// `Browser.downloadWillBegin`.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Beginning {
+    guid: String,
+    frame_id: String,
+    suggested_filename: String,
+}
+
+/// `Browser.downloadProgress`.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Progress {
+    guid: String,
+    state: ProgressState,
+    total_bytes: f64,
+    received_bytes: f64,
+}
+
+#[derive(Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "camelCase")]
+enum ProgressState {
+    InProgress,
+    Completed,
+    Canceled,
+}
+
+impl Downloads {
+    /// The names of those that an agent's step waits for.
+    pub fn running_names(&self) -> Vec<String> {
+        let open = self.open.lock();
+        open.values()
+            .filter(|download| download.standing == Standing::Allowed)
+            .map(|download| download.name.clone())
+            .collect()
+    }
+
+    pub fn latest(&self) -> Vec<PathBuf> {
+        self.latest.lock().clone()
+    }
+
+    fn remember(&self, path: PathBuf) {
+        let mut latest = self.latest.lock();
+        latest.insert(0, path);
+        latest.truncate(LATEST_KEPT);
+    }
+}
+
+impl Browser {
+    /// Names the site that has started more downloads than it may without a press, if one has.
+    pub fn site_with_held_downloads(&self) -> Option<String> {
+        self.downloads.asking_site.lock().clone()
+    }
+
+    pub fn save_held_downloads(self: &Arc<Self>) {
+        self.settle_held(|id, download| {
+            download.standing = Standing::Allowed;
+            if download.is_complete {
+                self.start_saving(id, download);
+            }
+        });
+    }
+
+    /// Those that the page goes on to start are discarded too.
+    pub fn refuse_held_downloads(&self) {
+        self.shared.download_gate.lock().note_refusal();
+        self.settle_held(|id, download| self.discard(id, download));
+    }
+
+    fn settle_held(&self, settle: impl Fn(&str, &mut Download)) {
+        let mut open = self.downloads.open.lock();
+        for (id, download) in open.iter_mut() {
+            if download.standing == Standing::Held {
+                settle(id, download);
+            }
+        }
+        open.retain(|_, download| !download.is_over());
+        self.downloads.asking_site.lock().take();
+        self.shared.notify();
+    }
+
+    /// A profile's Chromium outlives this browser, and would go on downloading with no limit.
+    pub(super) fn discard_unfinished_downloads(&self) {
+        for (id, download) in self.downloads.open.lock().iter_mut() {
+            if !download.is_complete || download.standing == Standing::Held {
+                self.discard(id, download);
+            }
+        }
+    }
+
+    pub(super) fn on_download_beginning(&self, event: &Event<'_>) {
+        let Some(beginning) = event.read::<Beginning>() else {
+            return;
+        };
+        let tabs = self.open_tabs();
+        let Some(tab) = tabs.iter().find(|tab| tab.has_frame(&beginning.frame_id)) else {
+            return;
+        };
+
+        // The lock is held throughout, so that a step that waits for downloads never sees this one
+        // as neither coming nor running.
+        let mut open = self.downloads.open.lock();
+        let mut state = tab.state.lock();
+        state.download_requested = None;
+        state.load.became_download |= tab.id == beginning.frame_id;
+        let site = Endpoint::at(&state.address).map(|endpoint| endpoint.host.to_string());
+        drop(state);
+
+        let id = beginning.guid;
+        let standing = self.standing_of_new_download();
+        let mut download = Download {
+            name: files::safe_name(&beginning.suggested_filename),
+            standing,
+            bytes: 0,
+            charged_bytes: 0,
+            is_complete: false,
+        };
+        let alike = open.values().filter(|other| other.standing == standing);
+        if standing == Standing::Discarded {
+            self.discard(&id, &mut download);
+        } else if alike.count() >= MOST_AT_ONCE {
+            self.fail(&id, &mut download, Failure::TooMany);
+        } else if standing == Standing::Held {
+            let site = site.unwrap_or("a page".into());
+            self.downloads.asking_site.lock().get_or_insert(site);
+        }
+        open.insert(id, download);
+    }
+
+    fn standing_of_new_download(&self) -> Standing {
+        if self.shared.person_drives() {
+            return Standing::PersonsOwn;
+        }
+        if self.shared.session.download_quota.lock().needs_no_press {
+            return Standing::Allowed;
+        }
+        match self.shared.download_gate.lock().judge(Instant::now()) {
+            Verdict::Pass => Standing::Allowed,
+            Verdict::Ask => Standing::Held,
+            Verdict::Refuse => Standing::Discarded,
+        }
+    }
+
+    pub(super) fn on_download_progress(self: &Arc<Self>, event: &Event<'_>) {
+        let Some(progress) = event.read::<Progress>() else {
+            return;
+        };
+        let id = &progress.guid;
+        let mut open = self.downloads.open.lock();
+        let Some(download) = open.get_mut(id).filter(|download| !download.is_complete) else {
+            return;
+        };
+
+        download.is_complete = progress.state != ProgressState::InProgress;
+        if download.standing == Standing::Discarded {
+            self.delete_staged(id, download);
+        } else if let Err(failure) = self.check_progress(download, &progress) {
+            self.fail(id, download, failure);
+        } else if download.is_complete && download.standing != Standing::Held {
+            self.start_saving(id, download);
+        }
+        if download.is_over() {
+            open.remove(id);
+        }
+    }
+
+    /// Charges the session for the bytes that have come or been announced.
+    fn check_progress(&self, download: &mut Download, progress: &Progress) -> Result<(), Failure> {
+        let received_bytes = progress.received_bytes as u64;
+        let total_bytes = progress.total_bytes as u64;
+        download.bytes = download.bytes.max(total_bytes).max(received_bytes);
+
+        // Chromium calls a download complete even if the server sent less than it had announced.
+        let is_short = download.is_complete && received_bytes < download.bytes;
+        if progress.state == ProgressState::Canceled || is_short {
+            return Err(Failure::CutOff);
+        }
+        if download.bytes > LARGEST_BYTES {
+            return Err(Failure::TooLarge);
+        }
+        if download.standing == Standing::PersonsOwn {
+            return Ok(());
+        }
+
+        let due_bytes = download.bytes.max(SMALLEST_BYTES);
+        let mut quota = self.shared.session.download_quota.lock();
+        if !quota.take(due_bytes - download.charged_bytes) {
+            return Err(Failure::OverQuota(quota.most_bytes / 1_000_000));
+        }
+        download.charged_bytes = due_bytes;
+        Ok(())
+    }
+
+    fn fail(&self, id: &str, download: &mut Download, failure: Failure) {
+        if download.standing == Standing::Allowed {
+            let name = &download.name;
+            self.shared
+                .add_news(format!("The download of \"{name}\" failed: {failure}."));
+        }
+        self.discard(id, download);
+    }
+
+    fn discard(&self, id: &str, download: &mut Download) {
+        download.standing = Standing::Discarded;
+        let charged_bytes = std::mem::take(&mut download.charged_bytes);
+        let quota = &self.shared.session.download_quota;
+        quota.lock().give_back(charged_bytes);
+        self.shared.chromium.root.send(CancelDownload {
+            guid: id.into(),
+            browser_context_id: self.context_id.clone(),
+        });
+        self.delete_staged(id, download);
+    }
+
+    /// Chromium itself deletes a download that is cancelled before it is complete.
+    fn delete_staged(&self, id: &str, download: &Download) {
+        if download.is_complete {
+            let staged = self.shared.chromium.staging.join(id);
+            thread::spawn(move || fs::remove_file(staged));
+        }
+    }
+
+    /// Copying may take long, and the caller may be the thread that reads Chromium's events.
+    fn start_saving(self: &Arc<Self>, id: &str, download: &Download) {
+        let browser = self.clone();
+        let id = id.to_owned();
+        let download = download.clone();
+        thread::spawn(move || browser.finish_download(&id, &download));
+    }
+
+    fn finish_download(&self, id: &str, download: &Download) {
+        let staged = self.shared.chromium.staging.join(id);
+        let folder = &self.shared.session.folder;
+        let name = &download.name;
+        let news = match save(&staged, &folder.join("downloads"), name) {
+            Ok(Saved { path, bytes }) => {
+                self.downloads.remember(path.clone());
+                format!("Downloaded {} ({bytes} bytes).", path.display())
+            }
+            Err(cause) => format!(
+                "The download of \"{name}\" could not be saved in {}: {cause}.",
+                folder.display()
+            ),
+        };
+        let _ = fs::remove_file(staged);
+
+        if download.standing == Standing::Allowed {
+            self.shared.add_news(news);
+        }
+        self.downloads.open.lock().remove(id);
+        self.shared.notify();
+    }
+}
+
+impl Download {
+    /// Whether nothing is left to do for it.
+    fn is_over(&self) -> bool {
+        self.standing == Standing::Discarded && self.is_complete
+    }
+}
