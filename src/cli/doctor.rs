@@ -119,13 +119,13 @@ fn check_settings(report: &mut Report, home: &Home) -> Settings {
     let loaded = match settings_file::load_with_notices(&path) {
         Ok(loaded) => loaded,
         Err(error) => {
-            report.add(Verdict::Fails, "Settings", error.to_string());
+            report.add(Verdict::Fails, "Settings", error);
             return Settings::default();
         }
     };
     match loaded.dead_rule {
-        Some(error) => report.add(Verdict::Fails, "Settings", error.to_string()),
-        None => report.add(Verdict::Works, "Settings", path.display().to_string()),
+        Some(error) => report.add(Verdict::Fails, "Settings", error),
+        None => report.add(Verdict::Works, "Settings", path.display()),
     }
     for sentence in loaded.notices {
         report.add(Verdict::Note, "Settings", sentence);

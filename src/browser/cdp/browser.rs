@@ -45,6 +45,31 @@ pub struct CancelDownload {
 }
 command!(CancelDownload, "Browser.cancelDownload");
 
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DownloadWillBegin {
+    pub guid: String,
+    pub frame_id: String,
+    pub suggested_filename: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DownloadProgress {
+    pub guid: String,
+    pub state: DownloadState,
+    pub total_bytes: f64,
+    pub received_bytes: f64,
+}
+
+#[derive(Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "camelCase")]
+pub enum DownloadState {
+    InProgress,
+    Completed,
+    Canceled,
+}
+
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct GetWindowForTarget {

@@ -93,7 +93,7 @@ impl Browser {
                     self.on_detached(&detached.session_id);
                 }
             }
-            (None, "Browser.downloadWillBegin") => self.on_download_beginning(event),
+
             (None, "Browser.downloadProgress") => self.on_download_progress(event),
             (None, _) => {}
         }

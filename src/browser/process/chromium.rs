@@ -10,7 +10,7 @@ use tokio::sync::oneshot;
 use tokio::time::timeout;
 
 use super::launch::{self, KillOnDrop, Launch};
-use crate::browser::cdp::browser::{Close, GetVersion, Version};
+use crate::browser::cdp::browser::{Close, DownloadWillBegin, GetVersion, Version};
 use crate::browser::cdp::emulation::{Brand, SetUserAgentOverride, UserAgentMetadata};
 use crate::browser::cdp::target::{AttachedToTarget, CloseTarget, SetAutoAttach};
 use crate::browser::cdp::{Channel, Event};
@@ -158,6 +158,11 @@ fn route(root: &Channel, browsers: &Browsers, event: Option<Event<'_>>) {
                 give_new_tab(root, &browsers, &attached);
             }
         }
+        Some(event) if event.method == "Browser.downloadWillBegin" => {
+            if let Some(beginning) = event.read() {
+                give_download(&browsers, &beginning);
+            }
+        }
         Some(event) => {
             for browser in &browsers {
                 browser.handle_event(&event);
@@ -183,6 +188,17 @@ fn give_new_tab(root: &Channel, browsers: &[Arc<Browser>], attached: &AttachedTo
         None => root.send(CloseTarget {
             target_id: target.target_id.clone(),
         }),
+    }
+}
+
+fn give_download(browsers: &[Arc<Browser>], beginning: &DownloadWillBegin) {
+    if !browsers
+        .iter()
+        .any(|browser| browser.claim_download(beginning))
+    {
+        for browser in browsers {
+            browser.discard_stray_download(beginning);
+        }
     }
 }
 

@@ -12,12 +12,13 @@ use std::time::Instant;
 use std::{fs, thread};
 
 use parking_lot::Mutex;
-use serde::Deserialize;
 
 use self::saving::{Saved, save};
 use super::Browser;
 use crate::browser::cdp::Event;
-use crate::browser::cdp::browser::CancelDownload;
+use crate::browser::cdp::browser::{
+    CancelDownload, DownloadProgress, DownloadState, DownloadWillBegin,
+};
 use crate::guard::address::Endpoint;
 use crate::guard::downloads::{SMALLEST_BYTES, Verdict};
 use crate::guard::files;
@@ -70,33 +71,6 @@ enum Failure {
     TooMany,
     #[error("this session's downloads would pass the {0} MB of browser.max_download_mb")]
     OverQuota(u64),
-}
-
-/// `Browser.downloadWillBegin`.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Beginning {
-    guid: String,
-    frame_id: String,
-    suggested_filename: String,
-}
-
-/// `Browser.downloadProgress`.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Progress {
-    guid: String,
-    state: ProgressState,
-    total_bytes: f64,
-    received_bytes: f64,
-}
-
-#[derive(Deserialize, PartialEq, Eq)]
-#[serde(rename_all = "camelCase")]
-enum ProgressState {
-    InProgress,
-    Completed,
-    Canceled,
 }
 
 impl Downloads {
@@ -162,13 +136,11 @@ impl Browser {
         }
     }
 
-    pub(super) fn on_download_beginning(&self, event: &Event<'_>) {
-        let Some(beginning) = event.read::<Beginning>() else {
-            return;
-        };
+    /// Says whether the download comes from one of this browser's tabs.
+    pub(in crate::browser) fn claim_download(&self, beginning: &DownloadWillBegin) -> bool {
         let tabs = self.open_tabs();
         let Some(tab) = tabs.iter().find(|tab| tab.has_frame(&beginning.frame_id)) else {
-            return;
+            return false;
         };
 
         // The lock is held throughout, so that a step that waits for downloads never sees this one
@@ -180,15 +152,9 @@ impl Browser {
         let site = Endpoint::at(&state.address).map(|endpoint| endpoint.host.to_string());
         drop(state);
 
-        let id = beginning.guid;
+        let id = beginning.guid.clone();
         let standing = self.standing_of_new_download();
-        let mut download = Download {
-            name: files::safe_name(&beginning.suggested_filename),
-            standing,
-            bytes: 0,
-            charged_bytes: 0,
-            is_complete: false,
-        };
+        let mut download = Download::new(beginning, standing);
         let alike = open.values().filter(|other| other.standing == standing);
         if standing == Standing::Discarded {
             self.discard(&id, &mut download);
@@ -199,6 +165,19 @@ impl Browser {
             self.downloads.asking_site.lock().get_or_insert(site);
         }
         open.insert(id, download);
+        self.shared.notify();
+        true
+    }
+
+    /// A download whose frame has gone already belongs to no browser, and so has no limit. Every
+    /// browser cancels it, since only the one with the right context can.
+    pub(in crate::browser) fn discard_stray_download(&self, beginning: &DownloadWillBegin) {
+        let mut download = Download::new(beginning, Standing::Discarded);
+        self.discard(&beginning.guid, &mut download);
+        self.downloads
+            .open
+            .lock()
+            .insert(beginning.guid.clone(), download);
     }
 
     fn standing_of_new_download(&self) -> Standing {
@@ -216,7 +195,7 @@ impl Browser {
     }
 
     pub(super) fn on_download_progress(self: &Arc<Self>, event: &Event<'_>) {
-        let Some(progress) = event.read::<Progress>() else {
+        let Some(progress) = event.read::<DownloadProgress>() else {
             return;
         };
         let id = &progress.guid;
@@ -225,7 +204,7 @@ impl Browser {
             return;
         };
 
-        download.is_complete = progress.state != ProgressState::InProgress;
+        download.is_complete = progress.state != DownloadState::InProgress;
         if download.standing == Standing::Discarded {
             self.delete_staged(id, download);
         } else if let Err(failure) = self.check_progress(download, &progress) {
@@ -239,14 +218,18 @@ impl Browser {
     }
 
     /// Charges the session for the bytes that have come or been announced.
-    fn check_progress(&self, download: &mut Download, progress: &Progress) -> Result<(), Failure> {
+    fn check_progress(
+        &self,
+        download: &mut Download,
+        progress: &DownloadProgress,
+    ) -> Result<(), Failure> {
         let received_bytes = progress.received_bytes as u64;
         let total_bytes = progress.total_bytes as u64;
         download.bytes = download.bytes.max(total_bytes).max(received_bytes);
 
         // Chromium calls a download complete even if the server sent less than it had announced.
         let is_short = download.is_complete && received_bytes < download.bytes;
-        if progress.state == ProgressState::Canceled || is_short {
+        if progress.state == DownloadState::Canceled || is_short {
             return Err(Failure::CutOff);
         }
         if download.bytes > LARGEST_BYTES {
@@ -327,6 +310,16 @@ impl Browser {
 }
 
 impl Download {
+    fn new(beginning: &DownloadWillBegin, standing: Standing) -> Self {
+        Self {
+            name: files::safe_name(&beginning.suggested_filename),
+            standing,
+            bytes: 0,
+            charged_bytes: 0,
+            is_complete: false,
+        }
+    }
+
     /// Whether nothing is left to do for it.
     fn is_over(&self) -> bool {
         self.standing == Standing::Discarded && self.is_complete
