@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use tokio_util::sync::CancellationToken;
 
-use super::{ActiveSession, LONGEST_AGENT_NAME, Session, short_name};
+use super::{LONGEST_AGENT_NAME, Session, short_name};
 use crate::guard::Redacted;
 use crate::hub::{Choice, Error, Hub, NewConversation, Question, Result, SessionId, State, Step};
 use crate::outcome::{FailureKind, Outcome};
