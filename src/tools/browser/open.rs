@@ -127,7 +127,8 @@ impl Browsing<'_> {
             self.show_heading()?;
             return Err(Failure::PageNotLeft.into());
         }
-        if settled.downloaded {
+        // A page that starts a download as it loads is still a page.
+        if settled.downloaded && !settled.elsewhere {
             self.call.reply.line("That address is a file, not a page.");
             return self.show_heading();
         }

@@ -76,7 +76,9 @@ fn held_downloads_wait_for_a_card_and_the_persons_own_do_not() {
     assert!(inside.hub.open_asks(session).is_empty());
     drive(BrowserCommand::HandBack);
 
-    call("browser_open", json!({"url": site.url("/?held")})).lacks("own");
+    call("browser_open", json!({"url": site.url("/?held")}))
+        .says("button \"All\"")
+        .lacks("own0");
     let ask = inside.ask();
     call("browser_look", json!({})).says("Waiting for the person: whether to keep");
     assert!(count_saved(&folder, "held") <= 3);
@@ -131,7 +133,9 @@ fn a_download_that_is_cut_off_or_over_the_sessions_limit_leaves_no_file() {
         open(name).lacks("Downloaded").holds("cut off");
     }
     open("endless.zip").holds("browser.max_download_mb");
-    open("first.zip").says("first.zip (600000 bytes)");
+    open("first.zip")
+        .says("first.zip (600000 bytes)")
+        .holds("a file, not a page");
     open("second.zip").holds("browser.max_download_mb");
     assert_eq!(count_saved(&home.folder(), ""), 1);
 }
