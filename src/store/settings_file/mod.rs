@@ -321,12 +321,12 @@ mod tests {
     }
 
     #[test]
-    fn only_the_agent_is_told_to_mend_a_broken_file() {
+    fn both_readers_are_told_to_mend_a_broken_file() {
         let error = Error::broken("s".as_ref(), "a\nb", 2, "no value\n");
         assert_eq!(
             error.to_string(),
             "s has a mistake on line 2: no value. Mend that line; the file is left as it is."
         );
-        assert_eq!(error.words().person, "s has a mistake on line 2: no value.");
+        assert_eq!(error.words().person, error.to_string());
     }
 }
