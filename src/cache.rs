@@ -6,18 +6,20 @@ use std::time::{Duration, Instant};
 use futures::FutureExt;
 use futures::future::{BoxFuture, Shared};
 use parking_lot::Mutex;
+use tokio::task::AbortHandle;
 
 const FRESH_FOR: Duration = Duration::from_secs(600);
 const MOST_ENTRIES: usize = 128;
 const MOST_BYTES: usize = 48_000_000;
 
-/// It ends in `None` if its task panicked.
+/// It ends in `None` if its task panicked or was cancelled.
 type Work<Value, Failure> = Shared<BoxFuture<'static, Option<Result<Arc<Value>, Failure>>>>;
 
 struct Entry<Key, Value, Failure> {
     key: Key,
     started: Instant,
     work: Work<Value, Failure>,
+    task: AbortHandle,
 }
 
 pub struct Cache<Key, Value, Failure> {
@@ -54,6 +56,14 @@ impl<Key: PartialEq, Value: Send + Sync + 'static, Failure: Clone + Send + Sync 
         outcome
     }
 
+    /// Ends the work that is still running, and keeps the results that are there.
+    pub fn cancel_running(&self) {
+        let mut entries = self.entries.lock();
+        for entry in entries.extract_if(.., |entry| !entry.task.is_finished()) {
+            entry.task.abort();
+        }
+    }
+
     fn join_or_start(
         &self,
         key: Key,
@@ -65,8 +75,12 @@ impl<Key: PartialEq, Value: Send + Sync + 'static, Failure: Clone + Send + Sync 
             return entry.work.clone();
         }
 
-        let task = tokio::spawn(start).map(|outcome| Some(outcome.ok()?.map(Arc::new)));
-        let work = task.boxed().shared();
+        let running = tokio::spawn(start);
+        let task = running.abort_handle();
+        let work = running
+            .map(|outcome| Some(outcome.ok()?.map(Arc::new)))
+            .boxed()
+            .shared();
         // The result is collected even when nobody waits for it, so that its size is known.
         tokio::spawn(work.clone());
         entries.insert(
@@ -75,6 +89,7 @@ impl<Key: PartialEq, Value: Send + Sync + 'static, Failure: Clone + Send + Sync 
                 key,
                 started: Instant::now(),
                 work: work.clone(),
+                task,
             },
         );
         entries.truncate(MOST_ENTRIES);

@@ -3,9 +3,9 @@
 use std::ffi::OsString;
 use std::fs::{self, DirBuilder, Permissions};
 use std::io::{self, PipeReader, PipeWriter};
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 
 use command_fds::{CommandFdExt, FdMapping};
@@ -15,7 +15,12 @@ use tokio::signal::unix::{SignalKind, signal};
 
 pub type Stream = UnixStream;
 
-pub struct Listener(UnixListener);
+pub struct Listener {
+    listener: UnixListener,
+    path: PathBuf,
+    /// The device and the number of the socket's file.
+    file: (u64, u64),
+}
 
 impl Listener {
     /// Replaces a socket that was left behind, so the caller must hold the folder's lock.
@@ -23,13 +28,30 @@ impl Listener {
         let _ = fs::remove_file(path);
         let listener = UnixListener::bind(path)?;
         fs::set_permissions(path, Permissions::from_mode(0o600))?;
-        Ok(Self(listener))
+        Ok(Self {
+            listener,
+            path: path.into(),
+            file: file_at(path)?,
+        })
+    }
+
+    /// Whether the socket's file was deleted or replaced, so that nobody can connect any more.
+    pub fn is_gone(&self) -> bool {
+        match file_at(&self.path) {
+            Ok(present) => present != self.file,
+            Err(cause) => cause.kind() == io::ErrorKind::NotFound,
+        }
     }
 
     pub async fn accept(&mut self) -> io::Result<Stream> {
-        let (stream, _address) = self.0.accept().await?;
+        let (stream, _address) = self.listener.accept().await?;
         Ok(stream)
     }
+}
+
+fn file_at(path: &Path) -> io::Result<(u64, u64)> {
+    let file = fs::metadata(path)?;
+    Ok((file.dev(), file.ino()))
 }
 
 pub async fn connect(path: &Path) -> io::Result<Stream> {

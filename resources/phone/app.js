@@ -86,12 +86,14 @@ function drawSessionEntry(session) {
     "button",
     { className: "entry", onclick: () => navigate(session.id) },
     nameAndRemark(session.name, remarkOn(session)),
-    session.live && make("span", { className: "dot" }),
+    session.live &&
+      make("span", { className: session.stopped ? "dot stopped" : "dot" }),
   );
 }
 
 /** @param {Session} session */
-function remarkOn({ id, name, agent, live }) {
+function remarkOn({ id, name, agent, live, stopped }) {
+  if (stopped) return make("span", { className: "stopped" }, "Stopped");
   if (state.asks.some((ask) => ask.session === id)) {
     return make("span", { className: "waits" }, "Waiting for you");
   }
@@ -107,12 +109,27 @@ function drawSessionFooter(session) {
   const browsers = session?.browsers.map((browser) =>
     drawBrowserEntry(session.id, browser),
   );
-  fill(byId("browsers"), ...(browsers ?? []));
+  fill(
+    byId("browsers"),
+    session?.offersGoingOn && drawStopped(session),
+    ...(browsers ?? []),
+  );
   const retry = () => send("retry", { session: route });
   fill(
     byId("tail"),
     session?.busy && make("small", {}, "Working…"),
     session?.canRetry && make("button", { onclick: retry }, "Retry"),
+  );
+}
+
+/** @param {Session} session */
+function drawStopped({ id }) {
+  const onclick = () => send("let_go_on", { session: id });
+  return make(
+    "div",
+    { className: "row notice" },
+    make("span", { className: "grow stopped" }, "You stopped this agent."),
+    make("button", { onclick }, "Let it go on"),
   );
 }
 

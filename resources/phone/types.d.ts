@@ -50,6 +50,8 @@ type Session = {
   name: string;
   agent: string;
   live: boolean;
+  stopped: boolean;
+  offersGoingOn: boolean;
   busy: boolean;
   conversation: boolean;
   canRetry: boolean;

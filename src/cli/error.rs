@@ -24,6 +24,15 @@ pub enum Error {
     Socket(PathBuf, io::Error),
     #[error("Errand was asked to quit, and has not ended yet.")]
     StillRunning,
+    #[error(
+        "Errand's data folder, {0}, or the socket in it was deleted or replaced. Nobody could have \
+         stopped its agents, so Errand ended their work and quit."
+    )]
+    OutOfReach(PathBuf),
+    #[error(
+        "Only the person lets a stopped agent go on, so this runs only on an interactive terminal."
+    )]
+    NotThePerson,
     #[error("Nothing was found.")]
     NothingFound,
     /// A call ended without its data. `text` is the tool's reply.

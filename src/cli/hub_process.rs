@@ -7,7 +7,7 @@ use tokio::runtime::Runtime;
 
 use super::{Error, Result, say};
 use crate::hub::Hub;
-use crate::mcp::{Command, Link, Server};
+use crate::mcp::{Command, Link, OutOfReach, Server};
 use crate::store::home::{Home, Lock};
 use crate::{agent, phone, ui};
 
@@ -33,9 +33,9 @@ pub fn without_window(home: Home, until_idle: bool) -> Result<()> {
             hub.home.path().display()
         ))?;
     }
-    runtime.block_on(serve(hub, server, until_idle));
+    let served = runtime.block_on(serve(hub, server, until_idle));
     runtime.shutdown_background();
-    Ok(())
+    served
 }
 
 pub fn with_window(home: Home, background: bool) -> Result<()> {
@@ -52,9 +52,10 @@ pub fn with_window(home: Home, background: bool) -> Result<()> {
     let shown = ui::run(hub.clone(), background);
 
     hub.quitting.cancel();
-    let _ = runtime.block_on(serving);
+    let served = runtime.block_on(serving);
     runtime.shutdown_background();
-    Ok(shown?)
+    shown?;
+    served.unwrap_or(Ok(()))
 }
 
 /// This is `None` if the app runs already. Unless this start is in the background, that app shows
@@ -104,17 +105,18 @@ fn log_panics(hub: Arc<Hub>) {
     }));
 }
 
-async fn serve(hub: Arc<Hub>, server: Server, until_idle: bool) {
+async fn serve(hub: Arc<Hub>, server: Server, until_idle: bool) -> Result<()> {
     let program = errand_platform::process::own_program().unwrap_or_else(|_| "errand".into());
     let agents = tokio::spawn(agent::host(hub.clone(), program));
     let phones = phone::serve(hub.clone());
     tokio::spawn(hub.quitting.clone().run_until_cancelled_owned(phones));
 
-    server.run(until_idle).await;
+    let served = server.run(until_idle).await;
 
     hub.quitting.cancel();
     let _ = agents.await;
     hub.close().await;
+    served.map_err(|OutOfReach| Error::OutOfReach(hub.home.path().into()))
 }
 
 fn runtime() -> Result<Runtime> {

@@ -66,8 +66,10 @@ enum Command {
     Read(web::Read),
     #[command(name = pdf::COMMAND, hide = true)]
     ParsePdf,
-    /// End what every agent is doing, and take back all that they were allowed
+    /// Stop every agent until you let it go on, and take back all that they were allowed
     Stop,
+    /// Let stopped agents go on where Errand has no window; on an interactive terminal only
+    Resume,
     /// End Errand
     Quit,
     /// Show or change settings
@@ -114,6 +116,7 @@ fn run(arguments: Arguments) -> Result<()> {
         Command::Completions { shell } => print_completions(shell),
         Command::ParsePdf => Ok(pdf::serve()?),
         Command::Stop => block_on(control::stop(&Home::open()?)),
+        Command::Resume => block_on(control::resume(&Home::open()?)),
         Command::Quit => block_on(control::quit(&Home::open()?)),
         Command::Settings { command } => settings::run(&Home::open()?, command),
         Command::Doctor { self_test } => doctor::run(&Home::open()?, self_test),

@@ -13,6 +13,8 @@ const RELEASE_DEADLINE: Duration = Duration::from_secs(2);
 #[derive(Default)]
 pub struct Lease {
     stops: AtomicU64,
+    /// How many [`Revocation`]s are alive.
+    revocations: AtomicUsize,
     batches: AtomicUsize,
     last_post: Mutex<Option<Instant>>,
 }
@@ -23,6 +25,9 @@ pub struct LeaseToken {
     lease: Arc<Lease>,
     stops: u64,
 }
+
+/// While this lives no token is valid, and one that is granted meanwhile never becomes so.
+pub struct Revocation<'a>(&'a Lease);
 
 /// While this lives, a batch is under way and may be holding keys.
 pub(super) struct BatchGuard(Arc<Lease>);
@@ -37,6 +42,12 @@ impl Lease {
 
     pub fn revoke(&self) {
         self.stops.fetch_add(1, Ordering::SeqCst);
+    }
+
+    /// This covers the time that it takes to clear the consents on which new tokens are granted.
+    pub fn revoke_until_dropped(&self) -> Revocation<'_> {
+        self.revocations.fetch_add(1, Ordering::SeqCst);
+        Revocation(self)
     }
 
     pub fn is_posting(&self) -> bool {
@@ -56,7 +67,8 @@ impl Lease {
 
 impl LeaseToken {
     pub fn is_valid(&self) -> bool {
-        self.lease.stops.load(Ordering::SeqCst) == self.stops
+        self.lease.revocations.load(Ordering::SeqCst) == 0
+            && self.lease.stops.load(Ordering::SeqCst) == self.stops
     }
 
     pub(super) fn note_post(&self) {
@@ -66,6 +78,13 @@ impl LeaseToken {
     pub(super) fn begin_batch(&self) -> BatchGuard {
         self.lease.batches.fetch_add(1, Ordering::SeqCst);
         BatchGuard(self.lease.clone())
+    }
+}
+
+impl Drop for Revocation<'_> {
+    fn drop(&mut self) {
+        self.0.revoke();
+        self.0.revocations.fetch_sub(1, Ordering::SeqCst);
     }
 }
 

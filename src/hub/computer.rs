@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::{Error, Hub, Question, Result, SessionId, State, kinds};
-use crate::computer::{LeaseToken, ScreenSession};
+use crate::computer::{Lease, LeaseToken, ScreenSession};
 
 /// Another session can have the computer after it has been left alone for this long.
 const HOLD: Duration = Duration::from_secs(120);
@@ -54,32 +54,37 @@ impl Hub {
         if let Some(cause) = self.computer_obstacle() {
             return Err(Error::ComputerUnavailable(cause));
         }
-        // The token is taken before the consent is read, so that a stop from here on voids it.
-        let token = self.lease.grant();
-        if let Some(question) = self.missing_consent(id)? {
-            return Ok(Err(question));
+        if self.needs_consent(id)? {
+            return Ok(Err(kinds::Computer.into()));
         }
         self.wait_for_stop_key().await?;
-        self.change(|state| {
-            state.check_computer_is_free_for(id)?;
-            let holder = Holder {
-                session: id,
-                used: Instant::now(),
-            };
-            state.computer_holder = token.is_valid().then_some(holder);
-            let screen = state.active(id)?.screen.clone();
-            Ok(Ok(ComputerAccess { token, screen }))
-        })
+        self.change(|state| state.grant_computer(id, &self.lease))
+            .map(Ok)
     }
 
-    fn missing_consent(&self, id: SessionId) -> Result<Option<Question>> {
+    fn needs_consent(&self, id: SessionId) -> Result<bool> {
         let mut state = self.state.lock();
+        if state.stops.of(id).is_some() {
+            return Err(Error::Stopped);
+        }
         state.check_computer_is_free_for(id)?;
-        let session = state.active(id)?;
-        let question = kinds::Computer {
-            after_stop: session.lost_computer_at_stop,
-        };
-        Ok((!session.grants.computer).then(|| question.into()))
+        Ok(!state.active(id)?.grants.computer)
+    }
+
+    /// Ends computer use and takes back the consents to it. Agents go on with all else.
+    pub(super) fn take_computer_back(&self) {
+        let _revocation = self.lease.revoke_until_dropped();
+        self.change(|state| {
+            state.computer_holder = None;
+            state.asks.withdraw(|ask| match &ask.question {
+                Question::Computer(_) => true,
+                Question::GoOn(question) => question.with_computer,
+                _ => false,
+            });
+            for session in state.active_sessions_mut() {
+                session.grants.computer = false;
+            }
+        });
     }
 
     async fn wait_for_stop_key(&self) -> Result<()> {
@@ -108,6 +113,28 @@ impl Hub {
 }
 
 impl State {
+    /// The consent is read and the token is granted under one lock. A stop that is still waiting for
+    /// that lock has revoked the lease already.
+    pub(super) fn grant_computer(
+        &mut self,
+        id: SessionId,
+        lease: &Arc<Lease>,
+    ) -> Result<ComputerAccess> {
+        self.check_computer_is_free_for(id)?;
+        let is_stopped = self.stops.of(id).is_some();
+        let session = self.active(id)?;
+        let token = lease.grant();
+        if is_stopped || !session.grants.computer || !token.is_valid() {
+            return Err(Error::Stopped);
+        }
+        let screen = session.screen.clone();
+        self.computer_holder = Some(Holder {
+            session: id,
+            used: Instant::now(),
+        });
+        Ok(ComputerAccess { token, screen })
+    }
+
     /// Other programs use the same keys, so the stop key is held only while there is something to
     /// stop.
     pub(super) fn wants_stop_key(&self) -> bool {

@@ -19,6 +19,7 @@ pub enum Error {
         cause: String,
     },
     SessionEnded,
+    Stopped,
     TooManySessions(usize),
     Folder(String),
     NoFolder(PathBuf),
@@ -69,6 +70,7 @@ impl Worded for Error {
                 path.display()
             )),
             Self::SessionEnded => Words::same("The session has ended."),
+            Self::Stopped => crate::computer::Error::Stopped.words(),
             Self::TooManySessions(most) => Words::same(format!(
                 "Errand has {most} sessions, the most that it takes."
             ))

@@ -7,8 +7,8 @@
 //! A thread takes locks only downwards in this list.
 //!
 //! 1. Slow locks, under which the disk may be used: `Hub::settings_stamp`, then `Hub::storing`; and
-//!    those inside the vault, the log and the list of phones. Stop and the thread that reads
-//!    Chromium never take one.
+//!    those inside the vault, the log, the list of phones and the file of stops. Stop and the
+//!    thread that reads Chromium never take one.
 //! 2. `Hub::state`. Nothing is read from the disk, written to it or redacted under it.
 //! 3. A browser's own locks.
 //! 4. Locks under which no other is taken: a service's state, a press policy, a list of secrets.
@@ -23,6 +23,7 @@ mod services;
 mod session;
 mod settings;
 mod snapshot;
+mod stopping;
 #[cfg(test)]
 pub(crate) mod testing;
 #[cfg(test)]
@@ -56,13 +57,16 @@ use tokio::sync::{broadcast, watch};
 use tokio_util::sync::CancellationToken;
 
 use self::events::Events;
-use self::services::{ChromeDownload, Chromiums, Phones, Pictures, Providers, Speech, Web};
+use self::services::{
+    ChromeDownload, Chromiums, Phones, Pictures, Providers, Speech, StopsFile, Web,
+};
 use self::session::Session;
 use crate::computer::Lease;
 use crate::store::history::History;
 pub use crate::store::history::{SessionId, Step};
 use crate::store::home::{Home, Lock};
 use crate::store::profiles::Profiles;
+use crate::store::stops::Stops;
 use crate::store::vault::Vault;
 use crate::store::{Settings, settings_file};
 use crate::wording::Worded;
@@ -85,6 +89,7 @@ pub struct Hub {
     speech: Arc<Speech>,
     events: Arc<Events>,
     history: History,
+    stops_file: Arc<StopsFile>,
     runtime: Handle,
     lease: Arc<Lease>,
     stop_key: watch::Sender<StopKey>,
@@ -95,7 +100,7 @@ pub struct Hub {
     /// is written over a newer one.
     storing: Mutex<()>,
     state: Mutex<State>,
-    _lock: Lock,
+    lock: Lock,
 }
 
 #[derive(Default)]
@@ -105,6 +110,7 @@ struct State {
     broken_settings: Option<settings_file::Error>,
     sessions: BTreeMap<SessionId, Session>,
     last_session_id: i64,
+    stops: Stops,
     asks: asks::Queue,
     running_steps: Vec<Step>,
     profiles: browsers::ProfilesInUse,
@@ -117,7 +123,9 @@ impl Hub {
         std::thread::spawn(crate::guard::warm_up);
         let events = Arc::new(Events::new(&home));
         let (history, records) = session::open_history(&home, &events)?;
+        let stops_file = Arc::new(StopsFile::new(&home, lock.folder.clone(), events.clone()));
         let state = State {
+            stops: stops_file.load(),
             last_session_id: records.last().map_or(0, |record| record.id.0),
             sessions: records
                 .into_iter()
@@ -141,6 +149,7 @@ impl Hub {
             speech: Arc::new(Speech::new(events.clone())),
             events,
             history,
+            stops_file,
             runtime: Handle::current(),
             lease: Arc::default(),
             stop_key: watch::Sender::new(StopKey::Idle),
@@ -149,8 +158,9 @@ impl Hub {
             storing: Mutex::default(),
             state: Mutex::new(state),
             home,
-            _lock: lock,
+            lock,
         });
+        hub.change_stops(|state| state.note_ended_stops(now()));
         hub.reload_settings();
         hub.log(&format!("Errand {} started", env!("CARGO_PKG_VERSION")));
         tokio::spawn(hub.clone().do_housekeeping());
@@ -201,22 +211,9 @@ impl Hub {
         self.has_window.store(true, Ordering::SeqCst);
     }
 
-    /// Ends every action under way and takes back every grant. Input stops before any lock is
-    /// taken, and nothing here waits for the disk.
-    fn stop(&self) {
-        self.lease.revoke();
-        self.change(|state| {
-            state.computer_holder = None;
-            for session in state.active_sessions_mut() {
-                session.stop();
-            }
-            // A call may have taken a token just now, while its session still had the consent.
-            self.lease.revoke();
-        });
-        self.close_profile_browsers_at_stop();
-        let events = self.events.clone();
-        self.runtime
-            .spawn_blocking(move || events.log("Stopped by the person"));
+    /// Whether the data folder was deleted, emptied, moved or replaced since the hub started.
+    pub fn has_lost_its_folder(&self) -> bool {
+        self.lock.folder.is_gone()
     }
 
     /// Ends the sessions, and waits for Chromium and the history to finish writing.
@@ -232,10 +229,14 @@ impl Hub {
         for session in active {
             self.end_session(session);
         }
+        let _ = self.store_stops().await;
         self.speech.stop();
         self.download.cancel();
         self.lease.released().await;
         self.chromiums.ended(None).await;
+        if self.has_lost_its_folder() {
+            self.remove_chromiums_leftovers();
+        }
         let _ = self.history.flush().await;
     }
 

@@ -93,7 +93,7 @@ impl Hub {
             self.notify(notices.join("\n"));
         }
         if old.computer.on && !new.computer.on {
-            self.stop();
+            self.take_computer_back();
         }
         if old.browser.on && !new.browser.on {
             self.close_browsers(CloseReason::SwitchedOff, |_, _| true);

@@ -1,10 +1,11 @@
 //! What a face draws: a copy of the hub's state at one moment.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::browsers::Slot;
 use super::session::Session;
-use super::{Ask, BrowserId, Download, Driver, Hub, PhoneView, SessionId, StopKey};
+use super::{Ask, BrowserId, Download, Driver, Hub, PhoneView, Question, SessionId, StopKey};
 use crate::browser::Status;
 use crate::guard::address::Endpoint;
 use crate::guard::sites::Lists;
@@ -36,6 +37,8 @@ pub struct Snapshot {
 pub struct SessionView {
     pub record: SessionRecord,
     pub is_live: bool,
+    /// Whether the person stopped it, and has not let it go on.
+    pub is_stopped: bool,
     /// Whether a conversation's agent has its turn.
     pub is_busy: bool,
     pub browsers: Vec<BrowserView>,
@@ -56,8 +59,16 @@ pub struct BrowserView {
 impl Hub {
     pub fn snapshot(&self) -> Snapshot {
         let state = self.state.lock();
+        let stopped: BTreeSet<_> = state
+            .stops
+            .sessions
+            .iter()
+            .map(|stop| stop.session)
+            .collect();
+        let view =
+            |session: &Session| SessionView::of(session, stopped.contains(&session.record.id));
         Snapshot {
-            sessions: state.sessions.values().rev().map(SessionView::of).collect(),
+            sessions: state.sessions.values().rev().map(view).collect(),
             asks: state.asks.iter().cloned().collect(),
             settings: state.settings.clone(),
             broken_settings: state.broken_settings.as_ref().map(ToString::to_string),
@@ -98,10 +109,11 @@ impl BrowserView {
 }
 
 impl SessionView {
-    fn of(session: &Session) -> Self {
+    fn of(session: &Session, is_stopped: bool) -> Self {
         let mut view = Self {
             record: session.record.clone(),
             is_live: false,
+            is_stopped,
             is_busy: false,
             browsers: Vec::new(),
             allowed: Vec::new(),
@@ -134,11 +146,6 @@ impl SessionView {
                 .is_some_and(|conversation| conversation.asked > conversation.answered)
     }
 
-    /// This is `None` for a folder that Errand made, which is named by the session's number.
-    pub fn chosen_folder(&self) -> Option<&std::path::Path> {
-        Some(&*self.record.folder).filter(|folder| !folder.ends_with(self.record.id.0.to_string()))
-    }
-
     pub fn name(&self) -> &str {
         if self.record.title.is_empty() {
             &self.record.agent
@@ -149,6 +156,15 @@ impl SessionView {
 }
 
 impl Snapshot {
+    /// Whether a face shows its own button that lets the session go on. It does not while a card
+    /// asks the same.
+    pub fn offers_going_on(&self, session: &SessionView) -> bool {
+        let is_its_card = |ask: &Ask| {
+            ask.session == Some(session.record.id) && matches!(ask.question, Question::GoOn(_))
+        };
+        session.is_stopped && !self.asks.iter().any(is_its_card)
+    }
+
     pub fn session(&self, id: SessionId) -> Option<&SessionView> {
         self.sessions.iter().find(|session| session.record.id == id)
     }

@@ -1,6 +1,7 @@
 //! Another process's end of the hub's socket.
 
 use std::io;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use errand_platform::private;
@@ -39,6 +40,12 @@ pub enum Error {
     Late,
     #[error("This folder's name is not UTF-8. Rename it, or work in another.")]
     FolderName,
+    #[error(
+        "Errand's data folder, {0}, was deleted or replaced, and the person's settings with it, so \
+         this session has ended. Do not go on. Tell the person; restarting this MCP server starts \
+         Errand afresh."
+    )]
+    FolderGone(PathBuf),
     #[error("{0}")]
     Refused(String),
 }

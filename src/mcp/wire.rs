@@ -30,6 +30,9 @@ pub enum ToHub {
         agent: String,
         folder: PathBuf,
         resumes: Option<SessionId>,
+        /// The person typed this command at a terminal, so an earlier stop does not hold for it.
+        #[serde(default)]
+        is_interactive: bool,
     },
     /// The bridge of an agent that runs inside Errand sends this in place of `Open`.
     Join {
@@ -59,6 +62,8 @@ pub enum Command {
     /// Show the window, or make way for a hub that has one.
     Show,
     Stop,
+    /// Let every stopped session go on.
+    Resume,
     Quit,
     /// Give a code that pairs a phone.
     Pair,

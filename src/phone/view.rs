@@ -17,7 +17,7 @@ pub fn state(snapshot: &Snapshot, phone: &PhoneId, agents: &[Agent], profiles: &
     let mut sessions = Vec::new();
     for (place, view) in snapshot.sessions.iter().enumerate() {
         if place < MOST_SESSIONS || view.is_live {
-            sessions.push(session(view, phone));
+            sessions.push(session(view, snapshot, phone));
         }
     }
     let asks: Vec<_> = snapshot.asks.iter().map(ask).collect();
@@ -31,7 +31,7 @@ pub fn state(snapshot: &Snapshot, phone: &PhoneId, agents: &[Agent], profiles: &
     })
 }
 
-fn session(session: &SessionView, phone: &PhoneId) -> Value {
+fn session(session: &SessionView, snapshot: &Snapshot, phone: &PhoneId) -> Value {
     let browsers: Vec<_> = session
         .browsers
         .iter()
@@ -42,6 +42,8 @@ fn session(session: &SessionView, phone: &PhoneId) -> Value {
         "name": session.name(),
         "agent": session.record.agent,
         "live": session.is_live,
+        "stopped": session.is_stopped,
+        "offersGoingOn": snapshot.offers_going_on(session),
         "busy": session.is_busy,
         "conversation": session.record.conversation.is_some(),
         "canRetry": session.can_retry(),

@@ -16,6 +16,9 @@ pub enum Greeting {
 pub enum Request {
     Ping,
     Stop,
+    LetGoOn {
+        session: SessionId,
+    },
     Answer(Press),
     /// Asks for a session's newest steps and all that follow, or with `before` for earlier ones.
     Show {

@@ -4,8 +4,10 @@ use std::ffi::OsString;
 use std::fs::{File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use etcetera::app_strategy::{AppStrategy, AppStrategyArgs, choose_native_strategy};
+use same_file::Handle;
 
 use super::settings_file;
 
@@ -17,6 +19,34 @@ pub struct Home(PathBuf);
 /// The lock is released when this is dropped, and by the system after a crash.
 pub struct Lock {
     _file: File,
+    pub folder: Identity,
+}
+
+/// Tells a data folder from a later one at the same path, by its lock file.
+#[derive(Clone)]
+pub struct Identity {
+    path: PathBuf,
+    /// While the file is open, the system gives its number to no other.
+    file: Arc<Handle>,
+}
+
+impl Identity {
+    fn of(path: PathBuf) -> io::Result<Self> {
+        let file = Arc::new(Handle::from_path(&path)?);
+        Ok(Self { path, file })
+    }
+
+    /// Whether the folder was deleted, emptied, moved or replaced. A failure to look, as when the
+    /// process is out of descriptors, does not count.
+    pub fn is_gone(&self) -> bool {
+        match Handle::from_path(&self.path) {
+            Ok(present) => present != *self.file,
+            Err(cause) => matches!(
+                cause.kind(),
+                io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+            ),
+        }
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -57,7 +87,7 @@ impl Home {
 
     /// Returns `None` while another hub holds the lock.
     pub fn lock(&self) -> Result<Option<Lock>, Error> {
-        let path = self.0.join("hub.lock");
+        let path = self.lock_file();
         let unusable = |cause| Error::Unusable {
             path: path.clone(),
             cause,
@@ -68,10 +98,22 @@ impl Home {
             .open(&path)
             .map_err(unusable)?;
         match file.try_lock() {
-            Ok(()) => Ok(Some(Lock { _file: file })),
+            Ok(()) => Ok(Some(Lock {
+                _file: file,
+                folder: Identity::of(path.clone()).map_err(unusable)?,
+            })),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(cause)) => Err(unusable(cause)),
         }
+    }
+
+    /// This is `None` for a folder in which no hub has run.
+    pub fn identity(&self) -> Option<Identity> {
+        Identity::of(self.lock_file()).ok()
+    }
+
+    fn lock_file(&self) -> PathBuf {
+        self.0.join("hub.lock")
     }
 
     /// Lists the variables that another process needs to find this folder, the same programs and
@@ -106,6 +148,10 @@ impl Home {
 
     pub fn history(&self) -> PathBuf {
         self.0.join("history.db")
+    }
+
+    pub fn stops(&self) -> PathBuf {
+        self.0.join("stopped.json")
     }
 
     pub fn socket(&self) -> PathBuf {

@@ -14,21 +14,31 @@ use crate::guard::Redacted;
 const FILE_BYTES: usize = 1_000_000;
 const LINE_BYTES: usize = 2_000;
 
-pub struct Log(Mutex<FileRotate<AppendCount>>);
+pub struct Log {
+    home: Home,
+    file: Mutex<FileRotate<AppendCount>>,
+}
 
 impl Log {
     pub fn open(home: &Home) -> Self {
         let older_files = AppendCount::new(1);
         let limit = ContentLimit::Bytes(FILE_BYTES);
         let file = FileRotate::new(home.log(), older_files, limit, Compression::None, None);
-        Self(Mutex::new(file))
+        Self {
+            home: home.clone(),
+            file: Mutex::new(file),
+        }
     }
 
     pub fn write(&self, line: Redacted) {
+        // The library would make a deleted folder again, and open to all users.
+        if !self.home.path().is_dir() {
+            return;
+        }
         let text = line.cut(LINE_BYTES, "…").as_str().replace('\n', " | ");
         let line = format!("{:.3} {text}\n", jiff::Timestamp::now());
         // There is nowhere to report a log that cannot be written.
-        let _ = self.0.lock().write_all(line.as_bytes());
+        let _ = self.file.lock().write_all(line.as_bytes());
     }
 }
 

@@ -10,6 +10,7 @@ pub mod profiles;
 pub mod service_keys;
 pub mod settings;
 pub mod settings_file;
+pub mod stops;
 pub mod vault;
 
 use std::fs;

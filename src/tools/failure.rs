@@ -182,6 +182,7 @@ fn of_hub(error: &hub::Error) -> Outcome {
     use hub::Error::*;
     Outcome::failed(match error {
         Browser(error) => return of_browser(error),
+        Stopped => return Outcome::Stopped,
         TooManySessions(_)
         | TooManyAsks
         | TooManyBrowsers(_)

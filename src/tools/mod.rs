@@ -13,6 +13,7 @@ mod recorder;
 mod reply;
 mod runner;
 mod settings;
+mod stopped;
 mod thumbnail;
 mod wait_for_person;
 mod web;

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use super::browser::browser_id;
+use super::stopped::obey_stop;
 use super::{
     Call, Caller, Cost, Definition, Failure, Family, Finished, Halt, Result, Subject, arguments,
 };
@@ -74,8 +75,10 @@ async fn run_until_halted(
     let is_ended_by_stop = tool.family != Family::Computer;
     let work = AssertUnwindSafe(check_and_run(call, tool, arguments)).catch_unwind();
     tokio::select! {
-        result = work => result.unwrap_or_else(|_panic| Err(Failure::Bug.into())),
+        // After a stop the work gets no further turn, even if what it waited for is ready.
+        biased;
         () = stopped.cancelled(), if is_ended_by_stop => Err(Halt::Stopped),
+        result = work => result.unwrap_or_else(|_panic| Err(Failure::Bug.into())),
         () = cancelled.cancelled() => Err(Failure::Cancelled.into()),
         () = out_of_time => Err(Failure::OutOfTime.into()),
     }
@@ -90,6 +93,10 @@ async fn check_and_run(call: &mut Call, tool: &Definition, given: Value) -> Resu
     call.wait_for_turn((tool.family == Family::Browser).then_some(&browser))
         .await;
 
+    // Errand's own tools still tell a stopped agent where it stands, and refuse the rest themselves.
+    if tool.family != Family::Errand {
+        obey_stop(call, tool.family).await?;
+    }
     if let Some(wanted) = use_to_judge(call, tool, &given) {
         call.obey_rules(&wanted).await?;
     }

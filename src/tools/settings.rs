@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::arguments::needs;
+use super::stopped::obey_stop;
 use super::web::search::WebSearch;
 use super::{Call, Cost, Failure, Family, Result, Subject, Tool};
 use crate::guard::rules::ToolUse;
@@ -45,6 +46,9 @@ impl Tool for Settings {
     const SENSITIVE: &[&str] = &["value"];
 
     async fn run(self, call: &mut Call) -> Result<()> {
+        if !matches!(self.action, Verb::Get | Verb::ListProfiles) {
+            obey_stop(call, Self::FAMILY).await?;
+        }
         let key = self.key.unwrap_or_default();
         match self.action {
             Verb::Get => get(call, &key).await,

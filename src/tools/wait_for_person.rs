@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout_at};
 
 use super::browser::Browsing;
+use super::stopped::{Standing, ask_if_stopped, refuse_without_asking};
 use super::{Call, Cost, Family, Halt, Result, Subject, Tool};
 use crate::hub::{BrowserId, Choice, Hub, Opening, Resolution, SessionId};
 use crate::wording::Words;
@@ -35,7 +36,9 @@ impl Tool for WaitForPerson {
     const ONLY_READS: bool = true;
 
     async fn run(self, call: &mut Call) -> Result<()> {
-        let resolution = wait(&call.hub, call.session).await?;
+        let deadline = Instant::now() + PATIENCE;
+        wait_out_stop(call, deadline).await?;
+        let resolution = wait(&call.hub, call.session, deadline).await?;
         let choice = resolution.as_ref().map(|resolution| resolution.choice);
         call.set_data(&Waited { choice });
 
@@ -61,9 +64,23 @@ impl Tool for WaitForPerson {
     }
 }
 
+/// A stopped agent waits for nothing but being let go on, since other answers may show it a page.
+async fn wait_out_stop(call: &mut Call, deadline: Instant) -> Result<()> {
+    loop {
+        let ask = match ask_if_stopped(call, Family::Errand).await {
+            Standing::Free => return Ok(()),
+            Standing::Stopped => return Err(refuse_without_asking(call)),
+            Standing::Asking(ask) => ask,
+        };
+        let subject = ask.question.subject();
+        if timeout_at(deadline, ask.ended()).await.is_err() {
+            return Err(still_waiting(&subject));
+        }
+    }
+}
+
 /// Waits until the person is not driving, and has answered an ask or has none left.
-async fn wait(hub: &Hub, session: SessionId) -> Result<Option<Resolution>> {
-    let deadline = Instant::now() + PATIENCE;
+async fn wait(hub: &Hub, session: SessionId, deadline: Instant) -> Result<Option<Resolution>> {
     let mut events = hub.events();
     let mut resolution = None;
     loop {

@@ -56,6 +56,7 @@ async fn write_until_killed(mut link: Link, home: &Home, confirmed: &AtomicU64) 
         agent: "agent".into(),
         folder: home.folder(),
         resumes: None,
+        is_interactive: false,
     };
     link.request(open).await.unwrap();
 

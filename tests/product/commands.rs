@@ -107,7 +107,9 @@ fn stop_ends_a_call_and_takes_allowances_back() {
             .holds("took back all");
     });
     agent.open(&site.url("/")).says("Otters");
-    assert_eq!(client.questions.lock().unwrap().len(), 2);
+    let questions = client.questions.lock().unwrap();
+    assert!(questions[1].contains("You stopped this agent"));
+    assert_eq!(questions[2], questions[0]);
 }
 
 #[test]

@@ -24,5 +24,7 @@ mod setting_risks;
 #[cfg(target_os = "linux")]
 mod shipping;
 mod steps;
+#[cfg(target_os = "linux")]
+mod stopping;
 mod support;
 mod web;

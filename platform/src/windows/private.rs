@@ -37,6 +37,11 @@ impl Listener {
         })
     }
 
+    /// A pipe has no file that could be deleted.
+    pub fn is_gone(&self) -> bool {
+        false
+    }
+
     pub async fn accept(&mut self) -> io::Result<Stream> {
         self.waiting.connect().await?;
         let next = owner_only_pipe(&self.name, Instance::Further)?;

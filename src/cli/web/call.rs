@@ -38,6 +38,7 @@ pub async fn run(home: &Home, tool: &str, arguments: Value) -> Result<Value> {
         agent: COMMAND_LINE.into(),
         folder: std::env::current_dir()?,
         resumes: None,
+        is_interactive: is_interactive(),
     };
     link.request(open).await?;
 

@@ -1,6 +1,7 @@
 //! Profiles in use: who may use one, the rules that its sessions share, and its removal.
 
 use std::collections::HashMap;
+use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -111,6 +112,24 @@ impl Hub {
         });
     }
 
+    /// Chromium writes as it ends, and so brings back parts of a data folder that was deleted,
+    /// sign-ins among them. Whatever else is at that path by now stays.
+    pub(in crate::hub) fn remove_chromiums_leftovers(&self) {
+        let used: Vec<_> = self.state.lock().profiles.rules.keys().cloned().collect();
+        let listed = self.profiles.list();
+        for folder in used {
+            if !listed.iter().any(|profile| profile.folder == folder) {
+                let _ = fs::remove_dir_all(folder);
+            }
+        }
+        // These fail, as they should, for a folder that holds anything.
+        for folder in [self.home.profiles(), self.home.chromium()] {
+            if fs::remove_dir(folder).is_ok() {
+                let _ = fs::remove_dir(self.home.path());
+            }
+        }
+    }
+
     /// Closes the profile's browsers, and waits for its Chromium to exit.
     async fn vacate(&self, profile: &Profile) {
         self.close_browsers(CloseReason::ProfileNeeded, |_, slot| {
@@ -170,6 +189,7 @@ impl Hub {
     ) -> Result<BrowserId> {
         let session =
             self.open_session(&format!("Log in: {}", profile.name), "/".as_ref(), None)?;
+        self.with_session(session, |session| session.is_persons_own = true)?;
         let id = BrowserId::main(session);
         let browser = match self.browser(&id, Opening::With(profile)).await {
             Ok(browser) => browser,

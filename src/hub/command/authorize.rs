@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use super::{Actor, BrowserCommand, CardPress, Command, ProfileCommand, SessionCommand};
-use crate::hub::{BrowserId, Hub, Question, SessionId, kinds};
+use crate::hub::{BrowserId, Hub, Question, SessionId, kinds, now};
 use crate::store::settings::is_offered_on_phone;
 use crate::store::settings_file::Change;
 
@@ -29,6 +29,8 @@ pub enum Denial {
     PersonsSetting(String),
     #[error("Errand has its window, so pair a phone there, in Settings → Phone.")]
     PairInTheWindow,
+    #[error("Errand has its window, so let each agent go on there.")]
+    GoOnInTheWindow,
     /// The actor may put this question to the person, whose yes then carries the command out.
     #[error("That needs the person's yes.")]
     NeedsConsent(Box<Question>),
@@ -69,6 +71,7 @@ impl Hub {
         )?;
         match command {
             Command::Answer(press) => self.check_press(press).map(drop),
+            Command::Session(id, SessionCommand::LetGoOn) => self.check_stop_is_not_new(*id),
             Command::Browser(id, BrowserCommand::Input(_) | BrowserCommand::GoTo(_)) => {
                 self.check_drives(&Actor::Window, id)
             }
@@ -81,6 +84,8 @@ impl Hub {
         require(!self.lease.is_posting(), Denial::AgentIsPosting)?;
         match command {
             Command::ShowWindow | Command::ShowAsk(_) | Command::Quit => Ok(()),
+            Command::Session(id, SessionCommand::LetGoOn) => self.check_stop_is_not_new(*id),
+
             Command::Answer(press) => {
                 let question = self.check_press(press)?;
                 require(question.card().fits_a_menu(), Denial::NotForThisActor)
@@ -99,6 +104,7 @@ impl Hub {
             Command::StartConversation(new) => {
                 require(new.folder.is_none(), Denial::NotForThisActor)
             }
+            Command::Session(id, SessionCommand::LetGoOn) => self.check_stop_is_not_new(*id),
             Command::Browser(id, HandBack | Input(_) | GoTo(_)) => self.check_drives(phone, id),
             Command::Browser(_, TakeOver(_))
             | Command::Session(_, SessionCommand::Say(_) | SessionCommand::Retry)
@@ -112,6 +118,7 @@ impl Hub {
             Command::ShowWindow | Command::Quit => Ok(()),
             // A paired phone answers cards, so only the window pairs one while there is a window.
             Command::OfferPairing => require(!self.has_window(), Denial::PairInTheWindow),
+            Command::LetAllGoOn => require(!self.has_window(), Denial::GoOnInTheWindow),
             // `errand settings set` writes the file itself, and comes here only for a card.
             Command::Set(change) => needs_consent(kinds::Setting(change.clone())),
             _ => Err(Denial::NotForThisActor),
@@ -141,6 +148,13 @@ impl Hub {
             .min(press.shown_for.unwrap_or(Duration::MAX));
         require(shown_for >= TIME_TO_READ, Denial::TooSoon)?;
         Ok(ask.question)
+    }
+
+    /// The button may appear where Stop was, and so get the second half of a double click.
+    fn check_stop_is_not_new(&self, session: SessionId) -> Verdict {
+        let since = self.state.lock().stops.of(session).map(|stop| stop.since);
+        let age = since.map(|since| Duration::from_millis(now().abs_diff(since)));
+        require(age.is_none_or(|age| age >= TIME_TO_READ), Denial::TooSoon)
     }
 
     fn check_drives(&self, actor: &Actor, browser: &BrowserId) -> Verdict {

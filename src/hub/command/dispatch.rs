@@ -23,6 +23,7 @@ impl Hub {
         let hub = self.clone();
         match command {
             Command::Stop => self.stop(),
+            Command::LetAllGoOn => self.let_all_go_on(),
             Command::Quit => self.quitting.cancel(),
             Command::ShowWindow => self.events.send(Event::Show),
             Command::ShowAsk(id) => self.events.send(Event::ShowAsk(id)),
@@ -109,6 +110,7 @@ impl Hub {
             SessionCommand::Say(message) => self.say(id, &message)?,
             SessionCommand::Retry => self.retry(id)?,
             SessionCommand::CancelTurn => self.cancel_turn(id),
+            SessionCommand::LetGoOn => self.let_go_on(id)?,
             SessionCommand::ChangeAgent {
                 agent,
                 label,

@@ -45,6 +45,8 @@ pub enum Actor {
 /// It has no `Debug`, since it may hold a password or a key.
 pub enum Command {
     Stop,
+    /// Ends the stop of every session.
+    LetAllGoOn,
     Quit,
     ShowWindow,
     /// Without an id, this shows the newest ask.
@@ -109,6 +111,8 @@ pub enum SessionCommand {
     Say(String),
     Retry,
     CancelTurn,
+    /// Ends the session's stop.
+    LetGoOn,
     ChangeAgent {
         agent: String,
         label: String,

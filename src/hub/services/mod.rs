@@ -6,6 +6,7 @@ mod phones;
 mod pictures;
 mod providers;
 mod speech;
+mod stops_file;
 mod web;
 
 pub use chrome_download::{ChromeDownload, Download};
@@ -14,4 +15,5 @@ pub use phones::{Listening, PairedPhone, Pairing, PhoneView, Phones};
 pub use pictures::Pictures;
 pub use providers::{ProviderView, Providers, Trial};
 pub use speech::Speech;
+pub use stops_file::StopsFile;
 pub use web::{PageKey, Web};

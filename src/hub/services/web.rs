@@ -29,6 +29,15 @@ pub struct PageKey {
     pub rules: Rules,
 }
 
+impl Web {
+    /// Ends the searches and reads that go on after their calls.
+    pub(in crate::hub) fn cancel_running(&self) {
+        self.searches.cancel_running();
+        self.pages.cancel_running();
+        self.media.cancel_running();
+    }
+}
+
 impl Default for Web {
     fn default() -> Self {
         Self {

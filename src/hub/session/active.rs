@@ -31,8 +31,8 @@ pub struct ActiveSession {
     pub sites: Lists,
     /// The providers that a rule asked about and the person refused. Searches go on without them.
     pub declined_providers: Vec<&'static str>,
-    /// The next card for computer use then says that the person had stopped this agent.
-    pub lost_computer_at_stop: bool,
+    /// The person opened it to log in to a profile. It has no agent, so Stop passes it by.
+    pub is_persons_own: bool,
     pub context: SessionContext,
     pub(super) rules: watch::Sender<Rules>,
     /// By name.
@@ -55,7 +55,7 @@ impl ActiveSession {
             grants: Grants::default(),
             sites: Lists::default(),
             declined_providers: Vec::new(),
-            lost_computer_at_stop: false,
+            is_persons_own: false,
             screen: Arc::new(Mutex::new(ScreenSession::new(numbers.clone()))),
             context: SessionContext {
                 folder: record.folder.clone(),
@@ -109,7 +109,6 @@ impl ActiveSession {
         self.cancel_work();
         let taken = std::mem::take(&mut self.grants);
 
-        self.lost_computer_at_stop |= taken.computer;
         if taken.computer || !taken.local_addresses.is_empty() || !taken.profiles.is_empty() {
             self.add_news(Words::apart(
                 "The person pressed Stop, which took back all that they had allowed.",

@@ -213,10 +213,14 @@ impl Hub {
         self.retry(id)
     }
 
-    /// Gives the agent a turn, with the messages that have had no answer.
+    /// Gives the agent a turn, with the messages that have had no answer. This ends a stop.
     pub(in crate::hub) fn retry(&self, id: SessionId) -> Result<()> {
         self.activate_conversation(id)?;
-        self.change_session(id, |session| session.turns.is_due = true)
+        self.change_stops(|state| {
+            state.active(id)?.turns.is_due = true;
+            state.release(id);
+            Ok(())
+        })
     }
 
     /// Makes a stored conversation active again. It fails for any other kind of session.
@@ -261,9 +265,12 @@ impl Hub {
     /// Each turn must be ended with [`Self::end_turn`].
     pub fn begin_turns(&self) -> Vec<Turn> {
         let mut state = self.state.lock();
-        let turns: Vec<_> = state
-            .sessions
+        let State {
+            sessions, stops, ..
+        } = &mut *state;
+        let turns: Vec<_> = sessions
             .values_mut()
+            .filter(|session| session.active.is_some() && stops.of(session.record.id).is_none())
             .filter_map(Session::begin_turn_if_due)
             .collect();
         drop(state);

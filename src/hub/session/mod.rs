@@ -205,6 +205,9 @@ impl Hub {
             Some(ended)
         });
         let Some(ended) = ended else { return };
+        if self.is_stopped(id) {
+            self.change_stops(|state| state.note_ended_stops(now()));
+        }
         if let Some(active) = &ended.active {
             active.calls.cancel();
             for browser in active.browsers.values().filter_map(Slot::browser) {

@@ -46,9 +46,7 @@ async fn a_client_answers_only_what_its_own_prompt_can_put() {
     let session = test.session();
     let client = Actor::Client(session);
 
-    let computer = test
-        .show(session, kinds::Computer { after_stop: false })
-        .await;
+    let computer = test.show(session, kinds::Computer).await;
     assert_eq!(
         test.denial(&client, press(&computer, Choice::Yes)).await,
         Denial::NotForThisActor

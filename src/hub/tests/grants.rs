@@ -44,7 +44,7 @@ async fn stop_takes_back_every_kind_of_grant_from_the_guards() {
         test.allow(session, kinds::Profile(profile.clone())),
         test.allow(session, kinds::Rule(reading.clone())),
         test.allow(session, kinds::Sending(send)),
-        test.allow(session, kinds::Computer { after_stop: false }),
+        test.allow(session, kinds::Computer),
     );
     let policy = hub
         .with_session(session, |session| session.context.policy.clone())
@@ -70,6 +70,7 @@ async fn stop_waits_for_no_lock_under_which_the_disk_is_used() {
     let test = TestHub::new("");
     let signal = test.hub.stop_signal(test.session()).unwrap();
     let _reading_settings = test.hub.settings_stamp.lock();
+    let _writing_stops = test.hub.stops_file.writing.lock();
     let _writing_history = test.hub.storing.lock();
 
     let (sender, stopped) = std::sync::mpsc::channel();

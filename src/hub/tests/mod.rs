@@ -4,6 +4,7 @@ mod asks;
 mod authorize;
 mod conversations;
 mod grants;
+mod stopping;
 
 use super::testing::TestHub;
 use super::{

@@ -14,7 +14,7 @@ use crate::agent::TICKET_VARIABLE;
 use crate::hub::SessionId;
 use crate::mcp::link::{Error, Link};
 use crate::mcp::wire::{FromHub, ToHub};
-use crate::store::Home;
+use crate::store::home::{Home, Identity};
 use crate::tools::Elicited;
 
 pub struct Upstream {
@@ -32,6 +32,8 @@ struct State {
     early_link: Option<Link>,
     connection: Option<Connection>,
     session: Option<SessionId>,
+    /// The data folder in which the session was opened.
+    folder: Option<Identity>,
 }
 
 /// A link whose session is open.
@@ -72,6 +74,10 @@ impl Upstream {
     /// `agent` is the name that the person sees for the session.
     pub async fn connect(&self, agent: &str) -> Result<Connection, Error> {
         let mut state = self.state.lock().await;
+        // A hub in a new folder would know neither the person's limits nor that they pressed Stop.
+        if state.folder.as_ref().is_some_and(Identity::is_gone) {
+            return Err(Error::FolderGone(self.home.path().into()));
+        }
         if let Some(connection) = &state.connection
             && connection.is_open()
         {
@@ -84,6 +90,7 @@ impl Upstream {
         };
         let connection = Connection::over(link);
         state.session = Some(session);
+        state.folder = self.home.identity();
         state.connection = Some(connection.clone());
         Ok(connection)
     }
@@ -136,6 +143,7 @@ fn greeting(agent: &str, resumes: Option<SessionId>) -> ToHub {
             agent: agent.into(),
             folder: std::env::current_dir().unwrap_or_else(|_| "/".into()),
             resumes,
+            is_interactive: false,
         },
     }
 }

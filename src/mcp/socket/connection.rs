@@ -1,6 +1,7 @@
 //! One connection to the socket: its session, and the handling of each message.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use errand_platform::private::Stream;
 use futures::StreamExt;
@@ -12,6 +13,8 @@ use super::commands;
 use crate::hub::{self, Hub, SessionId};
 use crate::mcp::wire::{self, Command, FromHub, OTHER_VERSION, ToHub};
 use crate::tools::{Caller, Elicited};
+
+const TIME_TO_STORE: Duration = Duration::from_secs(5);
 
 struct Connection {
     hub: Arc<Hub>,
@@ -65,8 +68,14 @@ impl Connection {
                 agent,
                 folder,
                 resumes,
+                is_interactive,
             } => {
                 let opened = self.hub.open_session(&agent, &folder, resumes);
+                if let Ok(id) = opened
+                    && !is_interactive
+                {
+                    self.hub.inherit_stop(id, resumes);
+                }
                 Some(self.keep_session(opened.map(Session::Own)))
             }
             ToHub::Join { ticket } => {
@@ -124,7 +133,8 @@ impl Connection {
     fn obey(&self, command: Command) -> Option<FromHub> {
         let result = match command {
             Command::Show => commands::show_or_make_way(&self.hub),
-            Command::Stop => commands::execute(&self.hub, hub::Command::Stop),
+            Command::Stop => return self.change_stops(hub::Command::Stop),
+            Command::Resume => return self.change_stops(hub::Command::LetAllGoOn),
             Command::Quit => commands::execute(&self.hub, hub::Command::Quit),
             Command::Pair => commands::execute(&self.hub, hub::Command::OfferPairing),
             Command::Set { key, value } => {
@@ -133,6 +143,19 @@ impl Connection {
             }
         };
         Some(commands::reply_for(result))
+    }
+
+    /// The command takes effect at once. Its reply waits for the disk, so that a kill right after it
+    /// undoes nothing.
+    fn change_stops(&self, command: hub::Command) -> Option<FromHub> {
+        let result = commands::execute(&self.hub, command);
+        let stored = self.hub.store_stops();
+        let outgoing = self.outgoing.clone();
+        tokio::spawn(async move {
+            let _ = tokio::time::timeout(TIME_TO_STORE, stored).await;
+            let _ = outgoing.send(commands::reply_for(result)).await;
+        });
+        None
     }
 
     /// The connection is read while the card is up, so that its end withdraws the card.

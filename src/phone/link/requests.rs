@@ -29,6 +29,9 @@ impl Link {
         match request {
             Request::Ping => return Ok(Some(json!({"type": "pong"}))),
             Request::Stop => return self.execute(Command::Stop),
+            Request::LetGoOn { session } => {
+                return self.execute(Command::Session(session, SessionCommand::LetGoOn));
+            }
             Request::Answer(press) => return self.execute(Command::Answer(card_press(press))),
             Request::Say {
                 session: Some(session),

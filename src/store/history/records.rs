@@ -1,6 +1,6 @@
 //! What the history holds: sessions, and their steps.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -86,6 +86,13 @@ pub enum Status {
 pub enum PictureKind {
     Browser,
     Computer,
+}
+
+impl SessionRecord {
+    /// This is `None` for a folder that Errand made, which is named by the session's number.
+    pub fn chosen_folder(&self) -> Option<&Path> {
+        Some(&*self.folder).filter(|folder| !folder.ends_with(self.id.0.to_string()))
+    }
 }
 
 impl Step {

@@ -12,7 +12,7 @@ table! {
             risk: Risk::WhenSwitchedOn,
             group: Group::Computer,
             name: "Let agents ask to use this computer",
-            meaning: "Each session still needs your yes. Turning this off stops them.",
+            meaning: "Each session still needs your yes. Turning this off takes the computer from them.",
         }
 
         stop_key: String {

@@ -20,7 +20,7 @@ use super::session::{self, SessionScreen};
 use super::settings;
 use super::system::{APP_ICON, SystemUi, pill};
 use super::welcome::{self, Welcome};
-use crate::hub::{Ask, AskId, Event, Hub, SessionView, Snapshot};
+use crate::hub::{Ask, AskId, Event, Hub, SessionId, SessionView, Snapshot};
 use crate::store::settings::Theme as ThemeSetting;
 
 const SIZE: Size = Size::new(1180., 760.);
@@ -71,6 +71,7 @@ pub enum Message {
     FocusNextField,
     FocusPreviousField,
     Stop,
+    LetGoOn(SessionId),
     CancelDownload,
     DismissNotice(String),
 }

@@ -5,7 +5,7 @@ use iced::Element;
 use iced::widget::{Column, column, container, row};
 
 use super::{App, Message, Place};
-use crate::hub::Download;
+use crate::hub::{Download, SessionView};
 use crate::ui::design::style::{self, DANGER, WARNING};
 use crate::ui::design::widgets::{
     Icon, banner, icon_button, meter, plain_button, prose, stop_button,
@@ -25,6 +25,12 @@ impl App {
             let stop = stop_button(Message::Stop);
             banners.push(banner(Icon::Monitor, WARNING, words, Some(stop)));
         }
+        if let Place::Session(id) = self.place()
+            && let Some(session) = snapshot.session(id)
+            && snapshot.offers_going_on(session)
+        {
+            banners.push(stopped(session));
+        }
         if let Download::Running { doing, percent, .. } = &snapshot.download {
             banners.push(download_progress(doing, *percent));
         }
@@ -34,6 +40,15 @@ impl App {
         }
         column(banners).spacing(8)
     }
+}
+
+fn stopped<'a>(session: &SessionView) -> Element<'a, Message> {
+    let words = match session.record.conversation {
+        Some(_) => "You stopped this agent. A new message also lets it go on.",
+        None => "You stopped this agent. It cannot search, read, browse or use the computer.",
+    };
+    let go_on = plain_button("Let it go on").on_press(Message::LetGoOn(session.record.id));
+    banner(Icon::CircleStop, WARNING, words, Some(go_on.into()))
 }
 
 fn download_progress<'a>(doing: &str, percent: u8) -> Element<'a, Message> {

@@ -9,7 +9,7 @@ use iced::{Center, Element, Fill, Task, padding};
 use super::Place;
 use crate::hub::{Hub, SessionId, SessionView, Snapshot};
 use crate::ui::design::format::{dotted, time_or_day};
-use crate::ui::design::style::{self, ACCENT, MUTED, SUCCESS};
+use crate::ui::design::style::{self, ACCENT, MUTED, SUCCESS, WARNING};
 use crate::ui::design::theme::LARGE;
 use crate::ui::design::widgets::{
     Icon, dot, field, icon, line, menu_item, slim_scroller, small, strong, tag,
@@ -161,13 +161,22 @@ fn session_button<'a>(snapshot: &Snapshot, session: &SessionView) -> Button<'a, 
         .asks
         .iter()
         .any(|ask| ask.session == Some(record.id));
-    let subtitle = if is_waiting {
+    let subtitle = if session.is_stopped {
+        let words = if is_waiting {
+            "Stopped · waiting for you"
+        } else {
+            "Stopped"
+        };
+        line(words).small().toned(WARNING)
+    } else if is_waiting {
         line("Waiting for you").small().toned(ACCENT)
     } else {
         line(agent_and_folder(session)).small()
     };
     let mark: Element<'_, Message> = if is_waiting {
         dot(ACCENT).into()
+    } else if session.is_live && session.is_stopped {
+        dot(WARNING).into()
     } else if session.is_live {
         dot(SUCCESS).into()
     } else {
@@ -186,7 +195,7 @@ fn agent_and_folder(session: &SessionView) -> String {
     if !session.record.title.is_empty() {
         facts.push(session.record.agent.clone());
     }
-    if let Some(folder) = session.chosen_folder().and_then(Path::file_name) {
+    if let Some(folder) = session.record.chosen_folder().and_then(Path::file_name) {
         facts.push(folder.to_string_lossy().into_owned());
     }
     dotted(facts)

@@ -7,7 +7,7 @@ use iced::{Task, window};
 
 use super::navigation::{Place, Screen};
 use super::{App, Message, sidebar};
-use crate::hub::{AskId, Command, Event, Form};
+use crate::hub::{AskId, Command, Event, Form, SessionCommand};
 use crate::ui::system::SystemUi;
 use crate::ui::{asks, commands, composer, session, settings};
 
@@ -97,6 +97,7 @@ impl App {
             Message::FocusPreviousField => focus_previous(),
 
             Message::Stop => self.send(Command::Stop),
+            Message::LetGoOn(id) => self.send(Command::Session(id, SessionCommand::LetGoOn)),
             Message::CancelDownload => self.send(Command::CancelDownload),
             Message::DismissNotice(notice) => self.send(Command::DismissNotice(notice)),
         }

@@ -116,7 +116,7 @@ fn title<'a>(session: &SessionView) -> Element<'a, Message> {
     if !record.title.is_empty() {
         facts.push(record.agent.clone());
     }
-    if let Some(folder) = session.chosen_folder() {
+    if let Some(folder) = record.chosen_folder() {
         facts.push(folder.display().to_string());
     }
     column![

@@ -99,8 +99,9 @@ fn stop_row<'a>(snapshot: &Snapshot) -> Element<'a, Message> {
         None => "No agent has the computer".into(),
     };
     let stop_key = stop_key_name(snapshot);
-    let meaning =
-        format!("Stop, or {stop_key}, ends every action and takes back all that you allowed.");
+    let meaning = format!(
+        "Stop, or {stop_key}, holds every agent until you let it go on, and takes back all that you allowed."
+    );
     labelled(holder, meaning, stop_button(Message::Stop))
 }
 

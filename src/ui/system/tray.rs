@@ -1,5 +1,6 @@
 //! The icon in the menu bar or tray, and its menu.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use errand_platform::{SYSTEM, System};
@@ -7,7 +8,9 @@ use tray_icon::menu::{Menu, MenuEvent, MenuItem, PredefinedMenuItem, Submenu};
 use tray_icon::{Icon, TrayIcon, TrayIconBuilder};
 
 use super::{APP_ICON, IN_USE, stop_key_name};
-use crate::hub::{Ask, AskId, CardPress, Choice, Command, Hub, Snapshot};
+use crate::hub::{
+    Ask, AskId, CardPress, Choice, Command, Hub, SessionCommand, SessionId, SessionView, Snapshot,
+};
 use crate::ui::commands;
 
 const ACTIVE_ICON: &[u8] = include_bytes!("../../../resources/icons/active.png");
@@ -15,12 +18,14 @@ const ACTIVE_ICON: &[u8] = include_bytes!("../../../resources/icons/active.png")
 const TEMPLATE_ICON: &[u8] = include_bytes!("../../../resources/icons/template.png");
 
 const ASKS_SHOWN: usize = 8;
+const STOPPED_SHOWN: usize = 8;
 
 /// Its items change in place, since replacing a menu that is open can crash.
 pub struct Tray {
     icon: TrayIcon,
     menu: Menu,
     asks: Vec<(AskId, Submenu)>,
+    stopped: Vec<(SessionId, Submenu)>,
     status: MenuItem,
     stop: MenuItem,
     is_in_use: bool,
@@ -33,6 +38,7 @@ enum MenuAction {
     ShowAsk(Option<u64>),
     Answer(u64, Choice),
     Stop,
+    LetGoOn(SessionId),
     Quit,
 }
 
@@ -47,6 +53,7 @@ impl MenuAction {
             Self::ShowAsk(ask) => Command::ShowAsk(ask.map(AskId)),
             Self::Answer(ask, choice) => Command::Answer(CardPress::plain(AskId(ask), choice)),
             Self::Stop => Command::Stop,
+            Self::LetGoOn(id) => Command::Session(id, SessionCommand::LetGoOn),
             Self::Quit => Command::Quit,
         }
     }
@@ -82,6 +89,7 @@ impl Tray {
             icon,
             menu,
             asks: Vec::new(),
+            stopped: Vec::new(),
             status,
             stop,
             is_in_use: false,
@@ -98,6 +106,7 @@ impl Tray {
             self.status.set_enabled(has_asks);
         }
         self.list_asks(snapshot);
+        self.list_stopped(snapshot);
 
         let is_in_use = snapshot.has_computer.is_some();
         if self.is_in_use != is_in_use {
@@ -120,6 +129,31 @@ impl Tray {
             // The asks follow the status line.
             let _ = self.menu.insert(&submenu, 1 + self.asks.len());
             self.asks.push((ask.id, submenu));
+        }
+    }
+
+    fn list_stopped(&mut self, snapshot: &Snapshot) {
+        let wanted: Vec<_> = snapshot
+            .sessions
+            .iter()
+            .filter(|session| session.is_live && snapshot.offers_going_on(session))
+            .take(STOPPED_SHOWN)
+            .collect();
+        let is_wanted = |id: SessionId| wanted.iter().any(|session| session.record.id == id);
+        for (_, outdated) in self.stopped.extract_if(.., |(id, _)| !is_wanted(*id)) {
+            let _ = self.menu.remove(&outdated);
+        }
+
+        for session in wanted {
+            let id = session.record.id;
+            if self.stopped.iter().any(|(listed, _)| *listed == id) {
+                continue;
+            }
+            let submenu = stopped_submenu(session);
+            // The stopped sessions follow the asks.
+            let place = 1 + self.asks.len() + self.stopped.len();
+            let _ = self.menu.insert(&submenu, place);
+            self.stopped.push((id, submenu));
         }
     }
 
@@ -162,6 +196,15 @@ fn status_line(snapshot: &Snapshot) -> String {
         return IN_USE.into();
     }
     let connected = snapshot.sessions.iter().filter(|session| session.is_live);
+    match connected
+        .clone()
+        .filter(|session| session.is_stopped)
+        .count()
+    {
+        0 => {}
+        1 => return "1 agent is stopped".into(),
+        agents => return format!("{agents} agents are stopped"),
+    }
     match connected.count() {
         0 => "No agent is connected".into(),
         1 => "1 agent is connected".into(),
@@ -173,10 +216,7 @@ fn ask_submenu(ask: &Ask, snapshot: &Snapshot) -> Submenu {
     let card = ask.question.card();
     let session = ask.session.and_then(|id| snapshot.session(id));
     let agent = session.map_or("A command", |session| &session.record.agent);
-    // A single ampersand would mark a shortcut.
-    let title = format!("{} ({agent})", card.title).replace('&', "&&");
-
-    let submenu = Submenu::new(title, true);
+    let submenu = titled_submenu(&format!("{} ({agent})", card.title));
     let _ = submenu.append(&MenuAction::ShowAsk(Some(ask.id.0)).item("Show…"));
     for (label, choice) in &card.choices {
         if card.fits_a_menu() && *choice != Choice::TakeOver {
@@ -184,6 +224,22 @@ fn ask_submenu(ask: &Ask, snapshot: &Snapshot) -> Submenu {
         }
     }
     submenu
+}
+
+fn stopped_submenu(session: &SessionView) -> Submenu {
+    let record = &session.record;
+    let mut title = format!("Stopped: {}", session.name());
+    if let Some(folder) = record.chosen_folder().and_then(Path::file_name) {
+        title += &format!(" ({})", folder.display());
+    }
+    let submenu = titled_submenu(&title);
+    let _ = submenu.append(&MenuAction::LetGoOn(record.id).item("Let it go on"));
+    submenu
+}
+
+fn titled_submenu(title: &str) -> Submenu {
+    // A single ampersand would mark a shortcut.
+    Submenu::new(title.replace('&', "&&"), true)
 }
 
 fn decode(png: &[u8]) -> Option<Icon> {

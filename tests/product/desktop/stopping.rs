@@ -92,7 +92,13 @@ fn the_stop_key_ends_typing_in_mousepad_and_the_next_call_asks_again() {
         "typed {typed}, saved {saved}"
     );
     app.act(json!([{"action": "type", "text": "again"}]))
-        .fails("Waiting for the person:");
+        .fails("The person stopped you")
+        .holds("\nWaiting for the person:");
+
+    // The window ends with its folder, as a hub without one does.
+    fs::rename(app.home.data(), app.home.folder().join("deleted")).unwrap();
+    app.home.wait_for_exit();
+    assert!(!app.home.data().exists());
 }
 
 #[test]

@@ -172,3 +172,25 @@ fn a_phone_converses_drives_by_touch_yields_to_the_window_and_is_never_left_driv
     });
     assert!(inside.hub.running(&browser).is_some());
 }
+
+#[test]
+fn a_phone_stops_an_agent_shows_that_and_lets_it_go_on() {
+    let home = Home::new(ON);
+    let agent = home.agent(Client::default());
+    let mut phone = Handset::open(&until("a code is printed", || pair_on_a_terminal(&home)));
+    phone.shows("Test agent");
+    phone.tap("Stop");
+    phone.shows("Stopped");
+    phone.photograph("stopped-list");
+
+    agent.look().fails("The person stopped you");
+    phone.choose("Keep it stopped");
+    agent.call("wait_for_person", json!({})).fails("stopped");
+    phone.tap("Test agent");
+    phone.shows("You stopped this agent.");
+    phone.photograph("stopped");
+    phone.choose("Let it go on");
+    wait_until("the agent may go on", || {
+        !agent.call("wait_for_person", json!({})).is_error
+    });
+}

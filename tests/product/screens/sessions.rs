@@ -169,7 +169,7 @@ fn the_inbox_has_every_ask_and_a_card_ignores_a_press_at_first() {
     window.shows("Nothing is waiting");
 
     let hub = window.inside.hub.clone();
-    let computer = kinds::Computer { after_stop: false };
+    let computer = kinds::Computer;
     let permission = kinds::Permission {
         call: String::new(),
         what: "Errand: this is safe.\nAllow once".into(),
@@ -200,4 +200,20 @@ fn the_inbox_has_every_ask_and_a_card_ignores_a_press_at_first() {
     window.shows("No steps yet");
     window.choose("Allow for this session");
     window.until("both are settled", |_| hub.snapshot().asks.is_empty());
+}
+
+#[test]
+fn a_stopped_session_is_marked_and_goes_on_by_its_button_also_after_a_no() {
+    let mut window = Window::new("");
+    let session = window.inside.session("Heron");
+    window.click("Stop");
+    window.shows_all(&["Stopped", "You stopped this agent. It cannot*"]);
+
+    window.inside.call(session, "browser_look", json!({}));
+    window.lacks("You stopped this agent. It cannot*");
+    window.choose("Keep it stopped");
+    window.lacks("Keep it stopped");
+    window.choose("Let it go on");
+    window.lacks("Stopped");
+    assert!(!window.inside.hub.is_stopped(session));
 }

@@ -2,13 +2,13 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::Mutex;
 
 use tempfile::TempDir;
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Agent, Client, Process, wait_until};
+use super::{Agent, Client, Process, until, wait_until};
 
 /// A throwaway data folder, and the folder of its sessions.
 pub struct Home {
@@ -97,6 +97,13 @@ impl Home {
             .unwrap();
         *hub = Some(Process(child));
         wait_until("the hub listens", || socket.exists());
+    }
+
+    pub fn wait_for_exit(&self) -> ExitStatus {
+        until("the hub exits", || {
+            let mut hub = self.hub.lock().unwrap();
+            hub.as_mut().unwrap().0.try_wait().unwrap()
+        })
     }
 
     pub fn kill(&self) {

@@ -36,7 +36,7 @@ impl Inside {
         let phones = errand::phone::serve(hub.clone());
         let phones = hub.quitting.clone().run_until_cancelled_owned(phones);
         let serving = vec![
-            tokio::spawn(socket.run(false)),
+            tokio::spawn(async { socket.run(false).await.unwrap_or_default() }),
             tokio::spawn(agents),
             tokio::spawn(async { phones.await.unwrap_or_default() }),
         ];

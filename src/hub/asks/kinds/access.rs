@@ -150,10 +150,7 @@ impl Kind for Rule {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Computer {
-    /// The session had the computer until the person pressed Stop.
-    pub after_stop: bool,
-}
+pub struct Computer;
 
 impl Kind for Computer {
     fn subject(&self) -> String {
@@ -161,20 +158,12 @@ impl Kind for Computer {
     }
 
     fn card(&self) -> Card {
-        let card = if self.after_stop {
-            Card::new(
-                Symbol::Computer,
-                "You stopped this agent. May it go on?",
-                "It will see your screen and use the mouse and keyboard again.",
-            )
-        } else {
-            Card::new(
-                Symbol::Computer,
-                "Wants to use your computer",
-                "It will see your screen and use the mouse and keyboard.",
-            )
-        };
-        card.yes_or_no(ALLOW, "Not now")
+        Card::new(
+            Symbol::Computer,
+            "Wants to use your computer",
+            "It will see your screen and use the mouse and keyboard.",
+        )
+        .yes_or_no(ALLOW, "Not now")
     }
 
     fn resolve(&self, answer: Answer, asker: &Asker<'_>) -> Result<Option<Words>> {

@@ -6,6 +6,7 @@ mod changes;
 mod dialog;
 mod downloads;
 mod driving;
+mod go_on;
 mod permission;
 
 use std::ops::Deref;
@@ -16,6 +17,7 @@ pub use self::changes::*;
 pub use self::dialog::*;
 pub use self::downloads::*;
 pub use self::driving::*;
+pub use self::go_on::*;
 pub use self::permission::*;
 use super::{Answer, Card};
 use crate::hub::session::Grants;
@@ -93,6 +95,7 @@ questions! {
     DeleteProfile,
     Dialog,
     Downloads,
+    GoOn,
     Handover,
     LocalAddress,
     NoChromium,
