@@ -54,6 +54,7 @@ pub struct BrowserView {
     pub driver: Option<Driver>,
     /// The error says why the browser closed.
     pub status: Result<Status, String>,
+    agent_is_stopped: bool,
 }
 
 impl Hub {
@@ -86,7 +87,7 @@ impl Hub {
 
 impl BrowserView {
     /// This is `None` for a browser that has never been open.
-    fn of(id: BrowserId, slot: &Slot) -> Option<Self> {
+    fn of(id: BrowserId, slot: &Slot, agent_is_stopped: bool) -> Option<Self> {
         let status = match &slot.open {
             Some(open) => Ok(open.status.clone()),
             None => Err(slot.closed.as_ref()?.to_string()),
@@ -96,11 +97,13 @@ impl BrowserView {
             profile: slot.profile.as_ref().map(|profile| profile.name.clone()),
             driver: slot.driver().cloned(),
             status,
+            agent_is_stopped,
         })
     }
 
     pub fn who_drives(&self) -> String {
         match &self.driver {
+            None if self.agent_is_stopped => "The agent is stopped".into(),
             None => "The agent is driving".into(),
             Some(Driver::Window) => "You are driving at the computer".into(),
             Some(Driver::Phone(phone)) => format!("You are driving on {}", phone.name),
@@ -131,7 +134,7 @@ impl SessionView {
                 session: session.record.id,
                 name: name.clone(),
             };
-            view.browsers.extend(BrowserView::of(id, slot));
+            view.browsers.extend(BrowserView::of(id, slot, is_stopped));
         }
         view
     }
