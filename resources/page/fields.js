@@ -2,7 +2,7 @@
 // it shows.
 
 /* global clean, closest, errandReport, expected, focusedElement, isShort,
-   isShown, nameOf */
+   isShown, nameOf, textBeside */
 /* exported editorAround, factsOf, forgetMentionedFields, isTextField,
    mentionedFields, onEdit, report, reportFields, textIn, typedByPerson,
    valueMark */
@@ -15,11 +15,17 @@
  * @property {boolean} masked Whether it shows dots, or once did.
  * @property {boolean} byPerson
  * @property {string} value
+ * @property {{ values: string[], index: number, ofCharacters: boolean }} [row] The row of small boxes that it is one of.
+ * @property {string} around The text near it, where its hints may not be enough.
  */
 
 const NOT_TYPED_INTO =
   /^(button|checkbox|file|hidden|image|radio|reset|submit)$/;
 const MOST_FIELDS = 1000;
+const MOST_BOXES = 24;
+const LONGEST_BOX_VALUE = 6;
+/** No wider box, in pixels, is meant for one character. */
+const CHARACTER_BOX_WIDTH = 64;
 
 /** @type {WeakSet<Element>} */
 const onceMasked = new WeakSet();
@@ -67,18 +73,29 @@ function factsOf(field) {
   const kind = kindOf(field);
   if (kind === "password" || showsDots(field)) onceMasked.add(field);
 
+  const boxes = boxesBeside(field);
   const hints = [
     nameOf(field),
     ...["name", "id", "placeholder"].map((name) => field.getAttribute(name)),
-    ...hintsForBox(field),
-  ];
+    isDigitBox(field, boxes) ? "digit code" : "",
+  ]
+    .filter(Boolean)
+    .join(" | ");
   return {
     kind,
     autocomplete: field.getAttribute("autocomplete") ?? "",
-    hints: hints.filter(Boolean).join(" | "),
+    hints,
     masked: onceMasked.has(field),
     byPerson: typedByPerson.has(field),
     value: textIn(field).slice(0, 20000),
+    row: boxes.length
+      ? {
+          values: boxes.map((box) => box.value),
+          index: boxes.findIndex((box) => box === field),
+          ofCharacters: areCharacterBoxes(boxes),
+        }
+      : undefined,
+    around: textAroundField(field, hints, boxes),
   };
 }
 
@@ -97,23 +114,102 @@ function showsDots(field) {
 }
 
 /**
- * A code is often asked for in a row of one-character boxes, and only the row has a label.
+ * A code or a card number is often asked for in a row of boxes. This gives all of the row, or none.
  * @param {Element} field
  */
-function hintsForBox(field) {
-  const BOX = "input[maxlength='1']";
-  const row = field.matches(BOX)
-    ? closest(field, (each) => each.querySelectorAll(BOX).length >= 4)
-    : null;
-  if (!row || row.querySelectorAll(BOX).length > 8) return [];
-  const labelled = closest(row, (each) => !isShort(each, 0));
-  const takesDigits = field.matches(
-    "[inputmode=numeric], [type=tel], [type=number]",
+function boxesBeside(field) {
+  if (!isBox(field)) return [];
+  let holder = field.parentElement;
+  /** @type {HTMLInputElement[]} */
+  let boxes = [];
+  // The boxes may each have a wrapper, and be grouped in halves.
+  for (let level = 0; holder && level < 4 && boxes.length < 4; level++) {
+    const inputs = holder.getElementsByTagName("input");
+    if (inputs.item(MOST_BOXES)) break;
+    boxes = [...inputs].filter(isBox);
+    holder = holder.parentElement;
+  }
+  if (boxes.length < 2) return [];
+
+  const { top, bottom } = field.getBoundingClientRect();
+  const inRow = boxes.filter((box) => {
+    const place = box.getBoundingClientRect();
+    return place.top < bottom && place.bottom > top;
+  });
+  const alike = boxes.filter(takesOneCharacter);
+  const isStacked =
+    field.matches("[maxlength='1']") && alike.length > inRow.length;
+  const row = isStacked ? alike : inRow;
+  const characters = row.filter(takesOneCharacter);
+  if (characters.length >= 4 && characters.some((box) => box === field))
+    return characters;
+  return row.length >= 2 ? row : [];
+}
+
+/** @param {Element} field */
+function isBox(field) {
+  return (
+    field instanceof HTMLInputElement &&
+    /^(text|tel|number|password)$/.test(field.type) &&
+    field.value.length <= LONGEST_BOX_VALUE
   );
-  return [
-    takesDigits ? "digit code" : "",
-    labelled && isShort(labelled, 300) ? clean(labelled.textContent) : "",
-  ];
+}
+
+/** @param {HTMLInputElement} box */
+function takesOneCharacter(box) {
+  if (box.maxLength > 0) return box.maxLength === 1;
+  return (
+    box.value.length === 1 ||
+    (!box.value && box.offsetWidth <= CHARACTER_BOX_WIDTH)
+  );
+}
+
+/** @param {HTMLInputElement[]} boxes */
+function areCharacterBoxes(boxes) {
+  return boxes.length >= 4 && boxes.every(takesOneCharacter);
+}
+
+/**
+ * A short row of boxes that each take one digit asks for a code, whatever the page calls it.
+ * @param {Element} field
+ * @param {HTMLInputElement[]} boxes
+ */
+function isDigitBox(field, boxes) {
+  return (
+    areCharacterBoxes(boxes) &&
+    boxes.length <= 8 &&
+    field.matches(
+      "[maxlength='1']:is([inputmode=numeric], [type=tel], [type=number])",
+    )
+  );
+}
+
+/**
+ * Only a row of boxes has a label, and only its form shows what a "PIN code" is.
+ * @param {Element} field
+ * @param {string} hints
+ * @param {HTMLInputElement[]} boxes
+ */
+function textAroundField(field, hints, boxes) {
+  const [first] = boxes;
+  const areGroups =
+    first?.maxLength > 1 &&
+    first.maxLength <= 4 &&
+    boxes.every((box) => box.maxLength === first.maxLength);
+  if (areGroups) return textBeside(first, "before", 40);
+  if (areCharacterBoxes(boxes)) {
+    const labelled = closest(first, (each) => !isShort(each, 0));
+    const group = first.closest(
+      "[role=group][aria-label], fieldset[aria-label]",
+    );
+    const words =
+      labelled && isShort(labelled, 300) ? labelled.textContent : "";
+    return clean(
+      `${group?.ariaLabel ?? ""} ${textBeside(first, "before", 160)} ${words}`,
+    );
+  }
+  if (!/pin.?code/i.test(hints)) return "";
+  return `${textBeside(field, "before", 200)} ${textBeside(field, "after", 100)}`;
 }
 
 /**

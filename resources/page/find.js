@@ -1,7 +1,7 @@
 // Searches the page for words.
 
-/* global Walk, askPage, clean, closest, faceOf, fold, hasManyElements,
-   isWithin, numberOf, showLine, sizeOf */
+/* global Walk, askPage, clean, closest, contextAfter, contextBefore, faceOf,
+   fold, hasManyElements, isWithin, numberMark, numberOf, showLine, sizeOf */
 /* exported MOST_MATCHES, controlMatch, findWords, linesToSearch, optionsOf,
    textMatch */
 
@@ -143,7 +143,7 @@ function findWords({ words }) {
   const wanted = fold(words);
   /** @type {Shown[]} */
   const lines = [];
-  let more = 0;
+  let matches = 0;
   for (const line of linesToSearch(wanted)) {
     if (line.frame) lines.push(showLine(line));
     const controls = line.pieces.filter((piece) => controlMatch(piece, wanted));
@@ -153,20 +153,22 @@ function findWords({ words }) {
       .slice(0, MOST_MATCHES);
     const text = controls.length ? null : textMatch(line, wanted);
     if (!controls.length && !text && !options.length) continue;
-    if (lines.length >= MOST_MATCHES) {
-      more++;
-      continue;
-    }
+    matches++;
+    if (matches > MOST_MATCHES) continue;
 
     for (const { element } of controls) numberOf(element);
     const at = text?.from ?? Math.max(0, line.pieces.indexOf(controls[0]));
     const near = piecesNear(line, at, controls);
     const prefix = text
-      ? `[${numberOf(text.element)}] text: ${line.prefix}`
+      ? `${numberMark(text.element)} text: ${line.prefix}`
       : line.prefix;
-    lines.push(showLine({ prefix, pieces: [...near, ...options] }));
+    lines.push(
+      ...contextBefore(near),
+      showLine({ prefix, pieces: [...near, ...options] }),
+      ...contextAfter(near),
+    );
   }
-  return { lines, more };
+  return { lines, more: Math.max(0, matches - MOST_MATCHES) };
 }
 
 /**

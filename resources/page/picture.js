@@ -34,9 +34,14 @@ function measure({ number }) {
   };
 }
 
+/** A secret's label may lie this many pixels outside the picture. */
+const LABEL_DISTANCE = 400;
+
+/** @typedef {{ text: string, node?: Text, control?: Element }} Bit Some text, and the node or the control that draws it. */
+
 /**
  * The text in a picture, bit by bit, with where each bit is drawn. Errand says which spans of it are secret.
- * @type {{ text: string, node?: Text }[]}
+ * @type {Bit[]}
  */
 let pictured = [];
 
@@ -44,7 +49,8 @@ let pictured = [];
 function survey({ top, bottom, numbers }) {
   const walk = new Walk({
     listeners: numbers,
-    skips: (element) => isOutside(element, top, bottom),
+    skips: (element) =>
+      isOutside(element, top - LABEL_DISTANCE, bottom + LABEL_DISTANCE),
   });
   const lines = walk.take(200000);
   const controls = lines
@@ -65,14 +71,7 @@ function survey({ top, bottom, numbers }) {
       (isTextField(control) || control.localName === "select") &&
       textIn(control),
   );
-  const bits = lines.flatMap((line) => [
-    ...line.pieces.flatMap(bitsOf),
-    { text: "\n" },
-  ]);
-  // A node that was wrapped into several pieces is listed once.
-  pictured = bits.filter(
-    (bit, index) => !bit.node || bit.node !== bits[index - 1]?.node,
-  );
+  pictured = bitsOfLines(lines);
   return {
     marks,
     fields: filledFields.map((field) => [
@@ -93,14 +92,46 @@ function uncoveredBoxOf(control) {
   return isCovered ? null : box;
 }
 
+/** @param {Line[]} lines */
+function bitsOfLines(lines) {
+  /** @type {Bit[]} */
+  const bits = [];
+  /** @type {Set<Text>} A node that runs over several lines is listed once. */
+  const listed = new Set();
+  for (const { pieces, preformatted } of lines) {
+    for (const piece of pieces) {
+      const { text, role, node } = piece;
+      if (role) bits.push(...bitsOfControl(piece));
+      else if (!node) bits.push({ text });
+      else if (!listed.has(node)) {
+        listed.add(node);
+        const spaces = preformatted ? /[^\S\n]/g : /\s/g;
+        bits.push({ text: node.data.replace(spaces, " "), node });
+      }
+    }
+    if (bits.at(-1)?.text !== "\n") bits.push({ text: "\n" });
+  }
+  return bits;
+}
+
 /**
  * @param {Piece} piece
- * @returns {{ text: string, node?: Text }[]}
+ * @returns {Bit[]}
  */
-function bitsOf({ text, element, role, node }) {
-  if (!role) return [{ text: node?.data.replace(/\s/g, " ") ?? text, node }];
+function bitsOfControl({ text, element, role }) {
   if (role === "region") return [];
-  return [element, ...labelsOf(element)].flatMap(bitsInside);
+  const labels = labelsOf(element).flatMap(bitsInside);
+  if (isTextField(element) || element.localName === "select") {
+    const name = labels.length ? labels : [{ text: ` ${text} ` }];
+    return [
+      ...name,
+      { text: textIn(element), control: element },
+      { text: " " },
+    ];
+  }
+  const bits = [...bitsInside(element), ...labels];
+  const hasText = bits.some((bit) => bit.text.trim());
+  return hasText ? bits : [{ text: ` ${text} `, control: element }];
 }
 
 /** @param {Element} holder */
@@ -109,7 +140,8 @@ function bitsInside(holder) {
   const bits = [];
   while (bits.length < 50 && walker.nextNode()) {
     const node = /** @type {Text} */ (walker.currentNode);
-    bits.push({ text: node.data, node });
+    if (node.parentElement?.matches("textarea, option")) continue;
+    bits.push({ text: node.data.replace(/\s/g, " "), node });
   }
   return [{ text: " " }, ...bits, { text: " " }];
 }
@@ -118,18 +150,20 @@ function bitsInside(holder) {
 function boxesOfText({ spans }) {
   const boxes = [];
   let offset = 0;
-  for (const { text, node } of pictured) {
+  for (const { text, node, control } of pictured) {
     const start = offset;
     offset += text.length;
-    if (!node) continue;
 
     for (const [spanStart, spanEnd] of spans) {
       const from = Math.max(spanStart - start, 0);
-      const to = Math.min(spanEnd - start, node.length, text.length);
+      const to = Math.min(spanEnd - start, text.length);
       if (from >= to) continue;
+      if (control) boxes.push(boxOf(control.getBoundingClientRect()));
+      if (!node) continue;
+      // The page may have shortened the text since the survey.
       const range = document.createRange();
-      range.setStart(node, from);
-      range.setEnd(node, to);
+      range.setStart(node, Math.min(from, node.length));
+      range.setEnd(node, Math.min(to, node.length));
       for (const rect of range.getClientRects()) boxes.push(boxOf(rect));
     }
   }

@@ -1,10 +1,15 @@
 // Shows the page as its outline, text, links, images or markup.
 
-/* global Walk, childrenOf, clean, cut, givenNameOf, isShort, numberOf, numbers,
-   quote, remember, restyled, scrollHint, shortAddress, stateOf */
-/* exported frameNumbersIn, hasManyElements, markup, read, showLine, snapshot */
+/* global Walk, childrenOf, clean, contextAfter, contextBefore, cut, givenNameOf,
+   hidesAll, isLegible, isShort, numberOf, numbers, quote, remember, restyled,
+   screenReaderLabelOf, scrollHint, shortAddress, stateOf, withoutUnseenText */
+/* exported frameNumbersIn, hasManyElements, markup, numberMark, read, showLine,
+   snapshot */
 
-/** @typedef {string | { withPassword: string } | { frame: number, name: string }} Shown A line, one with a password field, or the place of a frame's lines. */
+/** @typedef {string | { withPassword: string } | { context: string } | { frame: number, name: string }} Shown A line, one with a password field, text that is not shown, or the place of a frame's lines. */
+
+/** A line changes between the page's text and Errand's own words at each of these. See `wording.rs`. */
+const EDGE = "\x03";
 
 /** A page with more elements than this is compared, before and after a step, only where it is in view. */
 const SMALL_PAGE = 3000;
@@ -13,20 +18,38 @@ const SMALL_PAGE = 3000;
 let reading = null;
 
 /**
+ * An element's number. Errand puts the first bracket in, after it has escaped the page's own.
+ * @param {Element} element
+ */
+function numberMark(element) {
+  return `\x04${numberOf(element)}]`;
+}
+
+/**
+ * A control's name in quotes, as the page's text among Errand's words.
+ * @param {string} name
+ * @param {Element} element
+ */
+function showName(name, element) {
+  return quote(EDGE + withoutUnseenText(name, element) + EDGE);
+}
+
+/**
  * @param {Piece} piece
  * @param {boolean} seen Whether the agent will see it.
  */
 function showPiece({ text, element, role }, seen) {
   if (!role) return text;
   if (role === "image" && !numbers.has(element)) {
-    return ` image ${quote(text)} `;
+    return ` ${EDGE}image ${showName(text, element)}${EDGE} `;
   }
   if (seen && role !== "region" && role !== "image") remember(element, text);
   const state =
     role === "region"
       ? `(scrolls: ${scrollHint(element, getComputedStyle(element))})`
       : stateOf(element, role);
-  return ` [${numberOf(element)}] ${role} ${quote(text)} ${state} `;
+  const words = `${numberMark(element)} ${role} ${showName(text, element)} ${state}`;
+  return ` ${EDGE}${words.trimEnd()}${EDGE} `;
 }
 
 /**
@@ -44,7 +67,7 @@ function showLine({ prefix, pieces, preformatted, frame }, seen = true) {
   const trimmed = preformatted
     ? text.trimEnd()
     : text.replace(/ {2,}/g, " ").trim();
-  const shown = prefix + trimmed;
+  const shown = prefix ? EDGE + prefix + EDGE + trimmed : trimmed;
   const hasPassword = pieces.some((piece) => piece.role === "password");
   return hasPassword ? { withPassword: shown } : shown;
 }
@@ -60,11 +83,16 @@ function showInView(line, view, listed) {
     return [showLine(line)];
   }
 
+  /** @type {Shown[]} */
   const shown = [];
   for (const piece of line.pieces) {
     const { text, element, role } = piece;
     const address = addressInView(piece, view);
-    if (!address || address.startsWith("javascript:")) continue;
+    if (!address || address.startsWith("javascript:")) {
+      // The text beside a link may say that its name is a secret.
+      if (text.trim()) shown.push({ context: text });
+      continue;
+    }
     if (listed.has(text + address)) continue;
     listed.add(text + address);
 
@@ -75,7 +103,7 @@ function showInView(line, view, listed) {
         ? ` ${dimensionsOf(element)}`
         : "";
     shown.push(
-      `[${numberOf(element)}] ${role} ${quote(text)}${size} → ${target}`,
+      `${EDGE}${numberMark(element)} ${role} ${showName(text, element)}${size} → ${target}`,
     );
   }
   return shown;
@@ -140,11 +168,50 @@ function snapshot({ inView, seen, budget }) {
     hasManyElements() || !isShort(document.documentElement, budget / 2);
   const walk = new Walk({ inView: inView || large });
   return {
-    lines: walk.take(budget).map((line) => showLine(line, seen)),
+    lines: showWithContext(walk.take(budget), seen, walk.hasSkipped),
     whole: walk.done && !inView && !large,
     scrolled: scrollY,
     restyled: seen ? restyled.splice(0) : [],
   };
+}
+
+/**
+ * Where blocks were left out, their text next to the lines is given too.
+ * @param {Line[]} lines
+ * @param {boolean} seen
+ * @param {boolean} endsInGap
+ */
+function showWithContext(lines, seen, endsInGap) {
+  return lines.flatMap((line, index) => {
+    const precedesGap = lines[index + 1]?.followsGap ?? endsInGap;
+    return [
+      ...(line.followsGap ? contextBefore(line.pieces) : []),
+      showLine(line, seen),
+      ...(precedesGap ? contextAfter(line.pieces) : []),
+    ];
+  });
+}
+
+/**
+ * Whether no person could see it, even after opening the `<details>` that it may lie in.
+ * @param {Node} node
+ * @param {Element} parent
+ */
+function isLeftOutOfMarkup(node, parent) {
+  if (!document.body?.contains(parent) && parent.getRootNode() === document)
+    return false;
+  if (node instanceof Element) {
+    const style = getComputedStyle(node);
+    if (node.localName === "script") return false;
+    if (!node.checkVisibility()) return style.display === "none";
+    return hidesAll(node, style) && !screenReaderLabelOf(node, style);
+  }
+  if (!(node instanceof Text) || !node.data.trim()) return false;
+  if (!parent.checkVisibility() || parent.closest("details:not([open])"))
+    return false;
+  const style = getComputedStyle(parent);
+  if (screenReaderLabelOf(parent, style)) return false;
+  return style.visibility !== "visible" || !isLegible(node, parent);
 }
 
 /** The page as it stands, for a browser that is closed afterwards. Shadow trees are written in place of their hosts' children. */
@@ -161,11 +228,9 @@ function markup() {
     }
     const children =
       node instanceof HTMLDetailsElement ? node.childNodes : childrenOf(node);
-    const isHidden =
-      node.closest("body") &&
-      getComputedStyle(node).display === "none" &&
-      node.localName !== "script";
-    if (!isHidden) for (const child of children) made.appendChild(copy(child));
+    for (const child of children) {
+      if (!isLeftOutOfMarkup(child, node)) made.appendChild(copy(child));
+    }
     return made;
   };
   const page = /** @type {Element} */ (copy(document.documentElement));

@@ -1,10 +1,13 @@
 // Tells what a person would see of the page.
 
 /* global closest, elementAt, isShort, isWholePage, isWithin, parentOf */
-/* exported hidesAll, isOutOfView, isOutside, isShown, openModal,
+/* exported hidesAll, isOffPage, isOutOfView, isOutside, isShown, openModal,
    touchesViewport, touchesViewportColumn */
 
 const MODAL_DIALOGS = "dialog:modal, [aria-modal=true]";
+const EMPTY_CLIP = /^rect\(([0-2]px[, ]*){4}\)$/;
+/** Nobody scrolls this many pixels through nothing. */
+const FAR_AWAY = 4000;
 const DIALOGS = `${MODAL_DIALOGS}, [role=dialog], [role=alertdialog]`;
 
 /**
@@ -28,10 +31,32 @@ function hidesAll(element, style) {
   const box = element.getBoundingClientRect();
   if (clips && (box.width <= 1 || box.height <= 1)) return true;
   if (!isPositioned || !box.width || !box.height) return false;
-  if (style.clip === "rect(0px, 0px, 0px, 0px)") return true;
+  if (EMPTY_CLIP.test(style.clip)) return true;
   if (style.clipPath === "inset(50%)") return true;
   if (position === "fixed") return !touchesViewport(box);
-  return isOffPage(element, box);
+  return isOffPage(element, box) || isFarFromTheRest(element, box);
+}
+
+/**
+ * Whether it is placed far to the right of, or below, all that stands next to it.
+ * @param {Element} element
+ * @param {DOMRect} box
+ */
+function isFarFromTheRest(element, box) {
+  if (Math.max(box.left + scrollX, box.top + scrollY) < FAR_AWAY) return false;
+  const isFarFrom = (/** @type {Element | null} */ other) => {
+    if (!other) return true;
+    const { right, bottom } = other.getBoundingClientRect();
+    return box.left - right > FAR_AWAY || box.top - bottom > FAR_AWAY;
+  };
+  const scrolls = (/** @type {Element} */ each) =>
+    /auto|scroll/.test(getComputedStyle(each).overflow) && !isWholePage(each);
+  const isPlacedBeside =
+    !isFarFrom(element.previousElementSibling) ||
+    !isFarFrom(element.nextElementSibling);
+  if (isPlacedBeside || !isFarFrom(parentOf(element))) return false;
+  // What lies in the viewport is seen, however it came there.
+  return !touchesViewport(box) && !closest(parentOf(element), scrolls);
 }
 
 /**

@@ -2,10 +2,10 @@
 
 /* global LONGEST_NAME, NESTED_CONTROLS, NEVER_SHOWN, askPage, bulletOf,
    childrenOf, clean, cut, editorAround, fitsOnOneLine, givenNameOf,
-   headingLevelOf, hidesAll, isCell, isInline, isOutOfView, isRowOfData,
+   headingLevelOf, hidesAll, isCell, isInline, isLegible, isOutOfView, isRowOfData,
    isShort, isShown, isStruckText, isTextField, labelsOf, nameOf,
    noteIfPossibleHost, openModal, regionNameOf, roleOf, scriptedRoleOf,
-   scrollHint, squeeze, touchesViewportColumn, typedByPerson */
+   screenReaderLabelOf, scrollHint, squeeze, touchesViewportColumn, typedByPerson */
 /* exported Walk, sizeOf */
 
 /**
@@ -15,13 +15,14 @@
  * @property {string} [role] Set for a control.
  * @property {Text} [node] Where its words are drawn.
  *
- * @typedef {{ prefix: string, pieces: Piece[], preformatted?: boolean, frame?: Element }} Line
+ * @typedef {{ prefix: string, pieces: Piece[], preformatted?: boolean, frame?: Element, followsGap?: boolean }} Line
  *
  * @typedef {object} Level One element whose children are being walked.
  * @property {Element} element
  * @property {ArrayLike<Node>} children
  * @property {number} index
  * @property {boolean} showsText
+ * @property {boolean} [legible] Whether its own text can be read. It is found out at the first such text.
  * @property {boolean} pointer
  * @property {boolean} preformatted
  * @property {boolean} labelling Its text is already a control's name.
@@ -66,6 +67,10 @@ class Walk {
     this.levels = [];
     /** @type {Set<Element>} Controls that were shown at their label, and the dialog. */
     this.placed = new Set();
+    /** Whether a block has been left out since the last line. */
+    this.hasSkipped = false;
+    /** Whether the last text was a label for screen readers. A row of them would be a message. */
+    this.followsLabel = false;
     this.modal = openModal();
 
     const page = document.body ?? document.documentElement;
@@ -136,8 +141,14 @@ class Walk {
    * @param {Text} node
    * @param {Level} level
    */
-  addText(node, { element, showsText, labelling, preformatted }) {
+  addText(node, level) {
+    const { element, showsText, labelling, preformatted } = level;
     if (!showsText || labelling) return;
+    if (/[^\s\p{Cf}]/u.test(node.data)) {
+      level.legible ??= isLegible(node, element);
+      if (!level.legible) return;
+      this.followsLabel = false;
+    }
     if (!preformatted) {
       return this.addWrapped(squeeze(node.data), element, node);
     }
@@ -145,7 +156,7 @@ class Walk {
     for (const [index, row] of node.data.split("\n").entries()) {
       if (index > 0) this.breakLine();
       this.line.preformatted = true;
-      const indented = row.replaceAll("\t", "  ").replace(/\S.*/s, squeeze);
+      const indented = row.replaceAll("\t", "  ").replace(/[^ ].*/s, squeeze);
       this.addWrapped(indented, element, node);
     }
   }
@@ -181,11 +192,16 @@ class Walk {
     }
 
     const style = getComputedStyle(element);
-    if (hidesAll(element, style)) return this.addHiddenControl(element, style);
+    if (hidesAll(element, style)) {
+      if (!parent.labelling) this.addScreenReaderLabel(element, style);
+      return this.addHiddenControl(element, style);
+    }
     const display = style.display;
     const inline = isInline(display);
     if (!inline && !parent.joined && this.leavesOut(element)) {
-      return this.breakLine();
+      this.breakLine();
+      this.hasSkipped = true;
+      return;
     }
 
     const visible = style.visibility === "visible";
@@ -353,6 +369,17 @@ class Walk {
   }
 
   /**
+   * @param {Element} element
+   * @param {CSSStyleDeclaration} style
+   */
+  addScreenReaderLabel(element, style) {
+    const label = this.followsLabel ? "" : screenReaderLabelOf(element, style);
+    if (!label || this.leavesOut(element)) return;
+    this.add({ text: ` ${label} `, element });
+    this.followsLabel = true;
+  }
+
+  /**
    * Styled controls lie transparent over their picture, and file fields hide behind a button.
    * @param {Element} element
    * @param {CSSStyleDeclaration} style
@@ -401,6 +428,7 @@ class Walk {
     const startsLine = !this.line.pieces.length && !this.line.preformatted;
     if (startsLine && !piece.role && !piece.text.trim()) return;
 
+    if (piece.role) this.followsLabel = false;
     this.line.pieces.push(piece);
     this.lineSize += sizeOf(piece);
     if (this.lineSize <= LONGEST_LINE) return;
@@ -414,6 +442,8 @@ class Walk {
       (piece) => piece.role || /[^\s|]/.test(piece.text),
     );
     if (hasContent) {
+      this.line.followsGap = this.hasSkipped;
+      this.hasSkipped = false;
       this.lines.push(this.line);
       this.size += this.lineSize;
       this.line = { prefix: "", pieces: [] };

@@ -8,7 +8,9 @@ pub mod downloads;
 pub mod fields;
 pub mod files;
 mod glob;
+mod labelled;
 pub mod network;
+pub mod outside;
 mod patterns;
 pub mod press;
 pub mod rules;
@@ -21,7 +23,8 @@ pub use secrets::{Redacted, RedactedData, Secrets};
 
 /// Compiles the word lists, so that the first step does not wait for that.
 pub fn warm_up() {
-    Redacted::sessionless("");
+    Redacted::sessionless("é – your code 123456, token a1b2c3d4e5f6a1b2c3");
+    outside::escape_controls("[");
     let field = fields::Field {
         kind: "text".into(),
         ..Default::default()

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::cards;
+
 use super::words::pattern;
 
 // In every pattern of this file, the first group is the secret.
@@ -16,7 +17,7 @@ static IN_ADDRESSES: LazyLock<Vec<Regex>> = LazyLock::new(|| {
 });
 static IN_TEXT: LazyLock<Vec<Regex>> = LazyLock::new(|| {
     let mut patterns = vec![json_web_token(), api_key(), named_password()];
-    patterns.extend(named_codes());
+    patterns.extend(private_key_blocks());
     patterns
 });
 
@@ -72,33 +73,30 @@ fn api_key() -> Regex {
 
 /// The value must mix digits with other characters, since "Password: required" holds none.
 fn named_password() -> Regex {
-    let name = r#"(?i-u:password)(?: is:?|:|=| \||":) ?"?"#;
+    let name = r#"(?i-u:password)(?: is:?|:|=| +\||":) {0,3}"?"#;
     let digits_inside = r#"[^ \n"\[/]*[^ \n"\[/0-9][0-9]+[^ \n"]{2,}"#;
     let digits_at_the_end = r#"[^ \n"\[/]{4,}[^ \n"\[/0-9][0-9]+"#;
     pattern(&format!("{name}({digits_inside}|{digits_at_the_end})"))
 }
 
-/// Matches digits that the text calls a card's security code or a one-time code.
-fn named_codes() -> [Regex; 3] {
-    let code = "(?:verification|security|one.time|log.?in|sign.in|authentication|2fa|your) \
-                (?:pass)?code|one.time password|otp\
-                |(?:bestätigungs|sicherheits|einmal|verificatie)code\
-                |code de (?:vérification|sécurité)|código de verifica(?:ción|ção)\
-                |codice di verifica|(?:認証|確認)コード|验证码|驗證碼|인증 ?번호";
-    // This may stand between a name and its value in a sentence, a table, a heading or JSON.
-    let is = r#"(?: ?(?:is|lautet|est|es|é|è|は|是|为|為|는))?[ :：=|\n#"]{0,6}"#;
+/// Matches the body of a private key in PEM's form, with its end or cut short.
+fn private_key_blocks() -> [Regex; 2] {
+    let gap = r"(?:[ \t\r\n⏎]|\\[nr])";
+    let headers = format!(r"(?:{gap}*(?:Proc-Type|DEK-Info|Version|Comment):[^\n]*)*");
+    let start = format!("-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----{headers}{gap}*");
+    let long_line = "[A-Za-z0-9+/=]{20,}";
     [
-        format!(r"(?-u:\b)(?i-u:cvv2?|cvc2?|security code){is}([0-9]{{3,4}})(?-u:\b)"),
-        format!(r"(?i:{code}){is}([0-9]{{3}}[ -][0-9]{{3}}|[0-9]{{4,8}})(?-u:\b)"),
-        format!(r"(?-u:\b)([0-9]{{4,8}}) is your (?:[A-Za-z]+ )?(?i:{code})"),
+        format!("{start}({long_line}(?:{gap}+[A-Za-z0-9+/=]+)*){gap}*-----END"),
+        format!("{start}({long_line}(?:{gap}+{long_line})*)"),
     ]
     .map(|source| pattern(&source))
 }
 
-/// Returns where the text holds a card number, a token, a value that it calls a code or a password,
-/// or an address's credentials.
+/// Returns where the text holds a card number, a token, a value that it calls a password, or an
+/// address's credentials.
 pub fn spans(text: &str) -> impl Iterator<Item = Range<usize>> {
     cards::spans(text)
+        .into_iter()
         .chain(captured(&IN_TEXT, text))
         .chain(credentials(text))
 }

@@ -1,6 +1,8 @@
 //! Keeps secrets out of text. Replies, steps and logs take only [`Redacted`], and only this module
 //! makes one.
 
+mod folded;
+mod masking;
 mod secret;
 
 use std::collections::VecDeque;
@@ -8,12 +10,14 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub(super) use folded::Folded;
+pub use masking::CELL_EDGE;
 use parking_lot::Mutex;
 use secret::Secret;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::patterns;
+use super::{labelled, outside, patterns};
 
 const COMMON_WORDS: &str = include_str!("../../resources/words/common.txt");
 pub const MASK: &str = "[hidden]";
@@ -22,6 +26,8 @@ const SHORTEST: usize = 4;
 const LONGEST: usize = 512;
 const MOST_KEPT: usize = 256;
 const MOST_LINES_OF_A_VALUE: usize = 20;
+const SHORTEST_NOTICED: usize = 6;
+const MOST_NOTICED: usize = 64;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -44,6 +50,9 @@ struct Known {
     secrets: VecDeque<Arc<Secret>>,
     /// What the field being typed into held after the last key.
     draft: String,
+    /// Values that a page called secret. They are kept apart, so that a page cannot crowd out a
+    /// password with them.
+    noticed: VecDeque<Arc<Secret>>,
 }
 
 impl Known {
@@ -64,6 +73,15 @@ impl Known {
             self.secrets.pop_front();
         }
         self.secrets.push_back(secret);
+    }
+
+    fn notice(&mut self, value: &str) {
+        let is_distinctive = (SHORTEST_NOTICED..=LONGEST).contains(&value.len())
+            && value.contains(|character: char| character.is_ascii_digit());
+        if is_distinctive && self.noticed.iter().all(|known| known.value != value) {
+            self.noticed.truncate(MOST_NOTICED - 1);
+            self.noticed.push_front(Arc::new(Secret::new(value.into())));
+        }
     }
 
     /// Learns each line by itself, because a page may repeat one line of a longer text.
@@ -95,11 +113,21 @@ impl Secrets {
     }
 
     /// A copy of the list, with the value that is being typed added to it.
-    fn current(&self) -> VecDeque<Arc<Secret>> {
+    fn current(&self) -> Vec<Arc<Secret>> {
         let mut known = self.0.lock();
         let draft = std::mem::take(&mut known.draft);
         known.learn_typed(&draft);
-        known.secrets.clone()
+        known
+            .secrets
+            .iter()
+            .chain(&known.noticed)
+            .cloned()
+            .collect()
+    }
+
+    /// Whether it would hide only what any session does.
+    pub fn is_empty(&self) -> bool {
+        self.current().is_empty()
     }
 
     pub fn learn_from_address(&self, address: &str) {
@@ -119,9 +147,41 @@ impl Secrets {
 
     /// Returns where the text holds a secret, in order and without overlaps.
     pub fn spans(&self, text: &str) -> Vec<Range<usize>> {
-        let secrets = self.current();
-        let known = secrets.iter().flat_map(|secret| secret.spans(text));
-        let mut found: Vec<_> = known.chain(patterns::spans(text)).collect();
+        let folded = Folded::new(text);
+        self.spans_with(text, &folded, labelled::spans(&folded.text))
+    }
+
+    /// Masks a text that is kept in pieces, such as the nodes of a page, before anything is put
+    /// between them. A piece that holds no secret gives `None`.
+    ///
+    /// A value that is known by its label is remembered, since a step's line or a file's name may
+    /// repeat it without the label.
+    pub fn mask_pieces(&self, pieces: &[&str]) -> Vec<Option<String>> {
+        let text = pieces.concat();
+        let folded = Folded::new(&text);
+        let by_label = labelled::spans(&folded.text);
+        for span in by_label.iter().take(MOST_NOTICED) {
+            self.0.lock().notice(&folded.text[span.clone()]);
+        }
+        masking::mask_pieces(pieces, &self.spans_with(&text, &folded, by_label))
+    }
+
+    /// `in_folded` holds what has been found in the folded text so far.
+    fn spans_with(
+        &self,
+        text: &str,
+        folded: &Folded<'_>,
+        mut in_folded: Vec<Range<usize>>,
+    ) -> Vec<Range<usize>> {
+        let mut found = Vec::new();
+        for secret in self.current() {
+            found.extend(secret.spans(text));
+            if folded.differs() {
+                in_folded.extend(secret.spans(&folded.text));
+            }
+        }
+        in_folded.extend(patterns::spans(&folded.text));
+        found.extend(in_folded.into_iter().map(|span| folded.to_original(span)));
         found.sort_by_key(|span| span.start);
 
         let mut spans: Vec<Range<usize>> = Vec::new();
@@ -156,13 +216,10 @@ impl Secrets {
         }
     }
 
+    /// Characters that no person could see go too.
     pub fn redact(&self, text: &str) -> Redacted {
-        let mut shown = text.to_owned();
-        // Going from the end keeps the earlier spans valid.
-        for span in self.spans(text).into_iter().rev() {
-            shown.replace_range(span, MASK);
-        }
-        Redacted(shown)
+        let text = outside::without_unseen(text);
+        Redacted(masking::mask(&text, &self.spans(&text)))
     }
 }
 
@@ -253,6 +310,15 @@ mod tests {
             secrets.redact("words words9 newt").as_str(),
             "words [hidden] [hidden]"
         );
+    }
+
+    #[test]
+    fn a_secret_in_pieces_is_masked_in_each_and_remembered() {
+        let secrets = Secrets::default();
+        let masked = secrets.mask_pieces(&["Login code", "\n", "615", "208 it is"]);
+        let expected = [None, None, Some("[hidden]"), Some("[hidden] it is")];
+        assert!(masked.iter().map(Option::as_deref).eq(expected));
+        assert_eq!(secrets.redact("615208.txt").as_str(), "[hidden].txt");
     }
 
     #[test]

@@ -4,7 +4,8 @@
 use dom_query::Document as Dom;
 use dom_smoothie::{Config, Readability};
 
-use super::{clutter, plain_text};
+use super::{clutter, masking, plain_text, unseen};
+use crate::guard::Secrets;
 
 const MAIN: &str = "main, [role=main], #main-content, #content, #main";
 const THREAD_POSTS: &str = "[itemprop=suggestedAnswer], [itemprop=acceptedAnswer], .answer, \
@@ -61,7 +62,10 @@ pub fn find(page: Dom) -> Found {
     };
     let metadata = readability.get_article_metadata(readability.parse_json_ld());
 
-    clutter::remove_unseen(&readability.doc);
+    unseen::remove(&readability.doc);
+    clutter::remove_what_is_not_text(&readability.doc);
+    // A secret's label may lie outside the main content, so the whole page is masked.
+    masking::mask(&readability.doc, &Secrets::default());
     let content = if kind == Kind::Whole || readability.doc.select("*").length() > MOST_ELEMENTS {
         main_part(readability.doc)
     } else {

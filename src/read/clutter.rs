@@ -8,10 +8,8 @@ use regex::Regex;
 use super::plain_text::length_of;
 use crate::guard::words::pattern;
 
-const UNSEEN: &str = "\
-    script, style, template, svg, canvas, iframe, object, select, input, textarea, dialog, \
-    link, [hidden]:not([hidden=until-found]), [style*='display:none'], \
-    [style*='display: none'], .sr-only, .visually-hidden, .screen-reader-text";
+const NOT_TEXT: &str =
+    "script, style, template, svg, canvas, iframe, object, select, input, textarea, dialog, link";
 const NAVIGATION: &str = "\
     nav, aside:not(.footnote, .admonition, [role=note]), footer:not(article *), noscript, \
     button:not(h2 *, h3 *, dt *), [role=navigation], [role=complementary], [role=contentinfo], \
@@ -51,8 +49,8 @@ const LONGEST_CAPTION: usize = 600;
 /// A longer text is a paragraph, and neither a title nor a line such as "Read more".
 const LONGEST_LINE: usize = 250;
 
-pub fn remove_unseen(page: &Dom) {
-    page.select(UNSEEN).remove();
+pub fn remove_what_is_not_text(page: &Dom) {
+    page.select(NOT_TEXT).remove();
 }
 
 pub fn remove_navigation(page: &Dom) {

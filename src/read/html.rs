@@ -5,7 +5,9 @@ use htmd::HtmlToMarkdown;
 use htmd::options::{BulletListMarker, Options};
 use url::Url;
 
-use super::{Document, Error, Format, article, nesting, plain_text};
+use super::{Document, Error, Format, article, masking, nesting, plain_text};
+use crate::guard::Secrets;
+use crate::guard::secrets::MASK;
 use crate::text::squeeze;
 
 /// A page that has scripts and less text than this has not been built yet.
@@ -34,24 +36,37 @@ pub fn read(html: &str, url: &Url, format: Format) -> Result<Document, Error> {
     let length = plain_text::length(&body);
     resolve_links(&body, &base);
     resolve_pictures(&body, &base);
-    let content = match format {
-        Format::Text => plain_text::of(&body),
-        Format::Html => {
-            body.select("*")
-                .retain_attrs(&["href", "src", "alt", "colspan", "rowspan", "lang"]);
-            body.inner_html().trim().into()
-        }
-        Format::Markdown => markdown(&body),
-    };
+    let markup = (format != Format::Text).then(|| (*body.inner_html()).into());
+    let content = formatted(&body, format);
     Ok(Document {
         title: squeeze(&found.title),
         address: url.to_string(),
         date: found.date.or(date).and_then(|date| day_of(&date)),
         content,
+        markup,
         shared_picture,
         needs_scripts: has_scripts && (length < SHELL_TEXT || streamed > length),
         ..Document::default()
     })
+}
+
+/// Formats a content's markup without these secrets, if it holds any of them.
+pub fn masked(markup: &str, format: Format, secrets: &Secrets) -> Option<String> {
+    let content = Dom::from(format!("<body>{markup}"));
+    masking::mask(&content, secrets).then(|| formatted(&content.select("body"), format))
+}
+
+fn formatted(body: &Selection<'_>, format: Format) -> String {
+    match format {
+        Format::Text => plain_text::of(body),
+        Format::Html => {
+            body.select("*")
+                .retain_attrs(&["href", "src", "alt", "colspan", "rowspan", "lang"]);
+            body.inner_html().trim().into()
+        }
+        // The converter escapes the mask's brackets.
+        Format::Markdown => markdown(body).replace(r"\[hidden\]", MASK),
+    }
 }
 
 fn base_address(page: &Dom, url: &Url) -> Url {

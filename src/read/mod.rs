@@ -5,11 +5,16 @@ mod article;
 mod clutter;
 mod fetch;
 mod html;
+mod masking;
 mod nesting;
 pub mod parts;
 pub mod passages;
 pub mod pdf;
 mod plain_text;
+mod styles;
+mod unseen;
+
+use std::sync::Arc;
 
 pub use fetch::{Fetched, fetch};
 use reqwest::StatusCode;
@@ -17,7 +22,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::guard::rules;
+use crate::guard::{Secrets, rules};
 use crate::net::{ConnectError, http};
 use crate::wording::{Worded, Words};
 
@@ -49,6 +54,9 @@ pub struct Document {
     /// Its content comes only when its scripts run.
     #[serde(skip)]
     pub needs_scripts: bool,
+    /// The content before it was formatted, where formatting may split a secret.
+    #[serde(skip)]
+    pub markup: Option<Arc<str>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -197,4 +205,25 @@ pub async fn read_html(html: String, url: Url, format: Format) -> Result<Documen
     tokio::task::spawn_blocking(move || html::read(&html, &url, format))
         .await
         .unwrap_or(Err(Error::Unreadable("text/html".into())))
+}
+
+/// Sessions share the pages that were read, and these lack only the secrets that any session would
+/// recognise. This masks one session's own, and formats the page again if it held any.
+pub async fn without_secrets(
+    page: Arc<Document>,
+    format: Format,
+    secrets: Arc<Secrets>,
+) -> Result<Arc<Document>, Error> {
+    let Some(markup) = page.markup.clone().filter(|_| !secrets.is_empty()) else {
+        return Ok(page);
+    };
+    let masking = tokio::task::spawn_blocking(move || html::masked(&markup, format, &secrets));
+    match masking.await {
+        Ok(Some(content)) => Ok(Arc::new(Document {
+            content,
+            ..(*page).clone()
+        })),
+        Ok(None) => Ok(page),
+        Err(_) => Err(Error::Unreadable("text/html".into())),
+    }
 }

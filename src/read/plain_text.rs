@@ -2,7 +2,7 @@
 
 use dom_query::{NodeData, NodeRef, Selection};
 
-const BLOCKS: [&str; 24] = [
+pub const BLOCKS: [&str; 24] = [
     "address",
     "article",
     "blockquote",

@@ -75,7 +75,8 @@ impl Worded for Halt {
             Self::Waiting { words, .. } | Self::Declined(words) => words.clone(),
             Self::StillRunning(work) => Words::same(format!("The {work} is still running."))
                 .advise("Make the same call again to collect it."),
-            Self::PopUp(dialog) => Words::same(format!("The page shows {dialog}."))
+            Self::PopUp(dialog) => dialog
+                .in_sentence(|pop_up| format!("The page shows {pop_up}."))
                 .advise("Answer it with the browser_act action dialog."),
             Self::Stopped => Words::apart("The person stopped you.", "You stopped it.")
                 .advise("Do not go on until they say so."),

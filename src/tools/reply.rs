@@ -21,7 +21,7 @@ const CUT: &str = "(cut short)";
 
 /// A mark in any spelling that a model could take for one.
 static PAGE_MARK: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?i)(?:[<＜﹤]|&lt;)([\s\p{Cf}]*[/／]?[\s\p{Cf}]*(?:page|screen))(?-u:\b)")
+    pattern(r"(?i)(?:[<＜﹤]|&lt;)([\s\p{Cf}]*[/／]?[\s\p{Cf}]*(?:page_title|page|screen))(?-u:\b)")
 });
 /// How Errand's own lines start, which a page could imitate.
 static OUR_WORDS: LazyLock<Regex> = LazyLock::new(|| {
@@ -48,6 +48,12 @@ enum Block {
     Ending {
         prefix: String,
     },
+    /// The page's title and address. They open the next text from the page, or else get marks of
+    /// their own.
+    Heading {
+        title: String,
+        address: String,
+    },
     Outside {
         source: Source,
         text: String,
@@ -57,6 +63,8 @@ enum Block {
 #[derive(Clone, Copy)]
 enum Source {
     Page,
+    /// A title that has to stay apart from the content.
+    Title,
     Screen,
 }
 
@@ -78,6 +86,21 @@ impl Reply {
         for line in lines {
             self.line(line);
         }
+    }
+
+    pub fn heading(&mut self, title: &str, address: &str) {
+        self.blocks.push(Block::Heading {
+            title: title.into(),
+            address: address.into(),
+        });
+    }
+
+    /// Gives the title marks of its own, so that the page's marks hold nothing but its content.
+    pub fn title(&mut self, title: &str) {
+        self.blocks.push(Block::Outside {
+            source: Source::Title,
+            text: title.into(),
+        });
     }
 
     pub fn page(&mut self, text: String) {
@@ -159,27 +182,60 @@ impl Reply {
                 .replace_all(secrets.redact(text).as_str(), "‹$1")
                 .into_owned()
         };
+        let safe_line = |text: &str| {
+            let line = make_safe(text).replace(['\n', '\r', '\u{2028}', '\u{2029}'], " ");
+            line[..line.floor_char_boundary(LONGEST_LINE)].to_owned()
+        };
+
         let mut room = MOST_TOKENS;
         let mut parts = Vec::new();
-        for block in &self.blocks {
+        let mut heading = String::new();
+        for (index, block) in self.blocks.iter().enumerate() {
             match block {
-                Block::Line(words) => {
-                    let line =
-                        make_safe(&words.agent).replace(['\n', '\r', '\u{2028}', '\u{2029}'], " ");
-                    parts.push(fit(
-                        &line[..line.floor_char_boundary(LONGEST_LINE)],
-                        &mut room,
-                    ));
+                Block::Line(words) => parts.push(fit(&safe_line(&words.agent), &mut room)),
+                Block::Heading { title, address } => {
+                    let lines = format!(
+                        "Title: {}\nAddress: {}",
+                        safe_line(title),
+                        safe_line(address)
+                    );
+                    let lines = fit(&lines, &mut room);
+                    if self.has_page_text_after(index) {
+                        heading = lines + "\n";
+                    } else {
+                        parts.push(Source::Page.enclose(&lines));
+                    }
+                }
+                Block::Outside {
+                    source: Source::Title,
+                    text,
+                } => {
+                    let line = format!("Title: {}", safe_line(text));
+                    parts.push(Source::Title.enclose(&fit(&line, &mut room)));
                 }
                 Block::Outside { source, text } => {
                     let text = make_safe(text);
                     let quoted = OUR_WORDS.replace_all(&text, "$1> $2");
-                    parts.push(source.enclose(&fit(&quoted, &mut room)));
+                    let content = std::mem::take(&mut heading) + &fit(&quoted, &mut room);
+                    parts.push(source.enclose(&content));
                 }
                 Block::Ending { .. } => {}
             }
         }
         secrets.redact(&parts.join("\n")).cut(MOST_BYTES, CUT)
+    }
+
+    fn has_page_text_after(&self, index: usize) -> bool {
+        let mut later = self.blocks[index + 1..].iter();
+        let next =
+            later.find(|block| matches!(block, Block::Heading { .. } | Block::Outside { .. }));
+        matches!(
+            next,
+            Some(Block::Outside {
+                source: Source::Page,
+                ..
+            })
+        )
     }
 }
 
@@ -187,6 +243,7 @@ impl Source {
     fn enclose(self, text: &str) -> String {
         let (mark, origin) = match self {
             Self::Page => ("page", "the web"),
+            Self::Title => ("page_title", "the web"),
             Self::Screen => ("screen", "the screen"),
         };
         format!(

@@ -384,3 +384,25 @@ fn two_sessions_share_a_profile_with_their_own_tabs_and_site_lists() {
         .says("the person needed its profile")
         .holds("Visit 1");
 }
+
+#[test]
+fn requests_that_failed_while_the_person_drove_stay_out_of_the_console() {
+    let page = "<input autofocus aria-label=Word \
+        oninput=\"fetch('/typed/' + value).then(() => document.title = 'Failed')\">\
+        <button onclick=fetch('/own')>Check</button>";
+    let scene = Scene::new(Site::of(&[("/", page)]), "");
+    let session = scene.session();
+    session.go("/");
+    session.take_over();
+    session.type_text("q");
+    wait_until("the request fails", || {
+        session.title().as_deref() == Some("Failed")
+    });
+    session.hand_back();
+
+    session.click("Check");
+    session
+        .call("browser_look", json!({"view": "console"}))
+        .says("/own answered 404")
+        .lacks("/typed");
+}

@@ -43,7 +43,9 @@ impl Worded for Error {
                 "You are driving the browser.",
             )
             .advise("You get nothing from it until they finish, so call wait_for_person."),
-            Self::Dialog(dialog) => Words::same(format!("The page shows {dialog}.")),
+            Self::Dialog(dialog) => {
+                dialog.in_sentence(|pop_up| format!("The page shows {pop_up}."))
+            }
 
             Self::Guarded(refusal) => refusal.words(),
             Self::SecretField { label, secrecy } => label

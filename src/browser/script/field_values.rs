@@ -5,6 +5,7 @@
 use serde_json::Value;
 
 use crate::browser::line::one_line;
+use crate::browser::view::wording::EDGE;
 use crate::guard::Secrets;
 use crate::guard::fields::Field;
 
@@ -22,10 +23,10 @@ pub fn fill_in(answer: &mut Value, fields: &[Field], secrets: &Secrets) {
     replace_everywhere(answer, &values);
 }
 
-/// A field's value as the outline gives it.
+/// A field's value as the outline gives it. It is the page's text among Errand's own words.
 fn show(field: &Field, secrets: &Secrets) -> String {
     if field.is_hidden() {
-        secrets.learn(&field.value);
+        secrets.learn(&field.whole_value());
         return "(filled)".into();
     }
 
@@ -35,7 +36,7 @@ fn show(field: &Field, secrets: &Secrets) -> String {
         "textarea" => LONGEST_TEXTAREA_VALUE,
         _ => LONGEST_VALUE,
     };
-    format!("= \"{}\"", one_line(&value, longest))
+    format!("= \"{EDGE}{}{EDGE}\"", one_line(&value, longest))
 }
 
 fn replace_everywhere(answer: &mut Value, values: &[String]) {
@@ -69,5 +70,10 @@ fn replace(text: &str, values: &[String]) -> String {
         }
         filled.push_str(rest);
     }
-    filled
+    // Only the lines of a view keep the page's text and Errand's words apart.
+    if text.contains(EDGE) {
+        filled
+    } else {
+        filled.replace(EDGE, "")
+    }
 }

@@ -34,7 +34,7 @@ macro_rules! scripts {
 /// The name of the isolated world that the script runs in.
 pub const WORLD: &str = "errand";
 pub const ISOLATED_SCRIPT: &str = scripts!(
-    "text" "tree" "visibility" "numbers" "fields" "roles" "icons" "names" "labels" "states"
+    "text" "tree" "visibility" "legibility" "surroundings" "numbers" "fields" "roles" "icons" "names" "labels" "states"
     "blocks" "walk" "views" "find" "locate" "aim" "frames" "receiver" "delivery" "inspect"
     "typing" "pickers" "choosing" "scroll" "settle" "restyling" "picture" "person" "entry"
 );

@@ -1,12 +1,11 @@
 //! A page's pop-ups, and the answers to them.
 
-use std::fmt;
-
 use tokio::time::Instant;
 
 use super::Tab;
 use crate::browser::cdp::fetch::{AuthResponse, ContinueWithAuth};
 use crate::browser::cdp::page::HandleJavaScriptDialog;
+use crate::wording::{Reader, Words};
 
 /// A page's pop-up. It holds its tab until it is answered.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -47,6 +46,11 @@ pub enum DialogAnswer {
 impl Tab {
     pub fn dialog(&self) -> Option<Dialog> {
         self.state.lock().dialog.clone()
+    }
+
+    /// The text of the last pop-up. It is given only once.
+    pub fn take_unread_message(&self) -> Option<String> {
+        self.state.lock().unread_message.take()
     }
 
     /// Does nothing if that pop-up is no longer the open one.
@@ -104,16 +108,26 @@ pub(super) fn sign_in_command(request: &str, answer: DialogAnswer) -> ContinueWi
     }
 }
 
-impl fmt::Display for Dialog {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Dialog {
+    /// Only the person's wording quotes it. The agent gets its text between the marks for outside
+    /// text.
+    pub fn to(&self, reader: Reader) -> String {
         let message = &self.message;
-        out.write_str("a pop-up that ")?;
-        match self.kind {
-            DialogKind::Alert => write!(out, "says \"{message}\""),
-            DialogKind::Confirm => write!(out, "asks \"{message}\""),
-            DialogKind::Prompt => write!(out, "wants an answer to \"{message}\""),
-            DialogKind::Leave => write!(out, "asks whether to leave with unsaved changes"),
-            DialogKind::SignIn { .. } => write!(out, "asks for a user name and password"),
-        }
+        let does = match (&self.kind, reader) {
+            (DialogKind::Alert, Reader::Agent) => "has a message".into(),
+            (DialogKind::Alert, Reader::Person) => format!("says \"{message}\""),
+            (DialogKind::Confirm, Reader::Agent) => "asks for a yes or no".into(),
+            (DialogKind::Confirm, Reader::Person) => format!("asks \"{message}\""),
+            (DialogKind::Prompt, Reader::Agent) => "wants an answer".into(),
+            (DialogKind::Prompt, Reader::Person) => format!("wants an answer to \"{message}\""),
+            (DialogKind::Leave, _) => "asks whether to leave with unsaved changes".into(),
+            (DialogKind::SignIn { .. }, _) => "asks for a user name and password".into(),
+        };
+        format!("a pop-up that {does}")
+    }
+
+    /// Words a sentence around the pop-up, once for each reader.
+    pub fn in_sentence(&self, write: impl Fn(String) -> String) -> Words {
+        Words::each(|reader| write(self.to(reader)))
     }
 }

@@ -56,6 +56,8 @@ pub struct TabState {
     pub console: VecDeque<String>,
 
     pub dialog: Option<Dialog>,
+    /// The text of the last pop-up, until the agent has been shown it.
+    pub unread_message: Option<String>,
     pub chooser: Option<FileChooser>,
     /// When the page asked for a download that has not begun yet.
     pub download_requested: Option<Instant>,
@@ -114,6 +116,8 @@ pub struct Request {
     /// Its address without the query, by which polling is recognised.
     pub path: String,
     pub is_page: bool,
+    /// Whether it ran while the person drove. Its address may then hold what they typed.
+    pub is_the_persons: bool,
     /// Whether a step started it, and its response is likely to change the page.
     pub matters: bool,
     pub started: Instant,

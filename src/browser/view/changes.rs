@@ -89,8 +89,7 @@ impl Tab {
             "seen": kind != SnapshotKind::Baseline,
             "budget": LONGEST_COMPARED,
         });
-        let top = self.top_document().await?;
-        let gathered = self.gather(top, "snapshot", &request).await?;
+        let gathered = self.gather("snapshot", &request).await?;
         Ok(Snapshot {
             lines: texts_of(gathered.lines),
             whole: gathered.whole,

@@ -17,10 +17,7 @@ pub struct Matches {
 
 impl Tab {
     pub async fn find_matches(&self, words: &str) -> Result<Matches> {
-        let top = self.top_document().await?;
-        let found = self
-            .gather(top, "findWords", &json!({"words": words}))
-            .await?;
+        let found = self.gather("findWords", &json!({"words": words})).await?;
         let mut lines = found.lines;
 
         // A match that lies inside a secret would give it away, one guess at a time.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::wording::Redactor;
 use crate::browser::script::Document;
 use crate::browser::{Result, Tab};
 use crate::tokens;
@@ -25,8 +26,11 @@ pub enum Entry {
 #[derive(Deserialize)]
 #[serde(from = "ScriptLine")]
 pub struct Line {
+    /// Until a `Redactor` has had it, it holds the marks that `wording` describes.
     pub text: String,
     pub has_password_field: bool,
+    /// It is not shown, and only helps to recognise a secret in the lines next to it.
+    pub is_context: bool,
 }
 
 /// Nearly every line comes as a bare string, which keeps the script's answers small.
@@ -35,6 +39,7 @@ pub struct Line {
 enum ScriptLine {
     Plain(String),
     WithPassword { with_password: String },
+    Context { context: String },
 }
 
 /// Counts lines into a part.
@@ -65,6 +70,7 @@ impl Line {
         Self {
             text: text.into(),
             has_password_field: false,
+            is_context: false,
         }
     }
 
@@ -82,8 +88,12 @@ impl From<ScriptLine> for Line {
         match line {
             ScriptLine::Plain(text) => Self::plain(text),
             ScriptLine::WithPassword { with_password } => Self {
-                text: with_password,
                 has_password_field: true,
+                ..Self::plain(with_password)
+            },
+            ScriptLine::Context { context } => Self {
+                is_context: true,
+                ..Self::plain(context)
             },
         }
     }
@@ -104,8 +114,17 @@ impl Budget {
 }
 
 impl Tab {
-    /// Calls the function in a document and in all its frames, and joins their lines.
-    pub(super) async fn gather(
+    /// Calls the function in the page and in all its frames, and gives their lines without secrets.
+    pub(super) async fn gather(&self, function: &str, request: &Value) -> Result<Gathered<Line>> {
+        let top = self.top_document().await?;
+        let mut gathered = self.gather_in(top, function, request).await?;
+        let mut redactor = Redactor::default();
+        redactor.extend(gathered.lines);
+        gathered.lines = redactor.finish(&self.shared.session.secrets);
+        Ok(gathered)
+    }
+
+    async fn gather_in(
         &self,
         document: Arc<Document>,
         function: &str,
@@ -127,7 +146,7 @@ impl Tab {
                     let Some(inner) = self.inner_document(&document.element(frame)).await? else {
                         continue;
                     };
-                    let gathering = Box::pin(self.gather(inner, function, request));
+                    let gathering = Box::pin(self.gather_in(inner, function, request));
                     if let Some(gathered) = self.in_frame(gathering).await? {
                         all.add_frame(&name, gathered);
                     }
@@ -140,7 +159,7 @@ impl Tab {
 
 impl Gathered<Line> {
     fn add_frame(&mut self, name: &str, frame: Self) {
-        if frame.lines.is_empty() {
+        if frame.lines.iter().all(|line| line.is_context) {
             return;
         }
         self.lines.push(Line::frame_heading(name));

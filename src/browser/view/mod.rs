@@ -7,3 +7,4 @@ pub mod outline;
 mod overlay;
 mod render;
 pub mod screenshot;
+pub(super) mod wording;

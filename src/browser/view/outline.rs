@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::changes::Snapshot;
 use super::lines::{Budget, END_OF_FRAME, Entry, Line, texts_of};
+use super::wording::Redactor;
 use crate::browser::script::{DEEPEST_FRAMES, Document};
 use crate::browser::{Error, Result, Tab};
 
@@ -41,6 +42,8 @@ pub struct Cursor {
     parts_read: u32,
     /// The page, and then each frame that the place is in.
     sources: Vec<Source>,
+    /// Holds the lines that have been read from the page and are not ready yet.
+    redactor: Redactor,
     /// Lines that are next in turn.
     ready: VecDeque<Line>,
 }
@@ -129,10 +132,13 @@ impl Tab {
             view,
             parts_read: 0,
             sources: Vec::new(),
+            redactor: Redactor::default(),
             ready: VecDeque::new(),
         };
         if view == View::Console {
-            cursor.ready = self.state.lock().console.iter().map(Line::plain).collect();
+            cursor
+                .redactor
+                .extend(self.state.lock().console.iter().map(Line::plain));
         } else {
             cursor.enter(top, None);
         }
@@ -153,7 +159,21 @@ impl Tab {
 
     /// Makes a line ready, and says whether the page had one left.
     async fn refill(&self, cursor: &mut Cursor, characters: usize) -> Result<bool> {
+        let secrets = &self.shared.session.secrets;
         while cursor.ready.is_empty() {
+            if !self.read_batch(cursor, characters).await? {
+                cursor.ready = cursor.redactor.finish(secrets).into();
+                break;
+            }
+            cursor.ready = cursor.redactor.release(secrets).into();
+        }
+        Ok(!cursor.ready.is_empty())
+    }
+
+    /// Gives the redactor the next batch of lines, and says whether the page has more.
+    async fn read_batch(&self, cursor: &mut Cursor, characters: usize) -> Result<bool> {
+        let mut has_read = false;
+        loop {
             let depth = cursor.sources.len();
             let Some(source) = cursor.sources.last_mut() else {
                 return Ok(false);
@@ -176,7 +196,9 @@ impl Tab {
                     }
                 }
                 None if source.batch.as_ref().is_some_and(|batch| batch.done) => cursor.leave(),
+                None if has_read => return Ok(true),
                 None => {
+                    has_read = true;
                     let request = json!({
                         "view": cursor.view,
                         "budget": characters,
@@ -194,7 +216,6 @@ impl Tab {
                 }
             }
         }
-        Ok(true)
     }
 }
 
@@ -214,16 +235,16 @@ impl Cursor {
             .is_some_and(|source| source.heading.is_none());
         let was_frame = !self.sources.is_empty();
         if was_frame && had_lines {
-            self.ready.push_back(Line::plain(END_OF_FRAME));
+            self.redactor.extend([Line::plain(END_OF_FRAME)]);
         }
     }
 
-    /// Makes the line ready, after any headings that were held back.
+    /// Adds the line, after any headings that were held back.
     fn add(&mut self, line: Line) {
         for source in &mut self.sources {
-            self.ready.extend(source.heading.take());
+            self.redactor.extend(source.heading.take());
         }
-        self.ready.push_back(line);
+        self.redactor.extend([line]);
     }
 }
 

@@ -134,27 +134,37 @@ impl Tab {
 fn secret_spans(text: &str, secrets: &Secrets) -> Vec<[usize; 2]> {
     // A run of spaces is drawn as one, and a secret is recognised as it is drawn.
     let mut drawn = String::new();
-    let mut offsets_in_text = Vec::new();
-    for (offset, character) in text.char_indices() {
-        let is_collapsed = character == ' ' && text[..offset].ends_with([' ', '\n']);
+    let mut units_at_byte = Vec::new();
+    let mut units = 0;
+    for character in text.chars() {
+        let is_collapsed = character == ' ' && drawn.ends_with([' ', '\n']);
         if !is_collapsed {
             drawn.push(character);
-            offsets_in_text.push(offset);
+            units_at_byte.resize(drawn.len(), units);
         }
+        units += character.len_utf16();
     }
+    units_at_byte.push(units);
 
-    let units_before = |offset_in_drawn: usize| {
-        let index = drawn[..offset_in_drawn].chars().count();
-        let offset = offsets_in_text.get(index).copied().unwrap_or(text.len());
-        text[..offset].encode_utf16().count()
-    };
-    let to_units = |span: Range<usize>| [units_before(span.start), units_before(span.end)];
+    let to_units = |span: Range<usize>| [units_at_byte[span.start], units_at_byte[span.end]];
     secrets.spans(&drawn).into_iter().map(to_units).collect()
 }
 
 impl Rect {
     pub fn bottom(self) -> f64 {
         self.y + self.height
+    }
+
+    /// The smallest box that holds both.
+    fn joined_with(self, other: Self) -> Self {
+        let x = self.x.min(other.x);
+        let y = self.y.min(other.y);
+        Self {
+            x,
+            y,
+            width: (self.x + self.width).max(other.x + other.width) - x,
+            height: self.bottom().max(other.bottom()) - y,
+        }
     }
 }
 
@@ -183,6 +193,17 @@ impl FrameOrigin {
 }
 
 impl Overlay {
+    /// Adds the secrets of a later survey. One that has moved is covered all along its way.
+    pub fn also_cover(&mut self, later: Self) {
+        if self.secrets.len() != later.secrets.len() {
+            self.secrets.extend(later.secrets);
+            return;
+        }
+        for (earlier, later) in self.secrets.iter_mut().zip(later.secrets) {
+            *earlier = earlier.joined_with(later);
+        }
+    }
+
     /// `to_region` says which pixels of the picture a box covers.
     pub fn draw(
         self,

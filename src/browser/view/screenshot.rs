@@ -95,8 +95,14 @@ impl AgentAccess {
             bottom: shown.bottom() - viewport.y,
             numbers,
         };
-        let overlay = tab.survey(top, request).await?;
+        let mut overlay = tab.survey(top.clone(), request).await?;
         let jpeg = tab.capture(area, shown, viewport).await?;
+        // The page goes on running, so a secret may have come or moved since the survey.
+        let secrets_only = SurveyRequest {
+            numbers: false,
+            ..request
+        };
+        overlay.also_cover(tab.survey(top, secrets_only).await?);
 
         let (width, height) = picture::size_of(&jpeg).map_err(failed)?;
         let projection = Projection {

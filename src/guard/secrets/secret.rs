@@ -9,6 +9,8 @@ use super::SHORTEST;
 
 /// A value of this many bytes is unlikely to be part of another word or number by chance.
 const DISTINCTIVE_LENGTH: usize = 8;
+/// A longer value is a sentence, whose pattern would be slow with gaps in it.
+const LONGEST_SPLIT: usize = 100;
 /// A page may write a number of this length in groups.
 const SHORTEST_GROUPED_NUMBER: usize = 6;
 
@@ -59,8 +61,7 @@ impl Secret {
 /// The pattern matches the value as it stands, in an address, in quotes, or with its digits in
 /// groups.
 fn compile(value: &str) -> Option<Regex> {
-    let source =
-        number_pattern(value).unwrap_or_else(|| value.chars().map(character_pattern).collect());
+    let source = number_pattern(value).unwrap_or_else(|| text_pattern(value));
     RegexBuilder::new(&source)
         .case_insensitive(true)
         .build()
@@ -74,7 +75,14 @@ fn number_pattern(value: &str) -> Option<String> {
         .all(|character| is_digit(character) || " -".contains(character));
     let digits: Vec<_> = value.matches(is_digit).collect();
     let is_long_enough = value.len() >= SHORTEST_GROUPED_NUMBER && digits.len() >= SHORTEST;
-    (is_number && is_long_enough).then(|| digits.join("[ +-]?"))
+    (is_number && is_long_enough).then(|| digits.join(r"[ \t\n|+-]{0,4}"))
+}
+
+/// A distinctive value is also found where the edge of a line, a cell or a box runs through it.
+fn text_pattern(value: &str) -> String {
+    let may_be_split = (DISTINCTIVE_LENGTH..=LONGEST_SPLIT).contains(&value.len());
+    let characters: Vec<_> = value.chars().map(character_pattern).collect();
+    characters.join(if may_be_split { r"[ \t\n|]*" } else { "" })
 }
 
 fn character_pattern(character: char) -> String {

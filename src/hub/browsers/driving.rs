@@ -175,14 +175,14 @@ impl Hub {
         let Some(tab) = status.as_ref().and_then(|status| status.current()) else {
             return news;
         };
-        Words::each(|reader| {
+        // The agent gets a title only between the marks for outside text.
+        Words::apart(
+            format!("{} The browser shows {}", news.agent, tab.address),
             format!(
                 "{} The browser shows \"{}\" at {}",
-                news.to(reader),
-                tab.title,
-                tab.address
-            )
-        })
+                news.person, tab.title, tab.address
+            ),
+        )
     }
 
     pub(in crate::hub) fn drive(&self, id: &BrowserId, input: PersonInput) {

@@ -44,7 +44,8 @@ impl Default for Web {
             finder: media::Finder::default(),
             searches: Cache::new(|answer| answer.results.len() * 2_000),
             pages: Cache::new(|page| {
-                page.content.len() + page.picture.as_ref().map_or(0, Vec::len)
+                let markup = page.markup.as_deref().map_or(0, str::len);
+                page.content.len() + markup + page.picture.as_ref().map_or(0, Vec::len)
             }),
             media: Cache::new(|found| found.items.len() * 1_000),
             builders: Semaphore::new(MOST_PAGES_BUILT_AT_ONCE),

@@ -31,6 +31,8 @@ impl Browsing<'_> {
     }
 
     async fn have_answered(&mut self, dialog: Box<Dialog>) -> Result<()> {
+        self.access.tab()?.take_unread_message();
+        self.show_pop_up_text(&dialog.message);
         if self.call.hub.is_for_agent(&dialog) {
             return Err(Halt::PopUp(dialog));
         }
@@ -47,9 +49,10 @@ impl Browsing<'_> {
                 if dialog.kind != DialogKind::Alert {
                     return Err(failed);
                 }
-                self.call
-                    .reply
-                    .line(format!("The page showed {dialog}; it was closed."));
+                self.call.reply.line(
+                    dialog
+                        .in_sentence(|pop_up| format!("The page showed {pop_up}; it was closed.")),
+                );
             }
             answered => answered?,
         }

@@ -2,7 +2,7 @@
 
 use super::Browsing;
 use crate::browser::View;
-
+use crate::guard::outside::escape_controls;
 use crate::store::vault;
 use crate::tools::Result;
 use crate::tools::thumbnail::Thumbnail;
@@ -44,12 +44,21 @@ impl Browsing<'_> {
     pub(super) fn show_heading(&mut self) -> Result<()> {
         let tab = self.access.tab()?;
         let address = tab.address();
+        if let Some(message) = tab.take_unread_message() {
+            self.show_pop_up_text(&message);
+        }
         let reply = &mut self.call.reply;
         reply.lines(self.access.browser.take_news());
-        reply.line(format!("Title: {}", tab.title()));
-        reply.line(format!("Address: {address}"));
+        reply.heading(&escape_controls(&tab.title()), &address);
         self.call.recorder.note_address(&address);
         Ok(())
+    }
+
+    pub(super) fn show_pop_up_text(&mut self, message: &str) {
+        if !message.is_empty() {
+            let message = escape_controls(message);
+            self.call.reply.page(format!("Pop-up: {message}"));
+        }
     }
 
     /// Shows text from the page under its heading.

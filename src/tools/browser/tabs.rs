@@ -5,6 +5,7 @@ use serde::Deserialize;
 
 use super::{Browsing, browser_id};
 use crate::browser::{TabInfo, View};
+use crate::guard::outside::escape_controls;
 use crate::hub::{BrowserCommand, Command, Opening};
 use crate::tools::arguments::{needs, positive};
 use crate::tools::{Call, Cost, Family, Result, Subject, Tool};
@@ -80,7 +81,8 @@ fn list(tabs: &[TabInfo]) -> String {
     let mut lines = Vec::new();
     for (number, tab) in (1..).zip(tabs) {
         let current = if tab.current { " (current)" } else { "" };
-        lines.push(format!("{number}. {} {}{current}", tab.title, tab.address));
+        let title = escape_controls(&tab.title);
+        lines.push(format!("{number}. {title} {}{current}", tab.address));
     }
     lines.join("\n")
 }

@@ -85,6 +85,7 @@ impl Tool for WebRead {
         // Secrets are removed before the text is cut into parts or sent anywhere.
         let secrets = call.hub.secrets(call.session)?;
         secrets.learn_from_address(&page.address);
+        let page = read::without_secrets(page, format, secrets.clone()).await?;
         let content = secrets.redact(&page.content);
         match question {
             Some(question) => show_answer(call, &page, content.as_str(), question).await,
@@ -153,7 +154,7 @@ fn show_heading(call: &mut Call, page: &Document, asked: String) {
         asked,
     });
 
-    reply.line(format!("Title: {title}"));
+    reply.title(title);
     reply.line(format!("Address: {address}"));
     if let Some(date) = &page.date {
         reply.line(format!("Date: {date}"));

@@ -29,7 +29,7 @@ const PAGE_OF_SECRETS: &str = "\
     <script>p.value = ['moss', 'Lantern', 58].join('-')</script>";
 
 /// Whether the pixel has the grey that covers a secret, give or take what JPEG changes.
-fn is_covered(picture: &RgbImage, x: u32, y: u32) -> bool {
+pub(super) fn is_covered(picture: &RgbImage, x: u32, y: u32) -> bool {
     let channels = picture.get_pixel(x, y).0;
     channels.iter().all(|channel| (80..125).contains(channel))
 }

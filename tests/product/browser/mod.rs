@@ -6,7 +6,9 @@ mod guards;
 mod living;
 mod locators;
 mod network;
+mod secrets;
 mod seeing;
+mod unseen;
 mod waiting;
 mod widgets;
 

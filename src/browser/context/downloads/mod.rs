@@ -142,6 +142,12 @@ impl Browser {
         let Some(tab) = tabs.iter().find(|tab| tab.has_frame(&beginning.frame_id)) else {
             return false;
         };
+        // The file itself gets the redacted name, so that the agent can use the path that it is told.
+        let name = self
+            .shared
+            .session
+            .secrets
+            .redact(&beginning.suggested_filename);
 
         // The lock is held throughout, so that a step that waits for downloads never sees this one
         // as neither coming nor running.
@@ -154,7 +160,7 @@ impl Browser {
 
         let id = beginning.guid.clone();
         let standing = self.standing_of_new_download();
-        let mut download = Download::new(beginning, standing);
+        let mut download = Download::new(name.as_str(), standing);
         let alike = open.values().filter(|other| other.standing == standing);
         if standing == Standing::Discarded {
             self.discard(&id, &mut download);
@@ -172,7 +178,7 @@ impl Browser {
     /// A download whose frame has gone already belongs to no browser, and so has no limit. Every
     /// browser cancels it, since only the one with the right context can.
     pub(in crate::browser) fn discard_stray_download(&self, beginning: &DownloadWillBegin) {
-        let mut download = Download::new(beginning, Standing::Discarded);
+        let mut download = Download::new("", Standing::Discarded);
         self.discard(&beginning.guid, &mut download);
         self.downloads
             .open
@@ -310,9 +316,9 @@ impl Browser {
 }
 
 impl Download {
-    fn new(beginning: &DownloadWillBegin, standing: Standing) -> Self {
+    fn new(suggested_name: &str, standing: Standing) -> Self {
         Self {
-            name: files::safe_name(&beginning.suggested_filename),
+            name: files::safe_name(suggested_name),
             standing,
             bytes: 0,
             charged_bytes: 0,

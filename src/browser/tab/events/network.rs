@@ -19,6 +19,9 @@ const CHALLENGE_HEADERS: [&str; 2] = ["cf-mitigated", "x-amzn-waf-action"];
 pub(super) fn handle(tab: &Tab, event: &TabEvent<'_>) {
     let id = event.text("/requestId");
     let state = &mut *tab.state.lock();
+    if let Some(request) = state.requests.get_mut(id) {
+        request.is_the_persons |= tab.shared.person_drives();
+    }
     match event.name {
         "requestWillBeSent" => on_request(tab, state, id, event),
         "responseReceived" => on_response(state, id, event),
@@ -62,6 +65,7 @@ fn on_request(tab: &Tab, state: &mut TabState, id: &str, event: &TabEvent<'_>) {
         line: format!("{method} {}", one_line(address, LONGEST_LINE)),
         path,
         is_page,
+        is_the_persons: tab.shared.person_drives(),
         matters,
         started,
         last_data: None,
@@ -94,7 +98,7 @@ fn on_response(state: &mut TabState, id: &str, event: &TabEvent<'_>) {
             status,
             is_challenge: has_challenge_header(event),
         });
-    } else if status >= 400 {
+    } else if status >= 400 && !request.is_the_persons {
         let line = format!("failed: {} answered {status}", request.line);
         state.log(line);
     }
@@ -121,6 +125,7 @@ fn on_end(state: &mut TabState, id: &str, event: &TabEvent<'_>) {
         "" => {}
         cause if request.is_page => state.load.failure = Some(cause.into()),
         "ERR_ABORTED" => {}
+        _ if request.is_the_persons => {}
         cause => {
             let cors_error = event.text("/corsErrorStatus/corsError");
             state.log(format!("failed: {} {cause} {cors_error}", request.line));

@@ -120,9 +120,12 @@ fn on_dialog(tab: &Tab, event: &TabEvent<'_>) {
         "beforeunload" => DialogKind::Leave,
         _ => DialogKind::Confirm,
     };
-    tab.state.lock().dialog = Some(Dialog {
+    let message = one_line(event.text("/message"), LONGEST_MESSAGE);
+    let mut state = tab.state.lock();
+    state.unread_message = (!tab.shared.person_drives()).then(|| message.clone());
+    state.dialog = Some(Dialog {
         kind,
-        message: one_line(event.text("/message"), LONGEST_MESSAGE),
+        message,
         suggestion: one_line(event.text("/defaultPrompt"), LONGEST_MESSAGE),
         address: event.text("/url").into(),
         tab: tab.id.clone(),

@@ -93,9 +93,9 @@ fn on_report(tab: &Tab, event: &TabEvent<'_>) {
         Report::Field { field, typing } => {
             let secrets = &tab.shared.session.secrets;
             if typing {
-                secrets.learn_draft(&field.value);
+                secrets.learn_draft(&field.whole_value());
             } else if field.is_hidden() {
-                secrets.learn(&field.value);
+                secrets.learn(&field.whole_value());
             }
         }
         Report::Title { title } => tab.state.lock().set_title(&title),

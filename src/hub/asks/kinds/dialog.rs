@@ -6,7 +6,7 @@ use super::{Asker, Kind, NO_WINDOW};
 use crate::browser::{self, DialogAnswer, DialogKind};
 use crate::hub::Result;
 use crate::hub::asks::{Answer, Card, Choice, Form, Symbol};
-use crate::wording::Words;
+use crate::wording::{Reader, Words};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Dialog {
@@ -31,7 +31,8 @@ impl Dialog {
 
 impl Kind for Dialog {
     fn subject(&self) -> String {
-        format!("the page shows {}, which is theirs to answer", self.dialog)
+        let pop_up = self.dialog.to(Reader::Agent);
+        format!("the page shows {pop_up}, which is theirs to answer")
     }
 
     fn card(&self) -> Card {
@@ -65,14 +66,14 @@ impl Kind for Dialog {
     fn resolve(&self, answer: Answer, asker: &Asker<'_>) -> Result<Option<Words>> {
         let id = asker.browser(&self.browser)?;
         let dialog = &self.dialog;
-        let did = match &answer {
+        let did = dialog.in_sentence(|pop_up| match &answer {
             // The agent learns nothing of the page while the person drives.
             _ if asker.hub.person_drives(&id) => "answered a pop-up.".into(),
-            Answer::No => format!("dismissed {dialog}."),
-            Answer::SignIn { .. } => format!("filled in {dialog}."),
-            Answer::Words(words) => format!("answered \"{words}\" to {dialog}."),
-            Answer::Yes | Answer::Always => format!("accepted {dialog}."),
-        };
+            Answer::No => format!("dismissed {pop_up}."),
+            Answer::SignIn { .. } => format!("filled in {pop_up}."),
+            Answer::Words(words) => format!("answered \"{words}\" to {pop_up}."),
+            Answer::Yes | Answer::Always => format!("accepted {pop_up}."),
+        });
         let answer = match answer {
             Answer::No => DialogAnswer::Dismiss,
             Answer::SignIn { user, password } => DialogAnswer::SignIn { user, password },
@@ -82,11 +83,14 @@ impl Kind for Dialog {
         if let Some(browser) = asker.hub.running(&id) {
             browser.answer(dialog, answer);
         }
-        Ok(Some(Words::the_person(did)))
+        Ok(Some(Words::each(|reader| {
+            Words::the_person(did.to(reader)).to(reader).into()
+        })))
     }
 
     fn remedy(&self) -> String {
-        let dismissed = format!("The page showed {}, and it was dismissed.", self.dialog);
+        let pop_up = self.dialog.to(Reader::Agent);
+        let dismissed = format!("The page showed {pop_up}, and it was dismissed.");
         if self.can_be_elicited() {
             format!("{dismissed} {NO_WINDOW}, or to set browser.dialogs to \"agent\".")
         } else {

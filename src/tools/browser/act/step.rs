@@ -172,7 +172,7 @@ impl Batch<'_> {
             // Nothing shows whether a prompt asks for a password.
             let is_secret = matches!(answer, DialogAnswer::Accept(Some(_)));
             access.browser.answer(&dialog, answer);
-            let line = Words::same(format!("{verb} {dialog}."));
+            let line = dialog.in_sentence(|pop_up| format!("{verb} {pop_up}."));
             self.record(Performed {
                 line,
                 is_secret,
