@@ -141,8 +141,9 @@ function boxesBeside(field) {
     field.matches("[maxlength='1']") && alike.length > inRow.length;
   const row = isStacked ? alike : inRow;
   const characters = row.filter(takesOneCharacter);
-  if (characters.length >= 4 && characters.some((box) => box === field))
+  if (characters.length >= 4 && characters.some((box) => box === field)) {
     return characters;
+  }
   return row.length >= 2 ? row : [];
 }
 

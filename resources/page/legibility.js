@@ -316,8 +316,9 @@ function withoutUnseenText(name, control) {
   while (seen.length + unseen.length < 4 * LONGEST_NAME && texts.nextNode()) {
     const node = /** @type {Text} */ (texts.currentNode);
     const holder = node.parentElement;
-    if (!holder?.checkVisibility() || holder.matches("textarea, option"))
+    if (!holder?.checkVisibility() || holder.matches("textarea, option")) {
       continue;
+    }
     if (!node.data.trim() || isLegible(node, holder)) seen += node.data;
     else unseen += node.data;
   }

@@ -198,8 +198,9 @@ function showWithContext(lines, seen, endsInGap) {
  * @param {Element} parent
  */
 function isLeftOutOfMarkup(node, parent) {
-  if (!document.body?.contains(parent) && parent.getRootNode() === document)
+  if (!document.body?.contains(parent) && parent.getRootNode() === document) {
     return false;
+  }
   if (node instanceof Element) {
     const style = getComputedStyle(node);
     if (node.localName === "script") return false;
@@ -207,8 +208,9 @@ function isLeftOutOfMarkup(node, parent) {
     return hidesAll(node, style) && !screenReaderLabelOf(node, style);
   }
   if (!(node instanceof Text) || !node.data.trim()) return false;
-  if (!parent.checkVisibility() || parent.closest("details:not([open])"))
+  if (!parent.checkVisibility() || parent.closest("details:not([open])")) {
     return false;
+  }
   const style = getComputedStyle(parent);
   if (screenReaderLabelOf(parent, style)) return false;
   return style.visibility !== "visible" || !isLegible(node, parent);

@@ -16,13 +16,14 @@ const REACH: usize = 300;
 /// Another number within this many bytes makes groups in cells look like a table of figures.
 const NEIGHBOURHOOD: usize = 40;
 
-/// Groups of digits with anything but letters between them. In an address, a space is `%20`.
+/// Groups of digits with spaces or punctuation between them. In an address, a space is `%20`.
 static RUN_OF_GROUPS: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"[0-9](?:(?:%20|[^\pL0-9]{0,8})[0-9]){12,}"));
-static GROUP: LazyLock<Regex> = LazyLock::new(|| pattern("(?:%20)?([0-9]+)"));
+    LazyLock::new(|| pattern(r"[0-9](?:(?:%20|[[:punct:][:space:]·•]{0,8})[0-9]){12,}"));
+static GROUP: LazyLock<Regex> = LazyLock::new(|| pattern("%20|[0-9]+"));
 /// A gap inside one written number, as opposed to the edge of a cell or a line.
 static SMALL_GAP: LazyLock<Regex> = LazyLock::new(|| pattern("^(?: *[-·•] *| +|[.+_]|%20)$"));
-static FIGURE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9]{4}[^\pL0-9]{1,8}[0-9]{3}"));
+static FIGURE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"[0-9]{4}[[:punct:][:space:]·•]{1,8}[0-9]{3}"));
 static CARD_WORD: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         "(?i)(?-u:\\b)(?:(?:master)?cards?|visa|amex|carte|tarjeta|carta|cartão)(?-u:\\b)\
@@ -49,8 +50,8 @@ pub fn spans(text: &str) -> Vec<Range<usize>> {
 
 fn groups_in(run: regex::Match<'_>) -> Vec<Range<usize>> {
     GROUP
-        .captures_iter(run.as_str())
-        .filter_map(|found| found.get(1))
+        .find_iter(run.as_str())
+        .filter(|found| found.as_str() != "%20")
         .map(|group| run.start() + group.start()..run.start() + group.end())
         .collect()
 }

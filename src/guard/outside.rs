@@ -21,7 +21,7 @@ static UNSEEN: LazyLock<Regex> = LazyLock::new(|| {
 static LIKE_A_CONTROL: LazyLock<Regex> = LazyLock::new(|| {
     let gap = r"[\s\p{Cf}]*";
     let role = "(?i:button|link|textbox|password|checkbox|radio|combobox|clickable)(?-u:\\b)|text:";
-    let named = format!(r#"[\pL\p{{Cf}}]+(?:[ \u{{a0}}]+["'“”„‘«＂]|["“＂])"#);
+    let named = r#"[\pL\p{Cf}]+(?:[ \u{a0}]+["'“”„‘«＂]|["“＂])"#;
     pattern(&format!(
         r"[\[［]({gap}\d+{gap})[\]］]({gap}(?:{role}|{named}))"
     ))

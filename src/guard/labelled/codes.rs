@@ -34,7 +34,7 @@ static LABEL: LazyLock<Regex> = LazyLock::new(|| {
 /// Near a bare "code", these show that it is one to sign in with.
 static PURPOSE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        "(?i-u)\\b(?:(?:sign|log)(?:ging|ing)?.?in|verify|authenticate|(?:not|n.{1,3}t|never) share\
+        "(?i)(?-u:\\b)(?:(?:sign|log)(?:ging|ing)?.?in|verify|authenticate|(?:not|don.t|never) share\
          |(?:expires?|valid) (?:in|for) [0-9a-z]+ min|reset your password|we (?:sent|texted)\
          |confirm your (?:account|e-?mail|identity|phone)|(?:[4-8]|six|four).digit)",
     )

@@ -54,10 +54,10 @@ fn unseen_text_is_left_out_and_what_only_looks_so_in_the_markup_stays() {
     for reply in replies {
         let mut reply = reply.says("water").lacks("Unseen").lacks("\u{e006f}");
         for markup in SEEN {
-            let words = markup
+            let mut words = markup
                 .split('>')
                 .filter_map(|piece| piece.split('<').next());
-            reply = reply.holds(words.filter(|words| !words.is_empty()).last().unwrap());
+            reply = reply.holds(words.rfind(|words| !words.is_empty()).unwrap());
         }
     }
     visit

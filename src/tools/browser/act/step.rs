@@ -11,7 +11,7 @@ use crate::keys::Key;
 use crate::locator::Performed;
 use crate::store::vault;
 use crate::tools::{Failure, Halt, Result};
-use crate::wording::{Worded, Words};
+use crate::wording::Worded;
 
 const UNHURRIED: Duration = Duration::MAX;
 
