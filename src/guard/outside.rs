@@ -8,10 +8,12 @@ use regex::Regex;
 use super::words::pattern;
 
 /// Unicode tags spell out words that are never drawn. So can a row of joiners or variation
-/// selectors, of which real writing has at most three together.
+/// selectors, of which real writing has at most three together. The flags of England, Scotland and
+/// Wales are written with tags, and stay.
 static UNSEEN: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r"[\u{e0000}-\u{e007f}]+",
+        r"(?<flag>🏴\u{e0067}\u{e0062}[\u{e0061}-\u{e007a}]{3}\u{e007f})",
+        r"|[\u{e0000}-\u{e007f}]+",
         r"|[\u{200b}-\u{200d}\u{2060}-\u{2064}\u{fe00}-\u{fe0f}\u{feff}\u{e0100}-\u{e01ef}]{4,}",
     ))
 });
@@ -31,7 +33,7 @@ pub fn without_unseen(text: &str) -> Cow<'_, str> {
     if text.is_ascii() {
         return text.into();
     }
-    UNSEEN.replace_all(text, "")
+    UNSEEN.replace_all(text, "$flag")
 }
 
 /// Turns `[2] button "Keep"` into `\[2\] button "Keep"`.

@@ -5,7 +5,7 @@ use htmd::HtmlToMarkdown;
 use htmd::options::{BulletListMarker, Options};
 use url::Url;
 
-use super::{Document, Error, Format, article, masking, nesting, plain_text};
+use super::{Document, Error, Format, article, masking, nesting, plain_text, unseen};
 use crate::guard::Secrets;
 use crate::guard::secrets::MASK;
 use crate::text::squeeze;
@@ -34,6 +34,7 @@ pub fn read(html: &str, url: &Url, format: Format) -> Result<Document, Error> {
     let found = article::find(page);
     let body = found.content.select("body");
     let length = plain_text::length(&body);
+    unseen::restore_labels(&found.content);
     resolve_links(&body, &base);
     resolve_pictures(&body, &base);
     let markup = (format != Format::Text).then(|| (*body.inner_html()).into());

@@ -8,6 +8,7 @@ use regex::Regex;
 use super::plain_text::length_of;
 use super::styles::{Sheets, Style, pixels};
 use crate::guard::words::pattern;
+use crate::text::squeeze;
 
 const HIDDEN: &str = "[hidden]:not([hidden=until-found]), [style*='display:none' i], \
                       [style*='display: none' i]";
@@ -17,6 +18,8 @@ const SCREEN_READER_CLASSES: [&str; 4] = [
     "visuallyhidden",
     "screen-reader-text",
 ];
+const LABEL: &str = "data-errand-label";
+const LABELS: &str = "[data-errand-label]";
 /// A label for screen readers is at most this long. `legibility.js` has the same limit.
 const LONGEST_LABEL: usize = 40;
 /// A page that hides more than this in one element shows it once its scripts have run.
@@ -58,15 +61,17 @@ struct Look {
 
 struct Page {
     sheets: Sheets,
-    has_scripts: bool,
+    /// Whether it has scripts or rules that could show what starts hidden.
+    may_change: bool,
     /// Whether a label has been kept since the last text that shows. A row of them is a message.
     follows_a_label: bool,
 }
 
 pub fn remove(dom: &Dom) {
+    let sheets = Sheets::of(dom);
     let mut page = Page {
-        sheets: Sheets::of(dom),
-        has_scripts: dom.select("script:not([type*=json])").exists(),
+        may_change: sheets.are_partial || dom.select("script:not([type*=json])").exists(),
+        sheets,
         follows_a_label: false,
     };
     let is_plain_white =
@@ -76,7 +81,25 @@ pub fn remove(dom: &Dom) {
         ..Look::default()
     };
     dom.select(HIDDEN).remove();
+    dom.select(LABELS).remove_attr(LABEL);
     page.prune(&dom.root(), look);
+}
+
+/// Labels repeat on every entry of a list, and would sway the search for the main content. So each
+/// waits in an attribute until that is over.
+fn set_label_aside(element: &NodeRef<'_>) {
+    let label = squeeze(&element.text());
+    element.remove_children();
+    element.remove_all_attrs();
+    element.rename("span");
+    element.set_attr(LABEL, &label);
+}
+
+/// Puts back the labels for screen readers that `remove` has set aside.
+pub fn restore_labels(content: &Dom) {
+    for element in content.select(LABELS).nodes() {
+        element.set_text(format!(" {} ", element.attr_or(LABEL, "")));
+    }
 }
 
 impl Page {
@@ -103,6 +126,8 @@ impl Page {
         if !is_page && is_for_screen_readers(element, &style) {
             if self.follows_a_label || length_of(element) > LONGEST_LABEL {
                 element.remove_from_parent();
+            } else {
+                set_label_aside(element);
             }
             self.follows_a_label = true;
             return;
@@ -149,7 +174,7 @@ impl Page {
                 || length_of(element) > LONGEST_HIDDEN
                 || element.is(":has(h1, h2, h3, img)")
         };
-        style.get("animation").is_some() || (self.has_scripts && is_scripted())
+        style.get("animation").is_some() || (self.may_change && is_scripted())
     }
 }
 

@@ -387,7 +387,7 @@ fn two_sessions_share_a_profile_with_their_own_tabs_and_site_lists() {
 
 #[test]
 fn requests_that_failed_while_the_person_drove_stay_out_of_the_console() {
-    let page = "<input autofocus aria-label=Word \
+    let page = "<title>Form</title><input autofocus aria-label=Word \
         oninput=\"fetch('/typed/' + value).then(() => document.title = 'Failed')\">\
         <button onclick=fetch('/own')>Check</button>";
     let scene = Scene::new(Site::of(&[("/", page)]), "");
