@@ -77,6 +77,8 @@ fn lists_after(
         if gap.len() > LIST_REACH {
             break;
         }
+        // The number of the first entry belongs to the list.
+        let gap = gap.trim_end_matches(['1', '.', ')', ' ']);
         if !is_secret(run, gap) {
             continue;
         }

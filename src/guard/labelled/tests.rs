@@ -91,7 +91,7 @@ fn what_only_stands_near_such_words_shows() {
         "Sign in to use promo code 771204. PIN code: 560001. Error code 4012.",
         "[1204] textbox \"Verification code\" [1205] button \"Go\"",
         "TOTP is defined in RFC 6238 and uses SHA256.",
-        "Rotate the API key\n9f2c41d07be8a6354c1d9e0f7a2b6c839f2c41d0",
+        "Rotate the API key weekly\n9f2c41d07be8a6354c1d9e0f7a2b6c839f2c41d0",
         "api_key = \"YOUR_API_KEY_GOES_HERE\"; token = getAccessTokenFromEnv2()",
         "API key name: b8Kq2Vn7Xw4Lp9Zr3Tc6",
         "Private key: kept offline\nPublic key: b8Kq2Vn7Xw4Lp9Zr3Tc6",
