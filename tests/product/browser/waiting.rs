@@ -149,7 +149,10 @@ fn pop_ups_can_be_given_to_the_agent() {
     visit
         .step("dialog", "", "accept")
         .fails("No pop-up is open");
-    visit.click("Prompt").says("wants an answer to \"Name?\"");
+    visit
+        .click("Prompt")
+        .says("wants an answer")
+        .holds("Pop-up: Name?");
     visit.look().says("Answer it with");
     visit.step("dialog", "", "Robin").says("Named Robin");
     assert!(visit.client.questions.lock().unwrap().is_empty());
