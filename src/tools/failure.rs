@@ -103,6 +103,10 @@ impl Failure {
             Self::ScreenshotsOff => FailureKind::Unavailable,
             Self::NeedsVault { .. } => FailureKind::Refused,
             Self::NoDialog | Self::CutShort | Self::PageNotLeft => FailureKind::Target,
+            // With no cause given, no provider was switched on.
+            Self::Search(search::SearchFailed(causes)) if causes.is_empty() => {
+                FailureKind::Unavailable
+            }
             Self::NoPictures(_) | Self::Search(_) => FailureKind::Network,
             Self::NobodyToAsk { .. } => FailureKind::NobodyToAsk,
             Self::OutOfTime => FailureKind::Timeout,

@@ -20,7 +20,7 @@ pub enum Halt {
     Declined(Words),
     /// This work, such as "search", goes on after the reply.
     StillRunning(&'static str),
-    /// The page shows a pop-up that is the agent's to answer.
+    /// The page shows a pop-up that is the agent's to answer. Nothing failed, so the call counts as done.
     PopUp(Box<Dialog>),
     Stopped,
     Failed(Box<Failure>),

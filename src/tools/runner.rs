@@ -105,7 +105,7 @@ async fn check_and_run(call: &mut Call, tool: &Definition, given: Value) -> Resu
         .conversation(call.session)
         .is_some_and(|conversation| !conversation.browser);
     if tool.family == Family::Browser && is_browser_off {
-        return call.ask(kinds::BrowserSwitch).await;
+        call.ask(kinds::BrowserSwitch).await?;
     }
     let charge = charge_for(tool.cost, &given);
     let work = (tool.prepare)(given)?;
@@ -227,6 +227,14 @@ mod tests {
             test.hub.snapshot().asks[0].question,
             kinds::BrowserSwitch.into()
         );
+    }
+
+    #[tokio::test]
+    async fn a_search_with_no_provider_is_not_worth_retrying() {
+        let test = TestHub::new("search.naget.on = false\nsearch.duckduckgo.on = false");
+        let caller = Caller::new(test.hub.clone(), test.session());
+        let finished = run(caller, "web_search", json!({"query": "otters"})).await;
+        assert_eq!(finished.outcome, Outcome::failed(FailureKind::Unavailable));
     }
 
     #[tokio::test]

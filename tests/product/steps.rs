@@ -89,7 +89,9 @@ fn the_persons_line_has_neither_numbers_nor_advice() {
     let failed = visit.act(json!([{"action": "click", "name": "Leave"}]));
     assert_eq!(failed.outcome, Some(Outcome::failed(FailureKind::Target)));
     assert_eq!(failed.line.as_str(), "button \"Leave\" is disabled.");
-    assert!(!failed.call_record().unwrap().actions[0].is_done);
+    let call = failed.call_record().unwrap();
+    assert!(!call.actions[0].is_done);
+    assert_eq!(call.address, Some(visit.site.url("/")));
 }
 
 #[test]

@@ -39,6 +39,8 @@ impl<'a> Browsing<'a> {
         let id = browser_id(call, name);
         let browser = call.hub.browser(&id, opening).await?;
         let access = browser.access().await?;
+        // A call that fails shows no page, and its step still tells where it was.
+        call.recorder.note_address(&access.tab()?.address());
         call.tell_news();
         call.reply.lines(browser.take_news());
         let mut browsing = Self {
