@@ -43,7 +43,7 @@ function startChoosing({ number }) {
   list.blur();
   list.focus({ preventScroll: true });
   list.selectedIndex = option.index - 1;
-  expect({ number: numberOf(list), kind: "any" });
+  expect({ number: numberOf(list), kind: "stepping" });
   const letter = /^[^\s\p{Cs}\u{10000}-\u{10ffff}]/u.exec(
     option.label.trimStart(),
   );

@@ -1,9 +1,9 @@
-// Checks that input reaches the element that the guard judged, and holds it back otherwise.
+// Holds back all input but that which Errand has announced for one element, or the person's.
 
-/* global Problem, clean, controlAround, elementAt, elementOf, focusedElement,
-   identify, isTextField, isWithin, judged, labelOf, nameOf, remember, roleOf,
-   watchStep */
-/* exported KEY_EVENTS, POINTER_EVENTS, expect, expected, onInputEvent, outcome,
+/* global Problem, clean, clearMark, controlAround, elementAt, elementOf,
+   focusedElement, identify, isTextField, isWithin, judgedUnder, labelOf, nameOf,
+   remember, roleOf, watchStep */
+/* exported INPUT_EVENTS, admitPerson, expect, expected, onInputEvent, outcome,
    stopExpecting */
 
 const POINTER_EVENTS = [
@@ -15,22 +15,23 @@ const POINTER_EVENTS = [
   "auxclick",
   "dblclick",
   "contextmenu",
+  "drop",
 ];
-const KEY_EVENTS = [
-  "keydown",
-  "keypress",
-  "keyup",
-  "beforeinput",
-  "input",
-  "change",
-];
+const KEY_EVENTS = ["keydown", "keypress", "keyup", "beforeinput"];
+/** A page's own script can bring these about too, so they are never taken for stray input. */
+const EDIT_EVENTS = ["input", "change"];
+const INPUT_EVENTS = [...POINTER_EVENTS, ...KEY_EVENTS, ...EDIT_EVENTS];
 
 /**
+ * @typedef {"nothing" | "pointer" | "key" | "typing" | "unseen" | "stepping" | "drop"} InputKind
+ *   `unseen` keys change a field without the page hearing of it, and `stepping` keys move a slider
+ *   or a list.
+ *
  * @typedef {object} Expectation Input that Errand is about to send.
- * @property {"pointer" | "key" | "typing" | "unseen" | "any"} kind
+ * @property {InputKind} kind
  * @property {Element} element
- * @property {string} name What the guard judged.
- * @property {Element} control
+ * @property {Element} control What the guard judged.
+ * @property {string} name The control's name at that time.
  * @property {boolean} arrived
  * @property {boolean} changed
  * @property {Element | null} missed What got in the way, so that the input was held back.
@@ -40,16 +41,30 @@ const KEY_EVENTS = [
 
 /** @type {Expectation | null} */
 let expected = null;
+/** Whether input that Errand has not announced is the person's. */
+let admitsPerson = false;
 
-/** @param {{ number: number, kind: Expectation["kind"] }} request */
-function expect({ number, kind }) {
+/** @param {boolean} admits */
+function admitPerson(admits) {
+  admitsPerson = admits;
+}
+
+/**
+ * @param {{ number: number, kind: InputKind, ticket?: number }} request
+ *   A press comes with the ticket of the guard's permit.
+ */
+function expect({ number, kind, ticket }) {
   const element = elementOf(number);
-  const control = judged ?? element;
+  const isPress = kind === "pointer" || kind === "key";
+  const { control, name } = isPress
+    ? judgedUnder(ticket ?? 0)
+    : { control: element, name: "" };
+  if (isPress) clearMark();
   expected = {
     kind,
     element,
     control,
-    name: nameOf(control),
+    name,
     arrived: false,
     changed: false,
     missed: null,
@@ -77,29 +92,72 @@ function onFormEvent(event) {
 }
 
 /**
- * The page can change between the aim and the press. This runs before any of its listeners, and holds back input
- * that would reach something else than what was judged.
+ * The page can change between the aim and the press, and the focus can move to another frame. This
+ * runs before any of the page's listeners, in every frame.
  * @param {Event} event
  */
 function onInputEvent(event) {
-  if (!expected || !event.isTrusted) return;
-  const { kind } = expected;
-  const isPointer = POINTER_EVENTS.includes(event.type);
-  if (kind === "unseen" && !isPointer) return event.stopImmediatePropagation();
-
-  // Typing is checked at every key, and a press only at its first event.
-  if (kind === "typing" && !isPointer) {
-    expected.missed ??= wrongTargetOfTyping(event, expected);
-  } else if (!expected.arrived && kind === (isPointer ? "pointer" : "key")) {
-    expected.missed ??= wrongTargetOfPress(event, expected);
+  if (!event.isTrusted) return;
+  const isEdit = EDIT_EVENTS.includes(event.type);
+  if (!expected) {
+    if (!admitsPerson && !isEdit) holdBack(event);
+    return;
+  }
+  if (expected.kind === "unseen" && !POINTER_EVENTS.includes(event.type)) {
+    return event.stopImmediatePropagation();
   }
 
-  if (expected.missed) {
-    event.preventDefault();
-    event.stopImmediatePropagation();
-  } else {
-    expected.arrived = true;
-    expected.changed ||= event.type === "change";
+  if (!isEdit) {
+    if (!isOfKind(event, expected.kind)) return holdBack(event);
+    expected.missed ??= wrongTarget(event, expected);
+    if (expected.arrived && strays(event, expected)) return holdBack(event);
+  }
+  if (expected.missed) return holdBack(event);
+  expected.arrived = true;
+  expected.changed ||= event.type === "change";
+}
+
+/** @param {Event} event */
+function holdBack(event) {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+/**
+ * @param {Event} event
+ * @param {InputKind} kind
+ */
+function isOfKind(event, kind) {
+  if (kind === "nothing") return false;
+  if (kind === "pointer" || kind === "drop") {
+    return !(event instanceof KeyboardEvent);
+  }
+  // A key that works a button makes a click.
+  return kind === "key" || KEY_EVENTS.includes(event.type);
+}
+
+/**
+ * What would get the event in place of what was meant, if that makes the step fail.
+ * @param {Event} event
+ * @param {Expectation} expectation
+ */
+function wrongTarget(event, expectation) {
+  switch (expectation.kind) {
+    case "typing":
+      return wrongTargetOfTyping(event, expectation);
+    case "stepping": {
+      const focused = focusedElement() ?? document.documentElement;
+      const isOwn =
+        isWithin(focused, expectation.element) ||
+        (isWithin(expectation.element, focused) && focused !== document.body);
+      return isOwn || event.type === "keyup" ? null : focused;
+    }
+    case "drop":
+      return null;
+    default:
+      return expectation.arrived
+        ? null
+        : wrongTargetOfPress(event, expectation);
   }
 }
 
@@ -110,7 +168,7 @@ function onInputEvent(event) {
  * @param {Expectation} expectation
  */
 function wrongTargetOfTyping(event, { element }) {
-  if (event.type !== "keydown" && event.type !== "beforeinput") return null;
+  if (event.type === "keyup") return null;
   const field = focusedElement();
   if (!field) return element;
   if (!isTextField(field)) return field;
@@ -126,10 +184,7 @@ function wrongTargetOfTyping(event, { element }) {
  * @param {Expectation} expectation
  */
 function wrongTargetOfPress(event, { element, control, name }) {
-  const hit =
-    event instanceof MouseEvent
-      ? elementAt(event.clientX, event.clientY)
-      : focusedElement();
+  const hit = hitBy(event);
   if (!hit) return element;
 
   const receiver = controlAround(hit);
@@ -138,6 +193,36 @@ function wrongTargetOfPress(event, { element, control, name }) {
   }
   const isPlainPart = isWithin(hit, control) && !roleOf(receiver);
   return receiver === control || isPlainPart ? null : hit;
+}
+
+/**
+ * Whether the rest of a press that has arrived would work another control. That happens when the
+ * page moves the focus as the key goes down, or puts something under the pointer.
+ * @param {Event} event
+ * @param {Expectation} expectation
+ */
+function strays(event, { kind, control, name }) {
+  const isEndOfKey = kind === "key" && event.type === "keypress";
+  const isRelease =
+    kind === "pointer" && /^(pointer|mouse)up$/.test(event.type);
+  const hit = isEndOfKey || isRelease ? hitBy(event) : null;
+  if (!hit) return false;
+
+  const receiver = controlAround(hit);
+  if (receiver === control) return false;
+  if (event instanceof KeyboardEvent && event.key === "Enter") return true;
+  // A control that was only drawn anew is the same one.
+  return (
+    /^(button|link|menuitem)$/.test(roleOf(receiver)) &&
+    nameOf(receiver) !== name
+  );
+}
+
+/** @param {Event} event */
+function hitBy(event) {
+  return event instanceof MouseEvent
+    ? elementAt(event.clientX, event.clientY)
+    : focusedElement();
 }
 
 /** What came of the input that was expected. */

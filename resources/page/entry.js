@@ -2,7 +2,7 @@
 // script that runs in an isolated world of every frame. Each opens with the names that it takes
 // from the others and the names that it gives them.
 
-/* global KEY_EVENTS, POINTER_EVENTS, Problem, aim, aimThrough, announceChoice,
+/* global INPUT_EVENTS, Problem, admitPerson, markStopped, receiversOf, regionsAround, aim, aimThrough, announceChoice,
    announceValue, boxesOfText, clean, closedRoots, elementOf, endStep, expect,
    findOption, findWords, finishChoosing, finishToggling, finishTyping, focusAt,
    forgetMentionedFields, frameOrigin, inspect, inspectForTyping, isHovered,
@@ -10,7 +10,7 @@
    outcome, pick, pointAt, possibleHosts, presetValue, read, readBack,
    readChoice, report, reportFields, resumeNumbers, revealPoint, scrollEnd,
    scrollOn, scrollState, scrollWithoutWheel, settle, showControl, snapshot,
-   standIn, startChoosing, startTyping, survey, takeFocus, takePossibleHosts,
+   setDriver, startChoosing, startTyping, survey, takeFocus, takePossibleHosts,
    wheelPoint */
 
 /** @type {Record<string, (request: any) => unknown>} */
@@ -32,6 +32,7 @@ const CALLS = {
   inspectForTyping,
   isHovered,
   locate,
+  markStopped,
   markup,
   measure,
   outcome,
@@ -40,6 +41,8 @@ const CALLS = {
   read,
   readBack,
   readChoice,
+  receiversOf,
+  regionsAround,
   revealPoint,
   scrollEnd,
   scrollOn,
@@ -55,16 +58,23 @@ const CALLS = {
   wheelPoint,
 };
 
-/** This runs before every call, because `document.open()` removes every listener. */
+/** `document.open()` removes every listener, so this runs again whenever the document is replaced. */
 function listen() {
+  // A page that comes back from the browser's cache may find the agent driving.
+  addEventListener("pagehide", shutOutPerson);
   addEventListener("input", onEdit, true);
   // A page may fill a password and show it between two calls.
   for (const type of ["pointerdown", "submit"]) {
     addEventListener(type, reportFields, true);
   }
-  for (const type of [...POINTER_EVENTS, ...KEY_EVENTS]) {
+  for (const type of INPUT_EVENTS) {
     addEventListener(type, onInputEvent, true);
   }
+}
+
+/** @param {PageTransitionEvent} event */
+function shutOutPerson(event) {
+  if (event.persisted) admitPerson(false);
 }
 
 /** Chromium has no event for a new title. */
@@ -99,6 +109,7 @@ if (window === top) {
   addEventListener("DOMContentLoaded", followTitle, { once: true });
 }
 listen();
+new MutationObserver(listen).observe(document, { childList: true });
 Object.assign(globalThis, {
   errand: {
     /**
@@ -126,7 +137,7 @@ Object.assign(globalThis, {
     },
     element: elementOf,
     endStep,
-    standIn,
+    setDriver,
     pick,
     possibleHosts: takePossibleHosts,
     /** @param {ShadowRoot} root */

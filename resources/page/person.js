@@ -1,8 +1,8 @@
 // Stands in for the parts of a browser that a picture of the page does not carry, while the person
 // drives: drop-down lists and the clipboard.
 
-/* global announce, clean, elementAt, focusedElement, isDisabled, report */
-/* exported pick, standIn */
+/* global admitPerson, announce, clean, clearMark, elementAt, focusedElement, isDisabled, report */
+/* exported pick, setDriver */
 
 const MOST_OPTIONS = 2000;
 const LONGEST_COPY = 1_000_000;
@@ -10,10 +10,15 @@ const LONGEST_COPY = 1_000_000;
 let standsIn = false;
 /** @type {HTMLSelectElement | null} */
 let openList = null;
+let personDrives = false;
 
-/** @param {boolean} wanted */
-function standIn(wanted) {
-  standsIn = wanted;
+/** @param {{ personDrives: boolean, admitsPerson: boolean, standsIn: boolean }} driver */
+function setDriver(driver) {
+  admitPerson(driver.admitsPerson);
+  // The mark has done its work once the person has handed the browser back.
+  if (personDrives && !driver.personDrives) clearMark();
+  personDrives = driver.personDrives;
+  standsIn = driver.standsIn;
   openList = null;
   addEventListener("mousedown", onListOpening);
   addEventListener("keydown", onListOpening);

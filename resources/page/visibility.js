@@ -1,7 +1,7 @@
 // Tells what a person would see of the page.
 
 /* global closest, elementAt, isShort, isWholePage, isWithin, parentOf */
-/* exported hidesAll, isOffPage, isOutOfView, isOutside, isShown, openModal,
+/* exported DIALOGS, hidesAll, isOffPage, isOutOfView, isOutside, isShown, openModal,
    touchesViewport, touchesViewportColumn */
 
 const MODAL_DIALOGS = "dialog:modal, [aria-modal=true]";

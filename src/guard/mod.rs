@@ -9,6 +9,7 @@ pub mod fields;
 pub mod files;
 mod glob;
 mod labelled;
+mod money;
 pub mod network;
 pub mod outside;
 mod patterns;
@@ -30,11 +31,12 @@ pub fn warm_up() {
         ..Default::default()
     };
     let receiver = press::Receiver {
+        role: "button".into(),
         names: vec!["a".into()],
         fields: vec![field],
         submits: true,
         ..Default::default()
     };
     // The verdict does not matter. Reaching it compiles the lists for presses and fields.
-    let _ = press::Policy::default().judge(&receiver);
+    let _ = press::Policy::default().judge(&receiver, press::Gesture::Press);
 }

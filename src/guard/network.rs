@@ -5,8 +5,10 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::sync::LazyLock;
 
 use ipnet::IpNet;
+use url::Url;
 
 use super::address::Endpoint;
+use super::press::{self, StoppedLink};
 use super::rules::{self, RuleSet};
 use super::sites::{self, Lists};
 use crate::wording::{Worded, Words};
@@ -34,6 +36,8 @@ pub struct Rules {
     /// The lists from Settings and those of the session. A site must pass each of them.
     pub sites: Vec<Lists>,
     pub rule_set: RuleSet,
+    /// The links that the payment guard stopped in this session, the newest first.
+    pub stopped_links: Vec<StoppedLink>,
 }
 
 /// By default, nothing local is open.
@@ -44,6 +48,7 @@ impl Default for Rules {
             allowed: Vec::new(),
             sites: Vec::new(),
             rule_set: RuleSet::default(),
+            stopped_links: Vec::new(),
         }
     }
 }
@@ -66,6 +71,8 @@ pub enum Refusal {
     OwnPort(Endpoint),
     Site(#[from] sites::Refusal),
     Rule(#[from] rules::Refusal),
+    /// The address is that of a link which was stopped.
+    Stopped(press::Refusal),
 }
 
 impl Worded for Refusal {
@@ -79,6 +86,7 @@ impl Worded for Refusal {
             )),
             Self::Site(refusal) => refusal.words(),
             Self::Rule(refusal) => refusal.words(),
+            Self::Stopped(refusal) => refusal.words().advise("Its address is not opened either."),
         }
     }
 }
@@ -90,6 +98,18 @@ impl Rules {
             lists.check_page(&endpoint.host)?;
         }
         Ok(())
+    }
+
+    /// Checks that opening this address would not do what a stopped press would have done.
+    pub fn check_not_stopped(&self, address: &Url) -> Result<(), Refusal> {
+        match self
+            .stopped_links
+            .iter()
+            .find(|link| link.is_reached_by(address))
+        {
+            Some(link) => Err(Refusal::Stopped(link.refusal.clone())),
+            None => Ok(()),
+        }
     }
 
     pub fn allows_local(&self, endpoint: &Endpoint) -> bool {

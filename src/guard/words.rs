@@ -1,9 +1,11 @@
 //! Matches labels against the word lists in `resources/words`.
 
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
+
+use super::money::PRICE;
 
 /// What stands for a price in a [`Plain`] label and in the word lists.
 pub const PRICE_MARK: &str = "¤";
@@ -16,16 +18,10 @@ pub struct Plain(String);
 /// Patterns for languages that put spaces between words, and for those that need not.
 pub struct Phrases {
     spaced: Regex,
-    unspaced: Regex,
+    /// Most sessions meet no such language, so this is compiled when it is first needed.
+    unspaced: OnceLock<Regex>,
+    unspaced_source: String,
 }
-
-static PRICE: LazyLock<Regex> = LazyLock::new(|| {
-    let sign = r"[$€£¥₩₹₽₺]|(?-u:\b)(?:usd|eur|gbp|chf|jpy|cad|aud|brl|kr)";
-    let amount = "[0-9][0-9.,']*";
-    pattern(&format!(
-        r"(?:(?-u:\b)(?:r|us|nt|hk|a|c))?(?:{sign}) ?{amount}|{amount} ?(?:{sign}|euros?|dollars?|円|元|원)"
-    ))
-});
 
 /// Compiles a pattern that is part of the program, and that a test compiles too.
 #[expect(clippy::expect_used, reason = "never outside input")]
@@ -66,6 +62,12 @@ impl Plain {
         self.0.split(' ')
     }
 
+    /// Scripts without spaces take up to four characters for what others say in a word.
+    pub fn is_short(&self, most_words: usize) -> bool {
+        let unspaced = self.0.chars().filter(|character| is_unspaced(*character));
+        self.words().count() <= most_words && unspaced.count() <= 4 * most_words
+    }
+
     /// Returns the label itself, and what follows each of these conjunctions in it.
     pub fn clauses(&self, conjunctions: &[String]) -> Vec<Self> {
         let mut clauses = vec![self.clone()];
@@ -82,6 +84,11 @@ impl Plain {
     }
 }
 
+/// Chinese, Japanese and Korean start here, and no alphabet of the lists comes later.
+fn is_unspaced(character: char) -> bool {
+    character >= '\u{2e80}'
+}
+
 fn is_accent_or_invisible(character: char) -> bool {
     let is_accent = matches!(character, '\u{300}'..='\u{36f}');
     let is_invisible = matches!(
@@ -95,22 +102,43 @@ impl Phrases {
     pub fn new(spaced: &[String], unspaced: &[String]) -> Self {
         Self {
             spaced: pattern(&format!("(?:^| )(?:{})(?: |$)", any_of(spaced))),
-            unspaced: pattern(&any_of(unspaced)),
+            unspaced: OnceLock::new(),
+            unspaced_source: any_of(unspaced),
         }
+    }
+
+    /// The pattern for languages without spaces, unless the label is in none of them.
+    fn unspaced_for(&self, label: &Plain) -> Option<&Regex> {
+        let compile = || pattern(&self.unspaced_source);
+        label
+            .0
+            .chars()
+            .any(is_unspaced)
+            .then(|| self.unspaced.get_or_init(compile))
     }
 
     pub fn are_in(&self, label: &Plain) -> bool {
         self.spaced.is_match(&label.0)
-            || (!label.0.is_ascii() && self.unspaced.is_match(&label.without_spaces()))
+            || self
+                .unspaced_for(label)
+                .is_some_and(|unspaced| unspaced.is_match(&label.without_spaces()))
+    }
+
+    /// Whether the label starts with one of the phrases.
+    pub fn start(&self, label: &Plain) -> bool {
+        let at_start = |found: regex::Match<'_>| found.start() == 0;
+        self.spaced.find(&label.0).is_some_and(at_start)
+            || self.unspaced_for(label).is_some_and(|unspaced| {
+                unspaced.find(&label.without_spaces()).is_some_and(at_start)
+            })
     }
 
     /// Returns the label with `_`, a word that is in no list, in place of each phrase.
     pub fn blank(&self, label: &Plain) -> Plain {
         let joined = label.without_spaces();
-        let text = if self.unspaced.is_match(&joined) {
-            self.unspaced.replace_all(&joined, "_")
-        } else {
-            label.0.as_str().into()
+        let text = match self.unspaced_for(label) {
+            Some(unspaced) if unspaced.is_match(&joined) => unspaced.replace_all(&joined, "_"),
+            _ => label.0.as_str().into(),
         };
         Plain::of_words(self.spaced.replace_all(&text, " _ ").split(' '))
     }

@@ -8,7 +8,7 @@ use super::Error;
 use crate::guard::address::is_web;
 use crate::guard::network::Rules;
 use crate::guard::rules::ToolUse;
-use crate::net::http;
+use crate::net::{ConnectError, http};
 
 /// The rules judge every fetch as a use of this tool.
 const TOOL: &str = "web_read";
@@ -28,6 +28,9 @@ pub struct Fetched {
 pub async fn fetch(mut url: Url, rules: &Rules) -> Result<Fetched, Error> {
     rules.rule_set.judge(&ToolUse::of(TOOL, Some(&url)))?;
     for _ in 0..=MOST_REDIRECTS {
+        rules
+            .check_not_stopped(&url)
+            .map_err(ConnectError::Refused)?;
         let response = get(&url, rules).await?;
         let Some(next) = redirect_target(&url, &response)? else {
             return download(url, response).await;

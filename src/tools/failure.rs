@@ -154,9 +154,13 @@ fn of_browser(error: &browser::Error) -> Outcome {
         NotInstalled | NotAProgram { .. } | Launch { .. } | Ended | PersonDrives => {
             FailureKind::Unavailable
         }
-        Guarded { .. } | SecretField { .. } | Vault { .. } | File { .. } | Certificate { .. } => {
-            FailureKind::Refused
-        }
+        Guarded { .. }
+        | SecondClickStopped(_)
+        | WouldResend
+        | SecretField { .. }
+        | Vault { .. }
+        | File { .. }
+        | Certificate { .. } => FailureKind::Refused,
         Load { .. } => FailureKind::Network,
         SlowLoad { .. } | NeverAppeared { .. } | Frozen => FailureKind::Timeout,
         TooManyTabs { .. } => FailureKind::Limit,

@@ -154,7 +154,7 @@ const BROWSER_ACTIONS: [&[&str]; 8] = [
     &["text_entry"],
     &["pickers"],
     &["delivery", "done", "focus"],
-    &["target"],
+    &["judging", "target"],
     &["aim"],
 ];
 

@@ -23,6 +23,7 @@ const LOOSENING: &[[&str; 3]] = &[
     ["browser.never_sites = ['a.org']", "browser.never_sites", ""],
     [ASKS_BEFORE_SENDING, "browser.ask_before", "paying"],
     ["", "browser.always_send_on", "a.org"],
+    ["", "browser.always_press", "a.org Book"],
     ["", "browser.dialogs", " Agent"],
     ["", "browser.test_sites", "localhost:3000"],
     ["", "browser.max_download_mb", "20000"],

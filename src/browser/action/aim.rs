@@ -7,7 +7,7 @@ use crate::browser::input::mouse::Point;
 use crate::browser::label::Label;
 use crate::browser::script::{DEEPEST_FRAMES, Element};
 use crate::browser::{Error, Result, Tab};
-use crate::guard::press::Receiver;
+use crate::guard::press::{Receiver, Receivers};
 
 /// How often the pointer is placed anew before an element in a frame counts as out of reach.
 const HOVER_ATTEMPTS: usize = 12;
@@ -35,7 +35,7 @@ struct Reached {
     #[serde(flatten)]
     point: Point,
     label: Label,
-    receiver: Receiver,
+    receiver: Receivers,
 }
 
 /// What lies at a point. A frame has no label and no receiver, and its point is the one inside it.
@@ -45,7 +45,7 @@ struct Hit {
     #[serde(flatten)]
     point: Point,
     label: Option<Label>,
-    receiver: Option<Receiver>,
+    receiver: Option<Receivers>,
 }
 
 /// Scrolls to the element, and waits a moment for it to be still, enabled and on top.
@@ -87,19 +87,25 @@ async fn aim_once(tab: &Tab, element: &Element, purpose: Purpose) -> Result<Aim>
         element: element.clone(),
         point,
         label: reached.label,
-        receiver: reached.receiver,
+        receiver: only_receiver(reached.receiver)?,
     })
 }
 
 /// Aims at whatever lies at a pixel of the last screenshot.
 pub async fn at_pixel(tab: &Tab, x: f64, y: f64) -> Result<Aim> {
-    let mut document = tab.top_document().await?;
+    let document = tab.top_document().await?;
     let projection = tab.state.lock().projection.ok_or(Error::NoScreenshot)?;
     let on_page = projection.to_page(x, y)?;
     let point: Point = tab
         .evaluate(&document, "revealPoint", json!(on_page))
         .await?;
 
+    at_point(tab, point).await
+}
+
+/// Aims at whatever lies at a point of the viewport now.
+pub async fn at_point(tab: &Tab, point: Point) -> Result<Aim> {
+    let mut document = tab.top_document().await?;
     let mut in_document = point;
     for _ in 0..DEEPEST_FRAMES {
         let hit: Hit = tab
@@ -113,7 +119,7 @@ pub async fn at_pixel(tab: &Tab, x: f64, y: f64) -> Result<Aim> {
                 element,
                 point,
                 label,
-                receiver,
+                receiver: only_receiver(receiver)?,
             });
         }
 
@@ -122,4 +128,9 @@ pub async fn at_pixel(tab: &Tab, x: f64, y: f64) -> Result<Aim> {
         in_document = hit.point;
     }
     Err(Error::FrameNotLoaded)
+}
+
+/// Without a receiver there is nothing to judge, and so no press.
+pub fn only_receiver(receivers: Receivers) -> Result<Receiver> {
+    receivers.into_all().pop().ok_or(Error::PageChanged)
 }

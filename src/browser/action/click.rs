@@ -19,19 +19,21 @@ pub async fn hover(tab: &Tab, target: &Target, mark: &mut Mark) -> Result<Done> 
     let aim = target::resolve_and_aim(tab, target, Purpose::Point).await?;
     mark.set_document(&aim.element.document);
 
-    delivery::expect(tab, &aim.element, Expected::Any).await?;
+    delivery::expect(tab, &aim.element, Expected::Nothing).await?;
     tab.move_pointer(aim.point).await?;
     let line = aim.label.in_sentence(|label| format!("Pointed at {label}"));
     Ok(Done::new(line).on_aim(tab, &aim))
 }
 
+/// `how.count` is 2 for a double click.
 pub async fn click(tab: &Tab, target: &Target, how: Click<'_>, mark: &mut Mark) -> Result<Done> {
     if let Target::Point(x, y) = target {
         let aim = aim::at_pixel(tab, *x, *y).await?;
         mark.set_document(&aim.element.document);
 
         tab.state.lock().chooser = None;
-        delivery::click(tab, &aim, how).await?;
+        delivery::click(tab, &aim, Click { count: 1, ..how }).await?;
+        click_again_if_double(tab, &aim, how).await?;
         return Ok(Done::new(line(tab, &aim, how)).on_aim(tab, &aim));
     }
 
@@ -80,12 +82,14 @@ async fn click_control(tab: &Tab, control: &Control, how: Click<'_>) -> Result<D
 
 /// Returns what is to be read back.
 async fn click_once(tab: &Tab, control: &Control, aim: &Aim, how: Click<'_>) -> Result<Check> {
-    if !is_toggle(control) {
-        delivery::click(tab, aim, how).await?;
+    let first = Click { count: 1, ..how };
+    if !is_toggle(control) || how.count > 1 {
+        delivery::click(tab, aim, first).await?;
+        click_again_if_double(tab, aim, how).await?;
         return Ok(Check::Nothing);
     }
 
-    delivery::send_click(tab, aim, how).await?;
+    delivery::send_click(tab, aim, first).await?;
     let element = &aim.element;
     let early =
         delivery::check_and_read(tab, element, &aim.label, "finishToggling", json!({})).await?;
@@ -94,6 +98,22 @@ async fn click_once(tab: &Tab, control: &Control, aim: &Aim, how: Click<'_>) -> 
         was_checked: control.facts.checked,
         early,
     })
+}
+
+/// The first click may have put something else under the pointer, so the second is judged anew.
+async fn click_again_if_double(tab: &Tab, first: &Aim, how: Click<'_>) -> Result<()> {
+    if how.count < 2 {
+        return Ok(());
+    }
+    let Some(aim) = tab.unless_leaving(aim::at_point(tab, first.point)).await? else {
+        return Ok(());
+    };
+    match tab.unless_leaving(delivery::click(tab, &aim, how)).await {
+        Err(Error::Guarded(refusal)) => Err(Error::SecondClickStopped(refusal)),
+        // Aiming once more, as after a single click that missed, would repeat the first click.
+        Err(Error::Missed { .. }) => Err(Error::NotReached(aim.label)),
+        second => second.map(drop),
+    }
 }
 
 fn is_toggle(control: &Control) -> bool {

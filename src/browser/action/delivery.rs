@@ -8,19 +8,32 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::aim::Aim;
+use super::judging;
 use crate::browser::error::InvalidField;
 use crate::browser::input::mouse::Click;
 use crate::browser::label::Label;
 use crate::browser::script::Element;
 use crate::browser::{Error, Result, Tab};
+use crate::guard::press::{Gesture, Permit};
 
+/// Input that needs no permit, since it works no control. A frame takes none that is not announced.
 #[derive(Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Expected {
+    /// No key or button is coming, and what the page does next still belongs to the step.
+    Nothing,
+    /// Keys that move the element's value.
+    Stepping,
+    /// The end of a drag that the guard has permitted.
+    Drop,
+}
+
+/// Input that needs a permit.
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Device {
     Pointer,
     Key,
-    /// Nothing is held back, and the input is still not taken for the person's.
-    Any,
 }
 
 #[derive(Deserialize)]
@@ -42,6 +55,17 @@ pub async fn expect(tab: &Tab, element: &Element, kind: Expected) -> Result<()> 
         .await
 }
 
+/// Announces a press. The script lets it reach only the element that the permit names.
+pub async fn expect_press(
+    tab: &Tab,
+    element: &Element,
+    permit: &Permit,
+    device: Device,
+) -> Result<()> {
+    let request = json!({"kind": device, "ticket": permit.ticket()});
+    tab.evaluate_on(element, "expect", request).await
+}
+
 /// Clicks if the guard permits it, and checks that the click arrived.
 pub async fn click(tab: &Tab, aim: &Aim, how: Click<'_>) -> Result<()> {
     send_click(tab, aim, how).await?;
@@ -50,8 +74,8 @@ pub async fn click(tab: &Tab, aim: &Aim, how: Click<'_>) -> Result<()> {
 
 /// Clicks if the guard permits it. The caller checks that the click arrived.
 pub async fn send_click(tab: &Tab, aim: &Aim, how: Click<'_>) -> Result<()> {
-    let permit = tab.permit(&aim.receiver)?;
-    expect(tab, &aim.element, Expected::Pointer).await?;
+    let permit = judging::permit(tab, &aim.element, &aim.receiver, Gesture::Press).await?;
+    expect_press(tab, &aim.element, &permit, Device::Pointer).await?;
     tab.click(&permit, aim.point, how).await
 }
 

@@ -1,13 +1,17 @@
 //! Drags from one target to another, for the browser's own drag and drop and for scripted kinds.
 
+use std::sync::Arc;
+
 use super::aim::{self, Aim, Purpose};
-use super::delivery::{self, Expected};
+use super::delivery::{self, Device, Expected};
 use super::done::Done;
+use super::judging;
 use super::target::{self, Target};
 use crate::browser::cdp::input::{DispatchDragEvent, DragEventKind, SetInterceptDrags};
 use crate::browser::input::Stroke;
 use crate::browser::input::mouse::{self, Button, Click, Point};
 use crate::browser::{Mark, Result, Tab};
+use crate::guard::press::Gesture;
 use crate::wording::Words;
 
 const MOVES: u8 = 6;
@@ -26,18 +30,21 @@ pub async fn drag(tab: &Tab, from: &Target, to: &Target, mark: &mut Mark) -> Res
     // The goal is judged first, so that a bad one is known before the button is down.
     let goal = target::resolve_and_aim(tab, to, Purpose::Point).await?;
     mark.set_document(&goal.element.document);
-    tab.permit(&goal.receiver)?;
+    judging::permit(tab, &goal.element, &goal.receiver, Gesture::Drag).await?;
 
     let start = target::resolve_and_aim(tab, from, Purpose::Press).await?;
     mark.set_document(&start.element.document);
-    let permit = tab.permit(&start.receiver)?;
+    let permit = judging::permit(tab, &start.element, &start.receiver, Gesture::Drag).await?;
 
-    delivery::expect(tab, &start.element, Expected::Pointer).await?;
+    delivery::expect_press(tab, &start.element, &permit, Device::Pointer).await?;
     let mut dragging = Dragging::begin(tab, start.point);
     tab.hold_button(&permit, start.point).await?;
     delivery::check(tab, &start.element, &start.label).await?;
 
-    delivery::expect(tab, &start.element, Expected::Any).await?;
+    delivery::expect(tab, &start.element, Expected::Drop).await?;
+    if !Arc::ptr_eq(&start.element.document, &goal.element.document) {
+        delivery::expect(tab, &goal.element, Expected::Drop).await?;
+    }
     let end = end_point(tab, start.point, to, &goal).await?;
     dragging.move_to(end).await?;
     dragging.finish_at(end).await?;

@@ -1,6 +1,6 @@
 //! Finds and moves the keyboard focus, and keeps an agent's keys out of secret fields.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::aim::{self, Purpose};
@@ -9,50 +9,71 @@ use crate::browser::label::Label;
 use crate::browser::script::{DEEPEST_FRAMES, Element};
 use crate::browser::{Error, Result, Tab};
 use crate::guard::fields::Field;
-use crate::guard::press::Receiver;
-use crate::keys::Key;
+use crate::guard::press::{Receiver, Receivers};
 
 /// The element that keys go to.
 pub struct Focus {
     pub element: Element,
     pub label: Label,
-    /// What a key there would set off, for the guard to judge.
-    pub receiver: Receiver,
+    /// What the coming key would set off, for the guard to judge. It is `None` if no key is coming.
+    pub receiver: Option<Receiver>,
     pub field: Option<Field>,
     /// The address of its frame.
     pub address: String,
 }
 
-/// What has the focus in one document. A frame has only its number.
-#[derive(Deserialize)]
-struct Focused {
-    number: u32,
-    label: Option<Label>,
-    #[serde(default)]
-    receiver: Receiver,
-    field: Option<Field>,
-    #[serde(default)]
-    address: String,
+/// What the script is to gather for a key that is about to be pressed.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ComingKey {
+    /// In a field, its receiver is the button that sends the form.
+    Enter,
+    /// It only moves the focus or scrolls, so the page around matters only for a slider.
+    Moving,
+    Other,
 }
 
-/// Follows the focus through frames. If the coming key is Enter, the receiver of a field is the
-/// button that sends its form.
-pub async fn current(tab: &Tab, coming_key: Option<Key>) -> Result<Focus> {
+/// What has the focus in one document.
+#[derive(Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+enum Focused {
+    Frame {
+        number: u32,
+    },
+    Element {
+        number: u32,
+        label: Label,
+        receiver: Option<Receivers>,
+        field: Option<Field>,
+        address: String,
+    },
+}
+
+/// Follows the focus through frames.
+pub async fn current(tab: &Tab, key: Option<ComingKey>) -> Result<Focus> {
     let mut document = tab.top_document().await?;
     for _ in 0..DEEPEST_FRAMES {
-        let request = json!({"enter": coming_key == Some(Key::Enter)});
-        let focused: Focused = tab.evaluate(&document, "focusAt", request).await?;
-        let element = document.element(focused.number);
-        if let Some(label) = focused.label {
-            return Ok(Focus {
-                element,
+        let element = match tab
+            .evaluate(&document, "focusAt", json!({"key": key}))
+            .await?
+        {
+            Focused::Frame { number } => document.element(number),
+            Focused::Element {
+                number,
                 label,
-                receiver: focused.receiver,
-                field: focused.field,
-                address: focused.address,
-            });
-        }
-
+                receiver,
+                field,
+                address,
+            } => {
+                return Ok(Focus {
+                    element: document.element(number),
+                    label,
+                    receiver: receiver.map(aim::only_receiver).transpose()?,
+                    field,
+                    address,
+                });
+            }
+        };
         let inner = tab.document_in(&element).await?;
         document = inner.ok_or(Error::PageChanged)?;
     }

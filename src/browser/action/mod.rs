@@ -11,6 +11,7 @@ mod delivery;
 mod done;
 mod drag;
 mod focus;
+mod judging;
 mod pickers;
 mod press;
 mod scroll;
@@ -29,7 +30,7 @@ use self::text_entry::Mode;
 pub use self::typing::Typed;
 use super::input::mouse::Click;
 use super::tab::navigate::HistoryStep;
-use super::{AgentAccess, Button, Mark, Result};
+use super::{AgentAccess, Button, Error, Mark, Result};
 use crate::keys::{Key, Shortcut};
 use crate::wording::Words;
 
@@ -87,6 +88,8 @@ impl AgentAccess {
         for target in action.targets() {
             target::check_number(self, target)?;
         }
+        let tab = self.tab()?;
+        let _acting = (!matches!(action, Action::Wait { .. })).then(|| tab.shut_out_person());
         let done = self.dispatch(action, mark).await?;
         mark.is_calm = done.was_read_early();
         Ok(done)
@@ -151,6 +154,9 @@ impl AgentAccess {
             }
             Action::Reload => {
                 tab.check_available()?;
+                if tab.shows_persons_form() {
+                    return Err(Error::WouldResend);
+                }
                 tab.reload();
                 Ok(Done::new(Words::same("Reloaded the page")))
             }

@@ -6,11 +6,12 @@ use serde_json::json;
 use super::aim::{self, Purpose};
 use super::delivery::{self, Expected};
 use super::done::{Check, Done};
-use super::focus;
 use super::target::{self, Control};
+use super::{focus, judging};
 use crate::browser::error::Rejection;
 use crate::browser::{Result, Tab};
 use crate::guard::fields::Field;
+use crate::guard::press::Gesture;
 use crate::keys::Key;
 
 const MOST_SLIDER_STEPS: usize = 300;
@@ -43,7 +44,8 @@ pub fn is_picker(field: &Field) -> bool {
 /// only the second step, so it gets one real event with the right value.
 pub async fn set_value(tab: &Tab, control: &Control, field: &Field, text: &str) -> Result<Done> {
     let element = &control.element;
-    aim::at_element(tab, element, Purpose::Edit).await?;
+    let aim = aim::at_element(tab, element, Purpose::Edit).await?;
+    judging::permit(tab, element, &aim.receiver, Gesture::Arrow).await?;
     let preset: Preset = tab
         .evaluate_on(element, "presetValue", json!({"text": text}))
         .await?;
@@ -53,11 +55,11 @@ pub async fn set_value(tab: &Tab, control: &Control, field: &Field, text: &str) 
         let away = if preset.at_top { Key::Down } else { Key::Up };
         let back = if preset.at_top { Key::Up } else { Key::Down };
         tab.edit_with(&[away.into()]).await?;
-        delivery::expect(tab, element, Expected::Any).await?;
+        delivery::expect(tab, element, Expected::Stepping).await?;
         tab.edit_with(&[back.into()]).await?;
     }
 
-    delivery::expect(tab, element, Expected::Any).await?;
+    delivery::expect(tab, element, Expected::Nothing).await?;
     if preset.changed {
         let request = json!({"value": preset.value, "always": !can_step});
         let announcement = tab.evaluate_on::<()>(element, "announceValue", request);
@@ -77,8 +79,10 @@ pub async fn move_slider(tab: &Tab, control: &Control, text: &str) -> Result<Don
     let Ok(wanted) = text.trim().parse::<f64>() else {
         return Err(Rejection::NotANumber(facts.label.clone()).into());
     };
+    let aim = aim::at_element(tab, element, Purpose::Edit).await?;
+    judging::permit(tab, element, &aim.receiver, Gesture::Drag).await?;
     focus::move_to(tab, control).await?;
-    delivery::expect(tab, element, Expected::Any).await?;
+    delivery::expect(tab, element, Expected::Stepping).await?;
 
     let mut value = facts.slider_value.unwrap_or(wanted);
     let goes_up = wanted > value;

@@ -1,13 +1,14 @@
 //! Presses a key, on a target or wherever the focus is.
 
-use super::delivery::{self, Expected};
+use super::delivery::{self, Device};
 use super::done::Done;
-use super::focus::{self, Focus};
+use super::focus::{self, ComingKey, Focus};
+use super::judging;
 use super::target::{self, Intent, Target};
 use crate::browser::error::Rejection;
-use crate::browser::{Mark, Result, Tab};
+use crate::browser::{Error, Mark, Result, Tab};
 use crate::guard::fields::Field;
-use crate::guard::press::{Permit, Receiver};
+use crate::guard::press::{Gesture, Permit};
 use crate::keys::{Key, Shortcut};
 use crate::wording::Words;
 
@@ -50,17 +51,39 @@ pub async fn press(
 
 /// Returns what had the focus. Each press is judged anew, because the last may have moved it.
 async fn press_once(tab: &Tab, shortcut: &Shortcut, mark: &mut Mark) -> Result<Focus> {
-    let focus = focus::current(tab, Some(shortcut.key)).await?;
-    let permit = permit(tab, shortcut, &focus)?;
+    let gesture = gesture_of(shortcut);
+    let coming = match gesture {
+        _ if shortcut.key == Key::Enter => ComingKey::Enter,
+        Gesture::Arrow | Gesture::Leave => ComingKey::Moving,
+        Gesture::Press | Gesture::Drag => ComingKey::Other,
+    };
+    let focus = focus::current(tab, Some(coming)).await?;
+    let permit = permit(tab, shortcut, &focus).await?;
     mark.set_document(&focus.element.document);
 
-    delivery::expect(tab, &focus.element, Expected::Key).await?;
+    delivery::expect_press(tab, &focus.element, &permit, Device::Key).await?;
     tab.press(&permit, shortcut).await?;
     delivery::check(tab, &focus.element, &focus.label).await?;
     Ok(focus)
 }
 
-fn permit(tab: &Tab, shortcut: &Shortcut, focus: &Focus) -> Result<Permit> {
+/// A page can give any key a meaning, so all count as presses but those that move about.
+fn gesture_of(shortcut: &Shortcut) -> Gesture {
+    match shortcut.key {
+        Key::Tab | Key::Escape => Gesture::Leave,
+        Key::Up
+        | Key::Down
+        | Key::Left
+        | Key::Right
+        | Key::Home
+        | Key::End
+        | Key::PageUp
+        | Key::PageDown => Gesture::Arrow,
+        _ => Gesture::Press,
+    }
+}
+
+async fn permit(tab: &Tab, shortcut: &Shortcut, focus: &Focus) -> Result<Permit> {
     let only_leaves_field = matches!(shortcut.key, Key::Enter | Key::Tab | Key::Escape);
     if !only_leaves_field && let Some(field) = &focus.field {
         focus::refuse_secret_field(tab, field, &focus.label, &focus.address)?;
@@ -72,11 +95,14 @@ fn permit(tab: &Tab, shortcut: &Shortcut, focus: &Focus) -> Result<Permit> {
         return Err(Rejection::AccessKey(letter).into());
     }
 
-    let activates =
-        shortcut.key == Key::Enter || (shortcut.key == Key::Space && focus.field.is_none());
-    if activates {
-        tab.permit(&focus.receiver)
-    } else {
-        tab.permit(&Receiver::default())
+    let mut receiver = focus.receiver.clone().ok_or(Error::PageChanged)?;
+    let is_in_text_area = focus
+        .field
+        .as_ref()
+        .is_some_and(|field| field.kind == "textarea");
+    if is_in_text_area && shortcut.held.iter().all(|held| *held == Key::Shift) {
+        // Enter there starts a new line, even in a checkout's box for remarks.
+        receiver.scenes.clear();
     }
+    judging::permit(tab, &focus.element, &receiver, gesture_of(shortcut)).await
 }

@@ -66,7 +66,7 @@ async fn give_to_field(tab: &Tab, control: &Control, paths: &[PathBuf]) -> Resul
         return Err(Rejection::OneFileOnly(facts.label.clone()).into());
     }
 
-    delivery::expect(tab, element, Expected::Any).await?;
+    delivery::expect(tab, element, Expected::Nothing).await?;
     let field = NodeReference::ObjectId(tab.object_id(element).await?);
     let giving = element
         .document

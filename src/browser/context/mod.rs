@@ -26,7 +26,7 @@ use super::cdp::target::{
     CloseTarget, CreateBrowserContext, DetachedFromTarget, DisposeBrowserContext,
 };
 use super::process::chromium::{Chromium, Proxy};
-use super::{Dialog, DialogAnswer, Error, Result};
+use super::{Dialog, DialogAnswer, Error, PersonInput, Result};
 use crate::net::Checkpoint;
 
 /// How long Chromium may take to make a browser context or a tab.
@@ -35,6 +35,8 @@ const CREATION_DEADLINE: Duration = Duration::from_secs(20);
 pub struct Browser {
     pub(super) shared: Arc<Shared>,
     pub(super) downloads: Downloads,
+    /// The person's keys and clicks wait here just after a take-over, until every frame admits them.
+    pub(super) held_input: Mutex<Option<Vec<PersonInput>>>,
     tabs: Mutex<Tabs>,
     /// An [`AgentAccess`] holds this, so that the agent's calls take turns.
     access_lock: Arc<tokio::sync::Mutex<()>>,
@@ -68,6 +70,7 @@ impl Browser {
         let browser = Arc::new(Self {
             shared: Arc::new(Shared::new(session, chromium, checkpoint)),
             downloads: Downloads::default(),
+            held_input: Mutex::default(),
             tabs: Mutex::default(),
             access_lock: Arc::default(),
             context_id,

@@ -33,6 +33,10 @@ pub enum Error {
     Dialog(Box<Dialog>),
 
     Guarded(#[from] press::Refusal),
+    /// The first click of a double click was made, and the second was not.
+    SecondClickStopped(press::Refusal),
+    /// Reloading would send again a form that the person sent.
+    WouldResend,
     SecretField {
         label: Label,
         secrecy: Secrecy,

@@ -47,6 +47,13 @@ impl Worded for Error {
                 dialog.in_sentence(|pop_up| format!("The page shows {pop_up}."))
             }
 
+            Self::SecondClickStopped(refusal) => refusal
+                .words()
+                .advise("The first of the two clicks was made."),
+            Self::WouldResend => Words::same(
+                "Reloading would send the person's form a second time, so it was not done.",
+            )
+            .advise("Open another page of the site instead."),
             Self::Guarded(refusal) => refusal.words(),
             Self::SecretField { label, secrecy } => label
                 .in_sentence(|field| {

@@ -12,7 +12,7 @@ use futures::future::try_join_all;
 use self::mouse::{Button, Click, Point};
 use super::cdp::Command;
 use super::{Error, Result, Tab};
-use crate::guard::press::{Permit, Receiver};
+use crate::guard::press::Permit;
 use crate::keys::{Key, Shortcut};
 
 /// Events are sent this many at a time, without waiting for each.
@@ -28,11 +28,6 @@ pub enum Stroke {
 }
 
 impl Tab {
-    /// Lets the guard judge a press, and uses up the allowance that it needs, if any.
-    pub(super) fn permit(&self, receiver: &Receiver) -> Result<Permit> {
-        Ok(self.shared.session.policy.lock().judge(receiver)?)
-    }
-
     pub(super) async fn move_pointer(&self, to: Point) -> Result<()> {
         self.post(vec![mouse::move_event(to, None, &[])]).await
     }

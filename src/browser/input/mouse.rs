@@ -27,7 +27,7 @@ pub enum Button {
 #[derive(Clone, Copy)]
 pub struct Click<'a> {
     pub button: Button,
-    /// A double click has 2.
+    /// The second click of a double click has 2.
     pub count: i64,
     pub modifiers: &'a [Key],
 }
@@ -88,15 +88,13 @@ pub fn button_event(at: Point, stroke: Stroke, click: Click<'_>) -> DispatchMous
     event
 }
 
-/// A move to the point, and then each press and release.
+/// A move to the point, a press and its release. Each click of a double click is sent on its own.
 pub fn click_events(at: Point, click: Click<'_>) -> Vec<DispatchMouseEvent> {
-    let mut events = vec![move_event(at, None, click.modifiers)];
-    for count in 1..=click.count {
-        let so_far = Click { count, ..click };
-        events.push(button_event(at, Stroke::Down, so_far));
-        events.push(button_event(at, Stroke::Up, so_far));
-    }
-    events
+    vec![
+        move_event(at, None, click.modifiers),
+        button_event(at, Stroke::Down, click),
+        button_event(at, Stroke::Up, click),
+    ]
 }
 
 pub fn wheel_event(at: Point, right: f64, down: f64) -> DispatchMouseEvent {

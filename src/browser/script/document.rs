@@ -128,6 +128,12 @@ impl Document {
         self.channel.send(self.evaluation_of(expression));
     }
 
+    /// Ends when the document has run all that was sent to it before, or has gone.
+    pub fn caught_up(&self) -> impl Future<Output = ()> + use<> {
+        let answer = self.channel.call(self.evaluation_of("0".into()));
+        async { drop(answer.await) }
+    }
+
     /// Lets the page collect the objects that earlier evaluations returned.
     pub(super) fn release_objects(&self) {
         self.channel.send(ReleaseObjectGroup {

@@ -5,6 +5,7 @@ use tokio::time::Instant;
 use super::Tab;
 use crate::browser::cdp::fetch::{AuthResponse, ContinueWithAuth};
 use crate::browser::cdp::page::HandleJavaScriptDialog;
+use crate::guard::press;
 use crate::wording::{Reader, Words};
 
 /// A page's pop-up. It holds its tab until it is answered.
@@ -41,6 +42,14 @@ pub enum DialogAnswer {
         user: String,
         password: String,
     },
+}
+
+impl Dialog {
+    /// Whether OK would pay, by what the pop-up says.
+    pub fn pays(&self) -> bool {
+        let asks = matches!(self.kind, DialogKind::Confirm | DialogKind::Prompt);
+        asks && press::message_pays(&self.message)
+    }
 }
 
 impl Tab {

@@ -43,6 +43,15 @@ impl Tab {
         });
     }
 
+    /// Whether the page is the answer to a form that the person sent.
+    pub(in crate::browser) fn shows_persons_form(&self) -> bool {
+        let Ok(mut address) = Url::parse(&self.address()) else {
+            return false;
+        };
+        address.set_fragment(None);
+        self.state.lock().persons_forms.contains(&address)
+    }
+
     pub fn reload(&self) {
         self.state.lock().load.requested = Some(Instant::now());
         self.channel.send(page::Reload {});

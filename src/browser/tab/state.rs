@@ -37,6 +37,10 @@ pub struct TabState {
     pub load: Load,
     /// The page that a redirect would come from.
     pub last_requested: Option<Url>,
+    /// The addresses that the person sent a form to while they drove, newest first.
+    pub persons_forms: VecDeque<Url>,
+    /// Whether an action of the agent's is sending input.
+    pub is_acting: bool,
 
     /// The document of each frame, by the frame's id.
     pub documents: HashMap<String, Arc<Document>>,

@@ -3,6 +3,8 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use serde_json::json;
+
 use super::*;
 use crate::guard::fields::Field;
 
@@ -43,8 +45,23 @@ fn field(hints: &str) -> Field {
     }
 }
 
+/// The control stands after these lines of text.
+fn below(lines: &[&str], receiver: Receiver) -> Receiver {
+    let region = json!({"kind": "page", "title": "", "address": "", "lines": lines});
+    let scene = Scene::new(serde_json::from_value(region).unwrap(), lines.len());
+    Receiver {
+        scenes: vec![scene],
+        ..receiver
+    }
+}
+
+fn judge(policy: &Policy, receiver: &Receiver) -> Result<Permit, Refusal> {
+    policy.judge(receiver, Gesture::Press)
+}
+
+/// Whether it is stopped, be it as a payment or as doubtful.
 fn pays(receiver: &Receiver) -> bool {
-    matches!(Policy::default().judge(receiver), Err(Refusal::Pays(_)))
+    matches!(judge(&Policy::default(), receiver), Err(Refusal::Pays(_)))
 }
 
 fn labels(list: &'static str) -> Vec<&'static str> {
@@ -75,51 +92,76 @@ fn look_alikes_pass() {
 }
 
 #[test]
-fn a_bare_continue_is_judged_by_what_stands_near() {
-    let onward = control("button", "Continue");
-    assert!(pays(&Receiver {
+fn the_only_button_of_a_form_with_a_card_pays_whatever_it_says() {
+    let back = Receiver {
         fields: vec![field("Card number")],
-        ..onward.clone()
-    }));
-    assert!(pays(&Receiver {
-        frames: vec!["Secure card payment input frame".into()],
-        ..onward.clone()
-    }));
-    assert!(pays(&Receiver {
-        surroundings: "Your card will be charged $9.".into(),
-        ..onward.clone()
-    }));
-    assert!(!pays(&Receiver {
-        fields: vec![field("Street")],
-        surroundings: "Total $9".into(),
-        ..onward
-    }));
-    assert!(!pays(&Receiver {
-        fields: vec![field("Card number")],
+        submit_buttons: 1,
         ..control("button", "Back")
-    }));
+    };
+    assert!(!pays(&back));
     assert!(pays(&Receiver {
-        fields: vec![field("Card number")],
         submits: true,
-        ..control("button", "Back")
+        ..back
     }));
+}
+
+#[test]
+fn a_card_names_the_amount_and_what_is_bought() {
+    let lines = [
+        "Checkout",
+        "Walnut bowl",
+        "$18.00",
+        "Shipping $4.00",
+        "Total",
+        "$22.00",
+        "Visa •••• 4242",
+    ];
+    let purchase = Purchase::of(&below(&lines, control("button", "Confirm")));
+    assert_eq!(purchase.amount.as_deref(), Some("$22.00"));
+    assert_eq!(purchase.item.as_deref(), Some("Walnut bowl"));
+
+    let silent = Purchase::of(&below(&["Room 4"], control("button", "Book")));
+    assert_eq!(silent, Purchase::default());
+}
+
+#[test]
+fn a_yes_to_a_doubtful_press_is_for_one_press_and_none_that_pays() {
+    let book = control("button", "Book");
+    let press = Press {
+        name: "Book".into(),
+        site: "shop.example".parse().ok(),
+    };
+    let policy = Policy {
+        doubtful: Some(Allowance::once(press.clone())),
+        ..Policy::default()
+    };
+    assert!(
+        judge(
+            &policy,
+            &below(&["Visa •••• 4242", "Total $90"], book.clone())
+        )
+        .is_err()
+    );
+    assert!(judge(&policy, &book).is_ok());
+    assert!(judge(&policy, &book).is_err());
+
+    // A client can give a yes to sending, so that must not lift a doubt.
+    let may_send = Policy {
+        sending: Some(Allowance::once(press)),
+        ..Policy::default()
+    };
+    assert!(judge(&may_send, &book).is_err());
 }
 
 #[test]
 fn a_neutral_button_pays_where_the_page_says_so() {
     for (name, around) in [
         ("Confirm", "Visa ending in 4242. Total: $84"),
-        ("Yes", "Your card will be charged."),
-        ("Send", "IBAN Amount"),
+        ("Yes", "Your card will be charged $9."),
+        ("Send", "$40.00 to NL91 ABNA 0417 1643 00"),
         ("Start free trial", "Then $9 charged to Visa"),
     ] {
-        assert!(
-            pays(&Receiver {
-                surroundings: around.into(),
-                ..control("button", name)
-            }),
-            "{name}"
-        );
+        assert!(pays(&below(&[around], control("button", name))), "{name}");
         assert!(!pays(&control("button", name)), "{name}");
     }
     let enter = Receiver {
@@ -144,14 +186,14 @@ fn sending_asks_only_when_set_and_not_for_searches_or_links() {
         submits: true,
         ..control("button", "Save")
     };
-    assert!(Policy::default().judge(&submit).is_ok());
+    assert!(judge(&Policy::default(), &submit).is_ok());
     for sends in [
         &submit,
         &control("button", "Delete album"),
         &control("clickable", "Nachricht senden"),
     ] {
         assert!(
-            matches!(asking.judge(sends), Err(Refusal::Sends(_))),
+            matches!(judge(&asking, sends), Err(Refusal::Sends(_))),
             "{:?}",
             sends.names
         );
@@ -165,7 +207,7 @@ fn sending_asks_only_when_set_and_not_for_searches_or_links() {
         control("link", "Post office hours"),
         control("button", "Show more"),
     ] {
-        assert!(asking.judge(&passes).is_ok(), "{:?}", passes.names);
+        assert!(judge(&asking, &passes).is_ok(), "{:?}", passes.names);
     }
 }
 
@@ -177,23 +219,23 @@ fn an_allowance_is_for_one_name_on_one_site_and_never_for_paying() {
     };
     let allowing = |name| Policy {
         ask_before_sending: true,
-        allowance: Some(Allowance::once(press(name))),
+        sending: Some(Allowance::once(press(name))),
         ..Policy::default()
     };
     let once = allowing("Send");
     let copy = once.clone();
-    assert!(once.judge(&control("button", "Send to all")).is_err());
-    assert!(once.judge(&control("button", "Send")).is_ok());
-    assert!(once.judge(&control("button", "Send")).is_err());
-    assert!(copy.judge(&control("button", "Send")).is_err());
+    assert!(judge(&once, &control("button", "Send to all")).is_err());
+    assert!(judge(&once, &control("button", "Send")).is_ok());
+    assert!(judge(&once, &control("button", "Send")).is_err());
+    assert!(judge(&copy, &control("button", "Send")).is_err());
 
     let always = Policy {
         always_send_on: vec!["shop.example".parse().unwrap()],
         ..allowing("Pay")
     };
-    assert!(always.judge(&control("button", "Send to all")).is_ok());
+    assert!(judge(&always, &control("button", "Send to all")).is_ok());
     assert!(matches!(
-        always.judge(&control("button", "Pay")),
+        judge(&always, &control("button", "Pay")),
         Err(Refusal::Pays(_))
     ));
 }
@@ -211,7 +253,7 @@ fn only_a_local_address_can_be_a_test_site() {
             address: address.into(),
             ..control("button", "Pay")
         };
-        policy.judge(&button).is_ok()
+        judge(&policy, &button).is_ok()
     };
 
     assert!(may_pay_at("http://localhost:3000/checkout"));

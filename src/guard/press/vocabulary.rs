@@ -1,67 +1,116 @@
-//! The words by which a control shows that it pays or sends, from `resources/words/presses.toml`.
+//! The word lists of `resources/words/presses.toml` and `checkouts.toml`, whose heads say what each
+//! list is for.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use serde::Deserialize;
 
-use crate::guard::words::{self, Phrases};
+use crate::guard::words::{self, Phrases, Plain};
 
-pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(Vocabulary::load);
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum List {
+    // These are for a control's label.
+    And,
+    LookAlike,
+    Pays,
+    Buys,
+    Verbs,
+    Now,
+    Subscribes,
+    Harmless,
+    Advances,
+    Confirms,
+    Moves,
+    Submits,
+    Continues,
+    Acquires,
+    Sends,
 
-/// The phrases of all languages together.
-pub struct Vocabulary {
-    /// These start a new clause, as in "Agree and pay".
-    pub conjunctions: Vec<String>,
-    /// These only look like paying or sending, as "Order status" does.
-    pub harmless: Phrases,
-    pub pays: Phrases,
-    /// These go on to a next step, as "Continue" does, and pay only where the page charges.
-    pub onward: Phrases,
-    /// These show, in the text around a control, that the page is about to charge.
-    pub charges: Phrases,
-    pub sends: Phrases,
+    // These are for the page around it.
+    Total,
+    OtherTotal,
+    Account,
+    Balance,
+    MethodLabel,
+    Method,
+    Charge,
+    Renewal,
+    Amount,
+    OtherAmount,
+    Coupon,
+    Free,
+    SideTopic,
+    PayingPage,
+    CheckoutPage,
+    BasketPage,
+    RecordPage,
+    Ledger,
 }
 
 #[derive(Deserialize)]
 struct Language {
     /// Whether it puts spaces between words. It does unless the file says otherwise.
     spaced: Option<bool>,
-    #[serde(default)]
-    and: Vec<String>,
-    harmless: Vec<String>,
-    pays: Vec<String>,
-    onward: Vec<String>,
-    charges: Vec<String>,
-    sends: Vec<String>,
+    #[serde(flatten)]
+    lists: BTreeMap<List, Vec<String>>,
 }
 
-impl Vocabulary {
-    fn load() -> Self {
-        let by_name: BTreeMap<String, Language> =
-            words::list(include_str!("../../../resources/words/presses.toml"));
-        let languages: Vec<_> = by_name.into_values().collect();
-        let conjunctions = languages.iter().flat_map(|language| language.and.clone());
-        Self {
-            conjunctions: conjunctions.collect(),
-            harmless: phrases(&languages, |language| &language.harmless),
-            pays: phrases(&languages, |language| &language.pays),
-            onward: phrases(&languages, |language| &language.onward),
-            charges: phrases(&languages, |language| &language.charges),
-            sends: phrases(&languages, |language| &language.sends),
+/// One list in all languages. It is compiled when it is first needed.
+#[derive(Default)]
+struct Entries {
+    spaced: Vec<String>,
+    unspaced: Vec<String>,
+    compiled: OnceLock<Phrases>,
+}
+
+static LISTS: LazyLock<BTreeMap<List, Entries>> = LazyLock::new(|| {
+    let mut all = BTreeMap::<List, Entries>::new();
+    for file in [
+        include_str!("../../../resources/words/presses.toml"),
+        include_str!("../../../resources/words/checkouts.toml"),
+    ] {
+        for language in words::list::<BTreeMap<String, Language>>(file).into_values() {
+            for (list, phrases) in language.lists {
+                let entries = all.entry(list).or_default();
+                match language.spaced {
+                    Some(false) => entries.unspaced.extend(phrases),
+                    _ => entries.spaced.extend(phrases),
+                }
+            }
         }
+    }
+    all
+});
+
+impl List {
+    pub fn phrases(self) -> &'static Phrases {
+        let entries = &LISTS[&self];
+        entries
+            .compiled
+            .get_or_init(|| Phrases::new(&entries.spaced, &entries.unspaced))
+    }
+
+    pub fn is_in(self, text: &Plain) -> bool {
+        self.phrases().are_in(text)
+    }
+
+    /// The entries themselves, for a list of single words.
+    pub fn words(self) -> &'static [String] {
+        &LISTS[&self].spaced
     }
 }
 
-fn phrases(languages: &[Language], list_of: fn(&Language) -> &Vec<String>) -> Phrases {
-    let mut spaced = Vec::new();
-    let mut unspaced = Vec::new();
-    for language in languages {
-        if language.spaced.unwrap_or(true) {
-            spaced.extend_from_slice(list_of(language));
-        } else {
-            unspaced.extend_from_slice(list_of(language));
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_list_has_entries_that_compile_and_match_no_empty_text() {
+        assert_eq!(LISTS.len(), List::Ledger as usize + 1);
+        for list in LISTS.keys() {
+            assert!(!list.is_in(&Plain::new("")), "{list:?}");
         }
     }
-    Phrases::new(&spaced, &unspaced)
 }

@@ -70,8 +70,13 @@ pub enum Answer {
     Yes,
     No,
     Always,
+    /// The person took the browser over, and has handed it back.
+    HandedBack,
     Words(String),
-    SignIn { user: String, password: String },
+    SignIn {
+        user: String,
+        password: String,
+    },
 }
 
 impl Card {
@@ -152,7 +157,7 @@ impl Answer {
         match self {
             Self::No => Choice::No,
             Self::Always => Choice::Always,
-            Self::Yes | Self::Words(_) | Self::SignIn { .. } => Choice::Yes,
+            Self::Yes | Self::HandedBack | Self::Words(_) | Self::SignIn { .. } => Choice::Yes,
         }
     }
 }

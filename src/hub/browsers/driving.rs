@@ -154,7 +154,7 @@ impl Hub {
             .iter()
             .find(|ask| ask.is_about(id) && ask.question.is_for_driving())
         {
-            return self.answer(ask.id, Answer::Yes);
+            return self.answer(ask.id, Answer::HandedBack);
         }
         let news = Words::apart(
             "The person drove the browser and has handed it back.",

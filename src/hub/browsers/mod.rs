@@ -207,6 +207,10 @@ impl Hub {
         self.state.lock().slot(id)?.browser().cloned()
     }
 
+    pub fn browsers_of(&self, session: SessionId) -> Vec<BrowserId> {
+        self.open_browsers_where(|id, _| id.session == session)
+    }
+
     pub fn profile_of(&self, id: &BrowserId) -> Option<Profile> {
         self.state.lock().slot(id)?.profile.clone()
     }
@@ -360,7 +364,8 @@ impl Hub {
             test_sites: settings.browser.test_sites.clone(),
             ..Policy::default()
         };
-        settings.browser.dialogs == Answerer::Agent || policy.is_test_site(&dialog.address)
+        let is_agents = settings.browser.dialogs == Answerer::Agent && !dialog.pays();
+        is_agents || policy.is_test_site(&dialog.address)
     }
 
     fn mark_used(&self, id: &BrowserId) {

@@ -14,6 +14,7 @@ use crate::browser::SessionContext;
 use crate::computer::ScreenSession;
 use crate::guard::Secrets;
 use crate::guard::network::Rules;
+use crate::guard::press::StoppedLink;
 use crate::guard::sites::Lists;
 use crate::hub::Resolution;
 use crate::hub::browsers::Slot;
@@ -29,6 +30,8 @@ pub struct ActiveSession {
     pub grants: Grants,
     /// The person's own lists for this session. They only restrict it, so Stop leaves them.
     pub sites: Lists,
+    /// The links that the payment guard stopped, the newest first.
+    pub stopped_links: Vec<StoppedLink>,
     /// The providers that a rule asked about and the person refused. Searches go on without them.
     pub declined_providers: Vec<&'static str>,
     /// The person opened it to log in to a profile. It has no agent, so Stop passes it by.
@@ -54,6 +57,7 @@ impl ActiveSession {
         Self {
             grants: Grants::default(),
             sites: Lists::default(),
+            stopped_links: Vec::new(),
             declined_providers: Vec::new(),
             is_persons_own: false,
             screen: Arc::new(Mutex::new(ScreenSession::new(numbers.clone()))),

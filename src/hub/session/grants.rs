@@ -2,13 +2,15 @@
 
 use std::path::PathBuf;
 
+use url::Url;
+
 use super::ActiveSession;
 use crate::guard::address::Endpoint;
 use crate::guard::network::Rules;
-use crate::guard::press::Allowance;
+use crate::guard::press::{Allowance, Payment, Refusal, StoppedLink};
 use crate::guard::rules::{RuleSet, ToolUse};
 use crate::guard::sites::Lists;
-use crate::hub::State;
+use crate::hub::{Hub, Result, SessionId, State};
 use crate::store::Settings;
 use crate::store::settings::AskBefore;
 
@@ -28,7 +30,9 @@ pub struct Grants {
     /// What one of the person's rules asked about, and they allowed.
     pub approved_uses: Vec<ToolUse>,
     /// A press that sends something, and that may be made once.
-    pub press: Option<Allowance>,
+    pub sending: Option<Allowance>,
+    /// A press that the payment guard doubts, and that may be made once.
+    pub doubtful: Option<Allowance>,
 }
 
 impl Grants {
@@ -70,6 +74,7 @@ pub fn base_rules(settings: &Settings) -> Rules {
             approved: Vec::new(),
             asks_at_every_redirect: settings.network.ask_at_every_redirect,
         },
+        stopped_links: Vec::new(),
     }
 }
 
@@ -93,6 +98,31 @@ impl State {
     }
 }
 
+impl Hub {
+    /// This is for an address that the page also links to harmlessly.
+    pub fn forget_stopped(&self, session: SessionId, address: &Url) -> Result<()> {
+        self.change_session(session, |session| {
+            session
+                .stopped_links
+                .retain(|link| !link.is_reached_by(address))
+        })
+    }
+
+    /// From now on, the session can neither open nor read the address of this stopped link.
+    pub fn note_stopped(&self, session: SessionId, payment: &Payment) -> Result<()> {
+        let Some(address) = payment.link.clone() else {
+            return Ok(());
+        };
+        let link = StoppedLink {
+            address,
+            refusal: Refusal::Pays(payment.clone().into()),
+        };
+        self.change_session(session, |session| {
+            put_first(&mut session.stopped_links, link)
+        })
+    }
+}
+
 impl ActiveSession {
     fn publish_rules(&self, base: &Rules, settings: &Settings) {
         let mut rules = base.clone();
@@ -104,6 +134,7 @@ impl ActiveSession {
             .approved
             .clone_from(&self.grants.approved_uses);
         rules.sites.push(self.sites.clone());
+        rules.stopped_links.clone_from(&self.stopped_links);
         publish(&self.rules, rules);
 
         let mut quota = self.context.download_quota.lock();
@@ -117,6 +148,10 @@ impl ActiveSession {
             .always_send_on
             .clone_from(&settings.browser.always_send_on);
         policy.test_sites.clone_from(&settings.browser.test_sites);
-        policy.allowance.clone_from(&self.grants.press);
+        policy
+            .always_press
+            .clone_from(&settings.browser.always_press);
+        policy.sending.clone_from(&self.grants.sending);
+        policy.doubtful.clone_from(&self.grants.doubtful);
     }
 }

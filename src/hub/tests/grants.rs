@@ -54,7 +54,7 @@ async fn stop_takes_back_every_kind_of_grant_from_the_guards() {
             test.allows(session, 8000),
             hub.may_use(session, &profile),
             hub.rules(session).unwrap().rule_set.judge(&reading).is_ok(),
-            policy.lock().allowance.is_some(),
+            policy.lock().sending.is_some(),
             hub.snapshot().wants_stop_key,
         ]
     };

@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::described::Access;
+use super::described::{Access, ListFormat};
 use super::table::table;
 use super::{Group, Risk, parsers};
 use crate::guard::address::Endpoint;
+use crate::guard::press::TrustedControl;
 use crate::guard::sites::Site;
 
 const CHROME_VERSIONS: &str = "https://googlechromelabs.github.io/chrome-for-testing/\
@@ -89,6 +90,17 @@ table! {
             meaning: "The sites where you chose Always.",
             hint: "example.org",
             access: Access::AlsoOnPhone,
+        }
+
+        always_press: Vec<TrustedControl> {
+            default: Vec::new(),
+            risk: Risk::WhenEntryAdded,
+            group: Group::Asking,
+            name: "Press without asking",
+            meaning: "A site and a button that may only lead on. A page that shows a payment still stops it.",
+            hint: "rooms.example Book",
+            access: Access::AlsoOnPhone,
+            list_format: ListFormat::Lines,
         }
 
         dialogs: Answerer {

@@ -5,6 +5,7 @@ mod downloads;
 pub mod handover;
 pub mod look;
 pub mod open;
+pub mod payment;
 mod recover;
 pub mod screenshot;
 mod show;
@@ -43,14 +44,18 @@ impl<'a> Browsing<'a> {
         call.recorder.note_address(&access.tab()?.address());
         call.tell_news();
         call.reply.lines(browser.take_news());
-        let mut browsing = Self {
+        let mut browsing = Self::new(call, id, access);
+        browsing.ask_about_downloads().await?;
+        Ok(browsing)
+    }
+
+    fn new(call: &'a mut Call, id: BrowserId, access: AgentAccess) -> Self {
+        Self {
             call,
             id,
             access,
             recoveries: 0,
             has_asked_about_downloads: false,
-        };
-        browsing.ask_about_downloads().await?;
-        Ok(browsing)
+        }
     }
 }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use url::Url;
 
-use super::{Browsing, browser_id};
+use super::{Browsing, browser_id, payment};
 use crate::browser::{self, View};
 use crate::guard::address::Endpoint;
 use crate::guard::network::Refusal;
@@ -60,6 +60,7 @@ impl Tool for BrowserOpen {
         call.obey_rules(&ToolUse::of(Self::NAME, Some(&url)))
             .await?;
         check_address(call, &id, &url, profile.as_ref()).await?;
+        payment::check_address(call, &url).await?;
 
         let opening = profile.map_or(Opening::Any, Opening::With);
         let mut browsing = Browsing::begin(call, self.browser.as_deref(), opening).await?;

@@ -17,6 +17,7 @@ use crate::net::ConnectError;
 use crate::read::{self, Document, Format, parts, passages};
 use crate::search::{self, ProviderConfig};
 use crate::tools::arguments::{bad, positive, trimmed};
+use crate::tools::browser::payment;
 use crate::tools::{Call, Cost, Failure, Family, Halt, Result, Subject, Tool};
 
 const USUAL_SECONDS: u64 = 30;
@@ -69,6 +70,7 @@ impl Tool for WebRead {
             )));
         }
 
+        payment::check_address(call, &url).await?;
         let format = self.format.unwrap_or_default();
         let page = read_with_consent(call, &url, format, Duration::from_secs(seconds)).await?;
         let asked = match question {

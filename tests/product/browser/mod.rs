@@ -6,6 +6,7 @@ mod guards;
 mod living;
 mod locators;
 mod network;
+mod paying;
 mod secrets;
 mod seeing;
 mod unseen;

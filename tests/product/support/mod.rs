@@ -5,6 +5,7 @@ mod django;
 mod home;
 mod inside;
 mod model;
+mod oscar;
 mod site;
 
 use std::process::Child;
@@ -16,6 +17,7 @@ pub use django::Django;
 pub use home::Home;
 pub use inside::Inside;
 pub use model::Model;
+pub use oscar::Oscar;
 pub use site::{Site, json, searxng};
 use tokio::runtime::Runtime;
 

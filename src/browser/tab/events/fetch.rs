@@ -76,14 +76,29 @@ fn judge(tab: &Tab, event: &TabEvent<'_>) -> Result<(), Refusal> {
     }
 
     let wanted = ToolUse::of("browser_open", Some(&url));
-    let previous = tab.state.lock().last_requested.replace(url);
+    let previous = tab.state.lock().last_requested.replace(url.clone());
+    note_persons_form(tab, event, &url);
     let is_redirect = !event.text("/redirectedRequestId").is_empty();
 
     let rules = tab.shared.session.rules.borrow();
     rules.check_page(&endpoint)?;
+    // A press is judged on its own, and `browser_open` checks its address. Neither sees a redirect.
+    if is_redirect && !tab.shared.person_drives() {
+        rules.check_not_stopped(&url)?;
+    }
     match previous {
         Some(from) if is_redirect => rules.rule_set.judge_redirect(&from, &wanted)?,
         _ => rules.rule_set.judge(&wanted)?,
     }
     Ok(())
+}
+
+/// Reloading the page that a form led to sends the form again, and the person's may have paid.
+fn note_persons_form(tab: &Tab, event: &TabEvent<'_>, address: &Url) {
+    const MOST_KEPT: usize = 20;
+    if event.text("/request/method") == "POST" && tab.shared.person_drives() {
+        let forms = &mut tab.state.lock().persons_forms;
+        forms.push_front(address.clone());
+        forms.truncate(MOST_KEPT);
+    }
 }

@@ -79,8 +79,8 @@ fn on_new_document(tab: &Tab, event: &TabEvent<'_>) {
 
     // The check is made under the lock, so that a take-over at this moment misses no document.
     let mut state = tab.state.lock();
-    if tab.face_draws_pickers() {
-        document.run("errand.standIn(true)".into());
+    if tab.shared.person_drives() || tab.shared.chromium.launch.show_window {
+        tab.tell_who_drives(&document, state.is_acting);
     }
     state.documents.insert(frame.into(), Arc::new(document));
 }

@@ -209,7 +209,7 @@ impl Kind for Sending {
                     .prepare_change("browser.always_send_on", &format!("+{site}"))?;
                 asker.hub.apply_change(&change)?;
             }
-            _ => asker.grant(|grants| grants.press = Some(Allowance::once(press.clone())))?,
+            _ => asker.grant(|grants| grants.sending = Some(Allowance::once(press.clone())))?,
         }
         Ok(Some(Words::the_person(format!(
             "allowed pressing {press}."

@@ -72,13 +72,13 @@ impl Kind for Dialog {
             Answer::No => format!("dismissed {pop_up}."),
             Answer::SignIn { .. } => format!("filled in {pop_up}."),
             Answer::Words(words) => format!("answered \"{words}\" to {pop_up}."),
-            Answer::Yes | Answer::Always => format!("accepted {pop_up}."),
+            Answer::Yes | Answer::Always | Answer::HandedBack => format!("accepted {pop_up}."),
         });
         let answer = match answer {
             Answer::No => DialogAnswer::Dismiss,
             Answer::SignIn { user, password } => DialogAnswer::SignIn { user, password },
             Answer::Words(words) => DialogAnswer::Accept(Some(words)),
-            Answer::Yes | Answer::Always => DialogAnswer::Accept(None),
+            Answer::Yes | Answer::Always | Answer::HandedBack => DialogAnswer::Accept(None),
         };
         if let Some(browser) = asker.hub.running(&id) {
             browser.answer(dialog, answer);
@@ -98,9 +98,9 @@ impl Kind for Dialog {
         }
     }
 
-    /// A password must not pass through the agent's client.
+    /// Neither a password nor a yes to paying may pass through the agent's client.
     fn can_be_elicited(&self) -> bool {
-        !matches!(self.dialog.kind, DialogKind::SignIn { .. })
+        !matches!(self.dialog.kind, DialogKind::SignIn { .. }) && !self.dialog.pays()
     }
 
     fn browser(&self) -> Option<&str> {

@@ -1,7 +1,7 @@
 //! Asks that the person settles by taking over the browser.
 
-use super::{Asker, Kind, on_site};
-use crate::guard::press::Press;
+use super::{Asker, Kind};
+
 use crate::guard::sites::Site;
 use crate::guard::vault::Entry;
 use crate::hub::Result;
@@ -17,7 +17,7 @@ fn with_take_over(card: Card) -> Card {
 }
 
 /// Gives the browser back to the agent, and adds to the news which page it shows.
-fn hand_back(asker: &Asker<'_>, browser: &str, news: Words) -> Result<Option<Words>> {
+pub(super) fn hand_back(asker: &Asker<'_>, browser: &str, news: Words) -> Result<Option<Words>> {
     Ok(Some(
         asker.hub.return_to_agent(&asker.browser(browser)?, news),
     ))
@@ -140,55 +140,6 @@ impl Kind for SaveSignIn {
 
     fn browser(&self) -> Option<&str> {
         self.handover.browser()
-    }
-
-    fn is_for_driving(&self) -> bool {
-        true
-    }
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Payment {
-    pub browser: String,
-    pub press: Press,
-    /// The page that the press was stopped on. The ask is withdrawn when that page is left.
-    pub page: (String, u32),
-}
-
-impl Kind for Payment {
-    fn subject(&self) -> String {
-        format!(
-            "they were asked to take over and press {} themselves",
-            self.press
-        )
-    }
-
-    fn card(&self) -> Card {
-        let title = format!("Stopped before paying{}", on_site(&self.press));
-        let detail = "Errand never pays or orders for an agent. \
-                      Take over to check it and press the button yourself.";
-        with_take_over(
-            Card::new(Symbol::Payment, title, detail).quoting("The button", &self.press.name),
-        )
-    }
-
-    fn resolve(&self, answer: Answer, asker: &Asker<'_>) -> Result<Option<Words>> {
-        let press = &self.press;
-        let news = if answer == Answer::No {
-            Words::the_person(format!("chose Not now for {press}."))
-                .advise("Do not try to press it.")
-        } else {
-            let done = format!("pressed Done after taking over for {press}");
-            Words::apart(
-                format!("The person {done}; the page shows whether they paid."),
-                format!("You {done}."),
-            )
-        };
-        hand_back(asker, &self.browser, news)
-    }
-
-    fn browser(&self) -> Option<&str> {
-        Some(&self.browser)
     }
 
     fn is_for_driving(&self) -> bool {

@@ -7,6 +7,7 @@ mod dialog;
 mod downloads;
 mod driving;
 mod go_on;
+mod payment;
 mod permission;
 
 use std::ops::Deref;
@@ -18,6 +19,7 @@ pub use self::dialog::*;
 pub use self::downloads::*;
 pub use self::driving::*;
 pub use self::go_on::*;
+pub use self::payment::*;
 pub use self::permission::*;
 use super::{Answer, Card};
 use crate::hub::session::Grants;

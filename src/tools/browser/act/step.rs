@@ -96,8 +96,12 @@ impl Batch<'_> {
             match self.browsing.access.perform(action, mark).await {
                 Ok(done) => return Ok(done),
                 Err(Error::Guarded(Refusal::Sends(press))) => self.ask_to_send(press).await?,
-                Err(Error::Guarded(Refusal::Pays(press))) => {
-                    return Err(self.hand_over_payment(press).await);
+                Err(Error::Guarded(Refusal::Pays(payment))) => {
+                    return Err(self.browsing.hand_over(*payment).await);
+                }
+                Err(Error::SecondClickStopped(Refusal::Pays(payment))) => {
+                    self.report_done("Made the first of the two clicks.".into());
+                    return Err(self.browsing.hand_over(*payment).await);
                 }
                 Err(Error::Dialog(dialog)) => return Err(self.cut_short_by(dialog).await),
                 Err(refusal @ Error::SecretField { .. }) => {
@@ -120,28 +124,6 @@ impl Batch<'_> {
             reply.line(refusal.advise("Repeat the press once they allow it."));
         }
         asked.map_err(Halt::into_refusal)
-    }
-
-    async fn hand_over_payment(&mut self, press: Press) -> Halt {
-        let refusal = Refusal::Pays(press.clone());
-        let words = refusal.words();
-        self.reply().summary = Some(words.person.clone());
-        self.reply().line(words);
-
-        let status = self.browsing.access.browser.status();
-        let payment = kinds::Payment {
-            browser: self.browsing.id.name.clone(),
-            press,
-            page: status
-                .current()
-                .map(|tab| tab.page.clone())
-                .unwrap_or_default(),
-        };
-        match self.browsing.call.ask(payment).await {
-            Err(halt) => halt.into_refusal(),
-            // No answer lets an agent pay.
-            Ok(()) => Error::Guarded(refusal).into(),
-        }
     }
 
     /// A pop-up in the middle of a step leaves it half done, so the step is not tried again.
