@@ -78,7 +78,7 @@ impl Kind for Payment {
         if !self.stopped.is_doubtful {
             let title = format!("Stopped before paying{}", on_site(press));
             let detail = "Errand never pays or orders for an agent. \
-                          Take over to check it and press the marked button yourself.";
+                          Take over to press the marked button yourself.";
             let card = self.quote(Card::new(Symbol::Payment, title, detail));
             return card
                 .button("Take over", Choice::TakeOver)
@@ -86,8 +86,7 @@ impl Kind for Payment {
         }
 
         let title = format!("Stopped before what may be a payment{}", on_site(press));
-        let detail =
-            "The page does not show that the marked button costs money. It may only lead on.";
+        let detail = "The marked button may pay, or may only lead to a next step.";
         // The main button has a shortcut, so it is the one that spends nothing.
         let mut card = self
             .quote(Card::new(Symbol::Payment, title, detail))
