@@ -28,12 +28,23 @@ static CURRENCY: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 static DECIMAL: LazyLock<Regex> = LazyLock::new(|| pattern(r"\d[.,]\d\d(?:[^\d.,%]|$)"));
-static MASKED_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+static ACCOUNT_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
     let dots = r"[•●∙·*＊∗⁕]";
-    let brands = "visa|master ?card|maestro|amex|american express|discover|jcb|unionpay|diners";
-    pattern(&format!(
-        r"(?i)(?:{dots} ?){{2,}}[ -]?\d{{4}}(?:\D|$)|{dots}{{4}} ?\d{{2,3}}(?:\D|$)|x{{4}}[ -]?\d{{4}}(?:\D|$)|(?-u:\b)(?:{brands})(?: [a-z]+)? ?(?:[-–(#x…*•·]|\.\.+) ?\d{{4}}(?:\D|$)|0x[0-9a-f]{{2,6}}(?:…|\.\.\.)[0-9a-f]{{4}}"
-    ))
+    let kinds = "visa|master ?card|maestro|amex|american express|discover|jcb|unionpay|diners|\
+        card|checking|savings";
+    // Four bare digits after a brand may also be a year, as in "Visa 2025 rules".
+    let no_year = "(?:[03-9][0-9]{3}|1[0-8][0-9]{2}|2[1-9][0-9]{2})";
+    let shapes = [
+        format!(r"(?:{dots} ?){{2,}}[ -]?\d{{4}}"),
+        format!(r"{dots}{{4}} ?\d{{2,3}}"),
+        r"x{4}[ -]?\d{4}".into(),
+        format!(r"(?:(?-u:\b)(?:{kinds})(?: [a-z]+)?|[卡ド드]) ?(?:[-–(（#x…*•·]|\.\.+) ?\d{{4}}"),
+        format!(r"(?-u:\b)(?:{kinds}) {no_year}(?: ?[^\d\s]+.*)?$"),
+        // This is a British sort code with its account number.
+        r"\d\d-\d\d-\d\d,? \d{8}".into(),
+    ];
+    let wallet = r"0x[0-9a-f]{2,6}(?:…|\.\.\.)[0-9a-f]{4}";
+    pattern(&format!(r"(?i)(?:{})(?:\D|$)|{wallet}", shapes.join("|")))
 });
 static IBAN: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?-u:\b)[A-Z]{2}[0-9]{2}(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?(?-u:\b)")
@@ -66,7 +77,7 @@ pub fn has_decimal_amount(text: &str) -> bool {
 
 /// Whether the text shows a masked card, account or wallet, or an IBAN.
 pub fn shows_an_account(text: &str) -> bool {
-    MASKED_NUMBER.is_match(text) || IBAN.find_iter(text).any(|found| is_iban(found.as_str()))
+    ACCOUNT_NUMBER.is_match(text) || IBAN.find_iter(text).any(|found| is_iban(found.as_str()))
 }
 
 /// ISO 13616: with its first four characters moved to the end, an IBAN leaves 1 when divided by 97.
@@ -116,6 +127,9 @@ mod tests {
             "XXXX-XXXX-XXXX-0005",
             "Mastercard (4444)",
             "Amex …0005",
+            "your saved Visa 4242.",
+            "Checking x6621",
+            "储蓄卡(8821)",
             "NL91 ABNA 0417 1643 00",
             "0x71C7…976F",
         ] {
@@ -124,6 +138,7 @@ mod tests {
         for text in [
             "We take Visa",
             "Visa 2025 rules",
+            "Test card 4242 4242 4242 4242",
             "· 2024",
             "NL91 ABNA 0417 1643 01",
             "*** 5 stars",

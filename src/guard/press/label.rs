@@ -83,7 +83,8 @@ impl Label {
             let clauses = name.clauses(List::And.words());
             List::Harmless.is_in(name) && !clauses.iter().skip(1).any(goes_on)
         };
-        self.names.iter().any(is_harmless) && !self.has_price() && !self.mentions(List::Confirms)
+        let settles = self.mentions(List::Confirms) || self.mentions(List::Moves);
+        self.names.iter().any(is_harmless) && !self.has_price() && !settles
     }
 
     pub fn has_price(&self) -> bool {

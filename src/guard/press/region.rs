@@ -13,6 +13,9 @@ use crate::guard::fields::Field;
 const NEAR: usize = 12;
 /// All of a region with no more characters than this counts as near each of its controls.
 const SHORT_REGION: usize = 2_500;
+/// A region with no more characters and prices than these puts one matter before the person.
+const FOCUSED_REGION: usize = 1_000;
+const FOCUSED_PRICES: usize = 6;
 /// A longer line is a paragraph, which speaks of things and does not state them.
 pub const LONGEST_STATEMENT: usize = 200;
 
@@ -147,6 +150,18 @@ impl Scene {
 
     pub(super) fn topic(&self) -> Topic {
         self.region.analysis().topic
+    }
+
+    /// Whether it is short, and shows a price or a few.
+    pub(super) fn is_focused_on_a_price(&self) -> bool {
+        let prices = self
+            .region
+            .signs()
+            .iter()
+            .filter(|signs| signs.price)
+            .count();
+        self.region.analysis().characters <= FOCUSED_REGION
+            && (1..=FOCUSED_PRICES).contains(&prices)
     }
 
     /// Whether most of it is running text, which may well be about paying.

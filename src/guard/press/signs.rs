@@ -44,6 +44,8 @@ pub struct Signs {
     pub method_label: bool,
     /// A way of paying that is chosen, or a payment service's frame.
     pub method: bool,
+    /// A line that does little else than name a way of paying, as a wallet's badge does.
+    pub method_badge: bool,
     /// Fields for a card, or a frame that is named as holding them.
     pub card_entry: bool,
     /// Words that say that money is about to be taken.
@@ -62,6 +64,7 @@ impl FromIterator<Signs> for Signs {
             account: one.account || other.account,
             method_label: one.method_label || other.method_label,
             method: one.method || other.method,
+            method_badge: one.method_badge || other.method_badge,
             card_entry: one.card_entry || other.card_entry,
             charge: one.charge || other.charge,
             renewal: one.renewal || other.renewal,
@@ -177,6 +180,7 @@ fn add_words(lines: &[Line], index: usize, all: &mut [Signs]) {
         return;
     }
     all[index].account |= List::Account.is_in(&words) && text.contains(char::is_numeric);
+    all[index].account |= List::OnFile.is_in(&words);
     if text.chars().count() > LONGEST_CAPTION {
         return;
     }
@@ -184,7 +188,10 @@ fn add_words(lines: &[Line], index: usize, all: &mut [Signs]) {
     let figure = line_of_figure(lines, index);
     if List::Balance.is_in(&words) {
         all[index].account |= figure.is_some() || List::Method.is_in(&words);
-        if let Some(figure) = figure {
+        // In "$5 from your wallet" the figure is a price, and not the balance.
+        if let Some(figure) = figure
+            && List::Balance.phrases().start(&words)
+        {
             all[figure].price = false;
         }
     } else if let Some(figure) = figure
@@ -200,7 +207,10 @@ fn add_words(lines: &[Line], index: usize, all: &mut [Signs]) {
         .iter()
         .any(|signs| signs.method_label);
     let is_chosen = matches!(lines[index], Line::Chosen { .. });
-    all[index].method = (is_labelled || is_chosen) && List::Method.is_in(&words);
+    let names_method = List::Method.is_in(&words);
+    all[index].method = names_method && (is_labelled || is_chosen);
+    all[index].method_badge =
+        names_method && !all[index].price && (words.is_short(3) || text.contains('@'));
 }
 
 /// The line that has the amount for a caption: its own, or the next if that has little else.

@@ -12,6 +12,8 @@ pub enum Stage {
     Browsing,
     /// A total or an amount field is near, and nothing says that it is to be paid here.
     Counting,
+    /// A short page or dialog shows a price, and so may be asking for a decision on it.
+    Deciding,
     /// A card or an account is on file, on a page of past payments or of settings.
     OnFile,
     /// An order or a subscription is being made, and no means of payment is shown.
@@ -26,6 +28,8 @@ pub struct Evidence {
     pub near: Signs,
     pub topic: Topic,
     pub is_article: bool,
+    /// The kind of the innermost region, if that is short and shows a price.
+    pub focus: Option<RegionKind>,
 }
 
 impl Evidence {
@@ -38,6 +42,10 @@ impl Evidence {
                 .find(|topic| *topic != Topic::Other)
                 .unwrap_or(Topic::Other),
             is_article: scenes.first().is_some_and(Scene::is_article),
+            focus: scenes
+                .first()
+                .filter(|scene| scene.is_focused_on_a_price())
+                .map(|scene| scene.region.kind),
         }
     }
 
@@ -82,6 +90,9 @@ impl Evidence {
         let has_figure_in_checkout = is_in_checkout && (has_sum || whole.price || whole.account);
         if has_terms || has_figure_in_checkout || (has_sum && whole.method_label) {
             return Stage::Ordering;
+        }
+        if self.focus.is_some() && topic != Topic::Basket {
+            return Stage::Deciding;
         }
         if near.total || near.amount_field {
             Stage::Counting

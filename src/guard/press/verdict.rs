@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::label::Label;
 use super::receiver::{Link, Receiver};
-use super::region::Scene;
+use super::region::{RegionKind, Scene};
 use super::stage::{Aside, Evidence, Stage};
 use super::topic::Topic;
 use super::vocabulary::List;
@@ -112,7 +112,10 @@ impl<'a> Case<'a> {
         }
         match stage {
             Stage::Browsing | Stage::OnFile => Verdict::Doubtful,
-            Stage::Counting | Stage::Ordering | Stage::Charging => Verdict::Pays,
+            Stage::Deciding if !self.evidence.near.total && !self.evidence.near.amount_field => {
+                Verdict::Doubtful
+            }
+            Stage::Deciding | Stage::Counting | Stage::Ordering | Stage::Charging => Verdict::Pays,
         }
     }
 
@@ -248,22 +251,46 @@ impl<'a> Case<'a> {
             Stage::Browsing => Verdict::Harmless,
             Stage::Charging => Verdict::Pays,
             _ if label.mentions(List::Advances) => Verdict::Harmless,
-            Stage::Counting if label.says(List::Moves) && self.evidence.near.amount_field => {
-                Verdict::Pays
-            }
-            Stage::Counting => Verdict::when(
-                label.says(List::Confirms) || label.says(List::Moves),
-                Verdict::Doubtful,
-            ),
+            Stage::Counting => self.while_counting(),
+            Stage::Deciding => self.while_counting().max(self.while_deciding()),
             Stage::OnFile if label.has_price() && self.receiver.link.is_none() => Verdict::Pays,
             Stage::OnFile => {
-                let may_buy = label.says(List::Confirms)
-                    || (!self.is_bare_link()
-                        && (label.goes_onward() || label.says(List::Acquires)));
+                // Where there are fields, "Save" and "Go" belong to a setting or a filter.
+                let goes_onward =
+                    label.says(List::Moves) || (label.goes_onward() && !self.evidence.near.input);
+                let takes_up = goes_onward || label.says(List::Acquires);
+                let may_buy = label.says(List::Confirms) || (takes_up && !self.is_bare_link());
                 Verdict::when(may_buy, Verdict::Doubtful)
             }
             Stage::Ordering => self.while_ordering(),
         }
+    }
+
+    fn while_counting(&self) -> Verdict {
+        let moves = self.label.says(List::Moves);
+        if moves && self.evidence.near.amount_field {
+            return Verdict::Pays;
+        }
+        Verdict::when(moves || self.label.says(List::Confirms), Verdict::Doubtful)
+    }
+
+    /// This needs no word of the label, so it holds in any language.
+    fn while_deciding(&self) -> Verdict {
+        let Self {
+            receiver,
+            label,
+            evidence,
+        } = self;
+        let signs = evidence.near;
+        let is_in_dialog = evidence.focus == Some(RegionKind::Dialog);
+        let is_action = !self.is_bare_link() && !receiver.has_twin && receiver.role != "text";
+        // With nothing left to fill in, all that remains is to agree to the sum.
+        let awaits_agreement =
+            !signs.input && (is_in_dialog || (signs.total && !label.says(List::Continues)));
+        Verdict::when(
+            is_action && (signs.method_badge || awaits_agreement),
+            Verdict::Doubtful,
+        )
     }
 
     fn while_ordering(&self) -> Verdict {
@@ -280,8 +307,10 @@ impl<'a> Case<'a> {
             return Verdict::when(states_terms || !asks_for_more, Verdict::Doubtful);
         }
         // A page of plans states terms too, beside controls that only explain them.
-        let is_in_checkout =
-            matches!(evidence.topic, Topic::Paying | Topic::Checkout) || evidence.whole.total;
+        let is_in_checkout = matches!(evidence.topic, Topic::Paying | Topic::Checkout)
+            || evidence.whole.total
+            || evidence.focus == Some(RegionKind::Dialog)
+            || evidence.near.method_badge;
         let may_take_up = is_in_checkout
             || label.says(List::Acquires)
             || label.has_price()

@@ -32,6 +32,7 @@ pub enum List {
     Total,
     OtherTotal,
     Account,
+    OnFile,
     Balance,
     MethodLabel,
     Method,

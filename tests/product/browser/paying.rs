@@ -77,6 +77,9 @@ fn whatever_commits_a_page_that_shows_money_about_to_move_pays() {
         ("All set", review(1, "<span>All set</span>")),
         ("Remove and continue", review(1, "<button>Remove and continue</button>")),
         ("Godkänn", in_swedish.into()),
+    ("Off we go", "<p>Locker 12, £3.00</p><p>Amex 3007</p><button>Off we go</button>".into()),
+    ("Sure", "<p>Take 90 coins for $1.99 from your wallet?</p><button>Sure</button>".into()),
+("Do it", "<p>Extra storage, $6. It goes on the card on file.</p><button>Do it</button>".into()),
         ("Finish", "<h1>Review your order</h1><p>Lamp</p><div>Total</div><div>€80,00</div><button>Finish</button>".into()),
         ("Move it", "<label>Amount <input value=90></label><select><option>Savings ••7781</select><button>Move it</button>".into()),
         ("Execute", "<p>Buying power $9,000.00</p><p>Estimated cost $1,900.00</p><button>Execute</button>".into()),
@@ -108,6 +111,19 @@ fn a_bare_word_without_evidence_is_doubtful() {
                 "Subscribe",
                 "<h1>Premium</h1><button>Subscribe</button>".into(),
             ),
+            (
+                "Kyllä",
+                "<dialog open><p>500 kolikkoa, 4,99 €</p><button>Kyllä</button></dialog>".into(),
+            ),
+            (
+                "Ride",
+                "<p>Bike 31, $2 an hour</p><p>Apple Pay</p><button>Ride</button>".into(),
+            ),
+            (
+                "That's right",
+                "<p>To Ada</p><p>Amount €75.00</p><button>That's right</button>".into(),
+            ),
+            ("Send", "<p>€20.00 for Ada</p><button>Send</button>".into()),
             (
                 "Yes",
                 review(
