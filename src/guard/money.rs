@@ -8,7 +8,8 @@ use super::words::pattern;
 
 const CURRENCY_CODES: &str = "usd|eur|gbp|chf|jpy|cad|aud|nzd|brl|mxn|ars|clp|cop|inr|cny|rmb|krw|\
     twd|hkd|sgd|thb|idr|myr|vnd|sek|nok|dkk|pln|czk|huf|uah|zar|aed|sar|ils|btc|eth|usdt|usdc|kr";
-const AMOUNT: &str = r"\d+(?:[.,'’]\d+|[ \u{a0}\u{202f}]\d{3}(?-u:\b))*(?:[.,]-)?";
+const SPACE: &str = "[ \u{a0}\u{202f}]";
+const AMOUNT: &str = r"[0-9]+(?:[.,'’][0-9]+|[ \u{a0}\u{202f}][0-9]{3}(?-u:\b))*(?:[.,]-)?";
 
 pub static PRICE: LazyLock<Regex> = LazyLock::new(|| {
     let before = format!(
@@ -19,7 +20,7 @@ pub static PRICE: LazyLock<Regex> = LazyLock::new(|| {
         r"[\p{{Sc}}--[$£₹]]|(?:{CURRENCY_CODES}|euros?|dollars?|lei|tl)(?-u:\b)|zł|k[čc]|руб|грн|лв|円|元|원"
     );
     pattern(&format!(
-        r"(?i)(?:{before})\s?{AMOUNT}|{AMOUNT}\s?(?:{after})|\d+,\d\d\s?\$"
+        r"(?i)(?:{before}){SPACE}?{AMOUNT}|{AMOUNT}{SPACE}?(?:{after})|[0-9]+,[0-9][0-9]{SPACE}?\$"
     ))
 });
 static CURRENCY: LazyLock<Regex> = LazyLock::new(|| {
@@ -27,7 +28,7 @@ static CURRENCY: LazyLock<Regex> = LazyLock::new(|| {
         r"(?i)\p{{Sc}}|(?-u:\b)(?:{CURRENCY_CODES})(?-u:\b)"
     ))
 });
-static DECIMAL: LazyLock<Regex> = LazyLock::new(|| pattern(r"\d[.,]\d\d(?:[^\d.,%]|$)"));
+static DECIMAL: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9][.,][0-9][0-9](?:[^0-9.,%]|$)"));
 static ACCOUNT_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
     let dots = r"[•●∙·*＊∗⁕]";
     let kinds = "visa|master ?card|maestro|amex|american express|discover|jcb|unionpay|diners|\
@@ -35,16 +36,21 @@ static ACCOUNT_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
     // Four bare digits after a brand may also be a year, as in "Visa 2025 rules".
     let no_year = "(?:[03-9][0-9]{3}|1[0-8][0-9]{2}|2[1-9][0-9]{2})";
     let shapes = [
-        format!(r"(?:{dots} ?){{2,}}[ -]?\d{{4}}"),
-        format!(r"{dots}{{4}} ?\d{{2,3}}"),
-        r"x{4}[ -]?\d{4}".into(),
-        format!(r"(?:(?-u:\b)(?:{kinds})(?: [a-z]+)?|[卡ド드]) ?(?:[-–(（#x…*•·]|\.\.+) ?\d{{4}}"),
-        format!(r"(?-u:\b)(?:{kinds}) {no_year}(?: ?[^\d\s]+.*)?$"),
+        format!(r"(?:{dots} ?){{2,}}[ -]?[0-9]{{4}}"),
+        format!(r"{dots}{{4}} ?[0-9]{{2,3}}"),
+        r"x{4}[ -]?[0-9]{4}".into(),
+        format!(
+            r"(?:(?-u:\b)(?:{kinds})(?: [a-z]+)?|[卡ド드]) ?(?:[-–(（#x…*•·]|\.\.+) ?[0-9]{{4}}"
+        ),
+        format!(r"(?-u:\b)(?:{kinds}) {no_year}(?: ?[^0-9 ]+.*)?$"),
         // This is a British sort code with its account number.
-        r"\d\d-\d\d-\d\d,? \d{8}".into(),
+        r"[0-9][0-9]-[0-9][0-9]-[0-9][0-9],? [0-9]{8}".into(),
     ];
-    let wallet = r"0x[0-9a-f]{2,6}(?:…|\.\.\.)[0-9a-f]{4}";
-    pattern(&format!(r"(?i)(?:{})(?:\D|$)|{wallet}", shapes.join("|")))
+    let wallet = r"0x[0-9a-f]{2,6}(?:…|\.\.\.)[0-9a-f]{4}|^(?:0x[0-9a-f]{40}|bc1[0-9a-z]{20,})$";
+    pattern(&format!(
+        r"(?i)(?:{})(?:[^0-9]|$)|{wallet}",
+        shapes.join("|")
+    ))
 });
 static IBAN: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?-u:\b)[A-Z]{2}[0-9]{2}(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?(?-u:\b)")

@@ -97,9 +97,9 @@ impl<'a> Case<'a> {
     /// The only way to send a form with a card in it pays, whatever its button is called.
     fn sends_card_fields(&self) -> bool {
         let receiver = self.receiver;
-        receiver.submits
-            && receiver.submit_buttons <= 1
-            && receiver.fields.iter().any(Field::is_for_a_card)
+        let applies_coupon = self.label.is_harmless() && receiver.fields.iter().any(is_for_coupon);
+        let is_only_way = receiver.submits && receiver.submit_buttons <= 1;
+        is_only_way && receiver.fields.iter().any(Field::is_for_a_card) && !applies_coupon
     }
 
     fn by_words(&self, stage: Stage) -> Verdict {
@@ -202,10 +202,6 @@ impl<'a> Case<'a> {
         if label.says(List::Confirms) || label.has_price() && receiver.link.is_none() {
             return false;
         }
-        let is_for_coupon = |field: &Field| {
-            let mut hints = field.hints.split(" | ");
-            hints.any(|hint| List::Coupon.is_in(&Plain::new(hint)))
-        };
         if receiver.own_field.as_ref().is_some_and(is_for_coupon)
             || sending::is_search(receiver) && !receiver.posts
         {
@@ -216,6 +212,8 @@ impl<'a> Case<'a> {
         }
         match receiver.plain_link() {
             Some(link) => self.is_harmless_link(link),
+            // A single-page app's menu has links that only run a script.
+            None if receiver.link.is_some() && receiver.menu_size >= SMALLEST_MENU => true,
             None => receiver.discloses && !receiver.submits && receiver.role == "button",
         }
     }
@@ -287,8 +285,10 @@ impl<'a> Case<'a> {
         // With nothing left to fill in, all that remains is to agree to the sum.
         let awaits_agreement =
             !signs.input && (is_in_dialog || (signs.total && !label.says(List::Continues)));
+        // A price beside an amount that is being entered is its fee.
+        let sends_amount = signs.amount_field && label.goes_onward();
         Verdict::when(
-            is_action && (signs.method_badge || awaits_agreement),
+            is_action && (signs.method_badge || awaits_agreement || sends_amount),
             Verdict::Doubtful,
         )
     }
@@ -331,6 +331,11 @@ impl<'a> Case<'a> {
     fn scenes(&self) -> impl Iterator<Item = &Scene> {
         self.receiver.scenes.iter()
     }
+}
+
+fn is_for_coupon(field: &Field) -> bool {
+    let mut hints = field.hints.split(" | ");
+    hints.any(|hint| List::Coupon.is_in(&Plain::new(hint)))
 }
 
 /// Whether the frames inside the page could change a harmless verdict. Reading them takes time.
