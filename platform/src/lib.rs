@@ -6,6 +6,7 @@
 pub mod accessibility;
 pub mod input;
 pub mod login;
+pub mod memory;
 pub mod permission;
 pub mod screen;
 pub mod speech;

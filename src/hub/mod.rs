@@ -179,6 +179,7 @@ impl Hub {
             tokio::time::sleep(HOUSEKEEPING).await;
             self.reload_settings();
             self.expire_idle(Instant::now());
+            errand_platform::memory::release_unused();
         }
     }
 
