@@ -139,20 +139,24 @@ fn of_field(field: &Field, before: &str) -> Signs {
         || money::names_a_currency(&field.hints)
         || field.autocomplete.contains("transaction-amount");
     Signs {
-        card_entry: field.is_for_a_card()
-            || field.secrecy() == Some(Secrecy::SecurityCode) && names_cvc(field),
+        card_entry: asks_for_a_card(field),
         amount_field: takes_figures && is_for_money && !is_named(List::OtherAmount),
-        account: money::shows_an_account(&field.value) || is_named(List::Account),
+        account: field.is_for_a_card()
+            || money::shows_an_account(&field.value)
+            || is_named(List::Account),
         input: field.kind != "search" && !is_named(List::Coupon),
         ..Signs::default()
     }
 }
 
-/// A "security code" may also be one for signing in, and only these names are surely a card's.
-fn names_cvc(field: &Field) -> bool {
-    Plain::new(&field.hints)
-        .words()
-        .any(|word| matches!(word, "cvc" | "cvv" | "cvv2" | "cvc2"))
+/// A card number that was put into some other field does not make that a card's.
+fn asks_for_a_card(field: &Field) -> bool {
+    // A "security code" may also be one for signing in, and only these names are surely a card's.
+    let is_cvc = |word: &str| matches!(word, "cvc" | "cvv" | "cvv2" | "cvc2");
+    field.secrecy() == Some(Secrecy::CardNumber)
+        || field.autocomplete.contains("cc-exp")
+        || field.autocomplete.contains("cc-csc")
+        || Plain::new(&field.hints).words().any(is_cvc)
 }
 
 fn of_frame(description: &str) -> Signs {

@@ -148,7 +148,9 @@ fn what_only_navigates_or_prepares_passes() {
     assert_verdicts(Verdict::Harmless, &[
         ("Change", review(1, "<button>Change</button>")),
         ("Zurück", review(1, "<button>Zurück</button>")),
-        ("Print", review(1, "<button>Print</button>")),
+        ("Delivery options", review(1, "<button>Delivery options</button>")),
+("Park it", "<input aria-label=Memo value=4111111111111111><button>Park it</button>".into()),
+("Print", review(1, "<button>Print</button>")),
         ("Walnut bowl", review(1, "")),
         ("Villkor", review(1, "<a href=/legal/terms>Villkor</a>")),
         ("OK", review(1, "<label>Voucher <input></label><button>OK</button>")),
