@@ -9,7 +9,7 @@ use errand::hub::{BrowserCommand, BrowserId, Choice, Command};
 use serde_json::json;
 
 use super::Visit;
-use crate::support::{Client, Home, Inside, Site, wait_until};
+use crate::support::{Client, Home, Inside, Site, pause, wait_until};
 
 /// `save(name, count)` starts so many downloads. The page calls it by itself with its query.
 const PAGE: &str = "<button onclick=\"save('pressed', 6)\">All</button><script>\
@@ -75,6 +75,8 @@ fn held_downloads_wait_for_a_card_and_the_persons_own_do_not() {
     });
     assert!(inside.hub.open_asks(session).is_empty());
     drive(BrowserCommand::HandBack);
+    // Chromium drops a tab's downloads past the tenth in one second.
+    pause(1_100);
 
     call("browser_open", json!({"url": site.url("/?held")}))
         .says("button \"All\"")
