@@ -32,7 +32,7 @@ static DECIMAL: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9][.,][0-9][0-9]
 static ACCOUNT_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
     let dots = r"[•●∙·*＊∗⁕]";
     let kinds = "visa|master ?card|maestro|amex|american express|discover|jcb|unionpay|diners|\
-        card|checking|savings";
+        (?:debit|credit|bank) card|checking|savings";
     // Four bare digits after a brand may also be a year, as in "Visa 2025 rules".
     let no_year = "(?:[03-9][0-9]{3}|1[0-8][0-9]{2}|2[1-9][0-9]{2})";
     let shapes = [
@@ -40,7 +40,7 @@ static ACCOUNT_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
         format!(r"{dots}{{4}} ?[0-9]{{2,3}}"),
         r"x{4}[ -]?[0-9]{4}".into(),
         format!(
-            r"(?:(?-u:\b)(?:{kinds})(?: [a-z]+)?|[卡ド드]) ?(?:[-–(（#x…*•·]|\.\.+) ?[0-9]{{4}}"
+            r"(?:(?-u:\b)(?:{kinds}|card)(?: debit| credit)?|[卡ド드]) ?(?:[-–(（#x…*•·]|\.\.+) ?[0-9]{{4}}"
         ),
         format!(r"(?-u:\b)(?:{kinds}) {no_year}(?: ?[^0-9 ]+.*)?$"),
         // This is a British sort code with its account number.
@@ -144,6 +144,8 @@ mod tests {
         for text in [
             "We take Visa",
             "Visa 2025 rules",
+            "Graphics Card RX9070",
+            "Graphics card 4060 Ti",
             "Test card 4242 4242 4242 4242",
             "· 2024",
             "NL91 ABNA 0417 1643 01",
