@@ -44,7 +44,7 @@ enum Focused {
         number: u32,
         label: Label,
         receiver: Option<Receivers>,
-        field: Option<Field>,
+        field: Option<Box<Field>>,
         address: String,
     },
 }
@@ -69,7 +69,7 @@ pub async fn current(tab: &Tab, key: Option<ComingKey>) -> Result<Focus> {
                     element: document.element(number),
                     label,
                     receiver: receiver.map(aim::only_receiver).transpose()?,
-                    field,
+                    field: field.map(|field| *field),
                     address,
                 });
             }
