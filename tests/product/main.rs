@@ -2,6 +2,8 @@
 
 #![allow(clippy::unwrap_used, clippy::expect_used)]
 
+#[cfg(unix)]
+mod apps;
 #[cfg(target_os = "linux")]
 mod bad_day;
 mod browser;
