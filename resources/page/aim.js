@@ -1,9 +1,10 @@
 // Finds the point at which a press would reach an element.
 
-/* global Problem, closest, controlAround, cut, editorAround, elementAt,
+/* global Problem, closest, controlAround, cut, drawingOf, editorAround, elementAt,
    elementOf, faceOf, givenNameOf, identify, isDisabled, isShown, isWithin,
    labelOf, labelsOf, lastMotion, openModal, receiverOf, roleOf */
-/* exported aim, approach, isHovered, nextFrame, outOfReach, pointsOn, reach */
+/* exported aim, approach, isHovered, nextFrame, outOfReach, pointsOn, reach,
+   surfacesOf */
 
 /** How long a target gets to stop moving, be enabled or be uncovered. */
 const READY_MS = 1000;
@@ -137,7 +138,14 @@ function reach(element, lenient) {
  * @param {Element} element
  */
 function surfacesOf(element) {
-  return [editorAround(element) ?? element, ...labelsOf(element)];
+  const own = editorAround(element) ?? element;
+  const drawing = drawingOf(element);
+  const labels = labelsOf(element);
+  if (!drawing) return [own, ...labels];
+  // A label works a checkbox as surely as its picture does, but it opens no list.
+  return element.matches("[type=checkbox], [type=radio], [type=file]")
+    ? [own, ...labels, drawing]
+    : [own, drawing, ...labels];
 }
 
 /**
@@ -256,7 +264,7 @@ async function isHovered({ number }) {
   const element = elementOf(number);
   await nextFrame();
   // Without a doctype, a bare :hover matches only links.
-  return [element, ...labelsOf(element)].some((surface) =>
+  return [element, ...surfacesOf(element)].some((surface) =>
     surface.matches(`${CSS.escape(surface.localName)}:hover`),
   );
 }

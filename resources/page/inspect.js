@@ -1,6 +1,6 @@
 // Tells Errand about the control that a step is aimed at.
 
-/* global checkUnchanged, editorAround, elementOf, factsOf, hasFlag, identify,
+/* global checkUnchanged, drawingOf, editorAround, elementOf, factsOf, hasFlag, identify,
    isChecked, isDisabled, isShort, isShown, isTextField, labelOf, numberOf,
    roleOf, stateOf */
 /* exported inspect, showControl */
@@ -56,7 +56,10 @@ function fieldMeantBy(element, action) {
     const usable = [...fields].filter(
       (field) =>
         takesAction(field, action) &&
-        (action === "upload" || isShown(field) || editorAround(field)),
+        (action === "upload" ||
+          isShown(field) ||
+          editorAround(field) ||
+          drawingOf(field)),
     );
     if (usable.length === 1 && isShort(scope, 200)) return usable[0];
   }

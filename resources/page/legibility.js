@@ -2,7 +2,7 @@
 
 /* global LONGEST_NAME, childrenOf, clean, closest, cut, isOffPage, isShort,
    isWholePage, parentOf */
-/* exported isLegible, screenReaderLabelOf, withoutUnseenText */
+/* exported colourOf, isLegible, screenReaderLabelOf, withoutUnseenText */
 
 /**
  * @typedef {[number, number, number, number]} Colour Red, green and blue up to 255, and opacity up to 1.

@@ -35,16 +35,16 @@ function replacedSelect(element) {
 /**
  * The words that an element shows, with pictures by their descriptions.
  * @param {Element} element
- * @param {Element | null} without A control whose own text does not belong to its label.
+ * @param {(part: Element) => boolean} isLeftOut Says which of its parts do not count.
  * @param {number} depth
  * @returns {string}
  */
-function wordsOf(element, without = null, depth = 0) {
+function wordsOf(element, isLeftOut = () => false, depth = 0) {
   let words = "";
   for (const child of childrenOf(element)) {
     if (words.length > LONGEST_NAME * 4) break;
     if (child instanceof Text) words += child.data;
-    if (!(child instanceof Element) || child === without || depth > 30) {
+    if (!(child instanceof Element) || depth > 30 || isLeftOut(child)) {
       continue;
     }
     if (NEVER_SHOWN.has(child.localName) || child.matches("select, textarea")) {
@@ -55,7 +55,7 @@ function wordsOf(element, without = null, depth = 0) {
 
     const description =
       child.getAttribute("aria-label") ?? child.getAttribute("alt");
-    const inner = wordsOf(child, without, depth + 1);
+    const inner = wordsOf(child, isLeftOut, depth + 1);
     if (description && !inner.trim()) words += ` ${description} `;
     else if (style.display === "inline" && child.localName !== "br") {
       words += inner;
@@ -147,7 +147,9 @@ function findName(element) {
 
 /** @param {Element} control */
 function labelTextOf(control) {
-  const words = labelsOf(control).map((label) => wordsOf(label, control));
+  const words = labelsOf(control).map((label) =>
+    wordsOf(label, (part) => part === control),
+  );
   return clean(words.join(" "));
 }
 

@@ -1,6 +1,6 @@
 // Says what a control holds and what state it is in.
 
-/* global LONGEST_NAME, clean, cut, faceOf, fold, givenNameOf, isTextField,
+/* global LONGEST_NAME, choiceDrawnFor, clean, cut, faceOf, fold, givenNameOf, isTextField,
    nameOf, quote, shortAddress, textIn, valueMark */
 /* exported chosenOptionsOf, complaintOf, hasFlag, isChecked, isDisabled,
    moreIn, optionList, scrollHint, stateOf */
@@ -184,6 +184,9 @@ function rangeOf(element) {
 /** @param {Element} field */
 function fieldContentOf(field) {
   if (textIn(field).trim()) return valueMark(field);
+  const choice = field.matches("input[role=combobox]") && choiceDrawnFor(field);
+  if (choice) return `= ${quote(cut(choice, LONGEST_NAME))}`;
+
   const hint = clean(field.getAttribute("placeholder"));
   return hint && hint !== nameOf(field) ? `(hint: ${cut(hint, 60)})` : "";
 }

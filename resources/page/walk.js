@@ -1,11 +1,12 @@
 // Turns the page into lines, from the top, and only as far as is asked.
 
 /* global LONGEST_NAME, NESTED_CONTROLS, NEVER_SHOWN, askPage, bulletOf,
-   childrenOf, clean, cut, editorAround, fitsOnOneLine, givenNameOf,
+   childrenOf, clean, cut, drawingOf, editorAround, fitsOnOneLine, givenNameOf,
    headingLevelOf, hidesAll, isCell, isInline, isLegible, isOutOfView, isRowOfData,
-   isShort, isShown, isStruckText, isTextField, labelsOf, nameOf,
+   isShort, isShown, isStruckText, isTextField, labelsOf, listBoxIn, nameOf,
    noteIfPossibleHost, openModal, regionNameOf, roleOf, scriptedRoleOf,
-   screenReaderLabelOf, scrollHint, squeeze, touchesViewportColumn, typedByPerson */
+   screenReaderLabelOf, scrollHint, squeeze, standInAt, touchesViewportColumn,
+   typedByPerson */
 /* exported Walk, sizeOf */
 
 /**
@@ -36,6 +37,7 @@ const CONTROL_SIZE = 16;
 /** An element with no more text than this is said in full by a control's name. */
 const FITS_IN_NAME = LONGEST_NAME - 20;
 const ENDINGS = { cell: " | ", struck: "~~", space: " " };
+const SHOWN_AT_LABEL = "[type=checkbox], [type=radio], [type=file]";
 const STYLED_CONTROLS =
   "[type=checkbox], [type=radio], [type=file], [type=range], select";
 
@@ -299,6 +301,11 @@ class Walk {
     if (!role && !level.labelling) {
       role = scriptedRoleOf(element, startsPointer, this.options.listeners);
     }
+    if (role && !markedRole && listBoxIn(element)) {
+      // The list's input is the control, and its state gives the choice.
+      level.labelling = true;
+      return;
+    }
     if (element instanceof HTMLImageElement && this.options.images) {
       return this.addImage(element, clean(element.alt));
     }
@@ -350,8 +357,7 @@ class Walk {
    */
   enterLabel(level, control) {
     const replacesControl =
-      control.matches("[type=checkbox], [type=radio], [type=file]") &&
-      !isShown(control);
+      control.matches(SHOWN_AT_LABEL) && !isShown(control);
     if (replacesControl && !this.placed.has(control)) {
       this.placed.add(control);
       this.addControl(control);
@@ -360,7 +366,8 @@ class Walk {
     const isControlListed =
       replacesControl ||
       isShown(control) ||
-      getComputedStyle(control).opacity === "0";
+      isOverlay(control) ||
+      drawingOf(control) !== null;
     level.labelling =
       isControlListed &&
       !givenNameOf(control) &&
@@ -395,18 +402,14 @@ class Walk {
       const text = nameOf(editorField) || "editor";
       return this.add({ text, element: editorField, role: "textbox" });
     }
-    if (!element.matches(STYLED_CONTROLS)) return;
-
+    const isListedItself = isOverlay(element) || element.matches("[type=file]");
+    const field = isListedItself
+      ? element
+      : style.display !== "none" && standInAt(element);
+    if (!field || this.placed.has(field)) return;
     const isShownAtLabel =
-      element.localName === "input" &&
-      element.getAttribute("type") !== "range" &&
-      labelsOf(element).some(isShown);
-    if (isShownAtLabel) return;
-    const isOverlaid =
-      style.opacity === "0" &&
-      element.clientWidth > 1 &&
-      touchesViewportColumn(element);
-    if (isOverlaid || element.matches("[type=file]")) this.addControl(element);
+      field.matches(SHOWN_AT_LABEL) && labelsOf(field).some(isShown);
+    if (!isShownAtLabel) this.addControl(field);
   }
 
   /** @param {Element} frame */
@@ -452,6 +455,20 @@ class Walk {
     }
     this.lineSize = 0;
   }
+}
+
+/**
+ * Whether it is a see-through control that a press can reach as it is.
+ * @param {Element} element
+ */
+function isOverlay(element) {
+  return (
+    element.matches(STYLED_CONTROLS) &&
+    !element.matches("[aria-hidden=true][tabindex='-1']") &&
+    getComputedStyle(element).opacity === "0" &&
+    element.clientWidth > 1 &&
+    touchesViewportColumn(element)
+  );
 }
 
 /** @param {Piece} piece */

@@ -35,7 +35,7 @@ macro_rules! scripts {
 pub const WORLD: &str = "errand";
 pub const ISOLATED_SCRIPT: &str = scripts!(
     "text" "tree" "visibility" "legibility" "surroundings" "numbers" "fields" "roles" "icons"
-    "names" "labels" "states" "blocks" "walk" "views" "find" "locate" "aim" "frames" "regions"
+    "names" "stand-ins" "labels" "states" "blocks" "walk" "views" "find" "locate" "aim" "frames" "regions"
     "receiver" "mark" "delivery" "inspect" "typing" "pickers" "choosing" "scroll" "settle"
     "restyling" "picture" "person" "entry"
 );
