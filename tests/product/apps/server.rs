@@ -33,6 +33,10 @@ impl Server {
         format!("http://{}{path}", self.host)
     }
 
+    #[expect(
+        deprecated,
+        reason = "ring is the only provider that Errand is built with"
+    )]
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
         // Building a client needs this even for plain HTTP. It fails when it has been done before.
         let _ = rustls::crypto::ring::default_provider().install_default();
