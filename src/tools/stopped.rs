@@ -34,10 +34,17 @@ pub async fn ask_if_stopped(call: &mut Call, family: Family) -> Standing {
         // However the asking ends, only what the hub says afterwards counts.
         let _ = call.ask(question).await;
     }
-    if !call.hub.is_stopped(call.session) {
-        return Standing::Free;
+    // A yes ends the stop before it closes the ask. In the other order, a yes that came between
+    // the two looks would read as a no.
+    let ask = open_ask(call);
+    if call.hub.is_stopped(call.session) {
+        return ask.map_or(Standing::Stopped, |ask| Standing::Asking(ask.into()));
     }
-    open_ask(call).map_or(Standing::Stopped, |ask| Standing::Asking(ask.into()))
+    // A yes that came just before the question was put again has left it open.
+    if let Some(ask) = ask {
+        call.hub.withdraw(ask.id);
+    }
+    Standing::Free
 }
 
 pub fn refuse_without_asking(call: &mut Call) -> Halt {

@@ -22,9 +22,9 @@ const FLAGS: [&str; 5] = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
 
-/// Gives the middle of the last element on top whose own text starts with `name`, or whose id it
-/// is.
-const FIND_ELEMENT: &str = "(name) => {
+/// Gives the middle of the last element on top, within `scope`, whose own text starts with `name`
+/// or whose id it is.
+const FIND_ELEMENT: &str = "(name, scope) => {
     const isNamed = (element) =>
         element.id === name || [...element.childNodes].some((node) => node.data?.startsWith(name));
     const middleIfOnTop = (element) => {
@@ -33,7 +33,8 @@ const FIND_ELEMENT: &str = "(name) => {
         return box.width && element.contains(document.elementFromPoint(...middle)) && middle;
     };
     const named = [...document.querySelectorAll('body *')].filter(isNamed);
-    return named.map(middleIfOnTop).findLast(Boolean);
+    const fitting = named.filter((element) => element.closest(scope));
+    return fitting.map(middleIfOnTop).findLast(Boolean);
 }";
 
 type Point = (f64, f64);
@@ -128,7 +129,12 @@ impl Handset {
     /// Waits for an element with this text or id, and gives its middle.
     #[track_caller]
     pub fn shows(&mut self, name: &str) -> Point {
-        let find = format!("({FIND_ELEMENT})({})", json!(name));
+        self.shows_within("body", name)
+    }
+
+    #[track_caller]
+    fn shows_within(&mut self, scope: &str, name: &str) -> Point {
+        let find = format!("({FIND_ELEMENT})({}, '{scope}')", json!(name));
         until(&format!("the phone shows {name}"), || {
             serde_json::from_value(self.evaluate(&find)).ok()
         })
@@ -144,7 +150,8 @@ impl Handset {
 
     #[track_caller]
     pub fn tap(&mut self, name: &str) {
-        let middle = self.shows(name);
+        // A card that is about to go can show the same words as the control that is meant.
+        let middle = self.shows_within("button, input, textarea", name);
         self.touch(&[middle]);
     }
 
