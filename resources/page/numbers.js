@@ -1,9 +1,9 @@
 // Gives elements the numbers by which an agent names them. Errand says where the numbers of each
 // call start, so that no two frames share one.
 
-/* global clean, cut, identify, isShort, isTextField */
-/* exported Problem, checkUnchanged, elementOf, lastSeen, markOf, nextNumber,
-   numberOf, numbers, remember, resumeNumbers, rowOf */
+/* global clean, cut, followRedraws, identify, isShort, isTextField, locators */
+/* exported Problem, checkUnchanged, elementOf, holderOf, lastSeen, markOf,
+   moveNumber, nextNumber, numberOf, numbers, remember, resumeNumbers, rowOf */
 
 /** How much of a row's text tells it from its neighbours. */
 const ROW_MARK = 24;
@@ -12,8 +12,10 @@ const ROW_MARK = 24;
 const numbers = new WeakMap();
 /** @type {Map<number, WeakRef<Element>>} */
 const numbered = new Map();
-/** @type {WeakMap<Element, string>} What each control and row read when the agent last saw it. */
+/** @type {WeakMap<Element, string>} What each control was called when the agent last saw it. */
 const lastSeen = new WeakMap();
+/** @type {WeakMap<Element, string>} How each row began then. A row can be a control too. */
+const rowsSeen = new WeakMap();
 const collected = new FinalizationRegistry((/** @type {number} */ number) => {
   if (!numbered.get(number)?.deref()) numbered.delete(number);
 });
@@ -43,6 +45,7 @@ function resumeNumbers(next, confirmed) {
       const element = reference.deref();
       if (element) numbers.delete(element);
       numbered.delete(number);
+      locators.delete(number);
     }
   }
   nextNumber = next;
@@ -50,19 +53,40 @@ function resumeNumbers(next, confirmed) {
 
 /** @param {Element} element */
 function numberOf(element) {
+  followRedraws();
   let number = numbers.get(element);
   if (number === undefined) {
     number = nextNumber++;
-    numbers.set(element, number);
-    numbered.set(number, new WeakRef(element));
-    collected.register(element, number);
+    moveNumber(number, element);
   }
   return number;
 }
 
+/**
+ * Gives the number to this element, or to none.
+ * @param {number} number
+ * @param {Element | null} element
+ */
+function moveNumber(number, element) {
+  const former = holderOf(number);
+  if (former) numbers.delete(former);
+  numbered.delete(number);
+  if (!element) return;
+
+  numbers.set(element, number);
+  numbered.set(number, new WeakRef(element));
+  collected.register(element, number);
+}
+
+/** @param {number} number */
+function holderOf(number) {
+  return numbered.get(number)?.deref();
+}
+
 /** @param {number} number */
 function elementOf(number) {
-  const element = numbered.get(number)?.deref();
+  followRedraws();
+  const element = holderOf(number);
   if (!element?.isConnected) throw new Problem("gone", { number });
   return element;
 }
@@ -87,7 +111,7 @@ function markOf(row) {
 function remember(element, name) {
   lastSeen.set(element, name);
   const row = rowOf(element);
-  if (row) lastSeen.set(row, markOf(row));
+  if (row) rowsSeen.set(row, markOf(row));
 }
 
 /**
@@ -105,10 +129,7 @@ function checkUnchanged(number) {
 
   const row = rowOf(element);
   const isInOtherRow =
-    row &&
-    lastSeen.has(row) &&
-    lastSeen.get(row) !== markOf(row) &&
-    !numbers.has(row);
+    row && rowsSeen.has(row) && rowsSeen.get(row) !== markOf(row);
   if (isInOtherRow) {
     throw new Problem("inOtherRow", { number, row: markOf(row) });
   }

@@ -1,7 +1,7 @@
 // Shows the page as its outline, text, links, images or markup.
 
-/* global Walk, childrenOf, clean, contextAfter, contextBefore, cut, givenNameOf,
-   hidesAll, isLegible, isShort, numberOf, numbers, quote, remember, restyled,
+/* global Walk, childrenOf, clean, contextAfter, contextBefore, cut, forgetLostLocators, givenNameOf,
+   hidesAll, isLegible, isShort, noteLocator, numberOf, numbers, quote, remember, restyled,
    screenReaderLabelOf, scrollHint, shortAddress, stateOf, withoutUnseenText */
 /* exported frameNumbersIn, hasManyElements, markup, numberMark, read, showLine,
    snapshot */
@@ -22,6 +22,7 @@ let reading = null;
  * @param {Element} element
  */
 function numberMark(element) {
+  noteLocator(element);
   return `\x04${numberOf(element)}]`;
 }
 
@@ -148,6 +149,7 @@ function frameNumbersIn(lines) {
 /** @param {{ view: string, budget: number, fresh: boolean }} request */
 function read({ view, budget, fresh }) {
   if (fresh || !reading) {
+    forgetLostLocators();
     const walk = new Walk({
       controls: view !== "text",
       listeners: view === "outline",
@@ -164,6 +166,7 @@ function read({ view, budget, fresh }) {
 
 /** @param {{ inView: boolean, seen: boolean, budget: number }} request */
 function snapshot({ inView, seen, budget }) {
+  forgetLostLocators();
   const large =
     hasManyElements() || !isShort(document.documentElement, budget / 2);
   const walk = new Walk({ inView: inView || large });

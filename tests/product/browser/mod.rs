@@ -7,6 +7,7 @@ mod living;
 mod locators;
 mod network;
 mod paying;
+mod redraws;
 mod secrets;
 mod seeing;
 mod unseen;
