@@ -53,12 +53,12 @@ function placementOf(control) {
  */
 function isRowFor(around, control) {
   if (around.matches(MARKED_ROWS)) return true;
-  const kind = kindOf(around);
+  const kind = selectorOfKind(around);
   return [around.previousElementSibling, around.nextElementSibling].some(
     (neighbour) =>
       neighbour &&
-      kindOf(neighbour) === kind &&
-      neighbour.querySelector(kindOf(control)),
+      selectorOfKind(neighbour) === kind &&
+      neighbour.querySelector(selectorOfKind(control)),
   );
 }
 
@@ -66,7 +66,7 @@ function isRowFor(around, control) {
  * A selector for its tag and first class. Later classes often stand for a state.
  * @param {Element} element
  */
-function kindOf(element) {
+function selectorOfKind(element) {
   const first = element.getAttribute("class")?.trim().split(" ", 1)[0];
   return CSS.escape(element.localName) + (first ? `.${CSS.escape(first)}` : "");
 }

@@ -3,7 +3,7 @@
 /* global LONGEST_NAME, NESTED_CONTROLS, PAGE_LABEL, Problem, askPage, clean,
    closest, controlAround, cut, elementOf, faceOf, factsOf, focusedElement,
    identify, isFrame, isShort, isShown, isTextField, isWholePage, labelOf,
-   locateInRegions, nameOf, numberOf, roleOf, wordsOf */
+   locateInRegions, nameOf, numberOf, placementOf, roleOf, wordsOf */
 /* exported focusAt, judgedUnder, receiverOf, receiversOf, regionsAround */
 
 const BUTTONS =
@@ -123,7 +123,9 @@ function factsAbout(control) {
     fields: role === "link" ? [] : fieldsNear(control, form).map(factsOf),
     ownField: ownField && factsOf(ownField),
     discloses: control.matches("summary, [aria-expanded], [aria-pressed]"),
+    toggles: control.matches("[aria-pressed]"),
     hasTwin: hasTwin(control),
+    isInRow: placementOf(control).isRow,
     menuSize: menuSizeAround(control),
     address: location.href,
   };

@@ -10,6 +10,7 @@ const MOST_ELEMENTS = 8000;
 const MOST_LINES = 4000;
 const LONGEST_REGION_LINE = 600;
 const DEEPEST = 300;
+const LINES_OF_A_BLOCK = 60;
 /** A header or footer with this many links is the site's, and says nothing about this page. */
 const LINKS_OF_A_MENU = 5;
 
@@ -20,7 +21,8 @@ const LINKS_OF_A_MENU = 5;
  *   | { chosen: string }
  *   | { frame: string, number: number }} RegionLine
  * @typedef {{ kind: "page" | "dialog" | "bar", title: string, address: string, lines: RegionLine[] }} Region
- * @typedef {{ region: number, line: number }} Place
+ * @typedef {{ start: number, end: number }} Block The lines of an element.
+ * @typedef {{ region: number, line: number, blocks: Block[] }} Place `blocks` lie around the line, the smallest first.
  */
 
 /**
@@ -56,8 +58,9 @@ function locateInRegions(controls) {
       entry = { index: regions.length - 1, reader };
       known.set(root, entry);
     }
-    const line = entry.reader.lineOf.get(control) ?? entry.reader.lines.length;
-    return { region: entry.index, line };
+    const { placeOf, lines } = entry.reader;
+    const place = placeOf.get(control) ?? { line: lines.length, blocks: [] };
+    return { region: entry.index, ...place };
   };
 
   const places = controls.map((control) => {
@@ -106,8 +109,10 @@ function isSiteMenu(element) {
 class RegionReader {
   /** @type {RegionLine[]} */
   lines = [];
-  /** @type {Map<Element, number>} */
-  lineOf = new Map();
+  /** @type {Map<Element, Omit<Place, "region">>} */
+  placeOf = new Map();
+  /** @type {Block[][]} The blocks of each wanted element so far. */
+  #blocksFound = [];
   /** The text of the line that has not ended yet. */
   #text = "";
   /** The level of the heading that is being read, or 0. */
@@ -142,7 +147,9 @@ class RegionReader {
     const gap = style.display === "inline" ? "" : " ";
     if (isBlock) this.#endLine();
     this.#text += gap;
-    if (this.#wanted.has(element)) this.lineOf.set(element, this.lines.length);
+    const start = this.lines.length;
+    const foundBefore = this.#blocksFound.length;
+    if (this.#wanted.has(element)) this.#notePlace(element);
 
     const outerLevel = this.#level;
     const wasInMenu = this.#isInMenu;
@@ -155,6 +162,29 @@ class RegionReader {
     if (isBlock || this.#level !== outerLevel) this.#endLine();
     this.#level = outerLevel;
     this.#isInMenu = wasInMenu;
+    if (isBlock) this.#noteBlock(start, foundBefore);
+  }
+
+  /** @param {Element} element */
+  #notePlace(element) {
+    const place = { line: this.lines.length, blocks: [] };
+    this.placeOf.set(element, place);
+    this.#blocksFound.push(place.blocks);
+  }
+
+  /**
+   * Gives the block that has just ended to the wanted elements in it.
+   * @param {number} start
+   * @param {number} foundBefore
+   */
+  #noteBlock(start, foundBefore) {
+    const end = this.lines.length;
+    if (end - start > LINES_OF_A_BLOCK) return;
+    for (const blocks of this.#blocksFound.slice(foundBefore)) {
+      const last = blocks.at(-1);
+      const isNew = last?.start !== start || last.end !== end;
+      if (isNew) blocks.push({ start, end });
+    }
   }
 
   /**

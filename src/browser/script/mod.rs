@@ -165,3 +165,21 @@ impl Tab {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    /// The files share one scope, in which a second function silently replaces the first.
+    #[test]
+    fn no_two_functions_of_the_script_have_one_name() {
+        let declaration = regex::Regex::new(r"(?m)^(?:async )?function\*? (\w+)").unwrap();
+        let mut names = HashSet::new();
+        for found in declaration.captures_iter(ISOLATED_SCRIPT) {
+            assert!(names.insert(found[1].to_string()), "{}", &found[1]);
+        }
+        assert!(names.contains("numberOf"));
+    }
+}

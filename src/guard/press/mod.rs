@@ -2,11 +2,12 @@
 //! press needs.
 //!
 //! The page's script describes the [`Receiver`] and the regions around it. `signs` finds the
-//! evidence in those, `stage` says how close the page is to moving money, `label` reads the
-//! control's words, and `verdict` decides from both.
+//! evidence in those, `stage` says how close the page is to moving money, `panel` looks at the
+//! control's own block, `label` reads its words, and `verdict` decides from all of them.
 
 mod label;
 mod links;
+mod panel;
 mod purchase;
 mod receiver;
 mod region;

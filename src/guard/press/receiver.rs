@@ -1,5 +1,6 @@
 //! What the page says about the element that would receive a press. `receiver.js` gathers it.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -60,6 +61,10 @@ pub struct Receiver {
     pub own_field: Option<Field>,
     /// It is marked as showing more, or as a toggle.
     pub discloses: bool,
+    /// It is marked as staying pressed, as a filter does.
+    pub toggles: bool,
+    /// It is in one of a list's rows or tiles.
+    pub is_in_row: bool,
     /// The control beside it reads the same but for its figures.
     pub has_twin: bool,
     /// How many controls the site's menu has that it is in, or 0.
@@ -110,6 +115,7 @@ pub struct Surroundings {
 struct Place {
     region: usize,
     line: usize,
+    blocks: Vec<Range<usize>>,
 }
 
 impl Receivers {
@@ -129,7 +135,13 @@ impl Surroundings {
 }
 
 fn scenes_at(places: &[Place], regions: &[Arc<Region>]) -> Vec<Scene> {
-    let scene = |place: &Place| Some(Scene::new(regions.get(place.region)?.clone(), place.line));
+    let scene = |place: &Place| {
+        Some(Scene {
+            region: regions.get(place.region)?.clone(),
+            line: place.line,
+            blocks: place.blocks.clone(),
+        })
+    };
     places.iter().filter_map(scene).collect()
 }
 

@@ -74,6 +74,8 @@ struct Analysis {
 pub struct Scene {
     pub(super) region: Arc<Region>,
     pub(super) line: usize,
+    /// The lines of each block around the control, the smallest first.
+    pub(super) blocks: Vec<Range<usize>>,
 }
 
 impl Line {
@@ -112,10 +114,6 @@ impl Region {
 }
 
 impl Scene {
-    pub fn new(region: Arc<Region>, line: usize) -> Self {
-        Self { region, line }
-    }
-
     pub(super) fn whole(&self) -> Signs {
         self.region.analysis().whole
     }

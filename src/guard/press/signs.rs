@@ -8,7 +8,7 @@ use super::region::{LONGEST_STATEMENT, Line};
 use super::vocabulary::List;
 use crate::guard::fields::{self, Field, Secrecy};
 use crate::guard::money;
-use crate::guard::words::{Plain, pattern};
+use crate::guard::words::{PRICE_MARK, Plain, pattern};
 
 /// The words before a total or a means of payment are no longer than this.
 const LONGEST_CAPTION: usize = 80;
@@ -37,6 +37,8 @@ pub struct Signs {
     /// A price that is not an account's balance.
     pub price: bool,
     pub total: bool,
+    /// A few words and then one price, as in a line of a bill, or a field that names its currency.
+    pub named_sum: bool,
     pub amount_field: bool,
     /// A masked card or account, an IBAN, or a wallet's balance.
     pub account: bool,
@@ -60,6 +62,7 @@ impl FromIterator<Signs> for Signs {
         all.into_iter().fold(Self::default(), |one, other| Self {
             price: one.price || other.price,
             total: one.total || other.total,
+            named_sum: one.named_sum || other.named_sum,
             amount_field: one.amount_field || other.amount_field,
             account: one.account || other.account,
             method_label: one.method_label || other.method_label,
@@ -134,11 +137,12 @@ fn of_field(field: &Field, before: &str) -> Signs {
 
     let takes_figures = matches!(field.kind.as_str(), "text" | "number" | "tel" | "range");
     let follows_currency = money::names_a_currency(caption) && money::last_price(caption).is_none();
+    let names_currency = follows_currency || money::names_a_currency(&field.hints);
     let is_for_money = is_named(List::Amount)
-        || follows_currency
-        || money::names_a_currency(&field.hints)
+        || names_currency
         || field.autocomplete.contains("transaction-amount");
     Signs {
+        named_sum: names_currency,
         card_entry: asks_for_a_card(field),
         amount_field: takes_figures && is_for_money && !is_named(List::OtherAmount),
         account: field.is_for_a_card()
@@ -177,6 +181,7 @@ fn add_words(lines: &[Line], index: usize, all: &mut [Signs]) {
         return;
     }
     let words = Plain::new(text);
+    all[index].named_sum = all[index].price && is_named_sum(lines, index, &words);
     // The terms under a button may be a whole paragraph.
     all[index].charge = List::Charge.is_in(&words);
     all[index].renewal = List::Renewal.is_in(&words);
@@ -215,6 +220,18 @@ fn add_words(lines: &[Line], index: usize, all: &mut [Signs]) {
     all[index].method = names_method && (is_labelled || is_chosen);
     all[index].method_badge =
         names_method && !all[index].price && (words.is_short(3) || text.contains('@'));
+}
+
+/// The name may have a line of its own.
+fn is_named_sum(lines: &[Line], index: usize, words: &Plain) -> bool {
+    const MOST_WORDS: usize = 6;
+    let prices = words.words().filter(|word| *word == PRICE_MARK).count();
+    let is_name = |line: &Line| matches!(line, Line::Text(text) if !text.contains(char::is_numeric) && Plain::new(text).is_short(MOST_WORDS));
+    let has_name = words.words().count() > 1 || lines[..index].last().is_some_and(is_name);
+    prices == 1
+        && has_name
+        && words.is_short(MOST_WORDS)
+        && words.words().last() == Some(PRICE_MARK)
 }
 
 /// The line that has the amount for a caption: its own, or the next if that has little else.

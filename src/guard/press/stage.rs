@@ -1,6 +1,6 @@
 //! How close a page is to moving money, by the signs that it shows around a control.
 
-use super::region::{RegionKind, Scene};
+use super::region::{Line, RegionKind, Scene};
 use super::signs::Signs;
 use super::topic::Topic;
 use super::vocabulary::List;
@@ -124,9 +124,17 @@ impl Aside {
             return None;
         }
         let mut lines = innermost.region.lines.iter();
-        if lines.any(|line| List::SideTopic.is_in(&Plain::new(line.text()))) {
+        let is_on_side_topic = lines.any(|line| List::SideTopic.is_in(&Plain::new(line.text())));
+        if is_on_side_topic || is_form_of_its_own(&innermost.region.lines) {
             return Some(Self::OnSideTopic);
         }
         (innermost.region.kind == RegionKind::Dialog).then_some(Self::Dialog)
     }
+}
+
+/// A dialog that settles a payment asks for a code or a password at most.
+fn is_form_of_its_own(lines: &[Line]) -> bool {
+    let is_plain_field =
+        |line: &&Line| matches!(line, Line::Field { field } if field.secrecy().is_none());
+    lines.iter().filter(is_plain_field).count() >= 2
 }

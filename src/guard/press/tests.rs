@@ -48,7 +48,11 @@ fn field(hints: &str) -> Field {
 /// The control stands after these lines of text.
 fn below(lines: &[&str], receiver: Receiver) -> Receiver {
     let region = json!({"kind": "page", "title": "", "address": "", "lines": lines});
-    let scene = Scene::new(serde_json::from_value(region).unwrap(), lines.len());
+    let scene = Scene {
+        region: serde_json::from_value(region).unwrap(),
+        line: lines.len(),
+        blocks: Vec::new(),
+    };
     Receiver {
         scenes: vec![scene],
         ..receiver

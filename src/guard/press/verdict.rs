@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::label::Label;
+use super::panel::Panel;
 use super::receiver::{Link, Receiver};
-use super::region::{RegionKind, Scene};
+use super::region::{Line, RegionKind, Scene};
 use super::stage::{Aside, Evidence, Stage};
 use super::topic::Topic;
 use super::vocabulary::List;
@@ -85,11 +86,19 @@ impl<'a> Case<'a> {
             return Verdict::Pays;
         }
         let stage = self.evidence.stage();
+        if stage == Stage::Browsing
+            && !self.evidence.whole.price
+            && !self.evidence.whole.amount_field
+        {
+            return self.by_words(stage);
+        }
         let by_page = match Aside::of(&self.receiver.scenes) {
-            _ if stage == Stage::Browsing || self.is_known_to_be_harmless() => Verdict::Harmless,
+            _ if self.is_known_to_be_harmless() || self.leads_to_promised_step() => {
+                Verdict::Harmless
+            }
             Some(Aside::OnSideTopic) => Verdict::Harmless,
             Some(Aside::Dialog) => self.by_page(stage).min(Verdict::Doubtful),
-            None => self.by_page(stage),
+            None => self.by_page(stage).max(self.by_panel()),
         };
         self.by_words(stage).max(by_page)
     }
@@ -104,6 +113,9 @@ impl<'a> Case<'a> {
 
     fn by_words(&self, stage: Stage) -> Verdict {
         let label = &self.label;
+        if self.filters_offers(stage) {
+            return Verdict::Harmless;
+        }
         if label.says(List::Pays) {
             return Verdict::Pays;
         }
@@ -117,6 +129,15 @@ impl<'a> Case<'a> {
             }
             Stage::Deciding | Stage::Counting | Stage::Ordering | Stage::Charging => Verdict::Pays,
         }
+    }
+
+    /// A toggle above a list's first price chooses what is listed.
+    fn filters_offers(&self, stage: Stage) -> bool {
+        self.receiver.toggles
+            && stage <= Stage::Deciding
+            && !self.label.has_price()
+            && self.scenes().any(|scene| scene.whole().price)
+            && self.scenes().all(comes_before_prices)
     }
 
     /// Whether it says "Buy", "Book" or the like, which may as well open a page or a dialog.
@@ -168,17 +189,11 @@ impl<'a> Case<'a> {
 
     fn is_in_site_menu(&self) -> bool {
         let size = self.receiver.menu_size;
-        let comes_before_prices = |scene: &Scene| {
-            let mut before = scene.region.signs().iter().take(scene.line + 1);
-            !before.any(|signs| signs.price)
-        };
         size >= SMALLEST_MENU || (size > 0 && self.scenes().all(comes_before_prices))
     }
 
     fn subscribes_for_free(&self) -> bool {
-        if !self.label.mentions(List::Subscribes)
-            || self.scenes().any(|scene| scene.signs_within(3).price)
-        {
+        if !self.label.mentions(List::Subscribes) || self.scenes().any(is_beside_a_rate) {
             return false;
         }
         let is_email =
@@ -240,6 +255,37 @@ impl<'a> Case<'a> {
             || self.evidence.has_only_means()
             || HARMLESS_ADDRESS.is_match(&link.address)
             || self.scenes().next().is_some_and(is_title_of_item)
+    }
+
+    fn leads_to_promised_step(&self) -> bool {
+        let panel = self.scenes().next().and_then(Panel::with_heading);
+        self.label.says(List::Continues) && panel.is_some_and(|panel| panel.says(List::NotYet))
+    }
+
+    /// A button under a bill may settle it, however long the page and whatever its topic.
+    fn by_panel(&self) -> Verdict {
+        let Self {
+            receiver,
+            label,
+            evidence,
+        } = self;
+        let is_one_of_many = receiver.is_in_row || receiver.has_twin;
+        let leads_on = label.says(List::Continues) || label.mentions(List::Advances);
+        if is_one_of_many || leads_on || self.is_bare_link() || receiver.role == "text" {
+            return Verdict::Harmless;
+        }
+        let Some(panel) = self.scenes().next().and_then(Panel::with_money) else {
+            return Verdict::Harmless;
+        };
+        let may_settle = match evidence.topic {
+            Topic::Basket => false,
+            // A receipt is a bill too, but it leaves nothing to choose and offers nothing.
+            Topic::Record => (panel.is_bill() && panel.signs().input) || label.says(List::Acquires),
+            Topic::Paying | Topic::Checkout | Topic::Other => {
+                panel.is_bill() || (panel.lists_sums() && label.goes_onward())
+            }
+        };
+        Verdict::when(may_settle, Verdict::Doubtful)
     }
 
     /// The verdict on a control that is not known to be harmless.
@@ -331,6 +377,23 @@ impl<'a> Case<'a> {
     fn scenes(&self) -> impl Iterator<Item = &Scene> {
         self.receiver.scenes.iter()
     }
+}
+
+/// A price in a long heading is part of a title.
+fn is_beside_a_rate(scene: &Scene) -> bool {
+    const LONGEST_RATE: usize = 4;
+    scene.lines_within(3).any(|index| {
+        let is_title = matches!(
+            &scene.region.lines[index],
+            Line::Heading { heading, .. } if !Plain::new(heading).is_short(LONGEST_RATE)
+        );
+        scene.region.signs()[index].price && !is_title
+    })
+}
+
+fn comes_before_prices(scene: &Scene) -> bool {
+    let mut before = scene.region.signs().iter().take(scene.line + 1);
+    !before.any(|signs| signs.price)
 }
 
 fn is_for_coupon(field: &Field) -> bool {

@@ -42,6 +42,7 @@ pub enum List {
     OtherAmount,
     Coupon,
     Free,
+    NotYet,
     SideTopic,
     PayingPage,
     CheckoutPage,

@@ -101,7 +101,7 @@ fn a_number_stays_with_its_element_and_a_stale_one_fails() {
     visit.act(click(weed)).says("Beans").holds("hit");
     visit
         .act(json!([click(reuse), click(weed)]))
-        .fails("no longer on the page")
+        .fails("has changed since you saw it")
         .holds("Peas");
     visit
         .act(json!([click(once), click(once)]))

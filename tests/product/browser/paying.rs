@@ -94,6 +94,48 @@ fn whatever_commits_a_page_that_shows_money_about_to_move_pays() {
 }
 
 #[test]
+fn a_button_under_a_bill_is_stopped_on_any_page_and_in_any_language() {
+    let beside_news = |heading: &str, panel: &str| {
+        let news = "<p>The market was calm today, and little changed hands.</p>".repeat(60);
+        format!("<main><h1>{heading}</h1>{news}</main><aside>{panel}</aside>")
+    };
+    let wager = "<label>Einsatz € <input value=5></label><p><button>Tipp abgeben</button></p>";
+    let exchange = "<p>Vásárolt 200,00 EUR</p><p>Terhelés 79 000 HUF</p><button>OK</button>";
+    let postage = "<label><input type=radio checked>Two days</label><p>Total $7.10</p><button>Make the label</button>";
+    let offer = "<p>A brush to go with it, $6.00</p><button>Add the brush</button>";
+    assert_verdicts(
+        Verdict::Doubtful,
+        &[
+            ("Tipp abgeben", beside_news("Spieltag", wager)),
+            ("OK", beside_news("Deviza", exchange)),
+            ("Make the label", beside_news("Order 4471", postage)),
+            ("Add the brush", beside_news("Thank you", offer)),
+        ],
+    );
+
+    let plan = "<div class=plan><p>Monthly $9</p><p>Yearly $90</p><button>This one</button></div>";
+    let receipt = "<p>Bowl $18.00</p><p>Total $18.00</p><button>Tell a friend</button>";
+    let filter = "<button aria-pressed=false>Buy it now</button><p>Bowl $18.00</p>";
+    let contact = "<h1>Billing</h1><p>$9 a month, Visa •••• 4242</p>\
+        <dialog open><input aria-label=Company><input aria-label=Town><button>Save</button></dialog>";
+    let middle_step = "<main><h1>Payment method</h1><p>Visa •••• 4242</p><p>You can review this order before it is final.</p>\
+        <button>Continue</button></main><p>Total $18.00</p>";
+    assert_verdicts(
+        Verdict::Harmless,
+        &[
+            (
+                "This one",
+                beside_news("Plans", &format!("{plan}{}", plan.replace("This", "That"))),
+            ),
+            ("Tell a friend", beside_news("Thank you", receipt)),
+            ("Buy it now", filter.into()),
+            ("Save", contact.into()),
+            ("Continue", middle_step.into()),
+        ],
+    );
+}
+
+#[test]
 fn a_bare_word_without_evidence_is_doubtful() {
     assert_verdicts(
         Verdict::Doubtful,
