@@ -1,6 +1,6 @@
 // Reads the page or the dialog around a control, for Errand's guard to look for signs of payment.
 
-/* global DIALOGS, NEVER_SHOWN, childrenOf, clean, closest, factsOf, hidesAll,
+/* global DIALOGS, NEVER_SHOWN, childrenOf, clean, closest, factsOf, headingLevelOf, hidesAll,
    isFrame, isTextField, isWithin, nameOf, numberOf, openModal, parentOf,
    textIn */
 /* exported locateInRegions */
@@ -153,7 +153,7 @@ class RegionReader {
 
     const outerLevel = this.#level;
     const wasInMenu = this.#isInMenu;
-    this.#level ||= headingLevelOf(element);
+    this.#level ||= headingLevelOf(element, element.getAttribute("role"));
     this.#isInMenu ||= depth > 0 && isSiteMenu(element);
     if (!this.#readLeaf(element, style)) {
       this.#readChildren(element, style, depth);
@@ -254,8 +254,3 @@ class RegionReader {
 }
 
 /** @param {Element} element */
-function headingLevelOf(element) {
-  if (/^h[1-6]$/.test(element.localName)) return Number(element.localName[1]);
-  if (element.getAttribute("role") !== "heading") return 0;
-  return element.getAttribute("aria-level") === "1" ? 1 : 2;
-}
