@@ -2,7 +2,7 @@
 
 /* global Problem, clean, clearMark, controlAround, elementAt, elementOf,
    focusedElement, identify, isTextField, isWithin, judgedUnder, labelOf, nameOf,
-   remember, roleOf, watchStep */
+   remember, report, roleOf, watchStep */
 /* exported INPUT_EVENTS, admitPerson, expect, expected, onInputEvent, outcome,
    stopExpecting */
 
@@ -81,6 +81,11 @@ function expect({ number, kind, ticket }) {
 
 /** @param {Event} event */
 function onFormEvent(event) {
+  const isSubmission =
+    event.type === "submit" &&
+    event.target instanceof Element &&
+    !event.target.matches("[method=dialog i]");
+  if (isSubmission) report({ submitted: true });
   if (!expected) return;
   if (event.type === "submit") expected.submitted = true;
   else if (

@@ -11,7 +11,7 @@
    readChoice, report, reportFields, resumeNumbers, revealPoint, scrollEnd,
    scrollOn, scrollState, scrollWithoutWheel, settle, showControl, snapshot,
    setDriver, startChoosing, startTyping, survey, takeFocus, takePossibleHosts,
-   wheelPoint */
+   wheelPoint, readMessages, watchMessages */
 
 /** @type {Record<string, (request: any) => unknown>} */
 const CALLS = {
@@ -55,6 +55,7 @@ const CALLS = {
   startTyping,
   survey,
   takeFocus,
+  watchMessages,
   wheelPoint,
 };
 
@@ -127,6 +128,7 @@ Object.assign(globalThis, {
       reportFields();
 
       const answer = await run(name, request);
+      readMessages();
       return {
         ...answer,
         next: nextNumber,

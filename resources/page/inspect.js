@@ -1,17 +1,18 @@
 // Tells Errand about the control that a step is aimed at.
 
-/* global checkUnchanged, drawingOf, editorAround, elementOf, factsOf, hasFlag, identify,
+/* global checkName, checkUnchanged, drawingOf, editorAround, elementOf, factsOf, hasFlag, identify,
    isChecked, isDisabled, isShort, isShown, isTextField, labelOf, numberOf,
    roleOf, stateOf */
 /* exported inspect, showControl */
 
 /**
  * What kind of control a step has to deal with.
- * @param {{ number: number, action?: string, mustBeAsSeen?: boolean }} request
+ * @param {{ number: number, action?: string, mustBeAsSeen?: boolean, name?: string }} request
  */
-function inspect({ number, action = "", mustBeAsSeen = false }) {
+function inspect({ number, action = "", mustBeAsSeen = false, name = "" }) {
   if (mustBeAsSeen) checkUnchanged(number);
   const element = fieldMeantBy(elementOf(number), action);
+  if (name) checkName(name, elementOf(number), element);
   const list =
     element.localName === "option" ? element.closest("select") : null;
   const { role } = identify(element);

@@ -6,6 +6,10 @@
 (() => {
   /** How long after an input the timers that it led to are waited for. */
   const PATIENCE_MS = 1000;
+  /** A timer that is further off than this does not belong to a page's start. */
+  const LONGEST_START_MS = 30000;
+  /** Timers that an input began count as that much younger, since typing puts them off key by key. */
+  const OWN_CHAIN_MS = 5000;
   const PRESSES = [
     "click",
     "dblclick",
@@ -20,12 +24,20 @@
 
   const listenersOf = getEventListeners;
   const now = performance.now.bind(performance);
+  const afterMicrotasks = queueMicrotask.bind(window);
   /** Each message on this channel takes one turn of the event loop. */
   const turns = new MessageChannel();
   /** When the input happened that led to the code now running, or 0. */
   let cause = 0;
   let turnsLeft = 0;
   let madeClosedRoot = false;
+  let lastInput = Infinity;
+  /** When the chain of timers began that the running code belongs to. It is 0 outside timers. */
+  let chainStart = 0;
+  /** Whether the running timer was already repeating before the last input. */
+  let isRoutine = false;
+  /** When the last timer that the page has set is due. */
+  let lastDue = 0;
   /** @type {Map<string, number>} Each timer that an input led to, and when to give up on it. */
   const pending = new Map();
 
@@ -44,7 +56,9 @@
   };
   /** @param {Event} event */
   function onInput(event) {
-    if (event.isTrusted) setCause(now());
+    if (!event.isTrusted) return;
+    lastInput = now();
+    setCause(lastInput);
   }
   for (const type of [
     ...PRESSES,
@@ -69,6 +83,21 @@
   }
 
   /**
+   * Errand looks for this name in the stack of a request or an error. See `cause.rs`.
+   * @param {Function} callback
+   * @param {unknown} self
+   * @param {unknown[]} args
+   */
+  function runRoutineTimer(callback, self, args) {
+    return Reflect.apply(callback, self, args);
+  }
+
+  function leaveTimer() {
+    chainStart = 0;
+    isRoutine = false;
+  }
+
+  /**
    * Passes the cause on from the code that starts a timer to the timer's callback.
    * @param {string} start
    * @param {string} stop
@@ -83,12 +112,28 @@
 
       const due = now() + (Number(delay) || 0);
       const from = due - cause <= PATIENCE_MS ? cause : 0;
+      const repeats = start === "setInterval" || chainStart > 0;
+      const began = cause ? cause + OWN_CHAIN_MS : chainStart || now();
+      const plan = () => {
+        if (pool !== "timer" || Number(delay) > LONGEST_START_MS) return;
+        lastDue = Math.max(lastDue, now() + (Number(delay) || 0));
+      };
+      plan();
       args[0] = /** @this {unknown} @param {unknown[]} given */ function (
         ...given
       ) {
-        if (start !== "setInterval") pending.delete(pool + id);
+        if (start === "setInterval") plan();
+        else pending.delete(pool + id);
         setCause(from);
-        return Reflect.apply(callback, this, given);
+        chainStart = began;
+        isRoutine = repeats && began < lastInput;
+        try {
+          const run = isRoutine ? runRoutineTimer : Reflect.apply;
+          return run(callback, this, given);
+        } finally {
+          // Observers of the timer's changes run before this does, and may ask about it.
+          afterMicrotasks(leaveTimer);
+        }
       };
       const id = Reflect.apply(native, self, args);
       if (from) pending.set(pool + id, from + PATIENCE_MS + 50);
@@ -133,6 +178,8 @@
       return pending.size > 0 || turnsLeft > 0;
     },
     closedRoots: () => madeClosedRoot,
+    routine: () => isRoutine,
+    plans: () => lastDue + PATIENCE_MS > now(),
   };
   for (const [question, answer] of Object.entries(answers)) {
     const reply = (/** @type {Event} */ event) => {

@@ -1,8 +1,8 @@
 // Waits for the work that a step started in the page: timers, animations, and anything that says it is loading.
 
 /* global askPage, isShown, report, stopExpecting, touchesViewport,
-   watchRestyling */
-/* exported endStep, isCalm, lastMotion, settle, watchStep */
+   watchMessagesAfterInput, watchRestyling */
+/* exported BUSY_WORDS, endStep, isCalm, lastMotion, settle, watchStep */
 
 const BUSY_MARKS =
   "[aria-busy=true], progress:not([value]), [role=progressbar]:not([aria-valuenow])";
@@ -12,6 +12,12 @@ const ANIMATION_MS = 700;
 const TEXTS_CHECKED = 400;
 /** How long the timers, animations and changes that a step started are waited for. */
 const WORK_MS = 1500;
+/** How long an empty page is waited for when nothing shows that it is still starting. */
+const EMPTY_MS = 1000;
+/** A page with more elements than this is not empty. */
+const MOST_IN_EMPTY_PAGE = 150;
+/** A picture up to this many pixels wide may be the logo or the spinner of an app that is starting. */
+const WIDEST_LOGO = 300;
 
 /** When a script last moved or scrolled something. */
 let lastMotion = -Infinity;
@@ -46,6 +52,7 @@ const changes = new MutationObserver((records) => {
 /** Notes what is already going on, which is then not the step's doing. */
 function watchStep() {
   watchRestyling();
+  watchMessagesAfterInput();
   if (step && performance.now() - step.started < 2000) return;
   step = {
     started: performance.now(),
@@ -95,25 +102,61 @@ function nextTask() {
   });
 }
 
-/** A page with scripts and nothing to see has not been built yet. */
-function isBlank() {
+/** A page with scripts and nothing to see but a sign of loading has not been built yet. */
+function isEmptyPage() {
   const body = document.body;
-  if (
-    !body ||
-    !document.scripts.length ||
-    body.querySelector("canvas, img, svg, video, iframe, input, button")
-  ) {
-    return false;
-  }
-  return (
-    body.getElementsByTagName("*").length < 50 &&
-    !body.innerText.trim() &&
-    ![...body.querySelectorAll("*")].some((each) => each.shadowRoot)
-  );
+  if (!body || !document.scripts.length) return false;
+  const elements = body.getElementsByTagName("*");
+  if (elements.item(MOST_IN_EMPTY_PAGE)) return false;
+
+  const text = body.innerText.trim();
+  return (!text || BUSY_WORDS.test(text)) && ![...elements].some(isContent);
 }
 
-/** @param {{ busyMs: number, loaded: boolean }} request `loaded`: the page is new, so all that goes on in it counts. */
-async function settle({ busyMs, loaded }) {
+/** @param {Element} element */
+function isContent(element) {
+  if (element.matches("img, svg")) {
+    return element.getBoundingClientRect().width > WIDEST_LOGO;
+  }
+  if (
+    element.matches(
+      "canvas, video, iframe, embed, object, input, textarea, select, button, a, [contenteditable]",
+    )
+  ) {
+    return isShown(element);
+  }
+  return Boolean(element.shadowRoot?.querySelector(":not(style, link, slot)"));
+}
+
+/**
+ * Waits for an empty page to be built, and says whether it is still empty. Scripts from files may
+ * be waiting for anything, such as a socket or a worker.
+ * @param {number} mostMs
+ */
+async function staysEmpty(mostMs) {
+  const started = performance.now();
+  while (isEmptyPage()) {
+    const waited = performance.now() - started;
+    const mayStart =
+      waited < EMPTY_MS ||
+      askPage("plans") ||
+      document.querySelector("script[src], script[type=module]");
+    if (!mayStart || waited > mostMs) return true;
+    await sleep(25);
+  }
+  return false;
+}
+
+/**
+ * @param {{ busyMs: number, startMs: number, loaded: boolean }} request
+ *   `loaded`: the page is new, so all that goes on in it counts. If it is empty, it has `startMs` to start.
+ */
+async function settle({ busyMs, startMs, loaded }) {
+  const startsLate = loaded && isEmptyPage();
+  if (startsLate && (await staysEmpty(startMs))) {
+    return { busy: false, start: "empty" };
+  }
+
   const started = performance.now();
   const elapsed = () => performance.now() - started;
 
@@ -130,15 +173,12 @@ async function settle({ busyMs, loaded }) {
       continue;
     }
 
-    const busy = loaded ? isNewPageBusy(elapsed()) : isStepBusy();
-    if (!busy || elapsed() > busyMs) return { busy };
+    const busy = loaded ? busyElements([document]).length > 0 : isStepBusy();
+    if (!busy || elapsed() > busyMs) {
+      return { busy, start: startsLate ? "late" : null };
+    }
     await sleep(25);
   }
-}
-
-/** @param {number} waitedMs */
-function isNewPageBusy(waitedMs) {
-  return busyElements([document]).length > 0 || (waitedMs < 1000 && isBlank());
 }
 
 function isStepBusy() {

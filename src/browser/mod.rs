@@ -46,6 +46,7 @@ pub use process::pool::{Pool, Profile};
 pub use process::{install, programs};
 pub use tab::Tab;
 pub use tab::dialog::{Dialog, DialogAnswer, DialogKind};
+pub use tab::effects::{Message, Submission, Watch};
 pub use tab::settle::{Mark, Settled};
 pub use view::changes::Changes;
 pub use view::find::Matches;

@@ -4,8 +4,9 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
+use serde_path_to_error::Segment;
 
-use super::{Failure, Halt, Result};
+use super::{Failure, Halt, Result, near_misses};
 use crate::keys::{self, Key, Shortcut};
 use crate::wording::Worded;
 
@@ -61,7 +62,11 @@ pub fn read<T: DeserializeOwned>(given: Value) -> Result<T> {
             .chars()
             .take(LONGEST_CAUSE)
             .collect();
-        match error.path().iter().next() {
+        match error.path().iter().next_back() {
+            Some(Segment::Map { key }) if matches!(key.as_str(), "ref" | "to_ref") => bad(format!(
+                "{} takes a number from the outline, such as 12, and no name or selector",
+                error.path()
+            )),
             Some(_) => bad(format!("{}: {cause}", error.path())),
             None => bad(cause),
         }
@@ -86,31 +91,43 @@ pub fn conform(value: Value, schema: &Value) -> Value {
         }
         ("array", one) => [conform(one, &schema["items"])].into(),
         ("integer" | "number" | "boolean", Value::String(text)) => {
-            // The outline writes an element's number in brackets, and models copy them.
-            let bare = text.trim().trim_matches(['[', ']']).to_lowercase();
-            serde_json::from_str(&bare).unwrap_or(text.into())
+            serde_json::from_str(&without_marks(&text)).unwrap_or(text.into())
         }
         ("integer", Value::Number(number)) => match number.as_f64() {
             Some(whole) if whole.fract() == 0. => (whole as i64).into(),
             _ => number.into(),
         },
-        ("string", Value::String(text)) if schema["enum"].is_array() => {
-            text.trim().to_lowercase().replace([' ', '-'], "_").into()
-        }
+        ("string", Value::String(text)) => match schema["enum"].as_array() {
+            Some(choices) => {
+                let word = text.trim().to_lowercase().replace([' ', '-'], "_");
+                near_misses::meant_choice(word, choices).into()
+            }
+            None => text.into(),
+        },
         ("string", plain @ (Value::Number(_) | Value::Bool(_))) => plain.to_string().into(),
         (_, value) => value,
     }
 }
 
-fn conform_fields(fields: Map<String, Value>, schema: &Value) -> Map<String, Value> {
+/// The outline writes an element's number as `[12]`, and other tools write `e12` or `ref=e12`.
+fn without_marks(number: &str) -> String {
+    let number = number.trim().trim_matches(['[', ']']).to_lowercase();
+    let digits = number
+        .trim_start_matches("ref")
+        .trim_start_matches(['=', '_', '@', '#', 'e']);
+    digits.into()
+}
+
+fn conform_fields(mut fields: Map<String, Value>, schema: &Value) -> Map<String, Value> {
+    // An empty text clears a field. Any other empty argument was only filled in.
+    let may_be_empty =
+        |name: &str| matches!(name, "text" | "value") && schema["properties"].get("text").is_some();
+    fields.retain(|name, value| !value.is_null() && (value != "" || may_be_empty(name)));
+
     let mut conformed = Map::new();
-    for (name, value) in fields {
-        // An empty `text` clears a field. Any other empty argument was only filled in.
-        let is_blank = value.is_null() || (value == "" && name != "text");
-        if !is_blank {
-            let value = conform(value, &schema["properties"][&name]);
-            conformed.insert(name, value);
-        }
+    for (name, value) in near_misses::rename(fields, schema) {
+        let value = conform(value, &schema["properties"][&name]);
+        conformed.insert(name, value);
     }
     conformed
 }

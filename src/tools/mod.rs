@@ -8,6 +8,7 @@ mod computer;
 mod definition;
 mod failure;
 mod halt;
+mod near_misses;
 mod queue;
 mod recorder;
 mod reply;

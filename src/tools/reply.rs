@@ -7,6 +7,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::{Failure, Halt};
+use crate::guard::secrets::MASK;
 use crate::guard::words::pattern;
 use crate::guard::{Redacted, RedactedData, Secrets};
 use crate::hub::Findings;
@@ -18,6 +19,9 @@ const MOST_TOKENS: usize = 7_000;
 const LONGEST_LINE: usize = 3_000;
 const MOST_BYTES: usize = 30_000;
 const CUT: &str = "(cut short)";
+const ABOUT_MASK: &str = "Errand shows passwords, codes, keys and card numbers as [hidden]; the original has the real value.";
+/// This many letters and digits of a text are enough to find it again.
+const RECOGNISED_BY: usize = 24;
 
 /// A mark in any spelling that a model could take for one.
 static PAGE_MARK: LazyLock<Regex> = LazyLock::new(|| {
@@ -39,6 +43,8 @@ pub struct Reply {
     pub findings: Option<Findings>,
     /// The step's line for the person, unless the call fails. Without one, the first line is used.
     pub summary: Option<String>,
+    /// Remarks on the call itself. They come last, since the first line says how it went.
+    pub footnotes: Vec<String>,
 }
 
 enum Block {
@@ -115,6 +121,21 @@ impl Reply {
             source: Source::Screen,
             text,
         });
+    }
+
+    /// Whether the outside text so far holds the start of these words, whatever their punctuation.
+    pub fn shows(&self, words: &str) -> bool {
+        let letters = |text: &str, most| -> String {
+            text.chars()
+                .filter(|each| each.is_alphanumeric())
+                .take(most)
+                .collect()
+        };
+        let start = letters(words, RECOGNISED_BY);
+        self.blocks.iter().any(|block| match block {
+            Block::Outside { text, .. } => letters(text, usize::MAX).contains(&start),
+            _ => false,
+        })
     }
 
     pub fn start_with(&mut self, lines: Vec<Words>) {
@@ -222,6 +243,10 @@ impl Reply {
                 Block::Ending { .. } => {}
             }
         }
+        if parts.iter().any(|part| part.contains(MASK)) {
+            parts.push(ABOUT_MASK.into());
+        }
+        parts.extend(self.footnotes.iter().map(|note| safe_line(note)));
         secrets.redact(&parts.join("\n")).cut(MOST_BYTES, CUT)
     }
 
@@ -341,7 +366,8 @@ mod tests {
             &"日本語 moss-58\n".repeat(50_000),
             &secrets,
         );
-        assert!(text.ends_with("(cut short)\n</page>") && !text.contains("moss"));
+        assert!(text.ends_with(&format!("(cut short)\n</page>\n{ABOUT_MASK}")));
+        assert!(!text.contains("moss"));
         assert!(tokens::estimate(&text) <= 8_000);
     }
 }

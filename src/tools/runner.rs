@@ -10,6 +10,7 @@ use super::browser::browser_id;
 use super::stopped::obey_stop;
 use super::{
     Call, Caller, Cost, Definition, Failure, Family, Finished, Halt, Result, Subject, arguments,
+    near_misses,
 };
 use crate::browser;
 use crate::guard::rules::ToolUse;
@@ -88,6 +89,7 @@ async fn check_and_run(call: &mut Call, tool: &Definition, given: Value) -> Resu
     let schema = Value::from((tool.schema)());
     let given = arguments::conform(given, &schema);
     call.recorder.note_arguments(&given, &schema);
+    call.reply.footnotes = near_misses::unknown_arguments(&given, &schema);
 
     let browser = browser_id(call, given["browser"].as_str()).name;
     call.wait_for_turn((tool.family == Family::Browser).then_some(&browser))

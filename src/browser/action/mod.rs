@@ -140,10 +140,13 @@ impl AgentAccess {
                 screens,
             } => scroll::scroll(tab, target.as_ref(), *direction, *screens, mark).await,
             Action::Upload { target, files } => upload::upload(tab, target, files, mark).await,
-            Action::Wait { text, seconds } => match text {
-                Some(text) => wait::for_text(self, text, *seconds).await,
-                None => wait::for_time(tab, *seconds).await,
-            },
+            Action::Wait { text, seconds } => {
+                tab.watch_messages(*seconds).await?;
+                match text {
+                    Some(text) => wait::for_text(self, text, *seconds).await,
+                    None => wait::for_time(tab, *seconds).await,
+                }
+            }
             Action::Back => {
                 tab.go_through_history(HistoryStep::Back).await?;
                 Ok(Done::new(Words::same("Went back")))

@@ -20,6 +20,8 @@ const MOST_NAMESAKES_LISTED: usize = 8;
 pub enum Target {
     Number(u32),
     Name(String),
+    /// It is refused unless the name fits the element with that number.
+    NumberAndName(u32, String),
     /// The x and y of a pixel of the last screenshot.
     Point(f64, f64),
 }
@@ -97,6 +99,15 @@ struct Candidate {
     description: Namesake,
 }
 
+impl Target {
+    fn number(&self) -> Option<u32> {
+        match self {
+            Self::Number(number) | Self::NumberAndName(number, _) => Some(*number),
+            Self::Name(_) | Self::Point(..) => None,
+        }
+    }
+}
+
 impl Control {
     /// Whether it is a field for a password, a card or a code.
     pub fn is_secret(&self) -> bool {
@@ -117,7 +128,7 @@ impl Control {
 
 /// Fails for a number that is not one of the current tab's.
 pub fn check_number(access: &AgentAccess, target: &Target) -> Result<()> {
-    let Target::Number(number) = *target else {
+    let Some(number) = target.number() else {
         return Ok(());
     };
     let current = access.tab()?;
@@ -168,7 +179,7 @@ async fn resolve_with(
 ) -> Result<Control> {
     let top = tab.top_document().await?;
     let element = match target {
-        Target::Number(number) => {
+        Target::Number(number) | Target::NumberAndName(number, _) => {
             let document = document_with(tab, *number).ok_or(Error::StaleNumber(*number))?;
             document.element(*number)
         }
@@ -176,7 +187,10 @@ async fn resolve_with(
         Target::Point(x, y) => aim::at_pixel(tab, *x, *y).await?.element,
     };
 
-    let request = json!({"action": intent, "mustBeAsSeen": matches!(target, Target::Number(_))});
+    let mut request = json!({"action": intent, "mustBeAsSeen": target.number().is_some()});
+    if let Target::NumberAndName(_, name) = target {
+        request["name"] = name.as_str().into();
+    }
     let facts = tab.evaluate_on(&element, function, request).await?;
     Ok(Control::new(&element.document, facts))
 }

@@ -40,12 +40,12 @@ impl AgentAccess {
         self.browser.new_tab().await
     }
 
-    /// Puts a new tab in the place of one that crashed or froze.
+    /// Puts a new tab in the place of one that crashed, froze or keeps opening pop-ups.
     pub async fn replace_if_broken(&self) -> Result<()> {
         let tab = self.tab()?;
         let is_broken = {
             let state = tab.state.lock();
-            state.frozen || state.end.is_some()
+            state.frozen || state.end.is_some() || state.pop_ups.is_endless()
         };
         if is_broken {
             self.browser.new_tab().await?;

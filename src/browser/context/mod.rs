@@ -128,6 +128,17 @@ impl Browser {
         !self.shared.chromium.root.is_open()
     }
 
+    /// Whether Errand gave up on its Chromium, which had stopped answering.
+    pub fn was_frozen(&self) -> bool {
+        self.shared.chromium.was_abandoned()
+    }
+
+    /// Gives the work's result, or `None` if Chromium as a whole stops answering first. That
+    /// Chromium is then ended with all its browsers, so that the next one to open starts another.
+    pub async fn unless_frozen<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        self.shared.chromium.unless_frozen(work).await
+    }
+
     pub fn is_closed(&self) -> bool {
         self.shared.is_closed()
     }

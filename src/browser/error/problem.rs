@@ -22,6 +22,11 @@ pub enum Problem {
         number: u32,
         row: String,
     },
+    /// A step gave both a number and this name, which does not fit that element.
+    Misnamed {
+        subject: Label,
+        name: String,
+    },
     Hidden {
         subject: Label,
     },
@@ -100,6 +105,14 @@ impl Worded for Problem {
             Self::InOtherRow { number, row } => {
                 changed(*number, &format!("in the row {}", quote(row)))
             }
+            Self::Misnamed { subject, name } => subject
+                .in_sentence(|subject| {
+                    format!(
+                        "{subject} is not called {}, so nothing was done.",
+                        quote(name)
+                    )
+                })
+                .advise("ref and name disagree; give the one that you mean."),
             Self::Hidden { subject } => subject
                 .in_sentence(|subject| format!("{subject} is hidden or out of reach."))
                 .advise("Open what holds it, then look again."),

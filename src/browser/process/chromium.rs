@@ -7,7 +7,7 @@ use std::time::Duration;
 use errand_platform::{SYSTEM, System, process};
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 
 use super::launch::{self, KillOnDrop, Launch};
 use crate::browser::cdp::browser::{Close, DownloadWillBegin, GetVersion, Version};
@@ -19,6 +19,10 @@ use crate::net::{Checkpoint, DeadEnd};
 
 const START_DEADLINE: Duration = Duration::from_secs(15);
 const STDERR_DEADLINE: Duration = Duration::from_secs(2);
+/// Work that takes longer than this raises the question whether Chromium still answers.
+const SLOW_WORK: Duration = Duration::from_secs(3);
+/// A Chromium that leaves that question unanswered for this many seconds is frozen.
+const SILENT_SECONDS: usize = 10;
 /// Chromium has no exit code for a missing sandbox. It writes one of these to stderr.
 const NO_SANDBOX_SIGNS: [&str; 3] = [
     "No usable sandbox",
@@ -40,7 +44,8 @@ pub struct Chromium {
     /// This is held while a tab is being made, so that it is clear which browser gets it.
     pub tab_creation: tokio::sync::Mutex<()>,
     browsers: Arc<Browsers>,
-    _process: KillOnDrop,
+    /// This is taken when the process is abandoned.
+    process: Mutex<Option<KillOnDrop>>,
 }
 
 /// What the process as a whole connects through.
@@ -93,7 +98,7 @@ impl Chromium {
                     proxy,
                     tab_creation: tokio::sync::Mutex::default(),
                     browsers,
-                    _process: started.process,
+                    process: Mutex::new(Some(started.process)),
                 });
             }
 
@@ -105,6 +110,34 @@ impl Chromium {
                 return Err(failed(last_line(&stderr)));
             }
             sandboxed = false;
+        }
+    }
+
+    /// Gives the work's result, or `None` if the process froze first and was abandoned.
+    pub async fn unless_frozen<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        tokio::select! {
+            biased;
+            done = work => return Some(done),
+            () = self.until_frozen() => {}
+        }
+        self.root.close();
+        self.process.lock().take();
+        route(&self.root, &self.browsers, None);
+        None
+    }
+
+    pub fn was_abandoned(&self) -> bool {
+        self.process.lock().is_none()
+    }
+
+    async fn until_frozen(&self) {
+        loop {
+            sleep(SLOW_WORK).await;
+            tokio::select! {
+                biased;
+                _ = self.root.call(GetVersion {}) => {}
+                () = count_seconds(SILENT_SECONDS) => return,
+            }
         }
     }
 
@@ -134,6 +167,13 @@ impl Proxy {
             ],
             Self::Profile(checkpoint) => vec![format!("--proxy-server={}", checkpoint.address())],
         }
+    }
+}
+
+/// Time in which Errand itself does not run, as when the computer sleeps, counts as one second.
+async fn count_seconds(count: usize) {
+    for _ in 0..count {
+        sleep(Duration::from_secs(1)).await;
     }
 }
 

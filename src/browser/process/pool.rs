@@ -63,6 +63,19 @@ impl Pool {
         profile: Option<Profile>,
         session: SessionContext,
     ) -> Result<Arc<Browser>> {
+        let running = self.chromium_for(launch.clone(), profile.clone()).await?;
+        let opening = Browser::open(running.clone(), session.clone());
+        match running.unless_frozen(opening).await {
+            Some(opened) => opened,
+            None => Browser::open(self.chromium_for(launch, profile).await?, session).await,
+        }
+    }
+
+    async fn chromium_for(
+        &self,
+        launch: Launch,
+        profile: Option<Profile>,
+    ) -> Result<Arc<Chromium>> {
         let key = profile.as_ref().map(|profile| profile.folder.clone());
         let slot = self.slots.lock().entry(key).or_default().clone();
 
@@ -76,9 +89,7 @@ impl Pool {
             (_, None) => Arc::new(slot.start_shared(launch, &self.scratch).await?),
         };
         *held = Arc::downgrade(&chromium);
-        drop(held);
-
-        Browser::open(chromium, session).await
+        Ok(chromium)
     }
 
     /// Waits for the Chromium of one profile, or for all, to exit after its browsers were dropped.

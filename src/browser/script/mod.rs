@@ -37,7 +37,7 @@ pub const ISOLATED_SCRIPT: &str = scripts!(
     "text" "tree" "visibility" "legibility" "surroundings" "numbers" "placement" "redraws"
     "fields" "roles" "icons" "names" "stand-ins" "labels" "states" "blocks" "walk" "views" "find"
     "locate" "aim" "frames" "regions" "receiver" "mark" "delivery" "inspect" "typing" "pickers"
-    "choosing" "scroll" "settle" "restyling" "picture" "person" "entry"
+    "choosing" "scroll" "settle" "messages" "misnaming" "restyling" "picture" "person" "entry"
 );
 pub const MAIN_WORLD_SCRIPT: &str = include_str!("../../../resources/page/main-world.js");
 

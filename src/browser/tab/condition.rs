@@ -78,7 +78,11 @@ impl Tab {
                     .into(),
             );
         }
-        if !load.parsed {
+        if load.response.is_some_and(|response| response.is_cut) {
+            remarks.push(
+                "The connection was cut while the page loaded, so part of it is missing. Reload it.".into(),
+            );
+        } else if !load.parsed {
             remarks.push("The page is still loading.".into());
         }
         remarks

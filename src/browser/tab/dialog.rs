@@ -1,5 +1,8 @@
 //! A page's pop-ups, and the answers to them.
 
+use std::time::Duration;
+
+use futures::FutureExt;
 use tokio::time::Instant;
 
 use super::Tab;
@@ -7,6 +10,12 @@ use crate::browser::cdp::fetch::{AuthResponse, ContinueWithAuth};
 use crate::browser::cdp::page::HandleJavaScriptDialog;
 use crate::guard::press;
 use crate::wording::{Reader, Words};
+
+/// A pop-up that opens this soon after the last one closed goes on with its run.
+const LONGEST_GAP: Duration = Duration::from_secs(3);
+/// A run counts as endless at this many pop-ups, or sooner if they all say the same.
+const ENDLESS_RUN: usize = 6;
+const ENDLESS_REPEATS: usize = 3;
 
 /// A page's pop-up. It holds its tab until it is answered.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -19,6 +28,18 @@ pub struct Dialog {
     pub(in crate::browser) tab: String,
     /// This tells it from an earlier pop-up with the same words.
     pub(super) opened: Instant,
+    /// The page keeps opening pop-ups, so an answer would only bring the next.
+    pub is_endless: bool,
+}
+
+/// The pop-ups that a page has opened one after another, with no input of the agent's between them.
+#[derive(Default)]
+pub struct PopUpRun {
+    count: usize,
+    /// How many of the last ones had this message.
+    repeats: usize,
+    message: String,
+    closed: Option<Instant>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -52,7 +73,47 @@ impl Dialog {
     }
 }
 
+impl PopUpRun {
+    /// Says whether the run is now endless.
+    pub(super) fn note_opened(&mut self, message: &str) -> bool {
+        if self.is_over() {
+            *self = Self::default();
+        }
+        if self.message != message {
+            self.message = message.into();
+            self.repeats = 0;
+        }
+        self.count += 1;
+        self.repeats += 1;
+        self.closed = None;
+        self.is_endless()
+    }
+
+    pub(super) fn note_closed(&mut self) {
+        self.closed = Some(Instant::now());
+    }
+
+    pub fn is_endless(&self) -> bool {
+        !self.is_over() && (self.count >= ENDLESS_RUN || self.repeats >= ENDLESS_REPEATS)
+    }
+
+    fn is_over(&self) -> bool {
+        self.closed
+            .is_some_and(|closed| closed.elapsed() > LONGEST_GAP)
+    }
+}
+
 impl Tab {
+    /// Ends when the script that an answered pop-up held has run on, or has opened the next one.
+    pub async fn wait_for_script(&self) {
+        let top = self.state.lock().documents.get(&self.id).cloned();
+        if let Some(top) = top {
+            let caught_up = top.caught_up().map(Ok);
+            // Whatever is in the way shows in the tab's state.
+            let _ = self.unless_leaving(self.race(caught_up)).await;
+        }
+    }
+
     pub fn dialog(&self) -> Option<Dialog> {
         self.state.lock().dialog.clone()
     }

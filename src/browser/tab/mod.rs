@@ -3,6 +3,7 @@
 
 mod condition;
 pub mod dialog;
+pub mod effects;
 mod events;
 pub mod navigate;
 mod parsing;

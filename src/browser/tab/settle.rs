@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
 
+use super::dialog::PopUpRun;
 use super::state::TabState;
 use crate::browser::script::Document;
 use crate::browser::{AgentAccess, Result, Tab};
@@ -15,6 +16,8 @@ use crate::browser::{AgentAccess, Result, Tab};
 const STEP_WAIT: Duration = Duration::from_secs(6);
 /// A new page gets less time, because most such work there is advertising.
 const NEW_PAGE_WAIT: Duration = Duration::from_secs(3);
+/// How long a new page that shows nothing yet has to start.
+const START_WAIT: Duration = Duration::from_secs(8);
 const DOWNLOAD_WAIT: Duration = Duration::from_secs(15);
 /// How often a response may lead to further work that is waited for.
 const ROUNDS: usize = 4;
@@ -37,6 +40,10 @@ pub struct Mark {
 pub struct Settled {
     /// Another page or another tab shows now.
     pub elsewhere: bool,
+    /// The address has another path, which a page can also give itself.
+    pub has_new_path: bool,
+    /// The new page shows nothing yet.
+    pub is_empty: bool,
     /// The wait ran out with the page still at work.
     pub busy: bool,
     /// The page asked whether to leave, and the answer was no.
@@ -46,11 +53,13 @@ pub struct Settled {
 }
 
 /// How one round of waiting ended.
+#[derive(Default)]
 struct Round {
     /// Nothing happened that calls for another round.
     is_last: bool,
     /// The time ran out with the page still at work.
     busy: bool,
+    is_empty: bool,
 }
 
 /// When the wait for one page ends. A new page gets a deadline of its own.
@@ -58,11 +67,22 @@ struct Round {
 struct PageDeadline {
     page: u32,
     at: Instant,
+    /// When the wait ends if the page stays empty.
+    if_empty: Instant,
 }
 
 #[derive(Deserialize)]
 struct ScriptReport {
     busy: bool,
+    /// This is set for a new page that was empty at first.
+    start: Option<Start>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Start {
+    Late,
+    Empty,
 }
 
 impl AgentAccess {
@@ -91,15 +111,15 @@ impl AgentAccess {
     /// Fails with [`crate::browser::Error::Dialog`] when a pop-up opens, and can be called again
     /// once that is answered.
     pub async fn settle(&self, mark: &mut Mark) -> Result<Settled> {
-        let mut busy = false;
+        let mut last_round = Round::default();
         let mut deadline = None;
         for _ in 0..ROUNDS {
             let tab = self.tab()?;
             mark.include(&tab);
             match tab.settle_once(mark, &mut deadline).await {
                 Ok(round) => {
-                    busy = round.busy;
-                    if round.is_last && self.tab()?.id == tab.id {
+                    last_round = round;
+                    if last_round.is_last && self.tab()?.id == tab.id {
                         break;
                     }
                 }
@@ -112,10 +132,11 @@ impl AgentAccess {
 
         let tab = self.tab()?;
         let state = tab.state.lock();
-        let has_other_path = without_query(&state.address) != without_query(&mark.address);
         Ok(Settled {
-            elsewhere: mark.is_other_page(&tab, state.load.pages) || has_other_path,
-            busy,
+            elsewhere: mark.is_other_page(&tab, state.load.pages),
+            has_new_path: without_query(&state.address) != without_query(&mark.address),
+            is_empty: last_round.is_empty,
+            busy: last_round.busy,
             stayed: state.load.stayed,
             downloaded: state.load.became_download,
         })
@@ -149,8 +170,15 @@ fn without_query(address: &str) -> &str {
 }
 
 impl Mark {
+    /// Names the document that the step is about to send input to.
     pub(in crate::browser) fn set_document(&mut self, document: &Arc<Document>) {
         self.document = Some(document.clone());
+
+        let tab = &self.tabs[0];
+        let mut state = tab.state.lock();
+        state.effects.note_input(&tab.channel);
+        state.effects.note_input(&document.channel);
+        state.pop_ups = PopUpRun::default();
     }
 
     fn include(&mut self, tab: &Arc<Tab>) {
@@ -171,6 +199,22 @@ impl Mark {
         let mut frames = state.loading_frames.values();
         requests.any(|request| request.is_awaited() && request.started >= self.time)
             || frames.any(|started| *started >= self.time)
+    }
+}
+
+impl PageDeadline {
+    fn from_now(page: u32, is_new_page: bool) -> Self {
+        let now = Instant::now();
+        Self {
+            page,
+            at: now
+                + if is_new_page {
+                    NEW_PAGE_WAIT
+                } else {
+                    STEP_WAIT
+                },
+            if_empty: now + START_WAIT,
+        }
     }
 }
 
@@ -200,28 +244,42 @@ impl Tab {
         }
 
         let deadline = match *kept {
-            Some(deadline) if deadline.page == page => deadline.at,
-            _ if is_new_page => Instant::now() + NEW_PAGE_WAIT,
-            _ => Instant::now() + STEP_WAIT,
+            Some(deadline) if deadline.page == page => deadline,
+            _ => PageDeadline::from_now(page, is_new_page),
         };
-        *kept = Some(PageDeadline { page, at: deadline });
+        let kept = kept.insert(deadline);
         if self.state.lock().load.shows_error {
             return Ok(Round {
                 is_last: true,
-                busy: false,
+                ..Round::default()
             });
         }
 
         let top = self.top_document().await?;
         let script_called = Instant::now();
-        let time_left = deadline.saturating_duration_since(script_called);
+        let millis_to =
+            |end: Instant| end.saturating_duration_since(script_called).as_millis() as u64;
         let mut busy = false;
+        let mut start = None;
         for document in documents_to_settle(mark, top, is_new_page) {
-            let request = json!({"loaded": is_new_page, "busyMs": time_left.as_millis() as u64});
+            let request = json!({
+                "loaded": is_new_page,
+                "busyMs": millis_to(kept.at),
+                "startMs": millis_to(kept.if_empty),
+            });
             let settling = self.evaluate::<ScriptReport>(&document, "settle", request);
-            let report = self.unless_leaving(settling).await?;
-            busy |= report.is_some_and(|report| report.busy);
+            if let Some(report) = self.unless_leaving(settling).await? {
+                busy |= report.busy;
+                start = report.start;
+            }
         }
+
+        // A page that has only just started gets the usual time for what it then loads.
+        if start == Some(Start::Late) {
+            kept.at = Instant::now() + NEW_PAGE_WAIT;
+        }
+        let is_empty = start == Some(Start::Empty);
+        let deadline = if is_empty { kept.if_empty } else { kept.at };
 
         let had_work = mark.has_work_in(&self.state.lock());
         let is_over = |state: &TabState| !mark.has_work_in(state) || state.load.is_leaving();
@@ -239,6 +297,7 @@ impl Tab {
         Ok(Round {
             is_last: is_same_page && (!got_response || Instant::now() >= deadline),
             busy: busy || (!ended_in_time && !is_new_page),
+            is_empty,
         })
     }
 

@@ -8,6 +8,8 @@ use std::time::Duration;
 use tokio::time::Instant;
 use url::Url;
 
+use super::dialog::PopUpRun;
+use super::effects::Effects;
 use crate::browser::cdp::Channel;
 use crate::browser::cdp::dom::{NodeReference, SetFileInputFiles};
 use crate::browser::cdp::input::DragData;
@@ -58,8 +60,10 @@ pub struct TabState {
     /// When the last request that a step led to ended.
     pub last_response: Option<Instant>,
     pub console: VecDeque<String>,
+    pub effects: Effects,
 
     pub dialog: Option<Dialog>,
+    pub pop_ups: PopUpRun,
     /// The text of the last pop-up, until the agent has been shown it.
     pub unread_message: Option<String>,
     pub chooser: Option<FileChooser>,
@@ -112,6 +116,8 @@ pub struct Response {
     pub status: u16,
     /// A header says that this is a bot check.
     pub is_challenge: bool,
+    /// The connection ended before the whole body had come.
+    pub is_cut: bool,
 }
 
 pub struct Request {
@@ -124,8 +130,26 @@ pub struct Request {
     pub is_the_persons: bool,
     /// Whether a step started it, and its response is likely to change the page.
     pub matters: bool,
+    pub cause: Cause,
     pub started: Instant,
     pub last_data: Option<Instant>,
+}
+
+/// Why a request was made, which decides whether its failure is reported.
+pub enum Cause {
+    Step(OwnRequest),
+    /// The page made it by itself. The same code's next request has the same fingerprint.
+    Page {
+        fingerprint: u64,
+    },
+    /// It is for a picture, polling, analytics or the like.
+    Unimportant,
+}
+
+/// How a step's own request is named.
+pub struct OwnRequest {
+    pub method: String,
+    pub place: String,
 }
 
 pub struct BackgroundRequest {

@@ -24,6 +24,7 @@ pub enum CloseReason {
     Idle,
     LastTabClosed,
     Crashed,
+    Frozen,
 }
 
 /// Why a browser last closed. Its text completes "The browser had closed (…)".
@@ -47,6 +48,7 @@ impl fmt::Display for CloseReason {
             Self::Idle => "it was not used for a long time",
             Self::LastTabClosed => "its last tab was closed",
             Self::Crashed => "Chromium ended unexpectedly",
+            Self::Frozen => "Chromium stopped answering",
         })
     }
 }
@@ -128,7 +130,11 @@ impl Hub {
 
     /// Takes note of the browsers that closed by themselves.
     pub(super) fn close_ended_browsers(&self) {
-        for reason in [CloseReason::Crashed, CloseReason::LastTabClosed] {
+        for reason in [
+            CloseReason::Frozen,
+            CloseReason::Crashed,
+            CloseReason::LastTabClosed,
+        ] {
             self.close_browsers(reason, |_, slot| how_it_ended(slot) == Some(reason));
         }
     }
@@ -162,6 +168,8 @@ fn how_it_ended(slot: &Slot) -> Option<CloseReason> {
     let browser = &slot.open.as_ref()?.browser;
     if !browser.is_closed() {
         None
+    } else if browser.was_frozen() {
+        Some(CloseReason::Frozen)
     } else if browser.has_crashed() {
         Some(CloseReason::Crashed)
     } else {

@@ -1,9 +1,12 @@
 //! `browser_open`.
 
+use std::time::Duration;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 use url::Url;
 
+use super::show::STILL_EMPTY;
 use super::{Browsing, browser_id, payment};
 use crate::browser::{self, View};
 use crate::guard::address::Endpoint;
@@ -14,7 +17,10 @@ use crate::hub::{self, BrowserId, Opening, kinds};
 use crate::net::{self, ConnectError};
 use crate::store::profiles::Profile;
 use crate::tools::arguments::{bad, trimmed};
-use crate::tools::{Call, Cost, Failure, Family, Result, Subject, Tool};
+use crate::tools::{Call, Cost, Failure, Family, Halt, Result, Subject, Tool};
+
+/// A second attempt needs at least this much of the call's time.
+const TIME_TO_RETRY: Duration = Duration::from_secs(10);
 
 #[derive(Deserialize, JsonSchema)]
 pub struct BrowserOpen {
@@ -63,17 +69,52 @@ impl Tool for BrowserOpen {
         payment::check_address(call, &url).await?;
 
         let opening = profile.map_or(Opening::Any, Opening::With);
-        let mut browsing = Browsing::begin(call, self.browser.as_deref(), opening).await?;
-        let access = &browsing.access;
-        access.replace_if_broken().await?;
-        if self.new_tab && access.tab()?.address() != "about:blank" {
-            access.new_tab().await?;
+        match self.attempt(call, &url, opening.clone()).await? {
+            Attempt::Broke(_) if call.time_left() >= TIME_TO_RETRY => {}
+            attempt => return attempt.into_result(),
         }
-        browsing.open(&url).await
+        self.attempt(call, &url, opening).await?.into_result()
+    }
+}
+
+enum Attempt {
+    Opened,
+    /// The tab or Chromium turned out to be broken, and the next attempt replaces it.
+    Broke(Halt),
+}
+
+impl Attempt {
+    fn into_result(self) -> Result<()> {
+        match self {
+            Self::Opened => Ok(()),
+            Self::Broke(halt) => Err(halt),
+        }
     }
 }
 
 impl BrowserOpen {
+    async fn attempt(&self, call: &mut Call, url: &Url, opening: Opening) -> Result<Attempt> {
+        let mut browsing = Browsing::begin(call, self.browser.as_deref(), opening).await?;
+        let browser = browsing.access.browser.clone();
+        let page_shown = || browser.status().current().map(|tab| tab.page.clone());
+        let page_before = page_shown();
+
+        let opening = browsing.open(url, self.new_tab);
+        let halt = match browser.unless_frozen(opening).await {
+            Some(Ok(())) => return Ok(Attempt::Opened),
+            Some(Err(halt)) => halt,
+            None => return Ok(Attempt::Broke(browser::Error::Ended.into())),
+        };
+        match halt.failure() {
+            // Chromium may tell of the last page's crash only after the next has been asked for.
+            Some(Failure::Browser(browser::Error::Crashed)) => Ok(Attempt::Broke(halt)),
+            Some(Failure::Browser(browser::Error::Frozen)) if page_shown() == page_before => {
+                Ok(Attempt::Broke(halt))
+            }
+            _ => Err(halt),
+        }
+    }
+
     fn find_profile(&self, call: &Call, id: &BrowserId) -> Result<Option<Profile>> {
         let Some(name) = trimmed(self.profile.as_deref()) else {
             return Ok(None);
@@ -115,8 +156,13 @@ async fn check_address(
 }
 
 impl Browsing<'_> {
-    async fn open(&mut self, url: &Url) -> Result<()> {
-        self.clear_pop_ups().await?;
+    async fn open(&mut self, url: &Url, in_new_tab: bool) -> Result<()> {
+        self.access.replace_if_broken().await?;
+        if in_new_tab && self.access.tab()?.address() != "about:blank" {
+            self.access.new_tab().await?;
+        }
+        self.make_way().await?;
+
         let mut mark = self.access.mark()?;
         self.access.tab()?.go(url);
         let settled = self.settle(&mut mark).await?;
@@ -133,7 +179,9 @@ impl Browsing<'_> {
             self.call.reply.line("That address is a file, not a page.");
             return self.show_heading();
         }
-        if settled.busy {
+        if settled.is_empty {
+            self.call.reply.line(STILL_EMPTY);
+        } else if settled.busy {
             self.call
                 .reply
                 .line("The page still says that it is loading.");

@@ -10,15 +10,13 @@ use crate::tools::{Halt, Result};
 
 /// A page that opens pop-ups in a loop must not hold a call for ever.
 const MOST_RECOVERIES: usize = 8;
+const ENDLESS_POP_UPS: &str =
+    "The page keeps opening pop-ups. browser_open loads a page in its place.";
 
 impl Browsing<'_> {
     /// When this returns `Ok`, the cause of the error is gone, and what failed can be tried again.
     pub(super) async fn recover_from(&mut self, error: Error) -> Result<()> {
-        self.recoveries += 1;
-        if self.recoveries > MOST_RECOVERIES {
-            return Err(error.into());
-        }
-        match error {
+        match self.count_recovery(error)? {
             Error::Dialog(dialog) => self.have_answered(dialog).await,
             Error::Network(ConnectError::Refused(network::Refusal::Local(endpoint))) => {
                 self.ask_for_address(endpoint).await
@@ -30,9 +28,21 @@ impl Browsing<'_> {
         }
     }
 
+    /// Fails with the error once there have been too many, and otherwise gives it back.
+    fn count_recovery(&mut self, error: Error) -> Result<Error> {
+        self.recoveries += 1;
+        if self.recoveries > MOST_RECOVERIES {
+            return Err(error.into());
+        }
+        Ok(error)
+    }
+
     async fn have_answered(&mut self, dialog: Box<Dialog>) -> Result<()> {
         self.access.tab()?.take_unread_message();
         self.show_pop_up_text(&dialog.message);
+        if dialog.is_endless {
+            self.advise_leaving();
+        }
         if self.call.hub.is_for_agent(&dialog) {
             return Err(Halt::PopUp(dialog));
         }
@@ -57,6 +67,13 @@ impl Browsing<'_> {
             answered => answered?,
         }
         Ok(())
+    }
+
+    fn advise_leaving(&mut self) {
+        let footnotes = &mut self.call.reply.footnotes;
+        if !footnotes.iter().any(|note| note == ENDLESS_POP_UPS) {
+            footnotes.push(ENDLESS_POP_UPS.into());
+        }
     }
 
     async fn ask_for_address(&mut self, endpoint: Endpoint) -> Result<()> {
@@ -95,6 +112,25 @@ impl Browsing<'_> {
             self.settle(&mut mark).await?;
         }
         Ok(())
+    }
+
+    /// Frees the tab for another page. One that crashed, froze or keeps opening pop-ups is replaced.
+    pub(super) async fn make_way(&mut self) -> Result<()> {
+        loop {
+            self.access.replace_if_broken().await?;
+            let tab = self.access.tab()?;
+            let Some(dialog) = tab.dialog() else {
+                return Ok(());
+            };
+            // An alert leaves nothing to decide.
+            if dialog.kind == DialogKind::Alert && self.call.hub.is_for_agent(&dialog) {
+                self.count_recovery(Error::Dialog(dialog.clone().into()))?;
+                self.access.browser.answer(&dialog, DialogAnswer::Dismiss);
+            } else {
+                self.recover_from(Error::Dialog(dialog.into())).await?;
+            }
+            tab.wait_for_script().await;
+        }
     }
 
     /// This is enough before leaving a page, which must also work on one that failed to load.

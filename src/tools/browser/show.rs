@@ -7,6 +7,9 @@ use crate::store::vault;
 use crate::tools::Result;
 use crate::tools::thumbnail::Thumbnail;
 
+pub const STILL_EMPTY: &str = "The page is still empty or loading. Wait for what you expect; \
+    the console view shows whether it failed.";
+
 impl Browsing<'_> {
     /// Shows the page as the person left it, once it has come to rest.
     pub async fn show_when_settled(&mut self) -> Result<()> {

@@ -79,8 +79,9 @@ impl Tool for ComputerAct {
         let failed = report.performed.len() + 1;
         call.reply.reserve_ending(&step_prefix(failed, count));
         if failed < count {
-            call.reply
-                .line(format!("The steps after {failed} were not run."));
+            call.reply.line(format!(
+                "The steps after {failed} were not run, because that one did not finish."
+            ));
         }
         if !report.performed.is_empty() && failure.leaves_the_agent_in_charge() {
             // A second failure would only hide the first.

@@ -2,11 +2,13 @@
 
 mod acting;
 mod downloads;
+mod effects;
 mod guards;
 mod living;
 mod locators;
 mod network;
 mod paying;
+mod recovering;
 mod redraws;
 mod secrets;
 mod seeing;

@@ -339,7 +339,9 @@ fn elicitation_lifts_no_doubt_and_the_setting_lifts_only_doubt() {
     visit
         .click("Book")
         .fails(STOPPED)
-        .holds("add \"127.0.0.1 book\" to browser.always_press");
+        .holds("add \"127.0.0.1 book\" to browser.always_press")
+        .holds("Leave the page as it is")
+        .lacks("open Errand");
     assert!(visit.client.questions.lock().unwrap().is_empty());
 
     let site = Site::of(&[("/", room), ("/hotel", &review(1, room))]);

@@ -44,6 +44,7 @@ fn on_sign_in_wanted(tab: &Tab, event: &TabEvent<'_>) {
         address: event.text("/request/url").into(),
         tab: tab.id.clone(),
         opened: Instant::now(),
+        is_endless: false,
     });
 }
 

@@ -2,6 +2,7 @@
 //!
 //! This runs on the thread that reads Chromium's pipe, so nothing here may wait.
 
+mod cause;
 mod fetch;
 mod network;
 mod page;

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::{LONGEST_LINE, TabEvent};
+use super::{LONGEST_LINE, TabEvent, cause};
 use crate::browser::Tab;
 use crate::browser::line::one_line;
-use crate::browser::tab::state::{BackgroundRequest, Request, Response, TabState};
+use crate::browser::tab::effects::{Effects, FailedRequest};
+use crate::browser::tab::state::{BackgroundRequest, Cause, Request, Response, TabState};
 
 const MOST_REQUESTS: usize = 1_000;
 const BACKGROUND_KEPT: usize = 64;
@@ -24,13 +25,13 @@ pub(super) fn handle(tab: &Tab, event: &TabEvent<'_>) {
     }
     match event.name {
         "requestWillBeSent" => on_request(tab, state, id, event),
-        "responseReceived" => on_response(state, id, event),
+        "responseReceived" => on_response(tab, state, id, event),
         "dataReceived" => {
             if let Some(request) = state.requests.get_mut(id) {
                 request.last_data = Some(Instant::now());
             }
         }
-        "loadingFinished" | "loadingFailed" => on_end(state, id, event),
+        "loadingFinished" | "loadingFailed" => on_end(tab, state, id, event),
         _ => {}
     }
 }
@@ -51,7 +52,17 @@ fn on_request(tab: &Tab, state: &mut TabState, id: &str, event: &TabEvent<'_>) {
     let path = one_line(address.split('?').next().unwrap_or_default(), LONGEST_LINE);
     let started = Instant::now();
     let may_change_page = matches!(kind, "Fetch" | "XHR" | "Script" | "Stylesheet");
-    let matters = state.in_step && may_change_page && !is_polled(state, &path);
+    let is_polled = state.in_step && may_change_page && is_polled(state, &path);
+    let matters = state.in_step && may_change_page && !is_polled;
+    // A page that fails says so itself.
+    let cause = if is_page {
+        Cause::Unimportant
+    } else {
+        cause::of_request(state, event, &path, is_polled)
+    };
+    if is_page || matches!(cause, Cause::Step(_)) {
+        state.effects.note_request();
+    }
     if !state.in_step && matches!(kind, "Fetch" | "XHR") {
         let path = path.clone();
         state.background.truncate(BACKGROUND_KEPT);
@@ -67,6 +78,7 @@ fn on_request(tab: &Tab, state: &mut TabState, id: &str, event: &TabEvent<'_>) {
         is_page,
         is_the_persons: tab.shared.person_drives(),
         matters,
+        cause,
         started,
         last_data: None,
     };
@@ -79,11 +91,15 @@ fn is_polled(state: &TabState, path: &str) -> bool {
         .background
         .iter()
         .filter(|request| request.path == path && request.started.elapsed() < POLLING_WINDOW);
-    let mut under_way = state.requests.values();
+    // A step's request whose body the page never read stays under way, and is no sign of polling.
+    let mut under_way = state
+        .requests
+        .values()
+        .filter(|request| !matches!(request.cause, Cause::Step(_)));
     recent.count() >= 2 || under_way.any(|request| request.path == path && !request.matters)
 }
 
-fn on_response(state: &mut TabState, id: &str, event: &TabEvent<'_>) {
+fn on_response(tab: &Tab, state: &mut TabState, id: &str, event: &TabEvent<'_>) {
     let Some(request) = state.requests.get_mut(id) else {
         return;
     };
@@ -97,10 +113,32 @@ fn on_response(state: &mut TabState, id: &str, event: &TabEvent<'_>) {
         state.load.pending_response = Some(Response {
             status,
             is_challenge: has_challenge_header(event),
+            is_cut: false,
         });
     } else if status >= 400 && !request.is_the_persons {
         let line = format!("failed: {} answered {status}", request.line);
+        note_failure(tab, &mut state.effects, request, format!("HTTP {status}"));
         state.log(line);
+    } else if let Cause::Step(own) = &request.cause {
+        state.effects.note_success(&own.method, &own.place);
+    }
+}
+
+fn note_failure(tab: &Tab, effects: &mut Effects, request: &Request, cause: String) {
+    match &request.cause {
+        Cause::Step(own) => {
+            let failed = FailedRequest {
+                method: own.method.clone(),
+                place: own.place.clone(),
+                cause,
+                is_late: false,
+            };
+            if let Some(late) = effects.note_failure(failed, request.started) {
+                tab.shared.add_news(late.sentence());
+            }
+        }
+        Cause::Page { fingerprint } => effects.note_habit(*fingerprint),
+        Cause::Unimportant => {}
     }
 }
 
@@ -113,7 +151,7 @@ fn has_challenge_header(event: &TabEvent<'_>) -> bool {
         .any(|name| CHALLENGE_HEADERS.contains(&name.to_lowercase().as_str()))
 }
 
-fn on_end(state: &mut TabState, id: &str, event: &TabEvent<'_>) {
+fn on_end(tab: &Tab, state: &mut TabState, id: &str, event: &TabEvent<'_>) {
     let Some(request) = state.requests.remove(id) else {
         return;
     };
@@ -123,12 +161,26 @@ fn on_end(state: &mut TabState, id: &str, event: &TabEvent<'_>) {
 
     match event.text("/errorText").trim_start_matches("net::") {
         "" => {}
-        cause if request.is_page => state.load.failure = Some(cause.into()),
+        cause if request.is_page => {
+            let load = &mut state.load;
+            load.failure = Some(cause.into());
+            let had_begun = request.last_data.is_some() && cause != "ERR_ABORTED";
+            let response = load.pending_response.as_mut().or(load.response.as_mut());
+            if had_begun && let Some(response) = response {
+                response.is_cut = true;
+            }
+        }
         "ERR_ABORTED" => {}
         _ if request.is_the_persons => {}
         cause => {
             let cors_error = event.text("/corsErrorStatus/corsError");
             state.log(format!("failed: {} {cause} {cors_error}", request.line));
+            let cause = if cors_error.is_empty() {
+                cause
+            } else {
+                "blocked by CORS"
+            };
+            note_failure(tab, &mut state.effects, &request, cause.into());
         }
     }
 }

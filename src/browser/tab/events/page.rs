@@ -4,6 +4,8 @@ use tokio::time::Instant;
 
 use super::TabEvent;
 use crate::browser::line::one_line;
+use crate::browser::tab::dialog::PopUpRun;
+use crate::browser::tab::effects::Submission;
 use crate::browser::tab::state::{FileChooser, Load};
 use crate::browser::{Dialog, DialogKind, Picker, Tab};
 
@@ -12,13 +14,27 @@ const LONGEST_ADDRESS: usize = 4_000;
 const LONGEST_MESSAGE: usize = 600;
 
 pub(super) fn handle(tab: &Tab, event: &TabEvent<'_>) {
+    // A script's `submit()` raises no event in the page, so this is the only sign of it.
+    let sends_form = event.name == "frameRequestedNavigation"
+        && matches!(
+            event.text("/reason"),
+            "formSubmissionGet" | "formSubmissionPost"
+        );
+    if sends_form {
+        tab.state.lock().effects.note_form(Submission::Sent);
+    }
+
     match event.name {
         "frameNavigated" if event.text("/frame/id") == tab.id => on_new_page(tab, event),
         "domContentEventFired" if tab.channel.is(event.session) => {
             tab.state.lock().load.parsed = true;
         }
         "javascriptDialogOpening" => on_dialog(tab, event),
-        "javascriptDialogClosed" => tab.state.lock().dialog = None,
+        "javascriptDialogClosed" => {
+            let mut state = tab.state.lock();
+            state.dialog = None;
+            state.pop_ups.note_closed();
+        }
         "fileChooserOpened" => on_file_chooser(tab, event),
         _ if event.text("/frameId") == tab.id => on_top_frame(tab, event),
         _ => on_inner_frame(tab, event),
@@ -98,6 +114,8 @@ fn on_new_page(tab: &Tab, event: &TabEvent<'_>) {
     state.requests.retain(|_, request| request.is_page);
     state.loading_frames.clear();
     state.background.clear();
+    state.effects.note_new_page();
+    state.pop_ups = PopUpRun::default();
     state.picker = None;
     state.chooser = None;
     state.cursor = None;
@@ -123,6 +141,7 @@ fn on_dialog(tab: &Tab, event: &TabEvent<'_>) {
     let message = one_line(event.text("/message"), LONGEST_MESSAGE);
     let mut state = tab.state.lock();
     state.unread_message = (!tab.shared.person_drives()).then(|| message.clone());
+    let is_endless = kind != DialogKind::Leave && state.pop_ups.note_opened(&message);
     state.dialog = Some(Dialog {
         kind,
         message,
@@ -130,6 +149,7 @@ fn on_dialog(tab: &Tab, event: &TabEvent<'_>) {
         address: event.text("/url").into(),
         tab: tab.id.clone(),
         opened: Instant::now(),
+        is_endless,
     });
 }
 

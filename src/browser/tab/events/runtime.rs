@@ -6,9 +6,10 @@ use serde::Deserialize;
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::{LONGEST_LINE, TabEvent};
+use super::{LONGEST_LINE, TabEvent, cause};
 use crate::browser::line::one_line;
 use crate::browser::script::{self, Document};
+use crate::browser::tab::effects::{Message, Submission};
 use crate::browser::{ListOption, Picker, Tab};
 use crate::guard::fields::Field;
 
@@ -33,6 +34,18 @@ enum Report {
     },
     Download {
         download: bool,
+    },
+    Submitted {
+        submitted: bool,
+    },
+    Message {
+        message: Message,
+    },
+    /// The message with this id no longer shows.
+    #[serde(rename_all = "camelCase")]
+    Gone {
+        gone: u32,
+        was_message: bool,
     },
 }
 
@@ -64,6 +77,7 @@ pub(super) fn handle(tab: &Tab, event: &TabEvent<'_>) {
                 exception => show_object(exception),
             };
             log(tab, "uncaught", &thrown);
+            note_error(tab, event, &thrown);
         }
         _ => {}
     }
@@ -104,6 +118,32 @@ fn on_report(tab: &Tab, event: &TabEvent<'_>) {
         Report::Download { download } => {
             tab.state.lock().download_requested = download.then(Instant::now);
         }
+        Report::Submitted { submitted } if submitted => {
+            tab.state.lock().effects.note_form(Submission::Kept);
+        }
+        Report::Message { message } if !tab.shared.person_drives() => {
+            tab.state.lock().effects.note_message(message);
+        }
+        Report::Gone { gone, was_message } => {
+            tab.state
+                .lock()
+                .effects
+                .note_message_gone(gone, was_message);
+        }
+        Report::Submitted { .. } | Report::Message { .. } => {}
+    }
+}
+
+/// An error that the page also throws by itself is not the step's.
+fn note_error(tab: &Tab, event: &TabEvent<'_>, thrown: &str) {
+    let fingerprint = cause::fingerprint(thrown);
+    let is_routine = cause::is_routine(event.value("/exceptionDetails/stackTrace"));
+    let effects = &mut tab.state.lock().effects;
+    if !effects.follows_input(event.session) {
+        effects.note_habit(fingerprint);
+    } else if !is_routine && !effects.is_habit(fingerprint) {
+        let first_line = thrown.lines().next().unwrap_or_default();
+        effects.note_error(one_line(first_line, LONGEST_LINE));
     }
 }
 

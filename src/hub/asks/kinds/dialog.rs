@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use super::{Asker, Kind, NO_WINDOW};
+use super::{Asker, Kind, NO_WINDOW, NO_WINDOW_TO_PAY};
 use crate::browser::{self, DialogAnswer, DialogKind};
 use crate::hub::Result;
 use crate::hub::asks::{Answer, Card, Choice, Form, Symbol};
@@ -93,6 +93,8 @@ impl Kind for Dialog {
         let dismissed = format!("The page showed {pop_up}, and it was dismissed.");
         if self.can_be_elicited() {
             format!("{dismissed} {NO_WINDOW}, or to set browser.dialogs to \"agent\".")
+        } else if self.dialog.pays() {
+            format!("{dismissed} {NO_WINDOW_TO_PAY}")
         } else {
             format!("{dismissed} {NO_WINDOW}.")
         }

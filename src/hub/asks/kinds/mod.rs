@@ -29,6 +29,12 @@ use crate::wording::Words;
 const NO_WINDOW: &str = "Errand's window is not running, so nobody could be asked. \
                          Ask the person to open Errand (`errand`)";
 
+/// The window takes over from a hub without one, and the browsers of that hub close.
+const NO_WINDOW_TO_PAY: &str = "Errand runs without its window, so the person cannot take over. \
+    Leave the page as it is, and do not ask for the window: starting it closes this browser, \
+    with its basket. Tell the person the site, the items and the total, so that they can order \
+    themselves. To finish in this browser, they can pair a phone with `errand pair`; then repeat the press.";
+
 pub trait Kind {
     /// Completes "Waiting for the person: …".
     fn subject(&self) -> String;

@@ -1,7 +1,7 @@
 //! The ask for a press that the payment guard stopped.
 
 use super::driving::hand_back;
-use super::{Asker, Kind, NO_WINDOW, on_site};
+use super::{Asker, Kind, NO_WINDOW_TO_PAY, on_site};
 use crate::guard::press::{self, Allowance, TrustedControl};
 use crate::hub::Result;
 use crate::hub::asks::{Answer, Card, Choice, Symbol};
@@ -120,10 +120,10 @@ impl Kind for Payment {
     fn remedy(&self) -> String {
         match TrustedControl::of(&self.stopped.press) {
             Some(control) if self.stopped.is_doubtful => format!(
-                "{NO_WINDOW}, or to add \"{}\" to browser.always_press.",
+                "{NO_WINDOW_TO_PAY} If the press does not pay, they can add \"{}\" to browser.always_press.",
                 String::from(control)
             ),
-            _ => format!("{NO_WINDOW}; that starts the browser afresh."),
+            _ => NO_WINDOW_TO_PAY.into(),
         }
     }
 

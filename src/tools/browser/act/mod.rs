@@ -1,8 +1,10 @@
 //! `browser_act`, which runs a batch of steps and reports their effect.
 
+mod effects;
 mod plan;
 mod step;
 
+use std::cmp::Ordering;
 use std::time::Duration;
 
 use schemars::JsonSchema;
@@ -10,7 +12,8 @@ use serde::Deserialize;
 
 use self::plan::{PlannedStep, StepArguments};
 use super::Browsing;
-use crate::browser::{self, Changes, Settled, View};
+use super::show::STILL_EMPTY;
+use crate::browser::{self, Changes, Settled, View, Watch};
 use crate::hub::Opening;
 use crate::tools::reply::Reply;
 use crate::tools::{Call, Cost, Failure, Family, Halt, Result, Subject, Tool, arguments};
@@ -27,15 +30,38 @@ pub struct BrowserAct {
 
 struct Batch<'a> {
     browsing: Browsing<'a>,
+    watch: Watch,
     /// How many steps the call has.
     count: usize,
     /// The number of the last step that began, from 1.
     current: usize,
+    /// The number of the last step that got as far as its action.
+    attempted: usize,
+    /// Whether the reply has said which steps were not run.
+    has_ended: bool,
+    /// The errors that the page threw, each with its step's number.
+    errors: Vec<String>,
     /// What the steps so far have done, in the person's words.
     done: Vec<String>,
     /// How the page came to rest after the last action.
     settled: Settled,
     has_scrolled: bool,
+    /// A press has led to another view of the same page, as a link in many apps does.
+    has_changed_view: bool,
+}
+
+/// Why a batch ended before its last step.
+#[derive(Clone, Copy)]
+enum EarlyEnd {
+    OutOfTime,
+    OtherPage,
+    Failure,
+    PopUp,
+    Waiting,
+    Declined,
+    PersonDrives,
+    /// The call was stopped or cancelled, or its time ran out during a step.
+    Interrupted,
 }
 
 impl Tool for BrowserAct {
@@ -50,13 +76,19 @@ impl Tool for BrowserAct {
 
     async fn run(self, call: &mut Call) -> Result<()> {
         let steps = arguments::plan(self.steps, StepArguments::plan)?;
+        let browsing = Browsing::begin(call, self.browser.as_deref(), Opening::Again).await?;
         let mut batch = Batch {
-            browsing: Browsing::begin(call, self.browser.as_deref(), Opening::Again).await?,
+            watch: browsing.access.watch_effects()?,
+            browsing,
             count: steps.len(),
             current: 0,
+            attempted: 0,
+            has_ended: false,
+            errors: Vec::new(),
             done: Vec::new(),
             settled: Settled::default(),
             has_scrolled: false,
+            has_changed_view: false,
         };
         let ended = batch.run(steps).await;
 
@@ -64,12 +96,28 @@ impl Tool for BrowserAct {
         if !batch.done.is_empty() {
             batch.reply().summary = Some(batch.done.join(" "));
         }
-        if let Err(halt) = ended {
-            batch.report_halt(&halt).await;
-            return Err(halt);
+        let shown = match ended {
+            Ok(()) => batch.show_effect().await,
+            Err(halt) => {
+                batch.report_halt(&halt).await;
+                Err(halt)
+            }
+        };
+        if batch.browsing.access.tab().is_ok() {
+            batch.report_effects();
+            batch.quote_messages_and_errors();
         }
-        batch.report_steps_not_run();
-        batch.show_effect().await
+        shown
+    }
+}
+
+/// A call that is stopped or runs out of time is dropped in the middle of a step.
+impl Drop for Batch<'_> {
+    fn drop(&mut self) {
+        if !self.has_ended {
+            self.reply().reserve_ending("");
+            self.report_steps_not_run(EarlyEnd::Interrupted);
+        }
     }
 }
 
@@ -87,16 +135,20 @@ impl Batch<'_> {
         for step in steps {
             let has_time = self.browsing.call.time_left() >= TIME_FOR_A_STEP + step.pause();
             if self.current > 0 && !has_time {
-                self.reply().line("The call's time is nearly up.");
+                self.report_steps_not_run(EarlyEnd::OutOfTime);
                 break;
             }
             self.current += 1;
+            self.watch.begin_step(self.current);
             self.take_step(step).await?;
+            self.report_effects();
             // The later steps were written for the page that has now gone.
             if self.settled.elsewhere {
+                self.report_steps_not_run(EarlyEnd::OtherPage);
                 break;
             }
         }
+        self.has_ended = true;
         Ok(())
     }
 
@@ -108,13 +160,17 @@ impl Batch<'_> {
 
     /// Keeps the halt's place in the reply, and adds what the steps before it did.
     async fn report_halt(&mut self, halt: &Halt) {
-        let prefix = match halt.failure() {
-            Some(Failure::Browser(browser::Error::PersonDrives)) => return,
-            Some(_) if self.count > 1 => format!("{}Failed: ", self.prefix()),
+        let end = EarlyEnd::of(halt);
+        let prefix = match end {
+            EarlyEnd::Failure if self.count > 1 => format!("{}Failed: ", self.prefix()),
             _ => String::new(),
         };
         self.reply().reserve_ending(&prefix);
-        self.report_steps_not_run();
+        if matches!(end, EarlyEnd::PersonDrives) {
+            return self.report_steps_not_run(end);
+        }
+        self.report_effects();
+        self.report_steps_not_run(end);
 
         let can_be_read = self
             .browsing
@@ -130,24 +186,32 @@ impl Batch<'_> {
         }
     }
 
-    fn report_steps_not_run(&mut self) {
-        let first = self.current + 1;
+    fn report_steps_not_run(&mut self, end: EarlyEnd) {
+        self.has_ended = true;
+        let first = match end {
+            EarlyEnd::Failure => self.current + 1,
+            _ => self.attempted + 1,
+        };
         let last = self.count;
-        if first == last {
-            self.reply().line(format!("Step {last} was not run."));
-        } else if first < last {
-            self.reply()
-                .line(format!("Steps {first} to {last} were not run."));
-        }
+        let subject = match first.cmp(&last) {
+            Ordering::Less => format!("Steps {first} to {last} were"),
+            Ordering::Equal => format!("Step {last} was"),
+            Ordering::Greater => return,
+        };
+        let reason = end.reason(self.current);
+        self.reply()
+            .line(format!("{subject} not run, because {reason}."));
     }
 
     async fn show_effect(&mut self) -> Result<()> {
-        if self.settled.busy {
+        if self.settled.is_empty {
+            self.reply().line(STILL_EMPTY);
+        } else if self.settled.busy {
             self.reply()
                 .line("The page is still at work; wait for what you expect.");
         }
         let browsing = &mut self.browsing;
-        if self.settled.elsewhere {
+        if self.settled.elsewhere || self.has_changed_view {
             return browsing.show_part(View::Outline, 1).await;
         }
         loop {
@@ -162,6 +226,35 @@ impl Batch<'_> {
                 }
                 Err(error) => browsing.recover_from(error).await?,
             }
+        }
+    }
+}
+
+impl EarlyEnd {
+    fn of(halt: &Halt) -> Self {
+        match halt {
+            Halt::Failed(failure) => match **failure {
+                Failure::Browser(browser::Error::PersonDrives) => Self::PersonDrives,
+                _ => Self::Failure,
+            },
+            Halt::PopUp(_) => Self::PopUp,
+            Halt::Waiting { .. } => Self::Waiting,
+            Halt::Declined(_) => Self::Declined,
+            Halt::Stopped | Halt::StillRunning(_) => Self::Interrupted,
+        }
+    }
+
+    /// Completes "Step 3 was not run, because …".
+    fn reason(self, step: usize) -> String {
+        match self {
+            Self::OutOfTime => "the call's time is nearly up; go on in a new call".into(),
+            Self::OtherPage => format!("step {step} led to another page or tab"),
+            Self::Failure => format!("step {step} failed"),
+            Self::PopUp => "a pop-up holds the page".into(),
+            Self::Waiting => "the person has to answer first".into(),
+            Self::Declined => "the person said no".into(),
+            Self::PersonDrives => "the person took over".into(),
+            Self::Interrupted => format!("the call ended during step {step}"),
         }
     }
 }

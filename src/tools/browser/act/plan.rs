@@ -143,7 +143,11 @@ impl StepArguments {
     }
 
     fn destination(&self) -> Option<Target> {
-        first_target(self.to_ref, self.text.as_deref(), self.to_x.zip(self.to_y))
+        let name = self
+            .text
+            .as_deref()
+            .filter(|_| positive(self.to_ref).is_none());
+        first_target(self.to_ref, name, self.to_x.zip(self.to_y))
     }
 
     fn click(&self, button: Button, count: i64) -> Result<PlannedStep> {
@@ -210,14 +214,16 @@ fn first_target(
     name: Option<&str>,
     point: Option<(f64, f64)>,
 ) -> Option<Target> {
-    if let Some(number) = positive(number) {
-        return Some(Target::Number(number));
+    let name = trimmed(name).map(|name| name.chars().take(LONGEST_NAME).collect());
+    match (positive(number), name) {
+        (Some(number), Some(name)) => Some(Target::NumberAndName(number, name)),
+        (Some(number), None) => Some(Target::Number(number)),
+        (None, Some(name)) => Some(Target::Name(name)),
+        (None, None) => {
+            let (x, y) = point.filter(|point| *point != (0., 0.))?;
+            Some(Target::Point(x, y))
+        }
     }
-    if let Some(name) = trimmed(name) {
-        return Some(Target::Name(name.chars().take(LONGEST_NAME).collect()));
-    }
-    let (x, y) = point.filter(|point| *point != (0., 0.))?;
-    Some(Target::Point(x, y))
 }
 
 fn direction(word: &str) -> Result<Direction> {

@@ -41,7 +41,11 @@ impl Batch<'_> {
         };
         self.act(&action, UNHURRIED).await?;
 
-        if typing.then_enter && !self.settled.elsewhere {
+        if typing.then_enter && self.settled.elsewhere {
+            self.report_done(
+                "Enter was not pressed, because the typing led to another page.".into(),
+            );
+        } else if typing.then_enter {
             let enter = Action::Press {
                 target: None,
                 shortcut: Key::Enter.into(),
@@ -60,6 +64,7 @@ impl Batch<'_> {
             self.browsing.access.tab()?.note_state().await?;
         }
         let mut mark = self.browsing.access.mark()?;
+        self.attempted = self.current;
         let done = self.perform(action, &mut mark).await?;
         self.has_scrolled |= matches!(action, Action::Scroll { .. });
 
@@ -80,6 +85,9 @@ impl Batch<'_> {
                 ..Settled::default()
             },
         };
+        // An app that saves a draft as it is typed often gives it an address too.
+        let is_edit = matches!(action, Action::Type { .. } | Action::Wait { .. });
+        self.has_changed_view |= self.settled.has_new_path && !is_edit;
         Ok(())
     }
 
@@ -145,6 +153,8 @@ impl Batch<'_> {
         let access = &self.browsing.access;
         let dialog = access.tab()?.dialog().ok_or(Failure::NoDialog)?;
         let mut mark = access.mark()?;
+        self.attempted = self.current;
+        self.watch.note_answer();
         // A pop-up that is the person's stays open, and settling puts it to them.
         if self.browsing.call.hub.is_for_agent(&dialog) {
             let verb = match answer {
