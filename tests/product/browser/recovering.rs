@@ -7,7 +7,7 @@ use axum::response::{Html, IntoResponse};
 use futures::StreamExt;
 
 use super::{Visit, visit_pages};
-use crate::support::{Client, Site};
+use crate::support::{Client, Site, wait_until};
 
 #[test]
 fn a_page_that_starts_late_is_waited_for_and_one_that_never_does_is_called_empty() {
@@ -76,8 +76,9 @@ fn children_of(parent: &str) -> Vec<(String, String)> {
         .collect()
 }
 
-/// Sends the signal to those of the hub's descendants whose command lines hold these words.
-fn signal_chromium(visit: &Visit, words: &str, signal: &str) {
+/// Sends the signal to those of the hub's descendants whose command lines hold these words, and
+/// gives their ids.
+fn signal_chromium(visit: &Visit, words: &str, signal: &str) -> Vec<String> {
     let mut waiting = children_of(&visit.home.hub_id().to_string());
     let mut ids = Vec::new();
     while let Some((id, command)) = waiting.pop() {
@@ -88,7 +89,12 @@ fn signal_chromium(visit: &Visit, words: &str, signal: &str) {
         }
     }
     assert!(!ids.is_empty());
-    Command::new("kill").arg(signal).args(ids).status().unwrap();
+    Command::new("kill")
+        .arg(signal)
+        .args(&ids)
+        .status()
+        .unwrap();
+    ids
 }
 
 #[test]
@@ -106,7 +112,7 @@ fn a_frozen_chromium_is_replaced_for_both_sessions_that_share_it() {
     let other = visit.home.agent(Client::default());
     other.open(&visit.site.url("/")).says("Calm");
 
-    signal_chromium(&visit, "--remote-debugging-pipe", "-STOP");
+    let frozen = signal_chromium(&visit, "--remote-debugging-pipe", "-STOP");
     visit
         .go("/")
         .says("Calm")
@@ -115,4 +121,9 @@ fn a_frozen_chromium_is_replaced_for_both_sessions_that_share_it() {
         .open(&visit.site.url("/"))
         .says("Calm")
         .holds("Chromium stopped answering");
+
+    wait_until("the frozen one is killed", || {
+        let running = children_of(&visit.home.hub_id().to_string());
+        running.iter().all(|(id, _)| !frozen.contains(id))
+    });
 }
