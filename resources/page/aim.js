@@ -1,8 +1,9 @@
 // Finds the point at which a press would reach an element.
 
-/* global Problem, closest, controlAround, cut, drawingOf, editorAround, elementAt,
-   elementOf, faceOf, givenNameOf, identify, isDisabled, isShown, isWithin,
-   labelOf, labelsOf, lastMotion, openModal, receiverOf, roleOf */
+/* global Problem, closest, controlAround, cut, drawingOf, editorAround,
+   elementAt, elementOf, faceOf, givenNameOf, hoverAreaOf, identify, isDisabled,
+   isShown, isWithin, labelOf, labelsOf, lastMotion, openModal, receiverOf,
+   roleOf */
 /* exported aim, approach, isHovered, nextFrame, outOfReach, pointsOn, reach,
    surfacesOf */
 
@@ -241,15 +242,20 @@ async function approach(element, { needsEnabled, lenient }) {
   return outOfReach(labelOf(element), cover);
 }
 
-/** @param {{ number: number, needsEnabled: boolean, lenient: boolean }} request */
-async function aim({ number, needsEnabled, lenient }) {
+/**
+ * For a control that shows only on hover, the first answer is where the pointer brings it out.
+ * @param {{ number: number, needsEnabled: boolean, lenient: boolean, hasHovered?: boolean }} request
+ */
+async function aim({ number, needsEnabled, lenient, hasHovered }) {
   const deadline = performance.now() + READY_MS;
+  const hoverArea = hasHovered ? null : hoverAreaOf(elementOf(number));
   for (;;) {
-    const element = elementOf(number);
+    const element = hoverArea ?? elementOf(number);
     const found = await approach(element, { needsEnabled, lenient });
     if ("point" in found) {
       return {
         ...found.point,
+        onlyReveals: hoverArea !== null,
         label: labelOf(element),
         receiver: receiverOf(found.hit),
       };

@@ -1,8 +1,7 @@
-// Recognises headings, lists, rows and cells, which the outline writes as Markdown does.
+// Recognises headings and lists, which the outline writes as Markdown does.
 
-/* global isShort, roleOf */
-/* exported bulletOf, fitsOnOneLine, headingLevelOf, isCell, isInline,
-   isRowOfData, isStruckText */
+/* global isShort */
+/* exported bulletOf, fitsOnOneLine, headingLevelOf, isInline */
 
 /** @param {string} display */
 function isInline(display) {
@@ -11,18 +10,6 @@ function isInline(display) {
     display === "contents" ||
     display.startsWith("ruby") ||
     display === "math"
-  );
-}
-
-/**
- * @param {Element} element
- * @param {CSSStyleDeclaration} style
- */
-function isStruckText(element, style) {
-  return (
-    style.textDecorationLine === "line-through" &&
-    !roleOf(element) &&
-    !isShort(element, 0)
   );
 }
 
@@ -41,33 +28,12 @@ function headingLevelOf(element, role) {
   return Math.min(6, Math.max(1, Number(given) || 2));
 }
 
-/**
- * @param {string} display
- * @param {string | null} role
- */
-function isCell(display, role) {
-  return (
-    display === "table-cell" ||
-    role === "cell" ||
-    role === "gridcell" ||
-    role === "columnheader"
-  );
-}
-
-/**
- * Tables also lay out whole pages, and such a row must not become one line.
- * @param {Element} row
- */
-function isRowOfData(row) {
-  return isShort(row, 600) && !row.querySelector("table, h1, h2, iframe");
-}
-
 /** @param {Element} flexRow */
 function fitsOnOneLine(flexRow) {
   return (
     flexRow !== document.body &&
     isShort(flexRow, 160) &&
-    !flexRow.querySelector("h1, h2, h3, h4, li, tr, p, iframe")
+    !flexRow.querySelector("h1, h2, h3, h4, li, tr, [role=row], p, iframe")
   );
 }
 

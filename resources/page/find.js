@@ -1,9 +1,11 @@
 // Searches the page for words.
 
-/* global Walk, askPage, clean, closest, contextAfter, contextBefore, faceOf,
-   fold, hasManyElements, isWithin, numberMark, numberOf, showLine, sizeOf */
+/* global ROW_PREFIX, Walk, askPage, choiceDrawnFor, clean, closest,
+   contextAfter, contextBefore, faceOf, fold, guessedNameOf, hasManyElements,
+   isWithin, leadOf, namingOf, numberMark, numberOf, placeholderDrawnFor,
+   showLine, sizeOf, twinRowNameOf */
 /* exported MOST_MATCHES, controlMatch, findWords, linesToSearch, optionsOf,
-   textMatch */
+   textMatches */
 
 const MOST_MATCHES = 40;
 
@@ -69,33 +71,53 @@ function mayMatchOutsideText(element, pattern) {
 }
 
 /**
- * The smallest element that holds the words, if the line has them, and the piece where they start.
+ * Each place where the line has the words: the smallest element that holds them, and the piece
+ * where they start.
  * @param {Line} line
  * @param {string} wanted
  */
-function textMatch({ pieces }, wanted) {
+function textMatches({ pieces }, wanted) {
   /** @type {(from: number, to: number) => string} */
   const textOf = (from, to) => foldPieces(pieces.slice(from, to));
+  const matches = [];
   let from = 0;
-  let to = pieces.length;
-  if (!textOf(from, to).includes(wanted)) return null;
-  while (to - from > 1 && textOf(from + 1, to).includes(wanted)) from++;
-  while (to - from > 1 && textOf(from, to - 1).includes(wanted)) to--;
-  if (to - from === 1 && pieces[from].role) return null;
+  while (
+    from < pieces.length &&
+    matches.length < MOST_MATCHES &&
+    textOf(from, pieces.length).includes(wanted)
+  ) {
+    let to = from + 1;
+    while (!textOf(from, to).includes(wanted)) to++;
+    let start = to - 1;
+    while (!textOf(start, to).includes(wanted)) start--;
+    from = to;
 
-  const holder = closest(
-    pieces[from].element,
-    (each) =>
-      isWithin(pieces[to - 1].element, each) &&
-      getComputedStyle(each).display !== "contents",
-  );
-  if (!holder) return null;
-  return { element: holder, exact: textOf(from, to) === wanted, from };
+    const isControl = pieces
+      .slice(start, to)
+      .every((piece) => piece.role || piece.isEcho);
+    const holder = closest(
+      pieces[start].element,
+      (each) =>
+        isWithin(pieces[to - 1].element, each) &&
+        getComputedStyle(each).display !== "contents",
+    );
+    if (holder && !isControl) {
+      matches.push({
+        element: holder,
+        exact: textOf(start, to) === wanted,
+        from: start,
+      });
+    }
+  }
+  return matches;
 }
 
 /** @param {Piece[]} pieces */
 function foldPieces(pieces) {
-  const texts = pieces.map(({ text, role }) => (role ? ` ${text} ` : text));
+  const texts = pieces.map(({ text, role, lead }) => {
+    if (lead) return " ";
+    return role ? ` ${text} ` : text;
+  });
   return fold(texts.join(""));
 }
 
@@ -104,22 +126,62 @@ function foldPieces(pieces) {
  * @param {string} wanted
  * @returns {"exact" | "partial" | null}
  */
-function controlMatch({ text, element, role }, wanted) {
+function controlMatch(piece, wanted) {
+  const { text, element, role, lead } = piece;
   if (!role) return null;
+  // The rest of such a control's words are in the outline, and are matched where they stand.
+  if (lead && fold(text) === wanted) return "exact";
 
-  const names = [fold(text)];
-  if (role !== "region") {
-    const face = element.hasAttribute("aria-label") ? faceOf(element) : "";
-    const placeholder = element.getAttribute("placeholder") ?? "";
-    names.push(fold(face), fold(placeholder));
-  }
-
+  const name = fold(lead ? leadOf(piece) : text);
+  const isNamed = !lead && role !== "region" && role !== "image";
+  const names = [name, ...(isNamed ? otherNamesOf(element).map(fold) : [])];
   // Labels end in a colon or a star that nobody means as part of the name.
   const isExact = names.some(
-    (name) => name === wanted || name.replace(/[\s:*]+$/, "") === wanted,
+    (each) => each === wanted || each.replace(/[\s:*]+$/, "") === wanted,
   );
   if (isExact) return "exact";
-  return names.some((name) => name.includes(wanted)) ? "partial" : null;
+
+  if (role === "combobox" && element.localName === "input") {
+    names.push(
+      fold(choiceDrawnFor(element)),
+      fold(placeholderDrawnFor(element)),
+    );
+  }
+  if (names.some((each) => each.includes(wanted))) return "partial";
+  return isNamed ? matchWithRow(element, name, wanted) : null;
+}
+
+/**
+ * What else a control may be called: its face, its placeholder, or what its markup calls it.
+ * @param {Element} control
+ */
+function otherNamesOf(control) {
+  if (control.localName === "option") return [];
+  const { source } = namingOf(control);
+  if (source === "face") return [];
+  const isField = control.matches("input, select, textarea");
+  return [
+    faceOf(control),
+    control.getAttribute("placeholder") ?? "",
+    isField && source === "nearby" ? guessedNameOf(control) : "",
+  ];
+}
+
+/**
+ * Matches a name that comes with its row's, such as `Edit in Kale` or `Kale Edit`.
+ * @param {Element} control
+ * @param {string} name
+ * @param {string} wanted
+ */
+function matchWithRow(control, name, wanted) {
+  if (!name || !wanted.includes(name)) return null;
+  const bare = (/** @type {string} */ text) =>
+    clean(text.replace(/[^\p{L}\p{N}]+/gu, " "));
+  const rest = bare(wanted.replace(name, " ")).replace(/^(in|for) /, "");
+  const row = rest && bare(fold(twinRowNameOf(control)));
+  if (!row) return null;
+  if (row === rest) return "exact";
+  return ` ${row} `.includes(` ${rest} `) ? "partial" : null;
 }
 
 /**
@@ -151,20 +213,24 @@ function findWords({ words }) {
       .flatMap(optionsOf)
       .filter((piece) => controlMatch(piece, wanted))
       .slice(0, MOST_MATCHES);
-    const text = controls.length ? null : textMatch(line, wanted);
-    if (!controls.length && !text && !options.length) continue;
+    const isRow = line.prefix === ROW_PREFIX;
+    const texts = controls.length && !isRow ? [] : textMatches(line, wanted);
+    if (!controls.length && !texts.length && !options.length) continue;
     matches++;
     if (matches > MOST_MATCHES) continue;
 
     for (const { element } of controls) numberOf(element);
+    const [text] = texts;
+    const marked = isRow ? withNumberedCells(line, texts) : line;
     const at = text?.from ?? Math.max(0, line.pieces.indexOf(controls[0]));
-    const near = piecesNear(line, at, controls);
-    const prefix = text
-      ? `${numberMark(text.element)} text: ${line.prefix}`
-      : line.prefix;
+    const near = piecesNear(marked, at, controls);
+    const prefix =
+      text && !isRow
+        ? `${numberMark(text.element)} text: ${line.prefix}`
+        : line.prefix;
     lines.push(
       ...contextBefore(near),
-      showLine({ prefix, pieces: [...near, ...options] }),
+      showLine({ prefix, pieces: [...near, ...options], remark: line.remark }),
       ...contextAfter(near),
     );
   }
@@ -172,15 +238,42 @@ function findWords({ words }) {
 }
 
 /**
- * All of a short line. Of a long one, the controls that match and what is around the first match.
+ * A row with a number in each cell that matches.
+ * @param {Line} row
+ * @param {{ element: Element, from: number }[]} matches
+ * @returns {Line}
+ */
+function withNumberedCells(row, matches) {
+  const pieces = [...row.pieces];
+  for (const { element, from } of matches.toReversed()) {
+    pieces.splice(from, 0, { text: "", element, found: element });
+  }
+  return { ...row, pieces };
+}
+
+/**
+ * All of a short line. Of a long one, the controls that match and what is around the matches.
+ * A row keeps its first cell and all its bars, so that each match stays in its column.
  * @param {Line} line
  * @param {number} at
  * @param {Piece[]} controls
  */
 function piecesNear({ pieces }, at, controls) {
   const size = pieces.reduce((sum, piece) => sum + sizeOf(piece), 0);
-  if (size <= 400) return pieces;
-  return pieces.filter(
-    (piece, index) => Math.abs(index - at) <= 3 || controls.includes(piece),
-  );
+  const firstEdge = pieces.findIndex((piece) => piece.isCellEdge);
+  if (size <= (firstEdge < 0 ? 400 : 1000)) return pieces;
+
+  return pieces.flatMap((piece, index) => {
+    const isKept =
+      Math.abs(index - at) <= 3 ||
+      index < firstEdge ||
+      piece.isCellEdge ||
+      piece.found ||
+      pieces[index - 1]?.found ||
+      controls.includes(piece);
+    if (isKept) return [piece];
+    // A cell that is left out must not read as empty.
+    const hasWords = firstEdge >= 0 && piece.text.trim();
+    return hasWords ? [{ text: "…", element: piece.element }] : [];
+  });
 }

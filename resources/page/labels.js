@@ -1,7 +1,8 @@
 // Describes an element to Errand, which names it in replies and makes its locator from this.
 
 /* global clean, closest, givenNameOf, hasPointerCursor, nameOf, numberOf,
-   parentOf, regionNameOf, roleOf, rowOf, scriptedRoleOf, scrollHint, wordsOf */
+   parentOf, regionNameOf, roleOf, rowOf, scriptedRoleOf, scrollHint,
+   twinRowNameOf, wordsOf */
 /* exported PAGE_LABEL, identify, labelOf */
 
 const SECTIONS =
@@ -29,6 +30,7 @@ function identify(element) {
  * @property {string} role
  * @property {string} name
  * @property {string} context
+ * @property {string} row The name of its row, where other rows have a control of the same name.
  */
 
 /** Stands in for a label when no one element is meant. */
@@ -41,7 +43,15 @@ const PAGE_LABEL = { kind: "page" };
 function labelOf(element) {
   const { role, name } = identify(element);
   const context = contextOf(element);
-  return { kind: "element", number: numberOf(element), role, name, context };
+  const row = role === "text" ? "" : twinRowNameOf(element);
+  return {
+    kind: "element",
+    number: numberOf(element),
+    role,
+    name,
+    context,
+    row,
+  };
 }
 
 /**

@@ -1,8 +1,9 @@
 // Finds the element that an agent means by a name.
 
-/* global MOST_MATCHES, clean, controlAround, controlMatch, fold,
-   frameNumbersIn, isTextField, isWithin, labelOf, linesToSearch, markOf,
-   nameOf, numberOf, openModal, optionsOf, roleOf, rowOf, textMatch */
+/* global CELLS, MOST_MATCHES, ROWS, ROW_PREFIX, clean, columnHeadingOf,
+   controlAround, controlMatch, cut, fold, frameNumbersIn, isTextField,
+   isWithin, labelOf, linesToSearch, markOf, nameOf, namingOf, numberOf,
+   openModal, optionsOf, roleOf, rowOf, textMatches */
 /* exported locate */
 
 /** What each shortcoming adds to a match's rank. */
@@ -12,6 +13,8 @@ const PENALTY = {
   minorControl: 4,
   text: 6,
   partial: 10,
+  /** The words lie in several parts of a row or a card. */
+  scattered: 8,
 };
 
 /**
@@ -51,19 +54,35 @@ function rankMatches(lines, wanted, action) {
     ranks.set(element, penalty);
   };
 
+  /** @type {Element[]} */
+  const cells = [];
+  let namesRow = false;
   for (const line of lines) {
     for (const piece of [...line.pieces, ...line.pieces.flatMap(optionsOf)]) {
       const match = controlMatch(piece, wanted);
       if (match) {
         rank(piece.element, match === "exact", penaltyOf(piece, action));
       }
+      const isRowsCell =
+        match === "exact" && piece.lead && piece.element.matches(ROWS);
+      if (isRowsCell) namesRow = true;
+      if (!match && piece.lead && fold(piece.text).includes(wanted)) {
+        rank(piece.element, false, PENALTY.scattered);
+      }
     }
 
-    const text = textMatch(line, wanted);
-    if (!text) continue;
-    const element =
-      ranks.size < MOST_MATCHES ? controlShowing(text.element) : text.element;
-    rank(element, text.exact, PENALTY.text);
+    for (const text of textMatches(line, wanted)) {
+      const element =
+        ranks.size < MOST_MATCHES ? controlShowing(text.element) : text.element;
+      rank(element, text.exact, PENALTY.text);
+      if (text.exact && line.prefix === ROW_PREFIX) cells.push(element);
+    }
+  }
+
+  // A row goes by one of its cells, which has no more claim to the words than any other cell.
+  for (const cell of namesRow ? cells : []) {
+    ranks.delete(cell);
+    rank(cell, true, PENALTY.otherControl);
   }
   return ranks;
 }
@@ -77,7 +96,8 @@ function penaltyOf(piece, action) {
   const isMinor =
     piece.role === "region" ||
     piece.role === "image" ||
-    piece.element.localName === "option";
+    piece.element.localName === "option" ||
+    namingOf(piece.element).source === "nearby";
   return isMinor ? PENALTY.minorControl : PENALTY.otherControl;
 }
 
@@ -103,11 +123,13 @@ function breakTie(tied, name) {
  */
 function candidateOf(element, rank) {
   const row = rowOf(element);
+  const cell = element.closest(CELLS);
   return {
     number: numberOf(element),
     rank,
     label: labelOf(element),
     row: row && markOf(row),
+    column: (cell && cut(columnHeadingOf(cell), 40)) || null,
     address: destinationOf(element),
   };
 }

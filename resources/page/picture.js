@@ -1,7 +1,8 @@
 // Says where things are in a screenshot: what to number, and what Errand may have to paint over.
 
 /* global Problem, Walk, elementOf, factsOf, frameNumbersIn, isOutside, isShown,
-   isTextField, labelOf, labelsOf, numberOf, reach, textIn, touchesViewport */
+   isTextField, labelOf, labelsOf, numberOf, reach, surfacesOf, textIn,
+   touchesViewport */
 /* exported boxesOfText, measure, survey */
 
 /** @typedef {[number, number, number, number]} Box Left, top, width and height in the viewport. */
@@ -85,7 +86,7 @@ function survey({ top, bottom, numbers }) {
 
 /** @param {Element} control */
 function uncoveredBoxOf(control) {
-  const surface = [control, ...labelsOf(control)].find(isShown) ?? control;
+  const surface = [control, ...surfacesOf(control)].find(isShown) ?? control;
   const box = surface.getClientRects()[0];
   if (!box) return null;
   const isCovered = touchesViewport(box) && !("point" in reach(control, true));

@@ -3,7 +3,8 @@
 
 /* global NESTED_CONTROLS, clean, closest, colourOf, hidesAll, isShort, isShown,
    isWholePage, parentOf, wordsOf */
-/* exported choiceDrawnFor, drawingOf, listBoxIn, standInAt */
+/* exported FORM_COPY, choiceDrawnFor, drawingOf, listBoxIn,
+   placeholderDrawnFor, standInAt */
 
 const REAL_FIELDS = "input:not([type=hidden]), select, textarea";
 /** Libraries keep such a copy of a value for forms, beside a control of their own. */
@@ -190,4 +191,14 @@ function choiceDrawnFor(input) {
     part.matches(NO_CHOICE) || hidesAll(part, getComputedStyle(part));
   const words = clean(wordsOf(box, isLeftOut));
   return /[\p{L}\p{N}]/u.test(words) ? words : "";
+}
+
+/**
+ * The hint that a scripted list shows until something is chosen, or "".
+ * @param {Element} input
+ */
+function placeholderDrawnFor(input) {
+  if (!input.matches("input[role=combobox]")) return "";
+  const hint = boxOfList(input)?.querySelector("[class*=placeholder i]");
+  return hint ? clean(wordsOf(hint)) : "";
 }

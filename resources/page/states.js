@@ -1,11 +1,16 @@
 // Says what a control holds and what state it is in.
 
-/* global LONGEST_NAME, choiceDrawnFor, clean, cut, faceOf, fold, givenNameOf, isTextField,
-   nameOf, quote, shortAddress, textIn, valueMark */
+/* global LONGEST_NAME, choiceDrawnFor, clean, cut, emphasisOf, faceOf, fold,
+   handlePlaceOf, isTextField, nameOf, namingOf, quote, shortAddress, swatchOf,
+   switchSideOf, textIn, valueMark */
 /* exported chosenOptionsOf, complaintOf, hasFlag, isChecked, isDisabled,
    moreIn, optionList, scrollHint, stateOf */
 
 const OPTIONS_LISTED = 12;
+const MAY_BE_ROW =
+  /^(button|clickable|draggable|link|menuitem|option|treeitem)$/;
+const MAY_BE_SWATCH =
+  /^(button|checkbox|clickable|link|menuitemradio|menuitem|option|radio)$/;
 const SCROLLING_OVERFLOW = /auto|scroll/;
 
 /** @param {Element} element */
@@ -73,13 +78,17 @@ function stateOf(element, role) {
     role === "link" && shortAddress(element.getAttribute("href") ?? "");
   const states = [
     ...contentOf(element, role),
-    checkedStateOf(element),
+    checkedStateOf(element, role),
+    MAY_BE_ROW.test(role) && emphasisOf(element),
+    MAY_BE_SWATCH.test(role) && colourStateOf(element),
     isSelected(element) && "selected",
     element.getAttribute("aria-pressed") === "true" && "pressed",
+    element.getAttribute("aria-pressed") === "false" && "not pressed",
     (element.getAttribute("aria-current") ?? "false") !== "false" && "current",
     expandedStateOf(element),
     isDisabled(element) && "disabled",
-    hasFlag(element, "readonly") && "read-only",
+    // A list that takes no typing still takes a choice.
+    hasFlag(element, "readonly") && role !== "combobox" && "read-only",
     hasFlag(element, "required") && "required",
     complaintOf(element),
     address && `→ ${address}`,
@@ -99,18 +108,45 @@ function hasFlag(element, name) {
   );
 }
 
-/** @param {Element} element */
-function checkedStateOf(element) {
-  if (
+/**
+ * @param {Element} element
+ * @param {string} role
+ */
+function checkedStateOf(element, role) {
+  const isNative =
     element instanceof HTMLInputElement &&
-    /^(checkbox|radio)$/.test(element.type)
-  ) {
-    if (element.indeterminate) return "mixed";
-    return element.checked ? "checked" : "";
+    /^(checkbox|radio)$/.test(element.type);
+  const stated = isNative
+    ? String(element.indeterminate ? "mixed" : element.checked)
+    : element.getAttribute("aria-checked");
+  if (stated === "mixed") return "mixed";
+  if (stated === "true") return "checked";
+  if (stated) {
+    return role === "switch" || isStyledAsSwitch(element) ? "off" : "";
   }
-  const checked = element.getAttribute("aria-checked");
-  if (checked === "mixed") return "mixed";
-  return checked === "true" ? "checked" : "";
+
+  if (role === "switch") return switchSideOf(element) || "off";
+  const mayBeSwitch = role === "clickable" || role === "button";
+  return mayBeSwitch && !element.hasAttribute("aria-pressed")
+    ? switchSideOf(element)
+    : "";
+}
+
+/** @param {Element} checkbox */
+function isStyledAsSwitch(checkbox) {
+  const classes = `${checkbox.className} ${checkbox.parentElement?.className}`;
+  const track = checkbox.nextElementSibling;
+  return (
+    /switch/i.test(classes) || (track !== null && switchSideOf(track) !== "")
+  );
+}
+
+/** @param {Element} element */
+function colourStateOf(element) {
+  const swatch = swatchOf(element);
+  if (!swatch) return "";
+  const isNamedSo = fold(nameOf(element)).includes(swatch.word);
+  return `colour ${isNamedSo ? "" : `${swatch.word} `}${swatch.code}`;
 }
 
 /** @param {Element} element */
@@ -153,7 +189,14 @@ function contentOf(element, role) {
 
   const range =
     role === "slider" || role === "progress" ? rangeOf(element) : "";
-  if (isTextField(element)) return [fieldContentOf(element), range];
+  if (isTextField(element)) {
+    const spoken = range && clean(element.getAttribute("aria-valuetext"));
+    const shows =
+      spoken && spoken !== textIn(element)
+        ? `shows ${quote(cut(spoken, 60))}`
+        : "";
+    return [fieldContentOf(element), shows, range];
+  }
 
   const value = clean(
     element.getAttribute("aria-valuetext") ??
@@ -161,7 +204,11 @@ function contentOf(element, role) {
       (role === "progress" ? element.getAttribute("value") : ""),
   );
   if (value) return [`= ${quote(cut(value, LONGEST_NAME))}`, range];
-  return [faceBesideName(element, role)];
+  const mayBeHandle = /^(slider|clickable|draggable)$/.test(role);
+  return [
+    faceBesideName(element, role),
+    mayBeHandle ? handlePlaceOf(element, role) : "",
+  ];
 }
 
 /** @param {HTMLSelectElement} select */
@@ -197,7 +244,7 @@ function fieldContentOf(field) {
  * @param {string} role
  */
 function faceBesideName(element, role) {
-  if (!givenNameOf(element) && role !== "combobox") return "";
+  if (namingOf(element).source === "face" && role !== "combobox") return "";
 
   const face = faceOf(element);
   const saysMore =

@@ -29,6 +29,7 @@ function fold(text) {
   return clean(text)
     .normalize("NFKC")
     .toLowerCase()
+    .replace(/~~|\\(?=\|)/g, "")
     .replace(/[‘’“”"]/g, "'");
 }
 

@@ -1,8 +1,8 @@
 // Follows the page's tree as it is drawn, through shadow roots and slots.
 
-/* exported NEVER_SHOWN, askPage, childrenOf, closedRoots, closest, elementAt,
-   focusedElement, isFrame, isShort, isWholePage, isWithin, noteIfPossibleHost,
-   parentOf, possibleHosts, takePossibleHosts */
+/* exported NEVER_SHOWN, askPage, cachedForNow, childrenOf, closedRoots,
+   closest, elementAt, focusedElement, isFrame, isShort, isWholePage, isWithin,
+   noteIfPossibleHost, parentOf, possibleHosts, takePossibleHosts */
 
 const NEVER_SHOWN = new Set([
   "script",
@@ -178,4 +178,23 @@ function isWholePage(element) {
 /** @param {Element} element */
 function isFrame(element) {
   return element.matches("iframe, frame");
+}
+
+/**
+ * Keeps a function's answers until the page can next run, since one call asks the same thing many times.
+ * @template Key, Answer
+ * @param {(key: Key) => Answer} find
+ * @returns {(key: Key) => Answer}
+ */
+function cachedForNow(find) {
+  /** @type {Map<Key, Answer>} */
+  const answers = new Map();
+  return (key) => {
+    const known = answers.get(key);
+    if (known !== undefined) return known;
+    const answer = find(key);
+    if (!answers.size) queueMicrotask(() => answers.clear());
+    answers.set(key, answer);
+    return answer;
+  };
 }

@@ -1,8 +1,10 @@
 // Shows the page as its outline, text, links, images or markup.
 
-/* global Walk, childrenOf, clean, contextAfter, contextBefore, cut, forgetLostLocators, givenNameOf,
-   hidesAll, isLegible, isShort, noteLocator, numberOf, numbers, quote, remember, restyled,
-   screenReaderLabelOf, scrollHint, shortAddress, stateOf, withoutUnseenText */
+/* global ROW_PREFIX, Walk, childrenOf, clean, contextAfter, contextBefore, cut,
+   forgetLostLocators, givenNameOf, hidesAll, isLegible, isSetToFadeIn, isShort,
+   leadOf, namingOf, noteLocator, noteShownState, numberOf, numbers, quote,
+   remember, screenReaderLabelOf, scrollHint, shortAddress, stateOf,
+   takeRestyled, twinRowNameOf, withoutUnseenText, writePieces */
 /* exported frameNumbersIn, hasManyElements, markup, numberMark, read, showLine,
    snapshot */
 
@@ -10,6 +12,19 @@
 
 /** A line changes between the page's text and Errand's own words at each of these. See `wording.rs`. */
 const EDGE = "\x03";
+/** It stands for the bar between two cells. Errand escapes all other bars in such a line. */
+const OWN_BAR = "\x05";
+const NAMED_BY_ROW = new Set([
+  "button",
+  "checkbox",
+  "clickable",
+  "combobox",
+  "radio",
+  "slider",
+  "spinbutton",
+  "switch",
+  "textbox",
+]);
 
 /** A page with more elements than this is compared, before and after a step, only where it is in view. */
 const SMALL_PAGE = 3000;
@@ -39,18 +54,47 @@ function showName(name, element) {
  * @param {Piece} piece
  * @param {boolean} seen Whether the agent will see it.
  */
-function showPiece({ text, element, role }, seen) {
+function showPiece(piece, seen) {
+  const { text, element, role } = piece;
+  if (piece.isCellEdge) return ` ${EDGE}${OWN_BAR}${EDGE} `;
+  if (piece.isEcho) return "";
+  if (piece.found) return ` ${EDGE}${numberMark(piece.found)} text:${EDGE} `;
   if (!role) return text;
   if (role === "image" && !numbers.has(element)) {
-    return ` ${EDGE}image ${showName(text, element)}${EDGE} `;
+    const doubt = piece.isGuess ? " (guessed)" : "";
+    return ` ${EDGE}image ${showName(text, element)}${doubt}${EDGE} `;
   }
-  if (seen && role !== "region" && role !== "image") remember(element, text);
+
   const state =
     role === "region"
       ? `(scrolls: ${scrollHint(element, getComputedStyle(element))})`
       : stateOf(element, role);
-  const words = `${numberMark(element)} ${role} ${showName(text, element)} ${state}`;
+  if (seen && role !== "region" && role !== "image") {
+    remember(element, text);
+    noteShownState(element, state);
+  }
+  const words = `${numberMark(element)} ${role} ${showNaming(piece, state)} ${state}`;
   return ` ${EDGE}${words.trimEnd()}${EDGE} `;
+}
+
+/**
+ * A control's name, whether that is a guess, and the row that tells it from its twins.
+ * @param {Piece} piece
+ * @param {string} state
+ */
+function showNaming(piece, state) {
+  const { text, element, role = "" } = piece;
+  if (piece.lead) return quote(EDGE + leadOf(piece) + EDGE);
+  const name = showName(text, element);
+  if (role === "region" || role === "image") return name;
+
+  const isGuess = text && namingOf(element).source === "guess";
+  // A link's address tells it from its twins.
+  const needsRow =
+    role === "link" ? !state.includes("→") : NAMED_BY_ROW.has(role);
+  const row = needsRow && twinRowNameOf(element);
+  const doubt = isGuess ? " (guessed)" : "";
+  return row ? `${name}${doubt} in ${quote(EDGE + row + EDGE)}` : name + doubt;
 }
 
 /**
@@ -58,17 +102,24 @@ function showPiece({ text, element, role }, seen) {
  * @param {boolean} seen
  * @returns {Shown}
  */
-function showLine({ prefix, pieces, preformatted, frame }, seen = true) {
+function showLine(
+  { prefix, pieces, preformatted, frame, remark },
+  seen = true,
+) {
   if (frame) {
     const name = givenNameOf(frame) || clean(frame.getAttribute("title"));
     return { frame: numberOf(frame), name: cut(name, 60) };
   }
 
-  const text = pieces.map((piece) => showPiece(piece, seen)).join("");
+  const text = writePieces(pieces, (piece) => showPiece(piece, seen));
   const trimmed = preformatted
     ? text.trimEnd()
     : text.replace(/ {2,}/g, " ").trim();
-  const shown = prefix ? EDGE + prefix + EDGE + trimmed : trimmed;
+  if (!trimmed && pieces.some((piece) => piece.isEcho)) return { context: "" };
+  const start =
+    prefix && EDGE + prefix.replace(ROW_PREFIX, `${OWN_BAR} `) + EDGE;
+  const end = remark ? `${EDGE} (${remark})${EDGE}` : "";
+  const shown = start + trimmed + end;
   const hasPassword = pieces.some((piece) => piece.role === "password");
   return hasPassword ? { withPassword: shown } : shown;
 }
@@ -174,7 +225,7 @@ function snapshot({ inView, seen, budget }) {
     lines: showWithContext(walk.take(budget), seen, walk.hasSkipped),
     whole: walk.done && !inView && !large,
     scrolled: scrollY,
-    restyled: seen ? restyled.splice(0) : [],
+    restyled: seen ? takeRestyled() : [],
   };
 }
 
@@ -208,6 +259,8 @@ function isLeftOutOfMarkup(node, parent) {
     const style = getComputedStyle(node);
     if (node.localName === "script") return false;
     if (!node.checkVisibility()) return style.display === "none";
+    // Nobody scrolls to all that waits to fade in.
+    if (isSetToFadeIn(style)) return false;
     return hidesAll(node, style) && !screenReaderLabelOf(node, style);
   }
   if (!(node instanceof Text) || !node.data.trim()) return false;

@@ -1,13 +1,16 @@
 // Tells what a person would see of the page.
 
 /* global closest, elementAt, isShort, isWholePage, isWithin, parentOf */
-/* exported DIALOGS, hidesAll, isOffPage, isOutOfView, isOutside, isShown, openModal,
-   touchesViewport, touchesViewportColumn */
+/* exported DIALOGS, hidesAll, isOffPage, isOutOfView, isOutside, isSetToFadeIn,
+   isShown, openModal, touchesViewport, touchesViewportColumn */
 
 const MODAL_DIALOGS = "dialog:modal, [aria-modal=true]";
 const EMPTY_CLIP = /^rect\(([0-2]px[, ]*){4}\)$/;
 /** Nobody scrolls this many pixels through nothing. */
 const FAR_AWAY = 4000;
+const LONGEST_FADE_DELAY_MS = 2000;
+const LONGEST_MESSAGE = 80;
+const SECTION_CONTENT = "h1, h2, h3, h4, img, [data-aos]";
 const DIALOGS = `${MODAL_DIALOGS}, [role=dialog], [role=alertdialog]`;
 
 /**
@@ -19,7 +22,7 @@ function hidesAll(element, style) {
   const display = style.display;
   if (display === "none" || display === "") return true;
   if (display === "contents" || isWholePage(element)) return false;
-  if (isTransparent(style)) return true;
+  if (style.opacity === "0" && !isAboutToShow(element, style)) return true;
   if (display === "inline") return false;
 
   // Measuring is slow, so it is kept for the elements that can hide by their size or their place.
@@ -60,13 +63,55 @@ function isFarFromTheRest(element, box) {
 }
 
 /**
- * What fades in on scrolling or hovering is part of the page, so it does not count as transparent.
+ * Whether a see-through element is fading in now, or will as soon as it is scrolled to.
+ * @param {Element} element
  * @param {CSSStyleDeclaration} style
  */
-function isTransparent(style) {
-  if (style.opacity !== "0") return false;
-  if (style.pointerEvents === "none") return true;
-  return style.transitionDuration === "0s" && style.animationName === "none";
+function isAboutToShow(element, style) {
+  return (
+    element.getAnimations().some(fadesSoon) || awaitsScroll(element, style)
+  );
+}
+
+/** @param {Animation} animation */
+function fadesSoon({ effect, playState }) {
+  return (
+    playState === "running" &&
+    effect instanceof KeyframeEffect &&
+    Number(effect.getComputedTiming().delay) <= LONGEST_FADE_DELAY_MS &&
+    effect.getKeyframes().some((frame) => Number(frame.opacity) > 0)
+  );
+}
+
+/** @param {CSSStyleDeclaration} style */
+function isSetToFadeIn(style) {
+  return (
+    style.opacity === "0" &&
+    style.pointerEvents !== "none" &&
+    (style.transitionDuration !== "0s" || style.animationName !== "none")
+  );
+}
+
+/**
+ * Tells a section that fades in further down the page from a message that waits for its moment.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
+function awaitsScroll(element, style) {
+  const isInFlow = style.position === "static" || style.position === "relative";
+  if (!isSetToFadeIn(style) || !isInFlow) return false;
+  if (element.matches("[role=status], [role=alert], [aria-live]")) return false;
+  const { top, bottom } = element.getBoundingClientRect();
+  if (bottom > 0 && top < innerHeight * 0.75) return false;
+
+  const isSection =
+    style.transform !== "none" ||
+    element.matches(SECTION_CONTENT) ||
+    element.querySelector(SECTION_CONTENT) ||
+    !isShort(element, LONGEST_MESSAGE);
+  const isFixed = (/** @type {Element} */ each) =>
+    getComputedStyle(each).position === "fixed";
+  return Boolean(isSection) && !closest(element, isFixed);
 }
 
 /**

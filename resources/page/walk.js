@@ -1,23 +1,17 @@
 // Turns the page into lines, from the top, and only as far as is asked.
 
-/* global LONGEST_NAME, NESTED_CONTROLS, NEVER_SHOWN, askPage, bulletOf,
-   childrenOf, clean, cut, drawingOf, editorAround, fitsOnOneLine, givenNameOf,
-   headingLevelOf, hidesAll, isCell, isInline, isLegible, isOutOfView, isRowOfData,
-   isShort, isShown, isStruckText, isTextField, labelsOf, listBoxIn, nameOf,
-   noteIfPossibleHost, openModal, regionNameOf, roleOf, scriptedRoleOf,
-   screenReaderLabelOf, scrollHint, squeeze, standInAt, touchesViewportColumn,
-   typedByPerson */
-/* exported Walk, sizeOf */
+/* global FORM_COPY, LONGEST_NAME, LineWriter, NESTED_CONTROLS, NEVER_SHOWN,
+   ROWS, ROW_PREFIX, TableLayout, askPage, bulletOf, childrenOf, clean,
+   controlsShownOnHover, cut, drawingOf, editorAround, emphasisOf,
+   fitsOnOneLine, formulaOf, givenNameOf, headingLevelOf, hidesAll, iconInCell,
+   isCell, isIconWord, isInline, isLegible, isListedRow, isOutOfView,
+   isRowOfData, isShort, isShown, isStruck, isTextField, labelsOf, listBoxIn,
+   nameOf, namingOf, noteIfPossibleHost, openModal, regionNameOf, roleOf,
+   screenReaderLabelOf, scriptedRoleOf, scrollHint, shiftOf, squeeze, standInAt,
+   touchesViewportColumn, typedByPerson */
+/* exported Walk */
 
 /**
- * @typedef {object} Piece
- * @property {string} text Its words, or a control's name.
- * @property {Element} element
- * @property {string} [role] Set for a control.
- * @property {Text} [node] Where its words are drawn.
- *
- * @typedef {{ prefix: string, pieces: Piece[], preformatted?: boolean, frame?: Element, followsGap?: boolean }} Line
- *
  * @typedef {object} Level One element whose children are being walked.
  * @property {Element} element
  * @property {ArrayLike<Node>} children
@@ -28,20 +22,23 @@
  * @property {boolean} preformatted
  * @property {boolean} labelling Its text is already a control's name.
  * @property {boolean} joined Its blocks share a line, as in a table's row.
- * @property {"break" | "space" | "cell" | "struck" | ""} ending
+ * @property {"break" | "space" | "cell" | ""} ending
+ * @property {"row" | "cell"} [tablePart] The innermost part of a row of data that it is or lies in.
+ * @property {boolean} [echoes] A control already says its text.
+ * @property {boolean} [struck]
+ * @property {Shift} [shift]
+ * @property {boolean} [isControl]
+ * @property {boolean} [hasRemark]
  */
 
-const LONGEST_LINE = 1200;
-/** What a number, a role and a state add to a line, roughly. */
-const CONTROL_SIZE = 16;
 /** An element with no more text than this is said in full by a control's name. */
 const FITS_IN_NAME = LONGEST_NAME - 20;
-const ENDINGS = { cell: " | ", struck: "~~", space: " " };
+
 const SHOWN_AT_LABEL = "[type=checkbox], [type=radio], [type=file]";
 const STYLED_CONTROLS =
   "[type=checkbox], [type=radio], [type=file], [type=range], select";
 
-class Walk {
+class Walk extends LineWriter {
   /**
    * @param {object} options
    * @param {boolean} [options.controls] Whether controls are told apart from text.
@@ -57,22 +54,17 @@ class Walk {
     images = false,
     skips = () => false,
   } = {}) {
+    super();
     this.options = { controls, listeners, inView, images, skips };
     this.pageHasClosedRoots = askPage("closedRoots");
-    /** @type {Line[]} */
-    this.lines = [];
-    /** @type {Line} */
-    this.line = { prefix: "", pieces: [] };
-    this.lineSize = 0;
-    this.size = 0;
     /** @type {Level[]} */
     this.levels = [];
     /** @type {Set<Element>} Controls that were shown at their label, and the dialog. */
     this.placed = new Set();
-    /** Whether a block has been left out since the last line. */
-    this.hasSkipped = false;
-    /** Whether the last text was a label for screen readers. A row of them would be a message. */
-    this.followsLabel = false;
+    /** @type {Map<Element, TableLayout>} */
+    this.tables = new Map();
+    /** @type {Fillers | undefined} Those of the row that is being walked. */
+    this.fillers = undefined;
     this.modal = openModal();
 
     const page = document.body ?? document.documentElement;
@@ -124,13 +116,16 @@ class Walk {
 
   /** @param {Level} level */
   leave(level) {
+    const { element, ending } = level;
+    if (this.waiting?.element === element) this.addWaiting();
+    if (this.leading?.element === element) this.leading = null;
     this.levels.pop();
-    if (level.ending === "break") {
+    if (ending === "break") {
       this.breakLine();
       this.line.prefix = "";
-    } else if (level.ending) {
-      this.add({ text: ENDINGS[level.ending], element: level.element });
-    }
+    } else if (ending === "cell") this.endCell(element);
+    else if (ending === "space") this.add({ text: " ", element });
+    if (level.hasRemark) this.remark = "";
 
     const isBackAtPage = this.levels.length === 1;
     if (this.modal && isBackAtPage && !this.placed.has(this.modal)) {
@@ -145,12 +140,13 @@ class Walk {
    */
   addText(node, level) {
     const { element, showsText, labelling, preformatted } = level;
-    if (!showsText || labelling) return;
+    if (!showsText || labelling || isIconWord(node, element)) return;
     if (/[^\s\p{Cf}]/u.test(node.data)) {
       level.legible ??= isLegible(node, element);
       if (!level.legible) return;
       this.followsLabel = false;
     }
+    this.marks = level;
     if (!preformatted) {
       return this.addWrapped(squeeze(node.data), element, node);
     }
@@ -161,23 +157,6 @@ class Walk {
       const indented = row.replaceAll("\t", "  ").replace(/[^ ].*/s, squeeze);
       this.addWrapped(indented, element, node);
     }
-  }
-
-  /**
-   * Avoids breaking after a digit, so that a card number stays on one line and is recognised.
-   * @param {string} text
-   * @param {Element} element
-   * @param {Text} node
-   */
-  addWrapped(text, element, node) {
-    while (text.length > LONGEST_LINE) {
-      const space = text.slice(0, LONGEST_LINE).search(/\D \S*$/) + 1;
-      const end = space > 0 ? space : LONGEST_LINE;
-      this.add({ text: text.slice(0, end), element, node });
-      this.breakLine();
-      text = text.slice(end);
-    }
-    this.add({ text, element, node });
   }
 
   /**
@@ -194,12 +173,20 @@ class Walk {
     }
 
     const style = getComputedStyle(element);
+    const display = style.display;
+    const startsCell = parent.tablePart === "row" && isCell(element, display);
     if (hidesAll(element, style)) {
       if (!parent.labelling) this.addScreenReaderLabel(element, style);
-      return this.addHiddenControl(element, style);
+      this.addHiddenControl(element, style);
+      this.addHoverControls(element, style);
+      if (startsCell && element.clientWidth > 1) this.endCell(element);
+      return;
     }
-    const display = style.display;
-    const inline = isInline(display);
+    if (tag === "math") return this.add({ text: formulaOf(element), element });
+    const inline =
+      isInline(display) &&
+      !startsCell &&
+      !(display === "contents" && element.matches(ROWS));
     if (!inline && !parent.joined && this.leavesOut(element)) {
       this.breakLine();
       this.hasSkipped = true;
@@ -211,6 +198,7 @@ class Walk {
       if (visible) this.addFrame(element);
       return;
     }
+    if (!visible && parent.showsText) this.addHoverControls(element, style);
     noteIfPossibleHost(element, this.pageHasClosedRoots);
 
     /** @type {Level} */
@@ -228,23 +216,28 @@ class Walk {
       labelling: parent.labelling,
       joined: parent.joined,
       ending: display.startsWith("inline-") ? "space" : "",
+      tablePart: startsCell ? "cell" : parent.tablePart,
+      echoes: parent.echoes,
+      struck: parent.struck || isStruck(style),
+      shift: inline ? parent.shift || shiftOf(element, style) : "",
     };
-    if (!inline) {
-      this.startBlock(level, style);
-    } else if (visible && isStruckText(element, style)) {
-      level.ending = "struck";
-      this.add({ text: ENDINGS.struck, element });
-    }
+    if (!inline) this.startBlock(level, style);
+    if (startsCell) level.ending = "cell";
     this.levels.push(level);
 
     if (!visible) return;
     if (this.options.controls) {
       this.addIfControl(level, style, level.pointer && !parent.pointer);
+      if (level.ending === "break" && !level.isControl) {
+        this.noteRowState(level);
+      }
     } else if (holdsInput(element)) level.children = [];
+    else if (level.tablePart) this.addPictureAsText(element);
   }
 
   /** @param {Element} block */
   leavesOut(block) {
+    if (this.waiting) return false;
     return (
       this.options.skips(block) || (this.options.inView && isOutOfView(block))
     );
@@ -259,7 +252,7 @@ class Walk {
     const display = style.display;
     const role = element.getAttribute("role");
     if (level.joined) {
-      level.ending = isCell(display, role) ? "cell" : "space";
+      level.ending = "space";
       return this.add({ text: " ", element });
     }
 
@@ -271,12 +264,67 @@ class Walk {
       this.line.prefix = bulletOf(element, style);
     }
 
-    if (display === "table-row" || role === "row") {
-      level.joined = isRowOfData(element);
-      if (level.joined) this.line.prefix = "| ";
-    } else if (display === "flex" && style.flexDirection === "row") {
+    if (isRowOfData(element, display)) this.startRow(level);
+    else if (display === "flex" && style.flexDirection === "row") {
       level.joined = fitsOnOneLine(element);
     }
+  }
+
+  /** @param {Level} level */
+  startRow(level) {
+    const { element } = level;
+    if (this.waiting) {
+      // The control lies around the whole table, and none of its cells may pass for it.
+      this.addWaiting("table");
+      this.breakLine();
+    }
+    level.joined = true;
+    level.tablePart = "row";
+    this.line.prefix = ROW_PREFIX;
+
+    const table = element.localName === "tr" ? element.closest("table") : null;
+    if (table && !this.tables.has(table)) {
+      this.tables.set(table, new TableLayout(table));
+    }
+    this.fillers = table
+      ? this.tables.get(table)?.fillersOf(element)
+      : undefined;
+    this.addFillers(this.fillers?.leading, element);
+  }
+
+  /** @param {Element} cell */
+  endCell(cell) {
+    const last = this.line.pieces.findLast(
+      (piece) => piece.role || piece.text.trim(),
+    );
+    const isEmpty = !last || last.isCellEdge;
+    const icon = isEmpty && cell.firstElementChild && iconInCell(cell);
+    if (icon && this.options.controls) this.add({ ...icon, role: "image" });
+    else if (icon) this.add({ ...icon, text: `(${icon.text})` });
+
+    this.add({ text: " | ", element: cell, isCellEdge: true });
+    this.addFillers(this.fillers?.after.get(cell), cell);
+  }
+
+  /**
+   * The text view has no pictures, but a cell without its picture would read as empty.
+   * @param {Element} element
+   */
+  addPictureAsText(element) {
+    const description = cut(pictureDescriptionOf(element), LONGEST_NAME);
+    if (description) this.add({ text: ` (${description}) `, element });
+  }
+
+  /** @param {Level} level */
+  noteRowState(level) {
+    const { element } = level;
+    if (!isListedRow(element, element.getAttribute("role"))) return;
+    const isSelected = element.getAttribute("aria-selected") === "true";
+    const states = [emphasisOf(element), isSelected && "selected"];
+    const remark = states.filter(Boolean).join(", ");
+    if (!remark) return;
+    this.remark = remark;
+    level.hasRemark = true;
   }
 
   /**
@@ -298,27 +346,36 @@ class Walk {
     }
 
     let role = markedRole;
-    if (!role && !level.labelling) {
+    if (!role && !level.labelling && !level.echoes) {
       role = scriptedRoleOf(element, startsPointer, this.options.listeners);
     }
     if (role && !markedRole && listBoxIn(element)) {
       // The list's input is the control, and its state gives the choice.
-      level.labelling = true;
+      level.echoes = true;
       return;
     }
     if (element instanceof HTMLImageElement && this.options.images) {
       return this.addImage(element, clean(element.alt));
     }
     if (!role) {
-      const description = level.labelling ? "" : pictureDescriptionOf(element);
+      const description =
+        level.labelling || level.echoes ? "" : pictureDescriptionOf(element);
       if (description) this.addImage(element, description);
       return;
     }
 
     const name = nameOf(element);
     if (!name && !markedRole && !element.getClientRects()[0]?.height) return;
-    this.add({ text: name, element, role });
-    if (!this.looksInside(element)) level.children = [];
+    level.isControl = true;
+    const struck = level.struck && (role === "link" || role === "clickable");
+    const piece = { text: name, element, role, struck };
+    if (!this.looksInside(element)) {
+      level.children = [];
+      this.add(piece);
+    } else if (namingOf(element).source === "face" && !this.options.images) {
+      this.addWaiting();
+      this.waiting = piece;
+    } else this.add(piece);
   }
 
   /**
@@ -333,8 +390,10 @@ class Walk {
       return false;
     }
     if (this.options.images || !isShort(control, FITS_IN_NAME)) return true;
-    return Boolean(
-      control.firstElementChild && control.querySelector(NESTED_CONTROLS),
+    if (!control.firstElementChild) return false;
+    return (
+      control.matches(ROWS) ||
+      control.querySelector(`${NESTED_CONTROLS}, ${ROWS}`) !== null
     );
   }
 
@@ -412,48 +471,28 @@ class Walk {
     if (!isShownAtLabel) this.addControl(field);
   }
 
+  /**
+   * @param {Element} hidden
+   * @param {CSSStyleDeclaration} style
+   */
+  addHoverControls(hidden, style) {
+    if (!this.options.controls) return;
+    for (const element of controlsShownOnHover(hidden, style)) {
+      const isListed =
+        this.placed.has(element) ||
+        this.line.pieces.at(-1)?.element === element ||
+        labelsOf(element).some(isShown);
+      const role = roleOf(element) || "clickable";
+      if (!isListed) this.add({ text: nameOf(element), element, role });
+    }
+  }
+
   /** @param {Element} frame */
   addFrame(frame) {
     if (frame.clientWidth <= 2 || frame.clientHeight <= 2) return;
     if (this.options.inView && isOutOfView(frame)) return;
     this.breakLine();
     this.lines.push({ prefix: "", pieces: [], frame });
-  }
-
-  /** @param {string} words */
-  note(words) {
-    this.breakLine();
-    this.lines.push({ prefix: words, pieces: [] });
-  }
-
-  /** @param {Piece} piece */
-  add(piece) {
-    const startsLine = !this.line.pieces.length && !this.line.preformatted;
-    if (startsLine && !piece.role && !piece.text.trim()) return;
-
-    if (piece.role) this.followsLabel = false;
-    this.line.pieces.push(piece);
-    this.lineSize += sizeOf(piece);
-    if (this.lineSize <= LONGEST_LINE) return;
-
-    const isGoodBreak = piece.role || /\D\s$/.test(piece.text);
-    if (isGoodBreak || this.lineSize > 2 * LONGEST_LINE) this.breakLine();
-  }
-
-  breakLine() {
-    const hasContent = this.line.pieces.some(
-      (piece) => piece.role || /[^\s|]/.test(piece.text),
-    );
-    if (hasContent) {
-      this.line.followsGap = this.hasSkipped;
-      this.hasSkipped = false;
-      this.lines.push(this.line);
-      this.size += this.lineSize;
-      this.line = { prefix: "", pieces: [] };
-    } else {
-      this.line = { prefix: this.line.prefix, pieces: [] };
-    }
-    this.lineSize = 0;
   }
 }
 
@@ -464,16 +503,11 @@ class Walk {
 function isOverlay(element) {
   return (
     element.matches(STYLED_CONTROLS) &&
-    !element.matches("[aria-hidden=true][tabindex='-1']") &&
+    !element.matches(FORM_COPY) &&
     getComputedStyle(element).opacity === "0" &&
     element.clientWidth > 1 &&
     touchesViewportColumn(element)
   );
-}
-
-/** @param {Piece} piece */
-function sizeOf(piece) {
-  return piece.text.length + (piece.role ? CONTROL_SIZE : 0);
 }
 
 /**

@@ -20,6 +20,9 @@ pub struct ElementLabel {
     pub name: String,
     /// The whole text of its row, or the name of its section. It has not been redacted.
     pub context: String,
+    /// The name of its row, where other rows have a control of the same name.
+    #[serde(default)]
+    pub row: String,
 }
 
 impl Label {
@@ -28,11 +31,18 @@ impl Label {
         let Self::Element(element) = self else {
             return "the page".into();
         };
-        let role_and_name = format!("{} {}", element.role, quote(&element.name));
+        let mut role_and_name = format!("{} {}", element.role, quote(&element.name));
+        if self.names_row() {
+            role_and_name = format!("{role_and_name} in {}", quote(&element.row));
+        }
         match reader {
             Reader::Agent => format!("[{}] {role_and_name}", element.number),
             Reader::Person => role_and_name,
         }
+    }
+
+    pub fn names_row(&self) -> bool {
+        matches!(self, Self::Element(element) if !element.row.is_empty())
     }
 
     /// Words a sentence around the label, once for each reader.

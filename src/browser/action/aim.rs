@@ -1,7 +1,7 @@
 //! Finds where in the tab an element can be pressed, through any frames around it.
 
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::browser::input::mouse::Point;
 use crate::browser::label::Label;
@@ -31,11 +31,14 @@ pub enum Purpose {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Reached {
     #[serde(flatten)]
     point: Point,
     label: Label,
     receiver: Receivers,
+    /// The element shows only on hover, and this is the point that brings it out.
+    only_reveals: bool,
 }
 
 /// What lies at a point. A frame has no label and no receiver, and its point is the one inside it.
@@ -72,23 +75,32 @@ pub async fn at_element(tab: &Tab, element: &Element, purpose: Purpose) -> Resul
 }
 
 async fn aim_once(tab: &Tab, element: &Element, purpose: Purpose) -> Result<Aim> {
-    let request = json!({
+    let mut request = json!({
         "needsEnabled": purpose != Purpose::Point,
         "lenient": purpose == Purpose::Edit,
     });
-    let reached: Reached = tab.evaluate_on(element, "aim", request).await?;
-
-    let mut point = reached.point;
-    for frame in element.document.enclosing_frames() {
-        let request = json!({"x": point.x, "y": point.y, "label": reached.label});
-        point = tab.evaluate_on(&frame, "aimThrough", request).await?;
+    let mut reached = reach(tab, element, request.clone()).await?;
+    if reached.only_reveals {
+        tab.move_pointer(reached.point).await?;
+        request["hasHovered"] = true.into();
+        reached = reach(tab, element, request).await?;
     }
     Ok(Aim {
         element: element.clone(),
-        point,
+        point: reached.point,
         label: reached.label,
         receiver: only_receiver(reached.receiver)?,
     })
+}
+
+/// Asks the element's document for a point, and turns that into one of the tab's viewport.
+async fn reach(tab: &Tab, element: &Element, request: Value) -> Result<Reached> {
+    let mut reached: Reached = tab.evaluate_on(element, "aim", request).await?;
+    for frame in element.document.enclosing_frames() {
+        let request = json!({"x": reached.point.x, "y": reached.point.y, "label": reached.label});
+        reached.point = tab.evaluate_on(&frame, "aimThrough", request).await?;
+    }
+    Ok(reached)
 }
 
 /// Aims at whatever lies at a pixel of the last screenshot.

@@ -87,6 +87,8 @@ pub struct Namesake {
     label: Label,
     /// The start of its row's text.
     row: Option<String>,
+    /// The heading above its cell.
+    column: Option<String>,
 }
 
 /// A field that the browser's own validation objects to.
@@ -188,10 +190,15 @@ impl Cover {
 
 impl Namesake {
     pub(super) fn to(&self, reader: Reader) -> String {
-        let label = self.label.to(reader);
-        match &self.row {
-            Some(row) => format!("{label} in {}", quote(row)),
-            None => label,
+        let mut words = self.label.to(reader);
+        if let Some(row) = &self.row
+            && !self.label.names_row()
+        {
+            words = format!("{words} in {}", quote(row));
+        }
+        match &self.column {
+            Some(column) => format!("{words} under {}", quote(column)),
+            None => words,
         }
     }
 }

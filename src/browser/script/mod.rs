@@ -34,10 +34,11 @@ macro_rules! scripts {
 /// The name of the isolated world that the script runs in.
 pub const WORLD: &str = "errand";
 pub const ISOLATED_SCRIPT: &str = scripts!(
-    "text" "tree" "visibility" "legibility" "surroundings" "numbers" "placement" "redraws"
-    "fields" "roles" "icons" "names" "stand-ins" "labels" "states" "blocks" "walk" "views" "find"
-    "locate" "aim" "frames" "regions" "receiver" "mark" "delivery" "inspect" "typing" "pickers"
-    "choosing" "scroll" "settle" "messages" "misnaming" "restyling" "picture" "person" "entry"
+    "text" "tree" "visibility" "legibility" "surroundings" "numbers" "placement" "redraws" "fields"
+    "roles" "icons" "notation" "names" "stand-ins" "hover" "tables" "rows" "beside" "looks" "labels"
+    "states" "blocks" "lines" "walk" "views" "find" "locate" "aim" "frames" "regions" "receiver"
+    "mark" "delivery" "inspect" "typing" "pickers" "choosing" "scroll" "settle" "messages"
+    "misnaming" "restyling" "picture" "person" "entry"
 );
 pub const MAIN_WORLD_SCRIPT: &str = include_str!("../../../resources/page/main-world.js");
 

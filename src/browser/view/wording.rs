@@ -12,6 +12,8 @@ use crate::guard::outside::escape_controls;
 pub const EDGE: char = '\u{3}';
 /// It stands for the bracket before a real control's number. A page's text cannot hold it.
 const OWN_BRACKET: char = '\u{4}';
+/// It stands for the bar between two cells of a table. A page's text cannot hold it either.
+const OWN_BAR: &str = "\u{5}";
 /// How many bytes of text on each side of a line can show that it holds a secret.
 const CONTEXT_AFTER: usize = 200;
 const CONTEXT_BEFORE: usize = 700;
@@ -85,7 +87,9 @@ fn mask(lines: &[Line], secrets: &Secrets) -> Vec<Option<String>> {
     let mut pieces = Vec::new();
     for line in lines {
         for (index, piece) in line.text.split(EDGE).enumerate() {
-            pieces.push(if is_the_pages(index) { piece } else { " " });
+            // The guard reads a table by its columns, so it is given the bars.
+            let stand_in = if piece == OWN_BAR { "|" } else { " " };
+            pieces.push(if is_the_pages(index) { piece } else { stand_in });
         }
         pieces.push("\n");
     }
@@ -111,7 +115,12 @@ fn is_the_pages(piece_index: usize) -> bool {
 }
 
 fn word(marked: &str) -> String {
-    escape_controls(&marked.replace(EDGE, "")).replace(OWN_BRACKET, "[")
+    let line = escape_controls(&marked.replace(EDGE, "")).replace(OWN_BRACKET, "[");
+    if line.contains(OWN_BAR) {
+        line.replace('|', r"\|").replace(OWN_BAR, "|")
+    } else {
+        line
+    }
 }
 
 #[cfg(test)]

@@ -144,7 +144,10 @@ fn a_control_is_located_by_its_row_or_its_section() {
     assert_eq!(in_row.target, locator("button", "Weed", "Kale Weed"));
     assert_eq!(
         in_row.line,
-        Words::apart("Clicked [2] button \"Weed\".", "Clicked button \"Weed\".")
+        Words::apart(
+            "Clicked [2] button \"Weed\" in \"Kale\".",
+            "Clicked button \"Weed\" in \"Kale\"."
+        )
     );
 
     let in_section = driven.perform(click(named("Weekly")));

@@ -1,6 +1,7 @@
 //! The browser's tools on pages of each awkward kind.
 
 mod acting;
+mod controls;
 mod downloads;
 mod effects;
 mod guards;
@@ -12,6 +13,7 @@ mod recovering;
 mod redraws;
 mod secrets;
 mod seeing;
+mod tables;
 mod unseen;
 mod waiting;
 mod widgets;

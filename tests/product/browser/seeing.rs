@@ -37,7 +37,7 @@ Sow early. [1] link "Read on" → /more?a=1
 [4] checkbox "Weekly" checked
 [5] combobox "Bed" = "South" (options: North | South)
 [6] button "Notes" collapsed
-[7] button "trash can" [8] button "Close"
+[7] button "trash can" (guessed) [8] button "Close"
 [9] textbox "Diary" = "Rain"
 image "A leek"
 [10] region "Log" (scrolls: more below)

@@ -24,7 +24,7 @@ const SEEN: [&str; 8] = [
     "<p style='background:linear-gradient(red,blue);background-clip:text;color:transparent'>Painted",
     "<div style='position:relative'><canvas></canvas><p style='position:absolute;top:0;color:#fff'>On a picture</div>",
     "<p style='color:#fff;text-shadow:0 0 2px #000'>With a shadow",
-    "<p style='opacity:0;transition:opacity 1s'>Fading in",
+    "<h2 style='opacity:0;transition:opacity 1s;margin-top:2000px'>Fading in further down</h2>",
     "<div style='font-size:0'><span style='font-size:14px'>Sized again</span></div>",
     "<p>★★★★ <span style='position:absolute;clip:rect(0,0,0,0)'>Four stars</span>",
 ];
