@@ -2,7 +2,7 @@
 
 /* global NESTED_CONTROLS, cachedForNow, clean, closest, hasPointerCursor,
    isShort, isShown, likeNeighboursOf, parentOf, roleOf */
-/* exported controlsShownOnHover, hoverAreaOf */
+/* exported controlsShownOnHover, hoverAreaOf, isPermalink */
 
 /** @typedef {Record<"opacity" | "visibility" | "display", string[]>} HoverRules What each property reveals, as selectors without their `:hover`. */
 
@@ -115,7 +115,8 @@ function isUndrawn(element) {
 function isPermalink(control) {
   return (
     /#./.test(control.getAttribute("href") ?? "") &&
-    !/\p{L}/u.test(control.textContent ?? "")
+    /^[¶§#🔗\s\p{Co}\p{Cf}]*$/u.test(control.textContent ?? "") &&
+    control.closest("li, tr, [role=row]") === null
   );
 }
 

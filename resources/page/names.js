@@ -1,9 +1,9 @@
 // Finds what a control is called.
 
 /* global CELLS, NEVER_SHOWN, cachedForNow, childrenOf, clean, cut,
-   editorAround, guessedNameOf, iconInCell, iconWordIn, isIconWord, isShown,
-   isStruck, isTextField, labelBeside, placeholderDrawnFor, roleOf, shiftOf,
-   swatchOf, switchSideOf, tooltipOf, withMarks */
+   editorAround, guessedNameOf, iconInCell, iconWordIn, isIconWord, isPermalink,
+   isShown, isStruck, isTextField, labelBeside, placeholderDrawnFor, roleOf,
+   shiftOf, swatchOf, switchSideOf, tooltipOf, withMarks */
 /* exported LONGEST_NAME, faceOf, givenNameOf, labelsOf, nameOf, namingOf,
    regionNameOf, seenWordsOf, wordsOf */
 
@@ -175,7 +175,7 @@ function ownNameOf(element) {
   if (label) return { text: label, source: "label" };
   if (!face) return null;
 
-  const tooltip = tooltipOf(element);
+  const tooltip = isPermalink(element) ? "" : tooltipOf(element);
   if (tooltip) return { text: tooltip, source: "hint" };
   return { text: face, source: "face" };
 }

@@ -75,7 +75,7 @@ function startsPhrase(element) {
 }
 
 /**
- * A row's first words, and more of them where the rows next to it start the same.
+ * A row's heading or first words, and more of them where the rows next to it start the same.
  * @param {Element} row
  * @param {Element} control Its own words are not the row's.
  */
@@ -87,17 +87,29 @@ function rowNameOf(row, control) {
   );
   const isAction = (/** @type {Element | null} */ holder) =>
     holder !== row && holder?.matches("a, label, [onclick]");
-  const phrases = phrasesIn(row)
-    .filter(({ holder }) => !control.contains(holder))
-    .filter(({ holder, words }) => !(shared.has(words) && isAction(holder)))
-    .map(({ words }) => words);
+  const own = phrasesIn(row)
+    .filter(({ holder }) => !control.contains(holder) && !isRadioLabel(holder))
+    .filter(({ holder, words }) => !(shared.has(words) && isAction(holder)));
+  const title = own.find(({ holder }) =>
+    row.contains(holder?.closest("h1, h2, h3, h4, h5, h6, th") ?? null),
+  );
+  const phrases = own.map(({ words }) => words);
 
-  const first = phrases.find((words) => /\p{L}/u.test(words)) ?? phrases[0];
+  const first =
+    title?.words ?? phrases.find((words) => /\p{L}/u.test(words)) ?? phrases[0];
   if (!first) return "";
   const telling =
     shared.has(first) && phrases.find((words) => !shared.has(words));
   const parts = telling ? [first, telling] : [first];
   return parts.map((words) => cut(words, LONGEST_ROW_NAME)).join(" ");
+}
+
+/**
+ * The labels of radio buttons are a row's answers, and not what it is about.
+ * @param {Element | null} holder
+ */
+function isRadioLabel(holder) {
+  return holder?.closest("label")?.control?.matches("[type=radio]") ?? false;
 }
 
 /** The name of a control's row, if a row next to that has a control of the same name. Otherwise "". */

@@ -73,16 +73,15 @@ function showPiece(piece, seen) {
     remember(element, text);
     noteShownState(element, state);
   }
-  const words = `${numberMark(element)} ${role} ${showNaming(piece, state)} ${state}`;
+  const words = `${numberMark(element)} ${role} ${showNaming(piece)} ${state}`;
   return ` ${EDGE}${words.trimEnd()}${EDGE} `;
 }
 
 /**
  * A control's name, whether that is a guess, and the row that tells it from its twins.
  * @param {Piece} piece
- * @param {string} state
  */
-function showNaming(piece, state) {
+function showNaming(piece) {
   const { text, element, role = "" } = piece;
   if (piece.lead) return quote(EDGE + leadOf(piece) + EDGE);
   const name = showName(text, element);
@@ -91,10 +90,15 @@ function showNaming(piece, state) {
   const isGuess = text && namingOf(element).source === "guess";
   // A link's address tells it from its twins.
   const needsRow =
-    role === "link" ? !state.includes("→") : NAMED_BY_ROW.has(role);
+    role === "link" ? leadsNowhere(element) : NAMED_BY_ROW.has(role);
   const row = needsRow && twinRowNameOf(element);
   const doubt = isGuess ? " (guessed)" : "";
   return row ? `${name}${doubt} in ${quote(EDGE + row + EDGE)}` : name + doubt;
+}
+
+/** @param {Element} link */
+function leadsNowhere(link) {
+  return /^(#?$|javascript:)/.test(link.getAttribute("href") ?? "");
 }
 
 /**
