@@ -1,7 +1,7 @@
 // Finds the controls that a page shows only while the pointer is over their row or card.
 
 /* global NESTED_CONTROLS, cachedForNow, clean, closest, hasPointerCursor,
-   isShort, isShown, likeNeighboursOf, parentOf, roleOf */
+   isShort, isShown, isTextField, likeNeighboursOf, parentOf, roleOf */
 /* exported controlsShownOnHover, hoverAreaOf, isPermalink */
 
 /** @typedef {Record<"opacity" | "visibility" | "display", string[]>} HoverRules What each property reveals, as selectors without their `:hover`. */
@@ -40,6 +40,7 @@ function controlsShownOnHover(hidden, style) {
     property === "opacity" &&
     style.pointerEvents !== "none" &&
     isInList &&
+    !controls.some(isTextField) &&
     saysOnly(hidden, controls);
   const isRevealed = (/** @type {CSSStyleSheet} */ sheet) =>
     hoverRulesOf(sheet)[property].some((selector) =>

@@ -3,7 +3,7 @@
 
 /* global NESTED_CONTROLS, clean, closest, colourOf, hidesAll, isShort, isShown,
    isWholePage, parentOf, wordsOf */
-/* exported FORM_COPY, choiceDrawnFor, drawingOf, listBoxIn,
+/* exported FORM_COPY, choiceDrawnFor, drawingOf, isOnlyADrawing, listBoxIn,
    placeholderDrawnFor, standInAt */
 
 const REAL_FIELDS = "input:not([type=hidden]), select, textarea";
@@ -56,6 +56,17 @@ function drawingOf(field) {
     if (beside || !isWrapper) return beside ?? null;
   }
   return null;
+}
+
+/**
+ * Whether it has no words, and is or wraps the drawing of a field that is listed in its place.
+ * @param {Element} element
+ */
+function isOnlyADrawing(element) {
+  if (!isShort(element, 0)) return false;
+  return [element.previousElementSibling, element.querySelector("input")].some(
+    (field) => field && element.contains(drawingOf(field)),
+  );
 }
 
 /**

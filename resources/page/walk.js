@@ -4,11 +4,11 @@
    ROWS, ROW_PREFIX, TableLayout, askPage, bulletOf, childrenOf, clean,
    controlsShownOnHover, cut, drawingOf, editorAround, emphasisOf,
    fitsOnOneLine, formulaOf, givenNameOf, headingLevelOf, hidesAll, iconInCell,
-   isCell, isIconWord, isInline, isLegible, isListedRow, isOutOfView,
-   isRowOfData, isShort, isShown, isStruck, isTextField, labelsOf, listBoxIn,
-   nameOf, namingOf, noteIfPossibleHost, openModal, regionNameOf, roleOf,
-   screenReaderLabelOf, scriptedRoleOf, scrollHint, shiftOf, squeeze, standInAt,
-   touchesViewportColumn, typedByPerson */
+   isCell, isIconWord, isInline, isLegible, isListedRow, isOnlyADrawing,
+   isOutOfView, isRowOfData, isShort, isShown, isStruck, isTextField, labelsOf,
+   listBoxIn, nameOf, namingOf, noteIfPossibleHost, openModal, regionNameOf,
+   roleOf, screenReaderLabelOf, scriptedRoleOf, scrollHint, shiftOf, squeeze,
+   standInAt, touchesViewportColumn, typedByPerson */
 /* exported Walk */
 
 /**
@@ -349,8 +349,12 @@ class Walk extends LineWriter {
     if (!role && !level.labelling && !level.echoes) {
       role = scriptedRoleOf(element, startsPointer, this.options.listeners);
     }
-    if (role && !markedRole && listBoxIn(element)) {
-      // The list's input is the control, and its state gives the choice.
+    if (
+      role &&
+      !markedRole &&
+      (listBoxIn(element) || isOnlyADrawing(element))
+    ) {
+      // The input is the control, and its state says what is drawn.
       level.echoes = true;
       return;
     }
