@@ -97,7 +97,7 @@ fn a_number_stays_with_its_element_and_a_stale_one_fails() {
     visit
         .click("Weed")
         .fails("fits 2 elements")
-        .holds("in \"Beans Weed\"");
+        .holds("in \"Beans\"");
     visit.act(click(weed)).says("Beans").holds("hit");
     visit
         .act(json!([click(reuse), click(weed)]))
