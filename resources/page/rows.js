@@ -12,6 +12,11 @@ const MOST_TWINS_TRIED = 30;
 const NOT_A_ROWS_WORDS =
   "button, [role=button], select, textarea, [contenteditable], script, style";
 
+const MOST_KINDS = 1000;
+
+/** @type {Set<string>} The last row of a list keeps its name, so that its line does not seem to change. */
+const kindsWithTwins = new Set();
+
 /**
  * The nearest two elements of its kind on each side.
  * @param {Element} element
@@ -120,11 +125,14 @@ const twinRowNameOf = cachedForNow((/** @type {Element} */ control) => {
   let row = parentOf(control);
   for (let level = 0; row && level < WRAPPERS_IN_ROW; level++) {
     if (isWholePage(row)) break;
+    const kind = [name, level, row.localName, row.classList[0]].join("\n");
     const hasTwin =
-      !row.matches(CELLS) &&
-      likeNeighboursOf(row).some((other) => holdsTwin(other, control));
+      kindsWithTwins.has(kind) ||
+      (!row.matches(CELLS) &&
+        likeNeighboursOf(row).some((other) => holdsTwin(other, control)));
     if (hasTwin && !isShort(row, LONGEST_NAMED_ROW)) break;
     const rowName = hasTwin ? rowNameOf(row, control) : "";
+    if (rowName && kindsWithTwins.size < MOST_KINDS) kindsWithTwins.add(kind);
     if (rowName) return rowName === name ? "" : rowName;
     row = parentOf(row);
   }
