@@ -9,7 +9,7 @@ const EMPTY_CLIP = /^rect\(([0-2]px[, ]*){4}\)$/;
 /** Nobody scrolls this many pixels through nothing. */
 const FAR_AWAY = 4000;
 const LONGEST_FADE_DELAY_MS = 2000;
-const LONGEST_MESSAGE = 80;
+const LONGEST_WAITING_MESSAGE = 80;
 const SECTION_CONTENT = "h1, h2, h3, h4, img, [data-aos]";
 const DIALOGS = `${MODAL_DIALOGS}, [role=dialog], [role=alertdialog]`;
 
@@ -108,7 +108,7 @@ function awaitsScroll(element, style) {
     style.transform !== "none" ||
     element.matches(SECTION_CONTENT) ||
     element.querySelector(SECTION_CONTENT) ||
-    !isShort(element, LONGEST_MESSAGE);
+    !isShort(element, LONGEST_WAITING_MESSAGE);
   const isFixed = (/** @type {Element} */ each) =>
     getComputedStyle(each).position === "fixed";
   return Boolean(isSection) && !closest(element, isFixed);
