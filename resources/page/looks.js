@@ -2,7 +2,8 @@
 // switch's knob is on, the place of a slider's handle, and a swatch's colour.
 
 /* global cachedForNow, colourOf, isShort, labelsOf, likeNeighboursOf */
-/* exported emphasisOf, handlePlaceOf, isListedRow, swatchOf, switchSideOf */
+/* exported emphasisOf, handlePlaceOf, isListedRow, sharesClass, swatchOf,
+   switchSideOf */
 
 const UNREAD_CLASS = /(^|\s)(?!\S*mark)(\S*[-_]|is)?(unread|unseen)(\s|$)/i;
 const TEXTS_WEIGHED = 5;

@@ -192,8 +192,11 @@ function seenFaceOf(element) {
   const isButton = (/** @type {Element} */ part) =>
     part.matches("button, [role=button]");
   const seen = holdsWords ? clean(seenWordsOf(element, isButton)) : "";
+
+  const isBare = holdsWords && !element.textContent?.trim();
+  const face = seen || isBare ? seen : faceOf(element);
   // Icon fonts draw with private-use characters, which say nothing.
-  return (seen || faceOf(element)).replace(/^[\p{Co}\s]+|[\p{Co}\s]+$/gu, "");
+  return face.replace(/^[\p{Co}\s]+|[\p{Co}\s]+$/gu, "");
 }
 
 /**

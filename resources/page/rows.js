@@ -1,13 +1,13 @@
 // Names a row of a list or a table, to tell its controls from their twins in the other rows.
 
 /* global CELLS, cachedForNow, clean, closest, cut, isIconWord, isShort,
-   isWholePage, nameOf, parentOf */
+   isWholePage, nameOf, parentOf, sharesClass */
 /* exported likeNeighboursOf, phrasesIn, rowNameOf, twinRowNameOf */
 
 const LONGEST_ROW_NAME = 40;
 const LONGEST_NAMED_ROW = 800;
 const WRAPPERS_IN_ROW = 7;
-const MOST_PHRASES = 6;
+const MOST_PHRASES = 4;
 const MOST_TWINS_TRIED = 30;
 const NOT_A_ROWS_WORDS =
   "button, [role=button], select, textarea, [contenteditable], script, style";
@@ -85,16 +85,16 @@ function startsPhrase(element) {
  * @param {Element} control Its own words are not the row's.
  */
 function rowNameOf(row, control) {
-  const shared = new Set(
-    likeNeighboursOf(row).flatMap((other) =>
-      phrasesIn(other).map(({ words }) => words),
-    ),
-  );
+  const neighbours = likeNeighboursOf(row);
+  const isShared = (/** @type {string} */ words) =>
+    neighbours.some((other) =>
+      phrasesIn(other).some((each) => each.words === words),
+    );
   const isAction = (/** @type {Element | null} */ holder) =>
     holder !== row && holder?.matches("a, label, [onclick]");
   const own = phrasesIn(row)
     .filter(({ holder }) => !control.contains(holder) && !isRadioLabel(holder))
-    .filter(({ holder, words }) => !(shared.has(words) && isAction(holder)));
+    .filter(({ holder, words }) => !(isAction(holder) && isShared(words)));
   const title = own.find(({ holder }) =>
     row.contains(holder?.closest("h1, h2, h3, h4, h5, h6, th") ?? null),
   );
@@ -103,8 +103,7 @@ function rowNameOf(row, control) {
   const first =
     title?.words ?? phrases.find((words) => /\p{L}/u.test(words)) ?? phrases[0];
   if (!first) return "";
-  const telling =
-    shared.has(first) && phrases.find((words) => !shared.has(words));
+  const telling = isShared(first) && phrases.find((words) => !isShared(words));
   const parts = telling ? [first, telling] : [first];
   return parts.map((words) => cut(words, LONGEST_ROW_NAME)).join(" ");
 }
@@ -128,8 +127,7 @@ const twinRowNameOf = cachedForNow((/** @type {Element} */ control) => {
     const kind = [name, level, row.localName, row.classList[0]].join("\n");
     const hasTwin =
       kindsWithTwins.has(kind) ||
-      (!row.matches(CELLS) &&
-        likeNeighboursOf(row).some((other) => holdsTwin(other, control)));
+      rowsNextTo(row).some((other) => holdsTwin(other, control));
     if (hasTwin && !isShort(row, LONGEST_NAMED_ROW)) break;
     const rowName = hasTwin ? rowNameOf(row, control) : "";
     if (rowName && kindsWithTwins.size < MOST_KINDS) kindsWithTwins.add(kind);
@@ -138,6 +136,19 @@ const twinRowNameOf = cachedForNow((/** @type {Element} */ control) => {
   }
   return "";
 });
+
+/**
+ * Any page is made of `<div>`s, so only those of one class count as rows of one list.
+ * @param {Element} row
+ */
+function rowsNextTo(row) {
+  const tag = row.localName;
+  if (tag === "td" || tag === "th" || /cell/.test(row.role ?? "")) return [];
+  const isPlain = tag === "div" || tag === "span";
+  return likeNeighboursOf(row).filter(
+    (other) => !isPlain || sharesClass(row, other),
+  );
+}
 
 /**
  * @param {Element} row
@@ -150,6 +161,8 @@ function holdsTwin(row, control) {
     // Finding a name is slow, so the markup is compared first.
     const isTwin =
       other.childElementCount === control.childElementCount &&
+      other.firstElementChild?.localName ===
+        control.firstElementChild?.localName &&
       other.getAttribute("aria-label") === control.getAttribute("aria-label") &&
       isShort(other, 2 * LONGEST_ROW_NAME) &&
       (other.localName === "select" ||

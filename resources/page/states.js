@@ -244,7 +244,10 @@ function fieldContentOf(field) {
  * @param {string} role
  */
 function faceBesideName(element, role) {
-  if (namingOf(element).source === "face" && role !== "combobox") return "";
+  const { source } = namingOf(element);
+  const mayShowMore =
+    source === "label" || (source === "hint" && element.textContent);
+  if (!mayShowMore && role !== "combobox") return "";
 
   const face = faceOf(element);
   const saysMore =
