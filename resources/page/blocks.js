@@ -1,6 +1,6 @@
 // Recognises headings and lists, which the outline writes as Markdown does.
 
-/* global isShort */
+/* global holdsCodeBlock, isShort */
 /* exported bulletOf, fitsOnOneLine, headingLevelOf, isInline */
 
 /** @param {string} display */
@@ -33,6 +33,7 @@ function fitsOnOneLine(flexRow) {
   return (
     flexRow !== document.body &&
     isShort(flexRow, 160) &&
+    !holdsCodeBlock(flexRow) &&
     !flexRow.querySelector("h1, h2, h3, h4, li, tr, [role=row], p, iframe")
   );
 }

@@ -1,6 +1,6 @@
-// Lists what Errand can call. The files of this folder, except `main-world.js`, are joined into one
-// script that runs in an isolated world of every frame. Each opens with the names that it takes
-// from the others and the names that it gives them.
+// Lists what Errand can call. The files of this folder, except `main-world.js` and
+// `editor-models.js`, are joined into one script that runs in an isolated world of every frame. Each
+// opens with the names that it takes from the others and the names that it gives them.
 
 /* global INPUT_EVENTS, Problem, admitPerson, markStopped, receiversOf, regionsAround, aim, aimThrough, announceChoice,
    announceValue, boxesOfText, clean, closedRoots, elementOf, endStep, expect,
@@ -11,7 +11,7 @@
    readChoice, report, reportFields, resumeNumbers, revealPoint, scrollEnd,
    scrollOn, scrollState, scrollWithoutWheel, settle, showControl, snapshot,
    setDriver, startChoosing, startTyping, survey, takeFocus, takePossibleHosts,
-   wheelPoint, readMessages, watchMessages */
+   wheelPoint, readMessages, watchMessages, pasteText */
 
 /** @type {Record<string, (request: any) => unknown>} */
 const CALLS = {
@@ -36,6 +36,7 @@ const CALLS = {
   markup,
   measure,
   outcome,
+  pasteText,
   pointAt,
   presetValue,
   read,

@@ -2,10 +2,12 @@
 // it shows.
 
 /* global clean, closest, errandReport, expected, focusedElement, isShort,
-   isShown, nameOf, textBeside */
-/* exported editorAround, factsOf, forgetMentionedFields, isTextField,
+   nameOf, textBeside,
+   editorTextIn, isEditor */
+/* exported factsOf, forgetMentionedFields, isTextField,
    mentionedFields, onEdit, report, reportFields, textIn, typedByPerson,
-   valueMark */
+   valueMark,
+   mentionField */
 
 /**
  * @typedef {object} Field
@@ -45,14 +47,12 @@ function isTextField(element) {
   if (element instanceof HTMLInputElement) {
     return !NOT_TYPED_INTO.test(element.type);
   }
-  return (
-    element instanceof HTMLTextAreaElement ||
-    (element instanceof HTMLElement && element.isContentEditable)
-  );
+  return element instanceof HTMLTextAreaElement || isEditor(element);
 }
 
 /** @param {Element} field */
 function textIn(field) {
+  if (isEditor(field)) return editorTextIn(field).text;
   if (
     field instanceof HTMLInputElement ||
     field instanceof HTMLTextAreaElement
@@ -87,7 +87,7 @@ function factsOf(field) {
     hints,
     masked: onceMasked.has(field),
     byPerson: typedByPerson.has(field),
-    value: textIn(field).slice(0, 20000),
+    value: textIn(field).slice(0, 20000).toWellFormed(),
     row: boxes.length
       ? {
           values: boxes.map((box) => box.value),
@@ -214,32 +214,19 @@ function textAroundField(field, hints, boxes) {
 }
 
 /**
- * Code editors draw their text themselves, and take keys in a field that is hidden inside them.
- * @param {Element} field
- */
-function editorAround(field) {
-  const isHiddenTextarea =
-    field.localName === "textarea" &&
-    field.checkVisibility() &&
-    !isShown(field);
-  if (!isHiddenTextarea) return null;
-
-  const holder = field.parentElement?.parentElement;
-  if (!holder || holder === document.body) return null;
-  const isEditor =
-    holder.clientHeight > 20 &&
-    isShown(holder) &&
-    !holder.querySelector("input, button, a");
-  return isEditor ? holder : null;
-}
-
-/**
  * A mark that Errand replaces with the value, or with "(filled)".
  * @param {Element} field
  */
 function valueMark(field) {
-  mentionedFields.push(factsOf(field));
-  return `\x01${mentionedFields.length - 1}\x02`;
+  return `\x01${mentionField(field)}\x02`;
+}
+
+/**
+ * Gives the index by which the answer to this call can refer to the field.
+ * @param {Element} field
+ */
+function mentionField(field) {
+  return mentionedFields.push(factsOf(field)) - 1;
 }
 
 /**

@@ -3,7 +3,8 @@
 /* global ROW_PREFIX, Walk, askPage, choiceDrawnFor, clean, closest,
    contextAfter, contextBefore, faceOf, fold, guessedNameOf, hasManyElements,
    isWithin, leadOf, namingOf, numberMark, numberOf, placeholderDrawnFor,
-   showLine, sizeOf, twinRowNameOf */
+   showLine, sizeOf, twinRowNameOf,
+   findInFields */
 /* exported MOST_MATCHES, controlMatch, findWords, linesToSearch, optionsOf,
    textMatches */
 
@@ -63,6 +64,7 @@ function mayMatchOutsideText(element, pattern) {
   if (element.shadowRoot || tag.includes("-")) return true;
   if (/^(input|select|textarea|button|iframe|frame)$/.test(tag)) return true;
   if (element.hasAttribute("aria-labelledby")) return true;
+  if (element.hasAttribute("contenteditable")) return true;
 
   const label = element.getAttribute("aria-label") ?? "";
   const alt = element.getAttribute("alt") ?? "";
@@ -200,14 +202,15 @@ function optionsOf({ element, role }) {
     }));
 }
 
-/** @param {{ words: string }} request */
-function findWords({ words }) {
+/** @param {{ words: string, shownOnly?: boolean }} request */
+function findWords({ words, shownOnly = false }) {
   const wanted = fold(words);
   /** @type {Shown[]} */
   const lines = [];
   let matches = 0;
   for (const line of linesToSearch(wanted)) {
     if (line.frame) lines.push(showLine(line));
+    lines.push(...findInFields(line, words, shownOnly));
     const controls = line.pieces.filter((piece) => controlMatch(piece, wanted));
     const options = line.pieces
       .flatMap(optionsOf)
@@ -230,7 +233,7 @@ function findWords({ words }) {
         : line.prefix;
     lines.push(
       ...contextBefore(near),
-      showLine({ prefix, pieces: [...near, ...options], remark: line.remark }),
+      showLine({ ...line, prefix, pieces: [...near, ...options] }),
       ...contextAfter(near),
     );
   }

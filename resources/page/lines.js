@@ -17,7 +17,7 @@
  * @property {Shift} [shift]
  * @property {Element} [found] The piece only gives the number of this text, which a search found.
  *
- * @typedef {{ prefix: string, pieces: Piece[], preformatted?: boolean, frame?: Element, followsGap?: boolean, remark?: string }} Line
+ * @typedef {{ prefix: string, pieces: Piece[], preformatted?: boolean, frame?: Element, field?: Element, followsGap?: boolean, remark?: string }} Line
  */
 
 const LONGEST_LINE = 1200;

@@ -180,6 +180,11 @@
     closedRoots: () => madeClosedRoot,
     routine: () => isRoutine,
     plans: () => lastDue + PATIENCE_MS > now(),
+    // What Errand's script does next to a field counts as input, so its timers are followed too.
+    acting() {
+      setCause(now());
+      return true;
+    },
   };
   for (const [question, answer] of Object.entries(answers)) {
     const reply = (/** @type {Event} */ event) => {

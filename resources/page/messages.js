@@ -1,7 +1,7 @@
 // Notices the messages that a page shows after a step. One that has gone again by the end of the
 // call is in no outline.
 
-/* global BUSY_WORDS, NEVER_SHOWN, askPage, childrenOf, clean, closest,
+/* global EDITOR_BOXES, BUSY_WORDS, NEVER_SHOWN, askPage, childrenOf, clean, closest,
    isInline, isLegible, isShort, isShown, report, textBeside */
 /* exported readMessages, watchMessages, watchMessagesAfterInput */
 
@@ -34,7 +34,7 @@ const MOST_CHANGED_NODES = 1500;
 
 const MESSAGE_MARKS = `[role=alert], [role=status], [aria-live=polite], [aria-live=assertive],
   [class*=toast i], [class*=snack i], [class*=notif i], [class*=alert i], [class*=flash i]`;
-const NEVER_MESSAGES = `textarea, select, [contenteditable], [aria-hidden=true], [role=textbox],
+const NEVER_MESSAGES = `${EDITOR_BOXES}, textarea, select, [contenteditable], [aria-hidden=true], [role=textbox],
   [role=combobox], [role=listbox], [role=menu], [role=tooltip], [role=timer], [role=marquee],
   [role=progressbar], [role=code], [class*=tooltip i]`;
 const CONTENT = `h1, h2, h3, h4, a, label, nav, pre, th, time, [role=grid], [role=tree], [role=tab],

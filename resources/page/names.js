@@ -1,10 +1,10 @@
 // Finds what a control is called.
 
 /* global CELLS, NEVER_SHOWN, cachedForNow, childrenOf, clean, cut,
-   editorAround, guessedNameOf, iconInCell, iconWordIn, isIconWord, isPermalink,
+   editorNameOf, guessedNameOf, iconInCell, iconWordIn, isIconWord, isPermalink,
    isShown, isStruck, isTextField, labelBeside, placeholderDrawnFor, roleOf,
    shiftOf, swatchOf, switchSideOf, tooltipOf, withMarks */
-/* exported LONGEST_NAME, faceOf, givenNameOf, labelsOf, nameOf, namingOf,
+/* exported LONGEST_NAME, faceOf, givenNameOf, labelTextOf, labelsOf, nameOf, namingOf,
    regionNameOf, seenWordsOf, wordsOf */
 
 /**
@@ -163,8 +163,10 @@ function nameOf(element) {
  * @returns {Naming | null}
  */
 function ownNameOf(element) {
-  const replaced =
-    replacedSelect(element) ?? editorAround(element)?.previousElementSibling;
+  const editorName = editorNameOf(element);
+  if (editorName) return { text: editorName, source: "label" };
+
+  const replaced = replacedSelect(element);
   const given = (replaced && labelTextOf(replaced)) || givenNameOf(element);
   if (given) return { text: given, source: "label" };
 

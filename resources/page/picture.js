@@ -2,7 +2,8 @@
 
 /* global Problem, Walk, elementOf, factsOf, frameNumbersIn, isOutside, isShown,
    isTextField, labelOf, labelsOf, numberOf, reach, surfacesOf, textIn,
-   touchesViewport */
+   touchesViewport,
+   editorAround */
 /* exported boxesOfText, measure, survey */
 
 /** @typedef {[number, number, number, number]} Box Left, top, width and height in the viewport. */
@@ -13,6 +14,14 @@
  */
 function boxOf({ x, y, width, height }) {
   return [x, y, width, height];
+}
+
+/**
+ * A code editor's text is drawn all over the editor, and not in its field.
+ * @param {Element} control
+ */
+function boxOfControl(control) {
+  return boxOf((editorAround(control) ?? control).getBoundingClientRect());
 }
 
 /** @param {{ number: number | null }} request */
@@ -75,10 +84,7 @@ function survey({ top, bottom, numbers }) {
   pictured = bitsOfLines(lines);
   return {
     marks,
-    fields: filledFields.map((field) => [
-      factsOf(field),
-      boxOf(field.getBoundingClientRect()),
-    ]),
+    fields: filledFields.map((field) => [factsOf(field), boxOfControl(field)]),
     text: pictured.map((bit) => bit.text).join(""),
     frames: frameNumbersIn(lines),
   };
@@ -86,7 +92,10 @@ function survey({ top, bottom, numbers }) {
 
 /** @param {Element} control */
 function uncoveredBoxOf(control) {
-  const surface = [control, ...surfacesOf(control)].find(isShown) ?? control;
+  const surface =
+    editorAround(control) ??
+    [control, ...surfacesOf(control)].find(isShown) ??
+    control;
   const box = surface.getClientRects()[0];
   if (!box) return null;
   const isCovered = touchesViewport(box) && !("point" in reach(control, true));
@@ -159,7 +168,7 @@ function boxesOfText({ spans }) {
       const from = Math.max(spanStart - start, 0);
       const to = Math.min(spanEnd - start, text.length);
       if (from >= to) continue;
-      if (control) boxes.push(boxOf(control.getBoundingClientRect()));
+      if (control) boxes.push(boxOfControl(control));
       if (!node) continue;
       // The page may have shortened the text since the survey.
       const range = document.createRange();

@@ -2,7 +2,8 @@
 
 /* global askPage, isShown, report, stopExpecting, touchesViewport,
    watchMessagesAfterInput, watchRestyling */
-/* exported BUSY_WORDS, endStep, isCalm, lastMotion, settle, watchStep */
+/* exported BUSY_WORDS, endStep, isCalm, lastMotion, nextTask, settle, sleep,
+   watchStep */
 
 const BUSY_MARKS =
   "[aria-busy=true], progress:not([value]), [role=progressbar]:not([aria-valuenow])";

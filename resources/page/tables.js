@@ -1,6 +1,6 @@
 // Tells a table's rows and cells, and where each cell stands among the columns.
 
-/* global cachedForNow, clean, isShort, seenWordsOf */
+/* global cachedForNow, clean, holdsCodeBlock, isShort, seenWordsOf */
 /* exported CELLS, ROWS, TableLayout, columnHeadingOf, isCell, isRowOfData */
 
 const TABLES = "table, [role=table], [role=grid], [role=treegrid]";
@@ -37,7 +37,7 @@ function isRowOfData(element, display) {
     display === "table-row" ||
     element.localName === "tr" ||
     element.getAttribute("role") === "row";
-  if (!isRow) return false;
+  if (!isRow || holdsCodeBlock(element)) return false;
 
   const isPlain =
     isShort(element, LONGEST_PLAIN_ROW) &&

@@ -28,7 +28,7 @@ let possibleHosts = [];
 
 /**
  * Asks `main-world.js`, which says yes by cancelling the event.
- * @param {"presses" | "typing" | "timers" | "closedRoots" | "routine" | "plans"} question
+ * @param {"presses" | "typing" | "timers" | "closedRoots" | "routine" | "plans" | "acting" | "model"} question
  * @param {EventTarget} about
  */
 function askPage(question, about = window) {

@@ -1,9 +1,20 @@
-// Makes a field ready for real keys, and reads back what it holds.
+// Makes a field ready for real keys, pastes into editors, and reads back what a field holds.
 
-/* global approach, askPage, clean, closest, complaintOf, editorAround,
-   elementOf, expect, focusedElement, inspect, isCalm, isWithin, labelOf,
-   outcome, textIn, valueMark */
-/* exported finishTyping, inspectForTyping, readBack, startTyping, takeFocus */
+/* global Problem, approach, askPage, closest, codeEditorOf, complaintOf,
+   drawnTextIn, editorAround, elementOf, expect, expected, focusedElement,
+   inspect, isEditor, isCalm, isTextField, isWithin, labelOf, nextFrame, nextTask, outcome,
+   sleep, textIn, typedByPerson, valueMark, wholeTextOf */
+/* exported finishTyping, inspectForTyping, pasteText, readBack, startTyping,
+   takeFocus */
+
+/** @typedef {{ number: number, text: string, append: boolean }} Typing */
+
+/** The timers that a field starts as it gets the focus are waited for this often, and this long each time. */
+const FOCUS_PAUSES = 100;
+const FOCUS_PAUSE_MS = 5;
+
+/** What the field that was last made ready held before that. */
+let textBefore = "";
 
 /** @param {{ number: number }} request */
 function takeFocus({ number }) {
@@ -14,7 +25,8 @@ function takeFocus({ number }) {
       each instanceof HTMLElement &&
       (each.tabIndex >= 0 ||
         each.hasAttribute("tabindex") ||
-        each.isContentEditable),
+        each.isContentEditable ||
+        isEditor(each)),
   );
   if (focusable instanceof HTMLElement) {
     focusable.focus({ preventScroll: true });
@@ -26,26 +38,60 @@ function takeFocus({ number }) {
 }
 
 /**
- * Focuses a field and selects what the new text replaces.
+ * Focuses a field and, unless it is an editor, selects what the new text replaces.
  * @param {{ number: number, clicked: boolean }} request
  */
-function startTyping({ number, clicked }) {
+async function startTyping({ number, clicked }) {
   const field = elementOf(number);
-  const wantsClick =
-    !clicked && focusedElement() !== field && askPage("presses", field);
-  if (wantsClick || !takeFocus({ number })) return null;
-  if (
-    field instanceof HTMLInputElement ||
-    field instanceof HTMLTextAreaElement
-  ) {
-    field.select();
-  } else getSelection()?.selectAllChildren(field);
+  if (!clicked) {
+    textBefore = readText(field).text;
+    if (focusedElement() !== field && askPage("presses", field)) return null;
+  }
+  askPage("acting");
+  if (!takeFocus({ number })) return null;
+
+  const kind = typingKindOf(field);
+  // A code editor's cursor blinks by timers, which never end.
+  if (kind !== "code") await waitForTimers();
+  const hadText =
+    kind === "plain" ? selectOldText(field) : textBefore + textIn(field) !== "";
   expect({ number, kind: "typing" });
-  return {
-    needsKeys: askPage("typing", field),
-    hadText: textIn(field) !== "",
-    isEditor: editorAround(field) !== null,
-  };
+  return { kind, hadText, needsKeys: askPage("typing", field) };
+}
+
+/**
+ * @param {Element} field
+ * @returns {"plain" | "rich" | "code"}
+ */
+function typingKindOf(field) {
+  if (editorAround(field)) return "code";
+  return field.matches("input, textarea") ? "plain" : "rich";
+}
+
+/**
+ * A mask lays itself out a moment after it gets the focus, and would wipe what was typed by then.
+ * Pauses are counted, not timed, so that a slow machine does not use up the wait.
+ */
+async function waitForTimers() {
+  for (let turn = 0; turn < 4 && askPage("timers"); turn++) await nextTask();
+  for (let pause = 0; pause < FOCUS_PAUSES && askPage("timers"); pause++) {
+    await sleep(FOCUS_PAUSE_MS);
+  }
+}
+
+/**
+ * Says whether there was any. A mask that an empty field has just laid out is no old text, and its
+ * cursor stays where the page put it.
+ * @param {Element} field
+ */
+function selectOldText(field) {
+  const isPlain =
+    field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement;
+  if (!isPlain) return false;
+  const cursor = field.selectionEnd ?? Infinity;
+  if (textBefore === "" && cursor < field.value.length) return false;
+  field.select();
+  return field.value !== "";
 }
 
 /**
@@ -68,55 +114,136 @@ async function inspectForTyping(request) {
     lenient: true,
   });
   const ready =
-    "point" in found ? startTyping({ number, clicked: false }) : null;
+    "point" in found ? await startTyping({ number, clicked: false }) : null;
   return { ...control, ready };
 }
 
 /**
+ * Offers an editor the text as a paste, which it takes without indenting it or closing its brackets,
+ * and says whether it did. The event is scripted, so the clipboard is not touched.
+ * @param {{ number: number, text: string }} request
+ */
+async function pasteText({ number, text }) {
+  // An editor hears of a new selection only a moment after the key that made it.
+  await nextFrame();
+  const field = elementOf(number);
+  if (!expected) throw new Problem("gone");
+  const focused = focusedElement();
+  const hasFocus = focused && isTextField(focused) && isWithin(field, focused);
+  if (expected.missed || !hasFocus) return false;
+
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text/plain", text);
+  if (field.closest(".ProseMirror")) {
+    clipboardData.setData("text/html", asProseMirrorSlice(text));
+  }
+  const event = new ClipboardEvent("paste", {
+    clipboardData,
+    bubbles: true,
+    cancelable: true,
+    composed: true,
+  });
+  const before = drawnTextIn(editorAround(field) ?? field);
+  askPage("acting");
+  let isTaken = !field.dispatchEvent(event);
+  if (!isTaken) {
+    await waitForTimers();
+    isTaken = drawnTextIn(editorAround(field) ?? field) !== before;
+  }
+
+  if (isTaken && expected) {
+    expected.arrived = true;
+    typedByPerson.delete(field);
+  }
+  return isTaken;
+}
+
+/**
+ * ProseMirror drops the blank lines of plain text, and keeps white space only in what it takes for its own copy.
+ * @param {string} text
+ */
+function asProseMirrorSlice(text) {
+  const paragraphs = text.split("\n").map((line) => {
+    const paragraph = document.createElement("p");
+    paragraph.textContent = line;
+    return paragraph;
+  });
+  paragraphs[0].setAttribute("data-pm-slice", "1 1 []");
+  return paragraphs.map((paragraph) => paragraph.outerHTML).join("");
+}
+
+/**
  * What came of the typing. If it set nothing off in the page, the field is read back in the same call.
- * @param {{ number: number, text: string, before: string }} request
+ * @param {Typing} request
  */
 async function finishTyping(request) {
   const delivery = outcome();
-  return { delivery, early: (await isCalm()) ? readBack(request) : null };
+  const isReadable =
+    (await isCalm()) && !editorAround(elementOf(request.number));
+  return { delivery, early: isReadable ? readBack(request) : null };
 }
 
-/** @param {{ number: number, text: string, before: string }} request */
-function readBack({ number, text, before }) {
+/** @param {Typing} request */
+function readBack({ number, text, append }) {
   const field = elementOf(number);
-  const value = textIn(field);
-  const editor = editorAround(field);
-  const isAtLimit =
-    value !== "" &&
-    value.length === Number(field.getAttribute("maxlength")) &&
-    text.startsWith(value);
+  const verdict = verdictOn(field, append ? textBefore + text : text);
   return {
-    same: editor ? editorShows(editor, text) : fieldHolds(field, text),
-    unchanged: value === before && !editor,
-    empty: !value.trim() && !editor,
-    holds: editor ? "what the page shows" : valueMark(field),
+    verdict,
+    holds: textIn(field).trim() ? valueMark(field) : null,
     label: labelOf(field),
-    limit: isAtLimit ? value.length : null,
     complaint: complaintOf(field),
   };
 }
 
 /**
- * A code editor draws only the lines that are in view, so only the last ones are compared.
- * @param {Element} editor
- * @param {string} text
+ * All of a field's text. An editor of an unknown make can be read only by what it draws.
+ * @param {Element} field
  */
-function editorShows(editor, text) {
-  const shown = clean(editor.textContent);
-  const lastLines = text.split("\n").slice(-20);
-  return lastLines.every((line) => shown.includes(clean(line)));
+function readText(field) {
+  if (isEditor(field)) return wholeTextOf(field);
+  const box = editorAround(field);
+  if (box) return { text: drawnTextIn(box), isExact: false };
+  return { text: textIn(field), isExact: true };
 }
 
 /**
  * @param {Element} field
- * @param {string} text
+ * @param {string} wanted
+ * @returns {object} A variant of `Verdict` in src/browser/action/text_reading.rs.
  */
-function fieldHolds(field, text) {
-  if (field.matches("input, textarea")) return textIn(field) === text;
-  return clean(textIn(field)) === clean(text);
+function verdictOn(field, wanted) {
+  const { text, isExact } = readText(field);
+  const isRich = typingKindOf(field) === "rich";
+  const isSame = isRich ? readsAlike(text, wanted) : text === wanted;
+  if (isSame) return { kind: "same" };
+  if (!isExact) return { kind: "unreadable" };
+
+  const limit = Number(field.getAttribute("maxlength"));
+  const isCut = text !== "" && text.length === limit && wanted.startsWith(text);
+  if (isCut) return { kind: "cut", limit };
+  if (text === textBefore) return { kind: "unchanged" };
+
+  const line = firstDifferentLine(text, wanted);
+  if (codeEditorOf(field)) return { kind: "wrongCode", line };
+  return { kind: "reworked", line: wanted.includes("\n") ? line : null };
+}
+
+/**
+ * A rich editor may keep an empty paragraph at its end, or drop one.
+ * @param {string} text
+ * @param {string} wanted
+ */
+function readsAlike(text, wanted) {
+  return text.trimEnd() === wanted.replaceAll("\u00a0", " ").trimEnd();
+}
+
+/**
+ * @param {string} text
+ * @param {string} wanted
+ */
+function firstDifferentLine(text, wanted) {
+  const lines = text.split("\n");
+  const wantedLines = wanted.split("\n");
+  const index = wantedLines.findIndex((line, at) => line !== lines[at]);
+  return (index < 0 ? wantedLines.length : index) + 1;
 }

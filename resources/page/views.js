@@ -4,11 +4,12 @@
    forgetLostLocators, givenNameOf, hidesAll, isLegible, isSetToFadeIn, isShort,
    leadOf, namingOf, noteLocator, noteShownState, numberOf, numbers, quote,
    remember, screenReaderLabelOf, scrollHint, shortAddress, stateOf,
-   takeRestyled, twinRowNameOf, withoutUnseenText, writePieces */
+   takeRestyled, twinRowNameOf, withoutUnseenText, writePieces,
+   KEEP_SPACE, showFieldTexts */
 /* exported frameNumbersIn, hasManyElements, markup, numberMark, read, showLine,
    snapshot */
 
-/** @typedef {string | { withPassword: string } | { context: string } | { frame: number, name: string }} Shown A line, one with a password field, text that is not shown, or the place of a frame's lines. */
+/** @typedef {string | { withPassword: string } | { context: string } | { frame: number, name: string } | FieldText} Shown A line, one with a password field, text that is not shown, the place of a frame's lines, or a field's text. */
 
 /** A line changes between the page's text and Errand's own words at each of these. See `wording.rs`. */
 const EDGE = "\x03";
@@ -118,7 +119,7 @@ function showLine(
   const text = writePieces(pieces, (piece) => showPiece(piece, seen));
   const trimmed = preformatted
     ? text.trimEnd()
-    : text.replace(/ {2,}/g, " ").trim();
+    : text.replace(/ {2,}/g, " ").trim().replaceAll(KEEP_SPACE, "");
   if (!trimmed && pieces.some((piece) => piece.isEcho)) return { context: "" };
   const start =
     prefix && EDGE + prefix.replace(ROW_PREFIX, `${OWN_BAR} `) + EDGE;
@@ -135,8 +136,9 @@ function showLine(
  * @returns {Shown[]}
  */
 function showInView(line, view, listed) {
+  if (line.field) return showFieldTexts(line);
   if (line.frame || view === "outline" || view === "text") {
-    return [showLine(line)];
+    return [showLine(line), ...showFieldTexts(line)];
   }
 
   /** @type {Shown[]} */
@@ -245,6 +247,7 @@ function showWithContext(lines, seen, endsInGap) {
     return [
       ...(line.followsGap ? contextBefore(line.pieces) : []),
       showLine(line, seen),
+      ...showFieldTexts(line),
       ...(precedesGap ? contextAfter(line.pieces) : []),
     ];
   });

@@ -8,7 +8,8 @@
    isOutOfView, isRowOfData, isShort, isShown, isStruck, isTextField, labelsOf,
    listBoxIn, nameOf, namingOf, noteIfPossibleHost, openModal, regionNameOf,
    roleOf, screenReaderLabelOf, scriptedRoleOf, scrollHint, shiftOf, squeeze,
-   standInAt, touchesViewportColumn, typedByPerson */
+   standInAt, touchesViewportColumn, codeEditorAt, codeInLine, keepsSpaces,
+   takesLines, textIn, verbatim */
 /* exported Walk */
 
 /**
@@ -20,6 +21,7 @@
  * @property {boolean} [legible] Whether its own text can be read. It is found out at the first such text.
  * @property {boolean} pointer
  * @property {boolean} preformatted
+ * @property {boolean} [isCode] Its spaces are kept although it shares a line.
  * @property {boolean} labelling Its text is already a control's name.
  * @property {boolean} joined Its blocks share a line, as in a table's row.
  * @property {"break" | "space" | "cell" | ""} ending
@@ -148,15 +150,30 @@ class Walk extends LineWriter {
     }
     this.marks = level;
     if (!preformatted) {
-      return this.addWrapped(squeeze(node.data), element, node);
+      const text = level.isCode ? codeInLine(node.data) : squeeze(node.data);
+      return this.addWrapped(text, element, node);
     }
 
     for (const [index, row] of node.data.split("\n").entries()) {
-      if (index > 0) this.breakLine();
+      if (index > 0) this.endPreformattedLine(element);
       this.line.preformatted = true;
-      const indented = row.replaceAll("\t", "  ").replace(/[^ ].*/s, squeeze);
-      this.addWrapped(indented, element, node);
+      this.addWrapped(verbatim(row), element, node);
     }
+  }
+
+  /**
+   * A blank line is kept only in a code block.
+   * @param {Element} element
+   */
+  endPreformattedLine(element) {
+    const isBlank = this.line.pieces.every(
+      ({ text, role }) => !role && !text.trim(),
+    );
+    if (isBlank && element.closest("pre")) {
+      this.lines.push({ prefix: "", pieces: [] });
+      this.size++;
+    }
+    this.breakLine();
   }
 
   /**
@@ -213,6 +230,10 @@ class Walk extends LineWriter {
         (inline
           ? parent.preformatted
           : style.whiteSpaceCollapse !== "collapse"),
+      isCode:
+        tag === "code" || (parent.joined && !inline)
+          ? keepsSpaces(style)
+          : inline && parent.isCode,
       labelling: parent.labelling,
       joined: parent.joined,
       ending: display.startsWith("inline-") ? "space" : "",
@@ -226,13 +247,36 @@ class Walk extends LineWriter {
     this.levels.push(level);
 
     if (!visible) return;
-    if (this.options.controls) {
+    const editor = codeEditorAt(element);
+    if (editor) this.addCodeEditor(level, editor);
+    else if (this.options.controls) {
       this.addIfControl(level, style, level.pointer && !parent.pointer);
       if (level.ending === "break" && !level.isControl) {
         this.noteRowState(level);
       }
-    } else if (holdsInput(element)) level.children = [];
-    else if (level.tablePart) this.addPictureAsText(element);
+    } else if (tag === "select" || tag === "textarea" || isTextField(element)) {
+      level.children = [];
+      if (takesLines(element)) this.addFieldText(element);
+    } else if (level.tablePart) this.addPictureAsText(element);
+  }
+
+  /**
+   * A code editor is one textbox. Of all that it draws, only what opens inside it is walked.
+   * @param {Level} level
+   * @param {CodeEditor} editor
+   */
+  addCodeEditor(level, { kind, box, field }) {
+    level.children = box.querySelectorAll(kind.widgets);
+    if (!this.options.controls) return this.addFieldText(field);
+    this.add({ text: nameOf(field), element: field, role: "textbox" });
+    if (!level.joined) this.breakLine();
+  }
+
+  /** @param {Element} field */
+  addFieldText(field) {
+    if (!textIn(field)) return;
+    this.breakLine();
+    this.lines.push({ prefix: "", pieces: [], field });
   }
 
   /** @param {Element} block */
@@ -460,9 +504,9 @@ class Walk extends LineWriter {
     const editorField =
       style.display === "none"
         ? null
-        : element.querySelector(":scope > textarea");
+        : (element.querySelector(":scope > textarea") ?? element);
     if (editorField && editorAround(editorField)) {
-      const text = nameOf(editorField) || "editor";
+      const text = nameOf(editorField);
       return this.add({ text, element: editorField, role: "textbox" });
     }
     const isListedItself = isOverlay(element) || element.matches("[type=file]");
@@ -512,16 +556,6 @@ function isOverlay(element) {
     element.clientWidth > 1 &&
     touchesViewportColumn(element)
   );
-}
-
-/**
- * Whether the text inside it was entered or chosen, and so is not the page's own.
- * @param {Element} element
- */
-function holdsInput(element) {
-  const tag = element.localName;
-  if (tag === "select" || tag === "textarea") return true;
-  return isTextField(element) && typedByPerson.has(element);
 }
 
 /** @param {Element} element */

@@ -154,7 +154,7 @@ const BROWSER_ACTIONS: [&[&str]; 8] = [
     &["text_entry"],
     &["pickers"],
     &["delivery", "done", "focus"],
-    &["judging", "target"],
+    &["judging", "target", "text_reading"],
     &["aim"],
 ];
 

@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::aim::Aim;
 use super::target::{self, Control};
+use super::text_reading::{FIELD_GONE, TextReading};
 use crate::browser::error::Rejection;
 use crate::browser::label::Label;
 use crate::browser::script::Element;
@@ -30,8 +31,8 @@ pub enum Check {
     },
     Text {
         element: Element,
-        wanted: String,
-        before: String,
+        text: String,
+        append: bool,
         early: Option<TextReading>,
     },
     Choice {
@@ -40,21 +41,6 @@ pub enum Check {
     },
     /// The control is shown as the outline would show it.
     Shows(Element),
-}
-
-#[derive(Deserialize)]
-pub struct TextReading {
-    /// The field holds what was typed.
-    same: bool,
-    /// The field holds what it held before.
-    unchanged: bool,
-    empty: bool,
-    holds: String,
-    label: Label,
-    /// This is set if the field's maximum length cut the text.
-    limit: Option<u32>,
-    /// What the page or the browser has against the value.
-    complaint: String,
 }
 
 #[derive(Deserialize)]
@@ -114,8 +100,12 @@ impl AgentAccess {
     /// Completes the action's line with what its control holds now. Fails if the page undid it.
     pub async fn read_back(&self, done: Done, mark: &Mark) -> Result<Performed> {
         let tab = self.tab()?;
+        let if_unread = match done.check {
+            Check::Text { .. } => Words::same(FIELD_GONE),
+            _ => Words::default(),
+        };
         let reading = done.check.read_effect(&tab, mark);
-        let effect = tab.unless_leaving(reading).await?.unwrap_or_default();
+        let effect = tab.unless_leaving(reading).await?.unwrap_or(if_unread);
 
         let mut performed = done.performed;
         performed.line =
@@ -148,14 +138,14 @@ impl Check {
             }
             Self::Text {
                 element,
-                wanted,
-                before,
+                text,
+                append,
                 early,
             } => {
                 let reading = match early {
                     Some(reading) if mark.is_calm => reading,
                     _ => {
-                        let request = json!({"text": wanted, "before": before});
+                        let request = json!({"text": text, "append": append});
                         tab.evaluate_on(&element, "readBack", request).await?
                     }
                 };
@@ -182,39 +172,6 @@ impl Check {
 
 pub async fn read_choice(tab: &Tab, option: &Element) -> Result<ChoiceReading> {
     tab.evaluate_on(option, "readChoice", json!({})).await
-}
-
-impl TextReading {
-    fn effect(self) -> Result<String> {
-        let complaint = match &*self.complaint {
-            "" => String::new(),
-            complaint => format!("; it is {complaint}"),
-        };
-        if self.same {
-            return Ok(complaint);
-        }
-
-        let holds = if self.empty {
-            "nothing"
-        } else {
-            self.holds.trim_start_matches("= ")
-        };
-        if let Some(limit) = self.limit {
-            return Ok(format!(
-                "; it takes only {limit} characters, and holds {holds}{complaint}"
-            ));
-        }
-        if self.unchanged {
-            let rejection = Rejection::TextUnchanged {
-                field: self.label,
-                holds: holds.into(),
-            };
-            return Err(rejection.into());
-        }
-        Ok(format!(
-            "; the page changed the text, and it holds {holds}{complaint}"
-        ))
-    }
 }
 
 impl ChoiceReading {

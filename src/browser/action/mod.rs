@@ -17,6 +17,7 @@ mod press;
 mod scroll;
 pub mod target;
 mod text_entry;
+mod text_reading;
 mod typing;
 mod upload;
 mod wait;

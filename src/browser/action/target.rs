@@ -68,15 +68,25 @@ pub struct Facts {
     pub ready: Option<ReadyField>,
 }
 
-/// A field that has the focus, with its text selected.
+/// A field that has the focus. A plain one has its text selected.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ReadyField {
     /// The page listens for keys there, so inserting the text would not do.
     pub needs_keys: bool,
     pub had_text: bool,
-    /// It is a code editor, whose text only keys can select.
-    pub is_editor: bool,
+    pub kind: FieldKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FieldKind {
+    /// An `<input>` or a `<textarea>` that shows its own text.
+    Plain,
+    /// An editor of paragraphs.
+    Rich,
+    /// An editor that may indent what is typed, and close its brackets.
+    Code,
 }
 
 /// The elements of one document that fit a name best.

@@ -1,10 +1,12 @@
-//! Puts text into a field with real input. The caller has decided that it may go there.
+//! Puts text into a field. The caller has decided that it may go there.
+//!
+//! No line end is ever a key, since a page may take Enter, with any modifier, as "send" or "run".
 
 use serde_json::json;
 
 use super::aim::{self, Purpose};
 use super::done::{Check, Done};
-use super::target::{Control, ReadyField};
+use super::target::{Control, FieldKind, ReadyField};
 use super::{delivery, pickers};
 use crate::browser::cdp::input::InsertText;
 use crate::browser::input::keyboard::selection_modifier;
@@ -13,7 +15,7 @@ use crate::browser::{Button, Error, Result, Tab};
 use crate::guard::fields::Field;
 use crate::keys::{Key, Shortcut};
 
-/// Of a longer line only the last character is typed as a key. The rest goes in as a paste would.
+/// Of a longer line only the last character is typed as a key. The rest is inserted.
 const MOST_KEYS: usize = 200;
 
 /// What becomes of the text or the choice that a control has already.
@@ -51,6 +53,7 @@ pub async fn write(
         return pickers::set_value(tab, control, field, text.trim()).await;
     }
 
+    let joins_lines = facts.tag == "input" && text.trim_end().contains(['\r', '\n']);
     let text = with_fitting_line_ends(text, control);
     if control.is_secret() {
         tab.shared.session.secrets.learn(&text);
@@ -61,30 +64,31 @@ pub async fn write(
         None => make_ready(tab, control).await?,
     };
     handle_old_text(tab, ready, &text, mode).await?;
-    enter_lines(tab, control, ready, &text).await?;
+    if !paste(tab, control, ready, &text).await? {
+        enter_text(tab, ready, &text).await?;
+    }
 
-    let before = field.value.clone();
-    let wanted = match mode {
-        Mode::Append => format!("{before}{text}"),
-        Mode::Replace => text.clone(),
-    };
+    let append = mode == Mode::Append;
     let early = if text.is_empty() {
         None
     } else {
-        let request = json!({"text": wanted, "before": before});
+        let request = json!({"text": text, "append": append});
         delivery::check_and_read(tab, element, &facts.label, "finishTyping", request).await?
     };
 
-    let verb = if wanted.is_empty() {
-        "Emptied"
-    } else {
-        "Typed into"
-    };
-    let line = facts.label.in_sentence(|label| format!("{verb} {label}"));
+    let line = facts.label.in_sentence(|label| {
+        if text.is_empty() && !append {
+            format!("Emptied {label}")
+        } else if joins_lines {
+            format!("Typed into {label}, with spaces for the line ends, since it holds one line")
+        } else {
+            format!("Typed into {label}")
+        }
+    });
     Ok(Done::new(line).with_check(Check::Text {
         element: element.clone(),
-        wanted,
-        before,
+        text,
+        append,
         early,
     }))
 }
@@ -116,40 +120,47 @@ async fn make_ready(tab: &Tab, control: &Control) -> Result<ReadyField> {
 
 /// Leaves the old text selected for the new one to replace, deletes it, or moves to its end.
 async fn handle_old_text(tab: &Tab, ready: ReadyField, new_text: &str, mode: Mode) -> Result<()> {
-    if ready.is_editor {
-        let select_all = Shortcut {
-            held: vec![selection_modifier()],
-            key: Key::Character('a'),
-        };
-        tab.edit_with(&[select_all]).await?;
-    } else if !ready.had_text {
+    // A code editor of an unknown make may hold text that it does not draw.
+    if !ready.had_text && ready.kind != FieldKind::Code {
         return Ok(());
     }
 
-    match mode {
-        Mode::Append => tab.edit_with(&[Key::Right.into()]).await,
-        Mode::Replace if new_text.is_empty() => tab.edit_with(&[Key::Backspace.into()]).await,
-        Mode::Replace => Ok(()),
+    let mut keys = Vec::new();
+    if ready.kind != FieldKind::Plain {
+        // An editor keeps its own record of the selection, which only a key is sure to change.
+        keys.push(Shortcut {
+            held: vec![selection_modifier()],
+            key: Key::Character('a'),
+        });
     }
+    // Some code editors wrap a selection in what is pasted, if that is an address.
+    let deletes = new_text.is_empty() || (ready.kind == FieldKind::Code && ready.had_text);
+    match mode {
+        Mode::Append => keys.push(Key::Right.into()),
+        Mode::Replace if deletes => keys.push(Key::Backspace.into()),
+        Mode::Replace => {}
+    }
+    tab.edit_with(&keys).await
 }
 
-async fn enter_lines(tab: &Tab, control: &Control, ready: ReadyField, text: &str) -> Result<()> {
-    if matches!(&*control.facts.tag, "input" | "textarea") {
-        return enter_text(tab, ready, text).await;
+/// Offers the text to an editor as a paste, and says whether it took that. A short line goes into a
+/// rich editor as keys, so that mentions and the like work.
+async fn paste(tab: &Tab, control: &Control, ready: ReadyField, text: &str) -> Result<bool> {
+    let is_offered = match ready.kind {
+        FieldKind::Plain => false,
+        FieldKind::Rich => !is_short_line(text),
+        FieldKind::Code => !text.is_empty(),
+    };
+    if !is_offered {
+        return Ok(false);
     }
+    let pasting = tab.evaluate_on(&control.element, "pasteText", json!({"text": text}));
+    // A pop-up that opens, or a page that goes, shows that the paste arrived.
+    Ok(tab.unless_leaving(pasting).await?.unwrap_or(true))
+}
 
-    // Rich editors drop a line end that is inserted, and some send their text at a plain Enter.
-    for (index, line) in text.split('\n').enumerate() {
-        if index > 0 {
-            let new_line = Shortcut {
-                held: vec![Key::Shift],
-                key: Key::Enter,
-            };
-            tab.edit_with(&[new_line]).await?;
-        }
-        enter_text(tab, ready, line).await?;
-    }
-    Ok(())
+fn is_short_line(text: &str) -> bool {
+    !text.contains('\n') && text.chars().count() <= MOST_KEYS
 }
 
 async fn enter_text(tab: &Tab, ready: ReadyField, text: &str) -> Result<()> {
@@ -174,12 +185,14 @@ async fn enter_text(tab: &Tab, ready: ReadyField, text: &str) -> Result<()> {
 /// Where nothing listens for keys, inserting the text has the same effect and is much faster.
 fn choose_methods(ready: ReadyField, text: &str) -> Vec<(Method, char)> {
     let count = text.chars().count();
-    let first_key = if !ready.needs_keys || ready.is_editor {
+    // After inserting a tab into a paragraph, Chromium can leave the cursor in the wrong place.
+    let has_tab = ready.kind == FieldKind::Rich && text.contains('\t');
+    let first_key = if !ready.needs_keys || ready.kind == FieldKind::Code || has_tab {
         count
-    } else if count > MOST_KEYS {
-        count - 1
-    } else {
+    } else if is_short_line(text) {
         0
+    } else {
+        count - 1
     };
 
     let with_method = |(index, character): (usize, char)| {

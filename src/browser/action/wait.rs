@@ -23,7 +23,7 @@ pub async fn for_text(access: &AgentAccess, text: &str, seconds: f64) -> Result<
     let shown = one_line(text, 100);
     loop {
         let search_began = Instant::now();
-        let is_there = match access.tab()?.find_matches(text).await {
+        let is_there = match access.tab()?.find_shown(text).await {
             Ok(matches) => !matches.lines.is_empty(),
             Err(error) if error.is_page_gone() => false,
             Err(error) => return Err(error),

@@ -69,6 +69,10 @@ pub enum Rejection {
         field: Label,
         holds: String,
     },
+    CodeChanged {
+        field: Label,
+        line: u32,
+    },
     NoOptionShown {
         list: Label,
         option: String,
@@ -157,6 +161,10 @@ impl Rejection {
             Self::TextUnchanged { field, holds } => {
                 format!("after the typing, {} still holds {holds}", field.to(reader))
             }
+            Self::CodeChanged { field, line } => format!(
+                "{} took the text but changed it, first in line {line}, so read it before you go on",
+                field.to(reader)
+            ),
             Self::NoOptionShown { list, option } => {
                 format!(
                     "{} was opened, and shows no option \"{option}\"",

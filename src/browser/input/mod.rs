@@ -54,12 +54,12 @@ impl Tab {
 
     /// Presses keys that only edit the field or list that has the focus, and so need no permit.
     ///
-    /// The page's script holds them back from anything else. A plain Enter could send a form, so
-    /// it is never pressed here.
+    /// The page's script holds them back from anything else. A page may take any Enter as "send" or
+    /// "run", so it is never pressed here.
     pub(super) async fn edit_with(&self, shortcuts: &[Shortcut]) -> Result<()> {
         let events = shortcuts
             .iter()
-            .filter(|shortcut| shortcut.key != Key::Enter || shortcut.held == [Key::Shift])
+            .filter(|shortcut| shortcut.key != Key::Enter)
             .flat_map(keyboard::shortcut_events)
             .collect();
         self.post(events).await

@@ -2,6 +2,7 @@
 
 mod closed_roots;
 mod document;
+mod field_text;
 mod field_values;
 mod frames;
 
@@ -35,12 +36,16 @@ macro_rules! scripts {
 pub const WORLD: &str = "errand";
 pub const ISOLATED_SCRIPT: &str = scripts!(
     "text" "tree" "visibility" "legibility" "surroundings" "numbers" "placement" "redraws" "fields"
+    "code" "editors" "editor-text" "field-text"
     "roles" "icons" "notation" "names" "stand-ins" "hover" "tables" "rows" "beside" "looks" "labels"
     "states" "blocks" "lines" "walk" "views" "find" "locate" "aim" "frames" "regions" "receiver"
     "mark" "delivery" "inspect" "typing" "pickers" "choosing" "scroll" "settle" "messages"
     "misnaming" "restyling" "picture" "person" "entry"
 );
-pub const MAIN_WORLD_SCRIPT: &str = include_str!("../../../resources/page/main-world.js");
+pub const MAIN_WORLD_SCRIPT: &str = concat!(
+    include_str!("../../../resources/page/main-world.js"),
+    include_str!("../../../resources/page/editor-models.js")
+);
 
 /// Closed shadow roots are found one level at a time, down to this depth.
 const DEEPEST_ROOTS: usize = 6;

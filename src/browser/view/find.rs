@@ -1,6 +1,6 @@
 //! Searches a page and all its frames for words.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::lines::{Budget, texts_of};
 use crate::browser::{Result, Tab};
@@ -17,7 +17,17 @@ pub struct Matches {
 
 impl Tab {
     pub async fn find_matches(&self, words: &str) -> Result<Matches> {
-        let found = self.gather("findWords", &json!({"words": words})).await?;
+        self.find_with(words, json!({"words": words})).await
+    }
+
+    /// Leaves out what was entered into fields, which is no sign that the page has taken it.
+    pub async fn find_shown(&self, words: &str) -> Result<Matches> {
+        self.find_with(words, json!({"words": words, "shownOnly": true}))
+            .await
+    }
+
+    async fn find_with(&self, words: &str, request: Value) -> Result<Matches> {
+        let found = self.gather("findWords", &request).await?;
         let mut lines = found.lines;
 
         // A match that lies inside a secret would give it away, one guess at a time.

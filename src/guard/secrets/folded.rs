@@ -11,8 +11,9 @@ use crate::guard::words::pattern;
 /// From a full-width character to the ASCII one that it stands for.
 const FULL_WIDTH_DISTANCE: u32 = 0xfee0;
 
+/// Code and tables are aligned with rows of spaces, which must not part a secret from its label.
 static FOLDED: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"[\d\p{Dash}\p{Zs}\p{Cf}\u{ff01}-\u{ff5e}&&[^\x00-\x7f]]"));
+    LazyLock::new(|| pattern(r" {2,}|[\d\p{Dash}\p{Zs}\p{Cf}\u{ff01}-\u{ff5e}&&[^\x00-\x7f]]"));
 static INVISIBLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\p{Cf}"));
 
 pub struct Folded<'a> {
@@ -24,7 +25,7 @@ pub struct Folded<'a> {
 impl<'a> Folded<'a> {
     pub fn new(original: &'a str) -> Self {
         let mut shifts = Vec::new();
-        if original.is_ascii() {
+        if original.is_ascii() && !original.contains("  ") {
             let text = original.into();
             return Self { text, shifts };
         }
@@ -34,7 +35,7 @@ impl<'a> Folded<'a> {
         for found in FOLDED.find_iter(original) {
             text.push_str(&original[copied..found.start()]);
             if !INVISIBLE.is_match(found.as_str()) {
-                text.extend(found.as_str().chars().filter_map(plain_form));
+                text.extend(found.as_str().chars().next().and_then(plain_form));
             }
             copied = found.end();
             shifts.push((text.len(), copied));

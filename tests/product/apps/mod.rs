@@ -2,13 +2,17 @@
 //!
 //! `tests/apps` installs the apps and runs these tests. `tests/run` leaves them out.
 
+mod editors;
 mod gitea;
 mod gitea_editor;
+mod jupyterlab;
 mod server;
+mod wagtail;
 
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
-use crate::support::{Agent, Client, Home};
+use crate::support::{Agent, Client, Home, Reply, pause};
 
 /// The folder in which `tests/apps` has installed this app.
 fn installed(app: &str) -> PathBuf {
@@ -22,4 +26,23 @@ fn agent_for(host: &str) -> (Home, Agent) {
     let home = Home::new(&settings);
     let agent = home.agent(Client::answering(true));
     (home, agent)
+}
+
+/// Looks at the page until it shows these words. A large app starts slowly on a busy machine.
+#[track_caller]
+fn look_until(agent: &Agent, words: &str) -> Reply {
+    let deadline = Instant::now() + Duration::from_secs(180);
+    loop {
+        let reply = agent.look();
+        if reply.text.contains(words) || Instant::now() > deadline {
+            return reply.says(words);
+        }
+        pause(250);
+    }
+}
+
+/// The number of the first field whose text has several lines.
+fn editor_in(outline: &Reply) -> u32 {
+    let (_, rest) = outline.text.split_once("(text of [").unwrap();
+    rest.split(']').next().unwrap().parse().unwrap()
 }

@@ -14,6 +14,7 @@ mod redraws;
 mod secrets;
 mod seeing;
 mod tables;
+mod typing;
 mod unseen;
 mod waiting;
 mod widgets;
