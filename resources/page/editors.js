@@ -160,8 +160,8 @@ function editorNameOf(field) {
     labelTextOf(field) ||
     firstOf(wrappers.slice(0, NEAR_WRAPPERS), wrapperNameOf) ||
     firstOf(hints, (hint) => clean(field.getAttribute(hint))) ||
-    labelBeside(box, false) ||
-    firstOf(wrappers, (each) => wrapperNameOf(each) || captionBefore(each));
+    firstOf(wrappers, (each) => wrapperNameOf(each) || captionBefore(each)) ||
+    labelBeside(box, false);
   return cut(name || "editor", LONGEST_NAME);
 }
 
