@@ -19,7 +19,8 @@ class HomePage(Page):
     body = RichTextField(blank=True)
     content_panels = Page.content_panels + ['body']
 ";
-/// Autosave and the preview write at the same time, so each must wait for the other's lock.
+/// Autosave is off, since its first draft would race with publishing. Requests that write at the same
+/// time wait for each other's lock.
 const SETTINGS: &str = "from .base import DATABASES
 
 DATABASES['default']['OPTIONS'] = {
@@ -27,6 +28,7 @@ DATABASES['default']['OPTIONS'] = {
     'transaction_mode': 'IMMEDIATE',
     'timeout': 30,
 }
+WAGTAIL_AUTOSAVE_INTERVAL = 0
 WAGTAIL_ENABLE_UPDATE_CHECK = False
 WAGTAIL_GRAVATAR_PROVIDER_URL = None
 ";
@@ -89,10 +91,6 @@ fn a_page_is_published_with_its_paragraphs() {
         .step("type", "Body", &paragraphs.join("\n"))
         .says("textbox \"Body\".");
 
-    // Publishing while the first draft is being saved would make two pages.
-    let draft = "SELECT content FROM wagtailcore_revision WHERE content LIKE '%dogs%'";
-    until("the draft is saved", || stored(folder.path(), draft));
-    look_until(&agent, "/edit/");
     agent.click("More actions").says("Publish");
     agent.click("Publish").says("Clicked");
 
