@@ -3,7 +3,7 @@
 /* global Problem, closest, controlAround, cut, drawingOf, editorAround,
    elementAt, elementOf, faceOf, givenNameOf, hoverAreaOf, identify, isDisabled,
    isShown, isWithin, labelOf, labelsOf, lastMotion, openModal, receiverOf,
-   roleOf */
+   isInSomeMenu, roleOf */
 /* exported aim, approach, isHovered, nextFrame, outOfReach, pointsOn, reach,
    surfacesOf */
 
@@ -156,6 +156,7 @@ function surfacesOf(element) {
 function isDecorationOf(field, hit) {
   const wrapper = field.parentElement?.parentElement;
   if (!wrapper || wrapper === document.body) return false;
+  if (isInSomeMenu(hit, field)) return false;
   return wrapper.contains(hit) && hit.clientHeight < 120 && !roleOf(hit);
 }
 

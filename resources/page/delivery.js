@@ -2,9 +2,9 @@
 
 /* global Problem, clean, clearMark, controlAround, elementAt, elementOf,
    focusedElement, identify, isTextField, isWithin, judgedUnder, labelOf, nameOf,
-   remember, report, roleOf, watchStep */
+   remember, report, roleOf, watchStep, endsHold, forgetHold */
 /* exported INPUT_EVENTS, admitPerson, expect, expected, onInputEvent, outcome,
-   stopExpecting */
+   holdBack, stopExpecting, strays */
 
 const POINTER_EVENTS = [
   "pointerdown",
@@ -60,6 +60,7 @@ function expect({ number, kind, ticket }) {
     ? judgedUnder(ticket ?? 0)
     : { control: element, name: "" };
   if (isPress) clearMark();
+  forgetHold();
   expected = {
     kind,
     element,
@@ -102,7 +103,7 @@ function onFormEvent(event) {
  * @param {Event} event
  */
 function onInputEvent(event) {
-  if (!event.isTrusted) return;
+  if (!event.isTrusted || endsHold(event)) return;
   const isEdit = EDIT_EVENTS.includes(event.type);
   if (!expected) {
     if (!admitsPerson && !isEdit) holdBack(event);

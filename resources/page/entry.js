@@ -1,4 +1,4 @@
-// Lists what Errand can call. The files of this folder, except `main-world.js` and
+// Lists what Errand can call. The files of this folder, except `main-world*.js` and
 // `editor-models.js`, are joined into one script that runs in an isolated world of every frame. Each
 // opens with the names that it takes from the others and the names that it gives them.
 
@@ -13,35 +13,49 @@
    setDriver, startChoosing, startTyping, survey, takeFocus, takePossibleHosts,
    wheelPoint, readMessages, watchMessages, pasteText */
 
+/* global acceptsDrop, beforeOpening, expectHold, foldPane, forgetHold, lookInMenu,
+   partlyDrawnLists, readDrag, readSelecting, readUpload, searchMenu,
+   startSelecting, stopWatchingUpload, sweepFor, unfoldPane, watchDrag,
+   watchUpload, waysToCloseMenu */
+
 /** @type {Record<string, (request: any) => unknown>} */
 const CALLS = {
+  acceptsDrop,
   aim,
   aimThrough,
   announceChoice,
   announceValue,
+  beforeOpening,
   boxesOfText,
   expect,
+  expectHold,
   findOption,
   findWords,
   finishChoosing,
   finishToggling,
   finishTyping,
   focusAt,
+  forgetHold,
   frameOrigin,
   inspect,
   inspectForTyping,
   isHovered,
   locate,
+  lookInMenu,
   markStopped,
   markup,
   measure,
   outcome,
+  partlyDrawnLists,
   pasteText,
   pointAt,
   presetValue,
   read,
   readBack,
   readChoice,
+  readDrag,
+  readSelecting,
+  readUpload,
   receiversOf,
   regionsAround,
   revealPoint,
@@ -49,14 +63,21 @@ const CALLS = {
   scrollOn,
   scrollState,
   scrollWithoutWheel,
+  searchMenu,
   settle,
   showControl,
   snapshot,
   startChoosing,
+  startSelecting,
   startTyping,
   survey,
+  sweepFor,
   takeFocus,
+  unfoldPane,
+  watchDrag,
   watchMessages,
+  watchUpload,
+  waysToCloseMenu,
   wheelPoint,
 };
 
@@ -140,6 +161,8 @@ Object.assign(globalThis, {
     },
     element: elementOf,
     endStep,
+    foldPane,
+    stopWatchingUpload,
     setDriver,
     pick,
     possibleHosts: takePossibleHosts,

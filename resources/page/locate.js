@@ -166,10 +166,6 @@ function suits({ element, role }, action) {
       return isTextField(element);
     case "select":
       return role === "combobox" || role === "listbox";
-    case "option":
-      return (
-        /^(option|menuitem)/.test(role ?? "") && element.localName !== "option"
-      );
     case "scroll":
       return role === "region";
     case "upload":

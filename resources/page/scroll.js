@@ -1,18 +1,84 @@
 // Finds which part of the page scrolls, and how far it has gone.
 
-/* global PAGE_LABEL, closest, elementAt, elementOf, isShown, labelOf, moreIn,
-   nextFrame, numberOf, openModal, pointsOn, scrollHint, watchStep */
-/* exported revealPoint, scrollEnd, scrollOn, scrollState, scrollWithoutWheel,
-   scrollerOf, wheelPoint */
+/* global PAGE_LABEL, closest, elementAt, elementOf, isShown, isVirtualList,
+   labelOf, moreIn, nextFrame, numberOf, openModal, pointBeforeUnfolding,
+   pointsOn, scrollHint, watchStep */
+/* exported mainScroller, moveScroller, revealPoint, scrollEnd, scrollOffset,
+   scrollOn, scrollState, scrollWithoutWheel, scrollerOf, spareOf, wheelPoint */
+
+/**
+ * How much longer its content is than its view.
+ * @param {Element} element
+ * @param {boolean} vertical
+ */
+function spareOf(element, vertical) {
+  return vertical
+    ? element.scrollHeight - element.clientHeight
+    : element.scrollWidth - element.clientWidth;
+}
+
+/**
+ * How much of its content lies above its view, or to the left of it, whichever end it starts at.
+ * @param {Element} scroller
+ * @param {boolean} vertical
+ */
+function scrollOffset(scroller, vertical) {
+  const spare = spareOf(scroller, vertical);
+  const position = vertical ? scroller.scrollTop : scroller.scrollLeft;
+  // What starts at its far end counts from there, in negative numbers.
+  const isReversed =
+    position < 0 || (position === 0 && startsAtFarEnd(scroller, vertical));
+  const offset = isReversed ? spare + position : position;
+  return vertical && isUpsideDown(scroller) ? spare - offset : offset;
+}
+
+/**
+ * @param {Element} scroller
+ * @param {boolean} vertical
+ */
+function startsAtFarEnd(scroller, vertical) {
+  const isPage = scroller === document.scrollingElement;
+  const style = getComputedStyle((isPage && document.body) || scroller);
+  const flow =
+    !isPage && style.display.endsWith("flex") ? style.flexDirection : "";
+  if (vertical) return flow === "column-reverse";
+  if (style.writingMode === "vertical-rl") return true;
+  return (style.direction === "rtl") !== (flow === "row-reverse");
+}
+
+/**
+ * Some chats mirror their pane, and each message in it again.
+ * @param {Element} scroller
+ */
+function isUpsideDown(scroller) {
+  const { transform } = getComputedStyle(scroller);
+  return transform.startsWith("matrix") && new DOMMatrix(transform).d < 0;
+}
+
+/**
+ * @param {Element} scroller
+ * @param {number} offset As `scrollOffset` gives it.
+ */
+function moveScroller(scroller, offset) {
+  scrollAsSeen(scroller, 0, offset - scrollOffset(scroller, true));
+}
+
+/**
+ * @param {Element} scroller
+ * @param {number} right
+ * @param {number} down
+ */
+function scrollAsSeen(scroller, right, down) {
+  const top = isUpsideDown(scroller) ? -down : down;
+  scroller.scrollBy({ left: right, top, behavior: "instant" });
+}
 
 /**
  * @param {Element} element
  * @param {boolean} vertical
  */
 function scrolls(element, vertical) {
-  const spare = vertical
-    ? element.scrollHeight - element.clientHeight
-    : element.scrollWidth - element.clientWidth;
+  const spare = spareOf(element, vertical);
   if (element === document.scrollingElement) return spare > 1;
   return (
     spare > 1 &&
@@ -36,11 +102,12 @@ function scrollerOf(element, vertical) {
 /**
  * What scrolls when no target is given: the open dialog, else the page, else the largest region.
  * @param {boolean} vertical
+ * @param {boolean} prefersPage
  */
-function mainScroller(vertical) {
+function mainScroller(vertical, prefersPage = true) {
   const page = document.scrollingElement ?? document.documentElement;
   const modal = openModal();
-  if (!modal && scrolls(page, vertical)) return page;
+  if (prefersPage && !modal && scrolls(page, vertical)) return page;
   const regions = [...(modal ?? page).querySelectorAll("*")].filter(
     (each) => scrolls(each, vertical) && isShown(each),
   );
@@ -62,7 +129,7 @@ function scrollState({ number, vertical }) {
   return {
     number: numberOf(scroller),
     label: isPage ? PAGE_LABEL : labelOf(scroller),
-    at: vertical ? scroller.scrollTop : scroller.scrollLeft,
+    at: scrollOffset(scroller, vertical),
     size: vertical ? scroller.clientHeight : scroller.clientWidth,
     whole: vertical ? scroller.scrollHeight : scroller.scrollWidth,
     more: moreIn(scroller, { vertical, horizontal: !vertical }),
@@ -75,10 +142,13 @@ function scrollState({ number, vertical }) {
  * @param {boolean} vertical
  */
 function scrollerMeantBy(target, vertical) {
-  if (scrolls(target, vertical)) return target;
+  // A virtual list may hide its overflow, and draw a scroll bar of its own.
+  const canScroll = (/** @type {Element} */ each) =>
+    scrolls(each, vertical) || (vertical && isVirtualList(each));
+  if (canScroll(target)) return target;
   const children = [...target.querySelectorAll(":scope > *")];
-  const inside = children.find((child) => scrolls(child, vertical));
-  return inside ?? scrollerOf(target, vertical);
+  const inside = children.find(canScroll);
+  return inside ?? closest(target, canScroll) ?? scrollerOf(target, vertical);
 }
 
 /**
@@ -96,6 +166,7 @@ function wheelPoint({ number, vertical }) {
       }))
     : pointsOn(scroller);
   watchStep();
+  if (isUpsideDown(scroller)) return null;
   return points.find(({ x, y }) => {
     const hit = elementAt(x, y);
     return (
@@ -112,7 +183,7 @@ function wheelPoint({ number, vertical }) {
  */
 async function scrollEnd({ number, from, vertical }) {
   const scroller = elementOf(number);
-  const position = () => (vertical ? scroller.scrollTop : scroller.scrollLeft);
+  const position = () => scrollOffset(scroller, vertical);
   let last = from;
   for (let frames = 0; frames < 60; frames++) {
     await nextFrame();
@@ -125,14 +196,17 @@ async function scrollEnd({ number, from, vertical }) {
 
 /** @param {{ number: number, x: number, y: number }} request */
 function scrollWithoutWheel({ number, x, y }) {
-  elementOf(number).scrollBy({ left: x, top: y, behavior: "instant" });
+  scrollAsSeen(elementOf(number), x, y);
 }
 
 /**
  * Brings a point of the page into the viewport, and says where it is there.
- * @param {Point} point
+ * @param {Point & { wasUnfolded: boolean }} point
  */
-function revealPoint({ x, y }) {
+async function revealPoint(point) {
+  const { x, y } = point.wasUnfolded
+    ? await pointBeforeUnfolding(point)
+    : point;
   const outside =
     x < scrollX ||
     x >= scrollX + innerWidth ||

@@ -2,7 +2,7 @@
 
 /* global LONGEST_NAME, choiceDrawnFor, clean, cut, emphasisOf, faceOf, fold,
    handlePlaceOf, isTextField, nameOf, namingOf, quote, shortAddress, swatchOf,
-   switchSideOf, textIn, valueMark */
+   scrollOffset, spareOf, switchSideOf, textIn, valueMark */
 /* exported chosenOptionsOf, complaintOf, hasFlag, isChecked, isDisabled,
    moreIn, optionList, scrollHint, stateOf */
 
@@ -54,16 +54,14 @@ function moreIn(element, { vertical, horizontal }) {
   const SLACK = 4;
   const ways = [];
   if (vertical) {
-    const below =
-      element.scrollHeight - element.clientHeight - element.scrollTop;
-    if (element.scrollTop > SLACK) ways.push("above");
-    if (below > SLACK) ways.push("below");
+    const above = scrollOffset(element, true);
+    if (above > SLACK) ways.push("above");
+    if (spareOf(element, true) - above > SLACK) ways.push("below");
   }
   if (horizontal) {
-    const right =
-      element.scrollWidth - element.clientWidth - element.scrollLeft;
-    if (element.scrollLeft > SLACK) ways.push("to the left");
-    if (right > SLACK) ways.push("to the right");
+    const left = scrollOffset(element, false);
+    if (left > SLACK) ways.push("to the left");
+    if (spareOf(element, false) - left > SLACK) ways.push("to the right");
   }
   return ways.length ? `more ${ways.join(" and ")}` : "";
 }

@@ -148,10 +148,10 @@ fn the_pure_parts_touch_nothing() {
 const BROWSER_ACTIONS: [&[&str]; 8] = [
     &["mod"],
     &[
-        "click", "drag", "press", "scroll", "typing", "upload", "wait",
+        "click", "drag", "hold", "scroll", "select", "typing", "upload", "wait",
     ],
-    &["choose"],
-    &["text_entry"],
+    &["choose", "menus"],
+    &["press", "text_entry"],
     &["pickers"],
     &["delivery", "done", "focus"],
     &["judging", "target", "text_reading"],

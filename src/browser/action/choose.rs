@@ -1,19 +1,17 @@
-//! Chooses an option, in the browser's own lists and in scripted ones.
+//! Chooses an option in one of the browser's own lists.
 
 use serde::Deserialize;
 use serde_json::json;
 
 use super::aim::{self, Purpose};
+use super::delivery;
 use super::done::{self, Check, ChoiceReading, Done};
-use super::target::{self, Control, Intent, Target};
-use super::text_entry::{self, Mode};
-use super::{delivery, focus};
-use crate::browser::error::Rejection;
+use super::target::Control;
+use super::text_entry::Mode;
 use crate::browser::input::keyboard::selection_modifier;
 use crate::browser::input::mouse::Click;
-use crate::browser::line::one_line;
 use crate::browser::script::Element;
-use crate::browser::{AgentAccess, Button, Error, Mark, Result, Tab};
+use crate::browser::{Button, Result, Tab};
 use crate::keys::Key;
 
 #[derive(Deserialize)]
@@ -29,82 +27,6 @@ struct Finished {
     choice: ChoiceReading,
     /// The choice set nothing off in the page, so the reading will hold.
     calm: bool,
-}
-
-pub async fn select(
-    access: &AgentAccess,
-    target: &Target,
-    option: &str,
-    mode: Mode,
-    mark: &mut Mark,
-) -> Result<Done> {
-    let tab = &access.tab()?;
-    let list = target::resolve(tab, target, Intent::Select).await?;
-    mark.set_document(&list.element.document);
-
-    let done = if list.is_native_list() {
-        choose_native_by_text(tab, &list, option, mode).await?
-    } else {
-        let option = reveal_option(access, tab, &list, option, mark).await?;
-        let aim = aim::at_element(tab, &option.element, Purpose::Press).await?;
-        delivery::click(tab, &aim, Click::single(Button::Left)).await?;
-
-        let line = aim
-            .label
-            .in_sentence(|label| format!("Clicked {label} in the list"));
-        Done::new(line).with_check(Check::Shows(list.element.clone()))
-    };
-    Ok(done.on_control(tab, &list))
-}
-
-/// Gets a scripted list to show the option, by opening the list and then by typing into it.
-async fn reveal_option(
-    access: &AgentAccess,
-    tab: &Tab,
-    list: &Control,
-    text: &str,
-    mark: &mut Mark,
-) -> Result<Control> {
-    // An open list has its options on the page already, and a click would close it.
-    if let Ok(Some(option)) = shown_option(tab, list, text).await
-        && option.facts.role == "option"
-    {
-        return Ok(option);
-    }
-
-    let aim = aim::at_element(tab, &list.element, Purpose::Edit).await?;
-    delivery::click(tab, &aim, Click::single(Button::Left)).await?;
-    access.settle(mark).await?;
-    if let Some(option) = shown_option(tab, list, text).await? {
-        return Ok(option);
-    }
-
-    let focus = focus::current(tab, None).await?;
-    let filter = target::inspect(tab, &focus.element).await?;
-    if let Some(field) = &filter.facts.field
-        && !filter.facts.read_only
-        && !filter.is_secret()
-    {
-        text_entry::write(tab, &filter, field, text, Mode::Replace).await?;
-        access.settle(mark).await?;
-        if let Some(option) = shown_option(tab, list, text).await? {
-            return Ok(option);
-        }
-    }
-
-    Err(Error::Refused(Rejection::NoOptionShown {
-        list: list.facts.label.clone(),
-        option: one_line(text, 100),
-    }))
-}
-
-async fn shown_option(tab: &Tab, list: &Control, text: &str) -> Result<Option<Control>> {
-    match target::resolve(tab, &Target::Name(text.into()), Intent::Option).await {
-        Ok(found) if found.element.number == list.element.number => Ok(None),
-        Ok(found) => Ok(Some(found)),
-        Err(Error::NoSuchName(_)) => Ok(None),
-        Err(error) => Err(error),
-    }
 }
 
 pub async fn choose_native_by_text(

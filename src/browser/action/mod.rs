@@ -11,10 +11,13 @@ mod delivery;
 mod done;
 mod drag;
 mod focus;
+mod hold;
 mod judging;
+mod menus;
 mod pickers;
 mod press;
 mod scroll;
+mod select;
 pub mod target;
 mod text_entry;
 mod text_reading;
@@ -43,6 +46,10 @@ pub enum Action {
         held: Vec<Key>,
     },
     Hover(Target),
+    Hold {
+        target: Target,
+        seconds: f64,
+    },
     Drag {
         from: Target,
         to: Target,
@@ -113,7 +120,8 @@ impl AgentAccess {
                 click::click(tab, target, how, mark).await
             }
             Action::Hover(target) => click::hover(tab, target, mark).await,
-            Action::Drag { from, to } => drag::drag(tab, from, to, mark).await,
+            Action::Hold { target, seconds } => hold::hold(tab, target, *seconds, mark).await,
+            Action::Drag { from, to } => drag::drag(self, from, to, mark).await,
             Action::Type {
                 target,
                 typed,
@@ -128,7 +136,7 @@ impl AgentAccess {
                 append,
             } => {
                 let mode = Mode::from_append(*append);
-                choose::select(self, target, option, mode, mark).await
+                select::select(self, target, option, mode, mark).await
             }
             Action::Press {
                 target,
@@ -140,7 +148,7 @@ impl AgentAccess {
                 direction,
                 screens,
             } => scroll::scroll(tab, target.as_ref(), *direction, *screens, mark).await,
-            Action::Upload { target, files } => upload::upload(tab, target, files, mark).await,
+            Action::Upload { target, files } => upload::upload(self, target, files, mark).await,
             Action::Wait { text, seconds } => {
                 tab.watch_messages(*seconds).await?;
                 match text {
@@ -173,6 +181,7 @@ impl Action {
         match self {
             Self::Click { target, .. }
             | Self::Hover(target)
+            | Self::Hold { target, .. }
             | Self::Select { target, .. }
             | Self::Upload { target, .. } => vec![target],
             Self::Type { target, .. }

@@ -30,6 +30,7 @@ pub enum Direction {
 struct Position {
     number: u32,
     label: Label,
+    /// The length of what lies above the view, or to the left of it.
     at: f64,
     /// The length of what is in view.
     size: f64,
@@ -157,6 +158,6 @@ impl Position {
             Direction::Bottom => end,
         };
         // Going no further than the end keeps the wheel from turning the page behind a region.
-        goal.clamp(self.at.min(0.), end) - self.at
+        goal.clamp(0., end) - self.at
     }
 }

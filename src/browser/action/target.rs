@@ -34,8 +34,7 @@ pub enum Intent {
     Any,
     Type,
     Select,
-    /// It is to be chosen from a scripted list.
-    Option,
+
     Scroll,
     Upload,
 }

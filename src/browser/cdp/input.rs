@@ -105,6 +105,7 @@ pub enum DragEventKind {
     DragEnter,
     DragOver,
     Drop,
+    DragCancel,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

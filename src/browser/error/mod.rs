@@ -5,7 +5,7 @@ mod words;
 
 use std::path::PathBuf;
 
-pub use self::problem::{InvalidField, Namesake, Problem, Rejection};
+pub use self::problem::{InvalidField, Namesake, OptionsSeen, Problem, Rejection};
 use super::Dialog;
 use super::label::Label;
 use crate::guard::fields::Secrecy;

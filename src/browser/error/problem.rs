@@ -1,5 +1,7 @@
 //! Why an element could not be used, and the facts that such an error carries.
 
+use std::fmt;
+
 use serde::Deserialize;
 
 use crate::browser::label::Label;
@@ -73,9 +75,32 @@ pub enum Rejection {
         field: Label,
         line: u32,
     },
+    ListNotOpened(Label),
     NoOptionShown {
         list: Label,
         option: String,
+        seen: OptionsSeen,
+    },
+    SeveralOptions {
+        list: Label,
+        option: String,
+        seen: OptionsSeen,
+    },
+    /// The time ran out before the end of the list.
+    ListTooLong {
+        list: Label,
+        option: String,
+        seen: OptionsSeen,
+    },
+    FilesNotTaken {
+        target: Label,
+        names: Vec<String>,
+        /// The words that have appeared on the page since, if any.
+        says: String,
+    },
+    DragNotTaken {
+        from: Label,
+        to: Label,
     },
     ChoiceUndone {
         wanted: String,
@@ -83,6 +108,13 @@ pub enum Rejection {
     },
     Disabled(Label),
     OneFileOnly(Label),
+}
+
+/// The options that a scripted list has shown.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+pub struct OptionsSeen {
+    some: Vec<String>,
+    count: usize,
 }
 
 /// One of several elements that a name fits.
@@ -165,17 +197,56 @@ impl Rejection {
                 "{} took the text but changed it, first in line {line}, so read it before you go on",
                 field.to(reader)
             ),
-            Self::NoOptionShown { list, option } => {
-                format!(
-                    "{} was opened, and shows no option \"{option}\"",
-                    list.to(reader)
-                )
+            Self::ListNotOpened(list) => {
+                format!("{} was clicked, and no list opened", list.to(reader))
             }
+            Self::NoOptionShown { list, option, seen } => {
+                let list = list.to(reader);
+                format!("{list} was opened, and shows no option \"{option}\"; it shows {seen}")
+            }
+            Self::SeveralOptions { list, option, seen } => {
+                let list = list.to(reader);
+                format!("\"{option}\" fits several options of {list}: {seen}")
+            }
+            Self::ListTooLong { list, option, seen } => format!(
+                "{} has no option \"{option}\" among the {} that there was time to scroll through. The same step goes on from there",
+                list.to(reader),
+                seen.count
+            ),
+            Self::FilesNotTaken {
+                target,
+                names,
+                says,
+            } => {
+                let names: Vec<_> = names.iter().map(|name| quote(name)).collect();
+                let refusal = format!("{} did not take {}", target.to(reader), names.join(", "));
+                match says.as_str() {
+                    "" => refusal,
+                    says => format!("{refusal}, and the page now shows {}", quote(says)),
+                }
+            }
+            Self::DragNotTaken { from, to } => format!(
+                "{} did not move to {}, and nothing else changed",
+                from.to(reader),
+                to.to(reader)
+            ),
             Self::ChoiceUndone { wanted, holds } => {
                 format!("after {wanted} was chosen, the list holds {holds}")
             }
             Self::Disabled(field) => format!("{} is disabled", field.to(reader)),
             Self::OneFileOnly(field) => format!("{} takes one file", field.to(reader)),
+        }
+    }
+}
+
+impl fmt::Display for OptionsSeen {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let quoted: Vec<_> = self.some.iter().map(|option| quote(option)).collect();
+        let listed = quoted.join(", ");
+        match self.count.saturating_sub(quoted.len()) {
+            _ if quoted.is_empty() => write!(out, "none"),
+            0 => write!(out, "{listed}"),
+            more => write!(out, "{listed} and {more} more"),
         }
     }
 }

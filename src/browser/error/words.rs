@@ -146,8 +146,12 @@ impl Worded for Error {
             }
             Self::Refused(rejection) => rejection.words(),
             Self::NoChooser(target) => target
-                .in_sentence(|target| format!("{target} opened no file chooser."))
-                .advise("Give the file field, or the button that opens the chooser."),
+                .in_sentence(|target| {
+                    format!("{target} opened no file chooser, and takes no dropped file.")
+                })
+                .advise(
+                    "Give the file field, the button that opens the chooser, or the drop area.",
+                ),
             Self::NeverAppeared { text, seconds } => Words::same(format!(
                 "\"{text}\" did not appear within {seconds} seconds."
             ))

@@ -88,6 +88,11 @@ pub fn button_event(at: Point, stroke: Stroke, click: Click<'_>) -> DispatchMous
     event
 }
 
+/// Lets go of the left button.
+pub fn release_event(at: Point) -> DispatchMouseEvent {
+    button_event(at, Stroke::Up, Click::single(Button::Left))
+}
+
 /// A move to the point, a press and its release. Each click of a double click is sent on its own.
 pub fn click_events(at: Point, click: Click<'_>) -> Vec<DispatchMouseEvent> {
     vec![

@@ -40,10 +40,12 @@ pub const ISOLATED_SCRIPT: &str = scripts!(
     "roles" "icons" "notation" "names" "stand-ins" "hover" "tables" "rows" "beside" "looks" "labels"
     "states" "blocks" "lines" "walk" "views" "find" "locate" "aim" "frames" "regions" "receiver"
     "mark" "delivery" "inspect" "typing" "pickers" "choosing" "scroll" "settle" "messages"
-    "misnaming" "restyling" "picture" "person" "entry"
+    "misnaming" "restyling" "picture" "person"
+    "sweep" "menus" "options" "uploads" "dragging" "holding" "unfold" "entry"
 );
 pub const MAIN_WORLD_SCRIPT: &str = concat!(
     include_str!("../../../resources/page/main-world.js"),
+    include_str!("../../../resources/page/main-world-files.js"),
     include_str!("../../../resources/page/editor-models.js")
 );
 

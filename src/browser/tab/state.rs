@@ -59,6 +59,8 @@ pub struct TabState {
     pub in_step: bool,
     /// When the last request that a step led to ended.
     pub last_response: Option<Instant>,
+    /// When a step last led the page to send a request or a beacon.
+    pub last_sent: Option<Instant>,
     pub console: VecDeque<String>,
     pub effects: Effects,
 
@@ -162,6 +164,7 @@ pub struct FileChooser {
     pub channel: Channel,
     /// The backend node id of its file field.
     pub field: i64,
+    pub takes_several: bool,
 }
 
 impl TabState {

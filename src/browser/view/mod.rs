@@ -7,4 +7,5 @@ pub mod outline;
 mod overlay;
 mod render;
 pub mod screenshot;
+pub mod virtual_lists;
 pub(super) mod wording;

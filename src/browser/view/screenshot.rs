@@ -2,7 +2,7 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::task::spawn_blocking;
 
@@ -10,8 +10,8 @@ use super::overlay::{Rect, SurveyRequest};
 use crate::browser::action::target::{self, Intent};
 use crate::browser::cdp::page::{CaptureScreenshot, Clip, ImageFormat};
 use crate::browser::error::Problem;
-use crate::browser::input::mouse::Point;
-use crate::browser::script::Element;
+
+use crate::browser::script::{Document, Element};
 use crate::browser::{AgentAccess, Error, Result, Tab, Target};
 use crate::locator::Locator;
 use crate::picture::{self, Region};
@@ -44,6 +44,32 @@ pub struct Projection {
     /// The part of the page that the screenshot shows.
     shown: Rect,
     pixels_per_unit: f64,
+    was_unfolded: bool,
+}
+
+/// A point of the page as a screenshot showed it.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PicturedPoint {
+    x: f64,
+    y: f64,
+    /// The pane that scrolls in the page's place was shown at its full length.
+    was_unfolded: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct UnfoldedPane {
+    is_cut: bool,
+}
+
+/// Dropping this gives an unfolded pane its own size back.
+struct PaneGuard<'a>(&'a Document);
+
+impl Drop for PaneGuard<'_> {
+    fn drop(&mut self) {
+        self.0.run("errand.foldPane()".into());
+    }
 }
 
 #[derive(Deserialize)]
@@ -78,6 +104,13 @@ impl AgentAccess {
             element_box = Some(tab.scroll_to_box(&control.element).await?);
         }
 
+        let _guard = (area == Area::Page).then(|| PaneGuard(&top));
+        let mut pane: Option<UnfoldedPane> = None;
+        if area == Area::Page {
+            let request = json!({"tallest": LONGEST_SIDE});
+            pane = tab.evaluate(&top, "unfoldPane", request).await?;
+        }
+
         let measures: Measures = tab
             .evaluate(&top, "measure", json!({"number": null}))
             .await?;
@@ -102,12 +135,13 @@ impl AgentAccess {
             numbers: false,
             ..request
         };
-        overlay.also_cover(tab.survey(top, secrets_only).await?);
+        overlay.also_cover(tab.survey(top.clone(), secrets_only).await?);
 
         let (width, height) = picture::size_of(&jpeg).map_err(failed)?;
         let projection = Projection {
             shown,
             pixels_per_unit: f64::from(width) / shown.width,
+            was_unfolded: pane.is_some(),
         };
         let draw = move || overlay.draw(jpeg, |rect| projection.to_region(rect, viewport));
         let drawn = spawn_blocking(draw).await.map_err(failed)?;
@@ -117,7 +151,7 @@ impl AgentAccess {
             height,
             page_height: measures.height,
             top: shown.y,
-            is_cut: wanted.height > LONGEST_SIDE,
+            is_cut: wanted.height > LONGEST_SIDE || pane.is_some_and(|pane| pane.is_cut),
             target: locator,
             projection,
         })
@@ -183,7 +217,7 @@ impl Tab {
 }
 
 impl Projection {
-    pub fn to_page(self, pixel_x: f64, pixel_y: f64) -> Result<Point> {
+    pub fn to_page(self, pixel_x: f64, pixel_y: f64) -> Result<PicturedPoint> {
         let x = pixel_x / self.pixels_per_unit;
         let y = pixel_y / self.pixels_per_unit;
         let is_inside =
@@ -191,9 +225,10 @@ impl Projection {
         if !is_inside {
             return Err(Problem::Outside.into());
         }
-        Ok(Point {
+        Ok(PicturedPoint {
             x: self.shown.x + x,
             y: self.shown.y + y,
+            was_unfolded: self.was_unfolded,
         })
     }
 

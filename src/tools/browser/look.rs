@@ -91,9 +91,13 @@ fn query(given: Option<&str>) -> Result<Option<&str>> {
 }
 
 impl Browsing<'_> {
-    async fn find(&self, view: View, words: &str) -> Result<Matches> {
+    async fn find(&mut self, view: View, words: &str) -> Result<Matches> {
         if matches!(view, View::Outline | View::Text) {
-            return Ok(self.access.tab()?.find_matches(words).await?);
+            let (matches, lists) = self.access.tab()?.find_by_scrolling(words).await?;
+            for list in lists {
+                self.call.reply.line(list.line());
+            }
+            return Ok(matches);
         }
         let words = words.to_lowercase();
         let mut lines = self.redacted_lines(view).await?;

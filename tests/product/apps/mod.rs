@@ -2,9 +2,11 @@
 //!
 //! `tests/apps` installs the apps and runs these tests. `tests/run` leaves them out.
 
+mod ant_design;
 mod editors;
 mod gitea;
 mod gitea_editor;
+mod gitea_issue;
 mod jupyterlab;
 mod server;
 mod wagtail;

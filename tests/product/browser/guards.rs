@@ -47,6 +47,7 @@ fn no_way_of_pressing_reaches_a_pay_button() {
     for step in [
         json!({"action": "click", "name": "Buy now"}),
         json!({"action": "double_click", "name": "Nice things"}),
+        json!({"action": "hold", "name": "Buy now"}),
         json!({"action": "click", "x": 100, "y": 25}),
         json!({"action": "drag", "name": "Buy now", "to_ref": first.number("button \"Buy")}),
         json!({"action": "press", "name": "Buy now", "text": "Space"}),

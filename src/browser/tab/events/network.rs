@@ -63,6 +63,9 @@ fn on_request(tab: &Tab, state: &mut TabState, id: &str, event: &TabEvent<'_>) {
     if is_page || matches!(cause, Cause::Step(_)) {
         state.effects.note_request();
     }
+    if matters || (state.in_step && kind == "Ping") {
+        state.last_sent = Some(started);
+    }
     if !state.in_step && matches!(kind, "Fetch" | "XHR") {
         let path = path.clone();
         state.background.truncate(BACKGROUND_KEPT);

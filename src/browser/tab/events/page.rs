@@ -154,13 +154,13 @@ fn on_dialog(tab: &Tab, event: &TabEvent<'_>) {
 }
 
 fn on_file_chooser(tab: &Tab, event: &TabEvent<'_>) {
-    let picker = Picker::Files {
-        multiple: event.text("/mode") == "selectMultiple",
-    };
+    let multiple = event.text("/mode") == "selectMultiple";
+    let picker = Picker::Files { multiple };
     let mut state = tab.state.lock();
     state.chooser = Some(FileChooser {
         channel: tab.channel.to(event.session),
         field: event.number("/backendNodeId"),
+        takes_several: multiple,
     });
     state.picker = tab.face_draws_pickers().then_some(picker);
 }

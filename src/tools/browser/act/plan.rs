@@ -11,6 +11,7 @@ use crate::tools::arguments::{amount, check_length, held_keys, needs, positive, 
 
 const LONGEST_NAME: usize = 300;
 const MOST_SECONDS: f64 = 30.;
+const USUAL_HOLD_SECONDS: f64 = 2.;
 const MOST_PRESSES: f64 = 200.;
 const MOST_SCREENS: f64 = 1_000.;
 
@@ -33,7 +34,7 @@ pub struct StepArguments {
     to_ref: Option<u32>,
     to_x: Option<f64>,
     to_y: Option<f64>,
-    /// Screens to scroll, times to press, seconds to wait. Under 1, cuts the wait after a click
+    /// Screens to scroll, times to press, seconds to wait or hold. Under 1, cuts the wait after a click
     amount: Option<f64>,
 }
 
@@ -44,6 +45,7 @@ enum Verb {
     DoubleClick,
     RightClick,
     Hover,
+    Hold,
     Drag,
     Type,
     Select,
@@ -82,10 +84,13 @@ impl PlannedStep {
     /// How long the step waits whatever happens.
     pub fn pause(&self) -> Duration {
         match self {
-            Self::Act(Action::Wait {
-                text: None,
-                seconds,
-            }) => Duration::from_secs_f64(*seconds),
+            Self::Act(
+                Action::Wait {
+                    text: None,
+                    seconds,
+                }
+                | Action::Hold { seconds, .. },
+            ) => Duration::from_secs_f64(*seconds),
             _ => Duration::ZERO,
         }
     }
@@ -101,6 +106,10 @@ impl StepArguments {
             Verb::DoubleClick => return self.click(Button::Left, 2),
             Verb::RightClick => return self.click(Button::Right, 1),
             Verb::Hover => Action::Hover(self.required_target()?),
+            Verb::Hold => Action::Hold {
+                target: self.required_target()?,
+                seconds: amount(self.amount, USUAL_HOLD_SECONDS, MOST_SECONDS)?,
+            },
             Verb::Drag => Action::Drag {
                 from: self.required_target()?,
                 to: needs(self.destination(), "to_ref, or to_x and to_y")?,
