@@ -132,9 +132,12 @@ impl Aside {
     }
 }
 
-/// A dialog that settles a payment asks for a code or a password at most.
+/// A dialog that settles a payment asks for one word at most, such as a code or a password.
 fn is_form_of_its_own(lines: &[Line]) -> bool {
-    let is_plain_field =
-        |line: &&Line| matches!(line, Line::Field { field } if field.secrecy().is_none());
-    lines.iter().filter(is_plain_field).count() >= 2
+    let plain_fields = lines.iter().filter_map(|line| match line {
+        Line::Field { field } if field.secrecy().is_none() => Some(field),
+        _ => None,
+    });
+    let kinds: Vec<_> = plain_fields.map(|field| field.kind.as_str()).collect();
+    kinds.len() >= 2 || kinds == ["email"]
 }
