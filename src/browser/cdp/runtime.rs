@@ -8,6 +8,15 @@ pub struct Enable {}
 command!(Enable, "Runtime.enable");
 
 #[derive(Serialize)]
+pub struct SetMaxCallStackSizeToCapture {
+    pub size: u16,
+}
+command!(
+    SetMaxCallStackSizeToCapture,
+    "Runtime.setMaxCallStackSizeToCapture"
+);
+
+#[derive(Serialize)]
 pub struct RunIfWaitingForDebugger {}
 command!(RunIfWaitingForDebugger, "Runtime.runIfWaitingForDebugger");
 

@@ -3,6 +3,7 @@
 use tokio::time::Instant;
 
 use super::TabEvent;
+use crate::browser::cdp::runtime::SetMaxCallStackSizeToCapture;
 use crate::browser::line::one_line;
 use crate::browser::tab::dialog::PopUpRun;
 use crate::browser::tab::effects::Submission;
@@ -12,6 +13,8 @@ use crate::browser::{Dialog, DialogKind, Picker, Tab};
 const MOST_LOADING_FRAMES: usize = 1_000;
 const LONGEST_ADDRESS: usize = 4_000;
 const LONGEST_MESSAGE: usize = 600;
+/// This is Chromium's own default.
+const FRAMES_OF_A_STACK: u16 = 200;
 
 pub(super) fn handle(tab: &Tab, event: &TabEvent<'_>) {
     // A script's `submit()` raises no event in the page, so this is the only sign of it.
@@ -28,6 +31,7 @@ pub(super) fn handle(tab: &Tab, event: &TabEvent<'_>) {
         "frameNavigated" if event.text("/frame/id") == tab.id => on_new_page(tab, event),
         "domContentEventFired" if tab.channel.is(event.session) => {
             tab.state.lock().load.parsed = true;
+            capture_stacks(tab, true);
         }
         "javascriptDialogOpening" => on_dialog(tab, event),
         "javascriptDialogClosed" => {
@@ -50,6 +54,7 @@ fn on_top_frame(tab: &Tab, event: &TabEvent<'_>) {
             let kind = event.text("/navigationType").to_lowercase();
             if !kind.contains("samedocument") {
                 tab.state.lock().load.begin(event.text("/url"));
+                capture_stacks(tab, false);
             }
         }
         "navigatedWithinDocument" => {
@@ -60,12 +65,20 @@ fn on_top_frame(tab: &Tab, event: &TabEvent<'_>) {
             state.address = address;
         }
         "frameStoppedLoading" => {
+            capture_stacks(tab, true);
             let load = &mut tab.state.lock().load;
             load.pending = None;
             load.parsed = true;
         }
         _ => {}
     }
+}
+
+/// Stacks tell a step's requests from a page's own. But Chromium also takes one for every error that
+/// a script makes, which nearly doubles the time in which a large app starts.
+fn capture_stacks(tab: &Tab, is_wanted: bool) {
+    let size = if is_wanted { FRAMES_OF_A_STACK } else { 0 };
+    tab.channel.send(SetMaxCallStackSizeToCapture { size });
 }
 
 fn on_inner_frame(tab: &Tab, event: &TabEvent<'_>) {
