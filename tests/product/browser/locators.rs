@@ -235,8 +235,9 @@ fn a_secret_in_a_row_is_hidden_before_the_row_is_cut() {
 
 #[test]
 fn a_drag_locates_both_its_ends() {
-    let page = "<section aria-label=Bed><p draggable=true>Leek</section>\
-        <section><h2>Shed</h2><button ondragover=event.preventDefault()>Basket</button></section>";
+    let page = "<section aria-label=Bed><p id=leek draggable=true>Leek</section>\
+        <section><h2>Shed</h2>\
+        <button ondragover=event.preventDefault() ondrop=this.after(leek)>Basket</button></section>";
     let driven = Driven::open(&[("/", page)]);
 
     let dragged = driven.perform(Action::Drag {
