@@ -166,10 +166,15 @@ function isDecorationOf(field, hit) {
  * @param {Element} hit
  */
 function letsPointerThrough(text, hit) {
+  // A drawing is painted in the order of its shapes.
+  const isPaintedOver =
+    text instanceof SVGElement &&
+    text.ownerSVGElement?.contains(hit) &&
+    hit.compareDocumentPosition(text) & Node.DOCUMENT_POSITION_FOLLOWING;
   return (
     !roleOf(text) &&
     getComputedStyle(text).pointerEvents === "none" &&
-    isWithin(text, hit)
+    (isWithin(text, hit) || Boolean(isPaintedOver))
   );
 }
 

@@ -72,7 +72,12 @@ function holdsOtherField(part, field) {
 function untiedLabelIn(wrappers) {
   const labels = [...(wrappers.at(-1)?.querySelectorAll("label") ?? [])];
   const untied = labels.filter((label) => !label.control && isShown(label));
-  return untied.length === 1 ? clean(seenWordsOf(untied[0])) : "";
+  if (untied.length !== 1) return "";
+  // A label further down starts what comes after the field. Only a small control has its own there.
+  const { bottom, height } = wrappers[0].getBoundingClientRect();
+  const isBelow =
+    height > WIDEST_LABEL_GAP && untied[0].getBoundingClientRect().top >= bottom;
+  return isBelow ? "" : clean(seenWordsOf(untied[0]));
 }
 
 /**

@@ -9,6 +9,8 @@
    textMatches */
 
 const MOST_MATCHES = 40;
+/** Nobody means these as part of a name: a colon, a star, or a shortcut such as `[e]` or `(Ctrl+S)`. */
+const AFTER_A_NAME = /[\s:*]+$| [[(]([a-z]|(alt|ctrl|shift|[⌘⌥⇧]).{1,12})[\])]$/;
 
 /**
  * Every line that may hold these words.
@@ -137,9 +139,8 @@ function controlMatch(piece, wanted) {
   const name = fold(lead ? leadOf(piece) : text);
   const isNamed = !lead && role !== "region" && role !== "image";
   const names = [name, ...(isNamed ? otherNamesOf(element).map(fold) : [])];
-  // Labels end in a colon or a star that nobody means as part of the name.
   const isExact = names.some(
-    (each) => each === wanted || each.replace(/[\s:*]+$/, "") === wanted,
+    (each) => each === wanted || each.replace(AFTER_A_NAME, "") === wanted,
   );
   if (isExact) return "exact";
 

@@ -65,7 +65,7 @@ function tooltipOf(element) {
   const wrapper = parentOf(element);
   const holders = [
     element,
-    element.querySelector(HAS_TOOLTIP),
+    element.localName === "select" ? null : element.querySelector(HAS_TOOLTIP),
     wrapper?.childElementCount === 1 && isShort(wrapper, 24) ? wrapper : null,
   ];
   for (const holder of holders) {

@@ -143,7 +143,9 @@ function givenNameOf(element) {
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
   const ids = element.getAttribute("aria-labelledby")?.split(/\s+/) ?? [];
   const labels = ids.map((id) => root.getElementById?.(id));
-  const words = labels.map((label) => (label ? wordsOf(label) : ""));
+  const words = labels.map((label) =>
+    label ? label.getAttribute("aria-label") || wordsOf(label) : "",
+  );
   return clean(words.join(" ")) || clean(element.getAttribute("aria-label"));
 }
 

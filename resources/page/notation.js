@@ -1,4 +1,5 @@
 // Writes powers, indices, fractions and struck-out words so that they keep their meaning as plain text.
+// `src/read/write/notation.rs` writes them in the same way for `web_read`.
 
 /* global clean */
 /* exported formulaOf, isStruck, shiftOf, withMarks, writePieces */
@@ -102,6 +103,13 @@ function formulaOf(element, depth = 0) {
   switch (element.localName) {
     case "semantics":
       return first;
+    case "mphantom":
+      return "";
+    case "mfenced": {
+      const open = element.getAttribute("open") ?? "(";
+      return open + parts.join(", ") + (element.getAttribute("close") ?? ")");
+    }
+    case "mover":
     case "msup":
       return grouped(first) + shifted(second, "raised");
     case "msub":
@@ -111,7 +119,7 @@ function formulaOf(element, depth = 0) {
     case "munderover":
       return first + shifted(second, "lowered") + shifted(third, "raised");
     case "mfrac":
-      return `${grouped(first)}/${grouped(second)}`;
+      return fractionOf(element, first, second);
     case "msqrt":
       return `√${grouped(parts.join(""))}`;
     case "mroot":
@@ -121,4 +129,25 @@ function formulaOf(element, depth = 0) {
     default:
       return parts.join("");
   }
+}
+
+/**
+ * @param {Element} element
+ * @param {string} above
+ * @param {string} below
+ */
+function fractionOf(element, above, below) {
+  // Without its line it is no division, as in a binomial coefficient.
+  if (parseFloat(element.getAttribute("linethickness") ?? "") === 0) {
+    return `${above} over ${below}`;
+  }
+  const fraction = `${grouped(above)}/${grouped(below)}`;
+  // 1 and ½ must not read as 11/2, nor ½ and x as 1/2x.
+  const touches = (/** @type {Element | null} */ other) =>
+    other && !(other.localName === "mo" && /[=+−<>()-]/.test(other.textContent));
+  const isCrowded =
+    element.parentElement?.matches("math, mrow, mstyle") &&
+    (touches(element.previousElementSibling) ||
+      touches(element.nextElementSibling));
+  return isCrowded ? `(${fraction})` : fraction;
 }

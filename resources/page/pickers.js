@@ -92,12 +92,13 @@ function twoDigits(number) {
 }
 
 /**
- * Sets a value that the keys did not reach, and tells the page.
+ * Sets a value that the keys did not reach, and tells the page. Returns whether it had to.
  * @param {{ number: number, value: string, always: boolean }} request
  */
 function announceValue({ number, value, always }) {
   const field = /** @type {HTMLInputElement} */ (elementOf(number));
-  if (field.value === value && !always) return;
+  if (field.value === value && !always) return false;
   field.value = value;
   announce(field);
+  return true;
 }

@@ -15,6 +15,7 @@ const NEVER_SHOWN = new Set([
   "desc",
   "metadata",
   "datalist",
+  "wbr",
 ]);
 const MAY_HOST =
   /^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;

@@ -159,6 +159,7 @@ function readUpload() {
     left,
     isMentioned: mention !== undefined,
     hasField: field !== null,
+    isFieldReplaced: field?.isConnected === false,
     isDropOpened,
     says: cut(mention ?? clean(lines.join(" ")), 160),
   };

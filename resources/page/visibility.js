@@ -32,12 +32,45 @@ function hidesAll(element, style) {
   if (!isPositioned && !clips) return style.contentVisibility === "hidden";
 
   const box = element.getBoundingClientRect();
-  if (clips && (box.width <= 1 || box.height <= 1)) return true;
+  if (clips && (box.width <= 1 || box.height <= 1)) {
+    return !letsAllEscape(element, style);
+  }
   if (!isPositioned || !box.width || !box.height) return false;
   if (EMPTY_CLIP.test(style.clip)) return true;
   if (style.clipPath === "inset(50%)") return true;
   if (position === "fixed") return !touchesViewport(box);
   return isOffPage(element, box) || isFarFromTheRest(element, box);
+}
+
+/**
+ * A box does not clip what is placed against something outside it. So a wrapper around such panes
+ * has no height, and hides nothing.
+ * @param {Element} box
+ * @param {CSSStyleDeclaration} style
+ */
+function letsAllEscape(box, style) {
+  const panes = [...box.querySelectorAll(":scope > *, :scope > * > *")].filter(
+    (each) => {
+      const position = getComputedStyle(each).position;
+      if (position !== "absolute" && position !== "fixed") return false;
+      const anchor = each instanceof HTMLElement ? each.offsetParent : box;
+      return each.clientHeight > 1 && !box.contains(anchor);
+    },
+  );
+  if (!panes.length || style.transform !== "none") return false;
+
+  /** @type {(node: Node) => boolean} */
+  const escapes = (node) => {
+    if (!(node instanceof Element)) {
+      return !(node instanceof Text) || !node.data.trim();
+    }
+    if (panes.includes(node) || !node.checkVisibility()) return true;
+    return (
+      !node.matches("input, select, textarea, button, img") &&
+      [...node.childNodes].every(escapes)
+    );
+  };
+  return [...box.childNodes].every(escapes);
 }
 
 /**

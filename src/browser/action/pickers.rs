@@ -51,9 +51,9 @@ pub async fn set_value(tab: &Tab, control: &Control, field: &Field, text: &str) 
         .await?;
 
     let can_step = field.kind != "color" && !preset.value.is_empty();
+    let away = if preset.at_top { Key::Down } else { Key::Up };
+    let back = if preset.at_top { Key::Up } else { Key::Down };
     if preset.changed && can_step {
-        let away = if preset.at_top { Key::Down } else { Key::Up };
-        let back = if preset.at_top { Key::Up } else { Key::Down };
         tab.edit_with(&[away.into()]).await?;
         delivery::expect(tab, element, Expected::Stepping).await?;
         tab.edit_with(&[back.into()]).await?;
@@ -62,8 +62,15 @@ pub async fn set_value(tab: &Tab, control: &Control, field: &Field, text: &str) 
     delivery::expect(tab, element, Expected::Nothing).await?;
     if preset.changed {
         let request = json!({"value": preset.value, "always": !can_step});
-        let announcement = tab.evaluate_on::<()>(element, "announceValue", request);
-        tab.unless_leaving(announcement).await?;
+        let announcement = tab.evaluate_on(element, "announceValue", request);
+        let keys_missed = tab.unless_leaving(announcement).await? == Some(true);
+        // Such a page steps from its own copy of the value, and may save only on a key. Its copy is
+        // right now, so the same two keys make it save the right value.
+        if keys_missed && field.kind == "range" {
+            delivery::expect(tab, element, Expected::Stepping).await?;
+            tab.edit_with(&[away.into(), back.into()]).await?;
+            delivery::expect(tab, element, Expected::Nothing).await?;
+        }
     }
 
     let line = control

@@ -52,6 +52,8 @@ struct Fate {
     is_mentioned: bool,
     /// The field that got the files could be seen.
     has_field: bool,
+    /// Some uploaders keep the field that has the files, and put a new one in its place.
+    is_field_replaced: bool,
     /// The page asked what was dropped.
     is_drop_opened: bool,
     says: String,
@@ -116,7 +118,13 @@ impl Fate {
         if self.left.is_empty() || (is_unseen_field && self.says.is_empty()) {
             return Ok(None);
         }
-        if self.is_mentioned || self.is_drop_opened || is_unseen_field {
+        if self.is_mentioned {
+            let says = quote(&self.says);
+            return Ok(Some(format!(
+                "the page says {says}, so check whether it took it"
+            )));
+        }
+        if self.is_drop_opened || self.is_field_replaced || is_unseen_field {
             let left = listed(&self.left);
             return Ok(Some(format!(
                 "the page has not read or listed {left}, so check whether it took it"

@@ -132,8 +132,8 @@ impl Worded for Error {
             Self::NotAField(target) => target
                 .in_sentence(|target| format!("{target} is not a text field."))
                 .advise(
-                    "Give the field's own number or name, or click it and then type with no \
-                     target.",
+                    "Give the field's own number or name, or open it and then type with no \
+                     target. A grid's cell often needs double_click.",
                 ),
             Self::ReadOnly(field) => {
                 field.in_sentence(|field| format!("{field} is read-only, so nothing was typed."))

@@ -2,6 +2,8 @@
 //!
 //! The text is redacted whole, before it is cut or searched, so that neither gives a secret away.
 
+use std::ops::Range;
+
 use serde::Deserialize;
 
 use crate::browser::view::wording::EDGE;
@@ -11,6 +13,10 @@ use crate::guard::Secrets;
 const LONGEST_START: usize = 2_000;
 /// A longer line is continued on the next, so that it fits in a part.
 const LONGEST_LINE: usize = 2_000;
+/// In the outline, a field's text stands between a line that starts so and one of the two endings.
+const START: &str = "(text of ";
+const END: &str = "(end of text)";
+const MORE_IN_TEXT_VIEW: &str = "(the text view has all of the text)";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -61,9 +67,9 @@ impl FieldText {
         }
 
         let ending = match self.extent {
-            Extent::Start if is_cut || !self.is_exact => "(the text view has all of the text)",
+            Extent::Start if is_cut || !self.is_exact => MORE_IN_TEXT_VIEW,
             _ if is_cut => "(the rest is too long to show)",
-            _ => "(end of text)",
+            _ => END,
         };
         shown.push(format!("{EDGE}{ending}"));
         shown
@@ -72,9 +78,9 @@ impl FieldText {
     fn heading(&self) -> String {
         let Self { mark, lines, .. } = self;
         match lines {
-            _ if !self.is_exact => format!("{EDGE}(text of {mark}, as far as it is drawn:)"),
-            1 => format!("{EDGE}(text of {mark}:)"),
-            _ => format!("{EDGE}(text of {mark}, {lines} lines:)"),
+            _ if !self.is_exact => format!("{EDGE}{START}{mark}, as far as it is drawn:)"),
+            1 => format!("{EDGE}{START}{mark}:)"),
+            _ => format!("{EDGE}{START}{mark}, {lines} lines:)"),
         }
     }
 
@@ -95,6 +101,20 @@ impl FieldText {
         }
         found
     }
+}
+
+/// Where an outline has the texts of fields, each with its heading and its ending.
+pub fn blocks_in(outline: &[String]) -> Vec<Range<usize>> {
+    let mut blocks = Vec::new();
+    let mut start = None;
+    for (index, line) in outline.iter().enumerate() {
+        if line.starts_with(START) {
+            start = Some(index);
+        } else if line == END || line == MORE_IN_TEXT_VIEW {
+            blocks.extend(start.take().map(|start| start..index + 1));
+        }
+    }
+    blocks
 }
 
 /// Keeps tabs. Other control characters become spaces, since some of them are the script's marks.

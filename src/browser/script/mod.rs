@@ -2,7 +2,7 @@
 
 mod closed_roots;
 mod document;
-mod field_text;
+pub(super) mod field_text;
 mod field_values;
 mod frames;
 

@@ -7,6 +7,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
 use super::lines::{Budget, PART_CHARACTERS, texts_of};
 use crate::browser::line::one_line;
+use crate::browser::script::field_text;
 use crate::browser::{Result, Tab};
 
 /// A page longer than this is compared only where it is in view.
@@ -125,10 +126,26 @@ fn compare(before: &Snapshot, after: &Snapshot) -> Vec<String> {
     let diff =
         capture_diff_slices_deadline(Algorithm::Patience, &before.lines, &after.lines, deadline);
 
+    let fields = field_text::blocks_in(&after.lines);
+    let mut shown_until = 0;
     let mut lines = Vec::new();
     for change in diff {
         let (tag, old, new) = change.as_tag_tuple();
         if tag == DiffTag::Equal {
+            continue;
+        }
+
+        // A field's text is shown whole, since lines that were left out would look lost.
+        let field_around = |edge| {
+            fields
+                .iter()
+                .find(|field| field.start < edge && edge < field.end)
+        };
+        let start = field_around(new.start).map_or(new.start, |field| field.start);
+        let end = field_around(new.end).map_or(new.end, |field| field.end);
+        if (start..end) != new {
+            lines.extend_from_slice(&after.lines[start.max(shown_until)..end]);
+            shown_until = end;
             continue;
         }
 
@@ -183,6 +200,13 @@ mod tests {
             compare(&before, &after),
             ["Count 1", "(gone: a, and 2 more lines)", "New"]
         );
+    }
+
+    #[test]
+    fn a_fields_text_shows_whole_and_once() {
+        let before = page("Top,(text of [1]:),a,b,c,d,(end of text),End");
+        let after = page("Top,(text of [1]:),x,b,d,(end of text),End");
+        assert_eq!(compare(&before, &after), after.lines[1..6]);
     }
 
     #[test]

@@ -123,3 +123,34 @@ fn states_that_only_a_look_gives_are_said_once() {
         .says("clickable \"Mist\" on")
         .lacks("CSS class");
 }
+
+#[test]
+fn panes_show_although_their_wrapper_has_no_height() {
+    let pane = "<div style='position:absolute;width:50%;height:50%'>";
+    let (_, first) = visit(&format!(
+        "<div style=overflow:hidden>{pane}<button>Upload</button></div></div>\
+         <div style=overflow:hidden;position:relative>{pane}Clipped</div></div>\
+         <div style=overflow:hidden;height:0>Folded{pane}</div></div>\
+         <style>wbr {{ display: inline-block }}</style><p style=margin-top:60vh>pic.<wbr>jpg"
+    ));
+    first
+        .holds("button \"Upload\"")
+        .holds("pic.jpg")
+        .lacks("Clipped")
+        .lacks("Folded");
+}
+
+#[test]
+fn a_name_is_not_taken_from_a_value_an_option_or_the_next_label() {
+    let (visit, first) = visit(
+        "<div><div><textarea rows=6></textarea></div><label>Import to</label></div>\
+         <div id=group aria-label=People>10<input type=range aria-labelledby=group></div>\
+         <select><option title=1798677234>created</select>\
+         <p>Press <b>Edit page</b>.</p><button title='Edit page [e]' onclick=say('Editing')>✎</button>",
+    );
+    first
+        .holds("slider \"People\"")
+        .lacks("textbox \"Import to")
+        .lacks("1798677234");
+    visit.click("Edit page").says("Editing");
+}

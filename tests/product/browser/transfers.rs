@@ -16,7 +16,8 @@ fn files_arrive_by_drop_and_by_the_file_picker_and_a_refusal_is_told() {
          <div ondragover='return false' ondrop='event.dataTransfer.files; return false'>Choosy area</div>
          <button onclick='showOpenFilePicker().then(([handle]) => handle.getFile()).then(show)'>Open</button>
          <input type=file aria-label=Scan onchange='value = ``; this.after(`Only PDF`)'>
-         <input type=file aria-label=Later onchange='this.after(files[0].name); value = ``'>",
+         <input type=file aria-label=Later onchange='this.after(files[0].name); value = ``'>
+         <input type=file aria-label=Swapped onchange='outerHTML = `<input type=file>`'>",
     );
     for name in ["one.txt", "two.txt"] {
         fs::write(visit.home.folder().join(name), format!("all of {name}")).unwrap();
@@ -37,6 +38,7 @@ fn files_arrive_by_drop_and_by_the_file_picker_and_a_refusal_is_told() {
     upload("Choosy area", "one.txt")
         .says("Offered")
         .lacks("Gave");
+    upload("Swapped", "one.txt").says("Offered");
     upload("Deaf area", "one.txt").fails("did not take");
     visit.look().says("Drop area");
 }

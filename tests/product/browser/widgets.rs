@@ -138,3 +138,26 @@ fn a_lists_listener_makes_its_items_controls_and_a_frame_needs_no_doctype() {
     visit.click("Sent").says("Sent!");
     visit.click("Help").says("Hit");
 }
+
+#[test]
+fn a_slider_that_steps_by_its_own_count_saves_the_value_that_it_shows() {
+    let (visit, _) = visit(
+        "<input type=range aria-label=People id=slider value=10><button onclick=say(`Saved${saved}`)>Save</button>\
+         <script>let count = 10, saved = 10; slider.oninput = () => count = +slider.value;\
+         slider.onkeydown = event => { event.preventDefault(); \
+         saved = slider.value = count += event.key == 'ArrowUp' ? 1 : -1 }</script>",
+    );
+    for people in ["37", "100", "0"] {
+        visit.step("type", "People", people);
+        visit.click("Save").says(&format!("Saved{people}"));
+    }
+}
+
+#[test]
+fn a_shapes_label_passes_a_press_to_the_shape() {
+    let (visit, _) = visit(
+        "<svg width=300 height=90><rect width=200 height=60 onclick=say('Opened') />\
+         <g style=pointer-events:none><text x=10 y=30 fill=white>Filter</text></g></svg>",
+    );
+    visit.click("Filter").says("Opened");
+}
