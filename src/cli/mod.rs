@@ -18,7 +18,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use self::error::{Error, Result};
 use self::terminal::{confirm, is_interactive, printable, say, say_aside};
 use crate::mcp;
-use crate::read::pdf;
+use crate::read::parser;
 use crate::store::Home;
 
 const EXIT_NOTHING_FOUND: u8 = 3;
@@ -62,10 +62,10 @@ enum Command {
     },
     /// Search the web. Exits with 0 for results, 3 for none, and 1 if no provider answered
     Search(web::Search),
-    /// Print a page's main content or a PDF's text. Exits with 3 if there is none, and 1 if it was not retrieved
+    /// Print a page's main content or a document's text. Exits with 3 if there is none, and 1 if it was not retrieved
     Read(web::Read),
-    #[command(name = pdf::COMMAND, hide = true)]
-    ParsePdf,
+    #[command(name = parser::COMMAND, hide = true)]
+    Parse,
     /// Stop every agent until you let it go on, and take back all that they were allowed
     Stop,
     /// Let stopped agents go on where Errand has no window; on an interactive terminal only
@@ -114,7 +114,7 @@ fn run(arguments: Arguments) -> Result<()> {
         Command::Connect { agent } => block_on(connect::run(agent)),
         Command::Pair => block_on(pair::run(&Home::open()?)),
         Command::Completions { shell } => print_completions(shell),
-        Command::ParsePdf => Ok(pdf::serve()?),
+        Command::Parse => Ok(parser::serve()?),
         Command::Stop => block_on(control::stop(&Home::open()?)),
         Command::Resume => block_on(control::resume(&Home::open()?)),
         Command::Quit => block_on(control::quit(&Home::open()?)),

@@ -1,4 +1,5 @@
-//! Which files a page may be given, and under which names it may leave its own.
+//! Which files a page may be given or an agent may read, and under which names a page may leave
+//! its own.
 
 use std::path::{Path, PathBuf};
 
@@ -14,6 +15,7 @@ const MOST_OF_ONE_NAME: u32 = 10_000;
 pub enum Refusal {
     Missing(PathBuf, PathBuf),
     Outside(PathBuf, PathBuf),
+    Private(PathBuf, PathBuf),
 }
 
 impl Worded for Refusal {
@@ -25,9 +27,13 @@ impl Worded for Refusal {
                 folder.display()
             ),
             Self::Outside(file, folder) => format!(
-                "{} lies outside the session's folder, {}, and only files in it can be uploaded.",
+                "{} lies outside the session's folder, {}, and only files in it can be uploaded or read.",
                 file.display(),
                 folder.display()
+            ),
+            Self::Private(file, _) => format!(
+                "{} is hidden or is part of Errand's own data, and such files are not read.",
+                file.display()
             ),
         })
     }
@@ -41,6 +47,25 @@ pub fn clear_upload(named: &Path, real: PathBuf, folder: &Path) -> Result<PathBu
     } else {
         Err(Refusal::Outside(named.into(), folder.into()))
     }
+}
+
+/// Passes a file that could be uploaded, unless it is hidden, as files with keys are, or is in
+/// Errand's data. The paths are resolved as for [`clear_upload`].
+pub fn clear_read(
+    named: &Path,
+    real: PathBuf,
+    folder: &Path,
+    data_folder: &Path,
+) -> Result<PathBuf, Refusal> {
+    let real = clear_upload(named, real, folder)?;
+    let mut inside = real.components().skip(folder.components().count());
+    let is_hidden = inside.any(|part| part.as_os_str().as_encoded_bytes().starts_with(b"."));
+    // A conversation's own folder may lie in Errand's data.
+    let has_own_folder_there = folder.starts_with(data_folder) && folder != data_folder;
+    if is_hidden || (real.starts_with(data_folder) && !has_own_folder_there) {
+        return Err(Refusal::Private(named.into(), folder.into()));
+    }
+    Ok(real)
 }
 
 /// Returns a name that is valid on every system, names no other folder, and is neither hidden nor

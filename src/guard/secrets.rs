@@ -45,6 +45,29 @@ pub struct RedactedData(Arc<Value>);
 #[derive(Default)]
 pub struct Secrets(Mutex<Known>);
 
+/// A session's secrets on their way to the parser that masks them in a page. It cannot be printed.
+#[derive(Serialize, Deserialize)]
+pub struct Values(Vec<String>);
+
+impl Values {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl From<Values> for Secrets {
+    fn from(values: Values) -> Self {
+        let secrets = values
+            .0
+            .into_iter()
+            .map(|value| Arc::new(Secret::new(value)));
+        Self(Mutex::new(Known {
+            secrets: secrets.collect(),
+            ..Known::default()
+        }))
+    }
+}
+
 #[derive(Default)]
 struct Known {
     secrets: VecDeque<Arc<Secret>>,
@@ -125,9 +148,9 @@ impl Secrets {
             .collect()
     }
 
-    /// Whether it would hide only what any session does.
-    pub fn is_empty(&self) -> bool {
-        self.current().is_empty()
+    pub fn values(&self) -> Values {
+        let secrets = self.current();
+        Values(secrets.iter().map(|secret| secret.value.clone()).collect())
     }
 
     pub fn learn_from_address(&self, address: &str) {

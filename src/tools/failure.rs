@@ -1,6 +1,6 @@
 //! Why a call failed, and which outcome each cause stands for.
 
-use crate::guard::{address, network, rules};
+use crate::guard::{address, files, network, rules};
 use crate::net::ConnectError;
 use crate::outcome::{FailureKind, Outcome};
 use crate::store::settings_file;
@@ -35,6 +35,7 @@ pub enum Failure {
     /// The tool panicked.
     Bug,
     Address(#[from] address::Error),
+    File(#[from] files::Refusal),
     Key(#[from] keys::UnknownKey),
     Browser(#[from] browser::Error),
     Computer(#[from] computer::Error),
@@ -82,6 +83,7 @@ impl Worded for Failure {
             Self::Cancelled => Words::same("The call was cancelled."),
             Self::Bug => Words::same("Errand itself failed in this call.").advise(LOOK_FIRST),
             Self::Address(error) => error.words(),
+            Self::File(refusal) => refusal.words(),
             Self::Key(error) => error.words(),
             Self::Browser(error) => error.words(),
             Self::Computer(error) => error.words(),
@@ -96,6 +98,7 @@ impl Worded for Failure {
 impl Failure {
     pub fn outcome(&self) -> Outcome {
         Outcome::failed(match self {
+            Self::File(_) => FailureKind::Refused,
             Self::UnknownTool(_) | Self::Arguments(_) | Self::Address(_) | Self::Key(_) => {
                 FailureKind::Arguments
             }
@@ -142,7 +145,7 @@ fn of_read(error: &read::Error) -> Outcome {
         Network(error) => return of_connection(error),
         Rule(refusal) => return of_rule(refusal),
         Timeout(_) => FailureKind::Timeout,
-        TooManyRedirects(_) | TooDeep(_) => FailureKind::Limit,
+        _ if error.is_a_limit() => FailureKind::Limit,
         _ => FailureKind::Network,
     })
 }

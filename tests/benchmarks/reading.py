@@ -13,6 +13,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 from pathlib import Path
@@ -23,15 +24,17 @@ import urllib3
 
 # What the local site serves, by path.
 BODIES: dict[str, bytes] = {}
+MEDIA_TYPES = {"/pdf": "application/pdf", "/large.csv": "text/csv"}
 # Each address gets a new number, so that no cache answers.
 SERIAL = count()
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
-        body = BODIES[self.path.split("?")[0]]
+        path = self.path.split("?")[0]
+        body = BODIES[path]
         self.send_response(200)
-        self.send_header("Content-Type", "application/pdf" if body.startswith(b"%PDF") else "text/html; charset=utf-8")
+        self.send_header("Content-Type", MEDIA_TYPES.get(path, "text/html; charset=utf-8"))
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
@@ -68,21 +71,50 @@ def milliseconds(read: Callable[[str], object], url: str) -> float:
     return (time.perf_counter() - started) * 1e3
 
 
-def peak_megabytes(pid: int) -> float:
-    status = Path(f"/proc/{pid}/status").read_text()
-    return int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) / 1e3
+def peak_megabytes(pid: int | str) -> float:
+    try:
+        status = Path(f"/proc/{pid}/status").read_text()
+    except OSError:
+        return 0
+    return max(map(int, re.findall(r"VmHWM:\s+(\d+)", status)), default=0) / 1e3
 
 
-def time_long_pages(errand: Server, hub_pid: int, host: str) -> None:
-    paragraph = (
-        b"<p>The otter came back to the river in spring, "
-        b"and people <a href=/count>counted</a> them, as they had before.</p>"
-    )
-    for times in (1, 10, 40):
-        BODIES["/long"] = b"<article>" + paragraph * 1_500 * times
-        runs = [milliseconds(lambda url: errand.call("web_read", url), f"http://{host}/long") for _ in range(3)]
-        megabytes = len(BODIES["/long"]) / 1e6
-        print(f"{megabytes:.2f} MB page: {median(runs):.0f} ms, hub's peak {peak_megabytes(hub_pid):.0f} MB")
+def parsers_peak(hub_pid: int, until: Future[float]) -> float:
+    """A parser ends after a large job, so its memory is read while it works."""
+    peak = 0.0
+    while wait([until], timeout=0.02).not_done:
+        for children in Path(f"/proc/{hub_pid}/task").glob("*/children"):
+            peak = max([peak, *map(peak_megabytes, children.read_text().split())])
+    return peak
+
+
+def time_large_inputs(errand: Server, hub_pid: int, host: str) -> bool:
+    """Says whether ten times the input takes at most twenty times as long."""
+    paragraph = "<p>The otter came back to the river in spring, and people <a href=/count>counted</a> them.</p>"
+    inputs: dict[str, Callable[[int], str]] = {
+        "article": lambda n: "<article>" + paragraph * n,
+        "long table": lambda n: "<table><tr><th>a<th>b" + "<tr><td>otter<td>12" * 4 * n,
+        "wide table": lambda n: "<table>" + ("<tr>" + "<td>otter" * n) * 10,
+        "wide cell": lambda n: "<table><tr><th>a<th>b<tr><td>" + "word " * 8 * n + "<tr><td>otter<td>12" * 2 * n,
+        "ragged table": lambda n: "<table><tr>" + "<td rowspan=0>a" * n + "<tr><td>b" * 4 * n,
+        "card numbers": lambda n: "number,expiry\n" + "4111111111111111,12/30\n" * 4 * n,
+    }
+    is_linear = True
+    with ThreadPoolExecutor() as threads:
+        for name, make in inputs.items():
+            times = []
+            for size in (10_000, 100_000):
+                path = "/large.csv" if name == "card numbers" else "/large"
+                BODIES[path] = make(size).encode()
+                reading = threads.submit(milliseconds, lambda url: errand.call("web_read", url), f"http://{host}{path}")
+                parser = parsers_peak(hub_pid, reading)
+                times.append(reading.result())
+                print(
+                    f"{name}, {len(BODIES[path]) / 1e6:.1f} MB: {times[-1]:.0f} ms, "
+                    f"parser's peak {parser:.0f} MB, hub's peak {peak_megabytes(hub_pid):.0f} MB"
+                )
+            is_linear &= times[1] <= 20 * times[0]
+    return is_linear
 
 
 def compare_readers(errand: Server, pages: Path, host: str) -> bool:
@@ -143,10 +175,10 @@ def main() -> int:
     assert hub.stdout and hub.stdout.readline()
     errand = Server([given.errand, "mcp"])
     try:
-        time_long_pages(errand, hub.pid, host)
         is_fast = compare_readers(errand, given.pages, host)
         is_complete = compare_pdf_text(given.errand, given.pdfs, host)
-        return 0 if is_fast and is_complete else 1
+        is_linear = time_large_inputs(errand, hub.pid, host)
+        return 0 if is_fast and is_complete and is_linear else 1
     finally:
         hub.terminate()
 

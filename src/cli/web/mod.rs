@@ -61,7 +61,7 @@ pub struct Search {
 
 #[derive(Args, Serialize)]
 pub struct Read {
-    /// A page, PDF or text file
+    /// An address, or a file in this folder
     url: String,
     /// Print only the passages that answer this
     #[arg(short, long)]
@@ -69,6 +69,9 @@ pub struct Read {
     /// How to print a page
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    /// Print all of a page's text, and not only its main content
+    #[arg(long)]
+    whole: bool,
     /// Seconds, from 1 to 120
     #[arg(long)]
     timeout: Option<u64>,

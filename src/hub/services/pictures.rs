@@ -9,8 +9,8 @@ use url::Url;
 use crate::cache::Cache;
 use crate::guard::network::Rules;
 use crate::hub::now;
+use crate::read;
 use crate::store::history::History;
-use crate::{picture, read};
 
 const DEADLINE: Duration = Duration::from_secs(15);
 /// How long a face waits, which includes the wait for other downloads.
@@ -87,12 +87,11 @@ impl Pictures {
 
     async fn download(&self, url: Url, rules: &Rules, pixels: u32) -> Option<Vec<u8>> {
         let _permit = self.downloads.acquire().await;
-        let fetched = tokio::time::timeout(DEADLINE, read::fetch(url, rules))
-            .await
-            .ok()?
-            .ok()?;
-        let scale = move || picture::small_png(&fetched.body, pixels);
-        tokio::task::spawn_blocking(scale).await.ok()?
+        let work = async {
+            let bytes = read::fetch(url, rules).await.ok()?;
+            read::parser::small_png(&bytes, pixels).await
+        };
+        tokio::time::timeout(DEADLINE, work).await.ok()?
     }
 }
 

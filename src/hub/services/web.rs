@@ -1,13 +1,14 @@
 //! What searching and reading share across sessions.
 
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use tokio::sync::Semaphore;
 use url::Url;
 
 use crate::cache::Cache;
 use crate::guard::network::Rules;
-use crate::read::{self, Document, Format};
+use crate::read::{self, Document, Wanted};
 use crate::search::{ProviderConfig, Query, SearchFailed, SearchResults, media};
 
 const MOST_PAGES_BUILT_AT_ONCE: usize = 2;
@@ -24,7 +25,9 @@ pub struct Web {
 #[derive(Clone, PartialEq)]
 pub struct PageKey {
     pub url: Url,
-    pub format: Format,
+    pub wanted: Wanted,
+    /// When the file last changed, where the address is a file's.
+    pub modified: Option<SystemTime>,
     /// The rules are part of the key, so that no session gets what only another may reach.
     pub rules: Rules,
 }

@@ -252,6 +252,10 @@ impl Hub {
         self.change(|state| state.active(id).map(change))
     }
 
+    pub fn folder(&self, id: SessionId) -> Result<PathBuf> {
+        self.with_session(id, |session| session.context.folder.clone())
+    }
+
     pub fn secrets(&self, id: SessionId) -> Result<Arc<Secrets>> {
         self.with_session(id, |session| session.context.secrets.clone())
     }

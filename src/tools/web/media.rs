@@ -117,7 +117,7 @@ async fn find(
 
 /// The picture that a page offers for sharing.
 async fn shared_picture(url: Url, rules: &Rules) -> Option<Url> {
-    let reading = async { read::fetch(url, rules).await?.read(Format::Text).await };
+    let reading = read::read_address(url, rules, Format::Text.into());
     let page = tokio::time::timeout(PAGE_DEADLINE, reading)
         .await
         .ok()?

@@ -1,25 +1,31 @@
 //! The tools that search and read the web, and what they share: a page from the cache or the web,
 //! and a long text in parts.
 
+mod local_file;
 pub mod media;
 mod query;
 pub mod read;
 pub mod search;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use url::Url;
 
 use super::arguments::bad;
-use super::{Call, Failure, Halt, Result};
+use super::{Call, Failure, Halt, Result, Tool};
 use crate::guard::address;
+use crate::guard::rules::ToolUse;
 use crate::hub::{Hub, PageKey, SessionId};
-use crate::read::{Document, Error, Format, fetch, parts, read_html};
+use crate::read::{Document, Error, Wanted, parts, read_address, read_file, read_html};
 
+#[derive(Clone)]
 struct PageRequest {
     url: Url,
-    format: Format,
+    /// The file that the address names, once the guard has cleared it.
+    file: Option<PathBuf>,
+    wanted: Wanted,
     /// How long the page may take. Its read goes on for this long, even after the call has ended.
     timeout: Duration,
     /// How long the caller waits for it.
@@ -34,7 +40,8 @@ async fn read_page(
 ) -> Result<Arc<Document>> {
     let PageRequest {
         url,
-        format,
+        file,
+        wanted,
         timeout,
         patience,
     } = request;
@@ -42,11 +49,14 @@ async fn read_page(
     hub.settings()?;
     let key = PageKey {
         url: without_anchor(url),
-        format,
+        wanted,
+        modified: file
+            .as_ref()
+            .and_then(|file| file.metadata().ok()?.modified().ok()),
         rules: hub.rules(session)?,
     };
     loop {
-        let work = read_in_time(hub.clone(), session, key.clone(), timeout);
+        let work = read_in_time(hub.clone(), session, key.clone(), file.clone(), timeout);
         match hub.web.pages.get(key.clone(), patience, work).await {
             // That was the end of an earlier call's shorter try.
             Some(Err(Error::Timeout(seconds))) if seconds < timeout.as_secs() => {}
@@ -71,12 +81,19 @@ async fn read_in_time(
     hub: Arc<Hub>,
     session: SessionId,
     key: PageKey,
+    file: Option<PathBuf>,
     timeout: Duration,
 ) -> std::result::Result<Document, Error> {
     let work = async {
-        let page = fetch(key.url, &key.rules).await?.read(key.format).await?;
+        if let Some(file) = file {
+            key.rules
+                .rule_set
+                .judge(&ToolUse::of(read::WebRead::NAME, None))?;
+            return read_file(&file, &key.url, key.wanted).await;
+        }
+        let page = read_address(key.url, &key.rules, key.wanted).await?;
         if page.needs_scripts {
-            return Ok(read_with_scripts(&hub, session, page, key.format).await);
+            return Ok(read_with_scripts(&hub, session, page, key.wanted).await);
         }
         Ok(page)
     };
@@ -89,37 +106,33 @@ async fn read_with_scripts(
     hub: &Hub,
     session: SessionId,
     shell: Document,
-    format: Format,
+    wanted: Wanted,
 ) -> Document {
-    match render(hub, session, &shell.address, format).await {
+    let (mut page, remark) = match render(hub, session, &shell.address, wanted).await {
         Ok(page) => {
             let remark = "The page is built by its scripts, so it was read in a fresh browser.";
-            Document {
-                remark: Some(remark.into()),
-                ..page
-            }
+            (page, remark.into())
         }
         Err(cause) => {
             let remark = format!(
                 "The page may be built by its scripts, and they could not be run, \
                  so content may be missing. {cause}"
             );
-            Document {
-                remark: Some(remark),
-                ..shell
-            }
+            (shell, remark)
         }
-    }
+    };
+    page.remarks.push(remark);
+    page
 }
 
 async fn render(
     hub: &Hub,
     session: SessionId,
     address: &str,
-    format: Format,
+    wanted: Wanted,
 ) -> std::result::Result<Document, Failure> {
     let (html, final_address) = hub.render(session, &address::parse(address)?).await?;
-    Ok(read_html(html, address::parse(&final_address)?, format).await?)
+    Ok(read_html(html, &address::parse(&final_address)?, wanted).await?)
 }
 
 /// Parts count from 1.

@@ -200,7 +200,8 @@ async fn add_answer(call: &Call, query: &Query, hit: &mut Hit) {
     let Ok(url) = hit.url.parse() else { return };
     let request = PageRequest {
         url,
-        format: Format::Text,
+        wanted: Format::Text.into(),
+        file: None,
         timeout: READ_DEADLINE,
         patience: READ_DEADLINE,
     };

@@ -26,6 +26,7 @@ impl Inside {
 
     pub fn at(home: Arc<Home>) -> Self {
         let _runtime = RUNTIME.enter();
+        errand::read::parser::use_program(env!("CARGO_BIN_EXE_errand").into());
         let data = errand::store::Home::at(&home.data()).unwrap();
         let lock = data.lock().unwrap().unwrap();
         let hub = Hub::open(data, lock).unwrap();

@@ -1,5 +1,6 @@
 //! Searching and reading, against services and pages on loopback.
 
+mod files;
 mod media;
 mod providers;
 mod reading;

@@ -1,6 +1,6 @@
 //! `web_read` on each kind of page and file.
 
-use axum::response::{IntoResponse, Redirect};
+use axum::response::{Html, IntoResponse, Redirect};
 use serde_json::{Value, json};
 
 use super::agent_with;
@@ -165,7 +165,7 @@ fn pages_as_the_web_serves_them_give_the_clean_text() {
     )
     .says("Café");
     read_body("application/ld+json", "{\"a\": \"<b>\"}").says("{\"a\": \"<b>\"}");
-    read_body("application/zip", "PK").fails("application/zip");
+    read_body("application/x-font", [0, 1, 0, 2]).fails("application/x-font");
 }
 
 #[test]
@@ -232,4 +232,52 @@ fn errors_redirects_and_limits_are_told_and_never_content() {
     read_from(&site, "/slow?delay=9000", json!({"timeout": 1})).fails("longer than 1 second");
     read_body("text/plain", vec![b'a'; 10_000_001]).fails("larger than 10 MB");
     read_body("text/html", "<div>".repeat(100_000)).fails("more than 600 deep");
+}
+
+#[test]
+fn a_refresh_is_followed_with_the_cookies_of_this_read_and_judged_as_a_redirect() {
+    let closed = Site::of(&[]);
+    let elsewhere = closed.url("/");
+    let refresh = |to: &str| Html(format!("<meta http-equiv=refresh content='0; url={to}'>"));
+    let site = Site::new(
+        move |request| match (&*request.path, request.header("cookie")) {
+            ("/start", "") => ([("set-cookie", "seen=1")], Redirect::to("/door")).into_response(),
+            ("/door", "seen=1") => refresh("manual").into_response(),
+            ("/manual", "seen=1") => Html(PROSE).into_response(),
+            ("/away", _) => refresh(&elsewhere).into_response(),
+            _ => axum::http::StatusCode::FORBIDDEN.into_response(),
+        },
+    );
+    let (agent, _home) = agent_with(&site.allowed());
+    let read = |path| agent.call("web_read", json!({"url": site.url(path)}));
+    read("/start")
+        .says("forty years")
+        .holds(&site.url("/manual"));
+    read("/manual").fails("HTTP 403");
+    read("/away").fails("is a local address");
+    assert_eq!(closed.connections(), 0);
+}
+
+#[test]
+fn a_sites_own_markdown_is_taken_and_the_rest_of_the_page_is_there_on_request() {
+    let site = Site::new(|request| {
+        if request.header("accept").starts_with("text/markdown") {
+            return ([("content-type", "text/markdown")], "# Otters\n\n*Ours*").into_response();
+        }
+        Html(format!("<nav><a href=/map>Map</a></nav><p>{PROSE}")).into_response()
+    });
+    read_from(&site, "/", json!({}))
+        .says("Title: Otters")
+        .holds("*Ours*");
+    read_from(&site, "/", json!({"whole": true}))
+        .says("[Map]")
+        .holds("forty years");
+    read_from(&site, "/", json!({"format": "links"})).says(&format!("Map → {}", site.url("/map")));
+    read_from(&site, "/", json!({"format": "images"})).says("It has no pictures.");
+}
+
+#[test]
+fn an_empty_result_is_no_success() {
+    read_body("text/html", "<title>Thread</title><div id=posts></div>").fails("No text was found");
+    read_body("text/plain", " \n").fails("No text was found");
 }

@@ -1,24 +1,28 @@
 //! Removes the text that no person could see, as far as the markup shows it. In doubt, text stays.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use dom_query::{Document as Dom, NodeRef};
 use regex::Regex;
 
-use super::plain_text::length_of;
+use super::notation;
 use super::styles::{Sheets, Style, pixels};
 use crate::guard::words::pattern;
+use crate::read::markup::{is_longer_than, length_of};
 use crate::text::squeeze;
 
 const HIDDEN: &str = "[hidden]:not([hidden=until-found]), [style*='display:none' i], \
                       [style*='display: none' i]";
+const PANELS: &str = "[role=tabpanel], [role=region][aria-labelledby]";
+const OPENERS: &str = "[aria-controls]:is([role=tab], [aria-expanded]):not([aria-haspopup])";
 const SCREEN_READER_CLASSES: [&str; 4] = [
     "sr-only",
     "visually-hidden",
     "visuallyhidden",
     "screen-reader-text",
 ];
-const LABEL: &str = "data-errand-label";
+pub const LABEL: &str = "data-errand-label";
 const LABELS: &str = "[data-errand-label]";
 /// A label for screen readers is at most this long. `legibility.js` has the same limit.
 const LONGEST_LABEL: usize = 40;
@@ -80,9 +84,36 @@ pub fn remove(dom: &Dom) {
         background: is_plain_white.then_some(WHITE),
         ..Look::default()
     };
-    dom.select(HIDDEN).remove();
+    let opened_ids = opened_ids(dom);
+    let start = dom.select_single("main, h1");
+    let around_start = start.nodes().first().map(|start| start.ancestors(None));
+    let around_start: HashSet<_> = around_start.iter().flatten().map(|node| node.id).collect();
+    for hidden in dom.select(HIDDEN).nodes() {
+        let waits_for_a_script =
+            around_start.contains(&hidden.id) && is_longer_than(hidden, LONGEST_HIDDEN);
+        if page.may_change && (waits_for_a_script || can_be_opened(hidden, &opened_ids)) {
+            hidden.remove_attrs(&["hidden", "style"]);
+        } else {
+            hidden.remove_from_parent();
+        }
+    }
     dom.select(LABELS).remove_attr(LABEL);
     page.prune(&dom.root(), look);
+}
+
+/// The ids of the parts that a tab or an accordion's heading opens.
+fn opened_ids(dom: &Dom) -> HashSet<String> {
+    let openers = dom.select(OPENERS);
+    let ids = openers
+        .nodes()
+        .iter()
+        .filter_map(|opener| opener.attr("aria-controls"));
+    ids.map(String::from).collect()
+}
+
+/// Whether it is a tab or a fold that a person can open.
+fn can_be_opened(hidden: &NodeRef<'_>, opened_ids: &HashSet<String>) -> bool {
+    hidden.is(PANELS) || hidden.id_attr().is_some_and(|id| opened_ids.contains(&*id))
 }
 
 /// Labels repeat on every entry of a list, and would sway the search for the main content. So each
@@ -154,6 +185,8 @@ impl Page {
             look.is_invisible = visibility == "hidden" && stays_hidden();
         }
         self.prune(element, look);
+        // This is the one pass that works out each element's style.
+        notation::mark(element, &tag, &style);
     }
 
     /// Whether it looks like something that the page fades in, or that a person can open.

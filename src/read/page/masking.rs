@@ -2,9 +2,9 @@
 
 use dom_query::{Document as Dom, NodeRef};
 
-use super::plain_text::BLOCKS;
 use crate::guard::Secrets;
 use crate::guard::secrets::CELL_EDGE;
+use crate::read::markup::is_block;
 
 /// A page's text as it reads, with the node that each piece is from.
 #[derive(Default)]
@@ -41,7 +41,7 @@ impl<'a> Reading<'a> {
             return self.add_text(node, keeps_whitespace);
         }
         let Some(name) = node.node_name() else { return };
-        let is_block = BLOCKS.contains(&&*name) || matches!(&*name, "br" | "li" | "tr");
+        let is_block = is_block(&name) || &*name == "br";
 
         if is_block {
             self.add_edge("\n");

@@ -174,9 +174,9 @@ fn key_of(subject: &str) -> String {
     key
 }
 
-/// The name under which a property that can hide text is kept.
+/// The name under which a property that can hide text or change its meaning is kept.
 fn followed_property(name: &str) -> Option<&'static str> {
-    const PROPERTIES: [&str; 17] = [
+    const PROPERTIES: [&str; 18] = [
         "display",
         "visibility",
         "opacity",
@@ -194,12 +194,14 @@ fn followed_property(name: &str) -> Option<&'static str> {
         "transform",
         "text-shadow",
         "background-image",
+        "vertical-align",
     ];
     match name {
         "background" | "background-color" => Some("background"),
         "background-clip" | "-webkit-background-clip" => Some("background-clip"),
         "-webkit-text-fill-color" => Some("color"),
         "-webkit-text-stroke" => Some("text-shadow"),
+        "text-decoration" | "text-decoration-line" => Some("text-decoration"),
         "font" => Some("font-size"),
         "width" | "max-width" => Some("width"),
         "height" | "max-height" => Some("height"),
