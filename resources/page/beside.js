@@ -76,7 +76,8 @@ function untiedLabelIn(wrappers) {
   // A label further down starts what comes after the field. Only a small control has its own there.
   const { bottom, height } = wrappers[0].getBoundingClientRect();
   const isBelow =
-    height > WIDEST_LABEL_GAP && untied[0].getBoundingClientRect().top >= bottom;
+    height > WIDEST_LABEL_GAP &&
+    untied[0].getBoundingClientRect().top >= bottom;
   return isBelow ? "" : clean(seenWordsOf(untied[0]));
 }
 

@@ -10,7 +10,8 @@
 
 const MOST_MATCHES = 40;
 /** Nobody means these as part of a name: a colon, a star, or a shortcut such as `[e]` or `(Ctrl+S)`. */
-const AFTER_A_NAME = /[\s:*]+$| [[(]([a-z]|(alt|ctrl|shift|[⌘⌥⇧]).{1,12})[\])]$/;
+const AFTER_A_NAME =
+  /[\s:*]+$| [[(]([a-z]|(alt|ctrl|shift|[⌘⌥⇧]).{1,12})[\])]$/;
 
 /**
  * Every line that may hold these words.

@@ -144,7 +144,8 @@ function fractionOf(element, above, below) {
   const fraction = `${grouped(above)}/${grouped(below)}`;
   // 1 and ½ must not read as 11/2, nor ½ and x as 1/2x.
   const touches = (/** @type {Element | null} */ other) =>
-    other && !(other.localName === "mo" && /[=+−<>()-]/.test(other.textContent));
+    other &&
+    !(other.localName === "mo" && /[=+−<>()-]/.test(other.textContent));
   const isCrowded =
     element.parentElement?.matches("math, mrow, mstyle") &&
     (touches(element.previousElementSibling) ||
