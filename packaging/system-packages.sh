@@ -38,7 +38,7 @@ project_version() {
 }
 
 licences() {
-  cat "$1/LICENSE-MIT" "$1/LICENSE-APACHE" "$1/resources/fonts/LICENSE" "$1/resources/models/README.md"
+  cat "$1/LICENSE-MIT" "$1/LICENSE-APACHE" "$1/resources/fonts/LICENSE" "$1/reader/model/README.md"
 }
 
 has_browser() {

@@ -1,35 +1,10 @@
 //! Outside text, made short and plain.
 
-/// Returns the text on one line, with single spaces.
-pub fn squeeze(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-/// Cuts the text between words, so that a secret is either whole, and can be redacted, or absent.
-pub fn shorten(text: &str, bytes: usize) -> String {
-    if text.len() <= bytes {
-        return text.into();
-    }
-
-    let start = &text[..text.floor_char_boundary(bytes)];
-    let whole_words = start.rsplit_once(' ').map_or(start, |(words, _)| words);
-    // A card number is written in groups, so digits at the end may be the start of one.
-    let kept = whole_words.trim_end_matches(|last: char| last.is_ascii_digit() || last == ' ');
-    format!("{kept}…")
-}
+pub use errand_reader::text::{shorten, squeeze};
 
 /// Gives a name in lower case and without separators, so that `Never-Sites`, `never_sites` and
 /// `neverSites` compare as equal.
 pub fn bare_name(name: &str) -> String {
     let is_separator = |character: char| character.is_whitespace() || "-_.‐‑–—".contains(character);
     name.replace(is_separator, "").to_lowercase()
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_cut_leaves_no_part_of_a_word_or_a_number() {
-        assert_eq!(super::shorten("Card 4111 1111 1111 1111", 21), "Card…");
-        assert_eq!(super::shorten("für größer", 8), "für…");
-    }
 }

@@ -11,7 +11,6 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub(super) use folded::Folded;
-pub use masking::CELL_EDGE;
 use parking_lot::Mutex;
 use secret::Secret;
 use serde::{Deserialize, Serialize};

@@ -3,8 +3,6 @@
 use reqwest::StatusCode;
 use serde::{Deserialize, Serialize};
 
-use super::files;
-use super::page::nesting;
 use super::parser::MOST_MEMORY;
 use crate::guard::rules;
 use crate::net::{ConnectError, http};
@@ -39,8 +37,7 @@ pub enum Error {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[error("{}", self.words().agent)]
 pub enum ParseError {
-    File(#[from] files::Error),
-    TooDeep,
+    File(#[from] errand_reader::Error),
     BadPicture,
     OutOfMemory,
     Crashed,
@@ -51,12 +48,12 @@ pub enum ParseError {
 impl Error {
     /// Whether it was refused for its size or its shape.
     pub fn is_a_limit(&self) -> bool {
-        use ParseError::{File, OutOfMemory, TooDeep};
+        use ParseError::{File, OutOfMemory};
         matches!(
             self,
             Self::TooManyRedirects(_)
                 | Self::FileTooLarge(_)
-                | Self::Parse(TooDeep | OutOfMemory | File(files::Error::TooLarge(_)))
+                | Self::Parse(OutOfMemory | File(errand_reader::Error::TooLarge(_)))
         )
     }
 }
@@ -107,11 +104,18 @@ impl Worded for Error {
 impl Worded for ParseError {
     fn words(&self) -> Words {
         match self {
-            Self::File(error) => error.words(),
-            Self::TooDeep => Words::same(format!(
-                "The page nests its elements more than {} deep, and was not read.",
-                nesting::DEEPEST
-            )),
+            Self::File(error) => {
+                let words = Words::same(error.to_string());
+                match error {
+                    errand_reader::Error::Scanned(_) => {
+                        words.advise("Errand does not read text in pictures.")
+                    }
+                    errand_reader::Error::Undecodable => {
+                        words.advise("Look for another copy of it.")
+                    }
+                    _ => words,
+                }
+            }
             Self::BadPicture => {
                 Words::same("The picture is damaged or too large, and could not be read.")
             }

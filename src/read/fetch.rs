@@ -1,5 +1,6 @@
 //! Gets an address, with each redirect judged before it is requested.
 
+use errand_reader::File;
 use percent_encoding::percent_decode_str;
 use reqwest::Response;
 use reqwest::cookie::{CookieStore, Jar};
@@ -7,7 +8,6 @@ use reqwest::header::{ACCEPT, ACCEPT_LANGUAGE, COOKIE, SET_COOKIE};
 use url::Url;
 
 use super::Error;
-use super::files::File;
 use crate::guard::address::is_web;
 use crate::guard::network::Rules;
 use crate::guard::rules::ToolUse;

@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use super::MASK;
+use errand_reader::CELL_EDGE;
 
-/// What stands between two cells of a row, in the text that secrets are looked for in.
-pub const CELL_EDGE: &str = " | ";
+use super::MASK;
 
 /// Masks the spans, which count through all the pieces joined. A piece that holds no secret gives
 /// `None`.

@@ -1,13 +1,13 @@
 //! What a parser's process can be asked to do, and how it does that.
 
+use errand_reader::File;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::guard::Secrets;
 use crate::guard::secrets::Values;
 use crate::picture;
-use crate::read::files::{self, Content, File};
-use crate::read::{Document, Format, ParseError, Wanted, page};
+use crate::read::{Document, Format, ParseError, Wanted};
 
 /// A job and its answer are each sent as two frames: JSON, and then the bytes of a file or a
 /// picture. A frame starts with its length, in four bytes with the highest first.
@@ -33,19 +33,17 @@ pub type Answer = Result<Document, ParseError>;
 impl Job {
     pub fn run(self, bytes: Vec<u8>) -> Answer {
         match self {
-            Self::Read { file, url, wanted } => {
-                let document = read(File { bytes, ..file }, &url, wanted)?;
-                Ok(redacted(document, &Secrets::default()))
-            }
+            Self::Read { file, url, wanted } => read(File { bytes, ..file }, &url, wanted),
             Self::Mask {
                 mut page,
                 format,
                 secrets,
             } => {
                 let secrets = Secrets::from(secrets);
+                let mask = |pieces: &[&str]| secrets.mask_pieces(pieces);
                 let markup = page.markup.take();
                 if let Some(content) =
-                    markup.and_then(|markup| page::masked(&markup, format, &secrets))
+                    markup.and_then(|markup| errand_reader::masked(&markup, format, &mask))
                 {
                     page.content = content;
                 }
@@ -60,42 +58,12 @@ impl Job {
 }
 
 fn read(file: File, url: &Url, wanted: Wanted) -> Answer {
-    let name = file.name.clone();
-    let is_markdown = file.media_type.ends_with("markdown");
-    let opened = files::open(file)?;
-    let mut title = opened.title;
-    let mut document = match opened.content {
-        Content::Page(html) => {
-            let page = page::read(&html, url, wanted)?;
-            title = Some(page.title.clone());
-            page
-        }
-        Content::Markup(markup) => page::read_markup(&markup, url, wanted.format),
-        Content::Text(text) => {
-            title = title.or_else(|| markdown_title(&text).filter(|_| is_markdown));
-            Document {
-                content: text,
-                ..Document::default()
-            }
-        }
-        Content::Picture(bytes) => Document {
-            picture: Some(picture::for_a_model(bytes).ok_or(ParseError::BadPicture)?),
-            ..Document::default()
-        },
-    };
-    document.title = title.unwrap_or(name);
-    document.address = url.to_string();
-    document.date = document.date.or(opened.date);
-    document.remarks = opened.remarks;
-    Ok(document)
-}
-
-/// The title in the front matter, or the first main heading.
-fn markdown_title(markdown: &str) -> Option<String> {
-    let mut first_lines = markdown.lines().take(20);
-    let title =
-        first_lines.find_map(|line| line.strip_prefix("title:").or(line.strip_prefix("# ")))?;
-    Some(title.trim().trim_matches(['"', '\'']).into())
+    let mask = |pieces: &[&str]| Secrets::default().mask_pieces(pieces);
+    let mut document = errand_reader::read(file, url, wanted, &mask)?;
+    if let Some(bytes) = document.picture.take() {
+        document.picture = Some(picture::for_a_model(bytes).ok_or(ParseError::BadPicture)?);
+    }
+    Ok(redacted(document, &Secrets::default()))
 }
 
 /// Secrets go before the text is cut into parts, since half of one is no longer recognised.

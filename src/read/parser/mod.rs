@@ -5,12 +5,12 @@ mod jobs;
 mod pool;
 mod worker;
 
+use errand_reader::File;
 use jobs::Job;
 pub use pool::use_program;
 use url::Url;
 pub use worker::{COMMAND, MOST_MEMORY, serve};
 
-use super::files::File;
 use super::{Document, Format, ParseError, Wanted};
 use crate::guard::secrets::Values;
 

@@ -1,0 +1,171 @@
+//! Puts words in place of the icons that say something: a tick in a table of plans, a cross before
+//! a feature, the stars of a rating.
+
+use dom_query::{Document as Dom, NodeRef};
+
+use crate::markup::is_longer_than;
+use crate::text::squeeze;
+
+const ICONS: &str = "svg, i, img, input[type=checkbox], input[type=radio], [role=img], span:empty";
+/// These fonts draw a word such as `check` as an icon.
+const ICON_FONTS: &str = "[class*=material-icons], [class*=material-symbols], mat-icon";
+/// No person sees an icon's words, so they may be no longer than a label for screen readers.
+const LONGEST_WORDS: usize = 40;
+const YES: [&str; 6] = ["check", "checkmark", "tick", "done", "yes", "included"];
+const NO: [&str; 8] = [
+    "times", "xmark", "cross", "close", "x", "no", "cancel", "clear",
+];
+
+/// Where an icon stands.
+#[derive(Clone, Copy, PartialEq)]
+enum Setting {
+    Cell,
+    Item,
+    Elsewhere,
+}
+
+pub fn put_in_words(page: &Dom) {
+    for icon in page.select(ICON_FONTS).nodes() {
+        if !is_longer_than(icon, LONGEST_WORDS) {
+            let name = squeeze(&icon.text());
+            icon.remove_children();
+            icon.set_attr("data-icon", &name);
+            icon.rename("i");
+        }
+    }
+    for cell in page.select("td:empty, td:has(> :empty:only-child)").nodes() {
+        if let Some(words) = given_words(cell).filter(|_| !is_longer_than(cell, 0)) {
+            cell.set_text(words);
+        }
+    }
+    for icon in page.select(ICONS).nodes() {
+        if let Some(words) = words_for(icon) {
+            icon.replace_with(&icon.tree.new_text(format!(" {words} ")));
+        }
+    }
+}
+
+fn words_for(icon: &NodeRef<'_>) -> Option<String> {
+    let tag = icon.node_name()?;
+    if &*tag != "svg" && is_longer_than(icon, 0) {
+        return None;
+    }
+    if &*tag == "img" && icon.attr("alt").is_some_and(|words| is_an_emoji(&words)) {
+        return given_words(icon);
+    }
+    let (setting, holder) = setting_of(icon)?;
+    match (&*tag, setting) {
+        ("input", Setting::Elsewhere) => None,
+        ("input", _) => Some(
+            if icon.has_attr("checked") {
+                "[x]"
+            } else {
+                "[ ]"
+            }
+            .into(),
+        ),
+        // The writer gives a picture's own words.
+        ("img", Setting::Cell) if icon.attr_or("alt", "").trim().is_empty() => {
+            given_words(icon).or_else(|| sign_in_names(icon))
+        }
+        ("img", _) => None,
+        (_, Setting::Cell) if has_a_label(&holder) => None,
+        (_, Setting::Cell) => {
+            let wrapper = icon.parent().filter(|parent| !has_text(parent));
+            let words = given_words(icon).or_else(|| given_words(&wrapper?));
+            words
+                .or_else(|| sign_in_names(icon))
+                .or_else(|| (!has_text(&holder)).then(|| "(icon)".into()))
+        }
+        (_, Setting::Item) => sign_in_names(icon).or_else(|| rating(icon)),
+        (_, Setting::Elsewhere) => rating(icon),
+    }
+}
+
+/// An icon in a button or a link is a control's, and gives `None`, unless it is in a cell.
+fn setting_of<'a>(icon: &NodeRef<'a>) -> Option<(Setting, NodeRef<'a>)> {
+    let mut is_in_a_link = false;
+    for outer in icon.ancestors_it(Some(4)) {
+        match &*outer.node_name().unwrap_or_default() {
+            "button" | "label" | "svg" => return None,
+            "a" => is_in_a_link = true,
+            "th" if has_text(&outer) => return None,
+            "td" | "th" => return Some((Setting::Cell, outer)),
+            "li" if !is_in_a_link => return Some((Setting::Item, outer)),
+            _ => {}
+        }
+    }
+    (!is_in_a_link).then_some((Setting::Elsewhere, *icon))
+}
+
+/// Whether it has text of its own, besides the titles of its icons.
+fn has_text(element: &NodeRef<'_>) -> bool {
+    element
+        .children_it(false)
+        .any(|child| child.is_nonempty_text() || (!child.has_name("svg") && has_text(&child)))
+}
+
+/// A label for screen readers says what the icon beside it does.
+fn has_a_label(cell: &NodeRef<'_>) -> bool {
+    cell.descendants_it()
+        .take(20)
+        .any(|node| node.has_attr(super::unseen::LABEL))
+}
+
+fn given_words(icon: &NodeRef<'_>) -> Option<String> {
+    let title = || {
+        icon.children_it(false)
+            .find(|child| child.has_name("title"))
+            .map(|title| title.text())
+    };
+    let in_attributes = ["alt", "aria-label", "title"]
+        .into_iter()
+        .filter_map(|name| icon.attr(name));
+    let mut given = in_attributes.chain(title()).map(|words| squeeze(&words));
+    given.find(|words| (1..=LONGEST_WORDS).contains(&words.len()))
+}
+
+/// Stars whose words have a number, such as "4.5 out of 5".
+fn rating(icon: &NodeRef<'_>) -> Option<String> {
+    let is_a_picture = icon.attr("role").is_some_and(|role| &*role == "img");
+    given_words(icon)
+        .filter(|words| is_a_picture && words.contains(|sign: char| sign.is_ascii_digit()))
+}
+
+fn is_an_emoji(words: &str) -> bool {
+    let is_pictorial = |sign: char| !sign.is_ascii() && !sign.is_alphanumeric();
+    !words.is_empty() && words.len() <= LONGEST_WORDS && words.chars().all(is_pictorial)
+}
+
+/// A tick or a cross, where the icon's class or file is named as one.
+fn sign_in_names(icon: &NodeRef<'_>) -> Option<String> {
+    let symbol = icon
+        .first_element_child()
+        .and_then(|inner| inner.attr("href"));
+    let file = icon
+        .attr("src")
+        .and_then(|address| Some(address.rsplit('/').next()?.into()));
+    let names = [icon.class(), icon.attr("data-icon"), symbol, file]
+        .into_iter()
+        .flatten();
+    let sign_for = |name: &str| {
+        let words: Vec<_> = name.split(['-', '_', '.', '#']).collect();
+        // In a class such as `no-wrap` or `space-x-2`, these words mean something else.
+        let is_no = |word: &&str| {
+            NO.contains(word)
+                && (word.len() > 2 || words.last() == Some(word) || words.contains(&"circle"))
+        };
+        if words.iter().any(|word| YES.contains(word)) {
+            Some("✓")
+        } else {
+            words.iter().any(is_no).then_some("✗")
+        }
+    };
+    let mut signs = names.filter_map(|names| {
+        names
+            .to_lowercase()
+            .split_ascii_whitespace()
+            .find_map(sign_for)
+    });
+    signs.next().map(String::from)
+}
