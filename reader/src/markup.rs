@@ -1,6 +1,6 @@
 //! Small questions about markup that finding the content and writing it both ask.
 
-use dom_query::{NodeData, NodeRef};
+use dom_query::{Document as Dom, Element, NodeData, NodeRef};
 
 /// Whether an element with this tag starts a line of its own.
 pub fn is_block(tag: &str) -> bool {
@@ -93,4 +93,25 @@ fn outermost<'a>(parent: &NodeRef<'a>, is_wanted: fn(&str) -> bool) -> Vec<NodeR
         }
     }
     found
+}
+
+/// The elements that pass a test. It is several times as quick as a selector with many parts.
+pub fn elements_where<'a>(
+    page: &'a Dom,
+    is_wanted: impl Fn(&str, &Element) -> bool,
+) -> Vec<NodeRef<'a>> {
+    let passes = |node: &NodeRef<'_>| {
+        node.element_ref()
+            .is_some_and(|element| is_wanted(&element.name.local, &element))
+    };
+    page.root().descendants_it().filter(passes).collect()
+}
+
+/// An element's attribute, or an empty text.
+pub fn attribute<'a>(element: &'a Element, name: &str) -> &'a str {
+    let found = element
+        .attrs
+        .iter()
+        .find(|attribute| &*attribute.name.local == name);
+    found.map_or("", |attribute| &attribute.value)
 }

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use dom_query::{LocalName, NodeRef};
+use dom_query::{Document as Dom, LocalName, NodeRef};
 
 use super::cutter;
 use super::names::Names;
@@ -74,8 +74,8 @@ impl Element<'_> {
 }
 
 impl<'a> Layout<'a> {
-    pub fn of(body: NodeRef<'a>) -> Self {
-        let mut layout = cutter::cut(body);
+    pub fn of_page(page: &'a Dom) -> Self {
+        let mut layout = page.body().map(cutter::cut).unwrap_or_default();
         for block in &mut layout.blocks {
             block.wording = Wording::of(&block.text);
         }

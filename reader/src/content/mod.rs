@@ -20,7 +20,7 @@ mod wording;
 
 use dom_query::Document as Dom;
 use features::Features;
-use layout::Layout;
+pub use layout::Layout;
 use names::{FRAME, Name};
 use serde::Serialize;
 
@@ -43,31 +43,27 @@ pub struct Kept {
 }
 
 /// Removes all but the content from a page that has been tidied.
-pub fn keep(page: &Dom, hints: &Hints) -> Kept {
-    let Some(body) = page.body() else {
-        return Kept::default();
-    };
-    let layout = Layout::of(body);
-    let in_article = article::find(page, &layout);
-    let mut kept = choice::choose(&layout, &Features::of(&layout, hints, &in_article));
-    trimming::leave_out_additions(&layout, hints, &mut kept);
+pub fn keep(page: &Dom, layout: &Layout<'_>, hints: &Hints) -> Kept {
+    let in_article = article::find(page, layout);
+    let mut kept = choice::choose(layout, &Features::of(layout, hints, &in_article));
+    trimming::leave_out_additions(layout, hints, &mut kept);
 
-    let is_an_article = trimming::is_an_article(&layout, hints, &kept, &in_article);
+    let is_an_article = trimming::is_an_article(layout, hints, &kept, &in_article);
     if is_an_article {
         for (is_kept, is_in_article) in kept.iter_mut().zip(in_article) {
             *is_kept &= is_in_article;
         }
     }
-    mending::mend(&layout, hints, &mut kept);
+    mending::mend(layout, hints, &mut kept);
     if is_an_article {
-        trimming::trim(&layout, &hints.title, &mut kept);
+        trimming::trim(layout, &hints.title, &mut kept);
     }
     if !kept.contains(&true) {
         return Kept::default();
     }
 
-    let left_out = left_out::tell(&layout, &kept);
-    pruning::prune(&layout, &kept);
+    let left_out = left_out::tell(layout, &kept);
+    pruning::prune(layout, &kept);
     Kept {
         left_out,
         is_an_article,
@@ -75,9 +71,7 @@ pub fn keep(page: &Dom, hints: &Hints) -> Kept {
 }
 
 /// How many bytes of text the page has in its main part, or outside its frame if it marks none.
-pub fn length_inside_frame(page: &Dom) -> usize {
-    let Some(body) = page.body() else { return 0 };
-    let layout = Layout::of(body);
+pub fn length_inside_frame(layout: &Layout<'_>) -> usize {
     let is_framed = layout.inherit(false, |index, outer| {
         let element = &layout.elements[index];
         // A wrapper may be called anything, but then it holds nearly all the blocks.
@@ -103,10 +97,7 @@ pub struct Examples {
 
 pub fn examples(page: &Dom, hints: &Hints) -> Examples {
     let mut examples = Examples::default();
-    let Some(body) = page.body() else {
-        return examples;
-    };
-    let layout = Layout::of(body);
+    let layout = Layout::of_page(page);
     let in_article = article::find(page, &layout);
     let features = Features::of(&layout, hints, &in_article);
     for (index, block) in layout.blocks.iter().enumerate() {

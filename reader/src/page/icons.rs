@@ -1,14 +1,11 @@
 //! Puts words in place of the icons that say something: a tick in a table of plans, a cross before
 //! a feature, the stars of a rating.
 
-use dom_query::{Document as Dom, NodeRef};
+use dom_query::{Document as Dom, Element, NodeRef};
 
-use crate::markup::is_longer_than;
+use crate::markup::{attribute, elements_where, is_longer_than};
 use crate::text::squeeze;
 
-const ICONS: &str = "svg, i, img, input[type=checkbox], input[type=radio], [role=img], span:empty";
-/// These fonts draw a word such as `check` as an icon.
-const ICON_FONTS: &str = "[class*=material-icons], [class*=material-symbols], mat-icon";
 /// No person sees an icon's words, so they may be no longer than a label for screen readers.
 const LONGEST_WORDS: usize = 40;
 const YES: [&str; 6] = ["check", "checkmark", "tick", "done", "yes", "included"];
@@ -25,7 +22,7 @@ enum Setting {
 }
 
 pub fn put_in_words(page: &Dom) {
-    for icon in page.select(ICON_FONTS).nodes() {
+    for icon in &elements_where(page, has_an_icon_font) {
         if !is_longer_than(icon, LONGEST_WORDS) {
             let name = squeeze(&icon.text());
             icon.remove_children();
@@ -33,21 +30,38 @@ pub fn put_in_words(page: &Dom) {
             icon.rename("i");
         }
     }
-    for cell in page.select("td:empty, td:has(> :empty:only-child)").nodes() {
-        if let Some(words) = given_words(cell).filter(|_| !is_longer_than(cell, 0)) {
+    for cell in &elements_where(page, |tag, _| tag == "td") {
+        let is_bare = || !is_longer_than(cell, 0) && cell.descendants_it().count() <= 1;
+        if let Some(words) = given_words(cell).filter(|_| is_bare()) {
             cell.set_text(words);
         }
     }
-    for icon in page.select(ICONS).nodes() {
+    for icon in &elements_where(page, may_be_an_icon) {
         if let Some(words) = words_for(icon) {
             icon.replace_with(&icon.tree.new_text(format!(" {words} ")));
         }
     }
 }
 
+/// Such a font draws a word such as `check` as an icon.
+fn has_an_icon_font(tag: &str, element: &Element) -> bool {
+    let classes = attribute(element, "class");
+    tag == "mat-icon" || classes.contains("material-icons") || classes.contains("material-symbols")
+}
+
+fn may_be_an_icon(tag: &str, element: &Element) -> bool {
+    match tag {
+        "svg" | "i" | "img" | "span" => true,
+        "input" => matches!(attribute(element, "type"), "checkbox" | "radio"),
+        _ => attribute(element, "role") == "img",
+    }
+}
+
 fn words_for(icon: &NodeRef<'_>) -> Option<String> {
     let tag = icon.node_name()?;
-    if &*tag != "svg" && is_longer_than(icon, 0) {
+    // A span with elements in it is only a wrapper.
+    let is_a_wrapper = &*tag == "span" && icon.first_child().is_some() && !icon.has_attr("role");
+    if is_a_wrapper || (&*tag != "svg" && is_longer_than(icon, 0)) {
         return None;
     }
     if &*tag == "img" && icon.attr("alt").is_some_and(|words| is_an_emoji(&words)) {

@@ -1,6 +1,6 @@
 //! What a page says about itself, outside its text.
 
-use dom_query::Document as Dom;
+use dom_query::Selection;
 use dom_smoothie::Readability;
 use url::Url;
 
@@ -27,34 +27,36 @@ impl Metadata {
     pub fn of(readability: &Readability, url: &Url) -> Self {
         let page = &readability.doc;
         let found = readability.get_article_metadata(readability.parse_json_ld());
-        let declared_base = first_attribute(page, "base[href]", "href");
+        // One pass finds these, and the many questions are then put to them alone.
+        let tags = page.select("meta, link, base, script, time, [itemtype]");
+        let declared_base = first_attribute(&tags, "base[href]", "href");
         let base = declared_base
             .and_then(|base| url.join(&base).ok())
             .unwrap_or_else(|| url.clone());
         let date = found
             .published_time
-            .or_else(|| first_attribute(page, DATES, "content"))
-            .or_else(|| first_attribute(page, "article time[datetime]", "datetime"));
+            .or_else(|| first_attribute(&tags, DATES, "content"))
+            .or_else(|| first_attribute(&tags, "article time[datetime]", "datetime"));
         Self {
-            hints: hints(page, squeeze(&found.title)),
+            hints: hints(&tags, squeeze(&found.title)),
             date: date.and_then(|date| day_of(&date)),
-            shared_picture: shared_picture(page).and_then(|picture| base.join(&picture).ok()),
-            refresh: refresh(page).and_then(|next| base.join(&next).ok()),
-            has_scripts: page.select_single("script:not([type*=json])").exists(),
+            shared_picture: shared_picture(&tags).and_then(|picture| base.join(&picture).ok()),
+            refresh: refresh(&tags).and_then(|next| base.join(&next).ok()),
+            has_scripts: tags.filter("script:not([type*=json])").exists(),
             base,
         }
     }
 }
 
-fn hints(page: &Dom, title: String) -> Hints {
-    let shared_as = first_attribute(page, "meta[property='og:type']", "content");
+fn hints(tags: &Selection<'_>, title: String) -> Hints {
+    let shared_as = first_attribute(tags, "meta[property='og:type']", "content");
     let shared_as = shared_as.unwrap_or_default().to_lowercase();
-    let mut types = page
-        .select("script[type='application/ld+json']")
+    let mut types = tags
+        .filter("script[type='application/ld+json']")
         .text()
         .to_string();
-    for node in page.select("[itemtype]").nodes() {
-        types += &format!("{}\"", node.attr_or("itemtype", ""));
+    for name in tags.nodes().iter().filter_map(|node| node.attr("itemtype")) {
+        types += &format!("{name}\"");
     }
     let declares = |name: &str| types.contains(&format!("{name}\""));
     Hints {
@@ -66,22 +68,22 @@ fn hints(page: &Dom, title: String) -> Hints {
     }
 }
 
-fn shared_picture(page: &Dom) -> Option<String> {
+fn shared_picture(tags: &Selection<'_>) -> Option<String> {
     let in_meta = |name: &str| {
         let selector = format!("meta[property='{name}'], meta[name='{name}']");
-        first_attribute(page, &selector, "content")
+        first_attribute(tags, &selector, "content")
     };
     in_meta("og:image:secure_url")
         .or_else(|| in_meta("og:image"))
         .or_else(|| in_meta("twitter:image"))
-        .or_else(|| first_attribute(page, "link[rel=image_src]", "href"))
+        .or_else(|| first_attribute(tags, "link[rel=image_src]", "href"))
 }
 
 /// Reads a value such as `0; URL='next.html'`. One in `noscript` leads to a page that asks for
 /// scripts, and is passed over.
-fn refresh(page: &Dom) -> Option<String> {
+fn refresh(tags: &Selection<'_>) -> Option<String> {
     let value = first_attribute(
-        page,
+        tags,
         "meta[http-equiv=refresh i]:not(noscript *)",
         "content",
     )?;
@@ -103,8 +105,8 @@ fn day_of(timestamp: &str) -> Option<String> {
     Some(day.to_string())
 }
 
-pub fn first_attribute(page: &Dom, selector: &str, name: &str) -> Option<String> {
-    let value = page.select_single(selector).attr(name)?;
+pub fn first_attribute(tags: &Selection<'_>, selector: &str, name: &str) -> Option<String> {
+    let value = tags.filter(selector).attr(name)?;
     let value = value.trim();
     (!value.is_empty()).then(|| value.to_owned())
 }

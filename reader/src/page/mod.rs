@@ -22,7 +22,7 @@ use product::Product;
 use tidy::Source;
 use url::Url;
 
-use super::content::{self, Examples, Kept};
+use super::content::{self, Examples, Kept, Layout};
 use super::markup::length_of;
 use super::write::{Style, write};
 use super::{Document, Error, Format, Limit, Wanted};
@@ -55,17 +55,16 @@ pub fn read(html: &str, url: &Url, wanted: Wanted, mask: Mask<'_>) -> Result<Doc
     // A secret's label may lie outside the main content, so the whole page is masked.
     masking::apply(&page, mask);
 
-    let body = page.select("body");
-    let all_text = length(&body);
-    let needs_scripts =
-        metadata.has_scripts && source == Source::Markup && is_a_shell(&page, streamed);
-    let kept = match wanted {
-        Wanted { whole: true, .. }
-        | Wanted {
-            format: Format::Links | Format::Images,
-            ..
-        } => Kept::default(),
-        _ => content::keep(&page, &metadata.hints),
+    let body = page.select_single("body");
+    let refresh = metadata.refresh.filter(|next| next != url);
+    let forwards_to = refresh.filter(|_| length(&body) <= LONGEST_FORWARDING_NOTE);
+    let layout = Layout::of_page(&page);
+    let may_be_built = metadata.has_scripts && source == Source::Markup;
+    let needs_scripts = may_be_built && is_a_shell(&page, &layout, streamed);
+    let kept = if wanted.whole || matches!(wanted.format, Format::Links | Format::Images) {
+        Kept::default()
+    } else {
+        content::keep(&page, &layout, &metadata.hints)
     };
     if kept.is_an_article && wanted.format == Format::Text {
         remove_captions(&body);
@@ -81,9 +80,7 @@ pub fn read(html: &str, url: &Url, wanted: Wanted, mask: Mask<'_>) -> Result<Doc
         date: metadata.date,
         left_out: kept.left_out,
         shared_picture: metadata.shared_picture,
-        forwards_to: metadata
-            .refresh
-            .filter(|next| next != url && all_text <= LONGEST_FORWARDING_NOTE),
+        forwards_to,
         needs_scripts,
         ..written(&body, wanted.format)
     })
@@ -127,8 +124,8 @@ fn length(elements: &Selection<'_>) -> usize {
 }
 
 /// Whether the page's main part is empty, however wordy its frame is.
-fn is_a_shell(page: &Dom, streamed: usize) -> bool {
-    let inside_frame = content::length_inside_frame(page);
+fn is_a_shell(page: &Dom, layout: &Layout<'_>, streamed: usize) -> bool {
+    let inside_frame = content::length_inside_frame(layout);
     // A page may mark an empty part and have its text elsewhere.
     let has_little_else = inside_frame < SHELL_TEXT * 10;
     let is_empty = |selector| {

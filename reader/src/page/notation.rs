@@ -3,11 +3,11 @@
 
 use std::sync::LazyLock;
 
-use dom_query::{Document as Dom, NodeRef};
+use dom_query::{Document as Dom, Element, NodeRef};
 use regex::Regex;
 
 use super::styles::Style;
-use crate::markup::{is_longer_than, with_text};
+use crate::markup::{attribute, elements_where, is_longer_than, with_text};
 use crate::text::pattern;
 
 /// A formula's hidden twin is taken up to this length. A longer one would be a way to hide text.
@@ -63,7 +63,7 @@ fn strike(element: &NodeRef<'_>) {
 /// Typesetters draw a formula with boxes or a picture, and hide its MathML beside that. Only the
 /// MathML keeps its meaning as text. Others leave its TeX in a script.
 pub fn keep_formulas(page: &Dom) {
-    for math in page.select("math").nodes() {
+    for math in &elements_where(page, |tag, _| tag == "math") {
         let Some(wrapper) = math
             .parent()
             .filter(|parent| parent.element_children().len() == 1)
@@ -84,7 +84,10 @@ pub fn keep_formulas(page: &Dom) {
             drawing.replace_with(math);
         }
     }
-    for script in page.select("script[type^='math/tex']").nodes() {
+    let is_tex = |tag: &str, element: &Element| {
+        tag == "script" && attribute(element, "type").starts_with("math/tex")
+    };
+    for script in &elements_where(page, is_tex) {
         if !is_longer_than(script, LONGEST_FORMULA) {
             script.rename("code");
         }
@@ -94,11 +97,14 @@ pub fn keep_formulas(page: &Dom) {
 /// `<span>Size</span><span>10</span>` is drawn apart by its style. Outside running text, a space
 /// goes where one word cannot be meant.
 pub fn part_words(page: &Dom) {
-    for element in page
-        .select(":is(a, span, time, small, b, strong, del, s) + *")
-        .nodes()
-    {
-        let Some(previous) = element.prev_sibling().filter(NodeRef::is_element) else {
+    let is_inline = |tag: &str| {
+        matches!(
+            tag,
+            "a" | "span" | "time" | "small" | "b" | "strong" | "del" | "s"
+        )
+    };
+    for previous in elements_where(page, |tag, _| is_inline(tag)) {
+        let Some(element) = &previous.next_sibling().filter(NodeRef::is_element) else {
             continue;
         };
         let (Some(before), Some(after)) = (edge(&previous, true), edge(element, false)) else {

@@ -235,7 +235,8 @@ fn rating(rating: &Value) -> Option<String> {
 
 /// The price in Open Graph's tags, or in the microdata of a page with one product.
 fn price_in_tags(page: &Dom) -> Option<String> {
-    let content = |selector: &str| first_attribute(page, selector, "content");
+    let tags = page.select("[content]");
+    let content = |selector: &str| first_attribute(&tags, selector, "content");
     let in_open_graph = || {
         let price = content("meta[property$=':price:amount']")?;
         Some((price, content("meta[property$=':price:currency']")))

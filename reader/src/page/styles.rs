@@ -82,7 +82,7 @@ impl Sheets {
     pub fn of(page: &Dom) -> Self {
         let mut sheets = Self {
             are_partial: page
-                .select("link[rel*=stylesheet], link[as=style], script[src]")
+                .select_single("link[rel*=stylesheet], link[as=style], script[src]")
                 .exists(),
             ..Self::default()
         };

@@ -1,8 +1,8 @@
 //! Tells tables of data from tables that lay out a page. Afterwards every `table` holds data.
 
-use dom_query::{Document as Dom, NodeRef};
+use dom_query::{Document as Dom, Element, NodeRef};
 
-use crate::markup::{cells_of, is_longer_than, rows_of};
+use crate::markup::{attribute, cells_of, elements_where, is_longer_than, rows_of};
 
 const LONGEST_PLAIN_CELL: usize = 600;
 /// Headings show that a table holds data, so its cells may be longer.
@@ -11,15 +11,18 @@ const LONGEST_CELL_UNDER_HEADINGS: usize = 3_000;
 const LINE_NUMBERS: &str = ".linenos, .lineno, .line-number, .gutter, .rouge-gutter, .lnt, .ln";
 
 pub fn sort_out(page: &Dom) {
-    for table in page
-        .select("table, [role=table], [role=grid], [role=treegrid]")
-        .nodes()
-    {
+    let is_a_table = |tag: &str, element: &Element| {
+        tag == "table" || matches!(attribute(element, "role"), "table" | "grid" | "treegrid")
+    };
+    for table in &elements_where(page, is_a_table) {
         if !table.has_name("table") {
             adopt_roles(table);
         } else if !holds_data(table) {
             take_apart(table);
         }
+    }
+    if !page.select_single("pre").exists() {
+        return;
     }
     for numbers in page.select(LINE_NUMBERS).nodes() {
         let is_beside_code = numbers.is("pre *, :has(pre)");

@@ -74,7 +74,7 @@ struct Page {
 pub fn remove(dom: &Dom) {
     let sheets = Sheets::of(dom);
     let mut page = Page {
-        may_change: sheets.are_partial || dom.select("script:not([type*=json])").exists(),
+        may_change: sheets.are_partial || dom.select_single("script:not([type*=json])").exists(),
         sheets,
         follows_a_label: false,
     };
@@ -97,7 +97,6 @@ pub fn remove(dom: &Dom) {
             hidden.remove_from_parent();
         }
     }
-    dom.select(LABELS).remove_attr(LABEL);
     page.prune(&dom.root(), look);
 }
 
@@ -147,6 +146,8 @@ impl Page {
     }
 
     fn prune_element(&mut self, element: &NodeRef<'_>, outer: Look) {
+        // A page could otherwise set this itself, to have unseen text put back.
+        element.remove_attr(LABEL);
         let tag = element.node_name().unwrap_or_default();
         if matches!(&*tag, "head" | "script" | "style" | "svg") {
             return;
