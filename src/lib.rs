@@ -22,7 +22,8 @@ pub mod read;
 pub mod search;
 pub mod store;
 pub mod text;
-pub mod tokens;
 pub mod tools;
 pub mod ui;
 pub mod wording;
+
+pub use errand_reader::tokens;

@@ -9,7 +9,9 @@ mod error;
 mod files;
 mod markup;
 mod page;
+pub mod parts;
 pub mod text;
+pub mod tokens;
 mod write;
 
 pub use document::{Document, Format, Wanted};
@@ -47,7 +49,7 @@ pub fn read(file: File, url: &Url, wanted: Wanted, mask: Mask<'_>) -> Result<Doc
     document.title = title.unwrap_or(name);
     document.address = url.to_string();
     document.date = document.date.or(opened.date);
-    document.remarks = opened.remarks;
+    document.remarks.extend(opened.remarks);
     Ok(document)
 }
 

@@ -4,14 +4,13 @@
 mod error;
 mod fetch;
 pub mod parser;
-pub mod parts;
 pub mod passages;
 
 use std::path::Path;
 use std::sync::Arc;
 
 use errand_reader::File;
-pub use errand_reader::{Document, Format, Wanted};
+pub use errand_reader::{Document, Format, Wanted, parts};
 pub use error::{Error, ParseError};
 pub use fetch::fetch;
 use fetch::{LARGEST_FILE, Visit};

@@ -19,7 +19,7 @@ const LAYERS: [&[&str]; 13] = [
     &["markdown", "store"],
     &["guard"],
     &["cache", "keys", "locator", "picture"],
-    &["outcome", "text", "tokens", "wording"],
+    &["outcome", "text", "wording"],
 ];
 
 /// A pattern for something that only a few files may do, and how the paths of those files start.
@@ -42,7 +42,7 @@ const POWERS: &[(&str, &[&str])] = &[
 
 /// These parts decide, and neither read nor write anything.
 const PURE_PARTS: [&str; 9] = [
-    "guard", "keys", "locator", "markdown", "outcome", "picture", "text", "tokens", "wording",
+    "guard", "keys", "locator", "markdown", "outcome", "picture", "text", "wording",
 ];
 
 struct Source {

@@ -8,7 +8,7 @@ use dom_query::NodeRef;
 use super::layout::{Block, Element, Layout};
 use super::names::Names;
 use super::wording::Wording;
-use crate::markup::{is_block, with_text};
+use crate::markup::{heading_level, is_block, with_text};
 
 /// What text takes from the elements around it.
 #[derive(Clone, Copy, Default)]
@@ -20,6 +20,7 @@ struct Around {
     /// It is in a table or in code, which is never cut up.
     is_whole: bool,
     is_in_a_sentence: bool,
+    is_in_a_heading: bool,
 }
 
 struct Cutter<'a> {
@@ -41,7 +42,7 @@ pub fn cut(body: NodeRef<'_>) -> Layout<'_> {
 
 impl<'a> Cutter<'a> {
     fn add_element(&mut self, node: NodeRef<'a>, outer: Around) {
-        let Some(index) = self.push_element(node, outer.element) else {
+        let Some(index) = self.push_element(node, outer) else {
             return;
         };
         let tag = self.layout.elements[index].tag.clone();
@@ -53,7 +54,10 @@ impl<'a> Cutter<'a> {
             is_link: outer.is_link || &*tag == "a",
             is_bold: outer.is_bold || matches!(&*tag, "b" | "strong"),
             is_whole: outer.is_whole || matches!(&*tag, "table" | "pre" | "math"),
-            is_in_a_sentence: &*tag == "p" || (outer.is_in_a_sentence && !starts_a_line),
+            is_in_a_heading: outer.is_in_a_heading || heading_level(&tag).is_some(),
+            is_in_a_sentence: matches!(&*tag, "p" | "summary" | "dt")
+                || heading_level(&tag).is_some()
+                || (outer.is_in_a_sentence && !starts_a_line),
         };
 
         self.is_in_a_block &= !starts_a_line;
@@ -76,7 +80,8 @@ impl<'a> Cutter<'a> {
         }
     }
 
-    fn push_element(&mut self, node: NodeRef<'a>, parent: usize) -> Option<usize> {
+    fn push_element(&mut self, node: NodeRef<'a>, outer: Around) -> Option<usize> {
+        let parent = outer.element;
         let markup = node.element_ref()?;
         let tag = markup.name.local.clone();
         let elements = &mut self.layout.elements;
@@ -85,8 +90,9 @@ impl<'a> Cutter<'a> {
         elements.push(Element {
             node,
             parent,
-            // The body's classes describe the whole page, such as `has-sidebar`.
-            names: if &*tag == "body" {
+            // The body's classes describe the whole page, such as `has-sidebar`. An id inside a
+            // heading is made from its words, which may be "Share" or "Comments".
+            names: if &*tag == "body" || outer.is_in_a_heading && markup.has_attr("id") {
                 Names::default()
             } else {
                 Names::of(&markup)

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::layout::Layout;
+use super::Hints;
+use super::layout::{Element, Layout};
 use super::mending::{kept_words, names_outside_content};
 use super::names::{FRAME, Name, Names};
 
@@ -33,14 +34,14 @@ const KINDS: [Kind; 6] = [
 ];
 
 impl Kind {
-    fn of(names: Names) -> Self {
+    fn of(names: Names, hints: &Hints, has_comments: bool) -> Self {
         if names.has(Name::Related) {
             Self::Related
-        } else if names.has(Name::Comment) {
+        } else if names.has(Name::Comment) && !has_comments {
             Self::Comments
         } else if names.has_any(&FRAME) {
             Self::Frame
-        } else if names.has(Name::Review) {
+        } else if names.has(Name::Review) && hints.is_product {
             Self::Reviews
         } else if names.has(Name::Sidebar) {
             Self::Sidebars
@@ -50,10 +51,19 @@ impl Kind {
     }
 }
 
-/// A sentence, if a large share of the page's text was left out, or any comment.
-pub fn tell(layout: &Layout<'_>, kept: &[bool]) -> Option<String> {
+/// A sentence, if a large share of the page's text was left out, or comments, or any text
+/// that has no name to show that it does not matter.
+pub fn tell(layout: &Layout<'_>, hints: &Hints, kept: &[bool]) -> Option<String> {
     let kept_words = kept_words(layout, kept);
     let names = names_outside_content(layout, &kept_words);
+    // Where the comments were kept, what is left of them is their buttons and their form.
+    let headline = layout.headline(&hints.title).unwrap_or(0);
+    let is_a_kept_comment = |element: &Element<'_>| {
+        element.names.has(Name::Comment)
+            && !element.blocks.contains(&headline)
+            && kept_words.over(&element.blocks) > 0.
+    };
+    let has_comments = layout.elements.iter().any(is_a_kept_comment);
     let mut words = [0.; KINDS.len()];
     let mut left_out = [const { Vec::new() }; KINDS.len()];
     for (index, block) in layout
@@ -62,7 +72,7 @@ pub fn tell(layout: &Layout<'_>, kept: &[bool]) -> Option<String> {
         .enumerate()
         .filter(|(index, _)| !kept[*index])
     {
-        let kind = Kind::of(names[block.holder]) as usize;
+        let kind = Kind::of(names[block.holder], hints, has_comments) as usize;
         words[kind] += block.words();
         left_out[kind].push(index);
     }
@@ -73,7 +83,7 @@ pub fn tell(layout: &Layout<'_>, kept: &[bool]) -> Option<String> {
     let is_large = without_frame >= FEWEST_WORDS
         && without_frame >= (without_frame + kept_words.total()) * LARGE_SHARE;
     let is_most = all >= FEWEST_WORDS && all > kept_words.total();
-    if !is_large && !is_most && comments < 2 {
+    if !is_large && !is_most && comments < 2 && words[Kind::Other as usize] < FEWEST_WORDS {
         return None;
     }
 
@@ -97,7 +107,7 @@ pub fn tell(layout: &Layout<'_>, kept: &[bool]) -> Option<String> {
             Kind::Related => "related pages".into(),
             Kind::Sidebars => "sidebars".into(),
             Kind::Other => format!("{:.0} words of other text", words[kind as usize]),
-            Kind::Frame => "menus and footers".into(),
+            Kind::Frame => "menus, headers and footers".into(),
         })
         .collect();
     let parts = if parts.is_empty() {

@@ -7,6 +7,7 @@
 mod article;
 mod choice;
 mod cutter;
+mod entries;
 mod features;
 mod layout;
 mod left_out;
@@ -33,6 +34,8 @@ pub struct Hints {
     pub is_story: bool,
     pub is_product: bool,
     pub is_thread: bool,
+    /// A program that makes manuals or wikis has made it.
+    pub is_manual: bool,
 }
 
 #[derive(Default)]
@@ -45,7 +48,7 @@ pub struct Kept {
 /// Removes all but the content from a page that has been tidied.
 pub fn keep(page: &Dom, layout: &Layout<'_>, hints: &Hints) -> Kept {
     let in_article = article::find(page, layout);
-    let mut kept = choice::choose(layout, &Features::of(layout, hints, &in_article));
+    let mut kept = choice::choose(layout, hints, &Features::of(layout, hints, &in_article));
     trimming::leave_out_additions(layout, hints, &mut kept);
 
     let is_an_article = trimming::is_an_article(layout, hints, &kept, &in_article);
@@ -54,7 +57,7 @@ pub fn keep(page: &Dom, layout: &Layout<'_>, hints: &Hints) -> Kept {
             *is_kept &= is_in_article;
         }
     }
-    mending::mend(layout, hints, &mut kept);
+    mending::mend(layout, hints, is_an_article, &mut kept);
     if is_an_article {
         trimming::trim(layout, &hints.title, &mut kept);
     }
@@ -62,7 +65,7 @@ pub fn keep(page: &Dom, layout: &Layout<'_>, hints: &Hints) -> Kept {
         return Kept::default();
     }
 
-    let left_out = left_out::tell(layout, &kept);
+    let left_out = left_out::tell(layout, hints, &kept);
     pruning::prune(layout, &kept);
     Kept {
         left_out,
@@ -70,15 +73,16 @@ pub fn keep(page: &Dom, layout: &Layout<'_>, hints: &Hints) -> Kept {
     }
 }
 
-/// How many bytes of text the page has in its main part, or outside its frame if it marks none.
-pub fn length_inside_frame(layout: &Layout<'_>) -> usize {
+/// How many bytes of text the page has besides its menus, header, footer and pop-ups.
+pub fn length_inside_frame(layout: &Layout<'_>, hints: &Hints) -> usize {
+    let headline = layout.headline(&hints.title);
     let is_framed = layout.inherit(false, |index, outer| {
         let element = &layout.elements[index];
-        // A wrapper may be called anything, but then it holds nearly all the blocks.
-        let is_named = element.names.has_any(&FRAME) || element.names.has(Name::Sidebar);
-        *outer
-            || (is_named && element.blocks.len() * 10 < layout.blocks.len() * 9)
-            || matches!(&*element.tag, "nav" | "footer")
+        // A wrapper around the content may have any name, such as `below-header`.
+        let is_a_wrapper = headline.is_some_and(|headline| element.blocks.contains(&headline));
+        let is_content = element.names.has_any(&[Name::Main, Name::Article]);
+        let is_named = element.names.has_any(&FRAME) && !is_a_wrapper;
+        matches!(&*element.tag, "nav" | "footer") || is_named || (*outer && !is_content)
     });
     let inside = layout
         .blocks

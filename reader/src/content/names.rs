@@ -30,6 +30,7 @@ pub enum Name {
     Advert,
     Sharing,
     Popup,
+    Consent,
     Form,
     Filter,
     Control,
@@ -42,7 +43,7 @@ pub enum Name {
 
 use Name::*;
 
-pub const ALL: [Name; 33] = [
+pub const ALL: [Name; 34] = [
     Main,
     Article,
     Content,
@@ -68,6 +69,7 @@ pub const ALL: [Name; 33] = [
     Advert,
     Sharing,
     Popup,
+    Consent,
     Form,
     Filter,
     Control,
@@ -79,10 +81,10 @@ pub const ALL: [Name; 33] = [
 ];
 
 /// What stands on every page of a site.
-pub const FRAME: [Name; 4] = [Menu, Header, Footer, Popup];
+pub const FRAME: [Name; 5] = [Menu, Header, Footer, Popup, Consent];
 /// What stands beside or amid the content, and is no part of it.
-pub const CLUTTER: [Name; 9] = [
-    Menu, Footer, Popup, Sidebar, Related, Advert, Sharing, Filter, Comment,
+pub const CLUTTER: [Name; 10] = [
+    Menu, Footer, Popup, Consent, Sidebar, Related, Advert, Sharing, Filter, Comment,
 ];
 
 /// A set of names.
@@ -205,8 +207,9 @@ fn name_of_word(word: &[u8]) -> Option<Name> {
         b"ad" | b"advert" | b"advertisement" | b"sponsor" | b"sponsored" | b"promo" | b"cta"
         | b"newsletter" | b"subscribe" | b"subscription" | b"signup" => Advert,
         b"share" | b"sharing" | b"social" | b"follow" => Sharing,
-        b"modal" | b"dialog" | b"popup" | b"cookie" | b"consent" | b"gdpr" | b"drawer" | b"tooltip"
+        b"modal" | b"dialog" | b"popup" | b"drawer" | b"tooltip"
         | b"dropdown" | b"popover" | b"offcanva" => Popup,
+        b"cookie" | b"consent" | b"gdpr" | b"onetrust" | b"cookiebot" => Consent,
         b"form" | b"search" | b"login" | b"contact" | b"field" | b"input" => Form,
         b"filter" | b"facet" | b"sort" | b"refinement" => Filter,
         b"button" | b"btn" | b"action" | b"control" | b"toolbar" | b"vote" | b"reaction" | b"like"

@@ -93,6 +93,7 @@ pub fn is_an_article(
         && (hints.is_article || hints.is_story)
         && !hints.is_product
         && !hints.is_thread
+        && !hints.is_manual
 }
 
 pub fn trim(layout: &Layout<'_>, title: &str, kept: &mut [bool]) {

@@ -2,6 +2,8 @@
 
 use super::symbols::Font;
 
+const LONGEST_LINE_OF_CODE: usize = 160;
+
 /// The formatting that changes what text means.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Marks {
@@ -117,8 +119,15 @@ impl Blocks {
     }
 
     pub fn paragraph(&mut self, html: &str) {
+        // Short lines that are indented by hand are code or verse, where the indent has a meaning.
+        let mut lines = html.split("<br>");
+        let is_indented = lines
+            .clone()
+            .any(|line| line.starts_with("  ") || line.starts_with('\t'));
+        let is_code = is_indented && lines.all(|line| line.len() <= LONGEST_LINE_OF_CODE);
+        let tag = if is_code { "pre" } else { "p" };
         if !is_blank(html) {
-            self.push(&format!("<p>{html}</p>"));
+            self.push(&format!("<{tag}>{html}</{tag}>"));
         }
     }
 

@@ -30,7 +30,9 @@ const STARTS_OF_PAGES: [&str; 12] = [
 type Pattern = LazyLock<Option<Regex>>;
 
 pub fn read(file: &File) -> Result<Opened, Error> {
-    let (text, has_errors) = decode(file);
+    let named = stated_encoding(file).or_else(|| declared_encoding(file));
+    let encoding = named.unwrap_or_else(|| guess(file));
+    let (text, has_errors) = decode_as(encoding, &file.bytes);
     let root = find(&ROOT, text.as_bytes()).unwrap_or_default();
     let root = String::from_utf8_lossy(root).to_lowercase();
 
@@ -43,6 +45,12 @@ pub fn read(file: &File) -> Result<Opened, Error> {
         None if is_page(file, &root) => Opened::new(Content::Page(text)),
         None => Opened::new(Content::Text(text)),
     };
+    if named.is_none() && encoding != UTF_8 {
+        opened.remarks.push(format!(
+            "It names no encoding, and {} is a guess, so letters and signs such as é and £ may be wrong.",
+            encoding.name()
+        ));
+    }
     if has_errors {
         let remark = "Some characters could not be decoded, and a question mark stands for each.";
         opened.remarks.push(remark.into());
@@ -71,13 +79,6 @@ fn is_page(file: &File, root: &str) -> bool {
         _ if name.ends_with(".md") || name.ends_with(".txt") => false,
         _ => STARTS_OF_PAGES.contains(&root) || name.ends_with(".html") || name.ends_with(".htm"),
     }
-}
-
-fn decode(file: &File) -> (String, bool) {
-    let encoding = stated_encoding(file)
-        .or_else(|| declared_encoding(file))
-        .unwrap_or_else(|| guess(file));
-    decode_as(encoding, &file.bytes)
 }
 
 fn decode_as(encoding: &'static Encoding, bytes: &[u8]) -> (String, bool) {
@@ -117,7 +118,7 @@ fn guess(file: &File) -> &'static Encoding {
     }
     let end = bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE);
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Allow);
-    detector.feed(&bytes[..end], false);
+    detector.feed(&bytes[..end], end == bytes.len());
 
     // The detector panics on a domain that is not in lower-case ASCII.
     let host = file.host.as_deref().unwrap_or_default().to_lowercase();

@@ -4,10 +4,14 @@
 use dom_query::{Document as Dom, Element, NodeRef};
 
 use crate::markup::{attribute, elements_where, is_longer_than};
-use crate::text::squeeze;
+use crate::text::{shorten, squeeze};
 
 /// No person sees an icon's words, so they may be no longer than a label for screen readers.
 const LONGEST_WORDS: usize = 40;
+const LONGEST_DRAWING: usize = 800;
+/// A drawing with fewer labels is a logo.
+const FEWEST_LABELS: usize = 4;
+const NUMBERS: [&str; 6] = ["zero", "one", "two", "three", "four", "five"];
 const YES: [&str; 6] = ["check", "checkmark", "tick", "done", "yes", "included"];
 const NO: [&str; 8] = [
     "times", "xmark", "cross", "close", "x", "no", "cancel", "clear",
@@ -34,6 +38,15 @@ pub fn put_in_words(page: &Dom) {
         let is_bare = || !is_longer_than(cell, 0) && cell.descendants_it().count() <= 1;
         if let Some(words) = given_words(cell).filter(|_| is_bare()) {
             cell.set_text(words);
+        }
+    }
+    let is_a_rating = |_: &str, element: &Element| {
+        let classes = attribute(element, "class");
+        classes.contains("rating") || classes.contains("stars")
+    };
+    for rating in elements_where(page, is_a_rating) {
+        if let Some(stars) = stars_in_class(&rating) {
+            rating.prepend_child(&rating.tree.new_text(format!(" Stars: {stars}. ")));
         }
     }
     for icon in &elements_where(page, may_be_an_icon) {
@@ -68,6 +81,11 @@ fn words_for(icon: &NodeRef<'_>) -> Option<String> {
         return given_words(icon);
     }
     let (setting, holder) = setting_of(icon)?;
+    if &*tag == "svg"
+        && let Some(words) = words_in_drawing(icon)
+    {
+        return Some(words);
+    }
     match (&*tag, setting) {
         ("input", Setting::Elsewhere) => None,
         ("input", _) => Some(
@@ -89,11 +107,39 @@ fn words_for(icon: &NodeRef<'_>) -> Option<String> {
             let words = given_words(icon).or_else(|| given_words(&wrapper?));
             words
                 .or_else(|| sign_in_names(icon))
-                .or_else(|| (!has_text(&holder)).then(|| "(icon)".into()))
+                .or_else(|| (is_drawn(icon) && !has_text(&holder)).then(|| "(icon)".into()))
         }
         (_, Setting::Item) => sign_in_names(icon).or_else(|| rating(icon)),
         (_, Setting::Elsewhere) => rating(icon),
     }
+}
+
+/// An empty span may be anything.
+fn is_drawn(icon: &NodeRef<'_>) -> bool {
+    !icon.has_name("span") || icon.class().is_some_and(|class| class.contains("icon"))
+}
+
+/// The labels in a diagram, in the order of its markup.
+fn words_in_drawing(drawing: &NodeRef<'_>) -> Option<String> {
+    let labels = drawing
+        .descendants_it()
+        .filter(|inner| inner.has_name("text"));
+    let labels: Vec<_> = labels.map(|label| squeeze(&label.text())).collect();
+    let words = shorten(&labels.join(", "), LONGEST_DRAWING);
+    (labels.len() >= FEWEST_LABELS).then(|| format!("(A drawing, with the words: {words})"))
+}
+
+/// Stars that a style sheet colours have their number in a class, such as `stars-4` or
+/// `star-rating Four`.
+fn stars_in_class(element: &NodeRef<'_>) -> Option<usize> {
+    let classes = element.class()?.to_lowercase();
+    classes.split_ascii_whitespace().find_map(|class| {
+        let digit = ["stars-", "rating-"]
+            .iter()
+            .find_map(|start| class.strip_prefix(start)?.parse().ok());
+        let word = || NUMBERS.iter().position(|number| *number == class);
+        digit.or_else(word).filter(|stars| *stars < NUMBERS.len())
+    })
 }
 
 /// An icon in a button or a link is a control's, and gives `None`, unless it is in a cell.

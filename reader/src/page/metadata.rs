@@ -9,6 +9,11 @@ use crate::text::squeeze;
 
 const DATES: &str = "meta[property='article:published_time'], meta[itemprop=datePublished], \
                      meta[name=date], meta[name='dc.date' i], meta[name=citation_publication_date]";
+#[rustfmt::skip]
+const MANUAL_GENERATORS: [&str; 14] = [
+    "asciidoctor", "docbook", "docusaurus", "docutils", "dokuwiki", "doxygen", "javadoc",
+    "makeinfo", "mediawiki", "mkdocs", "rustdoc", "sphinx", "texi2any", "vitepress",
+];
 /// A page that refreshes later than this is meant to be read first.
 const LATEST_REFRESH_SECONDS: f32 = 10.;
 
@@ -58,12 +63,17 @@ fn hints(tags: &Selection<'_>, title: String) -> Hints {
     for name in tags.nodes().iter().filter_map(|node| node.attr("itemtype")) {
         types += &format!("{name}\"");
     }
+    let generator = first_attribute(tags, "meta[name=generator i]", "content");
+    let generator = generator.unwrap_or_default().to_lowercase();
     let declares = |name: &str| types.contains(&format!("{name}\""));
     Hints {
         title,
         is_article: shared_as == "article",
         is_story: declares("Article") || declares("BlogPosting"),
         is_product: shared_as.contains("product") || declares("\"Product") || declares("/Product"),
+        is_manual: MANUAL_GENERATORS
+            .iter()
+            .any(|name| generator.contains(name)),
         is_thread: declares("QAPage") || declares("DiscussionForumPosting"),
     }
 }

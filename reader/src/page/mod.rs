@@ -1,11 +1,13 @@
 //! From a page's markup to its content, in the format asked for.
 
 mod addresses;
+mod code;
 mod icons;
 mod masking;
 mod metadata;
 pub mod nesting;
 mod notation;
+mod paging;
 mod product;
 mod styles;
 mod tables;
@@ -58,9 +60,11 @@ pub fn read(html: &str, url: &Url, wanted: Wanted, mask: Mask<'_>) -> Result<Doc
     let body = page.select_single("body");
     let refresh = metadata.refresh.filter(|next| next != url);
     let forwards_to = refresh.filter(|_| length(&body) <= LONGEST_FORWARDING_NOTE);
+    let next_page = paging::next_page(&page, &metadata.base);
     let layout = Layout::of_page(&page);
+    let inside_frame = content::length_inside_frame(&layout, &metadata.hints);
     let may_be_built = metadata.has_scripts && source == Source::Markup;
-    let needs_scripts = may_be_built && is_a_shell(&page, &layout, streamed);
+    let needs_scripts = may_be_built && is_a_shell(&page, inside_frame, streamed);
     let kept = if wanted.whole || matches!(wanted.format, Format::Links | Format::Images) {
         Kept::default()
     } else {
@@ -78,6 +82,7 @@ pub fn read(html: &str, url: &Url, wanted: Wanted, mask: Mask<'_>) -> Result<Doc
     Ok(Document {
         title: metadata.hints.title,
         date: metadata.date,
+        remarks: Vec::from_iter(next_page.map(|next| format!("It goes on at {next}"))),
         left_out: kept.left_out,
         shared_picture: metadata.shared_picture,
         forwards_to,
@@ -124,14 +129,13 @@ fn length(elements: &Selection<'_>) -> usize {
 }
 
 /// Whether the page's main part is empty, however wordy its frame is.
-fn is_a_shell(page: &Dom, layout: &Layout<'_>, streamed: usize) -> bool {
-    let inside_frame = content::length_inside_frame(layout);
-    // A page may mark an empty part and have its text elsewhere.
-    let has_little_else = inside_frame < SHELL_TEXT * 10;
+fn is_a_shell(page: &Dom, inside_frame: usize, streamed: usize) -> bool {
     let is_empty = |selector| {
         let parts = page.select(selector);
         parts.exists() && length(&parts) < SHELL_TEXT
     };
+    // A page may mark an empty part and have its text elsewhere.
+    let has_little_else = inside_frame < SHELL_TEXT * 10;
     inside_frame < SHELL_TEXT.max(streamed)
         || (has_little_else && (is_empty(MAIN) || is_empty(MOUNT_POINTS)))
 }
@@ -139,14 +143,19 @@ fn is_a_shell(page: &Dom, layout: &Layout<'_>, streamed: usize) -> bool {
 /// Plain text has no pictures, and their captions would only interrupt an article.
 fn remove_captions(body: &Selection<'_>) {
     for caption in body.select(CAPTIONS).nodes() {
-        let near = || caption.ancestors_it(Some(2));
-        let is_by_a_picture =
-            near().any(|outer| outer.has_name("figure") || outer.is(":has(> img, > * > img)"));
-        let is_by_data = caption.is("table *")
-            || near()
-                .next()
-                .is_some_and(|outer| outer.is(":has(table, pre)"));
-        if is_by_a_picture && !is_by_data && length_of(caption) < LONGEST_CAPTION {
+        let siblings = [
+            caption.prev_element_sibling(),
+            caption.next_element_sibling(),
+        ];
+        let is_beside = |selector| {
+            siblings
+                .iter()
+                .flatten()
+                .any(|sibling| sibling.is(selector))
+        };
+        let is_a_pictures = caption.is("figure *") || is_beside("img, :has(img)");
+        let is_of_data = caption.is("table *") || is_beside("table, pre, :has(table, pre)");
+        if is_a_pictures && !is_of_data && length_of(caption) < LONGEST_CAPTION {
             caption.remove_from_parent();
         }
     }

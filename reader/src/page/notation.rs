@@ -64,10 +64,11 @@ fn strike(element: &NodeRef<'_>) {
 /// MathML keeps its meaning as text. Others leave its TeX in a script.
 pub fn keep_formulas(page: &Dom) {
     for math in &elements_where(page, |tag, _| tag == "math") {
-        let Some(wrapper) = math
-            .parent()
-            .filter(|parent| parent.element_children().len() == 1)
-        else {
+        let is_alone = math
+            .prev_element_sibling()
+            .or(math.next_element_sibling())
+            .is_none();
+        let Some(wrapper) = math.parent().filter(|_| is_alone) else {
             continue;
         };
         let neighbours = [

@@ -2,13 +2,12 @@
 
 use dom_query::{Document as Dom, Element, NodeRef};
 
+use super::code;
 use crate::markup::{attribute, cells_of, elements_where, is_longer_than, rows_of};
 
 const LONGEST_PLAIN_CELL: usize = 600;
 /// Headings show that a table holds data, so its cells may be longer.
 const LONGEST_CELL_UNDER_HEADINGS: usize = 3_000;
-/// A highlighter puts the numbers of lines beside the code, where they are no part of it.
-const LINE_NUMBERS: &str = ".linenos, .lineno, .line-number, .gutter, .rouge-gutter, .lnt, .ln";
 
 pub fn sort_out(page: &Dom) {
     let is_a_table = |tag: &str, element: &Element| {
@@ -17,18 +16,11 @@ pub fn sort_out(page: &Dom) {
     for table in &elements_where(page, is_a_table) {
         if !table.has_name("table") {
             adopt_roles(table);
+        } else if let Some(code) = code::in_table(table) {
+            table.rename("pre");
+            table.set_text(code);
         } else if !holds_data(table) {
             take_apart(table);
-        }
-    }
-    if !page.select_single("pre").exists() {
-        return;
-    }
-    for numbers in page.select(LINE_NUMBERS).nodes() {
-        let is_beside_code = numbers.is("pre *, :has(pre)");
-        let is_a_number = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit());
-        if is_beside_code && numbers.text().split_whitespace().all(is_a_number) {
-            numbers.remove_from_parent();
         }
     }
 }

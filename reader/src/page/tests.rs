@@ -48,6 +48,9 @@ fn what_stands_amid_an_article_stays_as_it_reads() {
                  <math><msup><mi>x</mi><mn>2</mn></msup></math></span><span aria-hidden=true>x2</span></span> grows.";
     let numbered =
         "<table><tr><td class=linenos><pre>1\n2</pre><td><pre>one()\ntwo()</pre></table>";
+    let diff = "<table><tr><td data-line=1><td><span data-marker=' '></span><td class=code>if a:\
+                <tr><td>2<td><span data-marker=-></span><td class=code><code>    b(1)\n</code>\
+                <tr><td>2<td>+<td class=code>    b(2)</table>";
     let roles = "<div role=table><div role=row><b role=columnheader>Bird</b><b role=columnheader>Seen</b></div>\
                  <div role=row><span role=cell>Heron</span><span role=cell>4</span></div></div>";
     for (markup, expected) in [
@@ -87,6 +90,16 @@ fn what_stands_amid_an_article_stays_as_it_reads() {
             "<div><span>Size</span><span>10</span><span>kg</span></div>",
             "Size 10 kg",
         ),
+        (
+            "<h3><button>Is it safe?</button></h3><div><p>It is safe in every season.</div>",
+            "### Is it safe?",
+        ),
+        ("<h2><span id=Share>Share</span></h2>", "## Share"),
+        (
+            "<p class='star-rating Four'><i></i> from our readers",
+            "Stars: 4. from",
+        ),
+        (diff, "```\n if a:\n-    b(1)\n+    b(2)\n```"),
         (katex, "So x² grows."),
         (numbered, "them.\n\n```\none()\ntwo()\n```"),
         (roles, "| Bird | Seen |\n| --- | --- |\n| Heron | 4 |"),
@@ -145,7 +158,7 @@ fn every_post_keeps_its_author_however_the_forum_names_them() {
 #[test]
 fn a_list_keeps_every_entry_with_its_price() {
     for entry in [
-        "<li class=product-card><a href=/p/@><img src=/@.jpg><h3>Rod model @x</h3></a><div class=price>£@.50</div><button>Add to basket</button>",
+        "<li class=product-card><a href=/p/@><img src=/@.jpg><h3>Rod model @x</h3></a><ul><li class=was><s>£99</s><li class=now>£@.50</ul><button>Add to basket</button>",
         "<div class=c><a href=/p/@>Rod model @x</a><div>£@.50</div></div>",
         "<li><a href=/p/@>Rod model @x</a> £@.50",
     ] {
@@ -270,4 +283,36 @@ fn links_and_pictures_are_listed_once_each() {
         read_as(page, Format::Images.into()).content,
         "https://river.example/notes/logo.png\nAn otter → https://river.example/notes/o.jpg"
     );
+}
+
+#[test]
+fn a_list_that_goes_on_says_where() {
+    let pager = "<ul class=pagination><li><a href=?page=1>1</a><li class=active><a>2</a>\
+                 <li><a href=?page=3>3</a></ul>";
+    assert_eq!(
+        read_as(&article("", pager), Wanted::default()).remarks,
+        ["It goes on at https://river.example/notes/?page=3"]
+    );
+    let last = "<nav aria-label=Pagination><a href=?page=1>1</a><b>2</b></nav>";
+    assert!(
+        read_as(&article("", last), Wanted::default())
+            .remarks
+            .is_empty()
+    );
+}
+
+#[test]
+fn a_shops_offers_stay_beside_longer_prose_and_its_small_print_goes() {
+    let offer =
+        "<div class=c><img src=@.jpg><div><a href=/@>Rod @x</a></div><div>£@.50</div></div>";
+    let page = format!(
+        "<title>Rods</title><h1>Rods</h1><div>{}</div><div>{}</div><div id=cookie-notice>{}</div>",
+        repeated(9, offer),
+        PROSE.repeat(40),
+        PROSE.replace("otter", "partner").repeat(80)
+    );
+    let text = markdown(&page);
+    assert_holds(&text, "[Rod 9x]");
+    assert_holds(&text, "£9.50");
+    assert!(!text.contains("partner"), "{text}");
 }

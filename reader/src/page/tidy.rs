@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use dom_query::{Document as Dom, NodeRef};
 
-use super::{icons, notation, tables, unseen};
+use super::{code, icons, notation, tables, unseen};
 use crate::markup::{attribute, elements_where, length_of};
 
 /// The classes of the links that manuals and wikis put beside each heading.
@@ -24,6 +24,7 @@ pub fn tidy(page: &Dom) -> Source {
     notation::keep_formulas(page);
     unseen::remove(page);
     tables::sort_out(page);
+    code::remove_line_numbers(page);
     icons::put_in_words(page);
     remove_what_is_not_text(page);
     let source = use_fallbacks(page);

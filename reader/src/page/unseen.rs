@@ -22,6 +22,8 @@ const SCREEN_READER_CLASSES: [&str; 4] = [
     "visuallyhidden",
     "screen-reader-text",
 ];
+/// The common frameworks hide an element with these.
+const HIDING_CLASSES: [&str; 4] = ["hidden", "tw-hidden", "d-none", "is-hidden"];
 pub const LABEL: &str = "data-errand-label";
 const LABELS: &str = "[data-errand-label]";
 /// A label for screen readers is at most this long. `legibility.js` has the same limit.
@@ -165,7 +167,7 @@ impl Page {
             return;
         }
         let stays_hidden = || !is_page && !self.may_be_revealed(element, &style);
-        if hides_all(&style) && stays_hidden() {
+        if (hides_all(&style) || has_a_hiding_class(element)) && stays_hidden() {
             return element.remove_from_parent();
         }
 
@@ -264,6 +266,15 @@ fn is_for_screen_readers(element: &NodeRef<'_>, style: &Style) -> bool {
         classes.any(|class| SCREEN_READER_CLASSES.contains(&class))
     });
     has_the_class || (style.get("position") == Some("absolute") && is_clipped(style))
+}
+
+/// A class such as `md:block` or `d-lg-flex` shows the element again on a wide screen.
+fn has_a_hiding_class(element: &NodeRef<'_>) -> bool {
+    let classes = element.class().unwrap_or_default();
+    let mut classes = classes.split_ascii_whitespace();
+    let may_show =
+        |class: &str| class.contains(':') || (class.starts_with("d-") && class != "d-none");
+    classes.clone().any(|class| HIDING_CLASSES.contains(&class)) && !classes.any(may_show)
 }
 
 fn hides_all(style: &Style) -> bool {

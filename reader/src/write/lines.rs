@@ -63,6 +63,8 @@ pub struct Lines {
     gap: Gap,
     indents: Vec<Indent>,
     marks: Vec<Mark>,
+    /// The signs that ended the last mark, and how long the text was then.
+    last_closed: (String, usize),
 }
 
 impl Lines {
@@ -98,7 +100,14 @@ impl Lines {
         self.write_gap();
         for mark in &mut self.marks {
             if mark.state == MarkState::Waiting {
-                self.text.push_str(mark.opening);
+                // Two bold words that touch are one in Markdown.
+                let (closing, end) = &self.last_closed;
+                if closing == mark.opening && *end == self.text.len() {
+                    self.text.truncate(end - closing.len());
+                } else {
+                    self.text.push_str(mark.opening);
+                }
+                self.last_closed.0.clear();
                 mark.state = MarkState::Open;
             }
         }
@@ -140,6 +149,7 @@ impl Lines {
             && mark.state == MarkState::Open
         {
             self.text.push_str(&mark.closing);
+            self.last_closed = (mark.closing, self.text.len());
         }
     }
 

@@ -88,6 +88,9 @@ impl Writer {
             "li" => self.item(node, None),
             "blockquote" => self.quote(node),
             "dt" | "dd" | "tr" => self.apart(node, Gap::Line),
+            "label" | "button" if node.children_it(false).any(|child| child.has_name("br")) => {
+                self.block(node)
+            }
             "td" | "th" | "button" | "label" => self.apart(node, Gap::Space),
             _ if is_block(&tag) => self.block(node),
             _ => self.children(node),

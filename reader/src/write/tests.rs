@@ -62,6 +62,7 @@ fn markdown_has_the_structure_and_the_text_stays_text() {
             "- a\n\n  - b\n- c",
         ),
         ("<b> a <b>b</b> </b>c", "**a b** c"),
+        ("<b>Origin</b><b>: Peru</b>", "**Origin: Peru**"),
         (
             "<a href='/a b'><h3>Pump</h3><p>€49</p></a>",
             "### [Pump](/a%20b)\n\n€49",

@@ -296,9 +296,6 @@ fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
     static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"(?i-u)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})")
     });
-    if !json.contains("\\ud") && !json.contains("\\uD") {
-        return json.into();
-    }
     ESCAPES.replace_all(json, |found: &Captures<'_>| {
         if found.get(1).is_some() {
             "\u{fffd}".into()

@@ -66,7 +66,9 @@ fn a_file_is_read_as_people_name_it_and_anew_once_it_has_changed() {
         path.to_str().unwrap(),
         address.as_str(),
     ] {
-        read(name).says("héron cendré;4");
+        read(name)
+            .says("héron cendré;4")
+            .holds("windows-1252 is a guess");
     }
     fs::write(&path, "otter;2").unwrap();
     read("my birds.csv").says("otter;2");

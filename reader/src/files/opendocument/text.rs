@@ -1,11 +1,19 @@
 //! Reads the paragraphs, lists and frames of an OpenDocument file.
 
+use std::sync::LazyLock;
+
 use super::Reader;
 use crate::files::Error;
 use crate::files::markup::{self, Blocks, Look, Marker};
 use crate::files::numbering::Counter;
 use crate::files::report::Remark;
 use crate::files::xml::{Element, Node};
+use crate::text::pattern;
+use regex::Regex;
+
+const MOST_SPACES: usize = 100;
+
+static SPACES: LazyLock<Regex> = LazyLock::new(|| pattern(r"[ \t\r\n]+"));
 
 const DRAWING: &str = "urn:oasis:names:tc:opendocument:xmlns:drawing:1.0";
 
@@ -163,14 +171,19 @@ impl<'a> Reader<'a, '_> {
             match node.name() {
                 _ if node.is_text() && look.is_hidden() => self.report.remark(Remark::HiddenText),
                 _ if node.is_text() => {
-                    let text = node.text().unwrap_or_default().replace('\n', " ");
+                    // Spaces that count are elements, and a run of others is one.
+                    let text = SPACES.replace_all(node.text().unwrap_or_default(), " ");
                     let html = look
                         .font
                         .unwrap_or_default()
                         .html(&text, &mut self.report)?;
                     look.marks().write(&html, &mut line.html);
                 }
-                "s" | "tab" => line.html.push(' '),
+                "s" => {
+                    let count = node.attr("c").and_then(|count| count.parse().ok());
+                    line.html += &" ".repeat(count.unwrap_or(1).min(MOST_SPACES));
+                }
+                "tab" => line.html.push('\t'),
                 "line-break" => line.html.push_str("<br>"),
                 "ruby-text" | "number" => {}
                 "annotation" => self.report.remark(Remark::Comments),

@@ -50,6 +50,15 @@ fn an_open_text_keeps_marks_numbers_and_notes() {
 }
 
 #[test]
+fn lines_that_are_indented_by_hand_keep_their_indent() {
+    let body = "<text><p>\n  if a:</p><p><s c='4'/>b()</p></text>";
+    assert_eq!(
+        markup(&open_document("", body).unwrap()),
+        "<p> if a:</p><pre>    b()</pre>"
+    );
+}
+
+#[test]
 fn an_open_sheet_repeats_only_cells_with_content() {
     let sheet = |rest: &str| {
         let body = format!(
