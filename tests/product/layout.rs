@@ -41,7 +41,7 @@ const POWERS: &[(&str, &[&str])] = &[
 ];
 
 /// These parts decide, and neither read nor write anything.
-const PURE_PARTS: [&str; 9] = [
+const PURE_PARTS: [&str; 8] = [
     "guard", "keys", "locator", "markdown", "outcome", "picture", "text", "wording",
 ];
 
