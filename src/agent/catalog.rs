@@ -29,8 +29,10 @@ pub struct Known {
     pub command: &'static [&'static str],
     /// The npm package that has that command.
     pub package: &'static str,
-    /// The command with which the person signs in.
+    /// The command with which the person signs in. It must be one that `package` installs.
     pub sign_in: &'static str,
+    /// A sentence on what keeps it from working even when it is installed and signed in.
+    pub caveat: Option<&'static str>,
     /// Whether its own web search can be switched off, which deep research needs.
     pub can_research: bool,
 }
@@ -42,7 +44,9 @@ pub static KNOWN: [Known; 4] = [
         label: "Claude Code",
         command: &["claude-agent-acp"],
         package: "@agentclientprotocol/claude-agent-acp",
-        sign_in: "claude /login",
+        sign_in: "claude-agent-acp --cli auth login",
+        // On an older Node, npm installs a far older adapter without a word.
+        caveat: Some("It needs Node 22 or later."),
         can_research: true,
     },
     Known {
@@ -51,7 +55,8 @@ pub static KNOWN: [Known; 4] = [
         label: "Codex",
         command: &["codex-acp"],
         package: "@agentclientprotocol/codex-acp",
-        sign_in: "codex login",
+        sign_in: "codex-acp login",
+        caveat: None,
         can_research: true,
     },
     Known {
@@ -61,6 +66,7 @@ pub static KNOWN: [Known; 4] = [
         command: &["gemini", "--acp"],
         package: "@google/gemini-cli",
         sign_in: "gemini",
+        caveat: Some("It no longer serves personal Google accounts (free, Pro or Ultra)."),
         can_research: false,
     },
     Known {
@@ -70,6 +76,7 @@ pub static KNOWN: [Known; 4] = [
         command: &["opencode", "acp"],
         package: "opencode-ai",
         sign_in: "opencode auth login",
+        caveat: None,
         can_research: true,
     },
 ];
@@ -111,6 +118,23 @@ impl Known {
     pub fn install_command(&self) -> String {
         format!("npm install -g {}", self.package)
     }
+
+    pub fn advice_when_signed_out(&self) -> String {
+        let sign_in = self.sign_in;
+        self.with_caveat(format!("Run `{sign_in}` in a terminal, then retry."))
+    }
+
+    fn advice_when_missing(&self) -> String {
+        let problem = self.with_caveat(format!("{} was not found.", self.label));
+        format!("{problem} Run: {}", self.install_command())
+    }
+
+    fn with_caveat(&self, sentence: String) -> String {
+        match self.caveat {
+            Some(caveat) => format!("{sentence} {caveat}"),
+            None => sentence,
+        }
+    }
 }
 
 impl Agent {
@@ -134,15 +158,10 @@ impl Agent {
 
     fn known(known: &'static Known) -> Self {
         let found = programs::find(known.command[0]);
-        let remedy = format!(
-            "{} was not found. Run: {}",
-            known.label,
-            known.install_command()
-        );
         Self {
             id: known.id.into(),
             label: known.label.into(),
-            missing: found.is_none().then_some(remedy),
+            missing: found.is_none().then(|| known.advice_when_missing()),
             can_research: known.can_research,
             known: Some(known),
             program: found.unwrap_or_default(),
@@ -179,5 +198,21 @@ impl Agent {
             program: found.unwrap_or_default(),
             arguments,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_advice_names_an_installed_command_and_each_caveat() {
+        for known in &KNOWN {
+            assert_eq!(known.sign_in.split(' ').next(), Some(known.command[0]));
+        }
+        let [claude, _, gemini, _] = &KNOWN;
+        assert!(claude.advice_when_missing().contains("Node 22"));
+        assert!(gemini.advice_when_missing().contains("personal"));
+        assert!(gemini.advice_when_signed_out().contains("personal"));
     }
 }

@@ -199,7 +199,7 @@ impl Connection {
         let agent = self.agent.label.clone();
         if i32::from(error.code) == SIGN_IN_NEEDED {
             let remedy = match self.agent.known {
-                Some(known) => format!("Run `{}` in a terminal, then retry.", known.sign_in),
+                Some(known) => known.advice_when_signed_out(),
                 None => "Sign in with its own program, then retry.".into(),
             };
             return Error::SignedOut { agent, remedy };
