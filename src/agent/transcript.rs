@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -133,6 +133,19 @@ impl Transcript {
         }
         if let Some(message) = &self.message {
             message.append(piece);
+        }
+    }
+
+    /// Has the model's reasoning state stored with the open reply. State that holds a secret is left
+    /// out whole, since masking it would break its signature.
+    pub fn attach_reasoning(&mut self, state: Value) {
+        if let Some(message) = &mut self.message
+            && message.kind == MessageKind::Reply
+            && let Ok(secrets) = self.hub.secrets(self.session)
+            && state.to_string().len() <= LONGEST_MESSAGE
+        {
+            let redacted = secrets.redact_data(state.clone());
+            message.step.reasoning = (*redacted.as_value() == state).then_some(redacted);
         }
     }
 

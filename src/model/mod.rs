@@ -1,13 +1,23 @@
-//! A client for servers that speak OpenAI's chat completions.
+//! A client for model servers that speak OpenAI's chat completions or its Responses API.
+//!
+//! Callers write messages and tools as chat completions has them, whatever goes over the wire.
 
+mod dialect;
 mod pieces;
+mod reasoning;
+mod refusal;
+mod reply;
+mod responses;
+mod transport;
+mod trial;
 
 use std::time::Duration;
 
-use eventsource_stream::Eventsource;
-use futures::StreamExt;
-pub use pieces::{Piece, Reply, ToolCall};
-use reqwest::{Method, RequestBuilder, Response, StatusCode};
+pub use dialect::Dialect;
+pub use reasoning::{PLAIN_THOUGHTS, Reasoning};
+pub use refusal::Refusal;
+pub use reply::{Piece, Reply, ToolCall};
+use reqwest::{Method, Response, StatusCode};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 use url::Url;
@@ -15,12 +25,8 @@ use url::Url;
 use crate::net::http;
 use crate::store::settings;
 
-const LONGEST_CALL: Duration = Duration::from_secs(3_600);
 const LISTING_DEADLINE: Duration = Duration::from_secs(15);
-const LONGEST_REFUSAL: usize = 400;
-const LARGEST_BODY: usize = 8_000_000;
-/// Each token comes wrapped in some 200 bytes.
-const LARGEST_STREAM: usize = 64_000_000;
+const ANTHROPIC_VERSION: &str = "2023-06-01";
 
 pub struct Server {
     pub base: Url,
@@ -35,7 +41,7 @@ pub enum Error {
     #[error("The model server at {0} could not be reached: {1}. Check that it runs.")]
     Unreachable(String, http::Error),
     #[error("The model server refused: {0}")]
-    Refused(String),
+    Refused(Refusal),
     #[error("The model did not answer in time.")]
     Silent,
     #[error("The model server cut its answer off.")]
@@ -53,14 +59,24 @@ pub enum Error {
         "The server's answer is not a chat completion. Check the address, which usually ends in /v1."
     )]
     Nonsense,
+    #[error(
+        "The model answered, but did not call the tool that it was asked to. \
+         The Custom agent needs a model that calls tools."
+    )]
+    NoToolCall,
 }
 
 impl Server {
+    /// Tells this model on this server from any other.
+    pub fn identity(&self) -> String {
+        let origin = self.base.origin().ascii_serialization();
+        format!("{} at {origin}", self.model.name)
+    }
+
     /// Returns the names of the models that the server offers.
     pub async fn models(&self) -> Result<Vec<String>, Error> {
         let download = async {
-            let response = self.send(self.request(Method::GET, "models")?).await?;
-            http::body(response, LARGEST_BODY)
+            http::body(self.ask_for_models().await?, transport::LARGEST_BODY)
                 .await
                 .map_err(|_| Error::Cut)
         };
@@ -74,115 +90,105 @@ impl Server {
         Ok(names.map(String::from).collect())
     }
 
+    /// Anthropic takes a bearer token for chat completions, but only its own headers for the list.
+    async fn ask_for_models(&self) -> Result<Response, Error> {
+        let request = self.with_key(self.request(Method::GET, "models")?);
+        let answer = self.send(request).await;
+        let may_be_anthropic = matches!(
+            &answer,
+            Err(Error::Refused(Refusal {
+                status: Some(StatusCode::BAD_REQUEST | StatusCode::UNAUTHORIZED),
+                ..
+            }))
+        );
+        let Some(key) = self.key.as_ref().filter(|_| may_be_anthropic) else {
+            return answer;
+        };
+
+        let request = self
+            .request(Method::GET, "models")?
+            .query(&[("limit", "1000")])
+            .header("x-api-key", key)
+            .header("anthropic-version", ANTHROPIC_VERSION);
+        self.send(request).await.or(answer)
+    }
+
     /// Asks one question, with no tools and no earlier messages.
     pub async fn answer(&self, instructions: &str, question: &str) -> Result<String, Error> {
         let messages = [
             json!({"role": "system", "content": instructions}),
             json!({"role": "user", "content": question}),
         ];
-        Ok(self.chat(&messages, &[], |_| ()).await?.text)
+        let mut dialect = Dialect::default();
+        Ok(self.chat(&mut dialect, &messages, &[], |_| ()).await?.text)
     }
 
-    /// `on_piece` gets the text as it comes.
+    /// `on_piece` gets the text as it comes. `dialect` is tried first, and is left as the one that
+    /// the server took, so that the caller's next request need not find it again.
     pub async fn chat(
         &self,
+        dialect: &mut Dialect,
         messages: &[Value],
         tools: &[Value],
         mut on_piece: impl FnMut(Piece<'_>),
     ) -> Result<Reply, Error> {
-        let mut body = json!({"model": self.model.name, "messages": messages, "stream": true});
-        if !tools.is_empty() {
-            body["tools"] = tools.into();
+        let response = self.begin_chat(dialect, messages, tools).await?;
+        if *dialect == Dialect::Responses {
+            let mut reply = responses::PartialReply::default();
+            self.read_events(response, |event| reply.add(event, &mut on_piece))
+                .await?;
+            return reply.finish();
         }
-        let request = self.request(Method::POST, "chat/completions")?;
-        let response = self.send(request.json(&body)).await?;
 
-        let mut received = 0;
-        let bytes = response.bytes_stream().take_while(move |chunk| {
-            received += chunk.as_ref().map_or(0, |chunk| chunk.len());
-            std::future::ready(received <= LARGEST_STREAM)
-        });
-        let mut events = bytes.eventsource();
         let mut reply = pieces::PartialReply::default();
-        while let Some(event) = self.in_time(events.next()).await? {
-            let data = event.map_err(|_| Error::Cut)?.data;
-            if data.trim() == "[DONE]" {
-                reply.mark_ended();
-                break;
-            }
-            let chunk: Value = serde_json::from_str(&data).map_err(|_| Error::Nonsense)?;
-            if !chunk["error"].is_null() {
-                return Err(self.refusal(None, &chunk));
-            }
-            reply.add(&chunk["choices"][0], &mut on_piece);
+        let on_event = |event: &Value| reply.add(&event["choices"][0], &mut on_piece);
+        if self.read_events(response, on_event).await? == transport::Ending::Marked {
+            reply.mark_ended();
         }
         reply.finish()
     }
 
-    fn request(&self, method: Method, path: &str) -> Result<RequestBuilder, Error> {
-        let url = self.url(path);
-        let client = http::client_for_service(&url, LONGEST_CALL)
-            .map_err(|cause| self.unreachable(cause))?;
-        let request = client.request(method, url);
-        Ok(match &self.key {
-            Some(key) => request.bearer_auth(key),
-            None => request,
-        })
-    }
-
-    /// The person may have given only the host, or the whole address of the chat endpoint.
-    fn url(&self, path: &str) -> Url {
-        let base_path = self.base.path().trim_end_matches('/');
-        let base_path = match base_path.trim_end_matches("/chat/completions") {
-            "" => "/v1",
-            given => given,
+    async fn begin_chat(
+        &self,
+        dialect: &mut Dialect,
+        messages: &[Value],
+        tools: &[Value],
+    ) -> Result<Response, Error> {
+        let post = |dialect: Dialect| {
+            let body = dialect.body(&self.model.name, messages, tools);
+            self.post(dialect.path(), body)
         };
-        let mut url = self.base.clone();
-        url.set_path(&format!("{base_path}/{path}"));
-        url
-    }
+        let mut cause = match post(*dialect).await {
+            Err(Error::Refused(refusal)) => refusal,
+            other => return other,
+        };
 
-    async fn send(&self, request: RequestBuilder) -> Result<Response, Error> {
-        let exchange = async {
-            let response = request
-                .send()
-                .await
-                .map_err(|cause| self.unreachable(cause.into()))?;
-            let status = response.status();
-            if status.is_success() {
-                return Ok(response);
+        for other in dialect.others_to_try(&cause, messages) {
+            match post(other).await {
+                Ok(response) => {
+                    *dialect = other;
+                    return Ok(response);
+                }
+                Err(Error::Refused(refusal)) if !refusal.is_temporary() => {
+                    // The first refusal only pointed to this API, so this one has the real cause.
+                    // Any other guess that fails says nothing about what went wrong.
+                    if other == Dialect::Responses && refusal.is_bad_request() {
+                        cause = refusal;
+                    }
+                }
+                Err(error) => return Err(error),
             }
-            let body = http::body(response, LARGEST_BODY).await.unwrap_or_default();
-            let body = serde_json::from_slice(&body).unwrap_or_default();
-            Err(self.refusal(Some(status), &body))
-        };
-        self.in_time(exchange).await?
-    }
-
-    async fn in_time<T>(&self, work: impl Future<Output = T>) -> Result<T, Error> {
-        timeout(self.patience, work)
-            .await
-            .map_err(|_| Error::Silent)
-    }
-
-    fn unreachable(&self, cause: http::Error) -> Error {
-        Error::Unreachable(self.base.origin().ascii_serialization(), cause)
-    }
-
-    /// An error in the middle of a stream has no status of its own.
-    fn refusal(&self, status: Option<StatusCode>, body: &Value) -> Error {
-        let error = &body["error"];
-        let message = error["message"].as_str().or(error.as_str());
-        let mut message = message.unwrap_or_default().to_owned();
-        // Some servers quote the key that they refuse.
-        if let Some(key) = &self.key {
-            message = message.replace(key, "…");
         }
-        message.truncate(message.floor_char_boundary(LONGEST_REFUSAL));
-
-        if let Some(status) = status {
-            message = format!("{status}. {message}");
-        }
-        Error::Refused(message.trim().into())
+        Err(Error::Refused(cause))
     }
+}
+
+/// A field that is missing, or is no string, counts as empty.
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+/// A field that is missing, or is no list, counts as empty.
+fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
 }

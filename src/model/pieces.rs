@@ -1,32 +1,13 @@
-//! Joins a streamed answer, which each server cuts up in its own way.
+//! Joins a streamed chat completion, which each server cuts up in its own way.
 
 use serde_json::Value;
 
-use super::Error;
+use super::reasoning::PartialReasoning;
+use super::reply::MOST_CALLS;
+use super::{Error, Piece, Reply, ToolCall, items, text};
 
-const MOST_CALLS: usize = 64;
 const THOUGHT_START: &str = "<think>";
 const THOUGHT_END: &str = "</think>";
-
-pub enum Piece<'a> {
-    Text(&'a str),
-    Thought(&'a str),
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub struct Reply {
-    pub text: String,
-    pub calls: Vec<ToolCall>,
-}
-
-#[derive(Debug, Default, PartialEq, Eq)]
-pub struct ToolCall {
-    /// This is empty if the server gave none.
-    pub id: String,
-    pub name: String,
-    /// This should be JSON, but it is as the model wrote it.
-    pub arguments: String,
-}
 
 /// As much of a reply as has arrived.
 #[derive(Default)]
@@ -34,6 +15,7 @@ pub struct PartialReply {
     progress: Progress,
     content: String,
     calls: Vec<PartialCall>,
+    reasoning: PartialReasoning,
 }
 
 /// A stream only ever moves down this list.
@@ -73,8 +55,9 @@ impl PartialReply {
             .as_str()
             .or(delta["reasoning_content"].as_str());
         on_piece(Piece::Thought(reasoning.unwrap_or_default()));
+        self.reasoning.add(delta);
         self.add_content(text(&delta["content"]), on_piece);
-        for piece in delta["tool_calls"].as_array().into_iter().flatten() {
+        for piece in items(&delta["tool_calls"]) {
             self.add_to_call(piece);
         }
     }
@@ -104,6 +87,9 @@ impl PartialReply {
         let Some(call) = self.call_for(piece["index"].as_u64(), text(&piece["id"])) else {
             return;
         };
+        if piece["extra_content"].is_object() {
+            call.extra_content = Some(piece["extra_content"].clone());
+        }
         let function = &piece["function"];
         if call.name.is_empty() {
             call.name = text(&function["name"]).into();
@@ -144,7 +130,11 @@ impl PartialReply {
             Progress::Begun => Err(Error::Cut),
             Progress::RanOut => Err(Error::RanOut),
             _ if text.is_empty() && calls.is_empty() => Err(Error::Empty),
-            _ => Ok(Reply { text, calls }),
+            _ => Ok(Reply {
+                text,
+                calls,
+                reasoning: self.reasoning.finish(),
+            }),
         }
     }
 }
@@ -174,10 +164,6 @@ fn without_half_an_end_tag(thought: &str) -> &str {
     halves
         .find_map(|half| thought.strip_suffix(half))
         .unwrap_or(thought)
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }
 
 #[cfg(test)]

@@ -27,6 +27,8 @@ pub struct Conversation {
     pub asked: u32,
     /// The step of their last message that a turn has seen through.
     pub answered: u32,
+    /// The steps of their messages whose turns they stopped.
+    pub stopped: Vec<u32>,
 }
 
 /// A budget for each of the person's messages.

@@ -4,9 +4,11 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
+use crate::model::{PLAIN_THOUGHTS, Reasoning, Reply};
 use crate::tokens;
 
 const DROPPED: &str = "(Dropped to fit the context. Call the tool again if you need it.)";
+const DROPPED_THOUGHT: &str = "(Dropped to fit the context.)";
 const SHORTEST_RESULT_TO_DROP: usize = 4 * DROPPED.len();
 const SHORTEST_RESULT_TO_CUT: usize = 500;
 const TOKENS_A_PICTURE: usize = 1_200;
@@ -67,6 +69,22 @@ impl Context {
         self.push(json!({"role": role.name(), "content": text}));
     }
 
+    /// Adds a reply without calls. If it follows another, the two become one that has the later
+    /// one's reasoning.
+    pub fn add_reply(&mut self, text: &str, reasoning: Reasoning) {
+        let earlier = self.messages.pop_if(|last| Role::Assistant.wrote(last));
+        let text = match earlier.as_ref().and_then(|last| last["content"].as_str()) {
+            Some(earlier) => format!("{earlier}\n\n{text}"),
+            None => text.into(),
+        };
+        let reply = Reply {
+            text,
+            calls: Vec::new(),
+            reasoning,
+        };
+        self.push(reply.message());
+    }
+
     /// A picture comes as the user's message, since a tool's may hold only text.
     pub fn replace_picture(&mut self, bytes: &[u8]) {
         let Ok(format) = image::guess_format(bytes) else {
@@ -93,8 +111,10 @@ impl Context {
     /// that was possible.
     pub fn shrink_to(&mut self, room: usize) -> bool {
         while self.messages.iter().map(tokens_in).sum::<usize>() > room {
-            let has_shrunk =
-                self.drop_old_result() || self.drop_first_exchange() || self.cut_longest_result();
+            let has_shrunk = self.drop_old_result()
+                || self.drop_old_thought()
+                || self.drop_first_exchange()
+                || self.cut_longest_result();
             if !has_shrunk {
                 return false;
             }
@@ -102,19 +122,36 @@ impl Context {
         true
     }
 
-    /// An old result is one that the model has already answered.
-    fn drop_old_result(&mut self) -> bool {
+    /// The messages that came before the model's last reply.
+    fn old_messages(&mut self) -> impl Iterator<Item = &mut Value> {
         let last_reply = self
             .messages
             .iter()
             .rposition(|message| Role::Assistant.wrote(message));
-        let mut old = self.messages.iter_mut().take(last_reply.unwrap_or(0));
+        self.messages.iter_mut().take(last_reply.unwrap_or(0))
+    }
+
+    fn drop_old_result(&mut self) -> bool {
+        let mut old = self.old_messages();
         let Some(result) = old.find(|message| result_in(message).len() > SHORTEST_RESULT_TO_DROP)
         else {
             return false;
         };
         result["content"] = DROPPED.into();
         true
+    }
+
+    /// The field itself stays, since DeepSeek refuses a reply without it.
+    fn drop_old_thought(&mut self) -> bool {
+        for message in self.old_messages() {
+            for name in PLAIN_THOUGHTS {
+                if message[name].as_str().unwrap_or_default().len() > DROPPED_THOUGHT.len() {
+                    message[name] = DROPPED_THOUGHT.into();
+                    return true;
+                }
+            }
+        }
+        false
     }
 
     /// Drops all between the system's message and the person's second one.
@@ -157,12 +194,21 @@ fn is_picture(message: &Value) -> bool {
     message["content"].is_array()
 }
 
+/// Signed and encrypted reasoning is not counted, since its length says little about its tokens.
 fn tokens_in(message: &Value) -> usize {
     if is_picture(message) {
-        TOKENS_A_PICTURE
-    } else {
-        tokens::estimate(&message.to_string())
+        return TOKENS_A_PICTURE;
     }
+    let mut parts = vec![
+        &message["role"],
+        &message["content"],
+        &message["tool_call_id"],
+    ];
+    parts.extend(PLAIN_THOUGHTS.map(|name| &message[name]));
+    for call in message["tool_calls"].as_array().into_iter().flatten() {
+        parts.extend([&call["id"], &call["function"]]);
+    }
+    tokens::estimate(&json!(parts).to_string())
 }
 
 /// The text of a tool's message. It is empty for any other.
@@ -179,6 +225,26 @@ mod tests {
 
     fn message(role: Role, words: usize) -> Value {
         json!({"role": role.name(), "content": "otter ".repeat(words)})
+    }
+
+    #[test]
+    fn old_thoughts_make_room_and_signatures_stay() {
+        let mut reply = message(Role::Assistant, 9);
+        reply["reasoning_content"] = "otter ".repeat(900).into();
+        reply["extra_content"] = "signed ".repeat(900).into();
+        let messages = vec![
+            message(Role::System, 9),
+            message(Role::User, 9),
+            reply.clone(),
+            message(Role::Tool, 9),
+            reply.clone(),
+        ];
+        let mut context = Context { messages };
+
+        assert!(context.shrink_to(1_500));
+        assert_eq!(context.messages[2]["reasoning_content"], DROPPED_THOUGHT);
+        assert_eq!(context.messages[2]["extra_content"], reply["extra_content"]);
+        assert_eq!(context.messages[4], reply);
     }
 
     #[test]

@@ -4,24 +4,38 @@ mod context;
 
 use std::sync::Arc;
 
-use serde_json::{Map, Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use self::context::{Context, Role};
 use super::prompt::{BRIEF, GO_ON, Prompt, is_from_person};
 use super::transcript::{MessageKind, Transcript};
 use super::{Error, Result, call_tool};
-use crate::hub::{Hub, Turn};
-use crate::model::{Piece, Reply};
+use crate::hub::{Hub, Step, Turn};
+use crate::model::{Dialect, Piece, Reasoning, Reply, ToolCall};
 use crate::{tokens, tools};
 
 const PICTURE_LEFT_OUT: &str = "\n(The picture is left out, since you cannot see images.)";
+const STOPPED: &str =
+    "(Errand: The person stopped you here. Leave that request unless they ask for it again.)";
+const NO_REPLY: &str = "(No reply.)";
 
 #[derive(Default)]
 pub struct CustomAgent {
+    /// The identity of the model that the dialect and the context are for.
+    model: String,
+    dialect: Dialect,
     context: Context,
     /// The number of the person's last message that is in the context.
     last_heard: u32,
     calls_made: usize,
+}
+
+/// A reply's reasoning state as the history keeps it. Only the model that made it can read it.
+#[derive(Serialize, Deserialize)]
+struct StoredReasoning {
+    model: String,
+    fields: Reasoning,
 }
 
 struct CallResult {
@@ -43,7 +57,14 @@ impl CustomAgent {
         let room = room_for_messages(server.model.context, &tools);
         let sees_images = server.model.sees_images;
 
-        self.add_prompt(prompt);
+        // A server may refuse calls that another model made, so a new one starts from the messages.
+        if self.model != server.identity() {
+            *self = Self {
+                model: server.identity(),
+                ..Self::default()
+            };
+        }
+        self.add_prompt(prompt, &turn.conversation.stopped);
         if !sees_images {
             self.context.drop_picture();
         }
@@ -51,10 +72,15 @@ impl CustomAgent {
             if !self.context.shrink_to(room) {
                 return Err(Error::TooLong(server.model.context));
             }
-            let chat = server.chat(self.context.messages(), &tools, |piece| match piece {
-                Piece::Text(text) => transcript.write(MessageKind::Reply, text),
+            let mut said = String::new();
+            let on_piece = |piece: Piece<'_>| match piece {
+                Piece::Text(text) => {
+                    said.push_str(text);
+                    transcript.write(MessageKind::Reply, text);
+                }
                 Piece::Thought(text) => transcript.write(MessageKind::Thought, text),
-            });
+            };
+            let chat = server.chat(&mut self.dialect, self.context.messages(), &tools, on_piece);
             let reply = match turn.cancelled.run_until_cancelled(chat).await {
                 Some(Ok(reply)) => reply,
                 Some(Err(error)) => {
@@ -62,15 +88,20 @@ impl CustomAgent {
                     self.context.drop_picture();
                     return Err(error.into());
                 }
-                None => return Ok(()),
+                None => {
+                    if !said.trim().is_empty() {
+                        self.context.add_reply(said.trim(), Reasoning::new());
+                    }
+                    return Ok(());
+                }
             };
-            transcript.end_message().await;
 
             if reply.calls.is_empty() {
-                self.context
-                    .push(json!({"role": "assistant", "content": reply.text}));
+                self.context.push(reply.message());
+                self.store_reasoning(reply.reasoning, transcript);
                 return Ok(());
             }
+            transcript.end_message().await;
             self.run_calls(hub, turn, reply, sees_images).await;
         }
         if turn.cancelled.is_cancelled() {
@@ -80,7 +111,7 @@ impl CustomAgent {
     }
 
     /// An empty context gets the whole conversation, and any other only the person's new messages.
-    fn add_prompt(&mut self, prompt: &Prompt) {
+    fn add_prompt(&mut self, prompt: &Prompt, stopped: &[u32]) {
         let is_fresh = self.context.messages().is_empty();
         if is_fresh {
             let today = jiff::ZonedDateTime::now().date();
@@ -89,11 +120,14 @@ impl CustomAgent {
         }
         for step in &prompt.messages {
             if is_from_person(step) && step.number > self.last_heard {
+                if stopped.contains(&self.last_heard) {
+                    self.add_stop();
+                }
                 self.context.add_text(Role::User, step.details.as_str());
                 self.last_heard = step.number;
             } else if is_fresh {
-                self.context
-                    .add_text(Role::Assistant, step.details.as_str());
+                let reasoning = self.stored_reasoning(step).unwrap_or_default();
+                self.context.add_reply(step.details.as_str(), reasoning);
             }
         }
 
@@ -104,45 +138,57 @@ impl CustomAgent {
         }
     }
 
+    /// Without this, the model would take the stopped request for one that still stands.
+    fn add_stop(&mut self) {
+        // Some chat templates refuse the person's message straight after a tool's.
+        if self.context.ends_with(Role::Tool) {
+            self.context.add_reply(NO_REPLY, Reasoning::new());
+        }
+        self.context.add_text(Role::User, STOPPED);
+    }
+
+    /// Only a turn's last reply needs this, since calls are not sent again after a restart.
+    fn store_reasoning(&self, fields: Reasoning, transcript: &mut Transcript) {
+        if !fields.is_empty() {
+            let model = self.model.clone();
+            transcript.attach_reasoning(json!(StoredReasoning { model, fields }));
+        }
+    }
+
+    fn stored_reasoning(&self, reply: &Step) -> Option<Reasoning> {
+        let stored = StoredReasoning::deserialize(reply.reasoning.as_ref()?.as_value()).ok()?;
+        (stored.model == self.model).then_some(stored.fields)
+    }
+
     /// Runs the calls in the reply, and adds the reply and their results to the context.
-    async fn run_calls(&mut self, hub: &Arc<Hub>, turn: &Turn, reply: Reply, sees_images: bool) {
-        let mut calls = Vec::new();
+    async fn run_calls(
+        &mut self,
+        hub: &Arc<Hub>,
+        turn: &Turn,
+        mut reply: Reply,
+        sees_images: bool,
+    ) {
+        reply.fill_in_ids(self.calls_made);
+        self.calls_made += reply.calls.len();
+
         let mut results = Vec::new();
         let mut last_picture = None;
-        for call in reply.calls {
-            let id = self.id_for_call(call.id);
-            let arguments = parse_arguments(&call.arguments);
-            let mut result = run_call(hub, turn, &call.name, &arguments).await;
+        for call in &reply.calls {
+            let mut result = run_call(hub, turn, call).await;
             match result.picture {
                 Some(picture) if sees_images => last_picture = Some(picture),
                 Some(_) => result.text += PICTURE_LEFT_OUT,
                 None => {}
             }
-
-            // Ollama refuses a history whose arguments are no object.
-            let arguments = arguments.unwrap_or(json!({})).to_string();
-            let function = json!({"name": call.name, "arguments": arguments});
-            calls.push(json!({"id": id, "type": "function", "function": function}));
-            results.push(json!({"role": "tool", "tool_call_id": id, "content": result.text}));
+            results.push(call.result(&result.text));
         }
 
-        self.context
-            .push(json!({"role": "assistant", "content": reply.text, "tool_calls": calls}));
+        self.context.push(reply.message());
         for result in results {
             self.context.push(result);
         }
         if let Some(picture) = last_picture {
             self.context.replace_picture(&picture);
-        }
-    }
-
-    /// Some servers give a call no id, and still want one with its result.
-    fn id_for_call(&mut self, given: String) -> String {
-        self.calls_made += 1;
-        if given.is_empty() {
-            format!("call{:05}", self.calls_made)
-        } else {
-            given
         }
     }
 }
@@ -159,20 +205,7 @@ fn room_for_messages(context: u64, tools: &[Value]) -> usize {
     (context as usize * 7 / 8).saturating_sub(for_tools)
 }
 
-fn parse_arguments(text: &str) -> serde_json::Result<Value> {
-    if text.trim().is_empty() {
-        return Ok(json!({}));
-    }
-    let fields: Map<String, Value> = serde_json::from_str(text)?;
-    Ok(fields.into())
-}
-
-async fn run_call(
-    hub: &Arc<Hub>,
-    turn: &Turn,
-    tool: &str,
-    arguments: &serde_json::Result<Value>,
-) -> CallResult {
+async fn run_call(hub: &Arc<Hub>, turn: &Turn, call: &ToolCall) -> CallResult {
     let not_run = |text: String| CallResult {
         text,
         picture: None,
@@ -180,9 +213,9 @@ async fn run_call(
     if turn.cancelled.is_cancelled() {
         return not_run("Not run: the person stopped you.".into());
     }
-    match arguments {
+    match call.parse_arguments() {
         Ok(arguments) => {
-            let finished = call_tool(hub, turn, tool, arguments.clone()).await;
+            let finished = call_tool(hub, turn, &call.name, arguments).await;
             CallResult {
                 text: finished.text.to_string(),
                 picture: finished.picture,

@@ -291,11 +291,18 @@ impl Hub {
                 conversation.asked = conversation.asked.max(conversation.answered + 1);
             });
         } else {
-            if turn.cancelled.is_cancelled() {
+            let was_stopped = turn.cancelled.is_cancelled();
+            if was_stopped {
                 self.add_notice(id, Outcome::Done, "You stopped it.");
             }
             self.edit_conversation(id, |conversation| {
-                conversation.answered = turn.conversation.asked
+                let asked = turn.conversation.asked;
+                conversation.answered = asked;
+                // A message whose turn was taken up again and finished no longer counts as stopped.
+                conversation.stopped.retain(|message| *message != asked);
+                if was_stopped {
+                    conversation.stopped.push(asked);
+                }
             });
         }
         self.change(|state| {

@@ -45,6 +45,7 @@ impl Hub {
             details: Redacted::default(),
             call: None,
             findings: None,
+            reasoning: None,
             has_picture: false,
         };
         state.running_steps.push(step.clone());

@@ -20,6 +20,7 @@ use super::conversation::kind;
 const MIGRATIONS: &[M<'static>] = &[
     M::up(include_str!("../migrations/001_sessions_and_steps.sql")),
     M::up(include_str!("../migrations/002_outcomes_and_calls.sql")),
+    M::up(include_str!("../migrations/003_reasoning.sql")),
 ];
 /// How many steps a session keeps. A conversation's messages are kept beyond this.
 pub const STEPS_KEPT: u32 = 5_000;
@@ -289,6 +290,7 @@ mod tests {
             line,
             call: Some(Secrets::default().redact_data(call)),
             findings: Some(Secrets::default().redact_data(json!(["a"]))),
+            reasoning: Some(Secrets::default().redact_data(json!({"model": "m"}))),
             has_picture: false,
         };
         history.add(record, step.clone());

@@ -45,6 +45,8 @@ pub struct Step {
     /// A [`CallRecord`], for a call of one of Errand's tools.
     pub call: Option<RedactedData>,
     pub findings: Option<RedactedData>,
+    /// What the Custom agent's model wants sent back with this reply.
+    pub reasoning: Option<RedactedData>,
     pub has_picture: bool,
 }
 

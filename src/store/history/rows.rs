@@ -60,6 +60,7 @@ pub fn read_steps(
     selection: Selection,
 ) -> Result<Vec<Step>> {
     let query = "SELECT number, started, ended, tool, outcome, line, details, call, findings,
+                    reasoning,
                     EXISTS (SELECT 1 FROM picture
                             WHERE picture.session = step.session AND picture.step = number)
                     AS has_picture
@@ -78,6 +79,7 @@ pub fn read_steps(
             details: text_column(row, "details")?,
             call: json_column(row, "call")?,
             findings: json_column(row, "findings")?,
+            reasoning: json_column(row, "reasoning")?,
             has_picture: row.get("has_picture")?,
         })
     };
@@ -95,8 +97,9 @@ pub fn read_steps(
 /// Also deletes the session's oldest steps, apart from its messages, when it has too many.
 pub fn write_step(database: &Connection, step: &Step) -> Result<()> {
     let write = "INSERT OR REPLACE INTO step
-                    (session, number, started, ended, tool, outcome, line, details, call, findings)
-                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+                    (session, number, started, ended, tool, outcome, line, details, call, findings,
+                     reasoning)
+                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
     database.prepare_cached(write)?.execute(params![
         step.session.0,
         step.number,
@@ -108,6 +111,7 @@ pub fn write_step(database: &Connection, step: &Step) -> Result<()> {
         step.details.as_str(),
         to_json(&step.call),
         to_json(&step.findings),
+        to_json(&step.reasoning),
     ])?;
     let prune = "DELETE FROM step WHERE session = ? AND number <= ? AND tool NOT IN (?, ?)";
     database.prepare_cached(prune)?.execute(params![

@@ -81,10 +81,16 @@ async fn test(hub: &Hub, table: &'static str) -> Result<String, String> {
     }
 
     let started = Instant::now();
-    let answer = server.answer("Answer in one word.", "Say OK.").await;
-    answer.map_err(|cause| cause.to_string())?;
+    // The helper is never given tools, so it need not be able to call them.
+    let (result, deed) = if table == HELPER_MODEL {
+        let answer = server.answer("Answer in one word.", "Say OK.").await;
+        (answer.map(drop), "answered")
+    } else {
+        (server.try_a_tool_call().await, "called a tool and answered")
+    };
+    result.map_err(|cause| cause.to_string())?;
     let milliseconds = started.elapsed().as_millis();
-    Ok(format!("{name} answered in {milliseconds} ms."))
+    Ok(format!("{name} {deed} in {milliseconds} ms."))
 }
 
 impl AgentsPage {

@@ -2,6 +2,8 @@
 
 mod acp;
 mod custom;
+mod hosted;
+mod services;
 mod settings;
 
 use errand::hub::{Command, SessionId, Step};

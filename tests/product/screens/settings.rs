@@ -139,7 +139,7 @@ fn a_profile_is_made_and_forgetting_empties_it() {
 
 #[test]
 fn a_model_server_is_tested_a_phone_code_shows_and_the_manual_opens() {
-    let model = Model::new(serde_json::json!([]));
+    let model = Model::new(serde_json::json!([["get_weather", {"city": "Oslo"}]]));
     let mut window = open("phone.address = '127.0.0.1'\nphone.port = 0", "Agents");
     window.enter("model.address", &model.site.url(""));
     window.until("it is saved", |window| {
@@ -147,6 +147,12 @@ fn a_model_server_is_tested_a_phone_code_shows_and_the_manual_opens() {
     });
     window.click("Test model");
     window.shows("The server answers, and has 2 models*");
+    window.enter("model.name", "small");
+    window.until("it is saved", |window| {
+        !settings_of(window).model.name.is_empty()
+    });
+    window.click("Test model");
+    window.shows("small called a tool and answered*");
 
     window.click("Phone");
     window.click("phone.on");
