@@ -145,7 +145,7 @@ impl Hub {
                 home.downloaded_chrome(),
                 events.clone(),
             )),
-            pictures: Arc::new(Pictures::new(history.clone())),
+            pictures: Arc::new(Pictures::new(history.clone(), events.clone())),
             speech: Arc::new(Speech::new(events.clone())),
             events,
             history,

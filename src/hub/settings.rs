@@ -82,6 +82,8 @@ impl Hub {
             Ok(loaded) => (Arc::new(loaded.settings), loaded.dead_rule, loaded.notices),
             Err(error) => (old.clone(), Some(error), Vec::new()),
         };
+        crate::net::proxy::set(&new.network.proxy);
+        crate::net::user_agent::set_contact(&new.media.contact);
         self.change(|state| {
             state.settings = new.clone();
             state.broken_settings = error;

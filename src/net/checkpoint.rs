@@ -17,7 +17,8 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::dial::{self, ConnectError, OwnPort};
+use super::dial::{self, ConnectError, OwnPort, Route};
+use super::proxy::{Proxy, Scheme, Trouble};
 use crate::guard::address::Endpoint;
 use crate::guard::network::Rules;
 
@@ -58,12 +59,20 @@ struct Connection {
 struct Upstream {
     endpoint: Endpoint,
     sender: SendRequest<Incoming>,
+    /// The network's proxy, if the connection is to that.
+    proxy: Option<Proxy>,
 }
 
-/// A connection to a server, and the address that was dialled for it.
+/// A connection to a server, and what was dialled for it.
 struct Dialled {
     stream: TcpStream,
-    ip: IpAddr,
+    peer: Peer,
+}
+
+#[derive(Clone)]
+enum Peer {
+    Server(IpAddr),
+    Proxy(Proxy),
 }
 
 impl DeadEnd {
@@ -183,11 +192,11 @@ impl Shared {
         endpoint: Endpoint,
         connection: Arc<Connection>,
     ) -> ProxyResponse {
-        let Dialled { mut stream, ip } = match self.connect(&endpoint).await {
+        let Dialled { mut stream, peer } = match self.connect(Scheme::Https, &endpoint).await {
             Ok(dialled) => dialled,
             Err(error) => return refusal(&error),
         };
-        self.spawn_while_allowed(endpoint, ip, async move {
+        self.spawn_while_allowed(endpoint, peer, async move {
             let _counted = connection;
             if let Ok(browser) = hyper::upgrade::on(request).await {
                 let _ =
@@ -206,18 +215,33 @@ impl Shared {
     ) -> hyper::Result<ProxyResponse> {
         let mut upstream = match connection.reuse_upstream(&endpoint).await {
             Some(upstream) => upstream,
-            None => match self.connect(&endpoint).await {
+            None => match self.connect(Scheme::Http, &endpoint).await {
                 Ok(dialled) => self.start_http(endpoint, dialled).await?,
                 Err(error) => return Ok(refusal(&error)),
             },
         };
 
-        // A proxy is sent the whole address, but a server expects only the path.
-        let path = request.uri().path_and_query().cloned();
-        *request.uri_mut() = path.map_or_else(Uri::default, Uri::from);
         request.headers_mut().remove("proxy-connection");
+        if let Some(proxy) = &upstream.proxy {
+            let authorization = proxy.authorization.clone();
+            request
+                .headers_mut()
+                .extend(authorization.map(|value| (header::PROXY_AUTHORIZATION, value)));
+        } else {
+            // A proxy is sent the whole address, but a server expects only the path.
+            let path = request.uri().path_and_query().cloned();
+            *request.uri_mut() = path.map_or_else(Uri::default, Uri::from);
+        }
 
         let response = upstream.sender.send_request(request).await?;
+        // The browser would ask the agent for this password, as if the checkpoint wanted it.
+        if let Some(proxy) = &upstream.proxy
+            && response.status() == StatusCode::PROXY_AUTHENTICATION_REQUIRED
+        {
+            let error = proxy.error(Trouble::WantsSignIn);
+            self.note(&upstream.endpoint, Some(&error));
+            return Ok(refusal(&error));
+        }
         *connection.upstream.lock() = Some(upstream);
         Ok(response.map(Either::Left))
     }
@@ -229,36 +253,51 @@ impl Shared {
             .ignore_invalid_headers_in_responses(true)
             .max_headers(500);
         let (sender, driver) = client.handshake(TokioIo::new(dialled.stream)).await?;
-        self.spawn_while_allowed(endpoint.clone(), dialled.ip, driver);
-        Ok(Upstream { endpoint, sender })
+        self.spawn_while_allowed(endpoint.clone(), dialled.peer.clone(), driver);
+        let proxy = match dialled.peer {
+            Peer::Proxy(proxy) => Some(proxy),
+            Peer::Server(_) => None,
+        };
+        Ok(Upstream {
+            endpoint,
+            sender,
+            proxy,
+        })
     }
 
-    /// Dials the endpoint, and keeps a failure for [`Checkpoint::trouble`].
-    async fn connect(&self, endpoint: &Endpoint) -> Result<Dialled, ConnectError> {
+    async fn connect(&self, scheme: Scheme, endpoint: &Endpoint) -> Result<Dialled, ConnectError> {
         let rules = self.rules.borrow().clone();
-        let dialled = clear_and_dial(endpoint, &rules).await;
+        let dialled = clear_and_dial(scheme, endpoint, &rules).await;
+        self.note(endpoint, dialled.as_ref().err());
+        dialled
+    }
 
+    /// Keeps how the last connection went, for [`Checkpoint::trouble`].
+    fn note(&self, endpoint: &Endpoint, failure: Option<&ConnectError>) {
         let mut failures = self.failures.lock();
         failures.retain(|(at, _)| at != endpoint);
-        if let Err(error) = &dialled {
+        if let Some(error) = failure {
             failures.push_front((endpoint.clone(), error.clone()));
             failures.truncate(FAILURES_KEPT);
         }
-        dialled
     }
 
     /// Carries a connection until it ends or its allowance is taken back.
     fn spawn_while_allowed(
         &self,
         endpoint: Endpoint,
-        ip: IpAddr,
+        peer: Peer,
         work: impl Future<Output: Send> + Send + 'static,
     ) {
         let mut rules = self.rules.clone();
+        let is_refused = move |rules: &Rules| match peer {
+            Peer::Server(ip) => dial::judge(&endpoint, &[ip], rules).is_err(),
+            Peer::Proxy(_) => rules.check_name(&endpoint).is_err(),
+        };
         self.spawn(async move {
             tokio::select! {
                 _ = work => {}
-                _ = rules.wait_for(|rules| dial::judge(&endpoint, &[ip], rules).is_err()) => {}
+                _ = rules.wait_for(is_refused) => {}
             }
         });
     }
@@ -276,18 +315,33 @@ impl Connection {
     }
 }
 
-async fn clear_and_dial(endpoint: &Endpoint, rules: &Rules) -> Result<Dialled, ConnectError> {
+async fn clear_and_dial(
+    scheme: Scheme,
+    endpoint: &Endpoint,
+    rules: &Rules,
+) -> Result<Dialled, ConnectError> {
     let unreachable = |cause: io::Error| ConnectError::Unreachable(endpoint.clone(), cause.kind());
-    let cleared = dial::clear(endpoint, rules).await?;
-    let stream = dial::dial(&cleared).await.map_err(unreachable)?;
-    let ip = stream.peer_addr().map_err(unreachable)?.ip();
-    Ok(Dialled { stream, ip })
+    match dial::route(scheme, endpoint, rules).await? {
+        Route::Direct(cleared) => {
+            let stream = dial::dial(&cleared).await.map_err(unreachable)?;
+            let peer = Peer::Server(stream.peer_addr().map_err(unreachable)?.ip());
+            Ok(Dialled { stream, peer })
+        }
+        Route::Proxy(proxy) => {
+            let stream = match scheme {
+                Scheme::Http => proxy.connect().await?,
+                Scheme::Https => proxy.tunnel(endpoint).await?,
+            };
+            let peer = Peer::Proxy(proxy);
+            Ok(Dialled { stream, peer })
+        }
+    }
 }
 
 fn refusal(error: &ConnectError) -> ProxyResponse {
     let status = match error {
         ConnectError::Refused(_) => StatusCode::FORBIDDEN,
-        ConnectError::NotFound(_) | ConnectError::Unreachable(..) => StatusCode::BAD_GATEWAY,
+        _ => StatusCode::BAD_GATEWAY,
     };
     let mut response = plain(status, format!("Errand did not open this address. {error}"));
     response.headers_mut().insert(

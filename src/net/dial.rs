@@ -10,12 +10,15 @@ use tokio::net::{TcpListener, TcpStream, lookup_host};
 use tokio::time::{sleep, timeout};
 use url::Host;
 
+use super::proxy::{self, Proxy, Scheme};
 use crate::guard::address::{Endpoint, is_localhost};
-use crate::guard::network::{Cleared, Own, Refusal, Rules};
+use crate::guard::network::{Cleared, Own, Refusal, Rules, is_local};
 use crate::wording::{Worded, Words};
 
 const RESOLVE_DEADLINE: Duration = Duration::from_secs(10);
-const CONNECT_DEADLINE: Duration = Duration::from_secs(15);
+/// Behind a proxy, a name often gets no answer at all, and the proxy looks it up.
+const RESOLVE_DEADLINE_WITH_PROXY: Duration = Duration::from_secs(2);
+pub(super) const CONNECT_DEADLINE: Duration = Duration::from_secs(15);
 /// How long one address gets before the next is tried beside it.
 const HEAD_START: Duration = Duration::from_millis(200);
 
@@ -28,6 +31,8 @@ pub enum ConnectError {
     Refused(#[from] Refusal),
     NotFound(String),
     Unreachable(Endpoint, io::ErrorKind),
+    /// Holds the proxy's host and port.
+    Proxy(String, proxy::Trouble),
 }
 
 impl Worded for ConnectError {
@@ -40,6 +45,8 @@ impl Worded for ConnectError {
                 Words::same(format!("Nothing answers at {endpoint} ({cause})."))
                     .advise("Check the address, and that its server runs.")
             }
+            Self::Proxy(name, trouble) => Words::same(format!("The proxy {name} {trouble}."))
+                .suggest("It is the system's, or the one in network.proxy."),
         }
     }
 }
@@ -69,14 +76,46 @@ impl Drop for OwnPort {
     }
 }
 
-/// Looks the host up, and returns those of its addresses that the rules let a page reach.
-pub async fn clear(endpoint: &Endpoint, rules: &Rules) -> Result<Cleared, ConnectError> {
-    rules.check_name(endpoint)?;
-    let resolved = resolve(endpoint).await?;
-    Ok(judge(endpoint, &resolved, rules)?)
+/// How a page reaches an endpoint.
+pub enum Route {
+    Direct(Cleared),
+    Proxy(Proxy),
 }
 
-async fn resolve(endpoint: &Endpoint) -> Result<Vec<IpAddr>, ConnectError> {
+/// Checks that the rules let a page reach the endpoint.
+pub async fn clear(endpoint: &Endpoint, rules: &Rules) -> Result<(), ConnectError> {
+    let has_a_proxy_for_https = Proxy::for_endpoint(Scheme::Https, endpoint).is_some();
+    let scheme = if has_a_proxy_for_https {
+        Scheme::Https
+    } else {
+        Scheme::Http
+    };
+    route(scheme, endpoint, rules).await.map(drop)
+}
+
+/// Looks the host up and has the guard judge it, also where a proxy then makes the connection.
+pub async fn route(
+    scheme: Scheme,
+    endpoint: &Endpoint,
+    rules: &Rules,
+) -> Result<Route, ConnectError> {
+    rules.check_name(endpoint)?;
+    let Some(proxy) = Proxy::for_endpoint(scheme, endpoint) else {
+        let resolved = resolve(endpoint, RESOLVE_DEADLINE).await?;
+        return Ok(Route::Direct(judge(endpoint, &resolved, rules)?));
+    };
+
+    // The proxy might pick a local one among a name's addresses, so such a name is not given to it.
+    if let Ok(resolved) = resolve(endpoint, RESOLVE_DEADLINE_WITH_PROXY).await {
+        let cleared = judge(endpoint, &resolved, rules)?;
+        if resolved.into_iter().any(is_local) {
+            return Ok(Route::Direct(cleared));
+        }
+    }
+    Ok(Route::Proxy(proxy))
+}
+
+async fn resolve(endpoint: &Endpoint, deadline: Duration) -> Result<Vec<IpAddr>, ConnectError> {
     match &endpoint.host {
         Host::Ipv4(ip) => Ok(vec![IpAddr::V4(*ip)]),
         Host::Ipv6(ip) => Ok(vec![IpAddr::V6(*ip)]),
@@ -85,7 +124,7 @@ async fn resolve(endpoint: &Endpoint) -> Result<Vec<IpAddr>, ConnectError> {
         }
         Host::Domain(name) => {
             let lookup = lookup_host((name.as_str(), endpoint.port));
-            match timeout(RESOLVE_DEADLINE, lookup).await {
+            match timeout(deadline, lookup).await {
                 Ok(Ok(found)) => Ok(found.map(|address| address.ip()).collect()),
                 _ => Err(ConnectError::NotFound(name.clone())),
             }

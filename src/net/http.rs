@@ -8,15 +8,12 @@ use rustls::{ClientConfig, RootCertStore};
 use rustls_platform_verifier::BuilderVerifierExt;
 use url::Url;
 
-use super::dial::{ConnectError, clear};
+use super::dial::{ConnectError, Route, route};
+use super::proxy::{Proxy, Scheme, Trouble};
+use super::user_agent;
 use crate::guard::address::Endpoint;
 use crate::guard::network::Rules;
 
-const USER_AGENT: &str = concat!(
-    "Mozilla/5.0 (compatible; Errand/",
-    env!("CARGO_PKG_VERSION"),
-    ")"
-);
 const CONNECT_DEADLINE: Duration = Duration::from_secs(15);
 
 static TLS_WITH_SYSTEM_ROOTS: LazyLock<Result<ClientConfig, String>> =
@@ -87,10 +84,10 @@ fn builder(url: &Url) -> Result<ClientBuilder, Error> {
     };
     let builder = Client::builder()
         .tls_backend_preconfigured(tls.map_err(Error::Failed)?)
-        // A proxy would resolve names itself, past the guard.
+        // A proxy is used only once the guard has judged the name.
         .no_proxy()
         .redirect(reqwest::redirect::Policy::none())
-        .user_agent(USER_AGENT)
+        .user_agent(user_agent::for_url(url))
         .connect_timeout(CONNECT_DEADLINE);
     Ok(builder)
 }
@@ -98,17 +95,53 @@ fn builder(url: &Url) -> Result<ClientBuilder, Error> {
 /// Makes a client for an address that the person set. It is their own choice, so the guard does not
 /// judge it.
 pub fn client_for_service(url: &Url, timeout: Duration) -> Result<Client, Error> {
-    Ok(builder(url)?.timeout(timeout).build()?)
+    let mut builder = builder(url)?.timeout(timeout);
+    if let Some(proxy) = proxy_for(url) {
+        builder = through(builder, &proxy)?;
+    }
+    Ok(builder.build()?)
 }
 
-/// Makes a client for this one address. It dials only the IP addresses that the guard cleared.
+fn scheme_of(url: &Url) -> Scheme {
+    if url.scheme() == "https" {
+        Scheme::Https
+    } else {
+        Scheme::Http
+    }
+}
+
+fn proxy_for(url: &Url) -> Option<Proxy> {
+    Proxy::for_endpoint(scheme_of(url), &Endpoint::of(url)?)
+}
+
+fn through(builder: ClientBuilder, proxy: &Proxy) -> Result<ClientBuilder, Error> {
+    proxy.check_kind()?;
+    let mut setting = reqwest::Proxy::all(proxy.uri.to_string())?;
+    if let Some(authorization) = &proxy.authorization {
+        setting = setting.custom_http_auth(authorization.clone());
+    }
+    Ok(builder.proxy(setting))
+}
+
+/// Fails if the response is a proxy's demand for a password, and not the site's answer.
+pub fn check_past_proxy(response: &Response) -> Result<(), Error> {
+    let wants_sign_in = response.status() == reqwest::StatusCode::PROXY_AUTHENTICATION_REQUIRED;
+    match wants_sign_in.then(|| proxy_for(response.url())).flatten() {
+        Some(proxy) => Err(proxy.error(Trouble::WantsSignIn).into()),
+        None => Ok(()),
+    }
+}
+
+/// Makes a client for this one address. It dials only the IP addresses that the guard cleared, or
+/// the proxy.
 pub async fn client_for_page(url: &Url, rules: &Rules) -> Result<Client, Error> {
     let endpoint = Endpoint::of(url).ok_or_else(|| Error::Failed("it has no host".into()))?;
     rules.check_page(&endpoint).map_err(ConnectError::from)?;
-    let cleared = clear(&endpoint, rules).await?;
-
     let host = url.host_str().unwrap_or_default();
-    let builder = builder(url)?.resolve_to_addrs(host, cleared.addresses());
+    let builder = match route(scheme_of(url), &endpoint, rules).await? {
+        Route::Direct(cleared) => builder(url)?.resolve_to_addrs(host, cleared.addresses()),
+        Route::Proxy(proxy) => through(builder(url)?, &proxy)?,
+    };
     Ok(builder.build()?)
 }
 

@@ -4,6 +4,8 @@
 mod checkpoint;
 mod dial;
 pub mod http;
+pub mod proxy;
+pub mod user_agent;
 
 pub use checkpoint::{Checkpoint, DeadEnd};
 pub use dial::{ConnectError, OwnPort, clear};

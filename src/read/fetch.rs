@@ -100,6 +100,7 @@ impl<'a> Visit<'a> {
             request = request.header(COOKIE, cookies);
         }
         let response = request.send().await?;
+        http::check_past_proxy(&response)?;
         self.cookies
             .set_cookies(&mut response.headers().get_all(SET_COOKIE).iter(), url);
         Ok(response)

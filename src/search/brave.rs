@@ -17,6 +17,9 @@ const MOST_RETRIES: usize = 2;
 /// Brave limits the requests in each second, so this is a little longer than one.
 const PAUSE: Duration = Duration::from_millis(1_050);
 
+const LANGUAGES: &str = "ar bg bn ca cs da de en es et eu fi fr gl gu he hi hr hu is it kn ko lt lv \
+                         ml mr ms nb nl pa pl ro ru sk sl sr sv ta te th tr uk vi";
+
 type Fields = Vec<(&'static str, String)>;
 
 /// Each rate limit header lists a number for this second, then one for this month.
@@ -93,21 +96,24 @@ fn fields(job: &mut Job<'_>) -> Result<Fields, Failure> {
         fields.push(("freshness", format!("{after}to{before}")));
         job.applied.push(Filter::Dates);
     }
-    if let [language] = &query.languages[..] {
-        fields.push(("search_lang", language_code(language).into()));
+    if let [language] = &query.languages[..]
+        && let Some(code) = language_code(language)
+    {
+        fields.push(("search_lang", code.into()));
         job.applied.push(Filter::Languages);
     }
     Ok(fields)
 }
 
-fn language_code(language: &str) -> &str {
-    match language {
+/// Brave refuses a search in a language that is not on its list.
+fn language_code(language: &str) -> Option<&str> {
+    Some(match language {
         "ja" => "jp",
         "zh" => "zh-hans",
         "pt" => "pt-br",
         "no" => "nb",
-        usual => usual,
-    }
+        usual => LANGUAGES.split(' ').find(|listed| *listed == usual)?,
+    })
 }
 
 fn hit(row: &Value) -> Hit {

@@ -109,9 +109,10 @@ impl ProviderConfig {
 
         let base = address::parse(self.address_in_use())
             .map_err(|_| Failure::new("has an address that is not valid", Duration::ZERO))?;
-        // A provider takes longer when it has to find answering sentences.
+        // A provider takes longer when it has to find answering sentences. Naget's own client waits
+        // 120 s for those, and otherwise 45.
         let timeout = if query.answers {
-            2 * self.timeout
+            self.timeout * 120 / 45
         } else {
             self.timeout
         };

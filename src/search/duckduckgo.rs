@@ -14,6 +14,21 @@ use super::response::Response;
 const MOST_PAGES: usize = 8;
 const REST_AFTER_A_BOT_CHECK: Duration = Duration::from_secs(900);
 
+/// What a browser sends with this form. Without these, DuckDuckGo asks for a bot check.
+const HEADERS: [(&str, &str); 8] = [
+    (
+        "user-agent",
+        "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0",
+    ),
+    ("accept", "text/html,application/xhtml+xml,*/*;q=0.8"),
+    ("accept-language", "en-US,en;q=0.5"),
+    ("referer", "https://html.duckduckgo.com/"),
+    ("sec-fetch-dest", "document"),
+    ("sec-fetch-mode", "navigate"),
+    ("sec-fetch-site", "same-origin"),
+    ("sec-fetch-user", "?1"),
+];
+
 pub struct DuckDuckGo;
 
 type Form = Vec<(String, String)>;
@@ -41,16 +56,16 @@ async fn search(job: &mut Job<'_>) -> Result<(), Failure> {
     url.set_path(&format!("{}/", url.path()));
 
     for _ in 0..MOST_PAGES {
-        let request = job
-            .client
-            .post(url.clone())
-            .header("referer", "https://html.duckduckgo.com/")
-            .form(&form);
+        let mut request = job.client.post(url.clone()).form(&form);
+        for (name, value) in HEADERS {
+            request = request.header(name, value);
+        }
         let response = Response::fetch(request).await?;
         let page = results_page(&response)?;
         let found_new = job.hits.add(hits(&page, &url)?);
         form = next_form(&page);
-        if !found_new || form.is_empty() || job.hits.is_full() {
+        // Each further page makes a bot check likelier.
+        if !job.query.needs_count || !found_new || form.is_empty() || job.hits.is_full() {
             break;
         }
     }

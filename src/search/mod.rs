@@ -5,13 +5,16 @@ mod chain;
 mod duckduckgo;
 mod exa;
 mod hits;
+mod hosted_tool;
 pub mod media;
 mod naget;
 mod openai;
+mod parallel;
 mod provider;
 mod query;
 mod response;
 mod searxng;
+mod tavily;
 mod wikipedia;
 
 pub use chain::{Chain, Health, ProviderConfig, SearchFailed, SearchResults};
@@ -21,11 +24,13 @@ pub use provider::{Allowance, Facts, Provider};
 pub use query::{MOST_RESULTS, Query};
 
 /// Every provider, in the default order.
-pub static PROVIDERS: [&dyn Provider; 6] = [
+pub static PROVIDERS: [&dyn Provider; 8] = [
     &naget::Naget,
     &searxng::Searxng,
     &brave::Brave,
     &exa::Exa,
+    &parallel::Parallel,
+    &tavily::Tavily,
     &openai::OpenAi,
     &duckduckgo::DuckDuckGo,
 ];

@@ -1,15 +1,18 @@
 //! Naget's web index, and its service that picks the passages of a text.
 
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use futures::future::BoxFuture;
+use regex::Regex;
 use serde_json::{Value, json};
 
 use super::ProviderConfig;
 use super::hits::Hit;
-use super::provider::{Allowance, Facts, Failure, Job, LONG_REST, MEDIUM_REST, Provider};
+use super::provider::{Allowance, Facts, Failure, Job, LONG_REST, Provider};
 use super::query::{Filter, Query};
 use super::response::{Response, only_given, text};
+use crate::guard::words::pattern;
 
 /// An account's balance may come under any of these names.
 const BALANCE_FIELDS: [&str; 4] = [
@@ -18,6 +21,16 @@ const BALANCE_FIELDS: [&str; 4] = [
     "available_credits",
     "remaining_balance_credits",
 ];
+
+/// Deriving filters from the words slows a search, so that is asked for only where they speak of a
+/// date, a PDF, a language or a home page.
+static HINTS_AT_A_FILTER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"(?i-u)\b(?:(?:19|20)[0-9]{2}|today|yesterday|latest|recent(?:ly)?|since|",
+        r"(?:this|last|past) (?:[0-9]+ )?(?:day|week|month|year)s?|pdfs?|home ?pages?|official (?:web)?site|",
+        r"in (?:[a-z]+(?:ish|ese|ian)|french|german|dutch|korean|arabic|hindi|greek|czech))\b",
+    ))
+});
 
 pub struct Naget;
 
@@ -60,7 +73,7 @@ fn body(query: &Query) -> Value {
     only_given(json!({
         "query": query.words,
         "k": query.count,
-        "parse_query": filters == json!({}),
+        "parse_query": filters == json!({}) && HINTS_AT_A_FILTER.is_match(&query.words),
         "web_index": filters,
         "result_fields": query.answers.then_some(["filtered_snippet"]),
     }))
@@ -102,15 +115,11 @@ async fn post(job: &mut Job<'_>, path: &str, body: &Value) -> Result<Value, Fail
     let message = &response.json["error"]["message"];
     match response.status {
         200 => Ok(response.json),
-        401 | 403 if job.key.is_none() => Err(Failure::new(
-            format!("needs a key (HTTP {})", response.status),
-            MEDIUM_REST,
-        )),
         402 => {
             let rest = time_until_reset(&response.json).unwrap_or(LONG_REST);
             Err(Failure::new(response.failure(message).cause, rest))
         }
-        _ => Err(response.failure(message)),
+        _ => Err(response.failure_for(job, message)),
     }
 }
 

@@ -1,5 +1,7 @@
 //! OpenAI's web search. It is a billed call to a model, which decides how many results there are.
 
+use std::cmp::Reverse;
+
 use futures::future::BoxFuture;
 use serde_json::{Value, json};
 
@@ -7,7 +9,8 @@ use super::hits::Hit;
 use super::provider::{Facts, Failure, Job, LONG_REST, Provider};
 use super::response::{Response, only_given, rows, text};
 
-const DEFAULT_MODEL: &str = "gpt-5-mini";
+/// The endings of the general models' names, from the cheapest that can search to the dearest.
+const SIZES: [&str; 3] = ["luna", "mini", ""];
 
 pub struct OpenAi;
 
@@ -29,11 +32,15 @@ impl Provider for OpenAi {
 }
 
 async fn search(job: &mut Job<'_>) -> Result<(), Failure> {
+    let model = match job.model {
+        "" => choose_model(job).await?,
+        named => named.into(),
+    };
     let request = job
         .client
         .post(job.url("/v1/responses"))
         .bearer_auth(job.key.unwrap_or_default())
-        .json(&body(job));
+        .json(&body(job, &model));
     let response = Response::fetch(request).await?;
 
     let error = &response.json["error"];
@@ -59,7 +66,38 @@ async fn search(job: &mut Job<'_>) -> Result<(), Failure> {
     Ok(())
 }
 
-fn body(job: &Job<'_>) -> Value {
+/// Models are shut down, so none is named here: the account's list says which there are.
+async fn choose_model(job: &Job<'_>) -> Result<String, Failure> {
+    let request = job.client.get(job.url("/v1/models"));
+    let response = Response::fetch(request.bearer_auth(job.key.unwrap_or_default())).await?;
+    if response.status != 200 {
+        return Err(response.failure(&response.json["error"]["message"]));
+    }
+    let names = rows(&response.json["data"]).filter_map(|model| model["id"].as_str());
+    let best = names.filter_map(|name| Some((rank(name)?, name))).max();
+    let none = || {
+        Failure::new(
+            "lists no model that Errand knows to search, so set search.openai.model",
+            LONG_REST,
+        )
+    };
+    best.map(|(_, name)| name.into()).ok_or_else(none)
+}
+
+/// A small model comes before a large one, and then a newer before an older. Models for code, sound
+/// or pictures, and dated copies, have other endings and no rank.
+fn rank(name: &str) -> Option<(bool, Vec<u32>, Reverse<usize>)> {
+    let rest = name.strip_prefix("gpt-")?;
+    let (version, size) = rest.split_once('-').unwrap_or((rest, ""));
+    let version = version
+        .split('.')
+        .map(|part| part.parse().ok())
+        .collect::<Option<_>>()?;
+    let place = SIZES.iter().position(|known| *known == size)?;
+    Some((!size.is_empty(), version, Reverse(place)))
+}
+
+fn body(job: &Job<'_>, model: &str) -> Value {
     let tool = json!({
         "type": "web_search",
         "filters": {"allowed_domains": job.query.sites},
@@ -68,7 +106,7 @@ fn body(job: &Job<'_>) -> Value {
         "user_location": {"type": "approximate"},
     });
     json!({
-        "model": if job.model.is_empty() { DEFAULT_MODEL } else { job.model },
+        "model": model,
         "store": false,
         "input": [{"role": "user", "content": format!("Search the web for: {}", job.query.words)}],
         "tools": [only_given(tool)],

@@ -80,7 +80,13 @@ impl Failure {
 
 impl From<http::Error> for Failure {
     fn from(error: http::Error) -> Self {
-        Self::new(format!("is out of reach ({error})"), SHORT_REST)
+        // Trying a silent provider again costs the whole wait again.
+        let rest = if error == http::Error::Timeout {
+            MEDIUM_REST
+        } else {
+            SHORT_REST
+        };
+        Self::new(format!("is out of reach ({error})"), rest)
     }
 }
 

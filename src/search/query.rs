@@ -12,6 +12,8 @@ pub const MOST_RESULTS: usize = 100;
 pub struct Query {
     pub words: String,
     pub count: usize,
+    /// The agent asked for this count. Otherwise fewer will do, where more would take a risk.
+    pub needs_count: bool,
     pub sites: Vec<Site>,
     pub exclude_sites: Vec<Site>,
     /// Two-letter codes.

@@ -6,7 +6,7 @@ use reqwest::RequestBuilder;
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 
-use super::provider::{Failure, LONG_REST, MEDIUM_REST, SHORT_REST};
+use super::provider::{Failure, Job, LONG_REST, MEDIUM_REST, SHORT_REST};
 use crate::net::http;
 use crate::text::shorten;
 
@@ -43,10 +43,7 @@ impl Response {
     /// Reads the status as most services mean it. `message` is the service's own explanation, if it
     /// gave one.
     pub fn failure(&self, message: &Value) -> Failure {
-        let said = message
-            .as_str()
-            .map(|message| format!(": \"{}\"", shorten(message, 200)))
-            .unwrap_or_default();
+        let said = quoted(message);
         let (what, rest) = match self.status {
             400 | 413 | 422 => ("did not take this search", Duration::ZERO),
             401 | 403 => ("refused its key", MEDIUM_REST),
@@ -59,6 +56,20 @@ impl Response {
         };
         Failure::new(format!("{what} (HTTP {}{said})", self.status), rest)
     }
+
+    /// Like [`Self::failure`], for a service that may also be used without a key.
+    pub fn failure_for(&self, job: &Job<'_>, message: &Value) -> Failure {
+        if job.key.is_some() || !matches!(self.status, 401 | 403) {
+            return self.failure(message);
+        }
+        let cause = format!("needs a key (HTTP {}{})", self.status, quoted(message));
+        Failure::new(cause, MEDIUM_REST)
+    }
+}
+
+fn quoted(message: &Value) -> String {
+    let quote = |message| format!(": \"{}\"", shorten(message, 200));
+    message.as_str().map(quote).unwrap_or_default()
 }
 
 /// Returns an empty text for anything but a string.

@@ -28,7 +28,10 @@ const POWERS: &[(&str, &[&str])] = &[
     (r"\brmcp::", &["mcp/"]),
     (r"\bagent_client_protocol::", &["agent/acp"]),
     (r"\bunsafe \{|target_os", &[]),
-    (r"TcpStream::connect|lookup_host", &["net/dial.rs"]),
+    (
+        r"TcpStream::connect|lookup_host",
+        &["net/dial.rs", "net/proxy.rs"],
+    ),
     (r"Client::(builder|new)", &["net/http.rs"]),
     (
         r"\bPoster::new",

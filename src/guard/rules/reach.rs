@@ -3,7 +3,16 @@
 use super::{Rule, name_fits};
 use crate::guard::glob;
 
-pub const PROVIDER_NAMES: [&str; 6] = ["naget", "searxng", "brave", "exa", "openai", "duckduckgo"];
+pub const PROVIDER_NAMES: [&str; 8] = [
+    "naget",
+    "searxng",
+    "brave",
+    "exa",
+    "parallel",
+    "tavily",
+    "openai",
+    "duckduckgo",
+];
 
 /// A tool that rules apply to, and what else is known of its calls when they are judged.
 pub struct RuledTool {

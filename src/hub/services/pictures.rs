@@ -8,7 +8,9 @@ use url::Url;
 
 use crate::cache::Cache;
 use crate::guard::network::Rules;
+use crate::hub::events::Events;
 use crate::hub::now;
+use crate::net::user_agent;
 use crate::read;
 use crate::store::history::History;
 
@@ -20,19 +22,24 @@ const ICON_PIXELS: u32 = 32;
 /// Wikimedia allows no more requests at once.
 const MOST_DOWNLOADS: usize = 3;
 
+const REFUSED_BY_WIKIMEDIA: &str = "Wikimedia refused to send pictures. It wants to know who asks: \
+    give your contact in Settings, under Search (media.contact).";
+
 pub struct Pictures {
     /// Each is a PNG. An empty one stands for a site that has no icon.
     cache: Cache<Url, Vec<u8>, ()>,
     downloads: Semaphore,
     history: History,
+    events: Arc<Events>,
 }
 
 impl Pictures {
-    pub fn new(history: History) -> Self {
+    pub fn new(history: History, events: Arc<Events>) -> Self {
         Self {
             cache: Cache::new(Vec::len),
             downloads: Semaphore::new(MOST_DOWNLOADS),
             history,
+            events,
         }
     }
 
@@ -88,7 +95,15 @@ impl Pictures {
     async fn download(&self, url: Url, rules: &Rules, pixels: u32) -> Option<Vec<u8>> {
         let _permit = self.downloads.acquire().await;
         let work = async {
-            let bytes = read::fetch(url, rules).await.ok()?;
+            let is_from_wikimedia = user_agent::is_wikimedia(&url);
+            let fetched = read::fetch(url, rules).await;
+            if let Err(read::Error::Status { status, .. }) = &fetched
+                && is_from_wikimedia
+                && matches!(status.as_u16(), 403 | 429)
+            {
+                self.events.notify(REFUSED_BY_WIKIMEDIA.into());
+            }
+            let bytes = fetched.ok()?;
             read::parser::small_png(&bytes, pixels).await
         };
         tokio::time::timeout(DEADLINE, work).await.ok()?

@@ -192,6 +192,17 @@ table! {
             position: 2,
         }
 
+        proxy: String {
+            default: String::new(),
+            parser: "parsers::proxy",
+            risk: Risk::AnyChange,
+            group: Group::LocalNetwork,
+            name: "Proxy",
+            meaning: "Empty for the system's, off for none, or an HTTP proxy's address.",
+            hint: "http://proxy.example:8080",
+            position: 3,
+        }
+
         /// While this is off, a redirect within a site, or to https, keeps its approval.
         ask_at_every_redirect: bool {
             default: false,

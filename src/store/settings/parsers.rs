@@ -56,6 +56,24 @@ pub fn web_address<'de, D: Deserializer<'de>>(source: D) -> Result<String, D::Er
     Ok(typed)
 }
 
+/// Gives an address with its scheme, `off`, or nothing. The refusal does not quote what was typed,
+/// which may hold a password.
+pub fn proxy<'de, D: Deserializer<'de>>(source: D) -> Result<String, D::Error> {
+    let typed = trimmed(source)?;
+    match typed.to_lowercase().as_str() {
+        "" | "system" => return Ok(String::new()),
+        "off" | "none" | "direct" => return Ok("off".into()),
+        _ => {}
+    }
+    let scheme = if typed.contains("://") { "" } else { "http://" };
+    match url::Url::parse(&format!("{scheme}{typed}")) {
+        Ok(url) if url.scheme() == "http" && url.path() == "/" => Ok(url.into()),
+        _ => Err(D::Error::custom(
+            "it takes off, or an HTTP proxy's address such as http://proxy.example:8080",
+        )),
+    }
+}
+
 /// The refusal does not quote what was typed, since people paste the key itself here.
 pub fn variable_name<'de, D: Deserializer<'de>>(source: D) -> Result<String, D::Error> {
     let name = trimmed(source)?.trim_start_matches('$').to_owned();

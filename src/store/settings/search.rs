@@ -10,6 +10,9 @@ use super::{Group, Risk, parsers};
 use crate::guard::rules::PROVIDER_NAMES;
 use crate::text::bare_name;
 
+/// Naget's own client waits this long.
+const NAGET_SECONDS: u64 = 45;
+
 table! {
     pub struct Search in "search" {
         results: u64 {
@@ -36,11 +39,16 @@ table! {
     }
 
     tables {
-        #[serde(deserialize_with = "on_by_default")]
-        naget: Provider = Provider::switched_on(),
+        #[serde(deserialize_with = "naget")]
+        naget: Provider = Provider { timeout: NAGET_SECONDS, ..Provider::switched_on() },
         searxng: Provider = Provider::default(),
         brave: Provider = Provider::default(),
-        exa: Provider = Provider::default(),
+        #[serde(deserialize_with = "on_by_default")]
+        exa: Provider = Provider::switched_on(),
+        #[serde(deserialize_with = "on_by_default")]
+        parallel: Provider = Provider::switched_on(),
+        #[serde(deserialize_with = "on_by_default")]
+        tavily: Provider = Provider::switched_on(),
         openai: Provider = Provider::default(),
         #[serde(deserialize_with = "on_by_default")]
         duckduckgo: Provider = Provider::switched_on(),
@@ -112,7 +120,7 @@ table! {
             group: Group::Provider,
             name: "Model",
             meaning: "Only OpenAI has one.",
-            hint: "Its default",
+            hint: "Chosen from your account's",
             position: 3,
             shown_for: ShownFor::Only("search.openai"),
         }
@@ -137,7 +145,7 @@ table! {
             risk: Risk::Harmless,
             group: Group::Media,
             name: "Your contact for Wikimedia",
-            meaning: "An address or e-mail. With one, it allows more calls.",
+            meaning: "An address or e-mail. Without one it allows few calls, and may refuse pictures.",
         }
 
         wikipedia: String {
@@ -163,12 +171,17 @@ table! {
 }
 
 impl Search {
+    /// The providers that start on, and did not in Errand 0.1.
+    pub(in crate::store) const LATER_DEFAULTS: [&str; 3] = ["exa", "parallel", "tavily"];
+
     pub fn providers(&self) -> impl Iterator<Item = (&'static str, &Provider)> {
         PROVIDER_NAMES.into_iter().zip([
             &self.naget,
             &self.searxng,
             &self.brave,
             &self.exa,
+            &self.parallel,
+            &self.tavily,
             &self.openai,
             &self.duckduckgo,
         ])
@@ -178,6 +191,19 @@ impl Search {
         self.providers()
             .find(|(known, _)| *known == name)
             .map(|(_, provider)| provider)
+    }
+
+    /// Errand 0.1 started with Naget and DuckDuckGo alone. Whoever switched both off wants no
+    /// search to go to a service that they did not choose, so the others then start off too.
+    /// `written` is the file's `search` table.
+    pub(in crate::store) fn respect_opting_out(&mut self, written: &Value) {
+        if self.naget.on || self.duckduckgo.on {
+            return;
+        }
+        let providers = [&mut self.exa, &mut self.parallel, &mut self.tavily];
+        for (name, provider) in Self::LATER_DEFAULTS.into_iter().zip(providers) {
+            provider.on &= !written[name]["on"].is_null();
+        }
     }
 
     /// Names the provider that gets from `new` the key or address that it could not work without.
@@ -209,8 +235,24 @@ impl Provider {
 
 /// Reads the table of a provider that stays on unless the table says otherwise.
 fn on_by_default<'de, D: Deserializer<'de>>(source: D) -> Result<Provider, D::Error> {
+    with_defaults(source, [("on", true.into())])
+}
+
+fn naget<'de, D: Deserializer<'de>>(source: D) -> Result<Provider, D::Error> {
+    with_defaults(
+        source,
+        [("on", true.into()), ("timeout", NAGET_SECONDS.into())],
+    )
+}
+
+fn with_defaults<'de, D: Deserializer<'de>>(
+    source: D,
+    defaults: impl IntoIterator<Item = (&'static str, Value)>,
+) -> Result<Provider, D::Error> {
     let mut table = Map::deserialize(source)?;
-    table.entry("on").or_insert(true.into());
+    for (key, value) in defaults {
+        table.entry(key).or_insert(value);
+    }
     serde_json::from_value(Value::Object(table)).map_err(D::Error::custom)
 }
 

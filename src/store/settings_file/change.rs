@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::{Error, edit, load, parse, parse_toml, read, spelling, typed};
 use crate::store::described::{self, Access, ListFormat};
 use crate::store::lock::ChangeLock;
+use crate::store::settings::Search;
 use crate::store::{Settings, replace};
 
 /// One key's new value, checked and not yet written.
@@ -71,7 +72,8 @@ impl Change {
     pub fn write(&self, path: &Path) -> Result<Self, Error> {
         let _lock = ChangeLock::on(path).map_err(|cause| Error::unusable(path, cause))?;
         let text = read(path)?;
-        let change = Self::to(&parse(path, &text)?.settings, &self.key, &self.typed)?;
+        let before = parse(path, &text)?.settings;
+        let change = Self::to(&before, &self.key, &self.typed)?;
         if change.loosens && !self.loosens {
             return Err(Error::Overtaken(change.key));
         }
@@ -80,6 +82,19 @@ impl Change {
         let mut set = |key: &str, value: &Value| {
             edit::set(&mut document, key, value).map_err(|cause| Error::unusable(path, cause))
         };
+        // Switching on one provider must not bring back those that were off only along with it.
+        let is_opted_out = !before.search.naget.on && !before.search.duckduckgo.on;
+        if is_opted_out && change.loosens && change.key.starts_with("search.") {
+            for (name, _) in before
+                .search
+                .providers()
+                .filter(|(_, provider)| !provider.on)
+            {
+                if Search::LATER_DEFAULTS.contains(&name) {
+                    set(&format!("search.{name}.on"), &false.into())?;
+                }
+            }
+        }
         set(&change.key, &change.new)?;
         if let Some(provider) = change.switches_on {
             set(&format!("search.{provider}.on"), &true.into())?;
@@ -333,6 +348,22 @@ mod tests {
         assert!(is_reserved(" Phone.ON", "off"));
         assert!(is_reserved("helper.key-hint", "x"));
         assert!(!is_reserved("computer.on", "on"));
+    }
+
+    #[test]
+    fn whoever_switched_off_the_first_two_providers_gets_none_that_they_did_not_choose() {
+        let on = |text: &str| {
+            let search = parse("s".as_ref(), text).unwrap().settings.search;
+            let on = search.providers().filter(|(_, provider)| provider.on);
+            on.map(|(name, _)| name).collect::<Vec<_>>()
+        };
+        assert_eq!(on(""), ["naget", "exa", "parallel", "tavily", "duckduckgo"]);
+
+        let opted_out =
+            "search.naget.on = false\nsearch.duckduckgo.on = false\nsearch.exa.timeout = 9\n";
+        assert!(on(opted_out).is_empty());
+        assert_eq!(on(&set(opted_out, "search.naget.on", "on").file), ["naget"]);
+        assert_eq!(on(&set(opted_out, "search.exa.on", "on").file), ["exa"]);
     }
 
     #[test]

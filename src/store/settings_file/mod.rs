@@ -231,11 +231,14 @@ fn parse(path: &Path, text: &str) -> Result<Loaded, Error> {
     let document = parse_toml(path, text)?;
     let contents = Contents::of(document.as_table())
         .map_err(|ambiguity| Error::ambiguous(path, text, ambiguity))?;
-    let settings: Settings =
+    let mut settings: Settings =
         serde_path_to_error::deserialize(&contents.values).map_err(|error| {
             let offset = contents.offset_of(&error.path().to_string());
             Error::broken(path, text, offset, &error.inner().to_string())
         })?;
+    settings
+        .search
+        .respect_opting_out(&contents.values["search"]);
 
     let mut notices = unknown_key_notices(&contents.unknown_keys);
     let mut dead_rule = None;

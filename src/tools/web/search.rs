@@ -101,6 +101,7 @@ impl WebSearch {
             count: positive(self.count)
                 .unwrap_or(usual_count)
                 .min(MOST_RESULTS),
+            needs_count: positive(self.count).is_some(),
             after,
             before,
             category: query::category(self.category.as_deref())?,

@@ -187,6 +187,15 @@ impl SearchPage {
         ];
 
         let mut about = vec![format!("Filters: {}", facts.filters)];
+        if !facts.address.is_empty() && rows.value(&key_of(facts.name, "address")) == "" {
+            about.insert(
+                0,
+                format!(
+                    "Searches go to {}",
+                    site_of(facts.address).trim_start_matches("api.")
+                ),
+            );
+        }
         if let Some(hint) = rows.value(&key_of(facts.name, "key_hint")).as_str()
             && !hint.is_empty()
         {

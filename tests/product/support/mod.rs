@@ -18,7 +18,7 @@ pub use home::Home;
 pub use inside::Inside;
 pub use model::Model;
 pub use oscar::Oscar;
-pub use site::{Site, json, searxng};
+pub use site::{Request, Site, json, searxng};
 use tokio::runtime::Runtime;
 
 pub static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
@@ -56,4 +56,5 @@ pub fn pause(milliseconds: u64) {
 }
 
 /// Switches off the providers that start on, so that no search leaves this machine.
-pub const OFFLINE: &str = "search.naget.on = false\nsearch.duckduckgo.on = false\n";
+pub const OFFLINE: &str = "search.naget.on = false\nsearch.exa.on = false\nsearch.parallel.on = false\n\
+    search.tavily.on = false\nsearch.duckduckgo.on = false\n";

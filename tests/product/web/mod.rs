@@ -3,6 +3,7 @@
 mod files;
 mod media;
 mod providers;
+mod proxy;
 mod reading;
 mod rules;
 #[cfg(target_os = "linux")]

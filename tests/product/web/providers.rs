@@ -1,10 +1,10 @@
 //! Each provider's wire format, and the chain that tries them.
 
-use axum::response::{Html, IntoResponse};
+use axum::response::{Html, IntoResponse, Response};
 use serde_json::{Value, json};
 
 use super::agent_with;
-use crate::support::{Agent, Client, Home, OFFLINE, Reply, Site, json, searxng};
+use crate::support::{Agent, Client, Home, OFFLINE, Reply, Request, Site, json, searxng};
 
 const KEY: &str = "sk-otter-4471-heron-9902";
 
@@ -131,6 +131,121 @@ fn exa_gets_its_dates_and_a_filter_that_it_lacks_is_reported() {
     );
 }
 
+/// A public MCP server, which takes only this call and answers in an event with this text.
+fn hosted_tool(request: &Request, tool: &str, text: &str) -> Response {
+    let takes_both = request.header("accept") == "application/json, text/event-stream";
+    let call = request.json();
+    if !takes_both || call["method"] != "tools/call" || call["params"]["name"] != tool {
+        return json(406, Value::Null);
+    }
+    let answer = json!({"id": call["id"], "result": {"content": [{"type": "text", "text": text}]}});
+    format!("event: message\ndata: {answer}\n\n").into_response()
+}
+
+#[test]
+fn exa_answers_without_a_key_with_and_without_filters() {
+    let exa = Site::new(|request| {
+        let arguments = &request.json()["params"]["arguments"];
+        let plain = "Title: N/A\nURL: https://example.org/a\nPublished: N/A\nHighlights:\nFish.\n\n---\n\n\
+                     Title: Crabs\nURL: https://example.org/b\nPublished: 2025-04-02T00:00:00.000Z\nHighlights:\nURL: no";
+        if request.query == "tools=web_search_advanced_exa"
+            && arguments["includeDomains"][0] == "example.org"
+        {
+            let found = json!({"results": [{"url": "https://example.org/c", "title": "Eels"}]});
+            hosted_tool(request, "web_search_advanced_exa", &found.to_string())
+        } else if arguments["query"] == "zzz" {
+            hosted_tool(
+                request,
+                "web_search_exa",
+                "No search results found. Try another.",
+            )
+        } else {
+            hosted_tool(request, "web_search_exa", plain)
+        }
+    });
+    let (agent, _home) = agent_using("exa", &exa, "");
+    search(&agent, json!({}))
+        .says("1. example.org")
+        .holds("2. Crabs (2025-04-02");
+    search(&agent, json!({"sites": ["example.org"]})).says("1. Eels");
+    search(&agent, json!({"query": "zzz"})).says("found nothing");
+}
+
+#[test]
+fn parallel_answers_and_rests_after_a_limit_inside_a_success() {
+    let parallel = Site::new(|request| {
+        if request.json()["params"]["arguments"]["search_queries"][0] != "otter" {
+            return json(
+                200,
+                json!({"error": {"code": -32000, "message": "Rate limit exceeded"}}),
+            );
+        }
+        let found = json!({"results": [{"url": "https://example.org/o", "title": "Diet", "excerpts": ["Fish."]}]});
+        hosted_tool(request, "web_search", &found.to_string())
+    });
+    let (agent, _home) = agent_using("parallel", &parallel, KEY);
+    search(&agent, json!({})).says("1. Diet").holds("Fish.");
+    search(&agent, json!({"query": "eel"})).fails("Rate limit exceeded");
+    search(&agent, json!({"query": "pike"})).fails("is resting");
+    let requests = parallel.requests("/mcp");
+    assert_eq!(requests.len(), 2);
+    assert_eq!(requests[0].header("authorization"), format!("Bearer {KEY}"));
+}
+
+#[test]
+fn tavily_answers_without_a_key_until_its_cap() {
+    let tavily = Site::new(|request| {
+        let asked = request.json();
+        if request.header("x-tavily-access-mode") != "keyless"
+            || asked["max_results"].as_u64() > Some(20)
+        {
+            json(400, Value::Null)
+        } else if asked["query"] == "otter" {
+            json(
+                200,
+                json!({"results": [{"url": "https://example.org/o", "title": "Diet"}]}),
+            )
+        } else {
+            json(
+                429,
+                json!({"error": {"code": "daily_cap_reached", "retry_after_seconds": 900}}),
+            )
+        }
+    });
+    let (agent, _home) = agent_using("tavily", &tavily, "");
+    search(&agent, json!({"count": 50})).says("1. Diet");
+    search(&agent, json!({"query": "eel"})).fails("has used its allowance");
+}
+
+#[test]
+fn nagets_waitlist_costs_one_try_and_is_told_in_its_own_words() {
+    let refusal =
+        json!({"error": {"code": "early_access_required", "message": "Join the waitlist"}});
+    let naget = Site::new(move |request| match request.json()["parse_query"] {
+        Value::Bool(true) => json(200, json!({"data": []})),
+        _ => json(403, refusal.clone()),
+    });
+    let (agent, _home) = agent_using("naget", &naget, "");
+    search(&agent, json!({"query": "otter counts since 2024"})).says("found nothing");
+    search(&agent, json!({})).fails("needs a key (HTTP 403: \"Join the waitlist\")");
+    search(&agent, json!({"query": "eel"})).fails("is resting");
+    assert_eq!(naget.requests("/v1/web-index/search").len(), 2);
+}
+
+#[test]
+fn brave_gets_only_languages_on_its_list() {
+    let row = json!({"url": "https://example.org/o", "title": "Otter"});
+    let brave = Site::new(move |request| match request.field("search_lang").as_str() {
+        "" | "jp" => json(200, json!({"web": {"results": [row]}})),
+        _ => json(422, json!({"error": {"code": "VALIDATION"}})),
+    });
+    let (agent, _home) = agent_using("brave", &brave, KEY);
+    search(&agent, json!({"languages": ["ja"]}))
+        .says("1. Otter")
+        .lacks("not kept");
+    search(&agent, json!({"languages": ["el"]})).says("The filter on languages was not kept");
+}
+
 #[test]
 fn openai_gives_its_results_and_citations_on_the_wanted_sites() {
     let found = json!({
@@ -142,7 +257,20 @@ fn openai_gives_its_results_and_citations_on_the_wanted_sites() {
         "type": "message",
         "content": [{"annotations": [{"url": "https://example.org/b?utm_source=openai", "title": "B"}]}],
     });
-    let openai = Site::new(move |_| json(200, json!({"output": [found, cited]})));
+    let models = [
+        "gpt-4.1-mini",
+        "gpt-5.6",
+        "gpt-5.6-luna",
+        "gpt-5.7-codex",
+        "gpt-image-2",
+    ];
+    let openai = Site::new(move |request| match &*request.path {
+        "/v1/models" => json(200, json!({"data": models.map(|id| json!({"id": id}))})),
+        _ if request.json()["model"] == "gpt-5.6-luna" => {
+            json(200, json!({"output": [found, cited]}))
+        }
+        _ => json(404, json!({"error": {"code": "model_not_found"}})),
+    });
     let (agent, _home) = agent_using("openai", &openai, KEY);
     search(&agent, json!({"sites": ["example.org"]}))
         .says("2. B (page)\nhttps://example.org/b\n")
@@ -163,6 +291,11 @@ fn duckduckgo_is_paged_by_its_form_and_a_bot_check_is_no_empty_search() {
     let duck = Site::new(move |request| {
         let page = match request.field("q").as_str() {
             "zzz" => "<div class=no-results></div>".into(),
+            _ if request.header("sec-fetch-mode").is_empty()
+                || request.header("user-agent").contains("Errand") =>
+            {
+                "<form id=challenge-form></form>".into()
+            }
             "robot" => "<form id=challenge-form></form>".into(),
             _ if request.field("vqd") == "4-1" => hit("", "second"),
             _ => hit("result--ad", "advert") + &hit("", "first") + next,
@@ -170,7 +303,9 @@ fn duckduckgo_is_paged_by_its_form_and_a_bot_check_is_no_empty_search() {
         Html(page).into_response()
     });
     let (agent, _home) = agent_using("duckduckgo", &duck, "");
-    search(&agent, json!({}))
+    search(&agent, json!({})).says("Results from DuckDuckGo: 1.");
+    assert_eq!(duck.requests("/html/").len(), 1);
+    search(&agent, json!({"count": 20}))
         .says("https://example.org/first")
         .holds("2. second")
         .lacks("advert");
@@ -221,7 +356,8 @@ fn the_chain_goes_on_in_the_persons_order_and_bad_searches_are_refused() {
     let down = Site::new(|_| json(503, Value::Null));
     let working = searxng(vec![("Otter".into(), "https://example.org/o".into())]);
     let home = Home::new(&format!(
-        "search.order = ['Brave', 'naget', 'searxng']\nsearch.duckduckgo.on = false\n{}{}{}",
+        "search.order = ['Brave', 'naget', 'searxng']\n{}{}{}{}",
+        OFFLINE.replace("search.naget.on = false\n", ""),
         down.as_provider("brave"),
         down.as_provider("naget"),
         working.as_provider("searxng")
