@@ -29,6 +29,7 @@ const LOOSENING: &[[&str; 3]] = &[
     ["", "browser.max_download_mb", "20000"],
     ["", "browser.download_index", "https://a.example"],
     ["", "network.public_only", "off"],
+    ["", "network.proxy", "a.example:8080"],
     [TWO_LOCAL_ADDRESSES, "network.allow_local", "localhost:3"],
     [ASKS_AT_REDIRECTS, "network.ask_at_every_redirect", "off"],
     ["", "computer.on", "on"],
