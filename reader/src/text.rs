@@ -20,6 +20,13 @@ pub fn shorten(text: &str, bytes: usize) -> String {
     format!("{kept}…")
 }
 
+/// Returns the day at the start of a timestamp as `YYYY-MM-DD`.
+pub(crate) fn day_of(timestamp: &str) -> Option<String> {
+    let start = timestamp.trim().get(..10)?;
+    let day: jiff::civil::Date = start.replace('/', "-").parse().ok()?;
+    Some(day.to_string())
+}
+
 /// Compiles a pattern that is part of the program.
 #[expect(clippy::expect_used, reason = "never outside input")]
 pub(crate) fn pattern(source: &str) -> Regex {

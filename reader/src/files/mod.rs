@@ -23,10 +23,12 @@ mod word;
 mod xml;
 
 use kind::Kind;
+pub use numbering::Digits;
 use package::Package;
 use report::Report;
 use serde::{Deserialize, Serialize};
 
+use crate::text::day_of;
 use crate::{Error, Limit};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -83,10 +85,8 @@ impl Opened {
 
     /// Keeps the day of a timestamp such as `2030-01-31T09:00:00Z`.
     fn dated(self, timestamp: Option<String>) -> Self {
-        let day = |timestamp: String| timestamp.trim().get(..10)?.parse().ok();
-        let day: Option<jiff::civil::Date> = timestamp.and_then(day);
         Self {
-            date: day.map(|day| day.to_string()),
+            date: timestamp.as_deref().and_then(day_of),
             ..self
         }
     }

@@ -5,7 +5,7 @@ use dom_smoothie::Readability;
 use url::Url;
 
 use crate::content::Hints;
-use crate::text::squeeze;
+use crate::text::{day_of, squeeze};
 
 const DATES: &str = "meta[property='article:published_time'], meta[itemprop=datePublished], \
                      meta[name=date], meta[name='dc.date' i], meta[name=citation_publication_date]";
@@ -106,13 +106,6 @@ fn refresh(tags: &Selection<'_>) -> Option<String> {
     let address = address.trim().trim_matches(['\'', '"']);
     let is_soon = seconds.parse::<f32>().ok()? <= LATEST_REFRESH_SECONDS;
     (is_soon && !address.is_empty()).then(|| address.into())
-}
-
-/// Returns the day at the start of a timestamp as `YYYY-MM-DD`.
-fn day_of(timestamp: &str) -> Option<String> {
-    let start = timestamp.trim().get(..10)?;
-    let day: jiff::civil::Date = start.replace('/', "-").parse().ok()?;
-    Some(day.to_string())
 }
 
 pub fn first_attribute(tags: &Selection<'_>, selector: &str, name: &str) -> Option<String> {

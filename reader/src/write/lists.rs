@@ -4,18 +4,7 @@ use dom_query::NodeRef;
 
 use super::lines::Gap;
 use super::{Style, Writer};
-
-const ROMAN: [(i64, &str); 9] = [
-    (100, "c"),
-    (90, "xc"),
-    (50, "l"),
-    (40, "xl"),
-    (10, "x"),
-    (9, "ix"),
-    (5, "v"),
-    (4, "iv"),
-    (1, "i"),
-];
+use crate::files::Digits;
 
 impl Writer {
     pub(super) fn list(&mut self, list: &NodeRef<'_>) {
@@ -74,25 +63,13 @@ pub fn item_numbers<'a>(list: &NodeRef<'a>) -> Vec<(NodeRef<'a>, i64)> {
 
 /// `kind` is the list's `type`.
 fn numeral(number: i64, kind: &str) -> String {
-    let numeral = match (kind, number) {
-        ("a" | "A", 1..=26) => char::from(b'a' + number as u8 - 1).to_string(),
-        ("i" | "I", 1..400) => roman(number),
-        _ => number.to_string(),
+    // After "z", browsers and word processors go on in different ways.
+    let digits = match kind {
+        "a" if number <= 26 => Digits::LowerLetter,
+        "A" if number <= 26 => Digits::UpperLetter,
+        "i" => Digits::LowerRoman,
+        "I" => Digits::UpperRoman,
+        _ => return number.to_string(),
     };
-    if matches!(kind, "A" | "I") {
-        numeral.to_uppercase()
-    } else {
-        numeral
-    }
-}
-
-fn roman(mut number: i64) -> String {
-    let mut numeral = String::new();
-    for (value, letters) in ROMAN {
-        while number >= value {
-            numeral.push_str(letters);
-            number -= value;
-        }
-    }
-    numeral
+    u32::try_from(number).map_or_else(|_| number.to_string(), |number| digits.write(number))
 }
