@@ -99,6 +99,8 @@ fn site_lists_hold_for_pages_and_never_sites_for_everything() {
     visit
         .click("Away")
         .fails("not among the sites that the person allows");
+    // Chromium shows its error page a moment after the failure is reported.
+    crate::support::pause(1_000);
     visit
         .home
         .write_settings(&(visit.site.allowed() + "browser.never_sites = ['LOCALHOST']"));

@@ -128,6 +128,8 @@ fn a_phone_converses_drives_by_touch_yields_to_the_window_and_is_never_left_driv
     wait_until("the pop-up is answered", || {
         !site.requests("/true").is_empty()
     });
+    // The page hears the answer before the phone has put the pop-up away.
+    pause(1_000);
     phone.touch(&[(200., 700.), (200., 650.), (200., 560.)]);
     wait_until("the page scrolls", || {
         !site.requests("/scrolled").is_empty()
