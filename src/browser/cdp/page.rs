@@ -29,6 +29,17 @@ pub struct Navigate {
 command!(Navigate, "Page.navigate");
 
 #[derive(Serialize)]
+pub struct GetFrameTree {}
+command!(GetFrameTree, "Page.getFrameTree", FrameTree);
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FrameTree {
+    /// Its `frame` is that of the event `Page.frameNavigated`.
+    pub frame_tree: serde_json::Value,
+}
+
+#[derive(Serialize)]
 pub struct Reload {}
 command!(Reload, "Page.reload");
 

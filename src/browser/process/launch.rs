@@ -26,6 +26,7 @@ const FLAGS: &[&str] = &[
     "--disable-quic",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     // Nothing runs on Chromium's own behalf.
+    "--disable-auto-reload",
     "--disable-background-networking",
     "--disable-breakpad",
     "--disable-component-extensions-with-background-pages",

@@ -22,11 +22,14 @@ impl Tab {
         let address = address.as_str();
         self.shared.session.secrets.learn_from_address(address);
         self.shared.download_gate.lock().note_opened_address();
-        self.state.lock().load.begin(address);
+        let mut state = self.state.lock();
+        state.load.begin(address);
+        state.load.is_unacknowledged = true;
+        let pages_before = state.load.pages;
+        drop(state);
         let navigation = self.channel.call(page::Navigate {
             url: address.into(),
         });
-        let pages_before = self.state.lock().load.pages;
 
         // An address that Chromium turns down at once brings no event, only this answer.
         let tab = self.clone();
@@ -37,7 +40,8 @@ impl Tab {
             };
             let load = &mut tab.state.lock().load;
             if load.pages == pages_before {
-                load.pending = None;
+                load.is_unacknowledged = false;
+                load.end();
                 tab.shared.add_news(refusal.to_string());
             }
         });
@@ -82,11 +86,12 @@ impl Tab {
             .wait_until(deadline, |state| !state.load.is_leaving())
             .await?;
         if has_arrived {
-            return Ok(());
+            return self.catch_up_with_first_page().await;
         }
 
         self.channel.send(page::StopLoading {});
         let mut state = self.state.lock();
+        state.load.is_unacknowledged = false;
         // If the site has responded, then a frozen page is holding up the next one.
         state.frozen = state.load.pending_response.is_some();
         if state.frozen {

@@ -98,6 +98,9 @@ pub struct Load {
     pub requested: Option<Instant>,
     /// The address on its way, while the old page still shows.
     pub pending: Option<String>,
+    /// Errand has asked for `pending`, and Chromium has not begun on it yet. Until it does, every
+    /// event still tells of the page before.
+    pub is_unacknowledged: bool,
     /// The response for the page on its way.
     pub pending_response: Option<Response>,
     /// The response for the page that shows.
@@ -191,6 +194,13 @@ impl Load {
         self.pending_response = None;
         self.became_download = false;
         self.stayed = false;
+    }
+
+    /// Notes that no page is on its way any more, unless this news is older than Errand's request.
+    pub fn end(&mut self) {
+        if !self.is_unacknowledged {
+            self.pending = None;
+        }
     }
 
     pub fn is_leaving(&self) -> bool {

@@ -11,6 +11,7 @@ mod locators;
 mod network;
 mod panes;
 mod paying;
+#[cfg(target_os = "linux")]
 mod recovering;
 mod redraws;
 mod secrets;

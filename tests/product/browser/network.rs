@@ -99,8 +99,6 @@ fn site_lists_hold_for_pages_and_never_sites_for_everything() {
     visit
         .click("Away")
         .fails("not among the sites that the person allows");
-    // Chromium shows its error page a moment after the failure is reported.
-    crate::support::pause(1_000);
     visit
         .home
         .write_settings(&(visit.site.allowed() + "browser.never_sites = ['LOCALHOST']"));
@@ -108,4 +106,13 @@ fn site_lists_hold_for_pages_and_never_sites_for_everything() {
     visit.click("Away").fails("never open");
     assert_eq!(visit.site.requests("/picture").len(), 1);
     assert!(visit.site.requests("/away").is_empty());
+}
+
+#[test]
+fn a_page_that_is_opened_straight_after_a_failure_is_not_taken_for_it() {
+    let visit = Visit::with(Site::of(&[("/", "<h1>Otters</h1>")]), "");
+    for _ in 0..15 {
+        visit.open("127.0.0.1:1").fails("127.0.0.1:1");
+        visit.go("/").says("# Otters");
+    }
 }

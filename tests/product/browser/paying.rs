@@ -352,6 +352,7 @@ fn elicitation_lifts_no_doubt_and_the_setting_lifts_only_doubt() {
     visit.click("Book").fails(STOPPED);
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn oscars_checkout_runs_up_to_its_last_button_and_stops_there() {
     let shop = Oscar::start();

@@ -193,13 +193,10 @@ fn errors_and_bot_checks_are_told_from_pages() {
         .lacks("bot check");
     visit.go("/check").says("bot check");
     visit.go("/empty").fails("HTTP 500");
-    // Chromium shows its error page a moment after the failure is reported.
-    crate::support::pause(1_000);
 
     visit
         .open(&free_address().to_string())
         .fails("Nothing answers at");
-    crate::support::pause(1_000);
 
     let address = free_address();
     let _server = serve_self_signed(address, &visit.home.folder());

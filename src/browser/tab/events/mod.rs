@@ -13,8 +13,9 @@ use serde_json::Value;
 
 use crate::browser::cdp::Event;
 use crate::browser::cdp::input::DragData;
+use crate::browser::cdp::page::GetFrameTree;
 use crate::browser::cdp::runtime::RunIfWaitingForDebugger;
-use crate::browser::{Error, Tab};
+use crate::browser::{Error, Result, Tab};
 
 /// How many characters of an address or of a logged value the console view keeps.
 const LONGEST_LINE: usize = 1_000;
@@ -77,6 +78,29 @@ impl Tab {
             }
             _ => {}
         }
+    }
+
+    /// A new tab's first page can arrive in another process before that has been told to send
+    /// events. Chromium then never announces the page, so it is asked.
+    pub(super) async fn catch_up_with_first_page(&self) -> Result<()> {
+        let is_unannounced = || {
+            let load = &self.state.lock().load;
+            load.pages == 0 && (load.failure.is_some() || load.pending_response.is_some())
+        };
+        if !is_unannounced() {
+            return Ok(());
+        }
+        let tree = self.race(self.channel.call(GetFrameTree {})).await?;
+        let event = TabEvent {
+            session: "",
+            name: "frameNavigated",
+            params: tree.frame_tree,
+        };
+        if is_unannounced() && !matches!(event.text("/frame/url"), "" | "about:blank" | ":") {
+            page::handle(self, &event);
+            self.state.lock().load.parsed = true;
+        }
+        Ok(())
     }
 
     fn on_attached(&self, event: &TabEvent<'_>) {

@@ -51,6 +51,7 @@ fn on_top_frame(tab: &Tab, event: &TabEvent<'_>) {
             tab.state.lock().load.requested = Some(Instant::now());
         }
         "frameStartedNavigating" => {
+            tab.state.lock().load.is_unacknowledged = false;
             let kind = event.text("/navigationType").to_lowercase();
             if !kind.contains("samedocument") {
                 tab.state.lock().load.begin(event.text("/url"));
@@ -61,13 +62,13 @@ fn on_top_frame(tab: &Tab, event: &TabEvent<'_>) {
             let address = learn_and_shorten(tab, event.text("/url"));
             let mut state = tab.state.lock();
             state.load.requested = None;
-            state.load.pending = None;
+            state.load.end();
             state.address = address;
         }
         "frameStoppedLoading" => {
             capture_stacks(tab, true);
             let load = &mut tab.state.lock().load;
-            load.pending = None;
+            load.end();
             load.parsed = true;
         }
         _ => {}
@@ -113,6 +114,8 @@ fn on_new_page(tab: &Tab, event: &TabEvent<'_>) {
     let before = std::mem::take(&mut state.load);
     state.load = Load {
         pages: before.pages + 1,
+        pending: before.pending.filter(|_| before.is_unacknowledged),
+        is_unacknowledged: before.is_unacknowledged,
         response: before.pending_response,
         failure: before.failure,
         shows_error,
