@@ -81,11 +81,7 @@ set_up_system() {
       xcode-select --install
       fail "Installing Apple's command line tools. Run this again when that has finished."
     fi
-    has_browser && return
-    # Errand then offers its own download.
-    command -v brew >/dev/null || return 0
-    echo "Installing with Homebrew: google-chrome" >&2
-    brew install --cask google-chrome >&2
+    # Errand offers Chrome for Testing, which suits a Mac better than a browser installed here.
   elif command -v apt-get >/dev/null; then
     install_packages "${BUILD_PACKAGES[@]}" "$@"
     has_browser || install_browser_on_linux

@@ -73,7 +73,7 @@ jobs:
       - run: git config --global core.autocrlf false
       - uses: actions/checkout@v4
       - run: cargo test --workspace --locked --lib
-      - run: cargo test --locked --test product -- protocol browser::acting parsers
+      - run: cargo test --locked --test product -- protocol browser::acting parsers windows
       - run: mkdir dist && cargo build --profile dist --locked
       - run: packaging/windows/zip.ps1 target/dist/errand.exe dist
         shell: pwsh

@@ -8,6 +8,7 @@ pub mod input;
 pub mod login;
 pub mod memory;
 pub mod permission;
+pub mod process;
 pub mod screen;
 pub mod speech;
 pub mod stop_key;
@@ -23,37 +24,6 @@ mod system;
 mod unix;
 #[cfg(not(target_os = "linux"))]
 mod xcap_capture;
-
-/// Programs that Errand starts.
-pub mod process {
-    pub use crate::system::apps::{App, find_app};
-    #[cfg(windows)]
-    pub use crate::system::process::{
-        asked_to_end, end_group, in_a_group_of_its_own, is_root, limit_memory, reopen_after_exit,
-        spawn_detached, spawn_with_debugging_pipe,
-    };
-    pub use crate::system::{
-        app_launcher, chromium_places, run_if_helper, without_our_permissions,
-    };
-    #[cfg(unix)]
-    pub use crate::unix::{
-        asked_to_end, end_group, in_a_group_of_its_own, is_root, limit_memory, reopen_after_exit,
-        spawn_detached, spawn_with_debugging_pipe,
-    };
-
-    /// Where Errand's program is. After an upgrade has replaced it, Linux adds " (deleted)" to the
-    /// path, and then this gives the new program.
-    pub fn own_program() -> std::io::Result<std::path::PathBuf> {
-        let path = std::env::current_exe()?;
-        let replaced = path
-            .to_str()
-            .and_then(|path| path.strip_suffix(" (deleted)"));
-        match replaced {
-            Some(replaced) => Ok(replaced.into()),
-            None => Ok(path),
-        }
-    }
-}
 
 /// A folder and a socket that only their owner can open.
 pub mod private {

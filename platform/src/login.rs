@@ -11,6 +11,7 @@ pub fn is_on() -> bool {
 
 pub fn set(on: bool) -> Result<(), Error> {
     if on {
+        crate::process::lasting_program()?;
         entry()?.enable()
     } else {
         entry()?.disable()

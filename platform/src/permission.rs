@@ -57,6 +57,21 @@ pub fn state(permission: Permission) -> State {
     )
 }
 
+/// macOS asks the person once more at the first real capture, and again about monthly. This makes
+/// that capture in the background, so that the dialog does not come in the middle of a task. It says
+/// whether that is dealt with, which it is not while a permission is missing.
+pub fn make_trial_capture() -> bool {
+    if !NEEDED.contains(&Permission::ScreenRecording) {
+        return true;
+    }
+    let is_permitted =
+        is_granted(Permission::ScreenRecording) && is_granted(Permission::Accessibility);
+    if is_permitted {
+        std::thread::spawn(|| crate::screen::capture(1).map(drop));
+    }
+    is_permitted
+}
+
 #[cfg(test)]
 mod tests {
     use super::State;

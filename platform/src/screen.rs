@@ -42,6 +42,19 @@ pub struct Window {
     pub covers: bool,
 }
 
+/// What a window has at one point within its bounds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Surface {
+    /// It is drawn there, and takes a click.
+    Solid,
+    /// What lies behind it shows, and gets the click.
+    Empty,
+    /// Its app does not say.
+    Unknown,
+    /// It shows something of Errand's there.
+    Errands,
+}
+
 #[derive(Clone)]
 pub struct Capture {
     pub image: RgbaImage,
@@ -67,12 +80,33 @@ impl Rect {
         }
     }
 
+    pub fn overlap(&self, other: Self) -> Option<Self> {
+        let x = self.x.max(other.x);
+        let y = self.y.max(other.y);
+        let shared = Self {
+            x,
+            y,
+            width: self.right().min(other.right()) - x,
+            height: self.bottom().min(other.bottom()) - y,
+        };
+        (shared.width > 0 && shared.height > 0).then_some(shared)
+    }
+
     pub fn contains(&self, point: Point) -> bool {
         (self.x..self.right()).contains(&point.x) && (self.y..self.bottom()).contains(&point.y)
     }
 }
 
 impl Window {
+    /// Its surface as far as the system's list of windows tells.
+    pub fn listed_surface(&self) -> Surface {
+        if self.covers {
+            Surface::Solid
+        } else {
+            Surface::Empty
+        }
+    }
+
     pub fn is_of_same_app(&self, other: &Self) -> bool {
         self.pid == other.pid && self.app == other.app
     }

@@ -16,6 +16,9 @@ struct Modifier {
     /// What is printed on the key on Linux and Windows.
     label: &'static str,
     web_name: &'static str,
+    /// Its name in the XDG shortcuts specification.
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code))]
+    portal_name: &'static str,
     #[cfg_attr(not(target_os = "macos"), expect(dead_code))]
     key: Key,
 }
@@ -26,6 +29,7 @@ static MODIFIERS: [Modifier; 4] = [
         mac_symbol: "⌃",
         label: "Ctrl",
         web_name: "Control",
+        portal_name: "CTRL",
         key: Key::Control,
     },
     Modifier {
@@ -33,6 +37,7 @@ static MODIFIERS: [Modifier; 4] = [
         mac_symbol: "⌥",
         label: "Alt",
         web_name: "Alt",
+        portal_name: "ALT",
         key: Key::Alt,
     },
     Modifier {
@@ -40,6 +45,7 @@ static MODIFIERS: [Modifier; 4] = [
         mac_symbol: "⌘",
         label: "Super",
         web_name: "Meta",
+        portal_name: "LOGO",
         key: Key::Meta,
     },
     Modifier {
@@ -47,6 +53,7 @@ static MODIFIERS: [Modifier; 4] = [
         mac_symbol: "⇧",
         label: "Shift",
         web_name: "Shift",
+        portal_name: "SHIFT",
         key: Key::Shift,
     },
 ];
@@ -55,6 +62,14 @@ static ON_PRESS: OnceLock<Box<dyn Fn() + Send + Sync>> = OnceLock::new();
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Chord(HotKey);
+
+/// Holds the key in whatever way the desktop has, until it is dropped. It is made and dropped as a
+/// [`Registration`] is.
+pub enum Hold {
+    Registered(Registration),
+    #[cfg(target_os = "linux")]
+    Portal(crate::system::shortcut_portal::Binding),
+}
 
 /// Holds the key until it is dropped. Make and drop it on the main thread, with the event loop running.
 pub struct Registration {
@@ -72,6 +87,8 @@ pub enum Error {
         "the stop key {chord} could not be registered ({cause}); set computer.stop_key to another"
     )]
     Refused { chord: Chord, cause: String },
+    #[error("the stop key does nothing, since {0}")]
+    Portal(String),
 }
 
 impl Chord {
@@ -109,6 +126,30 @@ impl Chord {
         code.trim_start_matches("Key")
             .trim_start_matches("Digit")
             .to_owned()
+    }
+
+    /// Such as `CTRL+ALT+q`. The main key has the name that xkbcommon gives it.
+    #[cfg(target_os = "linux")]
+    fn portal_trigger(self) -> String {
+        let key = self.main_key_name();
+        let key = match key.as_str() {
+            "Enter" => "Return".into(),
+            "Backspace" => "BackSpace".into(),
+            "PageUp" => "Page_Up".into(),
+            "PageDown" => "Page_Down".into(),
+            "Quote" => "apostrophe".into(),
+            "Backquote" => "grave".into(),
+            "Space" | "Period" | "Comma" | "Minus" | "Equal" | "Slash" | "Backslash"
+            | "Semicolon" | "BracketLeft" | "BracketRight" => key.to_lowercase(),
+            _ if key.len() == 1 => key.to_lowercase(),
+            _ => key.trim_start_matches("Arrow").into(),
+        };
+        let mut names: Vec<_> = self
+            .modifiers()
+            .map(|modifier| modifier.portal_name)
+            .collect();
+        names.push(&key);
+        names.join("+")
     }
 
     /// Listens for the chord through an event tap, if its main key is Escape, a letter or a digit.
@@ -150,6 +191,36 @@ impl fmt::Display for Chord {
         }
         out.write_str(&self.main_key_name().replace("Escape", "Esc"))
     }
+}
+
+impl Hold {
+    /// `report` gets the key's name once it works, or else the reason why it does not. With the
+    /// portal that comes later, on another thread, and again at each change.
+    pub fn new(
+        chord: Chord,
+        report: impl Fn(Result<String, Error>) + Send + 'static,
+    ) -> Option<Self> {
+        #[cfg(target_os = "linux")]
+        if uses_portal() {
+            let trigger = chord.portal_trigger();
+            let binding = crate::system::shortcut_portal::bind(trigger, report_press, move |key| {
+                report(key.map_err(|cause| Error::Portal(cause.to_string())));
+            });
+            return Some(Self::Portal(binding));
+        }
+        let registered = Registration::new(chord);
+        let outcome = registered.as_ref().map(|_| chord.to_string());
+        report(outcome.map_err(Clone::clone));
+        registered.ok().map(Self::Registered)
+    }
+}
+
+/// Whether the desktop holds the key for Errand. It may ask the person each time that it is to.
+pub fn uses_portal() -> bool {
+    #[cfg(target_os = "linux")]
+    return crate::system::is_wayland();
+    #[cfg(not(target_os = "linux"))]
+    false
 }
 
 impl Registration {

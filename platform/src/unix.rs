@@ -116,13 +116,14 @@ pub async fn asked_to_end() {
 pub fn reopen_after_exit(variables: &[(String, OsString)]) -> io::Result<()> {
     const WAIT_THEN_RUN: &str = r#"while kill -0 "$0" 2>/dev/null; do sleep 0.1; done; exec "$@""#;
     let program = crate::process::own_program()?;
-    let launcher = crate::process::app_launcher(&program, variables);
+    let launcher = crate::process::app_launcher(&program);
     let mut shell = Command::new("/bin/sh");
     shell
         .args(["-c", WAIT_THEN_RUN])
         .arg(std::process::id().to_string())
         .arg(launcher.get_program())
-        .args(launcher.get_args());
+        .args(launcher.get_args())
+        .envs(variables.iter().cloned());
     spawn_detached(shell).map(drop)
 }
 

@@ -44,3 +44,33 @@ pub fn become_an_app() {
     #[cfg(windows)]
     crate::system::process::leave_own_console();
 }
+
+/// Puts a window in front of other apps' windows, and leaves the keyboard where it is. It is called
+/// as [`show_overlay`] is. On Linux the window manager decides.
+pub fn raise(raw: u64) {
+    #[cfg(windows)]
+    crate::system::screen::raise(raw);
+    #[cfg(target_os = "macos")]
+    crate::system::window::raise(raw);
+    #[cfg(target_os = "linux")]
+    let _ = raw;
+}
+
+/// What the system tells the app beside the toolkit's events. Only macOS does so.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum AppEvent {
+    /// The person opened the app while it runs.
+    Reopened,
+    /// The process ends as soon as the handler returns, as when the person logs out.
+    Ending,
+    /// Whether nothing of the main window can be seen.
+    Covered(bool),
+}
+
+/// Call it once, for the main window, as [`show_overlay`] is called. `handle` runs on the main thread.
+pub fn watch(raw: u64, handle: impl Fn(AppEvent) + 'static) {
+    #[cfg(target_os = "macos")]
+    crate::system::window::watch(raw, handle);
+    #[cfg(not(target_os = "macos"))]
+    let _ = (raw, handle);
+}

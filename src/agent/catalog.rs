@@ -173,7 +173,9 @@ impl Agent {
         if let Some(known) = KNOWN.iter().find(|known| known.id == command) {
             return Self::known(known);
         }
-        let mut words = shell_words::split(command).unwrap_or_default().into_iter();
+        let mut words = crate::text::command_words(command)
+            .unwrap_or_default()
+            .into_iter();
         let program = words.next().unwrap_or_default();
         let arguments: Vec<_> = words.collect();
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Output, Stdio};
 use std::time::Duration;
 
-use errand_platform::process::own_program;
+use errand_platform::process::lasting_program;
 use serde_json::{Value, json};
 
 use super::catalog::{self, Known, Product};
@@ -37,7 +37,7 @@ pub fn named(typed: &str) -> Option<&'static Known> {
 
 /// The JSON that registers Errand with any other MCP client.
 pub fn configuration() -> io::Result<Value> {
-    let mut server = json!({"command": own_program()?.to_string_lossy(), "args": ["mcp"]});
+    let mut server = json!({"command": lasting_program()?.to_string_lossy(), "args": ["mcp"]});
     if let Some(folder) = chosen_home() {
         server["env"] = json!({home::VARIABLE: folder.to_string_lossy()});
     }
@@ -46,7 +46,7 @@ pub fn configuration() -> io::Result<Value> {
 
 pub async fn connect(agent: &'static Known) -> Result<(), Error> {
     let program = programs::find(agent.id).ok_or(Error::NotFound(agent.id))?;
-    let arguments = arguments_to_add(agent.product, &own_program()?);
+    let arguments = arguments_to_add(agent.product, &lasting_program()?);
     if agent.product == Product::ClaudeCode {
         // It refuses a name that it has already, where the others replace the entry.
         let arguments = ["remove", "--scope", "user", "errand"].map(String::from);

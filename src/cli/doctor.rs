@@ -17,8 +17,8 @@ const NO_DISPLAY: &str = "there is none, so no window, tray, stop key or compute
     Run Errand in a desktop session for those.";
 const NO_TRAY: &str = "none is running. Add a status tray to your panel \
     (on GNOME, the AppIndicator extension); `errand` shows the window meanwhile.";
-const NO_STOP_KEY: &str =
-    "it needs X11. Stop agents from the window, the tray or with `errand stop`.";
+const WAYLAND_STOP_KEY: &str = "on Wayland the desktop holds it, and may ask you when an agent \
+    first opens a browser. That needs the GlobalShortcuts portal (GNOME 48, Plasma 5.27).";
 const NO_PROVIDER: &str = "no provider is on. Run: errand settings set search.duckduckgo.on on";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -148,6 +148,13 @@ async fn check_chromium(
         "Browser",
         format!("{version} starts, from {}", program.path.display()),
     );
+    if settings.browser.executable.is_empty() && program.disturbs_the_person(SYSTEM) {
+        let remedy = format!(
+            "{} Download it in Settings → Browser.",
+            programs::DISTURBANCE
+        );
+        report.add(Verdict::Note, "Browser", remedy);
+    }
     if is_sandboxed {
         report.add(Verdict::Works, "Sandbox", "on");
     } else {
@@ -201,7 +208,9 @@ fn check_desktop(report: &mut Report, settings: &Settings, self_test: bool) {
                 check_stop_key(report, settings);
             }
         }
-        Err(errand_platform::Error::Wayland) => report.add(Verdict::Note, "Stop key", NO_STOP_KEY),
+        Err(errand_platform::Error::Wayland) => {
+            report.add(Verdict::Note, "Stop key", WAYLAND_STOP_KEY)
+        }
         Err(_) => {}
     }
 }

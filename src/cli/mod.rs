@@ -103,6 +103,9 @@ pub fn main() -> ExitCode {
 }
 
 fn run(arguments: Arguments) -> Result<()> {
+    if matches!(arguments.command, None | Some(Command::Doctor { .. })) {
+        errand_platform::process::act_as_the_app();
+    }
     let Some(command) = arguments.command else {
         return hub_process::with_window(Home::open()?, arguments.background);
     };

@@ -82,8 +82,7 @@ impl Batch<'_> {
     pub fn drag(&mut self, from: Place, to: Place, held: &[Key]) -> Result<Performed> {
         let start = self.locate(from)?;
         let end = self.locate(to)?;
-        let on_screen = self.windows.on_screen()?;
-        let end_window = name_of(self.privacy.receiver(&on_screen, end.point)?);
+        let end_window = name_of(self.privacy.receiver_on(&self.windows, end.point)?.as_ref());
         let events = plan::drag(start.point, end.point, held);
         let start_window = self.post_gesture(&events, Gesture::Drag)?;
         let line = Words::each(|reader| {
@@ -143,8 +142,8 @@ impl Batch<'_> {
         };
         let point = node.bounds.middle();
         let label = self.session.numbers.label(node);
-        let on_screen = self.windows.on_screen()?;
-        let receiver = self.privacy.receiver(&on_screen, point)?;
+        let receiver = self.privacy.receiver_on(&self.windows, point)?;
+        let receiver = receiver.as_ref();
         if node.is("disabled") {
             return Err(Error::Disabled(label));
         }
@@ -175,8 +174,7 @@ impl Batch<'_> {
             }
             self.sender.post(event, || {
                 if !is_dragging {
-                    let on_screen = self.windows.on_screen()?;
-                    receiver = name_of(self.privacy.receiver(&on_screen, pointer)?);
+                    receiver = name_of(self.privacy.receiver_on(&self.windows, pointer)?.as_ref());
                 }
                 Ok(())
             })?;

@@ -1,12 +1,13 @@
 //! Which windows an agent may neither see nor touch: Errand's own, and those of the apps on the person's list.
 
 use errand_platform::input::Point;
-use errand_platform::screen::{Rect, Window};
+use errand_platform::screen::{Rect, Surface, Window, Windows};
 
 use super::{Error, Result};
 use crate::guard::apps;
 
 const LONGEST_NAME: usize = 100;
+const OWN_WINDOW: &str = "Errand's own window";
 
 #[derive(Clone, Copy)]
 pub struct Privacy<'a> {
@@ -26,7 +27,7 @@ impl Privacy<'_> {
 
     pub fn check(self, window: &Window) -> Result<()> {
         if window.pid == Some(std::process::id()) {
-            return Err(Error::OffLimits("Errand's own window".into()));
+            return Err(Error::OffLimits(OWN_WINDOW.into()));
         }
         self.check_name(&window.app)?;
         self.check_name(&window.program)
@@ -36,16 +37,57 @@ impl Privacy<'_> {
         self.check(window).is_err()
     }
 
-    /// The window that a press at this point goes to. It fails if that window is private. `windows`
-    /// are ordered front to back.
-    pub fn receiver(self, windows: &[Window], point: Point) -> Result<Option<&Window>> {
-        let found = windows
+    /// The window that a press at this point goes to. It fails if that window is private, or may
+    /// be. `windows` are ordered front to back.
+    pub fn receiver(
+        self,
+        windows: &[Window],
+        point: Point,
+        surface: impl Fn(&Window, Point) -> Surface,
+    ) -> Result<Option<&Window>> {
+        let mut likely = None;
+        for window in windows
             .iter()
-            .find(|window| window.bounds.contains(point) && (window.covers || self.hides(window)));
-        if let Some(window) = found {
+            .filter(|window| window.bounds.contains(point))
+        {
             self.check(window)?;
+            match surface(window, point) {
+                Surface::Solid => return Ok(likely.or(Some(window))),
+                Surface::Errands => return Err(Error::OffLimits(OWN_WINDOW.into())),
+                Surface::Unknown if window.covers => likely = likely.or(Some(window)),
+                Surface::Unknown | Surface::Empty => {}
+            }
         }
-        Ok(found)
+        Ok(likely)
+    }
+
+    /// The window of the desktop that a press at this point goes to.
+    pub fn receiver_on(self, windows: &Windows, point: Point) -> Result<Option<Window>> {
+        let on_screen = windows.on_screen()?;
+        let surface = |window: &Window, point| windows.surface(window, point);
+        Ok(self.receiver(&on_screen, point, surface)?.cloned())
+    }
+
+    /// The desktop's windows, front to back. One counts as covering a private one only if it is
+    /// known to be drawn there.
+    pub fn list(self, windows: &Windows) -> Result<Vec<Window>> {
+        let mut on_screen = windows.on_screen()?;
+        self.confirm_covers(&mut on_screen, |window, point| {
+            windows.surface(window, point)
+        });
+        Ok(on_screen)
+    }
+
+    fn confirm_covers(self, windows: &mut [Window], surface: impl Fn(&Window, Point) -> Surface) {
+        for position in 0..windows.len() {
+            let window = &windows[position];
+            let private = windows[position + 1..]
+                .iter()
+                .filter(|behind| self.hides(behind));
+            let mut overlaps = private.filter_map(|behind| window.bounds.overlap(behind.bounds));
+            windows[position].covers = window.covers
+                && overlaps.all(|area| surface(window, area.middle()) == Surface::Solid);
+        }
     }
 
     /// The parts of the desktop where a private window shows.
@@ -146,6 +188,54 @@ mod tests {
         )
     }
 
+    #[test]
+    fn only_a_window_that_is_drawn_at_the_point_covers_a_private_one() {
+        let privacy = Privacy {
+            never_apps: &["safe".into()],
+        };
+        let stack = |apps: [(&str, bool); 2]| {
+            apps.map(|(app, covers)| Window {
+                app: app.into(),
+                bounds: Rect {
+                    x: 0,
+                    y: 0,
+                    width: 9,
+                    height: 9,
+                },
+                covers,
+                ..Window::default()
+            })
+        };
+        let receiver = |windows: &[Window], front: Surface| {
+            let surface = |window: &Window, _| {
+                if *window == windows[0] {
+                    front
+                } else {
+                    Surface::Solid
+                }
+            };
+            let found = privacy.receiver(windows, Point::default(), surface);
+            found.map(name_of).ok()
+        };
+
+        for (front, hides_it) in [
+            (Surface::Solid, true),
+            (Surface::Empty, false),
+            (Surface::Unknown, false),
+        ] {
+            let mut windows = stack([("Overlay", true), ("Safe", true)]);
+            assert_eq!(receiver(&windows, front).is_some(), hides_it);
+            privacy.confirm_covers(&mut windows, |_, _| front);
+            assert_eq!(privacy.hidden_areas(&windows).is_empty(), hides_it);
+        }
+
+        // The Dock's window fills the screen, and is listed as covering nothing.
+        let dock = stack([("Dock", false), ("Notes", true)]);
+        assert_eq!(receiver(&dock, Surface::Solid).unwrap(), "Dock");
+        assert_eq!(receiver(&dock, Surface::Empty).unwrap(), "Notes");
+        assert_eq!(receiver(&dock, Surface::Errands), None);
+    }
+
     fn config() -> ProptestConfig {
         ProptestConfig {
             rng_seed: RngSeed::Fixed(1),
@@ -166,7 +256,7 @@ mod tests {
             let privacy = Privacy { never_apps: &["safe".into()] };
             let point = Point { x, y };
             let painted = privacy.hidden_areas(&windows).iter().any(|area| area.contains(point));
-            prop_assert_eq!(painted, privacy.receiver(&windows, point).is_err());
+            prop_assert_eq!(painted, privacy.receiver(&windows, point, |window, _| window.listed_surface()).is_err());
         }
     }
 }

@@ -64,6 +64,11 @@ impl ScreenSession {
         self.wants_pictures
     }
 
+    /// Lets go of the other apps, which puts back what reading them has changed.
+    pub fn rest(&mut self) {
+        self.reader = None;
+    }
+
     pub(super) fn reader(&mut self) -> std::result::Result<&Reader, errand_platform::Error> {
         let reader = match self.reader.take() {
             Some(reader) => reader,
@@ -83,14 +88,14 @@ impl ScreenSession {
         };
         self.wants_pictures = look.picture;
 
-        let mut hidden = privacy.hidden_areas(&windows.on_screen()?);
+        let mut hidden = privacy.hidden_areas(&privacy.list(&windows)?);
         let settled = if look.settled {
             Some(view.capture_when_still(look.picture.then_some(&hidden))?)
         } else {
             None
         };
         let desktop = Desktop {
-            on_screen: windows.on_screen()?,
+            on_screen: privacy.list(&windows)?,
             front: windows.focused()?,
             privacy,
         };
@@ -103,7 +108,7 @@ impl ScreenSession {
 
         // A window may have moved during the capture, so it is painted over wherever it has been.
         hidden.extend(privacy.hidden_areas(&desktop.on_screen));
-        hidden.extend(privacy.hidden_areas(&windows.on_screen()?));
+        hidden.extend(privacy.hidden_areas(&privacy.list(&windows)?));
         hidden.extend(trees.secret_areas);
         let picture = screenshot?
             .map(|screenshot| screenshot.render(&hidden))

@@ -23,7 +23,8 @@ pub struct Holder {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum StopKey {
     Idle,
-    Armed,
+    /// It holds the key's name. On Wayland the person may have chosen another than the setting's.
+    Armed(String),
     Refused(String),
 }
 
@@ -92,7 +93,7 @@ impl Hub {
         let reported = reports.wait_for(|key| *key != StopKey::Idle);
         let report = tokio::time::timeout(ARMING_DEADLINE, reported).await;
         let cause = match report.ok().and_then(|report| report.ok()).as_deref() {
-            Some(StopKey::Armed) => return Ok(()),
+            Some(StopKey::Armed(_)) => return Ok(()),
             Some(StopKey::Refused(cause)) => cause.clone(),
             _ => "the stop key is not ready; try again".into(),
         };
@@ -106,9 +107,16 @@ impl Hub {
 
     pub(super) fn release_idle_computer(&self, now: Instant) {
         let is_idle = |holder: &mut Holder| now.saturating_duration_since(holder.used) > HOLD;
-        if self.state.lock().computer_holder.take_if(is_idle).is_some() {
-            self.events.changed();
+        let mut state = self.state.lock();
+        let Some(holder) = state.computer_holder.take_if(is_idle) else {
+            return;
+        };
+        if let Ok(session) = state.active(holder.session) {
+            let screen = session.screen.clone();
+            self.runtime.spawn_blocking(move || screen.lock().rest());
         }
+        drop(state);
+        self.events.changed();
     }
 }
 

@@ -83,6 +83,8 @@ pub struct Hub {
     pub web: Web,
     /// This is cancelled when the hub is to end.
     pub quitting: CancellationToken,
+    /// This is cancelled once [`Hub::close`] has done its work.
+    pub closed: CancellationToken,
     chromiums: Chromiums,
     download: Arc<ChromeDownload>,
     pictures: Arc<Pictures>,
@@ -140,6 +142,7 @@ impl Hub {
             providers: Providers::new(home.clone()),
             web: Web::default(),
             quitting: CancellationToken::new(),
+            closed: CancellationToken::new(),
             chromiums: Chromiums::new(&home, events.clone()),
             download: Arc::new(ChromeDownload::new(
                 home.downloaded_chrome(),
@@ -239,6 +242,7 @@ impl Hub {
             self.remove_chromiums_leftovers();
         }
         let _ = self.history.flush().await;
+        self.closed.cancel();
     }
 
     /// Logs a line that belongs to no session.

@@ -61,7 +61,7 @@ fn start_hub(home: &Home) -> io::Result<Child> {
     let program = process::own_program()?;
     let mut command;
     if errand_platform::has_display() {
-        command = process::app_launcher(&program, &home.environment());
+        command = process::app_launcher(&program);
         command.arg("--background");
     } else {
         command = Command::new(program);

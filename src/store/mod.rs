@@ -13,7 +13,6 @@ pub mod settings_file;
 pub mod stops;
 pub mod vault;
 
-use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -22,7 +21,7 @@ pub use settings::{Settings, described};
 
 /// Writes the whole file or nothing. If the path is a link, the file that it points to is replaced.
 pub fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let path = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
     file.write_all(text.as_bytes())?;
     file.as_file().sync_all()?;

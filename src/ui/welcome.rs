@@ -34,7 +34,7 @@ impl Welcome {
     pub fn new() -> Self {
         let configuration = match connect::configuration() {
             Ok(json) => json.to_string(),
-            Err(cause) => cause.to_string(),
+            Err(cause) => connect::Error::from(cause).to_string(),
         };
         Self {
             configuration,

@@ -1,8 +1,12 @@
 //! The program as its users meet it: the real binary, a real MCP client, a real Chromium, and real X displays.
 
 #![allow(clippy::unwrap_used, clippy::expect_used)]
+#![cfg_attr(
+    not(target_os = "linux"),
+    allow(dead_code, unused_imports, reason = "the tests for Linux use them")
+)]
 
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 mod apps;
 #[cfg(target_os = "linux")]
 mod bad_day;
@@ -30,3 +34,5 @@ mod steps;
 mod stopping;
 mod support;
 mod web;
+#[cfg(windows)]
+mod windows;

@@ -284,3 +284,25 @@ fn the_debian_package_has_the_program_a_desktop_entry_and_its_dependencies() {
         assert!(listed.contains(words), "{words:?} is not in:\n{listed}");
     }
 }
+
+/// `security` and `codesign` are stand-ins that print what the real ones are documented to.
+#[test]
+fn the_mac_bundle_is_signed_by_its_identitys_hash() {
+    let home = Home::new("");
+    home.script(
+        "security",
+        r#"[ "$1" = find-identity ] || exit 1
+           echo 'Policy: Code Signing'
+           echo '  1) 1111111111111111111111111111111111111111 "Apple Development: Other"'
+           echo '  2) 0A1B2C3D4E5F60718293A4B5C6D7E8F901234567 "Errand local builds" (CSSMERR_TP_NOT_TRUSTED)'"#,
+    );
+    home.script("codesign", r#"echo "$@""#);
+    let signed = shell(
+        &home.folder(),
+        r#"PATH=$PWD/..:$PATH "$ROOT/packaging/macos/sign" Errand.app"#,
+    );
+    assert!(
+        signed.ends_with("--sign 0A1B2C3D4E5F60718293A4B5C6D7E8F901234567 Errand.app\n"),
+        "{signed}"
+    );
+}

@@ -1,4 +1,4 @@
-//! Linux. Computer use needs X11: under Wayland, posted input and key grabs reach only some windows.
+//! Linux. Computer use needs X11: under Wayland, posted input reaches only some windows.
 
 pub mod accessibility;
 pub mod apps;
@@ -11,9 +11,9 @@ mod lock;
 pub mod notifications;
 mod outside_input;
 pub mod screen;
+pub mod shortcut_portal;
 
 use std::env;
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -38,6 +38,9 @@ pub fn is_granted_to_a_new_process(_: Permission) -> Option<bool> {
 /// Only macOS needs helper processes.
 pub fn run_if_helper() {}
 
+/// Only macOS gives a program the permissions of the terminal that started it.
+pub fn act_as_the_app() {}
+
 pub fn without_our_permissions(program: &Path) -> Command {
     Command::new(program)
 }
@@ -57,7 +60,7 @@ pub fn check_computer_use() -> Result<(), Error> {
 
 pub use check_computer_use as check_stop_key;
 
-fn is_wayland() -> bool {
+pub fn is_wayland() -> bool {
     env::var_os("WAYLAND_DISPLAY").is_some_and(|display| !display.is_empty())
 }
 
@@ -70,7 +73,7 @@ pub fn set_tray_icon(
 }
 
 /// The command that opens the app; arguments may be added.
-pub fn app_launcher(program: &Path, _variables: &[(String, OsString)]) -> Command {
+pub fn app_launcher(program: &Path) -> Command {
     Command::new(program)
 }
 

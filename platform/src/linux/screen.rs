@@ -56,6 +56,10 @@ impl Windows {
         })
     }
 
+    pub fn surface(&self, window: &Window, _: crate::input::Point) -> crate::screen::Surface {
+        window.listed_surface()
+    }
+
     /// The visible windows, front to back.
     pub fn on_screen(&self) -> Result<Vec<Window>, Error> {
         let frames = self.tree(self.root).map_err(failed)?.children;

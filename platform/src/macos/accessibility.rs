@@ -1,29 +1,18 @@
-//! Reads a window's tree through the Accessibility API. Each call is a blocking message to the other app.
+//! Reads a window's tree through the Accessibility API, and finds what lies under a point.
 
 use std::collections::BTreeSet;
-use std::ptr;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use accessibility_sys::{
-    AXUIElementCopyMultipleAttributeValues, AXUIElementCreateApplication,
-    AXUIElementCreateSystemWide, AXUIElementGetPid, AXUIElementGetTypeID, AXUIElementRef,
-    AXUIElementSetAttributeValue, AXUIElementSetMessagingTimeout, AXValueGetTypeID,
-    AXValueGetValue, AXValueType, kAXErrorSuccess, kAXValueTypeCGPoint, kAXValueTypeCGSize,
-};
-use core_foundation::array::CFArray;
-use core_foundation::base::{CFHash, CFType, TCFType};
 use core_foundation::boolean::CFBoolean;
 use core_foundation::number::CFNumber;
-use core_foundation::string::CFString;
-use core_graphics::geometry::{CGPoint, CGRect, CGSize};
 
-use super::screen::rect;
+use super::element::{Element, Silent, elements, flag, text};
 use crate::Error;
 use crate::accessibility::{DEEPEST, Limits, Node, Tree};
-use crate::screen::{Rect, Window};
+use crate::input::Point;
+use crate::screen::{Surface, Window};
 
-const CALL_SECONDS: f32 = 0.5;
 /// Chromium waits two seconds before it starts to build its tree.
 const TIME_TO_BUILD: Duration = Duration::from_millis(2_500);
 
@@ -31,25 +20,38 @@ const CHROMIUM_BROWSERS: [&str; 7] = [
     "Chrome", "Chromium", "Edge", "Brave", "Arc", "Opera", "Vivaldi",
 ];
 
-/// The processes that have been asked to build their trees.
-static ASKED_FOR_TREE: Mutex<BTreeSet<i32>> = Mutex::new(BTreeSet::new());
+/// Chromium builds a page's tree while this is on. It also makes windows animate under window
+/// managers, so only browsers get it, and only for as long as a reader lives.
+const ENHANCED: &str = "AXEnhancedUserInterface";
+/// These subroles are windows that are drawn even where they hold no control.
+const REAL_WINDOWS: [&str; 5] = [
+    "AXStandardWindow",
+    "AXDialog",
+    "AXSystemDialog",
+    "AXFloatingWindow",
+    "AXSystemFloatingWindow",
+];
 
-pub struct Reader;
-
-struct Element(CFType);
+#[derive(Default)]
+pub struct Reader {
+    /// The processes that have been asked to build their trees.
+    asked: Mutex<BTreeSet<u32>>,
+    /// The browsers in which this reader switched [`ENHANCED`] on.
+    enhanced: Mutex<BTreeSet<u32>>,
+}
 
 impl Reader {
     pub fn new() -> Result<Self, Error> {
         // Making this element sets the timeout for all later calls.
         Element::system();
-        Ok(Self)
+        Ok(Self::default())
     }
 
     pub fn tree(&self, window: &Window, limits: Limits) -> Result<Tree, Error> {
         let undescribed =
             || Error::Accessibility(format!("{} does not describe its window", window.app));
         let asked = Instant::now();
-        let app = Element::app(window).ok_or_else(undescribed)?;
+        let app = self.app(window).ok_or_else(undescribed)?;
         // The time that the app needed to build its tree does not count against the read.
         let deadline = limits.deadline + asked.elapsed();
         let [windows, focused, menus] = app.get(["AXWindows", "AXFocusedWindow", "AXMenuBar"]);
@@ -90,123 +92,90 @@ impl Reader {
 
     /// The element of the window's app that has the keyboard.
     pub fn focused(&self, window: &Window, _: Limits) -> Option<Node> {
-        let [focused] = Element::app(window)?.get(["AXFocusedUIElement"]);
+        let [focused] = self.app(window)?.get(["AXFocusedUIElement"]);
         let (node, _children) = Element::of(focused?)?.read();
         node
+    }
+
+    /// Electron and Chromium build a page's tree only on request, and each has its own attribute
+    /// for that.
+    fn app(&self, window: &Window) -> Option<Element> {
+        let pid = window.pid?;
+        let app = Element::app(pid)?;
+        let on = CFBoolean::true_value();
+        let is_new = self.asked.lock().ok()?.insert(pid);
+        let mut must_build = is_new && app.set("AXManualAccessibility", &on);
+
+        let mut words = window.program.split(' ');
+        if words.any(|word| CHROMIUM_BROWSERS.contains(&word)) {
+            let [enhanced] = app.get([ENHANCED]);
+            // Chrome reports an error for this attribute even when it takes the value.
+            if flag(enhanced) != Some(true) {
+                app.set(ENHANCED, &on);
+                must_build |= self.enhanced.lock().ok()?.insert(pid);
+            }
+        }
+        if must_build {
+            std::thread::sleep(TIME_TO_BUILD);
+        }
+        Some(app)
+    }
+}
+
+impl Drop for Reader {
+    fn drop(&mut self) {
+        let Ok(browsers) = self.enhanced.get_mut() else {
+            return;
+        };
+        for app in browsers.iter().filter_map(|pid| Element::app(*pid)) {
+            app.set(ENHANCED, &CFBoolean::false_value());
+        }
     }
 }
 
 /// The process that gets the keys.
 pub fn focused_pid() -> Option<i32> {
     let [app] = Element::system().get(["AXFocusedApplication"]);
-    let app = Element::of(app?)?;
-    let mut pid = 0;
-    // SAFETY: the element is alive, and the pointer is to a live local.
-    let status = unsafe { AXUIElementGetPid(app.raw(), &raw mut pid) };
-    (status == kAXErrorSuccess).then_some(pid)
+    Element::of(app?)?.pid()?.try_into().ok()
+}
+
+/// What an app has at a point. Each app is asked by itself, since the system-wide hit test would
+/// run AppKit on this thread if the point lay in a window of Errand's.
+pub fn surface(pid: u32, point: Point) -> Surface {
+    // Making this element sets the timeout for all later calls.
+    Element::system();
+    let Some(app) = Element::app(pid) else {
+        return Surface::Errands;
+    };
+    let found = match app.at(point) {
+        Ok(Some(found)) => found,
+        Ok(None) => return Surface::Empty,
+        Err(Silent) => return Surface::Unknown,
+    };
+    // Control Center shows other apps' items in the menu bar, and so Errand's too.
+    if found.pid() == Some(std::process::id()) {
+        return Surface::Errands;
+    }
+    let [role, subrole] = found.get(["AXRole", "AXSubrole"]).map(text);
+    match role.as_str() {
+        "" => Surface::Unknown,
+        "AXApplication" => Surface::Empty,
+        "AXWindow" if !REAL_WINDOWS.contains(&subrole.as_str()) => Surface::Empty,
+        // An overlay's only content may be one empty view that fills it.
+        "AXUnknown" | "AXGroup" if !is_in_real_window(&found) => Surface::Unknown,
+        _ => Surface::Solid,
+    }
+}
+
+fn is_in_real_window(element: &Element) -> bool {
+    let [window] = element.get(["AXWindow"]);
+    window.and_then(Element::of).is_some_and(|window| {
+        let [subrole] = window.get(["AXSubrole"]).map(text);
+        REAL_WINDOWS.contains(&subrole.as_str())
+    })
 }
 
 impl Element {
-    /// Gives `None` for Errand itself, since reading its own tree from a worker thread can crash it.
-    fn app(window: &Window) -> Option<Self> {
-        let pid = window
-            .pid
-            .filter(|pid| *pid != std::process::id())?
-            .try_into()
-            .ok()?;
-        // SAFETY: the create rule takes over the new element.
-        let app = Self(unsafe {
-            CFType::wrap_under_create_rule(AXUIElementCreateApplication(pid).cast())
-        });
-        if ASKED_FOR_TREE
-            .lock()
-            .is_ok_and(|mut asked| asked.insert(pid))
-        {
-            app.ask_for_tree(&window.program);
-        }
-        Some(app)
-    }
-
-    /// Electron and Chromium build a page's tree only on request, and each has its own attribute
-    /// for that.
-    fn ask_for_tree(&self, program: &str) {
-        let is_electron = self.switch_on("AXManualAccessibility");
-        let is_browser = program
-            .split(' ')
-            .any(|word| CHROMIUM_BROWSERS.contains(&word));
-        if is_browser {
-            // Only browsers get this one, since it makes windows animate under window managers.
-            self.switch_on("AXEnhancedUserInterface");
-        }
-        if is_electron || is_browser {
-            std::thread::sleep(TIME_TO_BUILD);
-        }
-    }
-
-    fn system() -> Self {
-        // SAFETY: the create rule takes over the new element. On this one, the timeout holds for the whole process.
-        unsafe {
-            let system = Self(CFType::wrap_under_create_rule(
-                AXUIElementCreateSystemWide().cast(),
-            ));
-            AXUIElementSetMessagingTimeout(system.raw(), CALL_SECONDS);
-            system
-        }
-    }
-
-    fn switch_on(&self, attribute: &'static str) -> bool {
-        let name = CFString::from_static_string(attribute);
-        // SAFETY: the name and the value outlive the call.
-        unsafe {
-            AXUIElementSetAttributeValue(
-                self.raw(),
-                name.as_concrete_TypeRef(),
-                CFBoolean::true_value().as_CFTypeRef(),
-            ) == kAXErrorSuccess
-        }
-    }
-
-    fn of(value: CFType) -> Option<Self> {
-        // SAFETY: it takes no arguments.
-        (value.type_of() == unsafe { AXUIElementGetTypeID() }).then_some(Self(value))
-    }
-
-    fn raw(&self) -> AXUIElementRef {
-        self.0.as_CFTypeRef().cast_mut().cast()
-    }
-
-    /// Reads several attributes with one message. The slot of a missing attribute holds a value of
-    /// another type, so callers check types.
-    fn get<const N: usize>(&self, names: [&'static str; N]) -> [Option<CFType>; N] {
-        let names = CFArray::from_CFTypes(&names.map(CFString::from_static_string));
-        let mut values = ptr::null();
-        // SAFETY: on success `values` is a new array, which the create rule takes over.
-        let values: Option<CFArray<CFType>> = unsafe {
-            let copied = AXUIElementCopyMultipleAttributeValues(
-                self.raw(),
-                names.as_concrete_TypeRef(),
-                0,
-                &raw mut values,
-            );
-            (copied == kAXErrorSuccess && !values.is_null())
-                .then(|| CFArray::wrap_under_create_rule(values))
-        };
-        std::array::from_fn(|index| {
-            values
-                .as_ref()?
-                .get(index as isize)
-                .map(|value| value.clone())
-        })
-    }
-
-    fn bounds(&self) -> Rect {
-        let [position, size] = self.get(["AXPosition", "AXSize"]);
-        rect(CGRect::new(
-            &unpack::<CGPoint>(position, kAXValueTypeCGPoint),
-            &unpack::<CGSize>(size, kAXValueTypeCGSize),
-        ))
-    }
-
     /// Gives the element's node, unless it only groups others, and its children.
     fn read(&self) -> (Option<Node>, Vec<Self>) {
         let [role, subrole, rows] = self.get(["AXRole", "AXSubrole", "AXVisibleRows"]);
@@ -270,8 +239,7 @@ impl Element {
         };
         let names = [title, description, hint].map(text);
         Node {
-            // SAFETY: the element is alive.
-            id: unsafe { CFHash(self.0.as_CFTypeRef()) } as u64,
+            id: self.id(),
             role,
             name: names
                 .into_iter()
@@ -286,43 +254,6 @@ impl Element {
                 .collect(),
         }
     }
-}
-
-fn flag(value: Option<CFType>) -> Option<bool> {
-    value?.downcast::<CFBoolean>().map(bool::from)
-}
-
-fn text(value: Option<CFType>) -> String {
-    value
-        .and_then(|value| value.downcast::<CFString>())
-        .as_ref()
-        .map(super::to_string_lossy)
-        .unwrap_or_default()
-}
-
-fn elements(list: Option<CFType>) -> Vec<Element> {
-    let Some(list) = list.and_then(|list| list.downcast::<CFArray>()) else {
-        return Vec::new();
-    };
-    // SAFETY: an attribute's array holds Core Foundation objects, and the get rule retains each.
-    list.iter()
-        .filter_map(|item| Element::of(unsafe { CFType::wrap_under_get_rule(*item) }))
-        .collect()
-}
-
-fn unpack<T: Default>(value: Option<CFType>, kind: AXValueType) -> T {
-    let mut unpacked = T::default();
-    // SAFETY: callers pair `kind` with its type, and nothing is written unless the value is an AXValue of that kind.
-    unsafe {
-        if let Some(value) = value.filter(|value| value.type_of() == AXValueGetTypeID()) {
-            AXValueGetValue(
-                value.as_CFTypeRef().cast_mut().cast(),
-                kind,
-                (&raw mut unpacked).cast(),
-            );
-        }
-    }
-    unpacked
 }
 
 /// An element that only groups others has no name.

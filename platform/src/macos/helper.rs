@@ -3,8 +3,10 @@
 use std::ffi::{CString, OsString, c_int};
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStringExt;
-use std::path::Path;
+use std::os::unix::process::{CommandExt, parent_id};
+use std::path::{Path, PathBuf};
 use std::process::{Command, exit};
+use std::sync::OnceLock;
 use std::{env, ptr};
 
 use super::{NEEDED_PERMISSIONS, is_granted};
@@ -15,9 +17,14 @@ const DISCLAIM: &str = "--without-permissions";
 /// The exit codes of a probe.
 const GRANTED: i32 = 0;
 const NOT_GRANTED: i32 = 1;
+/// This variable holds the id of a process that has already made itself the app.
+const ACTS_AS_APP: &str = "ERRAND_APP_PROCESS";
+
+/// The program that understands the flags above. A test that runs a hub inside itself has none.
+static HELPER: OnceLock<PathBuf> = OnceLock::new();
 
 pub fn is_granted_to_a_new_process(permission: Permission) -> Option<bool> {
-    let status = Command::new(env::current_exe().ok()?)
+    let status = Command::new(HELPER.get()?)
         .args([PROBE, permission.name()])
         .status()
         .ok()?;
@@ -31,7 +38,7 @@ pub fn is_granted_to_a_new_process(permission: Permission) -> Option<bool> {
 /// Starts the program through the helper, since a plain child would hold Errand's Accessibility and
 /// Screen Recording grants.
 pub fn without_our_permissions(program: &Path) -> Command {
-    let Ok(own) = env::current_exe() else {
+    let Some(own) = HELPER.get() else {
         return Command::new(program);
     };
     let mut command = Command::new(own);
@@ -41,6 +48,9 @@ pub fn without_our_permissions(program: &Path) -> Command {
 
 /// Call it first in `main`. It returns only if this process is not a helper.
 pub fn run_if_helper() {
+    if let Ok(own) = env::current_exe().and_then(std::fs::canonicalize) {
+        HELPER.get_or_init(|| own);
+    }
     let mut arguments = env::args_os().skip(1);
     match arguments.next().as_ref().and_then(|flag| flag.to_str()) {
         Some(PROBE) => {
@@ -56,6 +66,24 @@ pub fn run_if_helper() {
             exit(failure)
         }
         _ => {}
+    }
+}
+
+/// Starts this program anew in the same process, answerable for itself. macOS then gives it the
+/// bundle's permissions in place of the terminal's, and its output still goes to that terminal.
+pub fn act_as_the_app() {
+    let id = std::process::id().to_string();
+    // What LaunchServices starts is a child of launchd, and is the app already.
+    let is_the_app = parent_id() == 1 || env::var(ACTS_AS_APP).is_ok_and(|known| known == id);
+    if !is_the_app
+        && let Some(own) = HELPER.get()
+        && super::bundle_of(own).is_some()
+    {
+        // If this fails, Errand goes on with the terminal's permissions.
+        let _ = without_our_permissions(own)
+            .args(env::args_os().skip(1))
+            .env(ACTS_AS_APP, id)
+            .exec();
     }
 }
 

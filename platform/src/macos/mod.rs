@@ -1,7 +1,9 @@
 //! macOS. This code is type-checked, and never run by this project's tests.
 
 pub mod accessibility;
+pub mod app_events;
 pub mod apps;
+mod element;
 mod helper;
 pub mod input;
 mod keys;
@@ -12,7 +14,6 @@ mod tap;
 pub mod window;
 
 use std::env;
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -26,7 +27,9 @@ use core_foundation::string::{CFString, CFStringGetCharacters};
 use core_graphics::access::ScreenCaptureAccess;
 use core_graphics::display::CGDisplay;
 
-pub use self::helper::{is_granted_to_a_new_process, run_if_helper, without_our_permissions};
+pub use self::helper::{
+    act_as_the_app, is_granted_to_a_new_process, run_if_helper, without_our_permissions,
+};
 pub use self::keys::read_layout as prepare_main_thread;
 pub use self::outside_input::watch_for_chord;
 pub use self::screen::is_locked;
@@ -102,23 +105,21 @@ pub fn set_tray_icon(
 /// The command that opens the app; arguments may be added.
 ///
 /// A bundle goes through LaunchServices, so that it holds its own permissions and not those of the agent's terminal.
-/// That way drops the environment, so `variables` are passed on by name.
-pub fn app_launcher(program: &Path, variables: &[(String, OsString)]) -> Command {
+/// `open` passes its environment on, so no key has to stand on its command line.
+pub fn app_launcher(program: &Path) -> Command {
     let program = &program.canonicalize().unwrap_or_else(|_| program.into());
-    // In a bundle, the program is at Errand.app/Contents/MacOS/errand.
-    let folder = program.ancestors().nth(3);
-    let Some(bundle) = folder.filter(|folder| folder.extension() == Some("app".as_ref())) else {
+    let Some(bundle) = bundle_of(program) else {
         return Command::new(program);
     };
     let mut open = Command::new("/usr/bin/open");
-    open.args(["-g", "-n", "-a"]).arg(bundle);
-    for (name, value) in variables {
-        let mut assignment = OsString::from(format!("{name}="));
-        assignment.push(value);
-        open.arg("--env").arg(assignment);
-    }
-    open.arg("--args");
+    open.args(["-g", "-n", "-a"]).arg(bundle).arg("--args");
     open
+}
+
+/// In a bundle, the program is at Errand.app/Contents/MacOS/errand.
+fn bundle_of(program: &Path) -> Option<&Path> {
+    let folder = program.ancestors().nth(3)?;
+    (folder.extension()? == "app").then_some(folder)
 }
 
 /// Where Chrome, Edge and Chromium are installed, best first.

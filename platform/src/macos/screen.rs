@@ -19,13 +19,15 @@ use objc2::rc::autoreleasepool;
 use objc2_app_kit::{NSApplicationActivationOptions, NSRunningApplication, NSWorkspace};
 
 use crate::Error;
-use crate::screen::{Capture, Rect, Window};
+use crate::input::Point;
+use crate::screen::{Capture, Rect, Surface, Window};
 
 const PROGRAM_DEADLINE: Duration = Duration::from_secs(8);
 /// The layers of documents and modal dialogs. Other layers also hold invisible full-screen windows,
 /// such as the Dock's.
 const ORDINARY_LAYERS: [f64; 2] = [0., 8.];
 const SMALLEST_WINDOW: i32 = 50;
+const MENU_BAR_LAYER: f64 = 24.;
 const MENU_LAYER: f64 = 101.;
 
 pub struct Windows;
@@ -51,6 +53,12 @@ impl Windows {
         Ok(windows.collect())
     }
 
+    /// The list of windows cannot tell this, since some apps keep an empty window over the screen.
+    pub fn surface(&self, window: &Window, point: Point) -> Surface {
+        let ask = |pid| super::accessibility::surface(pid, point);
+        window.pid.map_or(Surface::Unknown, ask)
+    }
+
     pub(crate) fn give_focus_back(&self, to: &Window) {
         autoreleasepool(|_| {
             if let Some(pid) = to.pid
@@ -64,11 +72,7 @@ impl Windows {
 
     /// The front window of the app that gets the keys. An app may have the keys and no window.
     pub fn focused(&self) -> Result<Option<Window>, Error> {
-        let front = autoreleasepool(|_| {
-            NSWorkspace::sharedWorkspace()
-                .frontmostApplication()
-                .map(|app| app.processIdentifier())
-        });
+        let front = frontmost_pid();
         // A panel such as Spotlight takes the keys without coming to the front.
         let front = if front == Some(std::process::id() as i32) {
             front
@@ -97,6 +101,13 @@ impl Windows {
     }
 }
 
+fn frontmost_pid() -> Option<i32> {
+    autoreleasepool(|_| {
+        let app = NSWorkspace::sharedWorkspace().frontmostApplication()?;
+        Some(app.processIdentifier())
+    })
+}
+
 /// Reads an entry of the window server's list. A fully transparent window gives `None`.
 fn describe(entry: &CFDictionary<CFString, CFType>) -> Option<Window> {
     let value = |key| entry.find(CFString::from_static_string(key));
@@ -109,6 +120,14 @@ fn describe(entry: &CFDictionary<CFString, CFType>) -> Option<Window> {
     let layer = number("kCGWindowLayer")?;
     if alpha <= 0. {
         return None;
+    }
+    // The window server draws the menu bar, whose menus are those of the app in front.
+    if layer == MENU_BAR_LAYER {
+        return Some(Window {
+            title: "Menu bar".into(),
+            bounds: rect(bounds),
+            ..of_process(frontmost_pid()?)
+        });
     }
     let is_ordinary = ORDINARY_LAYERS.contains(&layer);
     Some(Window {

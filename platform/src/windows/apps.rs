@@ -2,7 +2,7 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use crate::Error;
 
@@ -40,6 +40,9 @@ impl App {
     pub fn open(&self) -> Result<(), Error> {
         Command::new("explorer.exe")
             .arg(&self.shortcut)
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
             .status()
             .map(drop)
             .map_err(|cause| Error::App(cause.to_string()))

@@ -1,4 +1,4 @@
-//! Windows. This code is type-checked, and never run by this project's tests.
+//! Windows. `tests/wine` runs this code under Wine, and no test here runs it on Windows itself.
 
 pub mod accessibility;
 pub mod apps;
@@ -9,9 +9,11 @@ pub mod process;
 pub mod screen;
 
 use std::env;
-use std::ffi::OsString;
+use std::os::windows::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+
+use windows_sys::Win32::System::Threading::CREATE_NO_WINDOW;
 
 pub use self::screen::is_locked;
 use crate::permission::Permission;
@@ -33,8 +35,14 @@ pub fn is_granted_to_a_new_process(_: Permission) -> Option<bool> {
 /// Only macOS needs helper processes.
 pub fn run_if_helper() {}
 
+/// Only macOS gives a program the permissions of the terminal that started it.
+pub fn act_as_the_app() {}
+
+/// The app has no console, so a console program that it starts would open one of its own.
 pub fn without_our_permissions(program: &Path) -> Command {
-    Command::new(program)
+    let mut command = Command::new(program);
+    command.creation_flags(CREATE_NO_WINDOW);
+    command
 }
 
 pub fn prepare_main_thread() {}
@@ -63,7 +71,7 @@ pub fn set_tray_icon(
 }
 
 /// The command that opens the app; arguments may be added.
-pub fn app_launcher(program: &Path, _variables: &[(String, OsString)]) -> Command {
+pub fn app_launcher(program: &Path) -> Command {
     Command::new(program)
 }
 

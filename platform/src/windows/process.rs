@@ -1,13 +1,16 @@
 //! Starting programs.
 
 use std::ffi::OsString;
-use std::io::{self, PipeReader, PipeWriter};
+use std::io::{self, IsTerminal, PipeReader, PipeWriter};
 use std::os::windows::io::AsRawHandle;
 use std::os::windows::process::CommandExt;
 use std::process::{Child, Command};
 
 use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
-use windows_sys::Win32::System::Console::{FreeConsole, GetConsoleProcessList};
+use windows_sys::Win32::System::Console::{
+    FreeConsole, GetConsoleProcessList, STD_ERROR_HANDLE, STD_INPUT_HANDLE, STD_OUTPUT_HANDLE,
+    SetStdHandle,
+};
 use windows_sys::Win32::System::Threading::{
     CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW, DETACHED_PROCESS,
 };
@@ -47,7 +50,11 @@ pub fn spawn_with_debugging_pipe(
         }
     }
     let [input, output] = handles.map(|handle| handle as usize);
+    // In either of these two cases the browser would start itself again, without the pipes: when
+    // Errand runs elevated, and when Edge finds a compatibility layer.
     command
+        .arg("--do-not-de-elevate")
+        .env_remove("__COMPAT_LAYER")
         .arg("--remote-debugging-pipe")
         .arg(format!("--remote-debugging-io-pipes={input},{output}"));
     Ok((spawn_detached(command)?, our_input, our_output))
@@ -86,9 +93,19 @@ pub fn end_group(leader: u32) {
 pub fn leave_own_console() {
     let mut processes = [0; 2];
     // SAFETY: the count given is the buffer's.
-    unsafe {
-        if GetConsoleProcessList(processes.as_mut_ptr(), 2) == 1 {
-            FreeConsole();
-        }
+    if unsafe { GetConsoleProcessList(processes.as_mut_ptr(), 2) } != 1 {
+        return;
+    }
+    let streams = [
+        (STD_INPUT_HANDLE, io::stdin().is_terminal()),
+        (STD_OUTPUT_HANDLE, io::stdout().is_terminal()),
+        (STD_ERROR_HANDLE, io::stderr().is_terminal()),
+    ];
+    // SAFETY: it takes no arguments.
+    unsafe { FreeConsole() };
+    // The console's handles are dead now, and a child that inherited them would fail to start.
+    for (stream, _) in streams.into_iter().filter(|(_, was_console)| *was_console) {
+        // SAFETY: a null handle stands for a stream that the process does not have.
+        unsafe { SetStdHandle(stream, std::ptr::null_mut()) };
     }
 }

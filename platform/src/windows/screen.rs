@@ -14,9 +14,10 @@ use windows_sys::Win32::System::Threading::{
     OpenProcess, PROCESS_NAME_WIN32, PROCESS_QUERY_LIMITED_INFORMATION, QueryFullProcessImageNameW,
 };
 use windows_sys::Win32::UI::WindowsAndMessaging::{
-    EnumWindows, FindWindowExW, GWL_EXSTYLE, GetForegroundWindow, GetWindowLongW,
-    GetWindowThreadProcessId, InternalGetWindowText, IsIconic, IsWindowVisible, SW_SHOWNOACTIVATE,
-    SetWindowLongW, ShowWindowAsync, WS_EX_LAYERED, WS_EX_NOACTIVATE, WS_EX_NOREDIRECTIONBITMAP,
+    EnumWindows, FindWindowExW, GWL_EXSTYLE, GetForegroundWindow, GetWindowLongW, GetWindowRect,
+    GetWindowThreadProcessId, HWND_NOTOPMOST, HWND_TOPMOST, InternalGetWindowText, IsIconic,
+    IsWindowVisible, SW_SHOWNOACTIVATE, SWP_NOACTIVATE, SWP_NOMOVE, SWP_NOSIZE, SetWindowLongW,
+    SetWindowPos, ShowWindowAsync, WS_EX_LAYERED, WS_EX_NOACTIVATE, WS_EX_NOREDIRECTIONBITMAP,
     WS_EX_TOOLWINDOW, WS_EX_TOPMOST, WS_EX_TRANSPARENT,
 };
 use windows_sys::core::{BOOL, w};
@@ -29,6 +30,10 @@ pub struct Windows;
 impl Windows {
     pub fn new() -> Result<Self, Error> {
         Ok(Self)
+    }
+
+    pub fn surface(&self, window: &Window, _: crate::input::Point) -> crate::screen::Surface {
+        window.listed_surface()
     }
 
     /// The visible windows, front to back.
@@ -65,7 +70,8 @@ impl Windows {
 fn visible(window: HWND) -> Option<Window> {
     // SAFETY: these calls fail harmlessly on a window that has closed.
     let shown = unsafe { IsWindowVisible(window) != 0 && IsIconic(window) == 0 };
-    if !shown || attribute::<u32>(window, DWMWA_CLOAKED)? != 0 {
+    // A window that cannot be asked counts as shown, so that a private one is never overlooked.
+    if !shown || attribute::<u32>(window, DWMWA_CLOAKED).unwrap_or(0) != 0 {
         return None;
     }
     let RECT {
@@ -73,7 +79,7 @@ fn visible(window: HWND) -> Option<Window> {
         top,
         right,
         bottom,
-    } = attribute(window, DWMWA_EXTENDED_FRAME_BOUNDS)?;
+    } = attribute(window, DWMWA_EXTENDED_FRAME_BOUNDS).or_else(|| outer_bounds(window))?;
     Some(describe(
         window,
         Rect {
@@ -83,6 +89,13 @@ fn visible(window: HWND) -> Option<Window> {
             height: bottom - top,
         },
     ))
+}
+
+/// These include the invisible border by which a window is resized.
+fn outer_bounds(window: HWND) -> Option<RECT> {
+    let mut bounds = RECT::default();
+    // SAFETY: the pointer is to a live local, and the call fails harmlessly on a closed window.
+    (unsafe { GetWindowRect(window, &raw mut bounds) } != 0).then_some(bounds)
 }
 
 fn describe(window: HWND, bounds: Rect) -> Window {
@@ -201,5 +214,19 @@ pub fn show_inactive(raw: u64) {
             GetWindowLongW(window, GWL_EXSTYLE) | (WS_EX_NOACTIVATE | WS_EX_TOOLWINDOW) as i32,
         );
         ShowWindowAsync(window, SW_SHOWNOACTIVATE);
+    }
+}
+
+/// A program in the background may not raise its window, but it may make it topmost for a moment.
+pub fn raise(raw: u64) {
+    let window = raw as usize as HWND;
+    let only_order = SWP_NOMOVE | SWP_NOSIZE | SWP_NOACTIVATE;
+    // SAFETY: these calls fail harmlessly on a window that has closed.
+    unsafe {
+        if IsIconic(window) != 0 {
+            ShowWindowAsync(window, SW_SHOWNOACTIVATE);
+        }
+        SetWindowPos(window, HWND_TOPMOST, 0, 0, 0, 0, only_order);
+        SetWindowPos(window, HWND_NOTOPMOST, 0, 0, 0, 0, only_order);
     }
 }

@@ -142,8 +142,8 @@ impl Fate {
 /// The file's real path, if the guard lets it be uploaded.
 fn clear(named: &Path, folder: &Path) -> Result<PathBuf> {
     let missing = || Refusal::Missing(named.into(), folder.into());
-    let real_folder = folder.canonicalize().map_err(|_| missing())?;
-    let real = folder.join(named).canonicalize().map_err(|_| missing())?;
+    let real_folder = dunce::canonicalize(folder).map_err(|_| missing())?;
+    let real = dunce::canonicalize(folder.join(named)).map_err(|_| missing())?;
     if !real.is_file() {
         return Err(missing().into());
     }

@@ -2,13 +2,14 @@
 //!
 //! Until a download is put in place, it lies in a staging folder that is deleted when dropped.
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 use std::{env, fs};
 
-use errand_platform::{SYSTEM, System};
+use errand_platform::{SYSTEM, System, process};
 use serde_json::Value;
 use tempfile::TempDir;
 use tokio::sync::watch;
@@ -206,11 +207,25 @@ fn unpack(zip: fs::File, folder: TempDir, version: String) -> Result<Staged, Err
     archive.extract(&folder)?;
 
     let program = program_in(folder.path()).ok_or(Error::NoProgram)?;
+    grant_sandbox_access(&program);
     Ok(Staged {
         folder,
         version,
         program,
     })
+}
+
+/// On Windows, Chrome's sandbox cannot read an unpacked folder until the set-up program that comes
+/// with it has granted that. It exits with 78 on success, so the trial start is what tells.
+fn grant_sandbox_access(program: &Path) {
+    let setup = program.with_file_name("setup.exe");
+    if let Some(folder) = program.parent()
+        && setup.is_file()
+    {
+        let mut flag = OsString::from("--configure-browser-in-directory=");
+        flag.push(folder);
+        let _ = process::without_our_permissions(&setup).arg(flag).output();
+    }
 }
 
 impl Staged {

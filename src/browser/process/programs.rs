@@ -15,6 +15,11 @@ use crate::browser::{Error, Result};
 const VERSION_DEADLINE: Duration = Duration::from_secs(5);
 /// A file of this name marks an installation as finished. Playwright uses the same name.
 pub(super) const COMPLETE: &str = "INSTALLATION_COMPLETE";
+/// A file of this name marks a profile that was not made with an installed browser.
+const MADE_BY_TESTING_COPY: &str = "Made by Chrome for Testing";
+/// What the person is told when [`Program::disturbs_the_person`].
+pub const DISTURBANCE: &str = "Errand would run a hidden copy of your own browser. While that \
+    runs, the browser's Dock icon and your links may open nothing. Chrome for Testing avoids this.";
 /// Where the program lies in the top folder of a zip, on each system.
 const PATHS_IN_ZIP: [&str; 4] = [
     "chrome",
@@ -43,10 +48,10 @@ pub enum Origin {
 pub fn found(downloads: &Path) -> Vec<Program> {
     let mut programs = Vec::<Program>::new();
     let mut add = |path: PathBuf, origin| {
-        let real_path = path.canonicalize().ok();
+        let real_path = dunce::canonicalize(&path).ok();
         let is_known = programs
             .iter()
-            .any(|known| known.path.canonicalize().ok() == real_path);
+            .any(|known| dunce::canonicalize(&known.path).ok() == real_path);
         if !is_known {
             programs.push(Program { path, origin });
         }
@@ -63,7 +68,28 @@ pub fn found(downloads: &Path) -> Vec<Program> {
     if let Some(path) = playwright_folder().and_then(|folder| newest(&folder, "chromium-")) {
         add(path, Origin::Playwright);
     }
+    programs.sort_by_key(|program| program.disturbs_the_person(SYSTEM));
     programs
+}
+
+/// Puts first the kind of program that a profile was made with. On macOS each kind encrypts cookies
+/// with a key of its own, so the other would find the profile signed out.
+pub fn prefer_maker_of(profile: &Path, programs: &mut [Program]) {
+    if is_used(profile) {
+        let by_testing_copy = profile.join(MADE_BY_TESTING_COPY).exists();
+        programs.sort_by_key(|program| program.is_testing_copy() != by_testing_copy);
+    }
+}
+
+/// Call it before the program opens the profile.
+pub fn note_maker_of(profile: &Path, program: &Program) {
+    if !is_used(profile) && program.is_testing_copy() && fs::create_dir_all(profile).is_ok() {
+        let _ = fs::write(profile.join(MADE_BY_TESTING_COPY), "");
+    }
+}
+
+fn is_used(profile: &Path) -> bool {
+    profile.join("Local State").exists()
 }
 
 /// The programs to try, in order. The list is never empty. If the setting names a program that
@@ -147,6 +173,15 @@ pub(super) fn program_in(folder: &Path) -> Option<PathBuf> {
 }
 
 impl Program {
+    /// macOS takes a hidden copy of an installed browser for that browser itself.
+    pub fn disturbs_the_person(&self, system: System) -> bool {
+        system == System::MacOs && self.origin == Origin::Installed
+    }
+
+    fn is_testing_copy(&self) -> bool {
+        matches!(self.origin, Origin::Downloaded | Origin::Playwright)
+    }
+
     /// Such as "Chromium 156.0.1.2".
     pub async fn version(&self) -> Option<String> {
         if SYSTEM == System::Windows {
@@ -182,5 +217,28 @@ impl Program {
             .filter(|name| name.starts_with(char::is_numeric))
             .max()?;
         Some(highest.replace(".manifest", ""))
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn a_profile_stays_with_the_kind_of_program_that_made_it() {
+    let program = |origin| Program {
+        path: PathBuf::new(),
+        origin,
+    };
+    for maker in [Origin::Installed, Origin::Downloaded] {
+        let profile = tempfile::tempdir().unwrap();
+        note_maker_of(profile.path(), &program(maker));
+        fs::write(profile.path().join("Local State"), "{}").unwrap();
+        for mut programs in [
+            [Origin::Installed, Origin::Downloaded],
+            [Origin::Downloaded, Origin::Installed],
+        ]
+        .map(|order| order.map(program))
+        {
+            prefer_maker_of(profile.path(), &mut programs);
+            assert_eq!(programs[0].origin, maker);
+        }
     }
 }

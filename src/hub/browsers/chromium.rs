@@ -2,11 +2,15 @@
 
 use std::sync::Arc;
 
+use errand_platform::SYSTEM;
 use url::Url;
 
-use crate::browser::programs::Program;
+use crate::browser::programs::{self, Program};
 use crate::browser::{self, SessionContext};
 use crate::hub::{ChromiumView, Error, Hub, Result, SessionId};
+use crate::store::profiles::Profile;
+
+const NO_BROWSER: &str = "Agents need Chrome, Edge or Chromium to browse, and none was found.";
 
 impl Hub {
     /// The programs in the order of trying, of which there is at least one.
@@ -19,6 +23,34 @@ impl Hub {
                 Err(Error::Downloading)
             }
             candidates => Ok(candidates?),
+        }
+    }
+
+    /// Unless the person has chosen a program, a profile stays with the kind that made it.
+    pub(super) fn chromium_candidates_for(
+        &self,
+        profile: Option<&Profile>,
+    ) -> Result<Vec<Program>> {
+        let mut candidates = self.chromium_candidates()?;
+        if let Some(profile) = profile {
+            if self.settings()?.browser.executable.is_empty() {
+                programs::prefer_maker_of(&profile.folder, &mut candidates);
+            }
+            programs::note_maker_of(&profile.folder, &candidates[0]);
+        }
+        Ok(candidates)
+    }
+
+    /// Why the person should download Chrome for Testing, if they should. This reads the disk.
+    pub fn reason_to_download_chrome(&self) -> Option<&'static str> {
+        let settings = self.last_good_settings();
+        if !settings.browser.on || !settings.browser.executable.is_empty() {
+            return None;
+        }
+        match self.chromium_candidates() {
+            Err(Error::Browser(browser::Error::NotInstalled)) => Some(NO_BROWSER),
+            Ok(all) if all[0].disturbs_the_person(SYSTEM) => Some(programs::DISTURBANCE),
+            _ => None,
         }
     }
 

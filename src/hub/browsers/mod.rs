@@ -270,7 +270,7 @@ impl Hub {
             Ok::<_, Error>(entered)
         })?;
         let context = self.with_session(id.session, |session| session.context.clone())?;
-        let candidates = self.chromium_candidates()?;
+        let candidates = self.chromium_candidates_for(profile.as_ref())?;
         let browser = self
             .chromiums
             .open(candidates, settings.browser.show_window, entered, context)

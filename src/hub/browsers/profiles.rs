@@ -217,7 +217,7 @@ impl Hub {
 
     /// Opens the profile in a plain Chrome window, and returns when the person has closed that.
     pub(in crate::hub) async fn log_in_plainly(&self, profile: Profile) -> Result<()> {
-        let program = self.chromium_candidates()?.remove(0).path;
+        let program = self.chromium_candidates_for(Some(&profile))?.remove(0).path;
         self.change(|state| {
             state.profiles.check_is_free(&profile)?;
             state.profiles.in_plain_window.push(profile.folder.clone());

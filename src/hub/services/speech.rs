@@ -80,7 +80,7 @@ impl Speech {
 
 /// The person's own command, or else the first of the system's that is installed. It is never empty.
 fn speech_command(own: &str) -> Option<Vec<String>> {
-    if let Ok(words) = shell_words::split(own)
+    if let Ok(words) = crate::text::command_words(own)
         && !words.is_empty()
     {
         return Some(words);

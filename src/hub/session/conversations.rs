@@ -392,6 +392,8 @@ impl State {
 }
 
 fn real_folder(folder: &Path) -> Result<PathBuf> {
-    let real = folder.canonicalize().ok().filter(|real| real.is_dir());
+    let real = dunce::canonicalize(folder)
+        .ok()
+        .filter(|real| real.is_dir());
     real.ok_or_else(|| Error::NoFolder(folder.into()))
 }

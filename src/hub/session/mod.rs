@@ -178,7 +178,7 @@ impl Hub {
 
     /// Uploads reach all of a session's folder, so that is never the root or the home folder.
     fn folder_for(&self, id: SessionId, wanted: &Path) -> Result<PathBuf> {
-        let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+        let home = std::env::home_dir().and_then(|home| dunce::canonicalize(home).ok());
         let holds_home = home.is_some_and(|home| home.starts_with(wanted));
         if wanted.parent().is_some() && !holds_home {
             return Ok(wanted.into());

@@ -90,7 +90,7 @@ pub fn variable_name<'de, D: Deserializer<'de>>(source: D) -> Result<String, D::
 
 pub fn command<'de, D: Deserializer<'de>>(source: D) -> Result<String, D::Error> {
     let typed = trimmed(source)?;
-    shell_words::split(&typed).map_err(D::Error::custom)?;
+    crate::text::command_words(&typed).map_err(D::Error::custom)?;
     Ok(typed)
 }
 

@@ -13,7 +13,7 @@ const DOWNLOADS: &str = "downloads";
 pub fn find(typed: &str, folder: &Path, data_folder: &Path) -> Option<Result<PathBuf, Refusal>> {
     let named = path_in(typed.trim().trim_matches(['"', '\'', '<', '>']), folder)?;
     let missing = || Refusal::Missing(named.clone(), folder.into());
-    let real = |path: &Path| path.canonicalize().map_err(|_| missing());
+    let real = |path: &Path| dunce::canonicalize(path).map_err(|_| missing());
     let clear = || {
         let file = real(&folder.join(&named))?;
         let file = files::clear_read(&named, file, &real(folder)?, &real(data_folder)?)?;

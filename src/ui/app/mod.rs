@@ -8,7 +8,9 @@ mod update;
 mod view;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
+use errand_platform::window::AppEvent;
 use iced::{Size, Subscription, Task, Theme, window};
 
 use self::navigation::{Place, Screen};
@@ -37,6 +39,10 @@ pub struct App {
     pub window: window::Id,
     width: f32,
     is_shown: bool,
+    /// Whether other windows hide all of it. The hub's steps are then kept from it.
+    is_covered: Arc<AtomicBool>,
+    /// Why Chrome for Testing is offered, while it is.
+    chrome_offer: Option<&'static str>,
     /// The mode that the window was last set to.
     mode: window::Mode,
     system_is_dark: bool,
@@ -52,6 +58,7 @@ pub enum Message {
     /// Without an event, this says that some events were missed.
     Hub(Option<Event>),
     Quit,
+    System(AppEvent),
     Window(window::Id, window::Event),
     SystemThemeChanged(iced::theme::Mode),
     Go(Place),
@@ -72,6 +79,8 @@ pub enum Message {
     FocusPreviousField,
     Stop,
     LetGoOn(SessionId),
+    DownloadChrome,
+    DeclineChrome,
     CancelDownload,
     DismissNotice(String),
 }
@@ -89,6 +98,8 @@ impl App {
         }
 
         let app = Self {
+            is_covered: Arc::default(),
+            chrome_offer: hub.reason_to_download_chrome(),
             hub,
             snapshot,
             screen: Screen::Welcome(Welcome::new()),
@@ -125,11 +136,14 @@ impl App {
     }
 
     pub fn subscription(&self) -> Subscription<Message> {
-        Subscription::batch([events::subscription(&self.hub), self.screen_subscription()])
+        Subscription::batch([
+            events::subscription(&self.hub, &self.is_covered),
+            self.screen_subscription(),
+        ])
     }
 
     fn screen_subscription(&self) -> Subscription<Message> {
-        if !self.is_shown {
+        if !self.is_shown || self.is_covered.load(Ordering::Relaxed) {
             return Subscription::none();
         }
         if let Screen::Settings(settings) = &self.screen {

@@ -116,7 +116,10 @@ impl App {
         if shows_inbox || self.person_drives() {
             return Task::none();
         }
-        self.show_ask(Some(id))
+        let window = self.window;
+        let raise = move |raw| window::run(window, move |_| errand_platform::window::raise(raw));
+        let raising = window::raw_id::<()>(window).then(raise).discard();
+        Task::batch([self.show_ask(Some(id)), raising])
     }
 
     /// Goes to the ask's session and its browser. Without an id, this shows the newest ask.

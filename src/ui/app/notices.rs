@@ -33,6 +33,8 @@ impl App {
         }
         if let Download::Running { doing, percent, .. } = &snapshot.download {
             banners.push(download_progress(doing, *percent));
+        } else if let Some(reason) = self.chrome_offer {
+            banners.push(chrome_offer(reason));
         }
         for notice in &snapshot.notices {
             let dismiss = icon_button(Icon::X, "Dismiss", Message::DismissNotice(notice.clone()));
@@ -49,6 +51,16 @@ fn stopped<'a>(session: &SessionView) -> Element<'a, Message> {
     };
     let go_on = plain_button("Let it go on").on_press(Message::LetGoOn(session.record.id));
     banner(Icon::CircleStop, WARNING, words, Some(go_on.into()))
+}
+
+fn chrome_offer<'a>(reason: &'a str) -> Element<'a, Message> {
+    let actions = row![
+        plain_button("Download Chrome").on_press(Message::DownloadChrome),
+        icon_button(Icon::X, "Not now", Message::DeclineChrome)
+    ];
+    let actions = actions.spacing(4).align_y(Center);
+    let words = format!("{reason} The download is about 200 MB.");
+    banner(Icon::Download, WARNING, words, Some(actions.into()))
 }
 
 fn download_progress<'a>(doing: &str, percent: u8) -> Element<'a, Message> {

@@ -1,12 +1,15 @@
 //! What each message does to the app, and which part it is handed to.
 
+use std::sync::atomic::Ordering;
+
+use errand_platform::window::AppEvent;
 use iced::advanced::widget::{operate, operation};
 use iced::theme::Mode;
 use iced::widget::operation::{focus, focus_next, focus_previous};
 use iced::{Task, window};
 
 use super::navigation::{Place, Screen};
-use super::{App, Message, sidebar};
+use super::{App, Message, events, sidebar};
 use crate::hub::{AskId, Command, Event, Form, SessionCommand};
 use crate::ui::system::SystemUi;
 use crate::ui::{asks, commands, composer, session, settings};
@@ -49,8 +52,9 @@ impl App {
         match message {
             Message::Started => {
                 self.system = Some(SystemUi::start(&self.hub));
-                self.refresh()
+                Task::batch([self.refresh(), events::watch_system(&self.hub, self.window)])
             }
+            Message::System(event) => self.on_system_event(event),
             Message::Hub(Some(event)) => self.on_hub_event(event),
             Message::Hub(None) => Task::batch([
                 self.refresh(),
@@ -98,6 +102,11 @@ impl App {
 
             Message::Stop => self.send(Command::Stop),
             Message::LetGoOn(id) => self.send(Command::Session(id, SessionCommand::LetGoOn)),
+            Message::DownloadChrome => self.send(Command::DownloadChrome),
+            Message::DeclineChrome => {
+                self.chrome_offer = None;
+                Task::none()
+            }
             Message::CancelDownload => self.send(Command::CancelDownload),
             Message::DismissNotice(notice) => self.send(Command::DismissNotice(notice)),
         }
@@ -121,6 +130,21 @@ impl App {
         }
     }
 
+    fn on_system_event(&mut self, event: AppEvent) -> Task<Message> {
+        match event {
+            AppEvent::Reopened => self.bring_to_front(),
+            AppEvent::Covered(is_covered) => {
+                let was_covered = self.is_covered.swap(is_covered, Ordering::Relaxed);
+                if was_covered {
+                    self.update_session(session::Message::Reload)
+                } else {
+                    Task::none()
+                }
+            }
+            AppEvent::Ending => iced::exit(),
+        }
+    }
+
     fn on_hub_event(&mut self, event: Event) -> Task<Message> {
         match event {
             Event::Changed => self.refresh(),
@@ -140,6 +164,9 @@ impl App {
     /// Takes a new snapshot, and brings every part in line with it.
     fn refresh(&mut self) -> Task<Message> {
         let before = std::mem::replace(&mut self.snapshot, self.hub.snapshot());
+        if self.chrome_offer.is_some() && !self.snapshot.download.is_running() {
+            self.chrome_offer = self.hub.reason_to_download_chrome();
+        }
         let person_drives = self.person_drives();
         let system = match &mut self.system {
             Some(system) => system.sync(&self.hub, &self.snapshot, person_drives),

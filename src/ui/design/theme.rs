@@ -108,6 +108,9 @@ pub fn settings() -> iced::Settings {
         fonts: fonts.map(Into::into).into(),
         default_font: BODY,
         default_text_size: NORMAL.into(),
+        // On macOS a frame of a covered window waits a second for a refresh that never comes. The
+        // app draws only when something has changed, so it needs no pacing.
+        vsync: errand_platform::SYSTEM != errand_platform::System::MacOs,
         ..Default::default()
     }
 }

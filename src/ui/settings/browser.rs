@@ -6,7 +6,7 @@ use iced::widget::row;
 use iced::{Center, Element, Fill, Task};
 
 use super::{Message as ScreenMessage, Page, Rows};
-use crate::browser::programs::Origin;
+use crate::browser::programs::{DISTURBANCE, Origin};
 use crate::hub::{ChromiumView, Command, Download, Hub, Snapshot};
 use crate::store::settings::Group;
 use crate::ui::design::format::{counted, dotted};
@@ -154,7 +154,10 @@ fn program_row(found: &ChromiumView) -> Element<'_, ScreenMessage> {
         Origin::Named => "Named below",
     };
     let failure = if found.failed { "Did not start" } else { "" };
-    let facts = dotted([failure.into(), origin.into(), path.clone()]);
+    let mut facts = dotted([failure.into(), origin.into(), path.clone()]);
+    if found.program.disturbs_the_person(errand_platform::SYSTEM) {
+        facts = format!("{facts}\n{DISTURBANCE}");
+    }
 
     let name = found.version.as_deref().unwrap_or("Unknown version");
     if found.in_use {

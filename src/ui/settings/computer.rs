@@ -79,7 +79,7 @@ impl ComputerPage {
     fn obstacle<'a>(&'a self, snapshot: &'a Snapshot) -> Option<&'a str> {
         match (&self.obstacle, &snapshot.stop_key) {
             (Some(cause), _) | (None, StopKey::Refused(cause)) => Some(cause),
-            (None, StopKey::Idle | StopKey::Armed) => None,
+            (None, StopKey::Idle | StopKey::Armed(_)) => None,
         }
     }
 }

@@ -33,6 +33,7 @@ pub struct SystemUi {
     stop_key: StopKeyHolder,
     pill: Pill,
     notifications: Notifications,
+    made_trial_capture: bool,
 }
 
 impl SystemUi {
@@ -44,6 +45,7 @@ impl SystemUi {
             tray: Tray::new(hub.clone()),
             pill: Pill::default(),
             notifications: Notifications::default(),
+            made_trial_capture: false,
         }
     }
 
@@ -58,6 +60,10 @@ impl SystemUi {
         self.stop_key.sync(hub, snapshot);
         if let Some(tray) = &mut self.tray {
             tray.sync(snapshot);
+        }
+
+        if snapshot.settings.computer.on && !self.made_trial_capture {
+            self.made_trial_capture = errand_platform::permission::make_trial_capture();
         }
 
         let is_in_use = snapshot.has_computer.is_some();

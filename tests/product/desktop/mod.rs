@@ -5,4 +5,5 @@ mod django;
 mod probe;
 mod screen;
 mod stopping;
+mod wayland;
 mod window;

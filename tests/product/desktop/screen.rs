@@ -73,10 +73,13 @@ impl Screen {
         line
     }
 
-    pub fn connect(&self) -> RustConnection {
+    pub fn variable(&self, wanted: &str) -> &str {
         let mut variables = self.environment.iter();
-        let (_, display) = variables.find(|(name, _)| name == "DISPLAY").unwrap();
-        let (connection, _) = x11rb::connect(Some(display)).unwrap();
+        &variables.find(|(name, _)| name == wanted).unwrap().1
+    }
+
+    pub fn connect(&self) -> RustConnection {
+        let (connection, _) = x11rb::connect(Some(self.variable("DISPLAY"))).unwrap();
         connection
     }
 

@@ -8,7 +8,7 @@ use std::sync::Mutex;
 use tempfile::TempDir;
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Agent, Client, Process, until, wait_until};
+use super::{Agent, Client, Process, RUNTIME, until, wait_until};
 
 /// A throwaway data folder, and the folder of its sessions.
 pub struct Home {
@@ -31,11 +31,11 @@ impl Home {
     }
 
     pub fn data(&self) -> PathBuf {
-        self.root.path().canonicalize().unwrap().join("data")
+        dunce::canonicalize(&self.root).unwrap().join("data")
     }
 
     pub fn folder(&self) -> PathBuf {
-        self.root.path().canonicalize().unwrap().join("work")
+        dunce::canonicalize(&self.root).unwrap().join("work")
     }
 
     pub fn write_settings(&self, settings: &str) {
@@ -47,6 +47,8 @@ impl Home {
         for variable in ["DISPLAY", "WAYLAND_DISPLAY"] {
             command.env_remove(variable);
         }
+        // By this, Errand knows on macOS and Windows that it has no display.
+        command.env("SSH_CONNECTION", "test");
         command
             .env("DBUS_SESSION_BUS_ADDRESS", "disabled:")
             .envs(self.environment.clone())
@@ -96,7 +98,9 @@ impl Home {
             .spawn()
             .unwrap();
         *hub = Some(Process(child));
-        wait_until("the hub listens", || socket.exists());
+        // On Windows the socket is a named pipe, which has no file.
+        let connect = || RUNTIME.block_on(errand_platform::private::connect(&socket));
+        wait_until("the hub listens", || connect().is_ok());
     }
 
     pub fn wait_for_exit(&self) -> ExitStatus {
@@ -110,7 +114,6 @@ impl Home {
         *self.hub.lock().unwrap() = None;
     }
 
-    #[cfg_attr(windows, allow(dead_code, reason = "only tests for Unix use it"))]
     pub fn hub_id(&self) -> u32 {
         self.hub.lock().unwrap().as_ref().unwrap().0.id()
     }
