@@ -21,6 +21,7 @@ pub mod picture;
 pub mod read;
 pub mod search;
 pub mod store;
+pub mod table;
 pub mod text;
 pub mod tools;
 pub mod ui;

@@ -68,12 +68,66 @@ impl Region {
     }
 }
 
-pub fn size_of(jpeg: &[u8]) -> ImageResult<(u32, u32)> {
-    ImageReader::with_format(Cursor::new(jpeg), ImageFormat::Jpeg).into_dimensions()
+pub fn size_of(file: &[u8]) -> ImageResult<(u32, u32)> {
+    ImageReader::new(Cursor::new(file))
+        .with_guessed_format()?
+        .into_dimensions()
 }
 
-pub fn decode(jpeg: &[u8]) -> ImageResult<RgbImage> {
-    Ok(image::load_from_memory_with_format(jpeg, ImageFormat::Jpeg)?.into_rgb8())
+pub fn decode(file: &[u8]) -> ImageResult<RgbImage> {
+    Ok(image::load_from_memory(file)?.into_rgb8())
+}
+
+pub fn encode_png(image: &RgbImage) -> ImageResult<Vec<u8>> {
+    let mut png = Cursor::new(Vec::new());
+    image.write_to(&mut png, ImageFormat::Png)?;
+    Ok(png.into_inner())
+}
+
+/// A PDF of one page that shows this JPEG, at 96 pixels to the inch.
+pub fn pdf_of(jpeg: &[u8], width: u32, height: u32) -> Vec<u8> {
+    let [across, down] = [width, height].map(|pixels| f64::from(pixels) * 0.75);
+    let stream = |dictionary: &str, bytes: &[u8]| {
+        let start = format!("<< {dictionary} /Length {} >>\nstream\n", bytes.len());
+        [start.as_bytes(), bytes, b"\nendstream"].concat()
+    };
+    let page = format!(
+        "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 {across} {down}] /Contents 4 0 R \
+         /Resources << /XObject << /Picture 5 0 R >> >> >>"
+    );
+    let picture = format!(
+        "/Subtype /Image /Width {width} /Height {height} /ColorSpace /DeviceRGB \
+         /BitsPerComponent 8 /Filter /DCTDecode"
+    );
+    let objects = [
+        "<< /Type /Catalog /Pages 2 0 R >>".into(),
+        "<< /Type /Pages /Kids [3 0 R] /Count 1 >>".into(),
+        page.into_bytes(),
+        stream(
+            "",
+            format!("{across} 0 0 {down} 0 0 cm /Picture Do").as_bytes(),
+        ),
+        stream(&picture, jpeg),
+    ];
+
+    let mut pdf = b"%PDF-1.4\n".to_vec();
+    let mut index = "xref\n0 6\n0000000000 65535 f \n".to_owned();
+    for (number, object) in (1..).zip(objects) {
+        index += &format!("{:010} 00000 n \n", pdf.len());
+        pdf.extend(
+            [
+                format!("{number} 0 obj\n").as_bytes(),
+                &object,
+                b"\nendobj\n",
+            ]
+            .concat(),
+        );
+    }
+    let trailer = format!(
+        "trailer\n<< /Size 6 /Root 1 0 R >>\nstartxref\n{}\n%%EOF\n",
+        pdf.len()
+    );
+    [pdf, index.into(), trailer.into()].concat()
 }
 
 pub fn encode(image: &RgbImage) -> ImageResult<Vec<u8>> {

@@ -1,5 +1,5 @@
-// Lists what Errand can call. The files of this folder, except `main-world*.js` and
-// `editor-models.js`, are joined into one script that runs in an isolated world of every frame. Each
+// Lists what Errand can call. The files of this folder, except `main-world*.js`,
+// `editor-models.js`, `site-storage.js` and `script-result.js`, are joined into one script that runs in an isolated world of every frame. Each
 // opens with the names that it takes from the others and the names that it gives them.
 
 /* global INPUT_EVENTS, Problem, admitPerson, markStopped, receiversOf, regionsAround, aim, aimThrough, announceChoice,
@@ -16,7 +16,8 @@
 /* global acceptsDrop, beforeOpening, expectHold, foldPane, forgetHold, lookInMenu,
    partlyDrawnLists, readDrag, readSelecting, readUpload, searchMenu,
    startSelecting, stopWatchingUpload, sweepFor, unfoldPane, watchDrag,
-   watchUpload, waysToCloseMenu */
+   watchUpload, waysToCloseMenu, describeElement, fieldsForCode, findTables,
+   readTable */
 
 /** @type {Record<string, (request: any) => unknown>} */
 const CALLS = {
@@ -27,9 +28,12 @@ const CALLS = {
   announceValue,
   beforeOpening,
   boxesOfText,
+  describeElement,
   expect,
   expectHold,
+  fieldsForCode,
   findOption,
+  findTables,
   findWords,
   finishChoosing,
   finishToggling,
@@ -55,6 +59,7 @@ const CALLS = {
   readChoice,
   readDrag,
   readSelecting,
+  readTable,
   readUpload,
   receiversOf,
   regionsAround,

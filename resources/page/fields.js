@@ -3,11 +3,11 @@
 
 /* global clean, closest, errandReport, expected, focusedElement, isShort,
    nameOf, textBeside,
-   editorTextIn, isEditor */
+   editorTextIn, isEditor, elementOf, numberOf */
 /* exported factsOf, forgetMentionedFields, isTextField,
    mentionedFields, onEdit, report, reportFields, textIn, typedByPerson,
    valueMark,
-   mentionField */
+   mentionField, fieldsForCode */
 
 /**
  * @typedef {object} Field
@@ -15,7 +15,7 @@
  * @property {string} autocomplete
  * @property {string} hints Its label, name, id and placeholder.
  * @property {boolean} masked Whether it shows dots, or once did.
- * @property {boolean} byPerson
+ * @property {boolean} byPerson Whether the person or their vault filled it.
  * @property {string} value
  * @property {{ values: string[], index: number, ofCharacters: boolean }} [row] The row of small boxes that it is one of.
  * @property {string} around The text near it, where its hints may not be enough.
@@ -33,6 +33,8 @@ const CHARACTER_BOX_WIDTH = 64;
 const onceMasked = new WeakSet();
 /** @type {WeakSet<Element>} */
 const typedByPerson = new WeakSet();
+/** @type {WeakSet<Element>} The fields that were given a one-time code from the vault. */
+const givenCode = new WeakSet();
 /** @type {WeakMap<Element, string>} */
 const lastReported = new WeakMap();
 /** @type {Field[]} The fields that the answer to this call refers to. */
@@ -86,7 +88,7 @@ function factsOf(field) {
     autocomplete: field.getAttribute("autocomplete") ?? "",
     hints,
     masked: onceMasked.has(field),
-    byPerson: typedByPerson.has(field),
+    byPerson: typedByPerson.has(field) || givenCode.has(field),
     value: textIn(field).slice(0, 20000).toWellFormed(),
     row: boxes.length
       ? {
@@ -145,6 +147,28 @@ function boxesBeside(field) {
     return characters;
   }
   return row.length >= 2 ? row : [];
+}
+
+/**
+ * The fields among which a code of this length is shared out, each with how much of it that takes.
+ * From now on they show only that they are filled.
+ * @param {{ number: number, length: number }} request
+ */
+function fieldsForCode({ number, length }) {
+  const field = elementOf(number);
+  const boxes = boxesBeside(field);
+  const shares = boxes.map((box) =>
+    takesOneCharacter(box) ? 1 : box.maxLength,
+  );
+  const fits =
+    shares.every((share) => share > 0) &&
+    shares.reduce((sum, share) => sum + share, 0) === length;
+  const fields = fits ? boxes : [field];
+  for (const each of fields) givenCode.add(each);
+  return fields.map((each, index) => [
+    numberOf(each),
+    fits ? shares[index] : length,
+  ]);
 }
 
 /** @param {Element} field */

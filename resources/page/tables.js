@@ -1,7 +1,7 @@
 // Tells a table's rows and cells, and where each cell stands among the columns.
 
 /* global cachedForNow, clean, holdsCodeBlock, isShort, seenWordsOf */
-/* exported CELLS, ROWS, TableLayout, columnHeadingOf, isCell, isRowOfData */
+/* exported CELLS, MOST_COLUMNS, ROWS, TABLES, TableLayout, columnHeadingOf, isCell, isRowOfData */
 
 const TABLES = "table, [role=table], [role=grid], [role=treegrid]";
 const ROWS = "tr, [role=row]";

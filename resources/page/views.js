@@ -5,7 +5,7 @@
    leadOf, namingOf, noteLocator, noteShownState, numberOf, numbers, quote,
    remember, screenReaderLabelOf, scrollHint, shortAddress, stateOf,
    takeRestyled, twinRowNameOf, withoutUnseenText, writePieces,
-   KEEP_SPACE, showFieldTexts */
+   KEEP_SPACE, showFieldTexts, shownElement */
 /* exported frameNumbersIn, hasManyElements, markup, numberMark, read, showLine,
    snapshot */
 
@@ -203,21 +203,26 @@ function frameNumbersIn(lines) {
   return lines.flatMap((line) => (line.frame ? [numberOf(line.frame)] : []));
 }
 
-/** @param {{ view: string, budget: number, fresh: boolean }} request */
-function read({ view, budget, fresh }) {
+/** @param {{ view: string, budget: number, fresh: boolean, root: number | null }} request */
+function read({ view, budget, fresh, root }) {
   if (fresh || !reading) {
     forgetLostLocators();
     const walk = new Walk({
       controls: view !== "text",
       listeners: view === "outline",
       images: view === "images",
+      root: root ? shownElement(root) : undefined,
     });
     reading = { walk, view, listed: new Set() };
   }
   const { walk, listed } = reading;
-  const lines = walk
-    .take(budget)
-    .flatMap((line) => showInView(line, view, listed));
+  const taken = walk.take(budget);
+  const lines = taken.flatMap((line) => showInView(line, view, listed));
+  // The label of a secret may lie just outside the element.
+  if (root && fresh) lines.unshift(...contextBefore(taken[0]?.pieces ?? []));
+  if (root && walk.done) {
+    lines.push(...contextAfter(taken.at(-1)?.pieces ?? []));
+  }
   return { lines, done: walk.done };
 }
 

@@ -48,6 +48,7 @@ class Walk extends LineWriter {
    * @param {boolean} [options.inView] Whether blocks outside the viewport are left out.
    * @param {boolean} [options.images] Whether every image is listed, with or without a description.
    * @param {(element: Element) => boolean} [options.skips] Says which blocks to leave out.
+   * @param {Element | null} [options.root] What to walk in place of the page. With null, only `linesOf` walks.
    */
   constructor({
     controls = true,
@@ -55,6 +56,7 @@ class Walk extends LineWriter {
     inView = false,
     images = false,
     skips = () => false,
+    root = undefined,
   } = {}) {
     super();
     this.options = { controls, listeners, inView, images, skips };
@@ -67,9 +69,10 @@ class Walk extends LineWriter {
     this.tables = new Map();
     /** @type {Fillers | undefined} Those of the row that is being walked. */
     this.fillers = undefined;
-    this.modal = openModal();
+    this.modal = root === undefined ? openModal() : null;
 
-    const page = document.body ?? document.documentElement;
+    const page =
+      root === undefined ? (document.body ?? document.documentElement) : root;
     if (page) this.start(page);
     // The levels are a stack, so the dialog is walked before the page.
     if (this.modal) {
@@ -91,6 +94,15 @@ class Walk extends LineWriter {
     if (this.done) this.breakLine();
     this.size = 0;
     return this.lines.splice(0);
+  }
+
+  /**
+   * All the lines of one element. The walk must be done.
+   * @param {Element} element
+   */
+  linesOf(element) {
+    this.start(element);
+    return this.take(Infinity);
   }
 
   /** @param {Element} element */

@@ -8,6 +8,8 @@
 //! | `person` | Shows the page to the person, and passes their input on |
 //! | `input` | Sends real mouse and key events |
 //! | `script` | Calls the script of `resources/page` in each frame |
+//! | `agent_script` | Runs an agent's own script on a test site |
+//! | `sign_ins` | Copies sign-ins from the person's own browser into a profile |
 //! | `tab` | Follows one tab's events, and waits for it |
 //! | `context` | Holds one session's tabs and downloads |
 //! | `process` | Finds, fetches, starts and shares Chromium |
@@ -23,6 +25,7 @@
 //! 3. Any other lock. Nothing is locked while one of those is held.
 
 mod action;
+mod agent_script;
 mod cdp;
 mod context;
 mod error;
@@ -32,11 +35,14 @@ mod line;
 mod person;
 mod process;
 mod script;
+pub mod sign_ins;
 mod tab;
 mod view;
 
 pub use action::{Action, Direction, Done, Target, Typed};
-pub use context::{AgentAccess, Browser, MOST_TABS, SessionContext, Status, TabInfo};
+pub use agent_script::ScriptRefusal;
+pub use cdp::page::ImageFormat;
+pub use context::{AgentAccess, Browser, Display, MOST_TABS, SessionContext, Status, TabInfo};
 pub use error::Error;
 pub use input::mouse::Button;
 pub use person::screencast::{Frame, Viewer};
@@ -50,7 +56,8 @@ pub use tab::effects::{Message, Submission, Watch};
 pub use tab::settle::{Mark, Settled};
 pub use view::changes::Changes;
 pub use view::find::Matches;
-pub use view::outline::{Part, View};
+pub use view::outline::{Part, Scope, View};
 pub use view::screenshot::{Area, Screenshot};
+pub use view::table::{FoundTable, TableReading};
 
 pub type Result<T> = std::result::Result<T, Error>;

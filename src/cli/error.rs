@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use crate::outcome::Outcome;
+use crate::outcome::{FailureKind, Outcome};
 use crate::store::{home, settings_file};
 use crate::{agent, hub, mcp, ui};
 
@@ -38,6 +38,11 @@ pub enum Error {
     /// A call ended without its data. `text` is the tool's reply.
     #[error("{text}")]
     Tool { outcome: Outcome, text: String },
+    /// The reply has been printed, and only its exit code is left to give.
+    #[error("")]
+    Reported(Outcome),
+    #[error("The arguments are not a JSON object such as '{{\"url\": \"example.org\"}}': {0}.")]
+    NotJson(serde_json::Error),
     #[error("There was no answer in time.")]
     NoAnswerInTime,
     #[error("{}", mcp::OTHER_VERSION)]
@@ -76,4 +81,17 @@ pub enum Error {
     Link(#[from] mcp::Error),
     #[error(transparent)]
     Io(#[from] io::Error),
+}
+
+impl Error {
+    /// What `--json` says of it.
+    pub fn outcome(&self) -> Outcome {
+        Outcome::failed(match self {
+            Self::Tool { outcome, .. } | Self::Reported(outcome) => return *outcome,
+            Self::NotJson(_) => FailureKind::Arguments,
+            Self::NoAnswerInTime => FailureKind::Timeout,
+            Self::Link(_) | Self::OtherVersion => FailureKind::Unavailable,
+            _ => FailureKind::Internal,
+        })
+    }
 }

@@ -1,9 +1,11 @@
 //! The command line: its arguments, and which module carries out each command.
 
+mod call;
 mod connect;
 mod control;
 mod doctor;
 mod error;
+mod exchange;
 mod hub_process;
 mod pair;
 mod settings;
@@ -18,10 +20,12 @@ use clap::{CommandFactory, Parser, Subcommand};
 use self::error::{Error, Result};
 use self::terminal::{confirm, is_interactive, printable, say, say_aside};
 use crate::mcp;
+use crate::outcome::Outcome;
 use crate::read::parser;
 use crate::store::Home;
 
 const EXIT_NOTHING_FOUND: u8 = 3;
+const EXIT_WAITING: u8 = 4;
 
 /// Gives any AI agent web search, a real browser and the computer, and keeps you in charge. With no command, opens the app.
 #[derive(Parser)]
@@ -64,6 +68,8 @@ enum Command {
     Search(web::Search),
     /// Print a page's main content or a document's text. Exits with 3 if there is none, and 1 if it was not retrieved
     Read(web::Read),
+    /// Call any tool, in a session that lasts between commands. Exits with 1 on a failure, and 4 while waiting for the person
+    Call(call::Call),
     #[command(name = parser::COMMAND, hide = true)]
     Parse,
     /// Stop every agent until you let it go on, and take back all that they were allowed
@@ -93,6 +99,8 @@ pub fn main() -> ExitCode {
         Err(Error::Io(cause)) if cause.kind() == io::ErrorKind::BrokenPipe => {
             return ExitCode::SUCCESS;
         }
+        Err(Error::Reported(Outcome::Waiting { .. })) => return ExitCode::from(EXIT_WAITING),
+        Err(Error::Reported(_)) => return ExitCode::FAILURE,
         Err(error) => error,
     };
     let _ = say_aside(&error.to_string());
@@ -114,6 +122,7 @@ fn run(arguments: Arguments) -> Result<()> {
         Command::Mcp => block_on(async { Ok(mcp::serve_stdio(Home::open()?).await?) }),
         Command::Search(search) => block_on(web::search(&Home::open()?, search)),
         Command::Read(read) => block_on(web::read(&Home::open()?, read)),
+        Command::Call(call) => block_on(call::run(&Home::open()?, call)),
         Command::Connect { agent } => block_on(connect::run(agent)),
         Command::Pair => block_on(pair::run(&Home::open()?)),
         Command::Completions { shell } => print_completions(shell),

@@ -87,13 +87,21 @@ fn set(home: &Home, key: String, value: String) -> Result<()> {
     let mut change = Change::new(&home.settings(), &key, &value)?;
     if !change.loosens {
         change = change.write(&home.settings())?;
-    } else if is_interactive() {
+    } else if is_interactive() && !block_on(can_ask_by_card(home))? {
         confirm_loosening(&change)?;
         change = change.write(&home.settings())?;
     } else {
         block_on(set_by_card(home, key, value))?;
     }
     say_redacted(&format!("{} = {}", change.key, change.new))
+}
+
+/// An agent's shell may have a terminal too, so a card comes first where there can be one.
+async fn can_ask_by_card(home: &Home) -> Result<bool> {
+    Ok(match Link::connect(home).await {
+        Some(link) => link.command(mcp::Command::CanAsk).await.is_ok(),
+        None => false,
+    })
 }
 
 fn confirm_loosening(change: &Change) -> Result<()> {
@@ -109,6 +117,7 @@ fn confirm_loosening(change: &Change) -> Result<()> {
 /// The hub asks the person, and writes the file if they agree.
 async fn set_by_card(home: &Home, key: String, value: String) -> Result<()> {
     let link = Link::connect(home).await.ok_or(Error::NobodyToAsk)?;
+    say_aside("Waiting for your answer in Errand's window.")?;
     let asking = link.command(mcp::Command::Set { key, value });
     match tokio::time::timeout(TIME_TO_ANSWER, asking).await {
         Ok(result) => Ok(result?),

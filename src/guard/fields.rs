@@ -6,6 +6,7 @@ use regex::Regex;
 use serde::Deserialize;
 
 use super::cards::is_card_number;
+use super::traffic::names_a_secret;
 use super::words::{self, Phrases, Plain};
 
 /// What a page says about one of its fields.
@@ -19,7 +20,7 @@ pub struct Field {
     pub hints: String,
     /// Whether it shows dots, or once did.
     pub masked: bool,
-    /// Whether the person typed into it.
+    /// Whether the person typed into it, or it was given a one-time code from their vault.
     pub by_person: bool,
     pub value: String,
     /// The row of small boxes that it is one of.
@@ -221,6 +222,20 @@ impl Field {
         ["name", "email", "tel", "postal-code", "address"]
             .iter()
             .any(|token| self.autocomplete.contains(token))
+    }
+
+    /// Sites call the field for a one-time code anything from "Code" to "Token" or "Passcode".
+    pub fn may_take_a_code(&self) -> bool {
+        match self.secrecy() {
+            Some(Secrecy::OneTimeCode | Secrecy::Password) => true,
+            _ if self.is_for_a_card() || !matches!(&*self.kind, "text" | "tel" | "number") => false,
+            Some(_) => true,
+            None => {
+                let is_named_so =
+                    |hint| VOCABULARY.code.are_in(&plain(hint)) || names_a_secret(hint);
+                self.row.is_some() || self.hints.split(" | ").any(is_named_so)
+            }
+        }
     }
 
     pub fn is_for_a_card(&self) -> bool {

@@ -1,7 +1,7 @@
 //! Which files a page may be given or an agent may read, and under which names a page may leave
 //! its own.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use crate::wording::{Worded, Words};
 
@@ -68,6 +68,84 @@ pub fn clear_read(
     Ok(real)
 }
 
+/// Why a result was not saved. Each variant starts with the file as the agent named it.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.words().agent)]
+pub enum SaveRefusal {
+    /// Holds the session's folder too.
+    Outside(String, PathBuf),
+    BadName(String),
+    /// Holds the extensions that would do.
+    Kind(String, &'static [&'static str]),
+    Link(String),
+    NotOurs(String),
+    OtherColumns(String),
+    Disk(String, String),
+}
+
+impl Worded for SaveRefusal {
+    fn words(&self) -> Words {
+        let cause = match self {
+            Self::Outside(file, folder) => format!(
+                "{file} lies outside the session's folder, {}, or in Errand's own data",
+                folder.display()
+            ),
+            Self::BadName(file) => {
+                format!("{file} is a hidden name, or not one that every system takes")
+            }
+            Self::Kind(file, kinds) => {
+                format!(
+                    "{file} has an ending that does not fit; this takes .{}",
+                    kinds.join(" or .")
+                )
+            }
+            Self::Link(file) => format!("{file} leads through a link"),
+            Self::NotOurs(file) => {
+                format!("{file} exists, and is not as this session saved it. Name another file")
+            }
+            Self::OtherColumns(file) => {
+                format!("{file} holds a table with other columns. Name another file")
+            }
+            Self::Disk(file, cause) => format!("{file} could not be written: {cause}"),
+        };
+        Words::same(format!("Nothing was saved: {cause}."))
+    }
+}
+
+/// Gives the path within the folder at which a file of one of these kinds may be saved. A name
+/// without an extension gets the first. Links and existing files are the caller's to check.
+pub fn clear_save(
+    typed: &str,
+    kinds: &'static [&'static str],
+    folder: &Path,
+    data_folder: &Path,
+) -> Result<PathBuf, SaveRefusal> {
+    let outside = || SaveRefusal::Outside(typed.into(), folder.into());
+    let named = typed.trim().trim_matches(['"', '\'']).replace('\\', "/");
+    let named = Path::new(&named);
+    let mut inside = PathBuf::new();
+    for part in named.strip_prefix(folder).unwrap_or(named).components() {
+        let name = part.as_os_str().to_string_lossy();
+        match part {
+            Component::CurDir => {}
+            Component::Normal(_) if name == "~" => return Err(outside()),
+            Component::Normal(_) if safe_name(&name) == name => inside.push(part),
+            Component::Normal(_) => return Err(SaveRefusal::BadName(typed.into())),
+            _ => return Err(outside()),
+        }
+    }
+    let has_own_folder_there = folder.starts_with(data_folder) && folder != data_folder;
+    if folder.join(&inside).starts_with(data_folder) && !has_own_folder_there {
+        return Err(outside());
+    }
+    match inside.extension() {
+        _ if inside.file_name().is_none() => Err(SaveRefusal::BadName(typed.into())),
+        None => Ok(inside.with_extension(kinds[0])),
+        Some(kind) if kinds.iter().any(|known| kind.eq_ignore_ascii_case(known)) => Ok(inside),
+        Some(_) => Err(SaveRefusal::Kind(typed.into(), kinds)),
+    }
+}
+
 /// Returns a name that is valid on every system, names no other folder, and is neither hidden nor
 /// taken for an option.
 pub fn safe_name(suggested: &str) -> String {
@@ -126,6 +204,40 @@ mod tests {
             assert_eq!(safe_name(suggested), safe);
         }
         assert!(safe_name(&format!("{}.csv", "é".repeat(300))).ends_with("é.csv"));
+    }
+
+    #[test]
+    fn a_result_is_saved_only_under_a_plain_name_in_the_folder() {
+        let clear = |typed| {
+            clear_save(
+                typed,
+                &["csv", "json"],
+                "/work".as_ref(),
+                "/work/data".as_ref(),
+            )
+        };
+        for typed in [
+            "out/a.csv",
+            " \"./out/a.csv\" ",
+            "/work/out/a.csv",
+            r"out\a.csv",
+            "out/a",
+        ] {
+            assert_eq!(clear(typed).unwrap(), Path::new("out/a.csv"), "{typed}");
+        }
+        for typed in [
+            "../a.csv",
+            "out/../../a.csv",
+            "/works/a.csv",
+            "~/a.csv",
+            "data/a.json",
+            ".git/a.json",
+            "a.sh",
+            "nul.csv",
+            ".",
+        ] {
+            assert!(clear(typed).is_err(), "{typed}");
+        }
     }
 
     #[test]

@@ -11,12 +11,15 @@ mod glob;
 mod labelled;
 mod money;
 pub mod network;
+pub mod one_time_code;
 pub mod outside;
 mod patterns;
 pub mod press;
 pub mod rules;
 pub mod secrets;
 pub mod sites;
+pub mod spreadsheet;
+pub mod traffic;
 pub mod vault;
 pub mod words;
 

@@ -33,6 +33,8 @@ pub struct Rules {
     /// These local endpoints are open. They are matched by name, so that another name which
     /// resolves to the same place stays closed.
     pub allowed: Vec<Endpoint>,
+    /// The person's own sites, which may have a certificate of their own making.
+    pub test_sites: Vec<Endpoint>,
     /// The lists from Settings and those of the session. A site must pass each of them.
     pub sites: Vec<Lists>,
     pub rule_set: RuleSet,
@@ -46,6 +48,7 @@ impl Default for Rules {
         Self {
             public_only: true,
             allowed: Vec::new(),
+            test_sites: Vec::new(),
             sites: Vec::new(),
             rule_set: RuleSet::default(),
             stopped_links: Vec::new(),
@@ -92,6 +95,10 @@ impl Worded for Refusal {
 }
 
 impl Rules {
+    pub fn is_test_site(&self, endpoint: &Endpoint) -> bool {
+        endpoint.is_local_by_name() && self.test_sites.contains(endpoint)
+    }
+
     /// Checks that a tab may show a page of this host.
     pub fn check_page(&self, endpoint: &Endpoint) -> Result<(), Refusal> {
         for lists in &self.sites {

@@ -110,7 +110,8 @@ impl RuleSet {
 
     fn keeps_approval(&self, from: &Url, wanted: &ToolUse) -> bool {
         let Some(to) = &wanted.url else { return false };
-        let stays_on_the_site = registered_domain(to) == registered_domain(from);
+        let stays_on_the_site =
+            super::sites::registered_domain(to) == super::sites::registered_domain(from);
         let keeps_encryption = to.scheme() == "https" || from.scheme() == "http";
         if self.asks_at_every_redirect || !stays_on_the_site || !keeps_encryption {
             return false;
@@ -123,11 +124,6 @@ impl RuleSet {
         };
         self.effect(&first_use) == Some(Effect::Ask)
     }
-}
-
-/// Returns `example.co.uk` for `www.example.co.uk`, and the host itself if it has no such domain.
-fn registered_domain(url: &Url) -> Option<&str> {
-    url.domain().and_then(psl::domain_str).or(url.host_str())
 }
 
 /// Of two rules, the one with more fields is the more specific, and then the one with more literal

@@ -56,6 +56,11 @@ impl Worded for Refusal {
     }
 }
 
+/// Returns `example.co.uk` for `www.example.co.uk`, and the host itself if it has no such domain.
+pub fn registered_domain(url: &url::Url) -> Option<&str> {
+    url.domain().and_then(psl::domain_str).or(url.host_str())
+}
+
 impl Site {
     pub fn of(host: &Host) -> Self {
         // `www.` goes only if a registered domain is left. Otherwise www.gov.uk would take in every

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::address::Endpoint;
 use super::fields::{Field, Secrecy};
 use super::network::Rules;
+use super::one_time_code::{NotASeed, Seed};
 use super::sites::Site;
 use crate::wording::{Worded, Words};
 
@@ -16,6 +17,10 @@ pub struct Entry {
     pub hosts: Vec<Site>,
     /// An entry that is no password is a user name or the like, and may go into any field.
     pub is_password: bool,
+    /// The value is the seed of one-time codes. Such an entry is a password too, for the sake of
+    /// versions that know no seeds.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_seed: bool,
 }
 
 pub struct Unlocked {
@@ -34,6 +39,10 @@ pub enum Refusal {
     },
     Unencrypted(String),
     NotAPasswordField(String),
+    NotACodeField(String),
+    BadSeed(String, NotASeed),
+    /// A script of the agent's may be listening to what is typed.
+    AfterScript(String),
 }
 
 impl Worded for Refusal {
@@ -51,6 +60,17 @@ impl Worded for Refusal {
                 "The vault's \"{name}\" is a password, and goes only into a password field."
             ))
             .advise("Nothing was typed."),
+            Self::NotACodeField(name) => Words::same(format!(
+                "The vault's \"{name}\" makes one-time codes, which go only into a field for a code."
+            ))
+            .advise("Nothing was typed."),
+            Self::BadSeed(name, cause) => {
+                Words::same(format!("The vault's \"{name}\" makes no code. {cause}"))
+            }
+            Self::AfterScript(name) => Words::same(format!(
+                "The vault's \"{name}\" is not typed in a browser where a script has run."
+            ))
+            .advise("Close it with browser_tabs close_all, and open the page again."),
         }
     }
 }
@@ -76,8 +96,24 @@ impl Unlocked {
         &self.entry.name
     }
 
-    /// Gives the value if it may go into this field. `address` is that of the field's own frame.
-    pub fn release(&self, address: &str, field: &Field, rules: &Rules) -> Result<&str, Refusal> {
+    /// How many more seconds its one-time code lasts, if it makes those. `time` is in seconds since 1970.
+    pub fn seconds_left(&self, time: u64) -> Option<u64> {
+        Some(self.seed()?.ok()?.seconds_left(time))
+    }
+
+    fn seed(&self) -> Option<Result<Seed, NotASeed>> {
+        self.entry.is_seed.then(|| self.value.parse())
+    }
+
+    /// Gives the value, or a seed's code for this time, if it may go into this field. `address` is
+    /// that of the field's own frame.
+    pub fn release(
+        &self,
+        address: &str,
+        field: &Field,
+        rules: &Rules,
+        time: u64,
+    ) -> Result<String, Refusal> {
         let Some(endpoint) = Endpoint::at(address) else {
             return Err(self.refuse_host("a page with no host".into()));
         };
@@ -90,11 +126,18 @@ impl Unlocked {
             return Err(Refusal::Unencrypted(self.name().into()));
         }
 
+        if let Some(seed) = self.seed() {
+            if !field.may_take_a_code() {
+                return Err(Refusal::NotACodeField(self.name().into()));
+            }
+            let seed = seed.map_err(|cause| Refusal::BadSeed(self.name().into(), cause))?;
+            return Ok(seed.code_at(time));
+        }
         let takes_a_password = field.masked && field.secrecy() != Some(Secrecy::CardNumber);
         if self.entry.is_password && !takes_a_password {
             return Err(Refusal::NotAPasswordField(self.name().into()));
         }
-        Ok(&self.value)
+        Ok(self.value.clone())
     }
 
     fn refuse_host(&self, place: String) -> Refusal {
@@ -125,6 +168,7 @@ mod tests {
             name: "club".into(),
             hosts: hosts.into(),
             is_password: true,
+            is_seed: false,
         };
         let allowed = ["localhost:3000", "example.org:80"].map(|at| at.parse().unwrap());
         let rules = Rules {
@@ -133,7 +177,7 @@ mod tests {
         };
 
         let unlocked = Unlocked::new(entry, "value".into());
-        unlocked.release(address, field, &rules).map(str::to_owned)
+        unlocked.release(address, field, &rules, 0)
     }
 
     #[test]

@@ -6,7 +6,7 @@
 //!
 //! A thread takes locks only downwards in this list.
 //!
-//! 1. Slow locks, under which the disk may be used: `Hub::settings_stamp`, then `Hub::storing`; and
+//! 1. Slow locks, under which the disk may be used: `Hub::shell_sessions`, `Hub::settings_stamp`, then `Hub::storing`; and
 //!    those inside the vault, the log, the list of phones and the file of stops. Stop and the
 //!    thread that reads Chromium never take one.
 //! 2. `Hub::state`. Nothing is read from the disk, written to it or redacted under it.
@@ -89,6 +89,7 @@ pub struct Hub {
     download: Arc<ChromeDownload>,
     pictures: Arc<Pictures>,
     speech: Arc<Speech>,
+    shell_sessions: session::ShellSessions,
     events: Arc<Events>,
     history: History,
     stops_file: Arc<StopsFile>,
@@ -150,6 +151,7 @@ impl Hub {
             )),
             pictures: Arc::new(Pictures::new(history.clone(), events.clone())),
             speech: Arc::new(Speech::new(events.clone())),
+            shell_sessions: Default::default(),
             events,
             history,
             stops_file,
@@ -191,6 +193,7 @@ impl Hub {
         self.close_idle_browsers(now);
         self.release_idle_computer(now);
         self.release_lost_drivers(now);
+        self.end_idle_shell_sessions(now);
     }
 
     pub fn events(&self) -> broadcast::Receiver<Event> {

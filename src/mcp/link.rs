@@ -11,7 +11,7 @@ use tokio::sync::mpsc;
 use tokio::time::{sleep, timeout};
 
 use super::launch::Launcher;
-use super::wire::{self, Command, FromHub, ToHub};
+use super::wire::{self, Command, FromHub, Shell, ToHub};
 use crate::store::Home;
 
 const START_DEADLINE: Duration = Duration::from_secs(20);
@@ -78,7 +78,9 @@ impl Link {
     /// Sends a message, and waits for the hub's one reply to it.
     pub async fn request(&mut self, message: ToHub) -> Result<FromHub, Error> {
         let patience = match &message {
-            ToHub::Open { folder, .. } if folder.to_str().is_none() => {
+            ToHub::Open { folder, .. } | ToHub::OpenShell(Shell { folder, .. })
+                if folder.to_str().is_none() =>
+            {
                 return Err(Error::FolderName);
             }
             // A card takes as long as the person does.

@@ -9,4 +9,4 @@ mod wire;
 pub use bridge::serve_stdio;
 pub use link::{Error, Link};
 pub use socket::{NO_CARD, OutOfReach, Server};
-pub use wire::{Command, FromHub, OTHER_VERSION, ToHub};
+pub use wire::{Command, FromHub, OTHER_VERSION, Shell, ToHub};

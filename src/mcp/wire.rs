@@ -38,6 +38,8 @@ pub enum ToHub {
     Join {
         ticket: String,
     },
+    /// `errand call` sends this in place of `Open`, for a session that outlasts the connection.
+    OpenShell(Shell),
     Call {
         id: u64,
         tool: String,
@@ -57,8 +59,19 @@ pub enum ToHub {
     Command(Command),
 }
 
+/// Names a session of `errand call`.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Shell {
+    /// Without one, the folder tells the session.
+    pub name: Option<String>,
+    pub folder: PathBuf,
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Command {
+    /// This is refused unless the window or a phone can show a card.
+    CanAsk,
+    EndShell(Shell),
     /// Show the window, or make way for a hub that has one.
     Show,
     Stop,

@@ -156,3 +156,12 @@ pub async fn dial(cleared: &Cleared) -> io::Result<TcpStream> {
     stream.set_nodelay(true)?;
     Ok(stream)
 }
+
+/// Connects to the debugging port of the person's own browser. No page has a say in this.
+pub async fn dial_own_browser(port: u16) -> io::Result<TcpStream> {
+    timeout(
+        CONNECT_DEADLINE,
+        TcpStream::connect((Ipv4Addr::LOCALHOST, port)),
+    )
+    .await?
+}

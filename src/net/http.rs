@@ -61,10 +61,13 @@ impl From<reqwest::Error> for Error {
     deprecated,
     reason = "ring lacks post-quantum key exchange, and the other provider is 70 MB of C to build"
 )]
+fn provider() -> rustls::crypto::CryptoProvider {
+    rustls::crypto::ring::default_provider()
+}
+
 fn tls(roots: Roots) -> Result<ClientConfig, String> {
     let failed = |cause: rustls::Error| format!("TLS could not be set up: {cause}");
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let builder = ClientConfig::builder_with_provider(provider)
+    let builder = ClientConfig::builder_with_provider(Arc::new(provider()))
         .with_safe_default_protocol_versions()
         .map_err(failed)?;
     let builder = match roots {
@@ -82,14 +85,24 @@ fn builder(url: &Url) -> Result<ClientBuilder, Error> {
         "https" => TLS_WITH_SYSTEM_ROOTS.clone(),
         _ => TLS_WITHOUT_ROOTS.clone(),
     };
-    let builder = Client::builder()
-        .tls_backend_preconfigured(tls.map_err(Error::Failed)?)
+    let builder = Client::builder().tls_backend_preconfigured(tls.map_err(Error::Failed)?);
+    Ok(with_usual_settings(builder, url))
+}
+
+/// Takes any certificate, for a site of the person's own.
+fn trusting_builder(url: &Url) -> ClientBuilder {
+    // This fails only if a provider is installed already.
+    let _ = provider().install_default();
+    with_usual_settings(Client::builder().tls_danger_accept_invalid_certs(true), url)
+}
+
+fn with_usual_settings(builder: ClientBuilder, url: &Url) -> ClientBuilder {
+    builder
         // A proxy is used only once the guard has judged the name.
         .no_proxy()
         .redirect(reqwest::redirect::Policy::none())
         .user_agent(user_agent::for_url(url))
-        .connect_timeout(CONNECT_DEADLINE);
-    Ok(builder)
+        .connect_timeout(CONNECT_DEADLINE)
 }
 
 /// Makes a client for an address that the person set. It is their own choice, so the guard does not
@@ -139,6 +152,9 @@ pub async fn client_for_page(url: &Url, rules: &Rules) -> Result<Client, Error> 
     rules.check_page(&endpoint).map_err(ConnectError::from)?;
     let host = url.host_str().unwrap_or_default();
     let builder = match route(scheme_of(url), &endpoint, rules).await? {
+        Route::Direct(cleared) if rules.is_test_site(&endpoint) => {
+            trusting_builder(url).resolve_to_addrs(host, cleared.addresses())
+        }
         Route::Direct(cleared) => builder(url)?.resolve_to_addrs(host, cleared.addresses()),
         Route::Proxy(proxy) => through(builder(url)?, &proxy)?,
     };

@@ -8,4 +8,4 @@ pub mod proxy;
 pub mod user_agent;
 
 pub use checkpoint::{Checkpoint, DeadEnd};
-pub use dial::{ConnectError, OwnPort, clear};
+pub use dial::{ConnectError, OwnPort, clear, dial_own_browser};

@@ -45,6 +45,20 @@ pub async fn read_html(html: String, url: &Url, wanted: Wanted) -> Result<Docume
     Ok(parser::read(file, url, wanted).await?)
 }
 
+/// Reads a PDF that a browser has printed.
+pub async fn read_pdf(bytes: Vec<u8>, url: &Url) -> Result<Document, Error> {
+    let file = File {
+        media_type: "application/pdf".into(),
+        bytes,
+        ..File::default()
+    };
+    let whole = Wanted {
+        format: Format::Text,
+        whole: true,
+    };
+    Ok(parser::read(file, url, whole).await?)
+}
+
 /// Reads a file on this computer. The caller has made sure that the agent may.
 pub async fn read_file(path: &Path, url: &Url, wanted: Wanted) -> Result<Document, Error> {
     let owned_path = path.to_owned();

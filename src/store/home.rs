@@ -172,6 +172,11 @@ impl Home {
         self.0.join("chrome")
     }
 
+    /// Holds the pictures that `errand call` was given in the last day.
+    pub fn pictures(&self) -> PathBuf {
+        self.0.join("pictures")
+    }
+
     pub fn devices(&self) -> PathBuf {
         self.0.join("devices.json")
     }

@@ -7,10 +7,12 @@ pub mod home;
 mod lock;
 pub mod log;
 pub mod profiles;
+pub mod saved_files;
 pub mod service_keys;
 pub mod settings;
 pub mod settings_file;
 pub mod stops;
+pub mod table_file;
 pub mod vault;
 
 use std::io::{self, Write};

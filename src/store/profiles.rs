@@ -28,6 +28,20 @@ pub struct Profile {
     pub last_used: i64,
     /// The profile is deleted once it has not been used for this many days.
     pub expires_after_days: Option<u32>,
+    /// The sites whose sign-ins came from the person's own browser, in order of their names.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub brought: Vec<BroughtSite>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BroughtSite {
+    pub site: String,
+    /// The name of the browser.
+    pub from: String,
+    /// The time is in milliseconds since 1970.
+    pub at: i64,
+    /// The origins whose storage was written, and is deleted with the site.
+    pub origins: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -126,6 +140,7 @@ impl Profiles {
             name,
             last_used: now,
             expires_after_days: None,
+            brought: Vec::new(),
         };
         profile.save()?;
         Ok(profile)
@@ -148,6 +163,23 @@ impl Profiles {
     pub fn note_use(&self, profile: &Profile, now: i64) -> Result<(), Error> {
         self.update(profile, |current| {
             current.last_used = now;
+            Ok(())
+        })
+    }
+
+    /// Without `brought`, the site is taken off the list.
+    pub fn note_brought(
+        &self,
+        profile: &Profile,
+        site: &str,
+        brought: Option<BroughtSite>,
+    ) -> Result<(), Error> {
+        self.update(profile, |current| {
+            current.brought.retain(|other| other.site != site);
+            current.brought.extend(brought);
+            current
+                .brought
+                .sort_by(|one, other| one.site.cmp(&other.site));
             Ok(())
         })
     }
@@ -194,6 +226,11 @@ impl Profile {
     fn save(&self) -> Result<(), Error> {
         let json = serde_json::to_string_pretty(self).map_err(io::Error::from)?;
         Ok(replace(&self.folder.join(METADATA_FILE), &json)?)
+    }
+
+    pub fn origins_brought_for(&self, site: &str) -> &[String] {
+        let brought = self.brought.iter().find(|brought| brought.site == site);
+        brought.map_or(&[], |brought| &brought.origins)
     }
 
     pub fn has_expired(&self, now: i64) -> bool {
@@ -273,6 +310,7 @@ mod tests {
             name: "a".into(),
             last_used: 0,
             expires_after_days: None,
+            brought: Vec::new(),
         };
         assert!(!profile.has_expired(900 * DAY_MS));
         let weekly = Profile {

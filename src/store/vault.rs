@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::replace;
+use crate::guard::one_time_code::{self, NotASeed, Seed};
 use crate::guard::vault::{Entry, Unlocked};
 use crate::wording::{Worded, Words};
 
@@ -30,6 +31,7 @@ pub struct Vault {
 pub enum Error {
     Unknown { name: String, known: Vec<Entry> },
     Incomplete,
+    NotASeed(NotASeed),
     Taken(String),
     Full,
     Keychain(String),
@@ -51,6 +53,7 @@ impl Worded for Error {
                 "An entry needs a name of up to {LONGEST_NAME} characters, a host, \
                  and a value of up to {LONGEST_VALUE}."
             )),
+            Self::NotASeed(cause) => Words::same(cause.to_string()),
             Self::Taken(name) => Words::same(format!("The vault has an entry \"{name}\" already.")),
             Self::Full => Words::same(format!(
                 "The vault has {MAX_ENTRIES} entries, the most that it keeps."
@@ -109,11 +112,22 @@ impl Vault {
         entry.name = entry.name.trim().into();
         let value = value.trim_end_matches(['\r', '\n']);
         let value = match old {
-            Some(old) if value.is_empty() => self.stored(old)?.value,
+            Some(old) if value.is_empty() => {
+                let stored = self.stored(old)?;
+                // A seed that became a text would be typed as it is.
+                entry.is_seed |= stored.entry.is_seed;
+                stored.value
+            }
             _ => value.into(),
         };
         if !is_complete(&entry, &value) {
             return Err(Error::Incomplete);
+        }
+
+        entry.is_seed |= one_time_code::is_address(&value);
+        entry.is_password |= entry.is_seed;
+        if entry.is_seed {
+            value.parse::<Seed>().map_err(Error::NotASeed)?;
         }
 
         let mut entries = self.entries()?;
@@ -204,7 +218,10 @@ pub fn listing(entries: &[Entry]) -> String {
     let shown: Vec<_> = entries
         .iter()
         .take(MAX_LISTED)
-        .map(|entry| format!("\"{}\" (for {})", entry.name, entry.host_list()))
+        .map(|entry| {
+            let kind = if entry.is_seed { "one-time code " } else { "" };
+            format!("\"{}\" ({kind}for {})", entry.name, entry.host_list())
+        })
         .collect();
     if shown.is_empty() {
         "The vault is empty.".into()

@@ -246,6 +246,6 @@ mod tests {
             !text.contains("\":{}") || text.matches("\":{}").count() == 1,
             "a property has no type: {text}"
         );
-        assert!(text.len() < 9_000, "{}", text.len());
+        assert!(text.len() < 11_000, "{}", text.len());
     }
 }

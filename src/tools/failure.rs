@@ -36,6 +36,7 @@ pub enum Failure {
     Bug,
     Address(#[from] address::Error),
     File(#[from] files::Refusal),
+    Save(#[from] files::SaveRefusal),
     Key(#[from] keys::UnknownKey),
     Browser(#[from] browser::Error),
     Computer(#[from] computer::Error),
@@ -84,6 +85,7 @@ impl Worded for Failure {
             Self::Bug => Words::same("Errand itself failed in this call.").advise(LOOK_FIRST),
             Self::Address(error) => error.words(),
             Self::File(refusal) => refusal.words(),
+            Self::Save(refusal) => refusal.words(),
             Self::Key(error) => error.words(),
             Self::Browser(error) => error.words(),
             Self::Computer(error) => error.words(),
@@ -98,7 +100,7 @@ impl Worded for Failure {
 impl Failure {
     pub fn outcome(&self) -> Outcome {
         Outcome::failed(match self {
-            Self::File(_) => FailureKind::Refused,
+            Self::File(_) | Self::Save(_) => FailureKind::Refused,
             Self::UnknownTool(_) | Self::Arguments(_) | Self::Address(_) | Self::Key(_) => {
                 FailureKind::Arguments
             }
@@ -161,15 +163,18 @@ fn of_browser(error: &browser::Error) -> Outcome {
         | SecondClickStopped(_)
         | WouldResend
         | SecretField { .. }
+        | Script(_)
         | Vault { .. }
         | File { .. }
         | Certificate { .. } => FailureKind::Refused,
         Load { .. } => FailureKind::Network,
-        SlowLoad { .. } | NeverAppeared { .. } | Frozen => FailureKind::Timeout,
+        SlowLoad { .. } | NeverAppeared { .. } | ScriptTooSlow(_) | Frozen => FailureKind::Timeout,
         TooManyTabs { .. } => FailureKind::Limit,
-        NoSuchTab { .. } | NoSuchPart { .. } | UnknownNumber { .. } | NoScreenshot => {
-            FailureKind::Arguments
-        }
+        NoSuchTab { .. }
+        | NoSuchPart { .. }
+        | UnknownNumber { .. }
+        | NoSuchRequest(_)
+        | NoScreenshot => FailureKind::Arguments,
         Picture { .. } => FailureKind::Internal,
         _ => FailureKind::Target,
     })

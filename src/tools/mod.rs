@@ -13,6 +13,7 @@ mod queue;
 mod recorder;
 mod reply;
 mod runner;
+mod saving;
 mod settings;
 mod stopped;
 mod thumbnail;
@@ -46,6 +47,7 @@ pub static ALL: &[Definition] = &[
     Definition::of::<browser::look::BrowserLook>(),
     Definition::of::<browser::act::BrowserAct>(),
     Definition::of::<browser::screenshot::BrowserScreenshot>(),
+    Definition::of::<browser::script::BrowserScript>(),
     Definition::of::<browser::tabs::BrowserTabs>(),
     Definition::of::<browser::handover::BrowserHandover>(),
     Definition::of::<computer::look::ComputerLook>(),

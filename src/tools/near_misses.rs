@@ -9,7 +9,7 @@ const MOST_NAMED: usize = 8;
 const LONGEST_NAME: usize = 40;
 
 /// An argument, and other names for it. Such a name counts only where the tool does not have it.
-const ARGUMENTS: [(&str, &[&str]); 10] = [
+const ARGUMENTS: [(&str, &[&str]); 12] = [
     (
         "text",
         &[
@@ -30,6 +30,8 @@ const ARGUMENTS: [(&str, &[&str]); 10] = [
     ("steps", &["actions"]),
     ("url", &["address", "link"]),
     ("query", &["q"]),
+    ("code", &["script", "expression", "function", "js"]),
+    ("save", &["filename", "file_path", "save_as", "output"]),
     ("find", &["query", "search", "text"]),
 ];
 

@@ -3,6 +3,8 @@
 //! Text that an agent meant for a password field is in no list of secrets, so redaction cannot find
 //! it. The text of an action is therefore masked until the action is known to have been harmless.
 
+use std::path::PathBuf;
+
 use serde_json::{Map, Value};
 
 use super::Definition;
@@ -20,6 +22,7 @@ pub struct Recorder {
     arguments: Option<Map<String, Value>>,
     actions: Vec<Action>,
     address: Option<String>,
+    saved: Option<PathBuf>,
 }
 
 struct Action {
@@ -79,12 +82,17 @@ impl Recorder {
         self.address = Some(address.into());
     }
 
+    pub fn note_saved(&mut self, file: PathBuf) {
+        self.saved = Some(file);
+    }
+
     /// The record has yet to be redacted.
     pub fn finish(self, tool: &Definition, outcome: Outcome) -> CallRecord {
         let mut record = CallRecord {
             arguments: self.arguments,
             actions: Vec::new(),
             address: self.address,
+            saved: self.saved,
         };
         for mut action in self.actions {
             if !action.may_keep_text {

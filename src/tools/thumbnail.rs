@@ -33,7 +33,7 @@ async fn of_browser(browser: &Arc<Browser>) -> Option<Vec<u8>> {
     let access = browser.access().await.ok()?;
     let screenshot = access.picture(Area::Viewport, false).await.ok()?;
     drop(access);
-    let shrink = move || picture::thumbnail(&picture::decode(&screenshot.jpeg)?);
+    let shrink = move || picture::thumbnail(&picture::decode(&screenshot.file)?);
     spawn_blocking(shrink).await.ok()?.ok()
 }
 

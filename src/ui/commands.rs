@@ -2,6 +2,7 @@
 //! failure reaches the person: as a notice, or as a sentence for the screen that asked.
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::sync::Arc;
 
 use iced::Task;
@@ -28,6 +29,17 @@ pub fn send_from_tray(hub: &Arc<Hub>, command: Command) {
 /// The task gives how the command ended, for the screen to show. It gives nothing for a slip.
 pub fn request(hub: &Arc<Hub>, command: Command) -> Task<Result<(), String>> {
     when_finished(execute(hub, command)).map(|ended| ended.map(drop))
+}
+
+/// Sends each command once the one before it has succeeded.
+pub fn request_in_turn(hub: &Arc<Hub>, commands: Vec<Command>) -> Task<Result<(), String>> {
+    tasks::spawn(hub, |hub| async move {
+        for command in commands {
+            let ended = hub.execute_and_wait(&Actor::Window, command).await;
+            ended.map_err(for_person)?;
+        }
+        Ok(())
+    })
 }
 
 /// Changes a setting to a value as it was typed.
@@ -79,4 +91,26 @@ pub fn when_finished(response: hub::Result<Response>) -> Task<Result<Response, S
 
 pub fn for_person(error: impl Worded) -> String {
     error.words().person
+}
+
+/// Opening a file of any other kind could run it, so its folder is opened instead.
+const DOCUMENT_EXTENSIONS: [&str; 14] = [
+    "pdf", "txt", "csv", "json", "md", "png", "jpg", "jpeg", "gif", "webp", "docx", "xlsx", "pptx",
+    "zip",
+];
+
+/// Opens a file whose content is from outside.
+pub fn open_file(hub: &Arc<Hub>, file: &Path) {
+    open_path(hub, safe_to_open(file));
+}
+
+pub fn safe_to_open(file: &Path) -> &Path {
+    let extension = file.extension().unwrap_or_default();
+    let is_document = DOCUMENT_EXTENSIONS
+        .iter()
+        .any(|known| extension.eq_ignore_ascii_case(known));
+    match file.parent() {
+        Some(folder) if !is_document => folder,
+        _ => file,
+    }
 }

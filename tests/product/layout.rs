@@ -19,7 +19,7 @@ const LAYERS: [&[&str]; 13] = [
     &["markdown", "store"],
     &["guard"],
     &["cache", "keys", "locator", "picture"],
-    &["outcome", "text", "tokens", "wording"],
+    &["outcome", "table", "text", "tokens", "wording"],
 ];
 
 /// A pattern for something that only a few files may do, and how the paths of those files start.

@@ -27,6 +27,7 @@ mod protocol;
 mod races;
 mod screens;
 mod setting_risks;
+mod shell;
 #[cfg(target_os = "linux")]
 mod shipping;
 mod steps;

@@ -13,6 +13,7 @@ use crate::browser::line::one_line;
 use crate::browser::script::{Document, Element};
 use crate::browser::{AgentAccess, Error, Result, Tab};
 use crate::guard::fields::Field;
+use crate::locator::Locator;
 
 const MOST_NAMESAKES_LISTED: usize = 8;
 
@@ -135,6 +136,16 @@ impl Control {
     }
 }
 
+impl AgentAccess {
+    /// Fails for a number that is not one of the current tab's, and otherwise gives its locator.
+    pub async fn locator_of(&self, number: u32) -> Result<Option<Locator>> {
+        check_number(self, &Target::Number(number))?;
+        let tab = self.tab()?;
+        let control = inspect(&tab, &element(&tab, number)?).await?;
+        Ok(tab.locator(&control.element.document, &control.facts.label))
+    }
+}
+
 /// Fails for a number that is not one of the current tab's.
 pub fn check_number(access: &AgentAccess, target: &Target) -> Result<()> {
     let Some(number) = target.number() else {
@@ -188,10 +199,7 @@ async fn resolve_with(
 ) -> Result<Control> {
     let top = tab.top_document().await?;
     let element = match target {
-        Target::Number(number) | Target::NumberAndName(number, _) => {
-            let document = document_with(tab, *number).ok_or(Error::StaleNumber(*number))?;
-            document.element(*number)
-        }
+        Target::Number(number) | Target::NumberAndName(number, _) => element(tab, *number)?,
         Target::Name(name) => only_match(name, locate(tab, top, name, intent).await?)?,
         Target::Point(x, y) => aim::at_pixel(tab, *x, *y).await?.element,
     };
@@ -202,6 +210,11 @@ async fn resolve_with(
     }
     let facts = tab.evaluate_on(&element, function, request).await?;
     Ok(Control::new(&element.document, facts))
+}
+
+pub fn element(tab: &Tab, number: u32) -> Result<Element> {
+    let document = document_with(tab, number).ok_or(Error::StaleNumber(number))?;
+    Ok(document.element(number))
 }
 
 fn document_with(tab: &Tab, number: u32) -> Option<Arc<Document>> {

@@ -42,7 +42,7 @@ pub struct Channel {
 
 struct Connection {
     /// The queue to the writing thread. It is `None` once the pipe is closed.
-    outgoing: Mutex<Option<mpsc::SyncSender<Vec<u8>>>>,
+    outgoing: Mutex<Option<mpsc::SyncSender<String>>>,
     /// The commands whose answers are awaited, by their ids.
     waiting: Mutex<HashMap<u64, Waiter>>,
     last_id: AtomicU64,
@@ -99,6 +99,15 @@ impl Channel {
         writer: PipeWriter,
         listener: impl Fn(&Self, Option<Event<'_>>) + Send + 'static,
     ) -> Self {
+        let (root, queue) = Self::with_queue();
+        thread::spawn(move || write_messages(queue, writer));
+        let channel = root.clone();
+        thread::spawn(move || channel.read_messages(reader, &listener));
+        root
+    }
+
+    /// The queue has each command that is to be written.
+    pub(super) fn with_queue() -> (Self, mpsc::Receiver<String>) {
         let (outgoing, queue) = mpsc::sync_channel(MOST_QUEUED);
         let connection = Connection {
             outgoing: Mutex::new(Some(outgoing)),
@@ -109,28 +118,27 @@ impl Channel {
             connection: Arc::new(connection),
             session: None,
         };
-
-        thread::spawn(move || write_messages(queue, writer));
-        let channel = root.clone();
-        thread::spawn(move || channel.read_messages(reader, &listener));
-        root
+        (root, queue)
     }
 
     fn read_messages(&self, reader: PipeReader, listener: &impl Fn(&Self, Option<Event<'_>>)) {
         let mut reader = BufReader::with_capacity(1 << 16, reader);
         while let Some(bytes) = next_message(&mut reader) {
-            let text = String::from_utf8_lossy(&bytes);
-            self.receive(&without_lone_surrogates(&text), listener);
+            self.receive(&String::from_utf8_lossy(&bytes), listener);
         }
-
-        self.close();
-        // Dropping the waiters ends each of their calls with `Error::Ended`.
-        self.connection.waiting.lock().clear();
+        self.end();
         listener(self, None);
     }
 
-    fn receive(&self, text: &str, listener: &impl Fn(&Self, Option<Event<'_>>)) {
-        let Ok(message) = serde_json::from_str::<Message<'_>>(text) else {
+    /// Ends every call that waits with `Error::Ended`.
+    pub(super) fn end(&self) {
+        self.close();
+        self.connection.waiting.lock().clear();
+    }
+
+    pub(super) fn receive(&self, text: &str, listener: &impl Fn(&Self, Option<Event<'_>>)) {
+        let text = without_lone_surrogates(text);
+        let Ok(message) = serde_json::from_str::<Message<'_>>(&text) else {
             return;
         };
         if let Some(method) = message.method
@@ -214,9 +222,8 @@ impl Channel {
             params: command,
             session_id: self.session.as_deref(),
         };
-        let mut message =
-            serde_json::to_vec(&request).map_err(|cause| Error::Protocol(cause.to_string()))?;
-        message.push(0);
+        let message =
+            serde_json::to_string(&request).map_err(|cause| Error::Protocol(cause.to_string()))?;
 
         let outgoing = self.connection.outgoing.lock();
         let queue = outgoing.as_ref().ok_or(Error::Ended)?;
@@ -251,9 +258,10 @@ impl Drop for WaitGuard {
     }
 }
 
-fn write_messages(queue: mpsc::Receiver<Vec<u8>>, mut writer: PipeWriter) {
-    for message in queue {
-        if writer.write_all(&message).is_err() {
+fn write_messages(queue: mpsc::Receiver<String>, mut writer: PipeWriter) {
+    for mut message in queue {
+        message.push('\0');
+        if writer.write_all(message.as_bytes()).is_err() {
             break;
         }
     }

@@ -56,3 +56,26 @@ pub struct Brand {
     pub brand: &'static str,
     pub version: String,
 }
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SetTouchEmulationEnabled {
+    pub enabled: bool,
+    pub max_touch_points: u8,
+}
+command!(
+    SetTouchEmulationEnabled,
+    "Emulation.setTouchEmulationEnabled"
+);
+
+#[derive(Serialize)]
+pub struct SetEmulatedMedia {
+    pub features: Vec<MediaFeature>,
+}
+command!(SetEmulatedMedia, "Emulation.setEmulatedMedia");
+
+#[derive(Serialize)]
+pub struct MediaFeature {
+    pub name: &'static str,
+    pub value: &'static str,
+}

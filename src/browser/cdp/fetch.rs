@@ -57,3 +57,32 @@ pub enum AuthResponse {
     CancelAuth,
     ProvideCredentials { username: String, password: String },
 }
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FulfillRequest {
+    request_id: String,
+    response_code: u16,
+    response_headers: [Header; 2],
+    body: &'static str,
+}
+command!(FulfillRequest, "Fetch.fulfillRequest");
+
+#[derive(Serialize)]
+struct Header {
+    name: &'static str,
+    value: &'static str,
+}
+
+impl FulfillRequest {
+    /// Answers in the site's place, so that the request never leaves the browser.
+    pub fn with_empty_page(request_id: String) -> Self {
+        let headers = [("Content-Type", "text/html"), ("Cache-Control", "no-store")];
+        Self {
+            request_id,
+            response_code: 200,
+            response_headers: headers.map(|(name, value)| Header { name, value }),
+            body: "",
+        }
+    }
+}

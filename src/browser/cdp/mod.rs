@@ -34,6 +34,9 @@ pub mod input;
 pub mod network;
 pub mod page;
 pub mod runtime;
+pub mod security;
+pub mod storage;
 pub mod target;
+mod web_socket;
 
 pub use channel::{Channel, Event};

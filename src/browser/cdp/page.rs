@@ -101,8 +101,18 @@ command!(CaptureScreenshot, "Page.captureScreenshot", Captured);
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
+pub struct PrintToPdf {
+    pub print_background: bool,
+    #[serde(rename = "preferCSSPageSize")]
+    pub prefer_css_page_size: bool,
+}
+command!(PrintToPdf, "Page.printToPDF", Captured);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub enum ImageFormat {
     Jpeg,
+    Png,
 }
 
 #[derive(Serialize)]

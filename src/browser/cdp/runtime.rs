@@ -39,6 +39,22 @@ pub struct Evaluate {
 }
 command!(Evaluate, "Runtime.evaluate", Evaluated);
 
+/// Runs code beside the page's own, as a console does, and awaits it.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct EvaluateInPage {
+    pub expression: String,
+    pub object_group: &'static str,
+    /// Without one, the code runs in whatever page the target shows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unique_context_id: Option<String>,
+    pub await_promise: bool,
+    pub repl_mode: bool,
+    /// After this many milliseconds, code that is still computing is ended.
+    pub timeout: u64,
+}
+command!(EvaluateInPage, "Runtime.evaluate", Evaluated);
+
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SerializationOptions {
@@ -109,6 +125,10 @@ pub struct Evaluated {
 pub struct RemoteObject {
     pub value: Value,
     pub description: Option<String>,
+    /// For an object, such as "null" or "promise".
+    pub subtype: Option<String>,
+    /// For an object, such as "SyntaxError".
+    pub class_name: Option<String>,
     pub object_id: Option<String>,
     pub deep_serialized_value: Value,
 }

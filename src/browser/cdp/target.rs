@@ -102,3 +102,43 @@ pub struct TargetInfo {
 pub struct DetachedFromTarget {
     pub session_id: String,
 }
+
+/// Makes a target that has no tab and leaves no history, and that ends with the connection.
+#[derive(Serialize)]
+pub struct CreateHiddenTarget {
+    pub url: &'static str,
+    pub hidden: bool,
+    pub background: bool,
+}
+command!(CreateHiddenTarget, "Target.createTarget", CreatedTarget);
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct AttachToTarget {
+    pub target_id: String,
+    pub flatten: bool,
+}
+command!(AttachToTarget, "Target.attachToTarget", Attached);
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Attached {
+    pub session_id: String,
+}
+
+#[derive(Serialize)]
+pub struct GetTargets {}
+command!(GetTargets, "Target.getTargets", Targets);
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Targets {
+    pub target_infos: Vec<ListedTarget>,
+}
+
+#[derive(Deserialize)]
+pub struct ListedTarget {
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub url: String,
+}

@@ -1,6 +1,7 @@
 //! One session's browser: its tabs, behind its checkpoint.
 
 mod access;
+mod display;
 mod downloads;
 mod shared;
 mod status;
@@ -15,6 +16,7 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 
 pub use self::access::AgentAccess;
+pub use self::display::Display;
 use self::downloads::Downloads;
 pub use self::shared::{SessionContext, Shared};
 pub use self::status::{Status, TabInfo};

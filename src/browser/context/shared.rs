@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
 
+use super::Display;
 use crate::browser::person::screencast::Screencast;
 use crate::browser::process::chromium::{Chromium, Proxy};
 use crate::guard::Secrets;
@@ -42,6 +43,13 @@ pub struct Shared {
     pub download_gate: Mutex<Gate>,
     /// The width and height of the phone that drives.
     pub phone_screen: Mutex<Option<(u16, u16)>>,
+    pub display: Mutex<Display>,
+    /// A vault entry or the person has typed in this browser, so no script of an agent's may run.
+    pub holds_secrets: AtomicBool,
+    /// A script of an agent's has run, so no vault entry may be typed.
+    pub has_run_script: AtomicBool,
+    /// Every request gets an empty page, in which a site's storage can be written.
+    pub shows_empty_pages: AtomicBool,
     changed: watch::Sender<()>,
     person_drives: AtomicBool,
     closed: AtomicBool,
@@ -62,6 +70,10 @@ impl Shared {
             screencast: Screencast::default(),
             download_gate: Mutex::default(),
             phone_screen: Mutex::default(),
+            display: Mutex::default(),
+            holds_secrets: AtomicBool::new(false),
+            has_run_script: AtomicBool::new(false),
+            shows_empty_pages: AtomicBool::new(false),
             changed: watch::Sender::default(),
             person_drives: AtomicBool::new(false),
             closed: AtomicBool::new(false),
@@ -71,6 +83,10 @@ impl Shared {
 
     pub fn has_own_checkpoint(&self) -> bool {
         matches!(self.chromium.proxy, Proxy::DeadEnd(_))
+    }
+
+    pub fn note_secret_input(&self) {
+        self.holds_secrets.store(true, Ordering::SeqCst);
     }
 
     /// A press accounts for the downloads that follow it.

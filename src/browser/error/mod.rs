@@ -6,8 +6,8 @@ mod words;
 use std::path::PathBuf;
 
 pub use self::problem::{InvalidField, Namesake, OptionsSeen, Problem, Rejection};
-use super::Dialog;
 use super::label::Label;
+use super::{Dialog, ScriptRefusal};
 use crate::guard::fields::Secrecy;
 use crate::guard::{files, press, vault};
 use crate::net::ConnectError;
@@ -109,6 +109,13 @@ pub enum Error {
         last: u32,
     },
     Picture(String),
+    NoTable,
+    NoSuchRequest(u32),
+    Script(#[from] ScriptRefusal),
+    /// The agent's script threw this.
+    ScriptThrew(String),
+    /// The agent's script had no value after this many seconds.
+    ScriptTooSlow(u64),
 }
 
 impl Error {

@@ -169,6 +169,18 @@ impl Worded for Error {
             Self::NoSuchPart { part, last } => Words::same(format!(
                 "There is no part {part}: this view ends with part {last}."
             )),
+            Self::NoTable => Words::same("No table, grid or list of like cards was found there.")
+                .advise("The text view has all that the page shows."),
+            Self::NoSuchRequest(number) => {
+                Words::same(format!("This tab has no request {number}."))
+                    .advise("The network view without ref lists them.")
+            }
+            Self::Script(refusal) => Words::same(refusal.to_string())
+                .advise("Use browser_look with the view table, element, network, console or text."),
+            Self::ScriptThrew(thrown) => Words::same(format!("The script threw: {thrown}")),
+            Self::ScriptTooSlow(seconds) => Words::same(format!(
+                "The script gave no value within {seconds} seconds."
+            )),
             Self::Picture(cause) => Words::same(format!("The picture could not be made: {cause}.")),
         }
     }

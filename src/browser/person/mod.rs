@@ -134,6 +134,9 @@ impl Browser {
             return;
         }
 
+        if matches!(input, PersonInput::Key { .. } | PersonInput::Text(_)) {
+            self.shared.note_secret_input();
+        }
         match input {
             PersonInput::Move { .. }
             | PersonInput::Button { .. }
@@ -271,6 +274,8 @@ impl Tab {
             self.tell_who_drives(document, state.is_acting);
         }
         state.seen = None;
+        state.table = None;
+        state.traffic.forget_unfinished();
         state.cursor = None;
         state.picker = None;
     }

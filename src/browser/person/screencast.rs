@@ -51,6 +51,8 @@ struct FrameEvent {
 struct Metadata {
     device_width: f32,
     device_height: f32,
+    /// At a phone's width, a page that is not made for one is drawn smaller.
+    page_scale_factor: f32,
 }
 
 impl Screencast {
@@ -94,8 +96,8 @@ impl Screencast {
         {
             self.frames.send_replace(Some(Frame {
                 jpeg: frame.data,
-                width: frame.metadata.device_width,
-                height: frame.metadata.device_height,
+                width: frame.metadata.device_width / frame.metadata.page_scale_factor,
+                height: frame.metadata.device_height / frame.metadata.page_scale_factor,
             }));
         }
     }

@@ -41,7 +41,8 @@ pub const ISOLATED_SCRIPT: &str = scripts!(
     "states" "blocks" "lines" "walk" "views" "find" "locate" "aim" "frames" "regions" "receiver"
     "mark" "delivery" "inspect" "typing" "pickers" "choosing" "scroll" "settle" "messages"
     "misnaming" "restyling" "picture" "person"
-    "sweep" "menus" "options" "uploads" "dragging" "holding" "unfold" "entry"
+    "sweep" "menus" "options" "uploads" "dragging" "holding" "unfold"
+    "element" "table-sources" "table-reading" "entry"
 );
 pub const MAIN_WORLD_SCRIPT: &str = concat!(
     include_str!("../../../resources/page/main-world.js"),

@@ -126,6 +126,7 @@ impl Tab {
     /// Does nothing if that pop-up is no longer the open one.
     pub(in crate::browser) fn answer(&self, dialog: &Dialog, answer: DialogAnswer) {
         if let DialogAnswer::SignIn { user, password } = &answer {
+            self.shared.note_secret_input();
             self.shared.session.secrets.learn(user);
             self.shared.session.secrets.learn(password);
         }

@@ -10,6 +10,7 @@ mod parsing;
 pub mod settle;
 mod setup;
 pub mod state;
+pub mod traffic;
 
 use std::sync::Arc;
 use std::time::Duration;

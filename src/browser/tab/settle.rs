@@ -92,6 +92,7 @@ impl AgentAccess {
         let mut state = tab.state.lock();
         state.in_step = true;
         state.cursor = None;
+        state.table = None;
         state.load.stayed = false;
         state.load.became_download = false;
         for request in state.requests.values_mut() {

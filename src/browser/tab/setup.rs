@@ -8,11 +8,14 @@ use super::Tab;
 use super::state::TabState;
 use crate::browser::cdp::target::{AttachedToTarget, SetAutoAttach};
 use crate::browser::cdp::{Channel, emulation, fetch, network, page, runtime};
-use crate::browser::context::Shared;
+use crate::browser::context::{Display, Shared};
 use crate::browser::script;
 
-const VIEWPORT_WIDTH: u16 = 1280;
-const VIEWPORT_HEIGHT: u16 = 800;
+/// Chromium keeps this many bytes of a page's latest responses, for the network view.
+const BODIES_KEPT: u32 = 4_000_000;
+const LARGEST_BODY: u32 = 1_000_000;
+/// A larger request body comes with no event, and is asked for when it is wanted.
+const LARGEST_BODY_IN_EVENT: u32 = 8_000;
 /// Workers are attached only to be let go. Chromium holds them back even when they are left out.
 const ATTACHED_KINDS: [&str; 4] = ["iframe", "worker", "service_worker", "worklet"];
 
@@ -43,9 +46,10 @@ impl Tab {
         tab
     }
 
-    /// Gives the page the size of the phone that drives, of its own window, or else the usual one.
+    /// Gives the page the size of the phone that drives, of its own window, or else the agent's.
     pub(in crate::browser) fn lay_out(&self) {
         let phone_screen = *self.shared.phone_screen.lock();
+        let display = *self.shared.display.lock();
         if let Some((width, height)) = phone_screen {
             self.channel.send(emulation::SetDeviceMetricsOverride {
                 width,
@@ -53,14 +57,14 @@ impl Tab {
                 device_scale_factor: 2.,
                 mobile: false,
             });
-        } else if self.shared.chromium.launch.show_window {
+        } else if self.shared.chromium.launch.show_window && display.has_usual_size() {
             self.channel.send(emulation::ClearDeviceMetricsOverride {});
         } else {
             self.channel.send(emulation::SetDeviceMetricsOverride {
-                width: VIEWPORT_WIDTH,
-                height: VIEWPORT_HEIGHT,
+                width: display.width,
+                height: display.height,
                 device_scale_factor: 1.,
-                mobile: false,
+                mobile: display.is_a_phones(),
             });
         }
     }
@@ -69,13 +73,16 @@ impl Tab {
     pub(super) fn set_up(&self, channel: &Channel) {
         channel.send(page::Enable {});
         channel.send(runtime::Enable {});
-        // Bodies are never read, so none are kept.
         channel.send(network::Enable {
-            max_total_buffer_size: 0,
-            max_resource_buffer_size: 0,
-            max_post_data_size: 1,
+            max_total_buffer_size: BODIES_KEPT,
+            max_resource_buffer_size: LARGEST_BODY,
+            max_post_data_size: LARGEST_BODY_IN_EVENT,
         });
         add_scripts(channel);
+        let display = *self.shared.display.lock();
+        if display != Display::default() {
+            display.tell(channel);
+        }
 
         let chromium = &self.shared.chromium;
         channel.send(chromium.identity.clone());

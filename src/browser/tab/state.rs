@@ -10,6 +10,7 @@ use url::Url;
 
 use super::dialog::PopUpRun;
 use super::effects::Effects;
+use super::traffic::Traffic;
 use crate::browser::cdp::Channel;
 use crate::browser::cdp::dom::{NodeReference, SetFileInputFiles};
 use crate::browser::cdp::input::DragData;
@@ -18,7 +19,7 @@ use crate::browser::script::Document;
 use crate::browser::view::changes::Snapshot;
 use crate::browser::view::outline::Cursor;
 use crate::browser::view::screenshot::Projection;
-use crate::browser::{Dialog, Error, Picker};
+use crate::browser::{Dialog, Error, Picker, TableReading};
 use crate::guard::network::Refusal;
 
 /// A navigation or download that has not begun this long after it was asked for never will. A link
@@ -62,6 +63,11 @@ pub struct TabState {
     /// When a step last led the page to send a request or a beacon.
     pub last_sent: Option<Instant>,
     pub console: VecDeque<String>,
+    pub traffic: Traffic,
+    /// Whether Chromium leaves each bad certificate to Errand, which it does on a test site.
+    pub judges_certificates: bool,
+    /// The unique id and the origin of the context in which the top page's own scripts run.
+    pub page_context: Option<(String, String)>,
     pub effects: Effects,
 
     pub dialog: Option<Dialog>,
@@ -83,6 +89,8 @@ pub struct TabState {
 
     /// Where the agent's reading of the page ended.
     pub cursor: Option<Cursor>,
+    /// The table that was read last, from which its further parts come.
+    pub table: Option<Arc<TableReading>>,
     /// The page as the agent last saw it.
     pub seen: Option<Snapshot>,
     /// This belongs to the agent's last screenshot.

@@ -9,6 +9,7 @@ use serde_json::json;
 use super::changes::Snapshot;
 use super::lines::{Budget, END_OF_FRAME, Entry, Line, texts_of};
 use super::wording::Redactor;
+use crate::browser::action::target;
 use crate::browser::script::{DEEPEST_FRAMES, Document};
 use crate::browser::{Error, Result, Tab};
 
@@ -25,6 +26,21 @@ pub enum View {
     Links,
     Images,
     Console,
+    Network,
+}
+
+/// A view of the page, or of one element in it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Scope {
+    pub view: View,
+    /// The element's number.
+    pub root: Option<u32>,
+}
+
+impl From<View> for Scope {
+    fn from(view: View) -> Self {
+        Self { view, root: None }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -38,7 +54,7 @@ pub struct Part {
 
 /// A place in a page from which its next part can be read.
 pub struct Cursor {
-    view: View,
+    scope: Scope,
     parts_read: u32,
     /// The page, and then each frame that the place is in.
     sources: Vec<Source>,
@@ -66,10 +82,11 @@ struct Batch {
 
 impl Tab {
     /// Parts count from 1. Reading the part after the last one read goes on from where that ended.
-    pub async fn read(&self, view: View, part: u32) -> Result<Part> {
+    pub async fn read(&self, scope: impl Into<Scope>, part: u32) -> Result<Part> {
+        let scope = scope.into();
         let mut attempt = 1;
         loop {
-            match self.read_once(view, part).await {
+            match self.read_once(scope, part).await {
                 Err(Error::PageChanged) if attempt < ATTEMPTS => attempt += 1,
                 outcome => return outcome,
             }
@@ -77,8 +94,8 @@ impl Tab {
     }
 
     /// Every line of a view, up to about this many characters.
-    pub async fn read_all(&self, view: View, most: usize) -> Result<Vec<String>> {
-        let mut cursor = self.start_reading(view).await?;
+    pub async fn read_all(&self, scope: Scope, most: usize) -> Result<Vec<String>> {
+        let mut cursor = self.start_reading(scope).await?;
         // The script keeps one place in each document, so the kept cursor is no longer good.
         self.state.lock().cursor = None;
 
@@ -93,11 +110,11 @@ impl Tab {
         Ok(lines)
     }
 
-    async fn read_once(&self, view: View, part: u32) -> Result<Part> {
+    async fn read_once(&self, scope: Scope, part: u32) -> Result<Part> {
         let kept = self.state.lock().cursor.take();
         let mut cursor = match kept {
-            Some(cursor) if cursor.view == view && cursor.parts_read < part => cursor,
-            _ => self.start_reading(view).await?,
+            Some(cursor) if cursor.scope == scope && cursor.parts_read < part => cursor,
+            _ => self.start_reading(scope).await?,
         };
 
         let mut lines = self.next_part(&mut cursor).await?;
@@ -119,28 +136,36 @@ impl Tab {
         };
 
         let mut state = self.state.lock();
-        if view == View::Outline && part.number == 1 {
+        if scope == View::Outline.into() && part.number == 1 {
             state.seen = part.is_last.then_some(Snapshot::of_whole_page(lines));
         }
         state.cursor = (!part.is_last).then_some(cursor);
         Ok(part)
     }
 
-    async fn start_reading(&self, view: View) -> Result<Cursor> {
+    async fn start_reading(&self, scope: Scope) -> Result<Cursor> {
         let top = self.top_document().await?;
         let mut cursor = Cursor {
-            view,
+            scope,
             parts_read: 0,
             sources: Vec::new(),
             redactor: Redactor::default(),
             ready: VecDeque::new(),
         };
-        if view == View::Console {
-            cursor
+        match scope.view {
+            View::Console => {
+                let state = self.state.lock();
+                cursor
+                    .redactor
+                    .extend(state.console.iter().map(Line::plain));
+            }
+            View::Network => cursor
                 .redactor
-                .extend(self.state.lock().console.iter().map(Line::plain));
-        } else {
-            cursor.enter(top, None);
+                .extend(self.request_lines().into_iter().map(Line::plain)),
+            _ => match scope.root {
+                Some(number) => cursor.enter(target::element(self, number)?.document, None),
+                None => cursor.enter(top, None),
+            },
         }
         Ok(cursor)
     }
@@ -200,7 +225,8 @@ impl Tab {
                 None => {
                     has_read = true;
                     let request = json!({
-                        "view": cursor.view,
+                        "view": cursor.scope.view,
+                        "root": cursor.scope.root.filter(|_| depth == 1),
                         "budget": characters,
                         "fresh": source.batch.is_none(),
                     });

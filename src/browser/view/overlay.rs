@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::browser::cdp::page::ImageFormat;
 use crate::browser::script::{Document, Element};
 use crate::browser::{Result, Tab};
 use crate::guard::Secrets;
@@ -193,6 +194,10 @@ impl FrameOrigin {
 }
 
 impl Overlay {
+    pub fn has_secrets(&self) -> bool {
+        !self.secrets.is_empty()
+    }
+
     /// Adds the secrets of a later survey. One that has moved is covered all along its way.
     pub fn also_cover(&mut self, later: Self) {
         if self.secrets.len() != later.secrets.len() {
@@ -207,20 +212,24 @@ impl Overlay {
     /// `to_region` says which pixels of the picture a box covers.
     pub fn draw(
         self,
-        jpeg: Vec<u8>,
+        file: Vec<u8>,
+        format: ImageFormat,
         to_region: impl Fn(Rect) -> Region,
     ) -> image::ImageResult<Vec<u8>> {
         if self.numbers.is_empty() && self.secrets.is_empty() {
-            return Ok(jpeg);
+            return Ok(file);
         }
 
-        let mut image = picture::decode(&jpeg)?;
+        let mut image = picture::decode(&file)?;
         for rect in self.secrets {
             picture::paint_over(&mut image, to_region(rect));
         }
         for (number, rect) in self.numbers {
             picture::draw_number(&mut image, to_region(rect), number);
         }
-        picture::encode(&image)
+        match format {
+            ImageFormat::Jpeg => picture::encode(&image),
+            ImageFormat::Png => picture::encode_png(&image),
+        }
     }
 }

@@ -26,7 +26,8 @@ pub enum Area {
 }
 
 pub struct Screenshot {
-    pub jpeg: Vec<u8>,
+    /// A JPEG, unless another format was asked for.
+    pub file: Vec<u8>,
     pub width: u32,
     pub height: u32,
     pub page_height: f64,
@@ -91,6 +92,15 @@ impl AgentAccess {
     }
 
     pub async fn picture(&self, area: Area, numbers: bool) -> Result<Screenshot> {
+        self.picture_as(ImageFormat::Jpeg, area, numbers).await
+    }
+
+    pub async fn picture_as(
+        &self,
+        format: ImageFormat,
+        area: Area,
+        numbers: bool,
+    ) -> Result<Screenshot> {
         let tab = self.tab()?;
         let top = tab.top_document().await?;
 
@@ -129,7 +139,7 @@ impl AgentAccess {
             numbers,
         };
         let mut overlay = tab.survey(top.clone(), request).await?;
-        let jpeg = tab.capture(area, shown, viewport).await?;
+        let file = tab.capture(format, area, shown, viewport).await?;
         // The page goes on running, so a secret may have come or moved since the survey.
         let secrets_only = SurveyRequest {
             numbers: false,
@@ -137,16 +147,16 @@ impl AgentAccess {
         };
         overlay.also_cover(tab.survey(top.clone(), secrets_only).await?);
 
-        let (width, height) = picture::size_of(&jpeg).map_err(failed)?;
+        let (width, height) = picture::size_of(&file).map_err(failed)?;
         let projection = Projection {
             shown,
             pixels_per_unit: f64::from(width) / shown.width,
             was_unfolded: pane.is_some(),
         };
-        let draw = move || overlay.draw(jpeg, |rect| projection.to_region(rect, viewport));
+        let draw = move || overlay.draw(file, format, |rect| projection.to_region(rect, viewport));
         let drawn = spawn_blocking(draw).await.map_err(failed)?;
         Ok(Screenshot {
-            jpeg: drawn.map_err(failed)?,
+            file: drawn.map_err(failed)?,
             width,
             height,
             page_height: measures.height,
@@ -197,7 +207,13 @@ impl Tab {
         Ok(rect)
     }
 
-    async fn capture(&self, area: Area, shown: Rect, viewport: Rect) -> Result<Vec<u8>> {
+    async fn capture(
+        &self,
+        format: ImageFormat,
+        area: Area,
+        shown: Rect,
+        viewport: Rect,
+    ) -> Result<Vec<u8>> {
         let clip = Clip {
             x: shown.x,
             y: shown.y,
@@ -206,7 +222,7 @@ impl Tab {
             scale: 1.,
         };
         let capture = CaptureScreenshot {
-            format: ImageFormat::Jpeg,
+            format,
             quality: picture::QUALITY,
             clip: (area != Area::Viewport).then_some(clip),
             capture_beyond_viewport: shown.y < viewport.y || shown.bottom() > viewport.bottom(),

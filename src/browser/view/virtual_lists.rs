@@ -85,7 +85,7 @@ impl Tab {
     }
 
     /// The page, and the frames that a search has been through.
-    async fn shown_documents(&self) -> Result<Vec<Arc<Document>>> {
+    pub(super) async fn shown_documents(&self) -> Result<Vec<Arc<Document>>> {
         let mut documents = vec![self.top_document().await?];
         let all: Vec<_> = self.state.lock().documents.values().cloned().collect();
         let frames = all.into_iter().filter(|document| !document.is_top());

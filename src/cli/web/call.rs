@@ -1,13 +1,13 @@
 //! Calls a tool through the hub's socket as an agent would: it waits for the person when told to,
 //! and makes the call again until that gives its data.
 
-use futures::StreamExt;
 use serde_json::{Value, json};
 
-use crate::cli::{Error, Result, confirm, is_interactive, printable, say_aside};
+use crate::cli::exchange::{Reply, call_once};
+use crate::cli::{Error, Result, is_interactive, say_aside};
 use crate::hub::{COMMAND_LINE, Choice};
-use crate::mcp::{self, FromHub, Link, ToHub};
-use crate::outcome::{FailureKind, Outcome};
+use crate::mcp::{Link, ToHub};
+use crate::outcome::Outcome;
 use crate::store::Home;
 use crate::tools::Waited;
 
@@ -26,12 +26,6 @@ enum Next {
     Finish(Value),
 }
 
-struct Reply {
-    outcome: Outcome,
-    text: String,
-    data: Option<Value>,
-}
-
 pub async fn run(home: &Home, tool: &str, arguments: Value) -> Result<Value> {
     let mut link = Link::connect_or_start(home).await?;
     let open = ToHub::Open {
@@ -45,10 +39,10 @@ pub async fn run(home: &Home, tool: &str, arguments: Value) -> Result<Value> {
     let mut call = Call::Tool;
     for id in 0..MOST_CALLS {
         let reply = match call {
-            Call::Tool => call_once(&mut link, id, tool, arguments.clone()).await?,
+            Call::Tool => call_once(&mut link, id, tool, arguments.clone(), true).await?,
             Call::WaitForPerson => {
                 say_aside("Waiting for your answer in Errand's window.")?;
-                call_once(&mut link, id, "wait_for_person", json!({})).await?
+                call_once(&mut link, id, "wait_for_person", json!({}), true).await?
             }
         };
         match next_after(call, reply)? {
@@ -64,6 +58,7 @@ fn next_after(call: Call, reply: Reply) -> Result<Next> {
         outcome,
         text,
         data,
+        ..
     } = reply;
     match (call, data) {
         (Call::Tool, Some(data)) => Ok(Next::Finish(data)),
@@ -82,59 +77,6 @@ fn is_a_no(waited: &Value) -> bool {
         .is_ok_and(|waited| waited.choice == Some(Choice::No))
 }
 
-/// A question that the hub puts during the call is asked on the terminal.
-async fn call_once(link: &mut Link, id: u64, tool: &str, arguments: Value) -> Result<Reply> {
-    let mut message = ToHub::Call {
-        id,
-        tool: tool.into(),
-        arguments,
-        can_elicit: is_interactive(),
-        wants_data: true,
-    };
-    loop {
-        link.outgoing
-            .send(message)
-            .await
-            .map_err(|_| mcp::Error::Lost)?;
-        match link.incoming.next().await {
-            Some(Ok(FromHub::Elicit {
-                message: question, ..
-            })) => {
-                let accepted = confirm(&printable(&question))?;
-                message = ToHub::Elicited {
-                    id,
-                    accepted,
-                    words: None,
-                };
-            }
-            Some(Ok(FromHub::Finished {
-                text,
-                data,
-                is_error,
-                outcome,
-                ..
-            })) => {
-                let outcome = match outcome {
-                    Some(outcome) => outcome,
-                    // A hub of another version gives no outcome, and only these two can be
-                    // inferred.
-                    None if data.is_some() => Outcome::Done,
-                    None if is_error => Outcome::failed(FailureKind::Other),
-                    None => return Err(Error::OtherVersion),
-                };
-                let text = printable(text.as_str());
-                let data = data.map(|data| data.as_value().clone());
-                return Ok(Reply {
-                    outcome,
-                    text,
-                    data,
-                });
-            }
-            _ => return Err(mcp::Error::Lost.into()),
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -146,6 +88,7 @@ mod tests {
             outcome,
             text,
             data,
+            picture: None,
         }
     }
 

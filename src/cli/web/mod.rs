@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Error, Result, printable, say, say_aside};
-use crate::outcome::{FailureKind, Outcome};
+use crate::outcome::Outcome;
 use crate::read::Format;
 use crate::search::Hit;
 use crate::store::Home;
@@ -134,7 +134,7 @@ fn print_json(result: &Result<Value>) -> Result<()> {
 fn as_json(result: &Result<Value>) -> Value {
     let (mut printed, outcome) = match result {
         Ok(data) => (data.clone(), Outcome::Done),
-        Err(error) => (json!({"error": error.to_string()}), outcome_of(error)),
+        Err(error) => (json!({"error": error.to_string()}), error.outcome()),
     };
     if let Some(fields) = printed.as_object_mut()
         && let Value::Object(outcome) = json!(outcome)
@@ -142,15 +142,6 @@ fn as_json(result: &Result<Value>) -> Value {
         fields.extend(outcome);
     }
     printed
-}
-
-fn outcome_of(error: &Error) -> Outcome {
-    match error {
-        Error::Tool { outcome, .. } => *outcome,
-        Error::NoAnswerInTime => Outcome::failed(FailureKind::Timeout),
-        Error::Link(_) | Error::OtherVersion => Outcome::failed(FailureKind::Unavailable),
-        _ => Outcome::failed(FailureKind::Internal),
-    }
 }
 
 fn print_hit(number: usize, hit: &Hit) -> Result<()> {

@@ -30,6 +30,7 @@ pub const RULED_TOOLS: &[RuledTool] = &[
     tool("browser_look").with_address(),
     tool("browser_act").with_address(),
     tool("browser_screenshot").with_address(),
+    tool("browser_script").with_address(),
     tool("browser_tabs").with_address(),
     tool("browser_handover").with_address(),
     tool("computer_look"),

@@ -73,7 +73,11 @@ impl OpenBrowser {
 impl State {
     /// Takes the browser out of its slot, and withdraws the asks about it.
     fn take_browser(&mut self, id: &BrowserId, reason: CloseReason) -> Option<OpenBrowser> {
-        let was_asked_about = self.asks.withdraw(|ask| ask.is_about(id));
+        // The person who chooses a profile in order to sign in goes on in the new browser.
+        let goes_on = self.slot(id).is_some_and(|slot| slot.next_driver.is_some());
+        let was_asked_about = self
+            .asks
+            .withdraw(|ask| ask.is_about(id) && !(goes_on && ask.question.is_for_signing_in()));
         let session = self.active(id.session).ok()?;
         if was_asked_about {
             session.add_news(Words::apart(

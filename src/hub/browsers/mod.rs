@@ -4,6 +4,7 @@ mod chromium;
 mod closing;
 mod driving;
 mod profiles;
+mod sign_ins;
 
 use std::sync::{Arc, Weak};
 use std::time::Instant;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{
     Actor, BrowserCommand, CardPress, Command, Denial, ProfileCommand, Response, SessionCommand,
 };
+use crate::browser::sign_ins::OwnBrowser;
 use crate::hub::browsers::CloseReason;
 use crate::hub::{BrowserId, Driver, Error, Event, Hub, Result, SessionId, now};
 
@@ -194,6 +195,17 @@ impl Hub {
             }
             ProfileCommand::LogInPlainly(profile) => {
                 spawned(async move { hub.log_in_plainly(profile).await })
+            }
+            ProfileCommand::Connect(source) => spawned(async move {
+                let connected = OwnBrowser::connect(source).await?;
+                Ok(Response::Connected(connected.into()))
+            }),
+            ProfileCommand::Bring { from, sites, into } => spawned(async move {
+                let copied = hub.bring_sign_ins(&from, &sites, &into).await?;
+                Ok(Response::Brought(copied))
+            }),
+            ProfileCommand::RemoveSite(profile, site) => {
+                spawned(async move { hub.remove_sign_in(&site, &profile).await })
             }
         }
     }

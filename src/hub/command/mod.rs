@@ -17,6 +17,7 @@ use super::{
     SessionId, Step, Trial,
 };
 use crate::browser::PersonInput;
+use crate::browser::sign_ins::{Copied, OwnBrowser, Source};
 use crate::guard::address::Endpoint;
 use crate::guard::sites::Lists;
 use crate::guard::vault::Entry;
@@ -148,6 +149,14 @@ pub enum ProfileCommand {
     Delete(Profile),
     LogIn(Profile),
     LogInPlainly(Profile),
+    /// Connects to the person's own browser, which asks them first.
+    Connect(Source),
+    Bring {
+        from: Arc<OwnBrowser>,
+        sites: Vec<String>,
+        into: Profile,
+    },
+    RemoveSite(Profile, String),
 }
 
 #[derive(Debug)]
@@ -157,6 +166,8 @@ pub enum Response {
     /// The browser that the actor now drives.
     Driving(BrowserId),
     Profile(Profile),
+    Connected(Arc<OwnBrowser>),
+    Brought(Vec<Copied>),
     Pairing(Pairing),
     Trial(Trial),
     /// The command waits for the disk, the keychain or the network. It goes on if this is dropped.

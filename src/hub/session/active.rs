@@ -19,6 +19,7 @@ use crate::guard::sites::Lists;
 use crate::hub::Resolution;
 use crate::hub::browsers::Slot;
 use crate::store::history::SessionRecord;
+use crate::store::saved_files::SavedFiles;
 use crate::wording::Words;
 
 const NEWS_KEPT: usize = 20;
@@ -41,6 +42,8 @@ pub struct ActiveSession {
     /// By name.
     pub browsers: BTreeMap<String, Slot>,
     pub screen: Arc<Mutex<ScreenSession>>,
+    /// It is made at the first save. Its lock is a slow one.
+    pub(super) saved_files: Option<Arc<Mutex<SavedFiles>>>,
     /// What the agent's next reply starts with.
     pub(super) news: Vec<Words>,
     pub(super) last_resolution: Option<Resolution>,
@@ -71,6 +74,7 @@ impl ActiveSession {
             },
             rules,
             browsers: BTreeMap::new(),
+            saved_files: None,
             news: Vec::new(),
             last_resolution: None,
             calls: CancellationToken::new(),

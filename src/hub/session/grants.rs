@@ -65,6 +65,7 @@ pub fn base_rules(settings: &Settings) -> Rules {
     Rules {
         public_only: settings.network.public_only,
         allowed: allowed.cloned().collect(),
+        test_sites: settings.browser.test_sites.clone(),
         sites: vec![Lists {
             only: settings.browser.only_sites.clone(),
             never: settings.browser.never_sites.clone(),

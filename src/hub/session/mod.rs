@@ -4,6 +4,7 @@ mod active;
 mod conversations;
 mod findings;
 mod grants;
+mod shell;
 mod sources;
 mod steps;
 mod storing;
@@ -15,6 +16,8 @@ pub use active::ActiveSession;
 pub use conversations::{LONGEST_MESSAGE, MOST_CONVERSATIONS, Spend, Turn};
 pub use findings::Findings;
 pub use grants::{Grants, base_rules, publish};
+use parking_lot::Mutex;
+pub use shell::ShellSessions;
 pub use storing::open_history;
 use tokio_util::sync::CancellationToken;
 
@@ -23,6 +26,7 @@ use super::{Error, Hub, Resolution, Result, SessionId, State, now};
 use crate::guard::network::Rules;
 use crate::guard::{Redacted, Secrets};
 use crate::store::history::SessionRecord;
+use crate::store::saved_files::SavedFiles;
 use crate::wording::Words;
 
 /// The agent of the sessions that `errand search` and `errand read` open.
@@ -254,6 +258,16 @@ impl Hub {
 
     pub fn folder(&self, id: SessionId) -> Result<PathBuf> {
         self.with_session(id, |session| session.context.folder.clone())
+    }
+
+    pub fn saved_files(&self, id: SessionId) -> Result<Arc<Mutex<SavedFiles>>> {
+        self.with_session(id, |session| {
+            let new = || SavedFiles::new(session.context.folder.clone(), self.home.path().into());
+            session
+                .saved_files
+                .get_or_insert_with(|| Arc::new(new().into()))
+                .clone()
+        })
     }
 
     pub fn secrets(&self, id: SessionId) -> Result<Arc<Secrets>> {

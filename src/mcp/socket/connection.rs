@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::calls::{Calls, Request};
 use super::commands;
-use crate::hub::{self, Hub, SessionId};
+use crate::hub::{self, Hub, Response, SessionId};
 use crate::mcp::wire::{self, Command, FromHub, OTHER_VERSION, ToHub};
 use crate::tools::{Caller, Elicited};
 
@@ -28,7 +28,7 @@ struct Connection {
 enum Session {
     /// The connection opened it, and it ends with the connection.
     Own(SessionId),
-    /// It is a conversation, which outlives its agent's bridge.
+    /// It is a conversation or a shell's session, which outlives the connection.
     Joined(SessionId),
 }
 
@@ -63,7 +63,11 @@ impl Connection {
     /// Gives the reply, if there is one at once.
     fn handle(&mut self, message: ToHub) -> Option<FromHub> {
         match message {
-            ToHub::Open { .. } | ToHub::Join { .. } if self.session.is_some() => None,
+            ToHub::Open { .. } | ToHub::Join { .. } | ToHub::OpenShell(_)
+                if self.session.is_some() =>
+            {
+                None
+            }
             ToHub::Open {
                 agent,
                 folder,
@@ -80,6 +84,10 @@ impl Connection {
             }
             ToHub::Join { ticket } => {
                 let found = self.hub.session_with_ticket(&ticket);
+                Some(self.keep_session(found.map(Session::Joined)))
+            }
+            ToHub::OpenShell(shell) => {
+                let found = self.hub.shell_session(shell.name.as_deref(), &shell.folder);
                 Some(self.keep_session(found.map(Session::Joined)))
             }
             ToHub::Call {
@@ -133,6 +141,13 @@ impl Connection {
     fn obey(&self, command: Command) -> Option<FromHub> {
         let result = match command {
             Command::Show => commands::show_or_make_way(&self.hub),
+            Command::CanAsk if self.hub.can_ask() => Ok(Response::Done),
+            Command::CanAsk => Err(commands::Refusal::NobodyToAsk),
+            Command::EndShell(shell) => {
+                self.hub
+                    .end_shell_session(shell.name.as_deref(), &shell.folder);
+                Ok(Response::Done)
+            }
             Command::Stop => return self.change_stops(hub::Command::Stop),
             Command::Resume => return self.change_stops(hub::Command::LetAllGoOn),
             Command::Quit => commands::execute(&self.hub, hub::Command::Quit),

@@ -54,7 +54,12 @@ impl Server {
                 _ = reach_checks.tick() => if self.listener.is_gone() || self.hub.has_lost_its_folder() {
                     return Err(OutOfReach);
                 },
-                () = sleep_until(idle_until), if ends_when_idle && connections.is_empty() => return Ok(()),
+                () = sleep_until(idle_until), if ends_when_idle && connections.is_empty() => {
+                    if !self.hub.has_lasting_work() {
+                        return Ok(());
+                    }
+                    idle_until = Instant::now() + LINGER;
+                }
                 () = self.hub.quitting.cancelled() => return Ok(()),
             }
         }

@@ -61,6 +61,9 @@ pub struct CallRecord {
     pub actions: Vec<ActionRecord>,
     /// The address of the page that the browser showed at the end.
     pub address: Option<String>,
+    /// The file that the call saved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub saved: Option<PathBuf>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -120,7 +120,7 @@ table! {
             group: Group::LocalNetwork,
             name: "Test sites",
             meaning: "Local addresses where agents may type made-up passwords and cards, pay, \
-                and answer pop-ups.",
+                answer pop-ups and run scripts. Their certificates are not checked.",
             hint: "localhost:3000",
             access: Access::AlsoOnPhone,
         }

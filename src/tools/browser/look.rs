@@ -4,16 +4,21 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Browsing;
-use crate::browser::{Matches, View};
+use super::table::TableRequest;
+use crate::browser::{Matches, Scope, View};
 use crate::hub::Opening;
 use crate::model;
 use crate::read::passages;
-use crate::tools::arguments::{bad, trimmed};
+use crate::store::table_file;
+use crate::tools::arguments::{bad, needs, positive, trimmed};
+use crate::tools::saving::TEXT_KINDS;
 use crate::tools::{Call, Cost, Family, Result, Subject, Tool};
 
 const LONGEST_QUERY: usize = 1_000;
 /// How many bytes of a page are searched for an answer.
 const MOST_READ: usize = 1_500_000;
+/// How many bytes of a view are saved.
+const MOST_SAVED: usize = 10_000_000;
 /// How many bytes of a page the helper model is shown.
 const MOST_FOR_HELPER: usize = 60_000;
 const ANSWER_BYTES: usize = 5_000;
@@ -24,15 +29,19 @@ const HELPER_INSTRUCTIONS: &str = "Answer the question from the page alone, brie
 #[derive(Deserialize, JsonSchema)]
 pub struct BrowserLook {
     view: Option<ViewName>,
+    /// Narrows the view to one element, table or request
+    r#ref: Option<u32>,
     part: Option<u32>,
     /// Words to find anywhere on the page; numbers each match
     find: Option<String>,
     /// Returns only the passages that best match it
     question: Option<String>,
+    /// A file for all of the view, in place of the reply. A table goes to .csv or .json, where further pages add their rows
+    save: Option<String>,
     browser: Option<String>,
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum ViewName {
     Outline,
@@ -40,12 +49,15 @@ enum ViewName {
     Links,
     Images,
     Console,
+    Table,
+    Element,
+    Network,
 }
 
 impl Tool for BrowserLook {
     const NAME: &str = "browser_look";
     const DESCRIPTION: &str = "Read the current page, in parts. \
-        On a long page, use find or question. The console view has failed requests too.";
+        On a long page, use find or question. table gives a grid or like cards as rows, and element a box and its styles.";
     const DOING: &str = "Reading the page";
     const FAMILY: Family = Family::Browser;
     const COST: Cost = Cost::Free;
@@ -55,29 +67,85 @@ impl Tool for BrowserLook {
     async fn run(self, call: &mut Call) -> Result<()> {
         let find = query(self.find.as_deref())?;
         let question = query(self.question.as_deref())?;
-        let view = match self.view.unwrap_or(ViewName::Outline) {
-            ViewName::Outline => View::Outline,
-            ViewName::Text => View::Text,
-            ViewName::Links => View::Links,
-            ViewName::Images => View::Images,
-            ViewName::Console => View::Console,
+        let name = self.view.unwrap_or(ViewName::Outline);
+        let root = positive(self.r#ref);
+        let part = self.part.unwrap_or(1).max(1);
+        let kinds = if name == ViewName::Table {
+            table_file::KINDS
+        } else {
+            TEXT_KINDS
         };
+        let place = call.place_to_save(self.save.as_deref(), kinds).await?;
 
         let mut browsing = Browsing::begin(call, self.browser.as_deref(), Opening::Again).await?;
-        let Some(words) = find.or(question) else {
-            browsing
-                .show_part(view, self.part.unwrap_or(1).max(1))
-                .await?;
-            return browsing.summarise("Read");
-        };
-        browsing.wait_until_readable().await?;
-        let matches = if find.is_some() {
-            browsing.find(view, words).await?
+        // Its requests tell why a page did not load, so that view needs none.
+        if name == ViewName::Network {
+            browsing.clear_pop_ups().await?;
         } else {
-            browsing.answer(view, words).await?
+            browsing.wait_until_readable().await?;
+            browsing.note_target("look", root).await?;
+        }
+
+        let tab = browsing.access.tab()?;
+        let text = match (name.view(), root) {
+            (None, _) if name == ViewName::Table => {
+                let request = TableRequest {
+                    at: root,
+                    part,
+                    words: find,
+                    place,
+                };
+                browsing.show_table(request).await?;
+                return browsing.summarise("Read a table in");
+            }
+            (None, _) => tab
+                .describe_element(needs(root, "an element's number as ref")?)
+                .await?
+                .join("\n"),
+            (Some(View::Network), Some(number)) => tab.describe_request(number).await?,
+            (Some(view), _) if place.is_some() || (view == View::Network && question.is_none()) => {
+                tab.read_all(Scope { view, root }, MOST_SAVED)
+                    .await?
+                    .join("\n")
+            }
+            (Some(view), _) => {
+                return browsing
+                    .look(Scope { view, root }, part, find, question)
+                    .await;
+            }
         };
-        browsing.show_matches(matches)?;
-        browsing.summarise(&format!("Looked for “{words}” in"))
+
+        let text = browsing.call.hub.redact(browsing.id.session, &text);
+        let wanted = find.unwrap_or_default().to_lowercase();
+        let lines = text
+            .as_str()
+            .lines()
+            .filter(|line| line.to_lowercase().contains(&wanted));
+        let text = Vec::from_iter(lines).join("\n");
+        match place {
+            Some(place) => {
+                browsing.call.save_text(&place, text).await?;
+                browsing.show_heading()?;
+            }
+            None if text.is_empty() => browsing.show_part_of("(nothing)", "", part)?,
+            None => browsing.show_part_of(&text, "", part)?,
+        }
+        browsing.summarise("Read")
+    }
+}
+
+impl ViewName {
+    /// The table and the element view are not made of the page's lines.
+    fn view(self) -> Option<View> {
+        match self {
+            Self::Outline => Some(View::Outline),
+            Self::Text => Some(View::Text),
+            Self::Links => Some(View::Links),
+            Self::Images => Some(View::Images),
+            Self::Console => Some(View::Console),
+            Self::Network => Some(View::Network),
+            Self::Table | Self::Element => None,
+        }
     }
 }
 
@@ -91,8 +159,36 @@ fn query(given: Option<&str>) -> Result<Option<&str>> {
 }
 
 impl Browsing<'_> {
-    async fn find(&mut self, view: View, words: &str) -> Result<Matches> {
-        if matches!(view, View::Outline | View::Text) {
+    async fn note_target(&mut self, action: &str, number: Option<u32>) -> Result<()> {
+        if let Some(number) = number
+            && let Some(target) = self.access.locator_of(number).await?
+        {
+            self.call.recorder.note_single_action(action, target);
+        }
+        Ok(())
+    }
+
+    async fn look(
+        &mut self,
+        scope: Scope,
+        part: u32,
+        find: Option<&str>,
+        question: Option<&str>,
+    ) -> Result<()> {
+        let (words, matches) = match (find, question) {
+            (Some(words), _) => (words, self.find(scope, words).await?),
+            (None, Some(words)) => (words, self.answer(scope, words).await?),
+            (None, None) => {
+                self.show_part(scope, part).await?;
+                return self.summarise("Read");
+            }
+        };
+        self.show_matches(matches)?;
+        self.summarise(&format!("Looked for “{words}” in"))
+    }
+
+    async fn find(&mut self, scope: Scope, words: &str) -> Result<Matches> {
+        if matches!(scope.view, View::Outline | View::Text) && scope.root.is_none() {
             let (matches, lists) = self.access.tab()?.find_by_scrolling(words).await?;
             for list in lists {
                 self.call.reply.line(list.line());
@@ -100,7 +196,7 @@ impl Browsing<'_> {
             return Ok(matches);
         }
         let words = words.to_lowercase();
-        let mut lines = self.redacted_lines(view).await?;
+        let mut lines = self.redacted_lines(scope).await?;
         lines.retain(|line| line.to_lowercase().contains(&words));
         Ok(Matches {
             lines,
@@ -109,13 +205,11 @@ impl Browsing<'_> {
     }
 
     /// Gives the helper model's answer if the page is long, and otherwise the best passages.
-    async fn answer(&mut self, view: View, question: &str) -> Result<Matches> {
-        let view = if view == View::Outline {
-            View::Text
-        } else {
-            view
-        };
-        let page = self.redacted_lines(view).await?;
+    async fn answer(&mut self, mut scope: Scope, question: &str) -> Result<Matches> {
+        if scope.view == View::Outline {
+            scope.view = View::Text;
+        }
+        let page = self.redacted_lines(scope).await?;
         let lines = match ask_helper(self.call, &page, question).await {
             Some(answer) => vec![answer],
             None => passages::best(&page, question, ANSWER_BYTES),
@@ -127,8 +221,8 @@ impl Browsing<'_> {
     }
 
     /// Secrets are removed first, since matching or ranking by their words would give them away.
-    async fn redacted_lines(&self, view: View) -> Result<Vec<String>> {
-        let lines = self.access.tab()?.read_all(view, MOST_READ).await?;
+    async fn redacted_lines(&self, scope: Scope) -> Result<Vec<String>> {
+        let lines = self.access.tab()?.read_all(scope, MOST_READ).await?;
         let text = self
             .call
             .hub

@@ -8,7 +8,9 @@ pub mod open;
 pub mod payment;
 mod recover;
 pub mod screenshot;
+pub mod script;
 mod show;
+mod table;
 pub mod tabs;
 
 use super::{Call, Result};

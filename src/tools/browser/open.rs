@@ -1,5 +1,6 @@
 //! `browser_open`.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use schemars::JsonSchema;
@@ -8,7 +9,7 @@ use url::Url;
 
 use super::show::STILL_EMPTY;
 use super::{Browsing, browser_id, payment};
-use crate::browser::{self, View};
+use crate::browser::{self, Display, View};
 use crate::guard::address::Endpoint;
 use crate::guard::network::Refusal;
 use crate::guard::rules::ToolUse;
@@ -16,11 +17,12 @@ use crate::guard::secrets::MASK;
 use crate::hub::{self, BrowserId, Opening, kinds};
 use crate::net::{self, ConnectError};
 use crate::store::profiles::Profile;
-use crate::tools::arguments::{bad, trimmed};
+use crate::tools::arguments::{bad, positive, trimmed};
 use crate::tools::{Call, Cost, Failure, Family, Halt, Result, Subject, Tool};
 
 /// A second attempt needs at least this much of the call's time.
 const TIME_TO_RETRY: Duration = Duration::from_secs(10);
+const SIDES: RangeInclusive<u32> = 200..=4_000;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct BrowserOpen {
@@ -30,6 +32,10 @@ pub struct BrowserOpen {
     new_tab: bool,
     /// One of the person's profiles, which keeps sign-ins
     profile: Option<String>,
+    /// These three last for the browser. A phone's width brings touch
+    width: Option<u32>,
+    height: Option<u32>,
+    dark: Option<bool>,
     /// Sub-agents: a name of your own, in every browser call, gives you a separate browser
     browser: Option<String>,
 }
@@ -49,6 +55,7 @@ impl Tool for BrowserOpen {
                 "{MASK} stands for a secret in that address, so click its link instead"
             )));
         }
+        self.display(Display::default())?;
         let id = browser_id(call, self.browser.as_deref());
         // A broken settings file is reported before anything else.
         call.hub.settings()?;
@@ -99,6 +106,12 @@ impl BrowserOpen {
         let page_shown = || browser.status().current().map(|tab| tab.page.clone());
         let page_before = page_shown();
 
+        let display = self.display(browsing.access.display())?;
+        if display != browsing.access.display() {
+            browsing.access.set_display(display);
+            browsing.call.reply.line(describe(display));
+        }
+
         let opening = browsing.open(url, self.new_tab);
         let halt = match browser.unless_frozen(opening).await {
             Some(Ok(())) => return Ok(Attempt::Opened),
@@ -115,6 +128,26 @@ impl BrowserOpen {
         }
     }
 
+    /// What is not given stays as it was.
+    fn display(&self, before: Display) -> Result<Display> {
+        let side = |given: Option<u32>, before: u16| match positive(given) {
+            None => Ok(before),
+            Some(pixels) if SIDES.contains(&pixels) => Ok(pixels as u16),
+            Some(_) => Err(bad(format!(
+                "width and height take {} to {} pixels",
+                SIDES.start(),
+                SIDES.end()
+            ))),
+        };
+        // Some models fill in every field, and light is what a browser starts with.
+        let is_dark = self.dark.filter(|dark| *dark || before.is_dark.is_some());
+        Ok(Display {
+            width: side(self.width, before.width)?,
+            height: side(self.height, before.height)?,
+            is_dark: is_dark.or(before.is_dark),
+        })
+    }
+
     fn find_profile(&self, call: &Call, id: &BrowserId) -> Result<Option<Profile>> {
         let Some(name) = trimmed(self.profile.as_deref()) else {
             return Ok(None);
@@ -125,6 +158,21 @@ impl BrowserOpen {
         let profile = call.hub.profiles.named(name).map_err(hub::Error::from)?;
         Ok(Some(profile))
     }
+}
+
+fn describe(display: Display) -> String {
+    let Display { width, height, .. } = display;
+    let touch = if display.is_a_phones() {
+        ", with touch"
+    } else {
+        ""
+    };
+    let scheme = if display.is_dark == Some(true) {
+        "dark"
+    } else {
+        "light"
+    };
+    format!("The viewport is now {width}×{height}{touch}, and {scheme}.")
 }
 
 /// The checkpoint would refuse the same addresses. Judging them now keeps the page that is open.

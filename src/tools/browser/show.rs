@@ -1,12 +1,14 @@
 //! Puts the page into the reply, and its name and picture into the step.
 
 use super::Browsing;
-use crate::browser::View;
+use crate::browser::{Error, Scope, View};
 use crate::guard::outside::escape_controls;
+use crate::read::parts;
 use crate::store::vault;
 use crate::tools::Result;
 use crate::tools::thumbnail::Thumbnail;
 
+const PART_BYTES: usize = 7_000;
 pub const STILL_EMPTY: &str = "The page is still empty or loading. Wait for what you expect; \
     the console view shows whether it failed.";
 
@@ -19,10 +21,11 @@ impl Browsing<'_> {
         self.show_part(View::Outline, 1).await
     }
 
-    pub(super) async fn show_part(&mut self, view: View, number: u32) -> Result<()> {
+    pub(super) async fn show_part(&mut self, scope: impl Into<Scope>, number: u32) -> Result<()> {
+        let scope = scope.into();
         let part = loop {
             self.wait_until_readable().await?;
-            match self.access.tab()?.read(view, number).await {
+            match self.access.tab()?.read(scope, number).await {
                 Ok(part) => break part,
                 Err(error) => self.recover_from(error).await?,
             }
@@ -40,6 +43,27 @@ impl Browsing<'_> {
             ));
         } else if number > 1 {
             self.call.reply.line(format!("Part {number} of {number}."));
+        }
+        Ok(())
+    }
+
+    /// Shows one part of a text that has been redacted. Parts count from 1.
+    pub(super) fn show_part_of(&mut self, text: &str, lead: &str, part: u32) -> Result<()> {
+        let mut parts = vec![String::new()];
+        for line in text.lines().flat_map(parts::pieces) {
+            match parts.last_mut() {
+                Some(last) if last.len() + line.len() < PART_BYTES => last.extend([line, "\n"]),
+                _ => parts.push(format!("{line}\n")),
+            }
+        }
+        let last = parts.len() as u32;
+        let shown = parts
+            .get(part as usize - 1)
+            .ok_or(Error::NoSuchPart { part, last })?;
+        self.show_heading()?;
+        self.call.reply.page(format!("{lead}{}", shown.trim_end()));
+        if last > 1 {
+            self.call.reply.line(format!("Part {part} of {last}."));
         }
         Ok(())
     }

@@ -19,6 +19,7 @@ use crate::read::{self, Document, Format, Wanted, parts, passages};
 use crate::search::{self, ProviderConfig};
 use crate::tools::arguments::{bad, positive, trimmed};
 use crate::tools::browser::payment;
+use crate::tools::saving::TEXT_KINDS;
 use crate::tools::{Call, Cost, Failure, Family, Halt, Result, Subject, Tool};
 
 const USUAL_SECONDS: u64 = 30;
@@ -43,6 +44,8 @@ pub struct WebRead {
     whole: bool,
     /// Seconds, up to 120
     timeout: Option<u64>,
+    /// A file for all of it, in place of the reply
+    save: Option<String>,
 }
 
 /// The passages of a page that answer a question.
@@ -102,6 +105,12 @@ impl Tool for WebRead {
             payment::check_address(call, &url).await?;
         }
         let format = self.format.unwrap_or_default();
+        let kinds = match format {
+            Format::Html => &["html", "htm", "txt"],
+            Format::Markdown => &["md", "txt"][..],
+            _ => TEXT_KINDS,
+        };
+        let place = call.place_to_save(self.save.as_deref(), kinds).await?;
         let request = PageRequest {
             url,
             file,
@@ -119,6 +128,11 @@ impl Tool for WebRead {
         };
         show_heading(call, &page, asked);
         if let Some(picture) = &page.picture {
+            if place.is_some() {
+                return Err(bad(
+                    "save takes a text, and that is a picture; browser_open shows it",
+                ));
+            }
             call.reply.picture = Some(picture.clone());
             call.set_data(&Data::of(&page));
             return Ok(());
@@ -135,11 +149,17 @@ impl Tool for WebRead {
         let secrets = call.hub.secrets(call.session)?;
         secrets.learn_from_address(&page.address);
         let page = read::without_secrets(page, format, &secrets).await?;
+        if let Some(place) = &place {
+            call.save_text(place, page.content.clone()).await?;
+        }
         match question {
             Some(question) => show_answer(call, &page, question).await,
             None => {
                 call.set_data(&Data::of(&page));
-                show_part(call, &page.content, part)
+                match place {
+                    Some(_) => Ok(()),
+                    None => show_part(call, &page.content, part),
+                }
             }
         }
     }

@@ -4,10 +4,10 @@ use iced::widget::operation::focus;
 use iced::{Task, window};
 
 use super::{App, Message};
-use crate::hub::{AskId, SessionId, Snapshot};
+use crate::hub::{AskId, BrowserId, SessionId, Snapshot};
 use crate::ui::composer;
 use crate::ui::session::SessionScreen;
-use crate::ui::settings::SettingsScreen;
+use crate::ui::settings::{Handover, SettingsScreen};
 use crate::ui::welcome::Welcome;
 
 /// The name of a screen, without its state.
@@ -75,6 +75,16 @@ impl App {
             tasks.push(self.open_composer(Some(id)));
         }
         Task::batch(tasks)
+    }
+
+    pub(super) fn bring_sign_in(&mut self, browser: BrowserId) -> Task<Message> {
+        let status = self.hub.running(&browser).map(|running| running.status());
+        let tab = status.as_ref().and_then(|status| status.current());
+        let address = tab.map(|tab| tab.address.clone()).unwrap_or_default();
+        let mut screen = SettingsScreen::default();
+        let loading = screen.bring_sign_in(&self.hub, Handover { browser, address });
+        self.screen = Screen::Settings(screen.into());
+        loading.map(Message::Settings)
     }
 
     fn open_composer(&mut self, session: Option<SessionId>) -> Task<Message> {

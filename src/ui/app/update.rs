@@ -223,6 +223,7 @@ impl App {
         match self.cards.update(message, &self.hub) {
             asks::Action::None => Task::none(),
             asks::Action::ShowAsk(id) => self.show_ask(Some(id)),
+            asks::Action::BringSignIn(browser) => self.bring_sign_in(browser),
         }
     }
 

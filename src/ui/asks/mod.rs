@@ -8,7 +8,9 @@ use std::time::{Duration, Instant};
 
 pub use self::view::reminder;
 use super::commands;
-use crate::hub::{Ask, AskId, CardPress, Choice, Command, Form, FormInput, Hub, Response};
+use crate::hub::{
+    Ask, AskId, BrowserId, CardPress, Choice, Command, Form, FormInput, Hub, Response,
+};
 
 pub const FIRST_FIELD: &str = "card";
 
@@ -26,12 +28,14 @@ pub enum Message {
     PasswordEdited(AskId, String),
     OpenLink(&'static str),
     ShowSession(AskId),
+    BringSignIn(BrowserId),
 }
 
 /// What the app is to do after a message.
 pub enum Action {
     None,
     ShowAsk(AskId),
+    BringSignIn(BrowserId),
 }
 
 impl Cards {
@@ -63,6 +67,7 @@ impl Cards {
         match message {
             Message::Press(id, choice) => return self.press(hub, id, choice),
             Message::ShowSession(id) => return Action::ShowAsk(id),
+            Message::BringSignIn(browser) => return Action::BringSignIn(browser),
             Message::WordsEdited(id, words) => {
                 if let Some(input) = self.inputs.get_mut(&id) {
                     input.words = Some(words);

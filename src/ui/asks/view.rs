@@ -19,6 +19,7 @@ impl Cards {
     pub fn card<'a>(&self, ask: &Ask, remark: Element<'a, Message>) -> Element<'a, Message> {
         let card = ask.question.card();
         let footer = buttons(ask.id, &card)
+            .push(offer_to_bring(ask))
             .push(space().width(Fill))
             .push(remark)
             .spacing(8)
@@ -120,6 +121,19 @@ fn buttons<'a>(ask: AskId, card: &Card) -> Row<'a, Message> {
         buttons = buttons.push(link(label).on_press(Message::OpenLink(address)));
     }
     buttons
+}
+
+/// Only a session's own browser can be given a profile from the window.
+fn offer_to_bring<'a>(ask: &Ask) -> Option<Element<'a, Message>> {
+    let wants_sign_in = ask.question.is_for_signing_in();
+    let browser = ask
+        .browser()
+        .filter(|it| wants_sign_in && it.name.is_empty())?;
+    Some(
+        link("Bring from Chrome")
+            .on_press(Message::BringSignIn(browser))
+            .into(),
+    )
 }
 
 fn quote_box<'a>(quote: &Quote) -> Element<'a, Message> {

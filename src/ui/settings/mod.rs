@@ -3,6 +3,7 @@
 //! Each page has a module, in which `load` looks up what the page shows beyond the settings.
 
 mod agents;
+mod bringing;
 mod browser;
 mod computer;
 mod general;
@@ -23,6 +24,7 @@ use errand_platform::permission;
 use iced::widget::operation::{RelativeOffset, snap_to};
 use iced::{Subscription, Task};
 
+pub use self::bringing::Handover;
 use self::rows::{Refusal, Rows};
 use super::commands;
 use crate::hub::{BrowserId, Command, Hub, Snapshot};
@@ -117,6 +119,13 @@ impl SettingsScreen {
         (screen, loading)
     }
 
+    /// Shows Profiles, ready to bring the sign-in that an agent waits for.
+    pub fn bring_sign_in(&mut self, hub: &Arc<Hub>, handover: Handover) -> Task<Message> {
+        self.profiles.bringing = Some(bringing::Bringing::for_handover(hub, handover));
+        self.page = Page::Profiles;
+        self.load(hub)
+    }
+
     /// Brings the screen in line with the hub's state.
     pub fn sync(&mut self, hub: &Arc<Hub>, before: &Snapshot, now: &Snapshot) -> Task<Message> {
         self.phone.sync(now);
@@ -147,6 +156,7 @@ impl SettingsScreen {
         match message {
             Message::Open(page) => {
                 self.page = page;
+                self.profiles.bringing = None;
                 self.error = None;
                 self.refusal = None;
                 Task::batch([self.load(hub), snap_to(SCROLLER, RelativeOffset::START)])

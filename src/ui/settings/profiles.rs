@@ -7,11 +7,13 @@ use iced::widget::{Column, column, row};
 use iced::{Center, Element, Task};
 
 use super::Message as ScreenMessage;
+use super::bringing::{self, Bringing};
 use crate::hub::{Command, Hub, ProfileCommand, ProfileView, Response};
 use crate::store::profiles::Profile;
 use crate::ui::design::format::time_or_day;
 use crate::ui::design::widgets::{
-    Segment, danger_button, field, group, labelled, plain_button, segments, small,
+    Chip, Segment, chips, danger_button, field, group, labelled, link, plain_button, segments,
+    small,
 };
 use crate::ui::{commands, tasks};
 
@@ -27,6 +29,8 @@ pub struct ProfilesPage {
     all: Vec<ProfileView>,
     new_name: String,
     form: Option<Form>,
+    /// While there is one, it takes the page's place.
+    pub bringing: Option<Bringing>,
 }
 
 /// The controls that Edit opens below one profile.
@@ -55,6 +59,9 @@ pub enum Message {
     Delete(Profile),
     LogIn(Profile),
     LogInPlainly(Profile),
+    Bring(Profile),
+    Bringing(bringing::Message),
+    RemoveSite(Profile, String),
 }
 
 pub fn load(hub: &Arc<Hub>, change: Result<(), String>) -> Task<ScreenMessage> {
@@ -129,14 +136,34 @@ impl ProfilesPage {
                 });
             }
             Message::LogInPlainly(profile) => return change(ProfileCommand::LogInPlainly(profile)),
+            Message::Bring(profile) => self.bringing = Some(Bringing::for_profile(profile)),
+            Message::Bringing(bringing::Message::Close) => {
+                self.bringing = None;
+                return load(hub, Ok(()));
+            }
+            Message::Bringing(bringing::Message::WentOn(browser)) => {
+                return Task::done(ScreenMessage::LogInStarted(browser));
+            }
+            Message::Bringing(message) => {
+                if let Some(bringing) = &mut self.bringing {
+                    let task = bringing.update(message, hub);
+                    return task.map(Message::Bringing).map(ScreenMessage::Profiles);
+                }
+            }
+            Message::RemoveSite(profile, site) => {
+                return change(ProfileCommand::RemoveSite(profile, site));
+            }
         }
         Task::none()
     }
 
     pub fn view(&self) -> Element<'_, Message> {
+        if let Some(bringing) = &self.bringing {
+            return bringing.view().map(Message::Bringing);
+        }
         let about = small(
             "A profile keeps its sign-ins from one session to the next. \
-             An agent needs your yes to use one. Your own Chrome's profile is never touched.",
+             An agent needs your yes to use one. No agent ever drives your own Chrome.",
         );
         let mut rows: Vec<_> = self
             .all
@@ -176,17 +203,37 @@ impl ProfilesPage {
             Some(_) => plain_button("Close").on_press(Message::CloseForm),
             None => plain_button("Edit").on_press(Message::OpenForm(profile.clone())),
         };
-        let buttons = row![log_in, toggle_form].spacing(8).align_y(Center);
+        let bring = plain_button("Bring from Chrome").on_press(Message::Bring(profile.clone()));
+        let buttons = row![bring, log_in, toggle_form].spacing(8).align_y(Center);
         let summary = labelled(
             &profile.name,
             format!("{used} · {megabytes:.1} MB"),
             buttons,
         );
-        match form {
-            Some(form) => column![summary, form.view(profile)].spacing(12).into(),
-            None => summary,
-        }
+        let form = form.map(|form| form.view(profile));
+        column![summary, brought_sites(profile), form]
+            .spacing(12)
+            .into()
     }
+}
+
+fn brought_sites<'a>(profile: &Profile) -> Option<Element<'a, Message>> {
+    let last = profile.brought.iter().max_by_key(|brought| brought.at)?;
+    let sites = chips(profile.brought.iter().map(|brought| Chip {
+        label: brought.site.clone(),
+        on_remove: Message::RemoveSite(profile.clone(), brought.site.clone()),
+    }));
+    let when = small(format!(
+        "Brought from {}, last {}",
+        last.from,
+        time_or_day(last.at)
+    ));
+    let refresh = link("Refresh").on_press(Message::Bring(profile.clone()));
+    Some(
+        column![row![when, refresh].spacing(8), sites]
+            .spacing(4)
+            .into(),
+    )
 }
 
 impl Form {

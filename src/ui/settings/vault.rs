@@ -10,7 +10,7 @@ use crate::guard::vault::Entry;
 use crate::hub::{Command, Hub};
 use crate::ui::commands::{self, for_person};
 use crate::ui::design::widgets::{
-    danger_button, field, group, labelled, main_button, plain_button, small, switch,
+    Segment, danger_button, field, group, labelled, main_button, plain_button, segments, small,
 };
 use crate::ui::tasks;
 
@@ -30,7 +30,41 @@ pub struct Form {
     name: String,
     hosts: String,
     value: String,
-    is_password: bool,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Kind {
+    #[default]
+    Password,
+    Code,
+    Text,
+}
+
+impl Kind {
+    fn of(entry: &Entry) -> Self {
+        match (entry.is_seed, entry.is_password) {
+            (true, _) => Self::Code,
+            (false, true) => Self::Password,
+            (false, false) => Self::Text,
+        }
+    }
+
+    fn label(self) -> &'static str {
+        match self {
+            Self::Password => "Password",
+            Self::Code => "One-time code",
+            Self::Text => "Text",
+        }
+    }
+
+    fn meaning(self) -> &'static str {
+        match self {
+            Self::Password => "It goes only into password fields.",
+            Self::Code => "Errand types the current code, as an authenticator app gives it.",
+            Self::Text => "Such as a user name. It may go into any field.",
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -95,11 +129,7 @@ impl VaultPage {
         } else {
             ""
         };
-        let new = Form {
-            is_password: true,
-            ..Form::default()
-        };
-        let add = plain_button("Add an entry").on_press(Message::Edit(new));
+        let add = plain_button("Add an entry").on_press(Message::Edit(Form::default()));
         rows.push(labelled(remark, "", add));
         group("", rows)
     }
@@ -111,13 +141,9 @@ fn entry_row(entry: &Entry) -> Element<'_, Message> {
         name: entry.name.clone(),
         hosts: entry.host_list(),
         value: String::new(),
-        is_password: entry.is_password,
+        kind: Kind::of(entry),
     };
-    let kind = if entry.is_password {
-        "Password"
-    } else {
-        "Text"
-    };
+    let kind = form.kind.label();
     let change = plain_button("Change").on_press(Message::Edit(form));
     labelled(
         &entry.name,
@@ -132,7 +158,8 @@ impl Form {
         let entry = Entry {
             name: self.name.clone(),
             hosts: hosts.map(str::parse).collect::<Result<_, _>>()?,
-            is_password: self.is_password,
+            is_password: self.kind != Kind::Text,
+            is_seed: self.kind == Kind::Code,
         };
         Ok(Command::SaveVaultEntry {
             replaces: self.replaces.clone(),
@@ -157,9 +184,15 @@ impl Form {
         let value = form_field(if is_new { "" } else { "Unchanged" }, &self.value)
             .secure(true)
             .on_input(|value| self.edited(|form| form.value = value));
-        let is_password = switch(self.is_password, |on| {
-            self.edited(|form| form.is_password = on)
+        let kinds = [Kind::Password, Kind::Code, Kind::Text].map(|kind| Segment {
+            label: kind.label(),
+            is_chosen: kind == self.kind,
+            on_press: self.edited(|form| form.kind = kind),
         });
+        let about_value = match self.kind {
+            Kind::Code => "The set-up key beside the site's QR code, or its otpauth: address.",
+            Kind::Password | Kind::Text => "",
+        };
 
         let delete = self
             .replaces
@@ -179,12 +212,8 @@ impl Form {
                 "Where it may be typed. List each subdomain.",
                 hosts,
             ),
-            labelled("Value", "", value),
-            labelled(
-                "It is a password",
-                "Then it goes only into password fields.",
-                is_password,
-            ),
+            labelled("Value", about_value, value),
+            labelled("Kind", self.kind.meaning(), segments(kinds)),
             buttons.spacing(8).into(),
         ];
         let heading = if is_new {

@@ -46,6 +46,16 @@ fn an_order_is_filled_in_from_virtual_lists_and_a_virtual_grid() {
     agent.open(&site.url("/")).says("Order");
     agent.step("wait", "", "Seed 1").says("is on the page");
 
+    let table = json!({"view": "table", "save": "stock.json"});
+    agent.call("browser_look", table).says("Saved 300 new rows");
+    let stock = fs::read(home.folder().join("stock.json")).unwrap();
+    let expected =
+        (0..300).map(|n| json!({"Item": format!("Seed {n}"), "Shelf": (n % 7).to_string()}));
+    assert_eq!(
+        serde_json::from_slice::<Vec<serde_json::Value>>(&stock).unwrap(),
+        Vec::from_iter(expected)
+    );
+
     agent.step("type", "Reference", "R-17").says("R-17");
     for (list, option) in [
         ("Tags", "Gift"),

@@ -2,6 +2,7 @@
 
 mod acting;
 mod controls;
+mod developing;
 mod downloads;
 mod effects;
 mod guards;
@@ -14,6 +15,7 @@ mod paying;
 #[cfg(target_os = "linux")]
 mod recovering;
 mod redraws;
+mod saving;
 mod secrets;
 mod seeing;
 mod tables;

@@ -3,7 +3,7 @@
 mod computer;
 mod django;
 mod probe;
-mod screen;
+pub mod screen;
 mod stopping;
 mod wayland;
 mod window;

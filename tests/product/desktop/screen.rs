@@ -276,3 +276,20 @@ impl App {
         self.agent.call("computer_act", json!({"steps": steps}))
     }
 }
+
+/// Runs a test again in a process of its own, which has a screen, a keychain and a home folder. It
+/// says whether this is that process.
+pub fn is_on_own_desktop(test: &str) -> bool {
+    if std::env::var_os("TEST_HAS_DESKTOP").is_some() {
+        return true;
+    }
+    let screen = Screen::new("1280x800");
+    let keyring = ["--foreground", "--unlock", "--components=secrets"];
+    let _keyring = screen.start_with_input("gnome-keyring-daemon", &keyring, "keyring");
+    let program = std::env::current_exe().unwrap();
+    let mut again = screen.command(program.to_str().unwrap(), &["--exact", test]);
+    again.env("TEST_HAS_DESKTOP", "1").stdout(Stdio::piped());
+    let report = String::from_utf8(again.output().unwrap().stdout).unwrap();
+    assert!(report.contains("ok. 1 passed"), "{report}");
+    false
+}

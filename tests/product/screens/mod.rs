@@ -3,6 +3,8 @@
 mod conversation;
 mod sessions;
 mod settings;
+#[cfg(target_os = "linux")]
+mod sign_ins;
 
 use std::sync::Once;
 

@@ -10,6 +10,7 @@ use url::{Position, Url};
 
 use super::TabEvent;
 use crate::browser::tab::state::{Cause, OwnRequest, TabState};
+use crate::guard::sites::registered_domain;
 
 use crate::guard::words::pattern;
 
@@ -78,7 +79,7 @@ fn place_of(event: &TabEvent<'_>, page: &str) -> Option<String> {
     };
     let sender = Url::parse(sender).or_else(|_| Url::parse(page)).ok()?;
 
-    let is_apps_own = site_of(&url) == site_of(&sender) || calls_an_api(event);
+    let is_apps_own = registered_domain(&url) == registered_domain(&sender) || calls_an_api(event);
     let start = if url.origin() == sender.origin() {
         Position::BeforePath
     } else {
@@ -86,10 +87,6 @@ fn place_of(event: &TabEvent<'_>, page: &str) -> Option<String> {
     };
     let place = &url[start..Position::AfterPath];
     (is_apps_own && !TELEMETRY.is_match(place)).then(|| shorten(place))
-}
-
-fn site_of(url: &Url) -> Option<&str> {
-    url.domain().and_then(psl::domain_str).or(url.host_str())
 }
 
 /// Advertising and analytics avoid these methods and headers, which cost a further request.

@@ -1,11 +1,13 @@
 //! The events of the `Fetch` domain: paused requests, which the site lists and the rules judge, and
 //! requests that want a sign-in.
 
+use std::sync::atomic::Ordering;
+
 use tokio::time::Instant;
 use url::Url;
 
-use super::TabEvent;
-use crate::browser::cdp::fetch::{ContinueRequest, ErrorReason, FailRequest};
+use super::{TabEvent, security};
+use crate::browser::cdp::fetch::{ContinueRequest, ErrorReason, FailRequest, FulfillRequest};
 use crate::browser::tab::dialog::sign_in_command;
 use crate::browser::{Dialog, DialogAnswer, DialogKind, Tab};
 use crate::guard::address::Endpoint;
@@ -51,6 +53,10 @@ fn on_sign_in_wanted(tab: &Tab, event: &TabEvent<'_>) {
 fn on_paused(tab: &Tab, event: &TabEvent<'_>) {
     let channel = tab.channel.to(event.session);
     let request_id = event.text("/requestId").into();
+    if tab.shared.shows_empty_pages.load(Ordering::SeqCst) {
+        channel.send(FulfillRequest::with_empty_page(request_id));
+        return;
+    }
     let Err(refusal) = judge(tab, event) else {
         channel.send(ContinueRequest { request_id });
         return;
@@ -76,6 +82,7 @@ fn judge(tab: &Tab, event: &TabEvent<'_>) -> Result<(), Refusal> {
         return tab.shared.session.rules.borrow().check_name(&endpoint);
     }
 
+    security::prepare_for_page(tab, &endpoint);
     let wanted = ToolUse::of("browser_open", Some(&url));
     let previous = tab.state.lock().last_requested.replace(url.clone());
     note_persons_form(tab, event, &url);

@@ -7,6 +7,8 @@ mod fetch;
 mod network;
 mod page;
 mod runtime;
+mod security;
+mod traffic;
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -68,6 +70,7 @@ impl Tab {
             ("Network", _) => network::handle(self, &event),
             ("Runtime", _) => runtime::handle(self, &event),
             ("Fetch", _) => fetch::handle(self, &event),
+            ("Security", "certificateError") => security::judge_certificate(self, &event),
             ("Target", "attachedToTarget") => self.on_attached(&event),
             ("Target", "detachedFromTarget") => self.on_detached(event.text("/sessionId")),
             ("Inspector", "targetCrashed") if self.channel.is(session) => {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::{LONGEST_LINE, TabEvent, cause};
+use super::{LONGEST_LINE, TabEvent, cause, traffic};
 use crate::browser::Tab;
 use crate::browser::line::one_line;
 use crate::browser::tab::effects::{Effects, FailedRequest};
@@ -23,6 +23,7 @@ pub(super) fn handle(tab: &Tab, event: &TabEvent<'_>) {
     if let Some(request) = state.requests.get_mut(id) {
         request.is_the_persons |= tab.shared.person_drives();
     }
+    traffic::handle(tab, &mut state.traffic, event);
     match event.name {
         "requestWillBeSent" => on_request(tab, state, id, event),
         "responseReceived" => on_response(tab, state, id, event),

@@ -135,6 +135,8 @@ fn on_new_page(tab: &Tab, event: &TabEvent<'_>) {
     state.picker = None;
     state.chooser = None;
     state.cursor = None;
+    state.table = None;
+    state.traffic.note_new_page();
     state.seen = None;
     state.projection = None;
     state.frozen = false;

@@ -54,6 +54,11 @@ pub(super) fn handle(tab: &Tab, event: &TabEvent<'_>) {
         "executionContextCreated" if event.text("/context/name") == script::WORLD => {
             on_new_document(tab, event);
         }
+        "executionContextCreated" if is_pages_own_context(tab, event) => {
+            let context =
+                ["/context/uniqueId", "/context/origin"].map(|key| event.text(key).into());
+            tab.state.lock().page_context = Some(context.into());
+        }
         "executionContextDestroyed" => {
             let id = event.text("/executionContextUniqueId");
             let documents = &mut tab.state.lock().documents;
@@ -83,6 +88,11 @@ pub(super) fn handle(tab: &Tab, event: &TabEvent<'_>) {
     }
 }
 
+fn is_pages_own_context(tab: &Tab, event: &TabEvent<'_>) -> bool {
+    event.value("/context/auxData/isDefault") == true
+        && event.text("/context/auxData/frameId") == tab.id
+}
+
 fn on_new_document(tab: &Tab, event: &TabEvent<'_>) {
     let document = Document::new(
         tab.channel.to(event.session),
@@ -107,6 +117,7 @@ fn on_report(tab: &Tab, event: &TabEvent<'_>) {
         Report::Field { field, typing } => {
             let secrets = &tab.shared.session.secrets;
             if typing {
+                tab.shared.note_secret_input();
                 secrets.learn_draft(&field.whole_value());
             } else if field.is_hidden() {
                 secrets.learn(&field.whole_value());

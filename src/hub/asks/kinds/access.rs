@@ -38,17 +38,30 @@ impl Kind for LocalAddress {
             detail +=
                 &format!(" Allowing it opens it to every session that uses the profile “{name}”.");
         }
-        Card::new(
+        let mut card = Card::new(
             Symbol::Network,
             format!("Wants to open {}", self.endpoint),
             detail,
         )
-        .yes_or_no(ALLOW, DO_NOT_ALLOW)
+        .button(ALLOW, Choice::Yes);
+        if self.endpoint.is_local_by_name() {
+            card.detail += " On a site of your own, agents may always open it, run scripts, type \
+                            made-up passwords and pay.";
+            card = card.button("This is my own site", Choice::Always);
+        }
+        card.button(DO_NOT_ALLOW, Choice::No)
     }
 
     fn resolve(&self, answer: Answer, asker: &Asker<'_>) -> Result<Option<Words>> {
         if answer == Answer::No {
             return Ok(Some(refusal(format!("did not allow {}", self.endpoint))));
+        }
+        if answer == Answer::Always {
+            let listing = format!("+{}", self.endpoint);
+            let change = asker.hub.prepare_change("browser.test_sites", &listing)?;
+            asker.hub.apply_change(&change)?;
+            let did = format!("listed {} as a test site.", self.endpoint);
+            return Ok(Some(Words::the_person(did)));
         }
         asker.grant(|grants| grants.allow_address(self.endpoint.clone()))?;
         Ok(allowed_for_the_session(&self.endpoint))

@@ -81,6 +81,7 @@ impl SaveSignIn {
             name: name.clone(),
             hosts: vec![site.clone()],
             is_password: part == SignInPart::Password,
+            is_seed: false,
         };
         vault.save(replaced, entry, value)?;
         Ok(format!("\"{name}\""))

@@ -116,6 +116,12 @@ questions! {
     Setting,
 }
 
+impl Question {
+    pub fn is_for_signing_in(&self) -> bool {
+        matches!(self, Self::Handover(_) | Self::SaveSignIn(_))
+    }
+}
+
 /// The hub and the session that an answer acts on. Only the hub can make one, so nothing else can
 /// resolve an ask.
 pub struct Asker<'a> {

@@ -1,7 +1,7 @@
 //! The styles of text fields, switches and pickers.
 
 use iced::widget::overlay::menu;
-use iced::widget::{pick_list, text_editor, text_input, toggler};
+use iced::widget::{checkbox, pick_list, text_editor, text_input, toggler};
 use iced::{Border, Theme};
 
 use super::{mix, outline};
@@ -33,6 +33,24 @@ pub fn editor(theme: &Theme, _: text_editor::Status) -> text_editor::Style {
         placeholder: field.placeholder,
         value: field.value,
         selection: field.selection,
+    }
+}
+
+pub fn tick_box(theme: &Theme, status: checkbox::Status) -> checkbox::Style {
+    let tokens = tokens(theme);
+    let (checkbox::Status::Active { is_checked }
+    | checkbox::Status::Hovered { is_checked }
+    | checkbox::Status::Disabled { is_checked }) = status;
+    let (fill, edge) = if is_checked {
+        (tokens.accent, tokens.accent)
+    } else {
+        (tokens.raised, tokens.muted)
+    };
+    checkbox::Style {
+        background: fill.into(),
+        icon_color: tokens.on_accent,
+        border: outline(edge, 4.),
+        text_color: None,
     }
 }
 

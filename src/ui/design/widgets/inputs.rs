@@ -36,6 +36,18 @@ pub fn switch<'a, Message: 'a>(
         .into()
 }
 
+pub fn tick_box<'a, Message: 'a>(
+    label: &'a str,
+    is_ticked: bool,
+    toggled: impl Fn(bool) -> Message + 'a,
+) -> Element<'a, Message> {
+    iced::widget::checkbox(is_ticked)
+        .label(label)
+        .on_toggle(toggled)
+        .style(style::tick_box)
+        .into()
+}
+
 pub fn picker<'a, Message: Clone + 'a>(
     hint: &str,
     labels: Vec<String>,

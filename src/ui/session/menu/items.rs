@@ -1,21 +1,14 @@
 //! The items of the session's menu and of the browser's.
 
-use std::path::Path;
-
 use iced::Element;
 use iced::widget::{Column, column, container};
 
 use super::Message;
 use crate::hub::{BrowserView, SessionView};
 use crate::store::profiles::Profile;
+use crate::ui::commands::safe_to_open;
 use crate::ui::design::widgets::{Icon, hairline, menu_item, small};
 use crate::ui::session::is_driven_here;
-
-/// Opening a download of any other kind could run it, so its folder is opened instead.
-const DOCUMENT_EXTENSIONS: [&str; 14] = [
-    "pdf", "txt", "csv", "json", "md", "png", "jpg", "jpeg", "gif", "webp", "docx", "xlsx", "pptx",
-    "zip",
-];
 
 pub fn of_session<'a>(session: &SessionView, confirms_delete: bool) -> Column<'a, Message> {
     let is_conversation = session.record.conversation.is_some();
@@ -126,15 +119,4 @@ fn checked_item<'a>(is_checked: bool, label: &str, message: Message) -> Element<
     menu_item(is_checked.then_some(Icon::Check), label)
         .on_press(message)
         .into()
-}
-
-fn safe_to_open(download: &Path) -> &Path {
-    let extension = download.extension().unwrap_or_default();
-    let is_document = DOCUMENT_EXTENSIONS
-        .iter()
-        .any(|known| extension.eq_ignore_ascii_case(known));
-    match download.parent() {
-        Some(folder) if !is_document => folder,
-        _ => download,
-    }
 }

@@ -8,6 +8,7 @@ mod scrolling;
 mod step_row;
 
 use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use iced::Task;
@@ -47,6 +48,8 @@ pub struct Steps {
 struct Entry {
     step: Step,
     findings: Option<Findings>,
+    /// The file that the step saved.
+    saved: Option<PathBuf>,
     /// Only a reply has this.
     document: Option<Document>,
 }
@@ -72,12 +75,14 @@ pub enum Message {
     Text(markdown::Message),
     ToggleReadAloud(u32),
     Retry,
+    OpenFile(PathBuf),
 }
 
 impl Entry {
     fn new(step: Step) -> Self {
         Self {
             findings: Findings::of(&step),
+            saved: step.call_record().and_then(|call| call.saved),
             document: (step.tool == kind::REPLY).then(|| step.document()),
             step,
         }
@@ -186,6 +191,10 @@ impl Steps {
                 } else if let Some(reply) = self.entry(number) {
                     commands::send(hub, Command::ReadAloud(reply.step.clone()));
                 }
+                Task::none()
+            }
+            Message::OpenFile(file) => {
+                commands::open_file(hub, &file);
                 Task::none()
             }
             Message::Retry => {

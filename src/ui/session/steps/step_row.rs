@@ -1,5 +1,7 @@
 //! Draws one step as a line that opens to its details.
 
+use std::path::Path;
+
 use iced::widget::{Column, Text, button, column, container, image, mouse_area, row, space};
 use iced::{Center, Element, Fill, mouse, padding};
 
@@ -44,7 +46,12 @@ impl Steps {
             .on_press(Message::Toggle(section));
 
         let shows_details = is_open && !step.details.as_str().is_empty();
-        column![heading, shows_details.then(|| self.details(entry))].into()
+        column![
+            heading,
+            entry.saved.as_deref().map(saved_file),
+            shows_details.then(|| self.details(entry))
+        ]
+        .into()
     }
 
     fn details<'a>(&'a self, entry: &'a Entry) -> Element<'a, Message> {
@@ -106,6 +113,18 @@ impl Steps {
             .on_press(Message::Enlarge(Some(whole)))
             .into()
     }
+}
+
+fn saved_file<'a>(file: &Path) -> Element<'a, Message> {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let content = row![
+        icon(Icon::FileText).style(style::toned(MUTED)),
+        small(name.into_owned()).style(style::toned(TEXT)),
+        link("Open").on_press(Message::OpenFile(file.into())),
+    ];
+    container(content.spacing(8).align_y(Center))
+        .padding(padding::left(32).bottom(8))
+        .into()
 }
 
 /// A running step has a timer, and any other shows when it began.
