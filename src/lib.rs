@@ -19,6 +19,7 @@ pub mod outcome;
 pub mod phone;
 pub mod picture;
 pub mod read;
+pub mod routine;
 pub mod search;
 pub mod store;
 pub mod table;

@@ -14,6 +14,30 @@ pub struct Locator {
     pub name: String,
     /// The start of the row's text, or the name of the section around the control. It is empty if there is neither.
     pub context: String,
+    /// The name of the row that the control acts on, if it is in one.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub row: String,
+    /// The name of the nearest section that has one.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub section: String,
+    /// For a link, the path that it leads to.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub link: String,
+}
+
+impl Locator {
+    /// The role of a table, a grid or a list of cards as a whole. Its name is made of its headings.
+    pub const TABLE: &str = "table";
+}
+
+impl std::fmt::Display for Locator {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{} “{}”", self.role, self.name)?;
+        if !self.row.is_empty() {
+            write!(out, " in “{}”", self.row)?;
+        }
+        Ok(())
+    }
 }
 
 /// One action that was carried out, in the browser or on the desktop.

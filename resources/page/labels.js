@@ -1,9 +1,9 @@
 // Describes an element to Errand, which names it in replies and makes its locator from this.
 
 /* global clean, closest, givenNameOf, hasPointerCursor, nameOf, numberOf,
-   parentOf, regionNameOf, roleOf, rowOf, scriptedRoleOf, scrollHint,
+   parentOf, phrasesIn, regionNameOf, roleOf, rowNameOf, rowOf, scriptedRoleOf, scrollHint,
    twinRowNameOf, wordsOf */
-/* exported PAGE_LABEL, identify, labelOf */
+/* exported PAGE_LABEL, identify, labelOf, placeOf */
 
 const SECTIONS =
   "article, aside, dialog, fieldset, form, nav, section, [role=dialog], [role=group], [role=radiogroup], [role=region], [role=tabpanel]";
@@ -31,6 +31,7 @@ function identify(element) {
  * @property {string} name
  * @property {string} context
  * @property {string} row The name of its row, where other rows have a control of the same name.
+ * @property {ReturnType<typeof placeOf>} place
  */
 
 /** Stands in for a label when no one element is meant. */
@@ -51,6 +52,7 @@ function labelOf(element) {
     name,
     context,
     row,
+    place: placeOf(element),
   };
 }
 
@@ -61,12 +63,42 @@ function labelOf(element) {
  */
 function contextOf(element) {
   const row = rowOf(element);
-  if (row) return clean(wordsOf(row));
+  return row ? clean(wordsOf(row)) : sectionAround(element);
+}
+
+/** @param {Element} element */
+function sectionAround(element) {
   const section = closest(
     parentOf(element),
     (each) => each.matches(SECTIONS) && sectionNameOf(each),
   );
   return section ? sectionNameOf(section) : "";
+}
+
+/**
+ * What tells a control from its namesakes on a later visit.
+ * @param {Element} element
+ */
+function placeOf(element) {
+  const isLink = element instanceof HTMLAnchorElement;
+  return {
+    row: twinRowNameOf(element) || loneRowNameOf(element),
+    section: sectionAround(element),
+    link: isLink ? element.pathname : "",
+  };
+}
+
+/**
+ * A list's only row may be another one next time. A control that leads its row names that itself.
+ * @param {Element} control
+ */
+function loneRowNameOf(control) {
+  const row = rowOf(control);
+  const lead = row && phrasesIn(row)[0]?.holder;
+  const isInMenu = row?.closest("nav, header, [role=menu], [role=listbox]");
+  if (!row || !lead || control.contains(lead) || isInMenu) return "";
+  const name = rowNameOf(row, control);
+  return name === nameOf(control) ? "" : name;
 }
 
 /** @param {Element} section */

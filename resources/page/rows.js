@@ -105,7 +105,21 @@ function rowNameOf(row, control) {
   if (!first) return "";
   const telling = isShared(first) && phrases.find((words) => !isShared(words));
   const parts = telling ? [first, telling] : [first];
-  return parts.map((words) => cut(words, LONGEST_ROW_NAME)).join(" ");
+  return parts.map(cutAfterWord).join(" ");
+}
+
+/**
+ * Errand can only recognise a secret that is whole, so the cut comes after a long word and not in it.
+ * @param {string} words
+ */
+function cutAfterWord(words) {
+  const restOfWord = /^[!-~]*/.exec(words.slice(LONGEST_ROW_NAME))?.[0] ?? "";
+  const endsBeforeWord =
+    words.lastIndexOf(" ", LONGEST_ROW_NAME) > LONGEST_ROW_NAME / 2;
+  return cut(
+    words,
+    LONGEST_ROW_NAME + (endsBeforeWord ? 0 : restOfWord.length),
+  );
 }
 
 /**

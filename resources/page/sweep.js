@@ -133,9 +133,13 @@ function isOfOneClass(one, other) {
 
 /** One pass over a list: from where it stands to its end, and then from its start. */
 class Sweep {
-  /** @param {Element} scroller */
-  constructor(scroller) {
+  /**
+   * @param {Element} scroller
+   * @param {number} overlap The share of the view that is shown again after each scroll.
+   */
+  constructor(scroller, overlap = 0) {
     this.scroller = scroller;
+    this.overlap = overlap * scroller.clientHeight;
     this.origin = scrollOffset(scroller, true);
     this.at = this.origin;
     this.hasWrapped = false;
@@ -182,7 +186,7 @@ class Sweep {
       return 0;
     }
     const shortest = this.at + this.scroller.clientHeight / 4;
-    const goal = Math.max(this.drawnUntil(), shortest);
+    const goal = Math.max(this.drawnUntil() - this.overlap, shortest);
     return this.hasWrapped && goal >= this.origin ? null : goal;
   }
 

@@ -8,13 +8,22 @@
 /**
  * @typedef {string | { text: string, field: Field }} Cell Errand's guard decides whether a field's value shows.
  * @typedef {Map<number | string, Cell>} Cells A row's cells, by their columns.
+ * @typedef {{ cells: Cells, text: string, place: number, height: number }} DrawnRow
  */
 
 const MOST_TABLE_ROWS = 50000;
 const LONGEST_CELL = 10000;
+/** Some grids do not draw the row that lies under their headings, so a scroll leaves this much in view. */
+const OVERLAP = 0.4;
+const SORTING_SIGNS = /\s*[▲▼△▽↑↓⇅↕]+/gu;
 /** An unfinished reading is taken up again within this time. */
 const READING_KEPT_MS = 60000;
-const ROW_INDEXES = ["aria-posinset", "data-index", "data-item-index"];
+const ROW_INDEXES = [
+  "aria-rowindex",
+  "aria-posinset",
+  "data-index",
+  "data-item-index",
+];
 const COLUMN_WORDS =
   /title|name|price|amount|total|date|time|author|brand|description|summary|rating|review|status|stock|availability|category|tag|location|address|email|phone|count|label|badge|size/i;
 
@@ -56,8 +65,11 @@ class TableReader {
   #columns = new Map();
   /** @type {Map<number, Cells>} The rows, by numbers that put them in order. */
   #rows = new Map();
-  /** @type {Map<string, number[]>} Where the rows with each text were drawn. */
-  #placesOfText = new Map();
+  /** @type {Map<string, DrawnRow[]>} The rows that were drawn before the last scroll, by their text. */
+  #lastDrawn = new Map();
+  #drift = 0;
+  /** @type {Set<number>} */
+  #indexesSeen = new Set();
   #walk = new Walk({ controls: false, listeners: false, root: null });
   #hasGaps = false;
   #source;
@@ -109,17 +121,19 @@ class TableReader {
   }
 
   async *#readDown() {
-    yield* this.#readDrawnRows();
-    if (!this.#scroller) return;
+    if (!this.#scroller) return yield* this.#readDrawnRows();
     // A frame that is out of view gets no scroll events.
     if (window !== top) this.#scroller.scrollIntoView({ block: "nearest" });
-    const sweep = new Sweep(this.#scroller);
-    while (this.#rows.size < MOST_TABLE_ROWS && (await sweep.advance())) {
-      yield* this.#readDrawnRows();
-    }
+    const { origin } = new Sweep(this.#scroller);
+    if (origin >= 1) await showRowsAt(this.#scroller, 0);
+    this.#lastDrawn.clear();
+    this.#drift = 0;
+
+    const sweep = new Sweep(this.#scroller, OVERLAP);
+    do yield* this.#readDrawnRows();
+    while (this.#rows.size < MOST_TABLE_ROWS && (await sweep.advance()));
     this.#hasGaps ||= sweep.hasRedrawn && sweep.hasMissedRows;
-    moveScroller(this.#scroller, sweep.origin);
-    await sweep.waitForRows();
+    await showRowsAt(this.#scroller, origin);
   }
 
   #readHeadings() {
@@ -128,7 +142,7 @@ class TableReader {
     const words = new Map();
     for (const row of headingRowsOf(this.#source.holder)) {
       for (const { column, cell } of spans.placesIn(row)) {
-        const text = this.#textOf(cell);
+        const text = this.#textOf(cell).replace(SORTING_SIGNS, "");
         words.set(column, (words.get(column) ?? new Set()).add(text));
       }
     }
@@ -144,15 +158,22 @@ class TableReader {
   *#readDrawnRows() {
     const spans = new RowSpans();
     const rows = this.#source.rows().slice(0, MOST_TABLE_ROWS + 1);
+    /** @type {DrawnRow[]} */
+    const unnumbered = [];
     for (const [index, row] of rows.entries()) {
       const cells = this.#source.areCards
         ? this.#cellsOfCard(row)
         : this.#cellsOfRow(row, spans);
-      if ([...cells.values()].some(Boolean)) {
-        this.#keep(this.#orderOf(row, index, cells), cells);
-      }
+      const order = this.#scroller
+        ? statedIndexOf(row)
+        : Number(row.ariaRowIndex ?? index);
+      if (order !== undefined && this.#scroller) this.#indexesSeen.add(order);
+      if (![...cells.values()].some(Boolean)) continue;
+      if (order === undefined) unnumbered.push(this.#placeOf(row, cells));
+      else this.#keep(order, cells);
       if (!this.#scroller) yield;
     }
+    this.#keepByPlace(unnumbered);
     yield;
   }
 
@@ -172,32 +193,52 @@ class TableReader {
 
   /**
    * @param {Element} row
-   * @param {number} index
    * @param {Cells} cells
+   * @returns {DrawnRow}
    */
-  #orderOf(row, index, cells) {
-    if (row.ariaRowIndex) return Number(row.ariaRowIndex);
-    if (!this.#scroller) return index;
-    const stated = ROW_INDEXES.map((name) =>
-      parseInt(row.getAttribute(name) ?? ""),
-    ).find(Number.isFinite);
-    if (stated !== undefined) return stated;
-
-    // A list that measures its rows as it draws them moves each by a little.
-    const { top, height } = row.getBoundingClientRect();
-    const isPage = this.#scroller === document.scrollingElement;
-    const viewTop = isPage ? 0 : this.#scroller.getBoundingClientRect().top;
-    const place = top - viewTop + scrollOffset(this.#scroller, true);
-    const text = JSON.stringify([...cells.values()]);
-    const places = this.#placesOfText.get(text) ?? [];
-    const known = places.find(
-      (other) => Math.abs(other - place) < height * 0.9,
-    );
-    if (known !== undefined) return known;
+  #placeOf(row, cells) {
+    const scroller = this.#scroller ?? row;
+    const { top, left, height } = row.getBoundingClientRect();
+    const isPage = scroller === document.scrollingElement;
+    const viewTop = isPage ? 0 : scroller.getBoundingClientRect().top;
     // Cards that stand side by side are told apart by how far across they are.
-    const order = place + row.getBoundingClientRect().left / 100000;
-    this.#placesOfText.set(text, [...places.slice(-100), order]);
-    return order;
+    const place = top - viewTop + scrollOffset(scroller, true) + left / 100000;
+    return { cells, text: JSON.stringify([...cells.values()]), place, height };
+  }
+
+  /**
+   * A list that guesses its rows' heights moves them as it scrolls. A row that was drawn before the
+   * scroll too shows by how much.
+   * @param {DrawnRow[]} drawn
+   */
+  #keepByPlace(drawn) {
+    if (!drawn.length) return;
+    const byText = Map.groupBy(drawn, ({ text }) => text);
+    const anchor = drawn.find(
+      ({ text }) =>
+        byText.get(text)?.length === 1 &&
+        this.#lastDrawn.get(text)?.length === 1,
+    );
+    const anchorWas = anchor && this.#lastDrawn.get(anchor.text)?.[0];
+    if (anchorWas) this.#drift = anchorWas.place - anchor.place;
+    else if (drawn.every(({ text }) => !this.#lastDrawn.has(text))) {
+      // Rows that are all new come after those before them, wherever they are drawn.
+      const ends = [...this.#lastDrawn.values()]
+        .flat()
+        .map(({ place, height }) => place + height);
+      const start = Math.min(...drawn.map(({ place }) => place));
+      this.#drift = Math.max(this.#drift, Math.max(...ends) - start);
+    }
+
+    for (const row of drawn) {
+      const place = row.place + this.#drift;
+      const isThisRow = (/** @type {DrawnRow} */ other) =>
+        Math.abs(other.place - place) < row.height / 2;
+      row.place =
+        this.#lastDrawn.get(row.text)?.find(isThisRow)?.place ?? place;
+      this.#keep(row.place, row.cells);
+    }
+    this.#lastDrawn = byText;
   }
 
   /**
@@ -227,14 +268,21 @@ class TableReader {
    */
   #contentOf(cell) {
     const text = this.#textOf(cell);
-    if (!cell.firstElementChild) return text;
+    if (!cell.firstElementChild && !cell.ariaChecked) return text;
     const field = [...cell.querySelectorAll("input, select, textarea")].find(
       (each) =>
         (isTextField(each) || each.localName === "select") && isShown(each),
     );
     if (field) return { text, field: factsOf(field) };
     if (text) return text;
-    if (cell.querySelector(":checked, [aria-checked=true]")) return "checked";
+    const box = cell.ariaChecked
+      ? cell
+      : cell.querySelector("[type=checkbox], [type=radio], [aria-checked]");
+    if (box) {
+      return box.matches(":checked, [aria-checked=true]")
+        ? "checked"
+        : "unchecked";
+    }
     const picture = cell.querySelector("img[alt]");
     return clean(
       picture && isShown(picture)
@@ -315,10 +363,43 @@ class TableReader {
         .slice(0, MOST_TABLE_ROWS)
         .map((cells) => used.map((column) => cells.get(column) ?? "")),
       isCut: rows.length > MOST_TABLE_ROWS,
-      hasGaps: this.#hasGaps,
-      statedRows: Number(this.#source.holder.ariaRowCount) || 0,
+      hasGaps: this.#hasGaps || skipsANumber(this.#indexesSeen),
+      statedRows: statedRowsOf(this.#source.holder),
     };
   }
+}
+
+/** @param {Element} row */
+function statedIndexOf(row) {
+  return ROW_INDEXES.map((name) => parseInt(row.getAttribute(name) ?? "")).find(
+    Number.isFinite,
+  );
+}
+
+/** @param {Set<number>} indexes */
+function skipsANumber(indexes) {
+  return [...indexes].filter((index) => !indexes.has(index + 1)).length > 1;
+}
+
+/**
+ * A grid counts its headings among its rows.
+ * @param {Element} holder
+ */
+function statedRowsOf(holder) {
+  const count = Number(holder.ariaRowCount) || 0;
+  return (
+    count &&
+    count - new Set(headingRowsOf(holder).map((row) => row.ariaRowIndex)).size
+  );
+}
+
+/**
+ * @param {Element} scroller
+ * @param {number} offset
+ */
+async function showRowsAt(scroller, offset) {
+  moveScroller(scroller, offset);
+  await new Sweep(scroller).waitForRows();
 }
 
 /** Gives each row's cells their columns. A cell that spans rows counts in each of them. */

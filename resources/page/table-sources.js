@@ -38,7 +38,10 @@ function findTables({ number }) {
     const isPart = [...tableSources.values()].some(
       (known) => source.areCards && isWithin(source.holder, known.holder),
     );
-    if (tableSources.has(own) || isPart) continue;
+    // Two or three like things beside a real table are mostly its controls.
+    const isSlight =
+      source.areCards && listed.length > 0 && source.rows().length < 4;
+    if (tableSources.has(own) || isPart || isSlight) continue;
     tableSources.set(own, source);
     const rows = source.rows();
     listed.push({
@@ -46,6 +49,7 @@ function findTables({ number }) {
       size: source.size,
       rows: rows.length,
       name: tableNameOf(source.holder, rows[0]),
+      kind: kindOfTable(source, rows[0]),
     });
     if (listed.length === MOST_TABLES_LISTED) break;
   }
@@ -267,4 +271,22 @@ function tableNameOf(holder, firstRow) {
     .map(({ words }) => words)
     .join(" ");
   return cut(givenNameOf(holder) || caption || start, 60);
+}
+
+/**
+ * What stays the same while the rows change.
+ * @param {TableSource} source
+ * @param {Element} firstRow
+ */
+function kindOfTable({ holder, areCards }, firstRow) {
+  const label =
+    givenNameOf(holder) || clean(holder.querySelector("caption")?.innerText);
+  if (areCards) return cut(clean(`${label} ${kindOfElement(firstRow)}`), 120);
+  const heading = ownRowsOf(holder).find(isHeadingRow);
+  const names = heading
+    ? cellsOf(heading).map((cell) => clean(cell.textContent))
+    : [];
+  // A heading may carry a count, and an arrow while the table is sorted by it.
+  const words = [label, ...names].join(" ").replace(/[^\p{L}\s]/gu, "");
+  return cut(clean(words) || kindOfElement(holder), 120);
 }

@@ -4,10 +4,13 @@ import { drawCards } from "./cards.js";
 import { byId, fill, make, nameAndRemark } from "./dom.js";
 import { on, send, start } from "./link.js";
 import { showsOverLiveView, takeOver, watch } from "./live.js";
+import { drawRoutines } from "./routines.js";
 import { drawSettings } from "./settings.js";
 import { showSteps } from "./steps.js";
 
 const STATUS_MS = 6_000;
+/** @type {Record<string, string>} */
+const TITLES = { settings: "Settings", routines: "Routines" };
 
 /** @type {State} */
 const EMPTY_STATE = {
@@ -16,11 +19,12 @@ const EMPTY_STATE = {
   settings: [],
   agents: [],
   profiles: [],
+  routines: [],
 };
 
 /**
  * A number is the id of the session that is shown.
- * @typedef {"home" | "settings" | number} Route
+ * @typedef {"home" | "settings" | "routines" | number} Route
  */
 
 let state = EMPTY_STATE;
@@ -55,11 +59,11 @@ function showStatusBriefly(text) {
 function draw() {
   const session = state.sessions.find(({ id }) => id === route);
   const isHome = route === "home";
-  byId("title").textContent =
-    session?.name ?? (route === "settings" ? "Settings" : "Errand");
+  byId("title").textContent = session?.name ?? TITLES[route] ?? "Errand";
   byId("home").hidden = isHome;
   for (const id of ["list", "to-settings", "agent"]) byId(id).hidden = !isHome;
   byId("settings").hidden = route !== "settings";
+  byId("routines").hidden = route !== "routines";
   byId("composer").hidden = isHome
     ? !byId("agent").value
     : !session?.conversation;
@@ -68,11 +72,21 @@ function draw() {
   fill(byId("cards"), ...drawCards(state, (ask) => !showsOverLiveView(ask)));
   drawSessionFooter(session);
   drawSettings(state);
+  drawRoutines(state, navigate);
 }
 
 function drawSessionList() {
   fill(
     byId("list"),
+    state.routines.length > 0 &&
+      make(
+        "button",
+        { className: "entry", onclick: () => navigate("routines") },
+        nameAndRemark(
+          "Routines",
+          state.routines.map(({ name }) => name).join(", "),
+        ),
+      ),
     make("h2", {}, "Sessions"),
     ...state.sessions.map(drawSessionEntry),
     state.sessions.length === 0 &&

@@ -19,7 +19,7 @@ export function drawCards(state, isShown) {
   return state.asks.filter(isShown).map((ask) => {
     if (!drawn.has(ask.id)) {
       const session = state.sessions.find(({ id }) => id === ask.session);
-      drawn.set(ask.id, drawCard(ask, session?.name ?? "A command"));
+      drawn.set(ask.id, drawCard(ask, session?.name ?? "Errand"));
     }
     return drawn.get(ask.id);
   });

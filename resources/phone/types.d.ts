@@ -78,12 +78,25 @@ type Setting = {
   choices: [string, string][];
   value: boolean | number | string | string[];
 };
+type Routine = {
+  name: string;
+  standing: string;
+  problem: string | null;
+  steps: string[];
+  inputs: string[];
+  grants: string[];
+  /** This is null for one without a schedule. */
+  paused: boolean | null;
+  running: boolean;
+  runs: { session: number; time: string; line: string; failed: boolean }[];
+};
 type State = {
   sessions: Session[];
   asks: Ask[];
   settings: Setting[];
   agents: { id: string; label: string; missing: string | null }[];
   profiles: string[];
+  routines: Routine[];
 };
 type Messages = {
   welcome: { token: string };

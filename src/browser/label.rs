@@ -23,6 +23,16 @@ pub struct ElementLabel {
     /// The name of its row, where other rows have a control of the same name.
     #[serde(default)]
     pub row: String,
+    #[serde(default)]
+    pub place: Place,
+}
+
+/// What tells a control from its namesakes on a later visit. It has not been redacted.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Place {
+    pub row: String,
+    pub section: String,
+    pub link: String,
 }
 
 impl Label {

@@ -9,7 +9,7 @@ use super::{Error, Result, say};
 use crate::hub::Hub;
 use crate::mcp::{Command, Link, OutOfReach, Server};
 use crate::store::home::{Home, Lock};
-use crate::{agent, phone, ui};
+use crate::{agent, phone, tools, ui};
 
 const LOCK_DEADLINE: Duration = Duration::from_secs(15);
 /// Converting a page recurses as deep as the page nests.
@@ -108,6 +108,7 @@ fn log_panics(hub: Arc<Hub>) {
 async fn serve(hub: Arc<Hub>, server: Server, until_idle: bool) -> Result<()> {
     let program = errand_platform::process::own_program().unwrap_or_else(|_| "errand".into());
     let agents = tokio::spawn(agent::host(hub.clone(), program));
+    tokio::spawn(tools::routine::host(hub.clone()));
     let phones = phone::serve(hub.clone());
     tokio::spawn(hub.quitting.clone().run_until_cancelled_owned(phones));
 

@@ -8,6 +8,7 @@ mod error;
 mod exchange;
 mod hub_process;
 mod pair;
+mod run;
 mod settings;
 mod terminal;
 mod web;
@@ -70,6 +71,8 @@ enum Command {
     Read(web::Read),
     /// Call any tool, in a session that lasts between commands. Exits with 1 on a failure, and 4 while waiting for the person
     Call(call::Call),
+    /// Run a routine, and print how it ended and what it read. Exits with 1 on a failure, and 4 while waiting for the person
+    Run(run::Run),
     #[command(name = parser::COMMAND, hide = true)]
     Parse,
     /// Stop every agent until you let it go on, and take back all that they were allowed
@@ -123,6 +126,7 @@ fn run(arguments: Arguments) -> Result<()> {
         Command::Search(search) => block_on(web::search(&Home::open()?, search)),
         Command::Read(read) => block_on(web::read(&Home::open()?, read)),
         Command::Call(call) => block_on(call::run(&Home::open()?, call)),
+        Command::Run(routine) => block_on(run::run(&Home::open()?, routine)),
         Command::Connect { agent } => block_on(connect::run(agent)),
         Command::Pair => block_on(pair::run(&Home::open()?)),
         Command::Completions { shell } => print_completions(shell),

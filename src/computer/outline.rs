@@ -109,6 +109,7 @@ pub fn locator_of(node: &Node, window: &Window) -> Locator {
         role: node.role.into(),
         name: shorten(&node.name, LONGEST_NAME),
         context: String::new(),
+        ..Locator::default()
     }
 }
 

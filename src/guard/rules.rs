@@ -51,6 +51,8 @@ pub struct RuleSet {
     pub approved: Vec<ToolUse>,
     /// If this is off, a redirect within a site, or to https, keeps its approval.
     pub asks_at_every_redirect: bool,
+    /// A scheduled job's sites. Any other address needs a yes, whatever the rules allow.
+    pub job_sites: Option<Vec<super::sites::Site>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -91,13 +93,29 @@ impl RuleSet {
 
     /// A use that no rule fits is allowed.
     pub fn judge(&self, wanted: &ToolUse) -> Result<(), Refusal> {
-        match self.effect(wanted) {
+        let effect = self
+            .effect(wanted)
+            .max(self.is_beyond_job(wanted).then_some(Effect::Ask));
+        match effect {
             Some(Effect::Deny) => Err(Refusal::Denied(wanted.clone().into())),
             Some(Effect::Ask) if !self.approved.contains(wanted) => {
                 Err(Refusal::Asks(wanted.clone().into()))
             }
             _ => Ok(()),
         }
+    }
+
+    /// A yes to one address holds for its site, since a job goes on there with further steps.
+    pub fn is_beyond_job(&self, wanted: &ToolUse) -> bool {
+        let host_of = |wanted: &ToolUse| Some(wanted.url.as_ref()?.host()?.to_owned());
+        let (Some(sites), Some(host)) = (&self.job_sites, host_of(wanted)) else {
+            return false;
+        };
+        let was_allowed = self
+            .approved
+            .iter()
+            .any(|other| host_of(other).as_ref() == Some(&host));
+        !was_allowed && !sites.iter().any(|site| site.covers(&host))
     }
 
     /// Judges the target of a redirect from an address that has already passed.

@@ -21,6 +21,13 @@ static PROGRAMS_SECRET: LazyLock<Regex> = LazyLock::new(|| {
         "{anywhere}|(?:{at_the_end})$|(?:^| )(?:{whole_word})$"
     ))
 });
+/// A model's API counts tokens, and a list's token only marks a place in it.
+static NO_SECRET: LazyLock<Regex> = LazyLock::new(|| {
+    let counts = "max|min|num|total|input|output|prompt|completion|cached|reasoning|budget";
+    pattern(&format!(
+        "(?:^| )(?:(?:{counts}) tokens|(?:page|continuation) token)$"
+    ))
+});
 static WORD_BOUNDARY: LazyLock<Regex> = LazyLock::new(|| pattern("([a-z])([A-Z])"));
 
 /// The ways in which a text gives a value a name.
@@ -56,7 +63,8 @@ pub fn names_a_secret(name: &str) -> bool {
         .filter(|word| !word.is_empty())
         .collect();
     let words = words.join(" ");
-    PROGRAMS_SECRET.is_match(&words) || secrecy_named(&words).is_some()
+    !NO_SECRET.is_match(&words)
+        && (PROGRAMS_SECRET.is_match(&words) || secrecy_named(&words).is_some())
 }
 
 /// The value of a header or an attribute as it may be shown.

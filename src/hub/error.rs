@@ -59,6 +59,7 @@ pub enum Error {
     Browser(#[from] browser::Error),
     SignIns(#[from] browser::sign_ins::Error),
     Profile(#[from] profiles::Error),
+    Routine(#[from] crate::routine::Error),
     Vault(#[from] vault::Error),
     Key(#[from] service_keys::Error),
 }
@@ -147,6 +148,7 @@ impl Worded for Error {
             Self::Browser(error) => error.words(),
             Self::SignIns(error) => error.words(),
             Self::Profile(error) => error.words(),
+            Self::Routine(error) => error.words(),
             Self::Vault(error) => error.words(),
             Self::Key(error) => error.words(),
         }

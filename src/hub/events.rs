@@ -18,6 +18,8 @@ pub enum Event {
     /// A step began, ended or got its picture.
     Step(Step),
     Asked(AskId),
+    /// A scheduled run has news for the person, in words that hold nothing from a page.
+    Told(String),
     /// The person wants the window, as after a second launch.
     Show,
     /// The person wants to see an ask, or the newest one.

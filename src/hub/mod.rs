@@ -7,7 +7,7 @@
 //! A thread takes locks only downwards in this list.
 //!
 //! 1. Slow locks, under which the disk may be used: `Hub::shell_sessions`, `Hub::settings_stamp`, then `Hub::storing`; and
-//!    those inside the vault, the log, the list of phones and the file of stops. Stop and the
+//!    those inside the vault, the log, the routines, the list of phones and the file of stops. Stop and the
 //!    thread that reads Chromium never take one.
 //! 2. `Hub::state`. Nothing is read from the disk, written to it or redacted under it.
 //! 3. A browser's own locks.
@@ -19,6 +19,7 @@ mod command;
 mod computer;
 mod error;
 mod events;
+mod routines;
 mod services;
 mod session;
 mod settings;
@@ -35,17 +36,19 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 pub use asks::{
-    Ask, AskId, Card, Choice, Form, FormInput, Question, Quote, Resolution, Symbol, kinds,
+    Ask, AskId, Card, Choice, Elicitation, Elicited, Form, FormInput, Question, Quote, Resolution,
+    Symbol, kinds,
 };
 pub use browsers::{BrowserId, Driver, Opening, PhoneId, ProfileView, ScreenSize};
 pub use command::{
     Actor, BrowserCommand, CardPress, Command, Denial, NewConversation, ProfileCommand, Response,
-    SessionCommand, TIME_TO_READ,
+    RoutineCommand, SessionCommand, TIME_TO_READ,
 };
 pub use computer::{ComputerAccess, StopKey};
 pub use error::{Error, Result};
 pub use events::Event;
 use parking_lot::Mutex;
+pub use routines::{Collection, Draft, Report, RoutineView, Run, SaveRequest};
 pub use services::{
     ChromiumView, Download, Listening, PageKey, PairedPhone, Pairing, PhoneView, ProviderView,
     Trial,
@@ -58,7 +61,7 @@ use tokio_util::sync::CancellationToken;
 
 use self::events::Events;
 use self::services::{
-    ChromeDownload, Chromiums, Phones, Pictures, Providers, Speech, StopsFile, Web,
+    ChromeDownload, Chromiums, Messenger, Phones, Pictures, Providers, Speech, StopsFile, Web,
 };
 use self::session::Session;
 use crate::computer::Lease;
@@ -90,6 +93,8 @@ pub struct Hub {
     pictures: Arc<Pictures>,
     speech: Arc<Speech>,
     shell_sessions: session::ShellSessions,
+    routines: routines::Routines,
+    messenger: Messenger,
     events: Arc<Events>,
     history: History,
     stops_file: Arc<StopsFile>,
@@ -152,6 +157,8 @@ impl Hub {
             pictures: Arc::new(Pictures::new(history.clone(), events.clone())),
             speech: Arc::new(Speech::new(events.clone())),
             shell_sessions: Default::default(),
+            routines: routines::Routines::load(&home, &events),
+            messenger: Messenger::new(events.clone()),
             events,
             history,
             stops_file,
@@ -167,6 +174,7 @@ impl Hub {
         });
         hub.change_stops(|state| state.note_ended_stops(now()));
         hub.reload_settings();
+        hub.reload_routines();
         hub.log(&format!("Errand {} started", env!("CARGO_PKG_VERSION")));
         tokio::spawn(hub.clone().do_housekeeping());
         Ok(hub)
@@ -184,6 +192,7 @@ impl Hub {
             tokio::time::sleep(HOUSEKEEPING).await;
             self.reload_settings();
             self.expire_idle(Instant::now());
+            self.fire_schedules(&jiff::ZonedDateTime::now());
             errand_platform::memory::release_unused();
         }
     }
@@ -205,9 +214,21 @@ impl Hub {
         &self.runtime
     }
 
-    /// Whether a person can see cards, in the window or on a phone.
+    /// Whether a person can see cards: in the window, on a phone, or once a message has called them
+    /// to their phone.
     pub fn can_ask(&self) -> bool {
-        self.has_window() || self.phones.any_connected()
+        let can_call = || {
+            !self.last_good_settings().general.notify_address.is_empty()
+                && self.phones.link().is_some()
+        };
+        self.has_window() || self.phones.any_connected() || can_call()
+    }
+
+    /// A job has no caller to give up, so its asks also wait for a phone that is away.
+    pub fn can_ask_in(&self, session: SessionId) -> bool {
+        self.can_ask()
+            || (self.phones.link().is_some()
+                && self.with_session(session, |session| session.is_job) == Ok(true))
     }
 
     pub fn has_window(&self) -> bool {

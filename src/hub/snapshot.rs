@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use super::browsers::Slot;
 use super::session::Session;
-use super::{Ask, BrowserId, Download, Driver, Hub, PhoneView, Question, SessionId, StopKey};
+use super::{
+    Ask, BrowserId, Download, Driver, Hub, PhoneView, Question, RoutineView, SessionId, StopKey,
+};
 use crate::browser::Status;
 use crate::guard::address::Endpoint;
 use crate::guard::sites::Lists;
@@ -29,6 +31,7 @@ pub struct Snapshot {
     pub stop_key: StopKey,
     pub download: Download,
     pub phone: PhoneView,
+    pub routines: Vec<RoutineView>,
     /// The session and the number of the reply that is being read aloud.
     pub speaking: Option<(SessionId, u32)>,
 }
@@ -41,6 +44,8 @@ pub struct SessionView {
     pub is_stopped: bool,
     /// Whether a conversation's agent has its turn.
     pub is_busy: bool,
+    /// Whether it is live for one run of a routine.
+    pub is_job: bool,
     pub browsers: Vec<BrowserView>,
     pub allowed: Vec<Endpoint>,
     pub sites: Lists,
@@ -78,6 +83,7 @@ impl Hub {
             sandboxed: self.chromiums.sandboxed(),
             download: self.download.progress(),
             phone: self.phones.view(),
+            routines: self.routines.views(state.stops.last_press()),
             speaking: self.speech.speaking(),
             wants_stop_key: state.wants_stop_key(),
             stop_key: self.stop_key.borrow().clone(),
@@ -118,6 +124,7 @@ impl SessionView {
             is_live: false,
             is_stopped,
             is_busy: false,
+            is_job: false,
             browsers: Vec::new(),
             allowed: Vec::new(),
             sites: Lists::default(),
@@ -126,6 +133,7 @@ impl SessionView {
             return view;
         };
         view.is_live = true;
+        view.is_job = active.is_job;
         view.is_busy = active.turns.is_busy();
         view.allowed.clone_from(&active.grants.local_addresses);
         view.sites.clone_from(&active.sites);

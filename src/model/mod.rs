@@ -132,7 +132,9 @@ impl Server {
         tools: &[Value],
         mut on_piece: impl FnMut(Piece<'_>),
     ) -> Result<Reply, Error> {
-        let response = self.begin_chat(dialect, messages, tools).await?;
+        let response = self
+            .begin_chat(dialect, messages, tools, &mut on_piece)
+            .await?;
         if *dialect == Dialect::Responses {
             let mut reply = responses::PartialReply::default();
             self.read_events(response, |event| reply.add(event, &mut on_piece))
@@ -153,18 +155,16 @@ impl Server {
         dialect: &mut Dialect,
         messages: &[Value],
         tools: &[Value],
+        on_piece: &mut impl FnMut(Piece<'_>),
     ) -> Result<Response, Error> {
-        let post = |dialect: Dialect| {
-            let body = dialect.body(&self.model.name, messages, tools);
-            self.post(dialect.path(), body)
-        };
-        let mut cause = match post(*dialect).await {
+        let body = |dialect: Dialect| dialect.body(&self.model.name, messages, tools);
+        let mut cause = match self.post(dialect.path(), body(*dialect), on_piece).await {
             Err(Error::Refused(refusal)) => refusal,
             other => return other,
         };
 
         for other in dialect.others_to_try(&cause, messages) {
-            match post(other).await {
+            match self.post(other.path(), body(other), on_piece).await {
                 Ok(response) => {
                     *dialect = other;
                     return Ok(response);

@@ -184,6 +184,7 @@ mod tests {
         let mut streamed = Streamed::default();
         for delta in deltas {
             reply.add(&json!({"delta": delta}), &mut |piece| match piece {
+                Piece::Pause(_) => panic!("a stream has no pause"),
                 Piece::Thought(text) => streamed.thought += text,
                 Piece::Text(text) => streamed.text += text,
             });

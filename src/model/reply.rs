@@ -9,6 +9,8 @@ pub const MOST_CALLS: usize = 64;
 pub enum Piece<'a> {
     Text(&'a str),
     Thought(&'a str),
+    /// The server is busy, and is asked again after this long.
+    Pause(std::time::Duration),
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]

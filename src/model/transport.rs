@@ -9,7 +9,7 @@ use serde_json::Value;
 use tokio::time::{sleep, timeout};
 use url::Url;
 
-use super::{Error, Refusal, Server};
+use super::{Error, Piece, Refusal, Server};
 use crate::net::http;
 
 pub const LARGEST_BODY: usize = 8_000_000;
@@ -33,7 +33,12 @@ pub enum Ending {
 }
 
 impl Server {
-    pub(super) async fn post(&self, path: &str, body: Value) -> Result<Response, Error> {
+    pub(super) async fn post(
+        &self,
+        path: &str,
+        body: Value,
+        on_piece: &mut impl FnMut(Piece<'_>),
+    ) -> Result<Response, Error> {
         let mut pauses = PAUSES.into_iter();
         loop {
             let request = self.with_key(self.request(Method::POST, path)?);
@@ -42,7 +47,10 @@ impl Server {
                 other => return other,
             };
             match pauses.next().map(|usual| refusal.wait.unwrap_or(usual)) {
-                Some(pause) if pause <= LONGEST_PAUSE => sleep(pause).await,
+                Some(pause) if pause <= LONGEST_PAUSE => {
+                    on_piece(Piece::Pause(pause));
+                    sleep(pause).await;
+                }
                 _ => return Err(Error::Refused(refusal)),
             }
         }

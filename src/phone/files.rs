@@ -28,6 +28,7 @@ const FILES: &[File] = &[
     embed!("link.js", "text/javascript"),
     embed!("live.js", "text/javascript"),
     embed!("reply.js", "text/javascript"),
+    embed!("routines.js", "text/javascript"),
     embed!("settings.js", "text/javascript"),
     embed!("steps.js", "text/javascript"),
 ];

@@ -4,7 +4,11 @@
 use serde_json::{Value, json};
 
 use crate::agent::catalog::Agent;
-use crate::hub::{Ask, BrowserView, Driver, Findings, PhoneId, SessionView, Snapshot, Step};
+use crate::hub::{
+    Ask, BrowserView, Driver, Findings, PhoneId, RoutineView, SessionView, Snapshot, Step,
+};
+use crate::outcome::Outcome;
+use crate::routine::inputs;
 use crate::search;
 use crate::store::conversation::kind;
 use crate::store::settings::is_offered_on_phone;
@@ -28,6 +32,25 @@ pub fn state(snapshot: &Snapshot, phone: &PhoneId, agents: &[Agent], profiles: &
         "settings": settings(&snapshot.settings),
         "agents": agents,
         "profiles": profiles,
+        "routines": Vec::from_iter(snapshot.routines.iter().map(routine)),
+    })
+}
+
+fn routine(view: &RoutineView) -> Value {
+    let runs = view.run_lines().map(|(run, time, line)| {
+        let failed = run.outcome.is_some_and(Outcome::is_error);
+        json!({"session": run.session, "time": time, "line": line, "failed": failed})
+    });
+    json!({
+        "name": view.name,
+        "standing": view.standing(),
+        "problem": view.routine.as_ref().err().map(ToString::to_string),
+        "steps": view.routine.as_ref().map(|routine| routine.lines()).unwrap_or_default(),
+        "inputs": inputs::as_pairs(&view.inputs()),
+        "grants": view.schedule.as_ref().map(|schedule| schedule.plan.lines()).unwrap_or_default(),
+        "paused": view.schedule.as_ref().map(|schedule| schedule.pause.is_some()),
+        "running": view.is_running,
+        "runs": Vec::from_iter(runs),
     })
 }
 

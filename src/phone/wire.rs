@@ -55,6 +55,10 @@ pub enum Request {
     LogIn {
         profile: String,
     },
+    Routine {
+        name: String,
+        action: RoutineAction,
+    },
     /// Asks for a browser's frames, or for none. The requests below are for that browser.
     Watch {
         browser: Option<(SessionId, String)>,
@@ -72,6 +76,15 @@ pub enum Request {
     Input {
         input: Input,
     },
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RoutineAction {
+    Run,
+    Pause,
+    Resume,
+    Delete,
 }
 
 /// A press on one of a card's buttons.

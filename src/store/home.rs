@@ -186,6 +186,14 @@ impl Home {
         self.0.join("phone.pem")
     }
 
+    pub fn routines(&self) -> PathBuf {
+        self.0.join("routines")
+    }
+
+    pub fn routine_records(&self) -> PathBuf {
+        self.0.join("routines.json")
+    }
+
     pub fn profiles(&self) -> PathBuf {
         self.0.join("profiles")
     }

@@ -58,6 +58,10 @@ impl Stops {
         super::replace(path, &serde_json::to_string(self)?)
     }
 
+    pub fn last_press(&self) -> i64 {
+        self.last_press
+    }
+
     pub fn note_press(&mut self, now: i64) {
         self.last_press = now;
         self.released.clear();

@@ -7,6 +7,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::{Instant, sleep_until, timeout};
 use tokio_util::sync::CancellationToken;
 
+use super::browser::replay::Replay;
 use super::queue::Place;
 use super::recorder::Recorder;
 use super::reply::Reply;
@@ -14,8 +15,8 @@ use super::thumbnail::Thumbnail;
 use super::{Failure, Halt, Result};
 use crate::guard::rules::{Refusal, ToolUse};
 use crate::hub::{
-    self, Actor, AskId, Card, CardPress, Choice, Command, Denial, Form, Hub, Question, Response,
-    SessionId, kinds,
+    self, Actor, Ask, AskId, Card, CardPress, Choice, Command, Denial, Elicitation, Elicited, Form,
+    Hub, Question, Response, SessionId, kinds,
 };
 use crate::search::ProviderConfig;
 
@@ -37,19 +38,8 @@ pub struct Caller {
     pub wants_data: bool,
     /// This is set if the client can send a call before its last has ended.
     pub place: Option<Place>,
-}
-
-/// A question for the client to put to its user.
-pub struct Elicitation {
-    pub message: String,
-    pub wants_words: bool,
-    pub answer: oneshot::Sender<Elicited>,
-}
-
-/// What the client's user answered.
-pub struct Elicited {
-    pub accepted: bool,
-    pub words: Option<String>,
+    /// This is set for a step of a routine.
+    pub replay: Option<Replay>,
 }
 
 pub struct Call {
@@ -59,6 +49,9 @@ pub struct Call {
     pub recorder: Recorder,
     pub cancelled: CancellationToken,
     pub thumbnail: Option<Thumbnail>,
+    pub replay: Option<Replay>,
+    /// The first card that the call raised.
+    pub ask: Option<Ask>,
     elicitations: Option<mpsc::Sender<Elicitation>>,
     place: Option<Place>,
     deadline: watch::Sender<Instant>,
@@ -87,6 +80,7 @@ impl Caller {
             cancelled: CancellationToken::new(),
             wants_data: false,
             place: None,
+            replay: None,
         }
     }
 }
@@ -100,6 +94,8 @@ impl Call {
             recorder: Recorder::default(),
             cancelled: caller.cancelled,
             thumbnail: None,
+            replay: caller.replay,
+            ask: None,
             elicitations: caller.elicitations,
             place: caller.place,
             deadline: watch::Sender::new(Instant::now() + DEADLINE),
@@ -114,6 +110,14 @@ impl Call {
             (Some(place), Some(browser)) => place.wait_for_turn(browser).await,
             _ => self.place = None,
         }
+    }
+
+    pub fn wants_page(&self) -> bool {
+        self.replay.as_ref().is_none_or(|replay| replay.wants_page)
+    }
+
+    pub fn can_elicit(&self) -> bool {
+        self.elicitations.is_some()
     }
 
     pub fn time_left(&self) -> Duration {
@@ -145,8 +149,9 @@ impl Call {
     /// if the person said yes within this call.
     pub async fn ask(&mut self, question: impl Into<Question>) -> Result<()> {
         let question = question.into();
-        if self.hub.can_ask() {
-            self.hub.raise(Some(self.session), question.clone())?;
+        if self.hub.can_ask_in(self.session) {
+            let ask = self.hub.raise(Some(self.session), question.clone())?;
+            self.ask.get_or_insert(ask);
             return Err(Halt::waiting_for(&question));
         }
         self.elicit(question).await
@@ -196,12 +201,18 @@ impl Call {
         refusal.map_or(Ok(()), |words| Err(Halt::Declined(words)))
     }
 
-    /// There is no answer if the client has gone, or its user stays silent.
     async fn prompt_client(&self, card: &Card) -> Option<Elicited> {
+        let message = self.hub.redact(self.session, &card.as_text()).to_string();
+        self.prompt(message, matches!(card.form, Form::Words(_)))
+            .await
+    }
+
+    /// There is no answer if the client has gone, or its user stays silent.
+    pub async fn prompt(&self, message: String, wants_words: bool) -> Option<Elicited> {
         let (answer, answered) = oneshot::channel();
         let elicitation = Elicitation {
-            message: self.hub.redact(self.session, &card.as_text()).to_string(),
-            wants_words: matches!(card.form, Form::Words(_)),
+            message,
+            wants_words,
             answer,
         };
         let time_left = self.time_left();
@@ -218,7 +229,11 @@ impl Call {
     pub async fn obey_rules(&mut self, wanted: &ToolUse) -> Result<()> {
         // This fails while the settings file is broken, since its rules are then not known.
         self.hub.settings()?;
-        match self.hub.rules(self.session)?.rule_set.judge(wanted) {
+        let rules = self.hub.rules(self.session)?.rule_set;
+        match rules.judge(wanted) {
+            Err(Refusal::Asks(wanted)) if rules.is_beyond_job(&wanted) => {
+                self.ask(kinds::OtherSite(*wanted)).await
+            }
             Err(Refusal::Asks(wanted)) => self.ask(kinds::Rule(*wanted)).await,
             verdict => Ok(verdict?),
         }

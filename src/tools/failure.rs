@@ -5,7 +5,7 @@ use crate::net::ConnectError;
 use crate::outcome::{FailureKind, Outcome};
 use crate::store::settings_file;
 use crate::wording::{Worded, Words};
-use crate::{browser, computer, hub, keys, read, search};
+use crate::{browser, computer, hub, keys, read, routine, search};
 
 #[derive(Debug, thiserror::Error)]
 #[error("{}", self.words().agent)]
@@ -30,6 +30,9 @@ pub enum Failure {
     NobodyToAsk {
         remedy: String,
     },
+    RoutineHasBrowser(String),
+    /// A routine's run ended early, with this outcome.
+    Run(Outcome, Words),
     OutOfTime,
     Cancelled,
     /// The tool panicked.
@@ -44,6 +47,12 @@ pub enum Failure {
     Read(#[from] read::Error),
     Search(#[from] search::SearchFailed),
     Hub(#[from] hub::Error),
+}
+
+impl From<routine::Error> for Failure {
+    fn from(error: routine::Error) -> Self {
+        Self::Hub(error.into())
+    }
 }
 
 impl From<tokio::task::JoinError> for Failure {
@@ -80,6 +89,11 @@ impl Worded for Failure {
                 remedy,
                 "That needed your answer, and Errand's window was not running.",
             ),
+            Self::RoutineHasBrowser(name) => Words::same(format!(
+                "The routine \"{name}\" is running in this browser."
+            ))
+            .advise("Make its call again to collect it."),
+            Self::Run(_, words) => words.clone(),
             Self::OutOfTime => Words::same("The call ran out of time.").advise(LOOK_FIRST),
             Self::Cancelled => Words::same("The call was cancelled."),
             Self::Bug => Words::same("Errand itself failed in this call.").advise(LOOK_FIRST),
@@ -105,7 +119,8 @@ impl Failure {
                 FailureKind::Arguments
             }
             Self::TooManyCalls(_) => FailureKind::Limit,
-            Self::ScreenshotsOff => FailureKind::Unavailable,
+            Self::ScreenshotsOff | Self::RoutineHasBrowser(_) => FailureKind::Unavailable,
+            Self::Run(outcome, _) => return *outcome,
             Self::NeedsVault { .. } => FailureKind::Refused,
             Self::NoDialog | Self::CutShort | Self::PageNotLeft => FailureKind::Target,
             // With no cause given, no provider was switched on.
@@ -213,7 +228,12 @@ fn of_hub(error: &hub::Error) -> Outcome {
         Settings(settings_file::Error::UnknownKey(_) | settings_file::Error::BadValue { .. }) => {
             FailureKind::Arguments
         }
-        History { .. } | Folder(_) | Bug => FailureKind::Internal,
+        Routine(routine::Error::Running(_)) => FailureKind::Unavailable,
+        Routine(routine::Error::TooMany | routine::Error::TooManySteps) => FailureKind::Limit,
+        History { .. } | Folder(_) | Bug | Routine(routine::Error::Disk(_)) => {
+            FailureKind::Internal
+        }
+        Routine(_) => FailureKind::Arguments,
         _ => FailureKind::Unavailable,
     })
 }

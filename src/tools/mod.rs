@@ -12,6 +12,7 @@ mod near_misses;
 mod queue;
 mod recorder;
 mod reply;
+pub mod routine;
 mod runner;
 mod saving;
 mod settings;
@@ -20,7 +21,7 @@ mod thumbnail;
 mod wait_for_person;
 mod web;
 
-pub use call::{Caller, Elicitation, Elicited};
+pub use call::Caller;
 pub use definition::{Definition, Family};
 pub use failure::Failure;
 pub use queue::CallQueue;
@@ -31,6 +32,7 @@ pub use wait_for_person::Waited;
 use self::call::Call;
 use self::definition::{Cost, Subject, Tool};
 use self::halt::{Halt, Result};
+pub use crate::hub::{Elicitation, Elicited};
 use crate::store::Settings;
 
 pub const INSTRUCTIONS: &str = "Errand gives you web search, page reading, a real browser and, \
@@ -52,6 +54,7 @@ pub static ALL: &[Definition] = &[
     Definition::of::<browser::handover::BrowserHandover>(),
     Definition::of::<computer::look::ComputerLook>(),
     Definition::of::<computer::act::ComputerAct>(),
+    Definition::of::<routine::RoutineTool>(),
     Definition::of::<wait_for_person::WaitForPerson>(),
     Definition::of::<settings::Settings>(),
 ];
@@ -62,8 +65,10 @@ pub fn named(name: &str) -> Option<&'static Definition> {
 
 /// The tools that agents are told of.
 pub fn listed(settings: &Settings) -> impl Iterator<Item = &'static Definition> {
-    ALL.iter()
-        .filter(|tool| settings.browser.on || tool.family != Family::Browser)
+    ALL.iter().filter(|tool| {
+        settings.browser.on
+            || (tool.family != Family::Browser && tool.name != routine::RoutineTool::NAME)
+    })
 }
 
 #[cfg(test)]

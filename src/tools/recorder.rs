@@ -19,10 +19,9 @@ const MOST_BYTES: usize = 256_000;
 
 #[derive(Default)]
 pub struct Recorder {
-    arguments: Option<Map<String, Value>>,
+    /// Its `actions` stay empty until the end.
+    record: CallRecord,
     actions: Vec<Action>,
-    address: Option<String>,
-    saved: Option<PathBuf>,
 }
 
 struct Action {
@@ -48,15 +47,18 @@ impl Recorder {
                 may_keep_text: false,
             });
         }
-        self.arguments = Some(arguments);
+        self.record.arguments = Some(arguments);
     }
 
     /// Notes what the step at this index was done to. A step that types and then presses Enter is
     /// noted for its typing.
     pub fn note_performed(&mut self, index: usize, performed: &Performed) {
-        if let Some(action) = self.actions.get_mut(index)
-            && !action.record.is_done
-        {
+        let Some(action) = self.actions.get_mut(index) else {
+            return;
+        };
+        if action.record.is_done {
+            action.record.pressed_enter = true;
+        } else {
             action.record.is_done = true;
             action.record.target.clone_from(&performed.target);
             action.record.destination.clone_from(&performed.destination);
@@ -79,21 +81,32 @@ impl Recorder {
     }
 
     pub fn note_address(&mut self, address: &str) {
-        self.address = Some(address.into());
+        self.record.address = Some(address.into());
     }
 
     pub fn note_saved(&mut self, file: PathBuf) {
-        self.saved = Some(file);
+        self.record.saved = Some(file);
+    }
+
+    pub fn note_browser(&mut self, profile: Option<String>, is_new: bool) {
+        self.record.profile = profile;
+        self.record.is_first_page = is_new;
+    }
+
+    pub fn note_stopped_payment(&mut self, press: &str) {
+        self.record.stopped_payment = Some(press.into());
+    }
+
+    /// Notes more of what the step at this index brought about.
+    pub fn amend(&mut self, index: usize, amend: impl FnOnce(&mut ActionRecord)) {
+        if let Some(action) = self.actions.get_mut(index) {
+            amend(&mut action.record);
+        }
     }
 
     /// The record has yet to be redacted.
     pub fn finish(self, tool: &Definition, outcome: Outcome) -> CallRecord {
-        let mut record = CallRecord {
-            arguments: self.arguments,
-            actions: Vec::new(),
-            address: self.address,
-            saved: self.saved,
-        };
+        let mut record = self.record;
         for mut action in self.actions {
             if !action.may_keep_text {
                 mask(&mut action.record.arguments, "text");

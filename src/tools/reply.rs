@@ -10,7 +10,7 @@ use super::{Failure, Halt};
 use crate::guard::secrets::MASK;
 use crate::guard::words::pattern;
 use crate::guard::{Redacted, RedactedData, Secrets};
-use crate::hub::Findings;
+use crate::hub::{Ask, Findings, Step};
 use crate::outcome::Outcome;
 use crate::tokens;
 use crate::wording::{Worded, Words};
@@ -81,6 +81,16 @@ pub struct Finished {
     /// The bytes of an image file.
     pub picture: Option<Vec<u8>>,
     pub data: Option<RedactedData>,
+    /// What a routine needs to know of its step.
+    pub replayed: Option<Box<Replayed>>,
+}
+
+pub struct Replayed {
+    pub step: Step,
+    /// The reply's text from the page, without marks.
+    pub page: Redacted,
+    /// The first card that the step raised.
+    pub ask: Option<Ask>,
 }
 
 impl Reply {
@@ -138,6 +148,15 @@ impl Reply {
         })
     }
 
+    /// Gives all the text from the page. It has yet to be redacted.
+    pub fn page_text(&self) -> String {
+        let texts = self.blocks.iter().filter_map(|block| match block {
+            Block::Outside { text, .. } => Some(text.as_str()),
+            _ => None,
+        });
+        Vec::from_iter(texts).join("\n")
+    }
+
     pub fn start_with(&mut self, lines: Vec<Words>) {
         self.blocks.splice(..0, lines.into_iter().map(Block::Line));
     }
@@ -178,6 +197,7 @@ impl Reply {
             text: self.text_for_the_agent(secrets),
             picture: self.picture,
             data: self.data.map(|data| secrets.redact_data(data)),
+            replayed: None,
         };
         (finished, secrets.redact(&line))
     }

@@ -1,12 +1,14 @@
 //! Takes a call through the checks that all tools share, runs it, and records it as a step.
 
 use std::panic::AssertUnwindSafe;
+use std::time::Duration;
 
 use futures::FutureExt;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
-use super::browser::browser_id;
+use super::browser::{browser_id, replay};
+use super::reply::Replayed;
 use super::stopped::obey_stop;
 use super::{
     Call, Caller, Cost, Definition, Failure, Family, Finished, Halt, Result, Subject, arguments,
@@ -17,6 +19,7 @@ use crate::guard::rules::ToolUse;
 use crate::hub::{self, Spend, Step, kinds};
 
 const LONGEST_NAME_QUOTED: usize = 60;
+const TIME_FOR_A_PICTURE: Duration = Duration::from_secs(3);
 
 /// Runs a call to its end. Once its step has begun, the step is finished whatever the tool does.
 pub async fn run(caller: Caller, name: &str, arguments: Value) -> Finished {
@@ -50,7 +53,11 @@ async fn run_as_step(
         .findings
         .take()
         .map(|findings| secrets.redact_data(json!(findings)));
-    let (finished, line) = call.reply.finish(halt, &secrets);
+    let page = call
+        .replay
+        .is_some()
+        .then(|| secrets.redact(&call.reply.page_text()));
+    let (mut finished, line) = call.reply.finish(halt, &secrets);
     let record = call.recorder.finish(tool, finished.outcome);
     let step = Step {
         findings,
@@ -58,8 +65,22 @@ async fn run_as_step(
         ..step
     };
     let step = hub.finish_step(step, finished.outcome, line, finished.text.clone());
-    if let Some(thumbnail) = call.thumbnail {
-        tokio::spawn(thumbnail.add_to(step, hub));
+    let picturing = call
+        .thumbnail
+        .map(|thumbnail| tokio::spawn(thumbnail.add_to(step.clone(), hub)));
+    if let Some(page) = page {
+        // A routine's next step comes at once, and would be in the picture.
+        if let Some(picturing) = picturing {
+            let _ = tokio::time::timeout(TIME_FOR_A_PICTURE, picturing).await;
+        }
+        finished.replayed = Some(
+            Replayed {
+                step,
+                page,
+                ask: call.ask,
+            }
+            .into(),
+        );
     }
     Ok(finished)
 }
@@ -87,7 +108,7 @@ async fn run_until_halted(
 
 async fn check_and_run(call: &mut Call, tool: &Definition, given: Value) -> Result<()> {
     let schema = Value::from((tool.schema)());
-    let given = arguments::conform(given, &schema);
+    let mut given = arguments::conform(given, &schema);
     call.recorder.note_arguments(&given, &schema);
     call.reply.footnotes = near_misses::unknown_arguments(&given, &schema);
 
@@ -109,6 +130,12 @@ async fn check_and_run(call: &mut Call, tool: &Definition, given: Value) -> Resu
     if tool.family == Family::Browser && is_browser_off {
         call.ask(kinds::BrowserSwitch).await?;
     }
+    let is_in_runs_way =
+        tool.family == Family::Browser && browser.is_empty() && call.replay.is_none();
+    if is_in_runs_way && let Some(name) = call.hub.routine_running_in(call.session) {
+        return Err(Failure::RoutineHasBrowser(name).into());
+    }
+    replay::number_targets(call, &mut given).await?;
     let charge = charge_for(tool.cost, &given);
     let work = (tool.prepare)(given)?;
     if let Some((spend, item)) = charge {

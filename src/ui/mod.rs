@@ -14,6 +14,7 @@ mod composer;
 mod design;
 mod markdown;
 mod pictures;
+mod routines;
 mod self_test;
 mod session;
 mod settings;

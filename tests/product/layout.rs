@@ -14,7 +14,7 @@ const LAYERS: [&[&str]; 13] = [
     &["agent"],
     &["tools"],
     &["hub"],
-    &["browser", "computer", "model", "read", "search"],
+    &["browser", "computer", "model", "read", "routine", "search"],
     &["net"],
     &["markdown", "store"],
     &["guard"],
@@ -151,7 +151,7 @@ fn the_pure_parts_touch_nothing() {
 const BROWSER_ACTIONS: [&[&str]; 8] = [
     &["mod"],
     &[
-        "click", "drag", "hold", "scroll", "select", "typing", "upload", "wait",
+        "click", "drag", "hold", "refind", "scroll", "select", "typing", "upload", "wait",
     ],
     &["choose", "menus"],
     &["press", "text_entry"],

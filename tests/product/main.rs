@@ -25,6 +25,7 @@ mod promises;
 mod protocol;
 #[cfg(unix)]
 mod races;
+mod routines;
 mod screens;
 mod setting_risks;
 mod shell;

@@ -45,6 +45,7 @@ const LOOSENING: &[[&str; 3]] = &[
     ["phone.host = 'a.example'", "phone.host", ""],
     ["", "phone.certificate", "a.pem"],
     ["", "phone.private_key", "a.pem"],
+    ["", "general.notify_address", "https://a.example"],
     ["", "general.speech_command", "say"],
     ["", "rule", r#"[{"effect": "deny"}]"#],
 ];

@@ -79,6 +79,13 @@ impl CustomAgent {
                     transcript.write(MessageKind::Reply, text);
                 }
                 Piece::Thought(text) => transcript.write(MessageKind::Thought, text),
+                Piece::Pause(pause) => {
+                    let line = format!(
+                        "The model's server is busy, and is asked again in {} s.",
+                        pause.as_secs()
+                    );
+                    hub.add_notice(turn.session, crate::outcome::Outcome::Done, &line);
+                }
             };
             let chat = server.chat(&mut self.dialect, self.context.messages(), &tools, on_piece);
             let reply = match turn.cancelled.run_until_cancelled(chat).await {

@@ -7,7 +7,7 @@ use url::Url;
 use crate::browser::script::{Document, Element};
 use crate::browser::{AgentAccess, Result, Tab};
 use crate::guard::press::{
-    Gesture, Permit, Receiver, Receivers, Refusal, Scene, Surroundings, Verdict,
+    Gesture, Permit, Press, Receiver, Receivers, Refusal, Scene, Surroundings, Verdict,
     depends_on_inner_frames, leads_to,
 };
 
@@ -26,7 +26,11 @@ pub async fn permit(
     if let Err(Refusal::Pays(_)) = judged {
         mark(tab, &element.document, &receiver).await;
     }
-    Ok(judged?)
+    let permit = judged?;
+    if let Some(press) = Press::if_it_sends(&receiver, gesture) {
+        *tab.shared.sending_press.lock() = Some(press);
+    }
+    Ok(permit)
 }
 
 /// The refusal matters more than the mark, so a failure here is passed over.
@@ -86,6 +90,11 @@ async fn scene_in(tab: &Tab, frame: &Element) -> Result<Option<Scene>> {
 }
 
 impl AgentAccess {
+    /// Gives the last press that sent something, once.
+    pub fn take_sending_press(&self) -> Option<Press> {
+        self.browser.shared.sending_press.lock().take()
+    }
+
     /// Judges opening an address as a press on the page's links to it. Says whether there is a link
     /// that may be pressed, and fails if there are only such as may not.
     pub async fn check_links_to(&self, address: &Url) -> Result<bool> {

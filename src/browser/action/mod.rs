@@ -16,6 +16,7 @@ mod judging;
 mod menus;
 mod pickers;
 mod press;
+mod refind;
 mod scroll;
 mod select;
 pub mod target;

@@ -15,7 +15,7 @@ use crate::browser::process::chromium::{Chromium, Proxy};
 use crate::guard::Secrets;
 use crate::guard::downloads::{Gate, Quota};
 use crate::guard::network::Rules;
-use crate::guard::press::Policy;
+use crate::guard::press::{Policy, Press};
 use crate::net::Checkpoint;
 
 const NEWS_KEPT: usize = 20;
@@ -44,6 +44,7 @@ pub struct Shared {
     /// The width and height of the phone that drives.
     pub phone_screen: Mutex<Option<(u16, u16)>>,
     pub display: Mutex<Display>,
+    pub sending_press: Mutex<Option<Press>>,
     /// A vault entry or the person has typed in this browser, so no script of an agent's may run.
     pub holds_secrets: AtomicBool,
     /// A script of an agent's has run, so no vault entry may be typed.
@@ -71,6 +72,7 @@ impl Shared {
             download_gate: Mutex::default(),
             phone_screen: Mutex::default(),
             display: Mutex::default(),
+            sending_press: Mutex::default(),
             holds_secrets: AtomicBool::new(false),
             has_run_script: AtomicBool::new(false),
             shows_empty_pages: AtomicBool::new(false),

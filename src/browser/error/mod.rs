@@ -67,6 +67,11 @@ pub enum Error {
         tab: usize,
     },
     NoSuchName(String),
+    /// This many elements fit a routine's target, and not just one.
+    NotAsRecorded {
+        target: String,
+        count: usize,
+    },
     Ambiguous {
         name: String,
         count: usize,

@@ -92,6 +92,12 @@ impl Worded for Error {
                 about_number(Some(*number), &format!("is in tab {tab}."))
                     .advise("Switch to it with browser_tabs first.")
             }
+            Self::NotAsRecorded { target, count: 0 } => {
+                Words::same(format!("The page has no {target}."))
+            }
+            Self::NotAsRecorded { target, count } => Words::same(format!(
+                "The page has {target} {count} times, and nothing tells which is meant."
+            )),
             Self::NoSuchName(name) => {
                 Words::same(format!("Nothing on the page is called \"{name}\"."))
                     .advise("Use a name or number from the outline, or browser_look with find.")

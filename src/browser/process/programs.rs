@@ -88,7 +88,7 @@ pub fn note_maker_of(profile: &Path, program: &Program) {
     }
 }
 
-fn is_used(profile: &Path) -> bool {
+pub fn is_used(profile: &Path) -> bool {
     profile.join("Local State").exists()
 }
 

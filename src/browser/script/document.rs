@@ -104,7 +104,7 @@ impl Document {
         });
     }
 
-    pub(super) fn frame_names(&self) -> Vec<String> {
+    pub(in crate::browser) fn frame_names(&self) -> Vec<String> {
         match &*self.owner.lock() {
             Some(owner) => owner.frame_names.clone(),
             None => Vec::new(),

@@ -38,7 +38,7 @@ pub const ISOLATED_SCRIPT: &str = scripts!(
     "text" "tree" "visibility" "legibility" "surroundings" "numbers" "placement" "redraws" "fields"
     "code" "editors" "editor-text" "field-text"
     "roles" "icons" "notation" "names" "stand-ins" "hover" "tables" "rows" "beside" "looks" "labels"
-    "states" "blocks" "lines" "walk" "views" "find" "locate" "aim" "frames" "regions" "receiver"
+    "states" "blocks" "lines" "walk" "views" "find" "locate" "refind" "aim" "frames" "regions" "receiver"
     "mark" "delivery" "inspect" "typing" "pickers" "choosing" "scroll" "settle" "messages"
     "misnaming" "restyling" "picture" "person"
     "sweep" "menus" "options" "uploads" "dragging" "holding" "unfold"
@@ -166,7 +166,11 @@ impl Tab {
             let redacted = self.shared.session.secrets.redact(text);
             one_line(redacted.as_str(), LONGEST_CONTEXT)
         };
+        let redact = |text: &String| self.shared.session.secrets.redact(text).to_string();
         Some(Locator {
+            row: redact(&element.place.row),
+            section: shorten(&element.place.section),
+            link: redact(&element.place.link),
             frames: document.frame_names().iter().map(shorten).collect(),
             role: element.role.clone(),
             name: element.name.clone(),

@@ -2,6 +2,9 @@
 
 use std::fmt::Write;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
 use crate::browser::cdp::network::{GetRequestPostData, GetResponseBody};
 use crate::browser::tab::traffic::{Body, End, Ending, Exchange};
 use crate::browser::{Error, Result, Tab};
@@ -100,11 +103,18 @@ impl Tab {
     }
 }
 
-/// A body comes with whether it is in base 64, which Chromium uses for all that is not text.
+/// A body comes with whether it is in base 64, which Chromium uses unless its type is one of text.
 fn text_of(body: Option<(String, bool)>) -> String {
     match body {
         Some((text, false)) => text,
-        Some((_, true)) => NOT_TEXT.into(),
+        Some((encoded, true)) => {
+            let text = STANDARD
+                .decode(encoded)
+                .ok()
+                .and_then(|bytes| String::from_utf8(bytes).ok());
+            text.filter(|text| !text.contains('\0'))
+                .unwrap_or_else(|| NOT_TEXT.into())
+        }
         None => NOT_KEPT.into(),
     }
 }

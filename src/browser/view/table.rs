@@ -21,10 +21,11 @@ pub struct TableReading {
     pub is_cut: bool,
     /// Some rows did not appear when they were scrolled to.
     pub has_gaps: bool,
-    /// How many rows a grid says that it has, its headings included. It is 0 or less if it does not say.
+    /// How many rows a grid says that it has. It is 0 or less if it does not say.
     pub stated_rows: i64,
     /// The number of what holds it.
     pub number: u32,
+    pub kind: String,
     /// The page's other tables, the largest first.
     pub others: Vec<FoundTable>,
 }
@@ -35,6 +36,8 @@ pub struct FoundTable {
     /// How many rows are drawn.
     pub rows: usize,
     pub name: String,
+    /// What stays the same while its rows change: its caption and headings, or its cards' markup.
+    pub kind: String,
     size: f64,
 }
 
@@ -69,7 +72,7 @@ impl Tab {
         deadline: Instant,
     ) -> Result<Option<Arc<TableReading>>> {
         let mut found = self.find_tables(at).await?.into_iter();
-        let (holder, _) = found.next().ok_or(Error::NoTable)?;
+        let (holder, first) = found.next().ok_or(Error::NoTable)?;
         let read = loop {
             if let Some(read) = self
                 .evaluate_on::<Option<Read>>(&holder, "readTable", json!({}))
@@ -89,12 +92,20 @@ impl Tab {
             has_gaps: read.has_gaps,
             stated_rows: read.stated_rows,
             number: holder.number,
+            kind: first.kind,
             others,
             table: without_secrets(read, &secrets),
         });
         let reading = Arc::new(masking.await.map_err(|_| Error::Ended)?);
         self.state.lock().table = Some(reading.clone());
         Ok(Some(reading))
+    }
+
+    /// Gives the numbers of the tables whose [`FoundTable::kind`] is this.
+    pub(in crate::browser) async fn tables_named(&self, kind: &str) -> Result<Vec<u32>> {
+        let tables = self.find_tables(None).await?.into_iter();
+        let fitting = tables.filter(|(_, table)| table.kind == kind);
+        Ok(fitting.map(|(_, table)| table.number).collect())
     }
 
     async fn find_tables(&self, at: Option<u32>) -> Result<Vec<(Element, FoundTable)>> {

@@ -113,6 +113,8 @@ pub struct Policy {
     pub ask_before_sending: bool,
     pub always_send_on: Vec<Site>,
     pub always_press: Vec<TrustedControl>,
+    /// The names of the controls that the person lets a scheduled job send with.
+    pub approved_sends: Vec<String>,
     /// It lets one press through that sends.
     pub sending: Option<Allowance>,
     /// It lets one doubtful press through.
@@ -133,7 +135,24 @@ pub struct Permit {
     ticket: Ticket,
 }
 
+impl Press {
+    fn of(receiver: &Receiver) -> Self {
+        Self {
+            name: receiver.names.first().unwrap_or(&receiver.caption).clone(),
+            site: Endpoint::at(&receiver.address).map(|endpoint| Site::of(&endpoint.host)),
+        }
+    }
+
+    pub fn if_it_sends(receiver: &Receiver, gesture: Gesture) -> Option<Self> {
+        sending::sends(receiver, gesture).then(|| Self::of(receiver))
+    }
+}
+
 impl Allowance {
+    pub fn is_spent(&self) -> bool {
+        self.is_spent.load(Ordering::SeqCst)
+    }
+
     pub fn once(press: Press) -> Self {
         Self {
             press,
@@ -164,11 +183,7 @@ impl Policy {
         }
 
         let host = Endpoint::at(&receiver.address).map(|endpoint| endpoint.host);
-        let name = receiver.names.first().unwrap_or(&receiver.caption);
-        let press = Press {
-            name: name.clone(),
-            site: host.as_ref().map(Site::of),
-        };
+        let press = Press::of(receiver);
         let spend = |allowance: &Option<Allowance>| {
             allowance
                 .as_ref()
@@ -183,6 +198,7 @@ impl Policy {
 
         let may_send =
             host.is_some_and(|host| self.always_send_on.iter().any(|site| site.covers(&host)));
+        let may_send = may_send || self.approved_sends.contains(&press.name);
         let needs_a_yes = self.ask_before_sending && !may_send && sending::sends(receiver, gesture);
         if needs_a_yes && !spend(&self.sending) {
             return Err(Refusal::Sends(press));

@@ -35,6 +35,7 @@ pub const RULED_TOOLS: &[RuledTool] = &[
     tool("browser_handover").with_address(),
     tool("computer_look"),
     tool("computer_act"),
+    tool("routine"),
     tool("settings"),
 ];
 

@@ -20,6 +20,7 @@ pub struct Card {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Symbol {
     Browser,
+    Clock,
     Computer,
     Hand,
     Key,

@@ -1,6 +1,7 @@
 //! The one queue of things that wait for the person.
 
 mod card;
+mod elicitation;
 pub mod kinds;
 
 use std::sync::Arc;
@@ -8,6 +9,7 @@ use std::time::Instant;
 
 pub(super) use card::Answer;
 pub use card::{Card, Choice, Form, FormInput, Quote, Symbol};
+pub use elicitation::{Elicitation, Elicited};
 pub use kinds::Question;
 use tokio::sync::watch;
 
@@ -147,11 +149,24 @@ impl Hub {
             return Ok(open.clone());
         }
         let added = state.asks.add(session, question);
+        let asker = session
+            .and_then(|id| state.sessions.get(&id))
+            .map(|session| session.record.agent.clone());
         drop(state);
         self.events.changed();
         let ask = added?;
         self.events.send(Event::Asked(ask.id));
+        self.send_message(format!(
+            "{} is waiting for you.",
+            asker.as_deref().unwrap_or("Errand")
+        ));
         Ok(ask)
+    }
+
+    pub(super) fn send_message(&self, text: String) {
+        let _runtime = self.runtime.enter();
+        self.messenger
+            .send(&self.last_good_settings().general, text, self.phones.link());
     }
 
     pub fn open_asks(&self, session: SessionId) -> Vec<Ask> {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::{Duration, Instant};
 
 use super::{BrowserId, OpenBrowser, Slot};
-use crate::hub::{Hub, State};
+use crate::hub::{Hub, SessionId, State};
 use crate::wording::Words;
 
 const IDLE: Duration = Duration::from_secs(15 * 60);
@@ -96,6 +96,23 @@ impl State {
 }
 
 impl Hub {
+    /// Has the session's next page open in a new browser. Its Chromium runs on for as long as the
+    /// old browser is held.
+    pub fn renew_browser(
+        &self,
+        session: SessionId,
+    ) -> Option<std::sync::Arc<crate::browser::Browser>> {
+        let id = BrowserId::main(session);
+        let old = self.running(&id);
+        self.close_browser(&id, CloseReason::ByAgent);
+        self.change(|state| {
+            if let Some(slot) = state.slot(&id) {
+                (slot.profile, slot.closed) = (None, None);
+            }
+        });
+        old
+    }
+
     pub(in crate::hub) fn close_browser(&self, id: &BrowserId, reason: CloseReason) {
         self.close_browsers(reason, |other, _| other == id);
     }

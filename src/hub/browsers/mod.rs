@@ -331,7 +331,7 @@ impl Hub {
 
     fn ask_about_dialogs(&self, id: &BrowserId, status: &Status) {
         for dialog in &status.dialogs {
-            if self.can_ask() && (status.person_drives || !self.is_for_agent(dialog)) {
+            if self.can_ask_in(id.session) && (status.person_drives || !self.is_for_agent(dialog)) {
                 let question = kinds::Dialog {
                     browser: id.name.clone(),
                     dialog: dialog.clone(),
@@ -344,7 +344,7 @@ impl Hub {
 
     fn ask_about_downloads(&self, id: &BrowserId, status: &Status) {
         if let Some(site) = &status.site_with_held_downloads
-            && self.can_ask()
+            && self.can_ask_in(id.session)
         {
             let question = kinds::Downloads {
                 browser: id.name.clone(),

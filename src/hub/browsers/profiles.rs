@@ -28,6 +28,7 @@ pub struct ProfileView {
     pub profile: Profile,
     pub bytes: u64,
     pub in_use: bool,
+    pub was_used: bool,
 }
 
 impl ProfilesInUse {
@@ -87,6 +88,7 @@ impl Hub {
             ProfileView {
                 bytes: profile.bytes(),
                 in_use,
+                was_used: browser::programs::is_used(&profile.folder),
                 profile,
             }
         };

@@ -3,7 +3,9 @@
 
 use std::time::Duration;
 
-use super::{Actor, BrowserCommand, CardPress, Command, ProfileCommand, SessionCommand};
+use super::{
+    Actor, BrowserCommand, CardPress, Command, ProfileCommand, RoutineCommand, SessionCommand,
+};
 use crate::hub::{BrowserId, Hub, Question, SessionId, kinds, now};
 use crate::store::settings::is_offered_on_phone;
 use crate::store::settings_file::Change;
@@ -57,7 +59,15 @@ impl Hub {
             Actor::Tray => self.authorize_tray(command),
             Actor::Phone(_) => self.authorize_phone(actor, command),
             Actor::CommandLine => self.authorize_command_line(command),
-            Actor::Agent(session) => authorize_agent(*session, command),
+            Actor::Agent(session) => match command {
+                Command::KeepRoutine(draft) if self.needs_review(draft) => {
+                    needs_consent(kinds::ChangeRoutine(draft.clone()))
+                }
+                Command::Routine(name, RoutineCommand::Delete) if self.is_scheduled(name) => {
+                    needs_consent(kinds::DeleteRoutine(name.clone()))
+                }
+                _ => authorize_agent(*session, command),
+            },
             Actor::Client(session) => self.authorize_client(*session, command),
         }
     }
@@ -108,6 +118,13 @@ impl Hub {
             Command::Browser(id, HandBack | Input(_) | GoTo(_)) => self.check_drives(phone, id),
             Command::Browser(_, TakeOver(_))
             | Command::Session(_, SessionCommand::Say(_) | SessionCommand::Retry)
+            | Command::Routine(
+                _,
+                RoutineCommand::Run(_)
+                | RoutineCommand::Pause
+                | RoutineCommand::Resume
+                | RoutineCommand::Delete,
+            )
             | Command::Profile(ProfileCommand::LogIn(_)) => Ok(()),
             _ => Err(Denial::NotForThisActor),
         }
@@ -175,7 +192,9 @@ fn authorize_agent(session: SessionId, command: &Command) -> Verdict {
             key: None,
             ..
         } => Ok(()),
-        Command::Profile(ProfileCommand::Create(_)) => Ok(()),
+        Command::Profile(ProfileCommand::Create(_))
+        | Command::KeepRoutine(_)
+        | Command::Routine(_, RoutineCommand::Delete) => Ok(()),
         Command::Profile(ProfileCommand::Delete(profile)) => {
             needs_consent(kinds::DeleteProfile(profile.clone()))
         }

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use super::{
-    Actor, BrowserCommand, CardPress, Command, Denial, ProfileCommand, Response, SessionCommand,
+    Actor, BrowserCommand, CardPress, Command, Denial, ProfileCommand, Response, RoutineCommand,
+    SessionCommand,
 };
 use crate::browser::sign_ins::OwnBrowser;
 use crate::hub::browsers::CloseReason;
 use crate::hub::{BrowserId, Driver, Error, Event, Hub, Result, SessionId, now};
+use crate::routine::records::Starter;
 
 impl From<()> for Response {
     fn from((): ()) -> Self {
@@ -24,7 +26,10 @@ impl Hub {
         let hub = self.clone();
         match command {
             Command::Stop => self.stop(),
-            Command::LetAllGoOn => self.let_all_go_on(),
+            Command::LetAllGoOn => {
+                self.resume_stopped_schedules()?;
+                self.let_all_go_on();
+            }
             Command::Quit => self.quitting.cancel(),
             Command::ShowWindow => self.events.send(Event::Show),
             Command::ShowAsk(id) => self.events.send(Event::ShowAsk(id)),
@@ -85,6 +90,42 @@ impl Hub {
             Command::Session(id, command) => return self.dispatch_to_session(actor, id, command),
             Command::Browser(id, command) => return self.dispatch_to_browser(actor, id, command),
             Command::Profile(command) => return self.dispatch_to_profile(actor, command),
+            Command::KeepRoutine(draft) => return blocking(move || hub.keep_routine(&draft)),
+            Command::ResumeSchedules => return blocking(move || hub.resume_stopped_schedules()),
+            Command::Routine(name, command) => {
+                let job =
+                    tokio::task::spawn_blocking(move || hub.dispatch_to_routine(&name, command));
+                return Ok(Response::Running(job));
+            }
+        }
+        Ok(Response::Done)
+    }
+
+    /// This uses the disk.
+    fn dispatch_to_routine(&self, name: &str, command: RoutineCommand) -> Result<Response> {
+        match command {
+            RoutineCommand::Run(inputs) => {
+                return self
+                    .start_job(name, &inputs, Starter::Person, &jiff::ZonedDateTime::now())
+                    .map(Response::Session);
+            }
+            RoutineCommand::Repair { agent, label } => {
+                return self
+                    .repair_routine(name, agent, label)
+                    .map(Response::Session);
+            }
+            RoutineCommand::ProposeSchedule {
+                when,
+                inputs,
+                tells_changes,
+            } => {
+                let question = self.plan_schedule(name, when, inputs, tells_changes)?;
+                self.raise(None, question.into())?;
+            }
+            RoutineCommand::Pause => self.pause_schedule(name)?,
+            RoutineCommand::Resume => self.resume_schedule(name)?,
+            RoutineCommand::Revoke => self.revoke_schedule(name)?,
+            RoutineCommand::Delete => self.delete_routine(name)?,
         }
         Ok(Response::Done)
     }

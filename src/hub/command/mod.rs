@@ -13,14 +13,16 @@ pub use authorize::{Denial, TIME_TO_READ};
 use tokio::task::JoinHandle;
 
 use super::{
-    AskId, BrowserId, Choice, Driver, Error, FormInput, Hub, Pairing, PhoneId, Result, ScreenSize,
-    SessionId, Step, Trial,
+    AskId, BrowserId, Choice, Draft, Driver, Error, FormInput, Hub, Pairing, PhoneId, Result,
+    ScreenSize, SessionId, Step, Trial,
 };
 use crate::browser::PersonInput;
 use crate::browser::sign_ins::{Copied, OwnBrowser, Source};
 use crate::guard::address::Endpoint;
 use crate::guard::sites::Lists;
 use crate::guard::vault::Entry;
+use crate::routine::When;
+use crate::routine::inputs::Inputs;
 use crate::search::Provider;
 use crate::store::conversation::{Conversation, Research};
 use crate::store::devices::Device;
@@ -89,6 +91,10 @@ pub enum Command {
     Session(SessionId, SessionCommand),
     Browser(BrowserId, BrowserCommand),
     Profile(ProfileCommand),
+    KeepRoutine(Box<Draft>),
+    /// Resumes the schedules that Stop has paused.
+    ResumeSchedules,
+    Routine(String, RoutineCommand),
 }
 
 /// A press on one of a card's buttons.
@@ -157,6 +163,26 @@ pub enum ProfileCommand {
         into: Profile,
     },
     RemoveSite(Profile, String),
+}
+
+pub enum RoutineCommand {
+    /// Runs it in a session of its own.
+    Run(Inputs),
+    /// Raises the card that approves this.
+    ProposeSchedule {
+        when: When,
+        inputs: Inputs,
+        tells_changes: bool,
+    },
+    Pause,
+    Resume,
+    /// Removes its schedule, with that schedule's grants.
+    Revoke,
+    Repair {
+        agent: String,
+        label: String,
+    },
+    Delete,
 }
 
 #[derive(Debug)]

@@ -2,6 +2,7 @@
 
 mod chrome_download;
 mod chromium;
+mod messenger;
 mod phones;
 mod pictures;
 mod providers;
@@ -11,6 +12,7 @@ mod web;
 
 pub use chrome_download::{ChromeDownload, Download};
 pub use chromium::{ChromiumView, Chromiums};
+pub use messenger::Messenger;
 pub use phones::{Listening, PairedPhone, Pairing, PhoneView, Phones};
 pub use pictures::Pictures;
 pub use providers::{ProviderView, Providers, Trial};

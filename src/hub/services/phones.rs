@@ -106,6 +106,13 @@ impl Phones {
             .any(|presence| presence.connections > 0)
     }
 
+    /// The address of the phone's view, if a paired phone could open it now.
+    pub(in crate::hub) fn link(&self) -> Option<String> {
+        let state = self.state.lock();
+        let listening = state.listening.as_ref()?.as_ref().ok()?;
+        (!state.devices.is_empty()).then(|| format!("{}/", listening.origin))
+    }
+
     /// Since when a phone that was connected has had no connection.
     pub(in crate::hub) fn gone_since(&self, token_hash: &str) -> Option<Instant> {
         let state = self.state.lock();

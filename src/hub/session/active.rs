@@ -16,8 +16,8 @@ use crate::guard::Secrets;
 use crate::guard::network::Rules;
 use crate::guard::press::StoppedLink;
 use crate::guard::sites::Lists;
-use crate::hub::Resolution;
 use crate::hub::browsers::Slot;
+use crate::hub::{Collection, Resolution};
 use crate::store::history::SessionRecord;
 use crate::store::saved_files::SavedFiles;
 use crate::wording::Words;
@@ -37,6 +37,12 @@ pub struct ActiveSession {
     pub declined_providers: Vec<&'static str>,
     /// The person opened it to log in to a profile. It has no agent, so Stop passes it by.
     pub is_persons_own: bool,
+    /// A schedule or the person started it for one run of a routine.
+    pub is_job: bool,
+    /// Its agent was asked to repair a routine, so the person sees what it saves before that is kept.
+    pub is_repair: bool,
+    /// The run that its agent has started, and has yet to collect.
+    pub collection: Option<Arc<Collection>>,
     pub context: SessionContext,
     pub(super) rules: watch::Sender<Rules>,
     /// By name.
@@ -63,6 +69,9 @@ impl ActiveSession {
             stopped_links: Vec::new(),
             declined_providers: Vec::new(),
             is_persons_own: false,
+            is_job: false,
+            is_repair: false,
+            collection: None,
             screen: Arc::new(Mutex::new(ScreenSession::new(numbers.clone()))),
             context: SessionContext {
                 folder: record.folder.clone(),

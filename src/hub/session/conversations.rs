@@ -244,6 +244,18 @@ impl Hub {
         })
     }
 
+    /// Whether the agent has a turn, or will get one without another message.
+    pub fn is_under_way(&self, id: SessionId) -> bool {
+        let mut state = self.state.lock();
+        let is_stopped = state.stops.of(id).is_some();
+        let is_asking = state.asks.iter().any(|ask| ask.session == Some(id));
+        state.active(id).is_ok_and(|session| {
+            let turns = &session.turns;
+            turns.running.is_some()
+                || (!is_stopped && (turns.is_due || turns.has_unheard_answer || is_asking))
+        })
+    }
+
     /// Ends a conversation's session unless something in it is open, and says whether it did.
     pub fn end_if_idle(&self, id: SessionId) -> bool {
         let is_at_work = self.with_session(id, |session| session.is_at_work());

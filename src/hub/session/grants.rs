@@ -11,6 +11,7 @@ use crate::guard::press::{Allowance, Payment, Refusal, StoppedLink};
 use crate::guard::rules::{RuleSet, ToolUse};
 use crate::guard::sites::Lists;
 use crate::hub::{Hub, Result, SessionId, State};
+use crate::routine::Uses;
 use crate::store::Settings;
 use crate::store::settings::AskBefore;
 
@@ -33,6 +34,8 @@ pub struct Grants {
     pub sending: Option<Allowance>,
     /// A press that the payment guard doubts, and that may be made once.
     pub doubtful: Option<Allowance>,
+    /// What the person approved for a scheduled job. It must ask for any other site, vault entry or sending.
+    pub job: Option<Uses>,
 }
 
 impl Grants {
@@ -74,6 +77,7 @@ pub fn base_rules(settings: &Settings) -> Rules {
             rules: settings.rule.clone(),
             approved: Vec::new(),
             asks_at_every_redirect: settings.network.ask_at_every_redirect,
+            job_sites: None,
         },
         stopped_links: Vec::new(),
     }
@@ -100,6 +104,28 @@ impl State {
 }
 
 impl Hub {
+    /// Only a job is held to a list of vault entries.
+    pub fn may_type(&self, session: SessionId, entry: &str) -> bool {
+        let is_allowed = |grants: &Grants| {
+            grants
+                .job
+                .as_ref()
+                .is_none_or(|job| job.has_vault_entry(entry))
+        };
+        self.with_session(session, |session| is_allowed(&session.grants)) == Ok(true)
+    }
+
+    /// Whether the person has let a doubtful press through that has not been made yet.
+    pub fn may_make_doubtful_press(&self, session: SessionId) -> bool {
+        let is_open = |grants: &Grants| {
+            grants
+                .doubtful
+                .as_ref()
+                .is_some_and(|allowance| !allowance.is_spent())
+        };
+        self.with_session(session, |session| is_open(&session.grants)) == Ok(true)
+    }
+
     /// This is for an address that the page also links to harmlessly.
     pub fn forget_stopped(&self, session: SessionId, address: &Url) -> Result<()> {
         self.change_session(session, |session| {
@@ -134,6 +160,8 @@ impl ActiveSession {
             .rule_set
             .approved
             .clone_from(&self.grants.approved_uses);
+        let job = self.grants.job.as_ref();
+        rules.rule_set.job_sites = job.map(|job| job.sites.clone());
         rules.sites.push(self.sites.clone());
         rules.stopped_links.clone_from(&self.stopped_links);
         publish(&self.rules, rules);
@@ -144,7 +172,9 @@ impl ActiveSession {
         drop(quota);
 
         let mut policy = self.context.policy.lock();
-        policy.ask_before_sending = settings.browser.ask_before == AskBefore::Sending;
+        policy.ask_before_sending =
+            settings.browser.ask_before == AskBefore::Sending || job.is_some();
+        policy.approved_sends = job.iter().flat_map(|job| job.sends.clone()).collect();
         policy
             .always_send_on
             .clone_from(&settings.browser.always_send_on);

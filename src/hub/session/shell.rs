@@ -66,14 +66,14 @@ impl Hub {
 
     /// Whether a hub without a window must stay although nothing is connected.
     pub fn has_lasting_work(&self) -> bool {
-        !self.shell_sessions.0.lock().is_empty()
+        !self.shell_sessions.0.lock().is_empty() || self.has_routine_work()
     }
 
     pub(in crate::hub) fn end_idle_shell_sessions(&self, now: Instant) {
         self.shell_sessions.0.lock().retain(|_, entry| {
             let needs_person =
                 self.person_drives_in(entry.session) || !self.open_asks(entry.session).is_empty();
-            if needs_person {
+            if needs_person || self.routine_running_in(entry.session).is_some() {
                 entry.used = now;
             }
             let is_idle = now.saturating_duration_since(entry.used) > IDLE;

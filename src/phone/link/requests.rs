@@ -10,10 +10,10 @@ use serde_json::{Value, json};
 use super::{Link, Reply, input};
 use crate::hub::{
     self, Actor, AskId, BrowserCommand, BrowserId, CardPress, Command, FormInput, NewConversation,
-    ProfileCommand, Response, ScreenSize, SessionCommand, SessionId,
+    ProfileCommand, Response, RoutineCommand, ScreenSize, SessionCommand, SessionId,
 };
 use crate::phone::view;
-use crate::phone::wire::{Input, Press, Request};
+use crate::phone::wire::{Input, Press, Request, RoutineAction};
 use crate::store::conversation::Conversation;
 
 const STEPS_A_PAGE: u32 = 60;
@@ -58,6 +58,26 @@ impl Link {
             Request::LogIn { profile } => {
                 let profile = hub.profiles.named(&profile)?;
                 return self.execute(Command::Profile(ProfileCommand::LogIn(profile)));
+            }
+            Request::Routine { name, action } => {
+                let command = match action {
+                    RoutineAction::Run => {
+                        let scheduled = hub
+                            .snapshot()
+                            .routines
+                            .into_iter()
+                            .find(|view| view.name == name);
+                        RoutineCommand::Run(
+                            scheduled
+                                .map(|view| view.scheduled_inputs())
+                                .unwrap_or_default(),
+                        )
+                    }
+                    RoutineAction::Pause => RoutineCommand::Pause,
+                    RoutineAction::Resume => RoutineCommand::Resume,
+                    RoutineAction::Delete => RoutineCommand::Delete,
+                };
+                return self.execute(Command::Routine(name, command));
             }
             Request::TakeOver { width, height } => {
                 return self

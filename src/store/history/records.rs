@@ -64,6 +64,15 @@ pub struct CallRecord {
     /// The file that the call saved.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub saved: Option<PathBuf>,
+    /// The name of the browser's profile.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub profile: Option<String>,
+    /// The browser had shown no page before this call.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_first_page: bool,
+    /// The name of the press that was left to the person, since it pays.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stopped_payment: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -76,6 +85,17 @@ pub struct ActionRecord {
     pub target: Option<Locator>,
     /// Where a drag ended.
     pub destination: Option<Locator>,
+    /// Enter was pressed after the typing.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub pressed_enter: bool,
+    /// The name of its press, if the guard takes that for one that sends something.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sends: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_failed_request: bool,
+    /// The address of the page once it had come to rest.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub address: Option<String>,
 }
 
 /// How a face marks a step. Several outcomes look alike.

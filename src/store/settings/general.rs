@@ -23,6 +23,26 @@ table! {
             name: "Notify me when an agent waits",
         }
 
+        notify_address: String {
+            default: String::new(),
+            parser: "parsers::web_address",
+            risk: Risk::WhenAnotherIsNamed,
+            group: Group::General,
+            name: "Also notify this address",
+            meaning: "An ntfy topic or a webhook. It hears of asks and routines, and gets no text from pages.",
+            hint: "https://ntfy.sh/your-topic",
+        }
+
+        notify_format: NotifyFormat {
+            default: NotifyFormat::Text,
+            parser: "parsers::choice",
+            risk: Risk::Harmless,
+            group: Group::General,
+            name: "Send it as",
+            meaning: "ntfy takes text, and most chat services take JSON.",
+            choices: &[("Text", "text"), ("JSON", "json")],
+        }
+
         speech_command: String {
             default: String::new(),
             parser: "parsers::command",
@@ -41,4 +61,11 @@ pub enum Theme {
     System,
     Light,
     Dark,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum NotifyFormat {
+    Text,
+    Json,
 }

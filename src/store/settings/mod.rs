@@ -23,7 +23,7 @@ pub use self::agents::{Agents, Model};
 pub use self::browser::{Answerer, AskBefore, Browser, Network, SearchEngine};
 pub use self::computer::Computer;
 use self::described::{Access, Description, ListFormat};
-pub use self::general::{General, Theme};
+pub use self::general::{General, NotifyFormat, Theme};
 pub use self::group::Group;
 pub use self::phone::Phone;
 pub use self::risk::Risk;

@@ -83,7 +83,10 @@ impl Tool for BrowserLook {
             browsing.clear_pop_ups().await?;
         } else {
             browsing.wait_until_readable().await?;
-            browsing.note_target("look", root).await?;
+            // A table notes itself, since its rows will differ next time.
+            browsing
+                .note_target("look", root.filter(|_| name != ViewName::Table))
+                .await?;
         }
 
         let tab = browsing.access.tab()?;

@@ -7,6 +7,7 @@ pub mod look;
 pub mod open;
 pub mod payment;
 mod recover;
+pub mod replay;
 pub mod screenshot;
 pub mod script;
 mod show;
@@ -43,7 +44,11 @@ impl<'a> Browsing<'a> {
         let browser = call.hub.browser(&id, opening).await?;
         let access = browser.access().await?;
         // A call that fails shows no page, and its step still tells where it was.
-        call.recorder.note_address(&access.tab()?.address());
+        let address = access.tab()?.address();
+        call.recorder.note_address(&address);
+        let profile = call.hub.profile_of(&id).map(|profile| profile.name);
+        call.recorder
+            .note_browser(profile, address == "about:blank");
         call.tell_news();
         call.reply.lines(browser.take_news());
         let mut browsing = Self::new(call, id, access);

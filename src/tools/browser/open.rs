@@ -234,7 +234,12 @@ impl Browsing<'_> {
                 .reply
                 .line("The page still says that it is loading.");
         }
-        self.show_part(View::Outline, 1).await?;
+        if self.call.wants_page() {
+            self.show_part(View::Outline, 1).await?;
+        } else {
+            self.wait_until_readable().await?;
+            self.show_heading()?;
+        }
         self.summarise("Opened")
     }
 }

@@ -22,6 +22,7 @@ impl Browsing<'_> {
         let words = refusal.words();
         self.call.reply.summary = Some(words.person.clone());
         self.call.reply.line(words);
+        self.call.recorder.note_stopped_payment(&stopped.press.name);
         if let Err(error) = self.call.hub.note_stopped(self.id.session, &stopped) {
             return error.into();
         }

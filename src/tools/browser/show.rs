@@ -130,7 +130,7 @@ impl Browsing<'_> {
 
     /// Has a small picture taken after the reply, if there is a face to show it.
     pub(super) fn add_thumbnail(&mut self) {
-        if self.call.hub.can_ask() {
+        if self.call.hub.can_ask_in(self.id.session) {
             self.call.thumbnail = Some(Thumbnail::Browser(self.access.browser.clone()));
         }
     }

@@ -8,6 +8,7 @@ use tokio::time::Instant;
 use super::Browsing;
 use crate::browser::{Error, TableReading};
 use crate::guard::outside::escape_controls;
+use crate::locator::Locator;
 use crate::store::saved_files::Place;
 use crate::table::line_of;
 use crate::text::shorten;
@@ -16,8 +17,6 @@ use crate::tools::{Halt, Result};
 /// With `save`, the reply has this many rows, each of at most this many bytes.
 const ROWS_SHOWN: usize = 3;
 const LONGEST_ROW_SHOWN: usize = 300;
-/// A grid's stated number of rows counts its headings too.
-const MOST_HEADING_ROWS: i64 = 4;
 const TIME_TO_SAVE: Duration = Duration::from_secs(3);
 
 pub struct TableRequest<'a> {
@@ -43,6 +42,21 @@ impl Browsing<'_> {
         let reading = reading.ok_or(Halt::StillRunning("scrolling of the table"))?;
         if reading.table.rows.is_empty() {
             return Err(Error::NoTable.into());
+        }
+
+        let target = Locator {
+            role: Locator::TABLE.into(),
+            name: reading.kind.clone(),
+            ..Locator::default()
+        };
+        // Among tables that look alike, a later run too takes the largest.
+        if request.at.is_some()
+            || reading
+                .others
+                .iter()
+                .all(|other| other.kind != reading.kind)
+        {
+            self.call.recorder.note_single_action("look", target);
         }
 
         let mut table = reading.table.clone();
@@ -107,16 +121,15 @@ impl Browsing<'_> {
 }
 
 fn remarks(reading: &TableReading) -> Option<String> {
-    let missing = reading.stated_rows - reading.table.rows.len() as i64;
+    let stated = reading.stated_rows;
     if reading.is_cut {
         Some("It has more rows than Errand reads at once.".into())
-    } else if missing > MOST_HEADING_ROWS {
-        let stated = reading.stated_rows;
-        Some(format!(
-            "It says that it has {stated} rows, so the rest may be on further pages."
-        ))
     } else if reading.has_gaps {
         Some("Some rows did not appear when they were scrolled to, and are missing.".into())
+    } else if stated > reading.table.rows.len() as i64 {
+        Some(format!(
+            "It says that it has {stated} rows, so the rest may be on other pages."
+        ))
     } else {
         None
     }

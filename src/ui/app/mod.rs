@@ -18,6 +18,7 @@ use self::sidebar::Sidebar;
 use super::asks::{self, Cards};
 use super::composer::{self, Composer};
 use super::design::theme;
+use super::routines;
 use super::session::{self, SessionScreen};
 use super::settings;
 use super::system::{APP_ICON, SystemUi, pill};
@@ -67,6 +68,7 @@ pub enum Message {
     Session(session::Message),
     Composer(composer::Message),
     Settings(settings::Message),
+    Routines(routines::Message),
     Card(asks::Message),
     /// A shortcut is dropped while the person drives, since their keys are meant for the page.
     Shortcut(Box<Message>),

@@ -6,6 +6,7 @@ use iced::{Task, window};
 use super::{App, Message};
 use crate::hub::{AskId, BrowserId, SessionId, Snapshot};
 use crate::ui::composer;
+use crate::ui::routines::RoutinesScreen;
 use crate::ui::session::SessionScreen;
 use crate::ui::settings::{Handover, SettingsScreen};
 use crate::ui::welcome::Welcome;
@@ -16,6 +17,7 @@ pub enum Place {
     Welcome,
     NewConversation,
     Inbox,
+    Routines,
     Session(SessionId),
     Settings,
 }
@@ -24,6 +26,7 @@ pub enum Screen {
     Welcome(Welcome),
     NewConversation,
     Inbox,
+    Routines(Box<RoutinesScreen>),
     Session(Box<SessionScreen>),
     Settings(Box<SettingsScreen>),
 }
@@ -34,6 +37,7 @@ impl Screen {
             Self::Welcome(_) => Place::Welcome,
             Self::NewConversation => Place::NewConversation,
             Self::Inbox => Place::Inbox,
+            Self::Routines(_) => Place::Routines,
             Self::Session(screen) => Place::Session(screen.id),
             Self::Settings(_) => Place::Settings,
         }
@@ -58,6 +62,11 @@ impl App {
                 self.screen = Screen::NewConversation;
                 Task::batch([self.open_composer(None), focus(composer::EDITOR)])
             }
+            Place::Routines => {
+                let (screen, loading) = RoutinesScreen::open(&self.hub);
+                self.screen = Screen::Routines(screen.into());
+                loading.map(Message::Routines)
+            }
             Place::Session(id) => self.open_session(id),
             Place::Settings => {
                 let (screen, loading) = SettingsScreen::open(&self.hub);
@@ -75,6 +84,21 @@ impl App {
             tasks.push(self.open_composer(Some(id)));
         }
         Task::batch(tasks)
+    }
+
+    pub(super) fn save_as_routine(&mut self, id: SessionId) -> Task<Message> {
+        let opening = self.go(Place::Routines);
+        let (Screen::Routines(screen), Some(session)) =
+            (&mut self.screen, self.snapshot.session(id))
+        else {
+            return opening;
+        };
+        Task::batch([
+            opening,
+            screen
+                .begin_saving(&self.hub, session)
+                .map(Message::Routines),
+        ])
     }
 
     pub(super) fn bring_sign_in(&mut self, browser: BrowserId) -> Task<Message> {
@@ -100,7 +124,7 @@ impl App {
             .snapshot
             .sessions
             .iter()
-            .find(|session| session.is_live);
+            .find(|session| session.is_live && !session.is_job);
         let newest = newest.map(|session| session.record.id);
         let was_live = |id| before.session(id).is_some_and(|session| session.is_live);
         let has_just_connected = newest.is_some_and(|id| !was_live(id));
@@ -113,7 +137,7 @@ impl App {
                 }
                 None => true,
             },
-            Place::NewConversation | Place::Inbox | Place::Settings => false,
+            Place::NewConversation | Place::Inbox | Place::Routines | Place::Settings => false,
         };
         if !is_outdated {
             return Task::none();

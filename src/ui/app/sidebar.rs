@@ -87,6 +87,7 @@ impl Sidebar {
         let top = column![
             link(Icon::SquarePen, "New conversation", Place::NewConversation),
             leading_to(Place::Inbox, current, inbox_button(snapshot.asks.len())),
+            link(Icon::CalendarClock, "Routines", Place::Routines),
             search,
         ];
         let bottom = column![

@@ -12,7 +12,7 @@ use super::navigation::{Place, Screen};
 use super::{App, Message, events, sidebar};
 use crate::hub::{AskId, Command, Event, Form, SessionCommand};
 use crate::ui::system::SystemUi;
-use crate::ui::{asks, commands, composer, session, settings};
+use crate::ui::{asks, commands, composer, routines, session, settings};
 
 impl App {
     pub fn update(&mut self, message: Message) -> Task<Message> {
@@ -81,7 +81,17 @@ impl App {
                 }
                 _ => Task::none(),
             },
+            Message::Session(session::Message::SaveAsRoutine(id)) => self.save_as_routine(id),
             Message::Session(message) => self.update_session(message),
+            Message::Routines(routines::Message::ShowSession(id)) => {
+                Task::batch([self.refresh(), self.go(Place::Session(id))])
+            }
+            Message::Routines(message) => match &mut self.screen {
+                Screen::Routines(screen) => screen
+                    .update(message, &self.hub, &self.snapshot.routines)
+                    .map(Message::Routines),
+                _ => Task::none(),
+            },
             Message::Settings(message) => self.update_settings(message),
             Message::Composer(message) => self.update_composer(message),
             Message::Card(message) => self.update_cards(message),
@@ -149,6 +159,12 @@ impl App {
         match event {
             Event::Changed => self.refresh(),
             Event::Step(step) => self.update_session(session::Message::StepChanged(step.into())),
+            Event::Told(news) => {
+                if let Some(system) = &mut self.system {
+                    system.tell(&self.hub, &self.snapshot, &news);
+                }
+                Task::none()
+            }
             Event::Show => self.bring_to_front(),
             Event::ShowAsk(id) => Task::batch([self.show_ask(id), self.bring_to_front()]),
             Event::Asked(id) => {
@@ -177,7 +193,9 @@ impl App {
             Screen::Settings(screen) => screen
                 .sync(&self.hub, &before, &self.snapshot)
                 .map(Message::Settings),
-            Screen::Welcome(_) | Screen::NewConversation | Screen::Inbox => Task::none(),
+            Screen::Welcome(_) | Screen::NewConversation | Screen::Inbox | Screen::Routines(_) => {
+                Task::none()
+            }
         };
         Task::batch([system, screen, self.leave_outdated_screen(&before)])
     }

@@ -87,6 +87,10 @@ impl App {
                 header: Some(strong("Inbox").size(LARGE).into()),
                 ..with_body(self.cards.inbox(&self.snapshot).map(Message::Card))
             },
+            Screen::Routines(screen) => Slots {
+                header: Some(screen.header(&self.snapshot).map(Message::Routines)),
+                ..with_body(screen.body(&self.snapshot).map(Message::Routines))
+            },
             Screen::Settings(settings) => {
                 let body = settings.body(&self.snapshot, self.current_theme());
                 Slots {

@@ -76,7 +76,7 @@ impl Cards {
         }
         let entry = |ask: &Ask| {
             let session = ask.session.and_then(|id| snapshot.session(id));
-            let asker = line(session.map_or("A command", |session| session.name())).small();
+            let asker = line(session.map_or("Errand", |session| session.name())).small();
             let show = session
                 .is_some()
                 .then(|| link("Show session").on_press(Message::ShowSession(ask.id)));
@@ -155,6 +155,7 @@ fn quote_box<'a>(quote: &Quote) -> Element<'a, Message> {
 fn icon_for(symbol: Symbol) -> Icon {
     match symbol {
         Symbol::Browser => Icon::Globe,
+        Symbol::Clock => Icon::CalendarClock,
         Symbol::Computer => Icon::Monitor,
         Symbol::Hand => Icon::Hand,
         Symbol::Key => Icon::KeyRound,

@@ -41,6 +41,8 @@ pub enum Message {
     /// Reads the steps again, since some were missed.
     Reload,
     OpenMenu,
+    /// The app handles this itself.
+    SaveAsRoutine(SessionId),
     NameEdited(String),
     Rename,
     ScrollToEnd,
@@ -157,6 +159,10 @@ impl SessionScreen {
                 self.new_name = Some(session.name().into());
                 return focus(NAME_FIELD).chain(select_all(NAME_FIELD));
             }
+            Message::Menu(menu::Message::SaveAsRoutine) => {
+                return Task::done(Message::SaveAsRoutine(self.id));
+            }
+            Message::SaveAsRoutine(_) => {}
             Message::Menu(message) => {
                 if let Some(menu) = self.menu.take() {
                     self.menu = menu.update(message, hub, session);

@@ -175,10 +175,7 @@ impl AgentsPage {
 
     fn model_picker(&self, table: &'static str) -> Option<Element<'_, ScreenMessage>> {
         let models = self.models.get(table).filter(|models| !models.is_empty())?;
-        let hint = format!(
-            "Choose among the server's {}",
-            counted(models.len(), "model")
-        );
+        let hint = format!("The server has {}", counted(models.len(), "model"));
         let choose = move |name| ScreenMessage::set(name_key(table), name);
         let picker = picker(&hint, models.clone(), None, choose);
         Some(container(picker).align_right(Fill).into())

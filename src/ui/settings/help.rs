@@ -12,10 +12,11 @@ use crate::ui::markdown::{self, Viewer};
 use crate::ui::pictures::Pictures;
 
 /// Each chapter's name and text.
-const CHAPTERS: [(&str, &str); 10] = [
+const CHAPTERS: [(&str, &str); 11] = [
     ("Start", include_str!("../../../docs/start.md")),
     ("Searching", include_str!("../../../docs/search.md")),
     ("Browsing", include_str!("../../../docs/browser.md")),
+    ("Routines", include_str!("../../../docs/routines.md")),
     ("Your site", include_str!("../../../docs/developers.md")),
     ("Computer", include_str!("../../../docs/computer.md")),
     (

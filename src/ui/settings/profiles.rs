@@ -60,6 +60,7 @@ pub enum Message {
     LogIn(Profile),
     LogInPlainly(Profile),
     Bring(Profile),
+    BringIntoFirst,
     Bringing(bringing::Message),
     RemoveSite(Profile, String),
 }
@@ -137,6 +138,7 @@ impl ProfilesPage {
             }
             Message::LogInPlainly(profile) => return change(ProfileCommand::LogInPlainly(profile)),
             Message::Bring(profile) => self.bringing = Some(Bringing::for_profile(profile)),
+            Message::BringIntoFirst => self.bringing = Some(Bringing::for_first_profile()),
             Message::Bringing(bringing::Message::Close) => {
                 self.bringing = None;
                 return load(hub, Ok(()));
@@ -170,6 +172,14 @@ impl ProfilesPage {
             .iter()
             .map(|listed| self.profile_row(listed))
             .collect();
+        if rows.is_empty() {
+            let bring = plain_button("Bring from Chrome").on_press(Message::BringIntoFirst);
+            rows.push(labelled(
+                "Start with sign-ins that you have",
+                "From Chrome, Edge or Chromium.",
+                bring,
+            ));
+        }
         rows.push(self.new_profile_row());
         column![about, group("", rows)].spacing(12).into()
     }
@@ -193,6 +203,8 @@ impl ProfilesPage {
             .filter(|form| form.folder == profile.folder);
         let used = if listed.in_use {
             "In use".into()
+        } else if !listed.was_used {
+            "Never used".into()
         } else {
             format!("Last used {}", time_or_day(profile.last_used))
         };

@@ -127,7 +127,15 @@ impl SearchPage {
     }
 
     pub fn view<'a>(&'a self, rows: &Rows<'a>) -> Element<'a, ScreenMessage> {
-        let about = small("The first provider that is on and answers is used.");
+        let is_on =
+            |provider: &ProviderView| *rows.value(&key_of(provider.facts.name, "on")) == true;
+        let about = small(
+            if self.providers.is_empty() || self.providers.iter().any(is_on) {
+                "The first provider that is on and answers is used."
+            } else {
+                "No provider is on, so agents cannot search."
+            },
+        );
         let providers = (0..self.providers.len()).map(|index| self.provider_row(index, rows));
         column![about, group("", providers)].spacing(8).into()
     }

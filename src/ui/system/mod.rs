@@ -49,6 +49,12 @@ impl SystemUi {
         }
     }
 
+    pub fn tell(&mut self, hub: &Arc<Hub>, snapshot: &Snapshot, news: &str) {
+        if snapshot.settings.general.notifications {
+            self.notifications.tell(hub, news);
+        }
+    }
+
     /// Brings each part in line with the hub's state.
     pub fn sync<Message: Send + 'static>(
         &mut self,

@@ -1,4 +1,4 @@
-//! The system's notification for each ask. It goes away when its ask is settled.
+//! The system's notifications. That of an ask goes away when the ask is settled.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -8,18 +8,32 @@ use errand_platform::Notification;
 use crate::hub::{Ask, AskId, Command, Hub, Snapshot};
 use crate::ui::commands;
 
-/// Every open ask, with its notification if it got one.
+const NEWS_KEPT: usize = 5;
+
 #[derive(Default)]
-pub struct Notifications(HashMap<AskId, Option<Notification>>);
+pub struct Notifications {
+    /// Every open ask, with its notification if it got one.
+    asks: HashMap<AskId, Option<Notification>>,
+    /// Those about routines, the newest first. One goes away when it is dropped.
+    news: Vec<Notification>,
+}
 
 impl Notifications {
+    pub fn tell(&mut self, hub: &Arc<Hub>, news: &str) {
+        let hub = hub.clone();
+        let on_click = move || commands::send_from_tray(&hub, Command::ShowWindow);
+        self.news
+            .insert(0, errand_platform::notify("Errand", news, on_click));
+        self.news.truncate(NEWS_KEPT);
+    }
+
     pub fn sync(&mut self, hub: &Arc<Hub>, snapshot: &Snapshot, person_drives: bool) {
-        self.0
+        self.asks
             .retain(|id, _| snapshot.asks.iter().any(|ask| ask.id == *id));
 
         let is_wanted = snapshot.settings.general.notifications && !person_drives;
         for ask in &snapshot.asks {
-            self.0
+            self.asks
                 .entry(ask.id)
                 .or_insert_with(|| is_wanted.then(|| notify(hub, snapshot, ask)));
         }

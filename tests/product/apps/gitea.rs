@@ -12,8 +12,8 @@ use super::server::{self, Server};
 use super::{agent_for, installed};
 use crate::support::{Agent, Home};
 
-const USER: &str = "ada";
-const PASSWORD: &str = "heron-Quilt-4471";
+pub const USER: &str = "ada";
+pub const PASSWORD: &str = "heron-Quilt-4471";
 
 /// Its repository is `ada/garden`, with a README on the branch `main`. `ada` is an administrator.
 pub struct Gitea {

@@ -4,12 +4,13 @@
 
 mod ant_design;
 mod editors;
-mod gitea;
+pub mod gitea;
 mod gitea_editor;
 mod gitea_issue;
+mod gitea_routine;
 mod jupyterlab;
-mod server;
-mod wagtail;
+pub mod server;
+pub mod wagtail;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -23,7 +24,7 @@ fn installed(app: &str) -> PathBuf {
 }
 
 /// An agent that may open this host and type made-up passwords there. It lasts as long as its home.
-fn agent_for(host: &str) -> (Home, Agent) {
+pub fn agent_for(host: &str) -> (Home, Agent) {
     let settings = format!("network.allow_local = ['{host}']\nbrowser.test_sites = ['{host}']\n");
     let home = Home::new(&settings);
     let agent = home.agent(Client::answering(true));

@@ -11,7 +11,7 @@ use super::server::{self, Server};
 use super::{agent_for, installed, look_until};
 use crate::support::until;
 
-const PASSWORD: &str = "heron-Quilt-4471";
+pub const PASSWORD: &str = "heron-Quilt-4471";
 const MODELS: &str = "from wagtail.fields import RichTextField
 from wagtail.models import Page
 
@@ -34,7 +34,7 @@ WAGTAIL_GRAVATAR_PROVIDER_URL = None
 ";
 
 /// Starts the project that `wagtail start` makes, with a rich text on its pages.
-fn start(folder: &Path) -> Server {
+pub fn start(folder: &Path) -> Server {
     let programs = installed("wagtail").join("bin");
     let command = |program: &str, arguments: &str| {
         let mut command = Command::new(programs.join(program));
@@ -63,7 +63,7 @@ fn start(folder: &Path) -> Server {
 }
 
 /// The first text that the query finds in the project's database.
-fn stored(folder: &Path, query: &str) -> Option<String> {
+pub fn stored(folder: &Path, query: &str) -> Option<String> {
     let database = rusqlite::Connection::open(folder.join("db.sqlite3")).unwrap();
     database.query_row(query, [], |row| row.get(0)).ok()
 }

@@ -49,7 +49,7 @@ fn requests_are_listed_and_shown_without_their_secrets() {
     let site = Site::new(move |request| match request.path.as_str() {
         "/api/report" => json(
             422,
-            json!({"error": "month must be under 13", "access_token": "t0k-99AbC"}),
+            json!({"error": "month must be under 13", "access_token": "t0k-99AbC", "total_tokens": 17}),
         ),
         _ => Html(page).into_response(),
     });
@@ -65,6 +65,7 @@ fn requests_are_listed_and_shown_without_their_secrets() {
     let mut request = request
         .says("month must be under 13")
         .holds("\"month\":13")
+        .holds("\"total_tokens\":17")
         .holds("X-Trace: abc");
     for secret in [
         "fern-5521",

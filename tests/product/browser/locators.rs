@@ -128,6 +128,21 @@ fn locator(role: &str, name: &str, context: &str) -> Option<Locator> {
         role: role.into(),
         name: name.into(),
         context: context.into(),
+        ..Locator::default()
+    })
+}
+
+fn in_row(locator: Option<Locator>, row: &str) -> Option<Locator> {
+    Some(Locator {
+        row: row.into(),
+        ..locator?
+    })
+}
+
+fn in_section(role: &str, name: &str, section: &str) -> Option<Locator> {
+    Some(Locator {
+        section: section.into(),
+        ..locator(role, name, section)?
     })
 }
 
@@ -140,20 +155,23 @@ fn a_control_is_located_by_its_row_or_its_section() {
     let tab = driven.access().tab().unwrap();
     driven.runtime.block_on(tab.read(View::Outline, 1)).unwrap();
 
-    let in_row = driven.perform(click(Target::Number(2)));
-    assert_eq!(in_row.target, locator("button", "Weed", "Kale Weed"));
+    let row = driven.perform(click(Target::Number(2)));
     assert_eq!(
-        in_row.line,
+        row.target,
+        in_row(locator("button", "Weed", "Kale Weed"), "Kale")
+    );
+    assert_eq!(
+        row.line,
         Words::apart(
             "Clicked [2] button \"Weed\" in \"Kale\".",
             "Clicked button \"Weed\" in \"Kale\"."
         )
     );
 
-    let in_section = driven.perform(click(named("Weekly")));
-    assert_eq!(in_section.target, locator("checkbox", "Weekly", "Delivery"));
+    let section = driven.perform(click(named("Weekly")));
+    assert_eq!(section.target, in_section("checkbox", "Weekly", "Delivery"));
     assert_eq!(
-        in_section.line.person,
+        section.line.person,
         "Clicked checkbox \"Weekly\"; it is now checked."
     );
 
@@ -229,7 +247,10 @@ fn a_secret_in_a_row_is_hidden_before_the_row_is_cut() {
     let clicked = driven.perform(click(named("Copy")));
     assert_eq!(
         clicked.target,
-        locator("button", "Copy", "Key [hidden] Copy")
+        in_row(
+            locator("button", "Copy", "Key [hidden] Copy"),
+            "Key [hidden]"
+        )
     );
 }
 
@@ -244,8 +265,8 @@ fn a_drag_locates_both_its_ends() {
         from: named("Leek"),
         to: named("Basket"),
     });
-    assert_eq!(dragged.target, locator("draggable", "Leek", "Bed"));
-    assert_eq!(dragged.destination, locator("button", "Basket", "Shed"));
+    assert_eq!(dragged.target, in_section("draggable", "Leek", "Bed"));
+    assert_eq!(dragged.destination, in_section("button", "Basket", "Shed"));
     assert_eq!(
         dragged.line.person,
         "Dragged draggable \"Leek\" to button \"Basket\"."
@@ -298,7 +319,10 @@ fn a_screenshot_of_an_element_locates_it() {
     driven.runtime.block_on(async {
         access.tab().unwrap().read(View::Outline, 1).await.unwrap();
         let element = access.screenshot(Area::Element(1), false).await.unwrap();
-        assert_eq!(element.target, locator("button", "Weed", "Beans Weed"));
+        assert_eq!(
+            element.target,
+            in_row(locator("button", "Weed", "Beans Weed"), "Beans")
+        );
 
         let viewport = access.screenshot(Area::Viewport, false).await.unwrap();
         assert_eq!(viewport.target, None);

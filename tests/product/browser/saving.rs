@@ -104,3 +104,32 @@ fn a_result_is_saved_only_where_it_harms_nothing() {
     }
     assert!(!folder.with_file_name("outside.png").exists());
 }
+
+/// It draws only the rows below its headings, and draws them lower than they belong as it scrolls.
+const DRIFTING_GRID: &str = "<meta charset=utf-8><div role=grid id=grid style='height: 300px; overflow: auto'>\
+    <div role=row style='position: sticky; top: 0; height: 50px'>\
+    <span role=columnheader>Seed ▼</span> <span role=columnheader>Sown</span></div>\
+    <div id=rows style='height: 6100px; box-sizing: border-box'></div></div><script>\
+    grid.onscroll = () => {\
+      const first = Math.min(190, Math.ceil(grid.scrollTop / 30));\
+      rows.style.paddingTop = first * 30 + (first % 3) * 29 + 'px';\
+      rows.innerHTML = [...Array(10).keys()].map(n => first + n).map(n => `<div role=row style='height: 30px'>\
+        <span role=gridcell>Seed ${n}</span> <span role=gridcell aria-checked=${n % 2 == 0}></span></div>`).join('');\
+    };\
+    grid.scrollTop = 900; grid.onscroll()</script>";
+
+#[test]
+fn a_grid_whose_rows_drift_gives_each_row_once_and_in_order() {
+    let (visit, _) = visit(DRIFTING_GRID);
+    save_table(&visit, "seeds.csv").says("Saved 200 new rows");
+    let row = |n| {
+        format!(
+            "Seed {n},{}\n",
+            if n % 2 == 0 { "checked" } else { "unchecked" }
+        )
+    };
+    assert_eq!(
+        saved(&visit, "seeds.csv"),
+        format!("Seed,Sown\n{}", String::from_iter((0..200).map(row)))
+    );
+}

@@ -287,7 +287,10 @@ pub fn is_on_own_desktop(test: &str) -> bool {
     let keyring = ["--foreground", "--unlock", "--components=secrets"];
     let _keyring = screen.start_with_input("gnome-keyring-daemon", &keyring, "keyring");
     let program = std::env::current_exe().unwrap();
-    let mut again = screen.command(program.to_str().unwrap(), &["--exact", test]);
+    let mut again = screen.command(
+        program.to_str().unwrap(),
+        &["--include-ignored", "--exact", test],
+    );
     again.env("TEST_HAS_DESKTOP", "1").stdout(Stdio::piped());
     let report = String::from_utf8(again.output().unwrap().stdout).unwrap();
     assert!(report.contains("ok. 1 passed"), "{report}");

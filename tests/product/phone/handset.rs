@@ -151,7 +151,7 @@ impl Handset {
     #[track_caller]
     pub fn tap(&mut self, name: &str) {
         // A card that is about to go can show the same words as the control that is meant.
-        let middle = self.shows_within("button, input, textarea", name);
+        let middle = self.shows_within("button, input, summary, textarea", name);
         self.touch(&[middle]);
     }
 

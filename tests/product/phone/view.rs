@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::handset::Handset;
 use super::{ON, host, pairing, set};
+use crate::routines::{FORM, Garden};
 use crate::support::{Client, Django, Home, Inside, Model, Site, pause, until, wait_until};
 
 const TALL_PAGE_WITH_A_BUTTON: &str = "<meta name=viewport content='width=device-width'>\
@@ -195,4 +196,48 @@ fn a_phone_stops_an_agent_shows_that_and_lets_it_go_on() {
     wait_until("the agent may go on", || {
         !agent.call("wait_for_person", json!({})).is_error
     });
+}
+
+#[test]
+fn a_routine_is_run_paused_and_deleted_from_the_phone() {
+    use errand::hub::{Choice, RoutineCommand};
+
+    let garden = Garden::with(FORM);
+    let hook = Site::of(&[("/topic", "")]);
+    let notify = format!(
+        "general.notify_address = '{}'\ngeneral.notify_format = 'json'\n",
+        hook.url("/topic")
+    );
+    let inside = Inside::new(&format!("{ON}{notify}{}", garden.site.allowed()));
+    let session = inside.session("Agent");
+    for (tool, arguments) in garden.sowing() {
+        inside.call(session, tool, arguments).says("");
+    }
+    let mut phone = Handset::open(&pairing(&inside).address);
+    phone.tap("Routines");
+    let when = "daily at 9:00".parse().unwrap();
+    let proposal = RoutineCommand::ProposeSchedule {
+        when,
+        inputs: Default::default(),
+        tells_changes: false,
+    };
+    inside.execute(Command::Routine("sow".into(), proposal));
+    inside.press(&inside.ask(), Choice::Yes);
+    let message = until("the address hears", || hook.requests("/topic").pop()).json();
+    assert_eq!(message["url"], format!("https://{}/", host(&inside)));
+
+    phone.tap("sow");
+    phone.shows("Sends with: “Note it”");
+    phone.tap("Pause");
+    phone.shows("Resume");
+    phone.photograph("routines");
+    phone.tap("Run");
+    phone.shows("The routine “sow” is done.");
+    assert_eq!(garden.noted().len(), 2);
+
+    phone.tap("home");
+    phone.tap("Routines");
+    phone.tap("Delete");
+    phone.tap("Really delete");
+    wait_until("it is gone", || inside.hub.routine_views().is_empty());
 }

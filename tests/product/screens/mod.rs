@@ -1,6 +1,7 @@
 //! Each screen's behaviour: the real app on a real hub, under the toolkit's simulator.
 
 mod conversation;
+mod routines;
 mod sessions;
 mod settings;
 #[cfg(target_os = "linux")]

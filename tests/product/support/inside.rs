@@ -39,6 +39,7 @@ impl Inside {
         let serving = vec![
             tokio::spawn(async { socket.run(false).await.unwrap_or_default() }),
             tokio::spawn(agents),
+            tokio::spawn(tools::routine::host(hub.clone())),
             tokio::spawn(async { phones.await.unwrap_or_default() }),
         ];
         Self { hub, home, serving }

@@ -45,8 +45,8 @@ impl Kind for LocalAddress {
         )
         .button(ALLOW, Choice::Yes);
         if self.endpoint.is_local_by_name() {
-            card.detail += " On a site of your own, agents may always open it, run scripts, type \
-                            made-up passwords and pay.";
+            card.detail += " If you mark it as your own site, agents may always open it, run \
+                            scripts, type made-up passwords and pay there.";
             card = card.button("This is my own site", Choice::Always);
         }
         card.button(DO_NOT_ALLOW, Choice::No)
@@ -86,14 +86,20 @@ impl Kind for Profile {
     }
 
     fn card(&self) -> Card {
+        let brought = Vec::from_iter(self.0.brought.iter().map(|brought| brought.site.as_str()));
+        let among = if brought.is_empty() {
+            String::new()
+        } else {
+            format!(
+                ", such as on {}",
+                crate::text::shorten(&brought.join(", "), 200)
+            )
+        };
+        let detail = format!("It will be signed in wherever this profile is{among}.");
         // The name is quoted, since an agent may have chosen it.
-        Card::new(
-            Symbol::Profile,
-            "Wants to use a profile",
-            "It will be signed in wherever this profile is.",
-        )
-        .quoting("The profile", &self.0.name)
-        .yes_or_no(ALLOW, DO_NOT_ALLOW)
+        Card::new(Symbol::Profile, "Wants to use a profile", detail)
+            .quoting("The profile", &self.0.name)
+            .yes_or_no(ALLOW, DO_NOT_ALLOW)
     }
 
     fn resolve(&self, answer: Answer, asker: &Asker<'_>) -> Result<Option<Words>> {

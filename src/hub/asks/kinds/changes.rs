@@ -23,7 +23,7 @@ impl Kind for Setting {
                       or names a program to run.";
         Card::new(Symbol::Shield, format!("Wants to change {key}"), detail)
             .quoting("The change", &format!("From {old}\nTo {new}"))
-            .yes_or_no("Change it", "Keep it")
+            .yes_or_no("Change it", "Leave it as it is")
     }
 
     fn resolve(&self, answer: Answer, asker: &Asker<'_>) -> Result<Option<Words>> {

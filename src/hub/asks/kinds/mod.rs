@@ -9,6 +9,7 @@ mod driving;
 mod go_on;
 mod payment;
 mod permission;
+mod routines;
 
 use std::ops::Deref;
 use std::sync::Arc;
@@ -21,6 +22,7 @@ pub use self::driving::*;
 pub use self::go_on::*;
 pub use self::payment::*;
 pub use self::permission::*;
+pub use self::routines::*;
 use super::{Answer, Card};
 use crate::hub::session::Grants;
 use crate::hub::{BrowserId, Error, Hub, Result, SessionId};
@@ -99,21 +101,26 @@ macro_rules! questions {
 
 questions! {
     BrowserSwitch,
+    ChangeRoutine,
     Computer,
     DeleteProfile,
+    DeleteRoutine,
     Dialog,
     Downloads,
     GoOn,
     Handover,
     LocalAddress,
     NoChromium,
+    OtherSite,
     Payment,
     Permission,
     Profile,
     Rule,
     SaveSignIn,
+    Schedule,
     Sending,
     Setting,
+    VaultEntry,
 }
 
 impl Question {

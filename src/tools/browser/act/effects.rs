@@ -12,6 +12,9 @@ impl Batch<'_> {
     /// Adds a line with what the current step has set off since this was last called.
     pub(super) fn report_effects(&mut self) {
         let effects = self.watch.take_effects();
+        if !effects.failed_requests.is_empty() {
+            self.amend_record(|action| action.has_failed_request = true);
+        }
         let mut sentences = Vec::new();
         match effects.form {
             Some(Submission::Sent) => sentences.push("That submitted a form.".into()),

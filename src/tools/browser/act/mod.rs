@@ -211,6 +211,9 @@ impl Batch<'_> {
                 .line("The page is still at work; wait for what you expect.");
         }
         let browsing = &mut self.browsing;
+        if !browsing.call.wants_page() {
+            return browsing.show_heading();
+        }
         if self.settled.elsewhere || self.has_changed_view {
             return browsing.show_part(View::Outline, 1).await;
         }

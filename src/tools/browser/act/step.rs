@@ -9,6 +9,7 @@ use crate::guard::press::{Press, Refusal};
 use crate::hub::{self, kinds};
 use crate::keys::Key;
 use crate::locator::Performed;
+use crate::store::history::ActionRecord;
 use crate::store::vault;
 use crate::tools::{Failure, Halt, Result};
 use crate::wording::Worded;
@@ -30,6 +31,14 @@ impl Batch<'_> {
             TextSource::Given(typed) => typed,
             TextSource::VaultEntry(name) => {
                 let hub = self.browsing.call.hub.clone();
+                if !hub.may_type(self.browsing.id.session, &name) {
+                    let asked = self
+                        .browsing
+                        .call
+                        .ask(kinds::VaultEntry(name.clone()))
+                        .await;
+                    asked.map_err(Halt::into_refusal)?;
+                }
                 let unlocked = tokio::task::spawn_blocking(move || hub.vault.unlock(&name)).await?;
                 Typed::Secret(unlocked.map_err(hub::Error::from)?)
             }
@@ -61,10 +70,13 @@ impl Batch<'_> {
             self.browsing.clear_pop_ups().await?;
         } else {
             self.browsing.wait_until_readable().await?;
-            self.browsing.access.tab()?.note_state().await?;
+            if self.browsing.call.wants_page() {
+                self.browsing.access.tab()?.note_state().await?;
+            }
         }
         let mut mark = self.browsing.access.mark()?;
         self.attempted = self.current;
+        self.browsing.access.take_sending_press();
         let done = self.perform(action, &mut mark).await?;
         self.has_scrolled |= matches!(action, Action::Scroll { .. });
 
@@ -85,6 +97,8 @@ impl Batch<'_> {
                 ..Settled::default()
             },
         };
+        let address = self.browsing.access.tab().map(|tab| tab.address()).ok();
+        self.amend_record(|action| action.address = address);
         // An app that saves a draft as it is typed often gives it an address too.
         let is_edit = matches!(action, Action::Type { .. } | Action::Wait { .. });
         self.has_changed_view |= self.settled.has_new_path && !is_edit;
@@ -96,7 +110,15 @@ impl Batch<'_> {
             .call
             .recorder
             .note_performed(self.current - 1, &performed);
+        if let Some(press) = self.browsing.access.take_sending_press() {
+            self.amend_record(|action| action.sends = Some(press.name));
+        }
         self.report_done(performed.line);
+    }
+
+    pub(super) fn amend_record(&mut self, amend: impl FnOnce(&mut ActionRecord)) {
+        let index = self.current.saturating_sub(1);
+        self.browsing.call.recorder.amend(index, amend);
     }
 
     async fn perform(&mut self, action: &Action, mark: &mut Mark) -> Result<Done> {

@@ -22,6 +22,11 @@ pub fn of_session<'a>(session: &SessionView, confirms_delete: bool) -> Column<'a
     let show_folder = Message::Open(session.record.folder.clone());
     column![
         item(Icon::Pencil, "Rename", Message::Rename),
+        item(
+            Icon::CalendarClock,
+            "Save as routine",
+            Message::SaveAsRoutine
+        ),
         can_browse.then(|| item(Icon::Globe, "Open a browser", Message::OpenBrowser)),
         session.is_live.then(access_item),
         item(Icon::Folder, "Show the folder", show_folder),

@@ -31,8 +31,9 @@ pub enum Menu {
 #[derive(Clone)]
 pub enum Message {
     Close,
-    /// The screen handles this itself.
+    /// The screen handles this and the next itself.
     Rename,
+    SaveAsRoutine,
     OpenBrowser,
     ShowAccess,
     Access(access::Message),
@@ -81,7 +82,7 @@ impl Menu {
                 to_browser(id, BrowserCommand::Input(PersonInput::SwitchTab(tab)));
             }
             Message::CloseBrowser(id) => to_browser(id, BrowserCommand::Close),
-            Message::Close | Message::Rename => {}
+            Message::Close | Message::Rename | Message::SaveAsRoutine => {}
         }
         None
     }

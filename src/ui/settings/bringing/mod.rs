@@ -87,6 +87,10 @@ impl Bringing {
         }
     }
 
+    pub fn for_first_profile() -> Self {
+        Self::with_sources(sign_ins::sources())
+    }
+
     pub fn for_handover(hub: &Hub, handover: Handover) -> Self {
         let profiles = hub.profiles.list();
         let own = hub.profile_of(&handover.browser).map(|own| own.folder);

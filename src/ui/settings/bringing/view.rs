@@ -148,7 +148,7 @@ impl Bringing {
         };
         column![
             banner(Icon::ShieldAlert, ACCENT, reminder, Some(copy.into())),
-            group("", sites),
+            group("Copied into the profile", sites),
             small("Some sites tie a sign-in to one browser, and will ask you to log in anyway."),
             next.spacing(8)
         ]
