@@ -1,6 +1,6 @@
 //! Input events, one at a time. Callers plan them; each system only posts them.
 
-pub use crate::system::input::Poster;
+pub use crate::system::input::{Poster, time_since_last_input};
 
 /// A hand that rests on the mouse moves it by up to this much.
 const JITTER: i32 = 4;

@@ -15,6 +15,18 @@ pub use crate::unix::{
     spawn_detached, spawn_with_debugging_pipe,
 };
 
+/// Has a program start as the person would start it: in their home folder, and without Errand's
+/// variables or these.
+pub(crate) fn as_the_persons(command: &mut std::process::Command, hidden: &[String]) {
+    let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+    for name in names.filter(|name| name.starts_with("ERRAND_") || hidden.contains(name)) {
+        command.env_remove(name);
+    }
+    if let Some(home) = std::env::home_dir().filter(|home| home.is_dir()) {
+        command.env("PWD", &home).current_dir(home);
+    }
+}
+
 /// Where Errand's program is. After an upgrade has replaced it, Linux adds " (deleted)" to the
 /// path, and then this gives the new program.
 pub fn own_program() -> std::io::Result<std::path::PathBuf> {

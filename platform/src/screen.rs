@@ -28,6 +28,8 @@ pub struct Rect {
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Window {
+    /// The system's number for it.
+    pub id: u64,
     /// The process that owns it, where the system tells.
     pub pid: Option<u32>,
     /// The app's name, as people know it.

@@ -45,13 +45,18 @@ pub enum Action {
         times: usize,
     },
     OpenApp(String),
+    /// Brings forward the window with these words in its title.
+    Switch(String),
     Wait(Duration),
 }
 
 /// How far a batch of actions got.
+#[derive(Default)]
 pub struct Report {
     /// Each action that was done, in order.
     pub performed: Vec<Performed>,
     /// Why the next action was not done.
     pub failure: Option<Error>,
+    /// The id of the window that the last action worked in the background, if it did.
+    pub in_background: Option<u64>,
 }

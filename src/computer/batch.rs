@@ -1,5 +1,6 @@
 //! Carries out a batch of actions, and says where each really went.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use errand_platform::process::{App, find_app};
@@ -9,20 +10,37 @@ use tokio_util::sync::CancellationToken;
 use super::input_sender::InputSender;
 use super::privacy::{Privacy, name_of};
 use super::{Action, Error, LeaseToken, Report, Result, ScreenSession};
+use crate::guard::Secrets;
+use crate::guard::press::Policy;
 use crate::locator::Performed;
+use crate::text::{shorten, squeeze};
 use crate::wording::Words;
 
 /// The time between two actions, in which the focus follows a click and a menu opens.
 pub const BETWEEN_ACTIONS: Duration = Duration::from_millis(60);
 const APP_DEADLINE: Duration = Duration::from_secs(10);
+const TIME_TO_RAISE: Duration = Duration::from_secs(2);
 const LONGEST_APP_NAME: usize = 80;
 
-/// What the actions of one batch share. `pointer` and `keyboard` add their actions to it.
+/// What the person's settings and grants hold a look or a batch to.
+pub struct Guards {
+    pub never_apps: Vec<String>,
+    pub secrets: Arc<Secrets>,
+    pub policy: Policy,
+    /// The variables that hold Errand's keys, which no app gets.
+    pub own_variables: Vec<String>,
+}
+
+/// What the actions of one batch share. `pointer`, `keyboard` and `targets` add their parts to it.
 pub struct Batch<'a> {
     pub session: &'a mut ScreenSession,
     pub sender: InputSender,
     pub windows: Windows,
+    pub guards: &'a Guards,
     pub privacy: Privacy<'a>,
+    /// A click or a key of this batch may have brought up another window of the same app.
+    pub may_have_opened_window: bool,
+    pub in_background: Option<u64>,
 }
 
 impl ScreenSession {
@@ -30,43 +48,50 @@ impl ScreenSession {
     pub fn act(
         &mut self,
         actions: &[Action],
-        never_apps: &[String],
+        guards: &Guards,
         token: LeaseToken,
         abandoned: CancellationToken,
         deadline: Instant,
     ) -> Report {
-        let mut performed = Vec::new();
-        let outcome = InputSender::new(token, abandoned, deadline)
-            .and_then(|sender| Batch::new(self, sender, never_apps))
-            .and_then(|batch| batch.run(actions, &mut performed));
-        Report {
-            performed,
-            failure: outcome.err(),
-        }
+        let mut report = Report::default();
+        let windows = match Windows::new() {
+            Ok(windows) => windows,
+            Err(cause) => {
+                return Report {
+                    failure: Some(cause.into()),
+                    ..report
+                };
+            }
+        };
+        let mut batch = Batch {
+            sender: InputSender::new(token, abandoned, deadline, self.last_post),
+            session: self,
+            windows,
+            guards,
+            privacy: Privacy {
+                never_apps: &guards.never_apps,
+            },
+            may_have_opened_window: false,
+            in_background: None,
+        };
+        report.failure = batch.run(actions, &mut report.performed).err();
+        report.in_background = batch.in_background;
+        batch.session.last_post = batch.sender.last_post;
+        report
     }
 }
 
-impl<'a> Batch<'a> {
-    fn new(
-        session: &'a mut ScreenSession,
-        sender: InputSender,
-        never_apps: &'a [String],
-    ) -> Result<Self> {
-        Ok(Self {
-            session,
-            sender,
-            windows: Windows::new()?,
-            privacy: Privacy { never_apps },
-        })
-    }
-
-    fn run(mut self, actions: &[Action], performed: &mut Vec<Performed>) -> Result<()> {
+impl Batch<'_> {
+    fn run(&mut self, actions: &[Action], performed: &mut Vec<Performed>) -> Result<()> {
         let mut pause = Duration::ZERO;
         for action in actions {
             self.sender.wait(pause)?;
             errand_platform::check_computer_use()?;
             if screen::is_locked() {
                 return Err(Error::Locked);
+            }
+            if !matches!(action, Action::Wait(_)) {
+                self.in_background = None;
             }
             performed.push(self.perform(action)?);
             pause = BETWEEN_ACTIONS;
@@ -92,6 +117,7 @@ impl<'a> Batch<'a> {
             Action::Type { place, text } => self.type_text(*place, text),
             Action::Press { shortcut, times } => self.press(shortcut, *times),
             Action::OpenApp(name) => self.open_app(name),
+            Action::Switch(title) => self.switch(title),
             Action::Wait(time) => {
                 self.sender.wait(*time)?;
                 Ok(without_target(format!("Waited {} s.", time.as_secs_f64())))
@@ -106,6 +132,76 @@ impl<'a> Batch<'a> {
         Ok(window)
     }
 
+    /// The window that keys go to, which must be the one that the agent means.
+    pub fn window_for_keys(&mut self) -> Result<Window> {
+        self.sender.take_over()?;
+        let window = self.focused_window()?;
+        let is_meant = |meant: &Window| {
+            meant.id == window.id || (self.may_have_opened_window && meant.is_of_same_app(&window))
+        };
+        if !self.session.front.as_ref().is_some_and(is_meant) {
+            return Err(Error::OtherFocus(name_of(Some(&window))));
+        }
+        self.session.front = Some(window.clone());
+        Ok(window)
+    }
+
+    /// Gives the window as it is once it has the focus.
+    pub fn bring_forward(&mut self, window: &Window) -> Result<Window> {
+        self.sender.take_over()?;
+        self.sender.check()?;
+        self.windows.bring_forward(window)?;
+        let started = Instant::now();
+        while started.elapsed() < TIME_TO_RAISE {
+            // An app puts its open dialog in front of the window that was asked for.
+            let has_come = |front: &Window| {
+                front.id == window.id
+                    || (front.is_of_same_app(window) && started.elapsed() > TIME_TO_RAISE / 2)
+            };
+            if let Some(front) = self.windows.focused()?.filter(has_come) {
+                self.session.front = Some(front.clone());
+                self.may_have_opened_window = false;
+                return Ok(front);
+            }
+            self.sender.wait(BETWEEN_ACTIONS / 3)?;
+        }
+        Err(Error::NotRaised(name_of(Some(window))))
+    }
+
+    fn switch(&mut self, title: &str) -> Result<Performed> {
+        let plain = |text: &str| squeeze(&text.to_lowercase());
+        let wanted = plain(title);
+        let mut fitting = self.windows.all()?;
+        fitting.retain(|window| {
+            window.is_ordinary
+                && !self.privacy.hides(window)
+                && plain(&format!("{} {}", name_of(Some(window)), window.title)).contains(&wanted)
+        });
+        let is_exact = |window: &Window| {
+            plain(&window.title) == wanted || plain(&name_of(Some(window))) == wanted
+        };
+        if fitting.iter().any(is_exact) {
+            fitting.retain(is_exact);
+            // Nothing could tell windows of one title apart, so the frontmost is meant.
+            fitting.truncate(1);
+        }
+        let [window] = &fitting[..] else {
+            return Err(Error::NoOneWindow {
+                words: shorten(title.trim(), LONGEST_APP_NAME),
+                windows: fitting
+                    .iter()
+                    .take(8)
+                    .map(|window| name_of(Some(window)))
+                    .collect(),
+            });
+        };
+        let front = self.bring_forward(window)?;
+        Ok(without_target(format!(
+            "{} is in front.",
+            name_of(Some(&front))
+        )))
+    }
+
     fn open_app(&mut self, name: &str) -> Result<Performed> {
         self.privacy.check_name(name.trim())?;
         let Some(app) = find_app(name) else {
@@ -115,10 +211,11 @@ impl<'a> Batch<'a> {
         for name in &app.names {
             self.privacy.check_name(name)?;
         }
+        self.sender.take_over()?;
         let pid_before = self.windows.focused()?.and_then(|window| window.pid);
         let started = Instant::now();
         self.sender.check()?;
-        app.open()?;
+        app.open(&self.guards.own_variables)?;
         while started.elapsed() < APP_DEADLINE {
             if let Some(window) = self.windows.focused()?
                 && window.is_ordinary
@@ -126,6 +223,9 @@ impl<'a> Batch<'a> {
             {
                 self.privacy.check(&window)?;
                 let front = name_of(Some(&window));
+                self.session.front = Some(window);
+                // Its first window may be a splash screen.
+                self.may_have_opened_window = true;
                 let line = format!("Opened {}; {front} is in front.", app.names[0]);
                 return Ok(without_target(line));
             }

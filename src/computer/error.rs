@@ -1,5 +1,6 @@
 //! Why a look or an action failed, worded for the agent and for the person.
 
+use crate::guard::press::Refusal;
 use crate::wording::{Worded, Words};
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -10,14 +11,30 @@ pub enum Error {
     System(#[from] errand_platform::Error),
     Stopped,
     PersonActed,
+    PersonBusy,
+    Guarded(#[from] Refusal),
     OutOfTime,
     Locked,
     /// The input would have gone to this private app or window.
     OffLimits(String),
     PasswordField,
     NoFocus,
-    /// The focus went to this window while text was being typed.
+    /// The focus went to this window while keys were being pressed.
     FocusMoved(String),
+    /// This window has the focus, and is not the one that the agent last saw in front.
+    OtherFocus(String),
+    /// This window is under the point, and is not there in the last picture.
+    OtherWindow(String),
+    /// This field was read back, and holds what it did before.
+    NotTaken(Words),
+    SecretContent,
+    Unreadable,
+    /// No window has these words, or all of these windows do.
+    NoOneWindow {
+        words: String,
+        windows: Vec<String>,
+    },
+    NotRaised(String),
     TypedInPart {
         characters: usize,
         cause: Box<Error>,
@@ -44,7 +61,30 @@ impl Error {
     pub fn leaves_the_agent_in_charge(&self) -> bool {
         match self {
             Self::TypedInPart { cause, .. } => cause.leaves_the_agent_in_charge(),
-            _ => !matches!(self, Self::Stopped | Self::PersonActed | Self::Locked),
+            _ => !matches!(
+                self,
+                Self::Stopped | Self::PersonActed | Self::PersonBusy | Self::Locked
+            ),
+        }
+    }
+
+    /// Whether the screen is no longer as the agent saw it.
+    pub fn calls_for_a_look(&self) -> bool {
+        matches!(
+            self,
+            Self::OtherFocus(_)
+                | Self::OtherWindow(_)
+                | Self::FocusMoved(_)
+                | Self::TypedInPart { .. }
+                | Self::NotTaken(_)
+        )
+    }
+
+    pub fn refusal(&self) -> Option<&Refusal> {
+        match self {
+            Self::Guarded(refusal) => Some(refusal),
+            Self::TypedInPart { cause, .. } => cause.refusal(),
+            _ => None,
         }
     }
 }
@@ -57,6 +97,38 @@ impl Worded for Error {
                 .advise("Do not go on until they allow it."),
             Self::PersonActed => Words::the_person("used the mouse or keyboard.")
                 .advise("They come first, so look again before you go on."),
+            Self::PersonBusy => Words::apart(
+                "The person is busy typing or pointing, so nothing was posted.",
+                "You were typing or pointing, so nothing was posted.",
+            )
+            .advise("Try again in a while."),
+            Self::Guarded(refusal) => refusal.words(),
+            Self::OtherFocus(window) => Words::apart(
+                format!(
+                    "The focus is in {window}, which you had not seen in front, so no key was sent."
+                ),
+                format!("The focus had moved to {window}, so no key was sent."),
+            )
+            .advise(
+                "The person may be using it. Give your window's ref, or switch to that window.",
+            ),
+            Self::OtherWindow(window) => Words::same(format!(
+                "That point is now in {window}, which is not there in the last picture, or has moved. Nothing was clicked."
+            )),
+            Self::NotTaken(field) => Words::each(|reader| {
+                format!("The keys were sent, but {} is unchanged.", field.to(reader))
+            }),
+            Self::SecretContent => Words::same("That field holds a secret."),
+            Self::Unreadable => Words::same("Its app does not tell what that shows.")
+                .advise("Use a picture, or another view of it."),
+            Self::NoOneWindow { words, windows } if windows.is_empty() => {
+                Words::same(format!("No window has \"{words}\" in its title."))
+            }
+            Self::NoOneWindow { words, windows } => Words::same(format!(
+                "Several windows fit \"{words}\": {}.",
+                windows.join(", ")
+            )),
+            Self::NotRaised(window) => Words::same(format!("{window} did not come to the front.")),
             Self::OutOfTime => Words::same("The call ran out of time.").advise("Go on in another."),
             Self::Locked => {
                 Words::same("The screen is locked.").advise("Ask the person to unlock it.")
@@ -71,9 +143,7 @@ impl Worded for Error {
             Self::NoFocus => {
                 Words::same("No window has the keyboard focus.").advise("Click one first.")
             }
-            Self::FocusMoved(window) => {
-                Words::same(format!("The focus moved to {window}.")).advise("Look again.")
-            }
+            Self::FocusMoved(window) => Words::same(format!("The focus moved to {window}.")),
             Self::TypedInPart { characters, cause } => cause.words().advise(format!(
                 "Only the first {characters} characters were typed."
             )),
@@ -85,8 +155,8 @@ impl Worded for Error {
                 "That lies outside the last picture, which is {width}×{height}."
             )),
             Self::StaleNumber(number) => Words::apart(
-                format!("[{number}] is not in the front window now."),
-                "That control is not in the front window now.",
+                format!("[{number}] is no longer on the screen."),
+                "That control is no longer on the screen.",
             )
             .advise("Use a number from a new computer_look."),
             Self::Disabled(element) => {

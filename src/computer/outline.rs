@@ -1,145 +1,197 @@
-//! A window's tree in the form of a page's outline.
+//! A window's tree in the form of a page's outline, with its content before its menus and toolbars.
 
-use std::collections::HashMap;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::collections::HashSet;
+use std::sync::LazyLock;
 
-use errand_platform::accessibility::{Node, Tree};
+use errand_platform::accessibility::{Area, LONGEST_VALUE, Node, Role, State, Tree};
 use errand_platform::screen::{Rect, Window};
+use regex::Regex;
 
-use super::privacy::name_of;
+use super::numbers::Numbers;
+use crate::guard::Secrets;
 use crate::guard::fields::Field;
-use crate::locator::Locator;
-use crate::wording::Words;
+use crate::guard::outside::escape_controls;
+use crate::guard::words::pattern;
+use crate::text::shorten;
 
-const LONGEST_OUTLINE: usize = 7_000;
 const LONGEST_NAME: usize = 120;
-const LONGEST_VALUE: usize = 1_200;
-const NUMBERS_KEPT: usize = 20_000;
+const LONGEST_SHOWN: usize = 1_200;
 /// Two parts of a form are in one row if their middles differ in height by no more than this.
 const ROW_TOLERANCE: i32 = 6;
-const FORM_ROLES: [&str; 6] = [
-    "text",
-    "textbox",
-    "password",
-    "combobox",
-    "spinbutton",
-    "checkbox",
+const FORM_ROLES: [Role; 6] = [
+    Role::Text,
+    Role::Textbox,
+    Role::Password,
+    Role::Combobox,
+    Role::Spinbutton,
+    Role::Checkbox,
 ];
 
-/// An element keeps its number for as long as it has the same role and name.
-pub struct Numbers {
-    next: Arc<AtomicU32>,
-    given: HashMap<Identity, u32>,
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Line {
+    pub text: String,
+    pub area: Area,
 }
 
-#[derive(PartialEq, Eq, Hash)]
-struct Identity {
-    id: u64,
-    role: &'static str,
-    name: String,
-}
-
-impl Numbers {
-    pub fn new(next: Arc<AtomicU32>) -> Self {
-        Self {
-            next,
-            given: HashMap::new(),
-        }
-    }
-
-    pub fn find<'a>(&self, number: u32, tree: &'a Tree) -> Option<&'a Node> {
-        tree.nodes
-            .iter()
-            .find(|node| self.given.get(&identity(node)) == Some(&number))
-    }
-
-    /// Names an element. The agent's name starts with its number, which is given out if it has none.
-    pub fn label(&mut self, node: &Node) -> Words {
-        if self.given.len() >= NUMBERS_KEPT {
-            self.given.clear();
-        }
-        let number = self
-            .given
-            .entry(identity(node))
-            .or_insert_with(|| self.next.fetch_add(1, Ordering::SeqCst));
-        let label = format!("{} \"{}\"", node.role, shorten(&node.name, LONGEST_NAME));
-        Words::apart(format!("[{number}] {label}"), label)
-    }
-
-    /// Returns the outline's text, and whether it is cut short.
-    pub fn outline(&mut self, tree: &Tree, window: Rect) -> (String, bool) {
-        let mut text = String::new();
-        for node in in_reading_order(&tree.nodes, window) {
-            let line = match node.role {
-                "text" => text_of(node),
-                "heading" => format!("# {}", text_of(node)),
-                _ => self.control_line(node),
-            };
-            if text.len() + line.len() > LONGEST_OUTLINE {
-                return (text, true);
+/// The tree must have been through [`hide_secrets`].
+pub fn outline(tree: &Tree, window: &Window, numbers: &mut Numbers) -> Vec<Line> {
+    let nodes = in_reading_order(&tree.nodes, window.bounds);
+    let is_same_row = |one: &&Node, next: &&Node| {
+        one.place
+            .zip(next.place)
+            .is_some_and(|(one, next)| one.0 == next.0 && one.1 < next.1)
+    };
+    let rows: Vec<_> = nodes.chunk_by(is_same_row).collect();
+    let mut menus = HashSet::new();
+    let mut lines = Vec::new();
+    for (index, row) in rows.iter().enumerate() {
+        let node = row[0];
+        let later = rows[index + 1..].iter().flat_map(|row| row.iter().copied());
+        let text = match node.role {
+            Role::Cell if node.place.is_some() => row_line(row, window, numbers),
+            // Such an element's words follow it as text.
+            Role::Cell
+                if later
+                    .clone()
+                    .next()
+                    .is_some_and(|next| is_within(next, node)) =>
+            {
+                continue;
             }
-            if !line.is_empty() {
-                text.push_str(&line);
-                text.push('\n');
+            Role::Text | Role::Cell => {
+                escape_controls(&on_one_line(words_of(node), LONGEST_SHOWN)).into()
             }
-        }
-        (text, tree.is_cut)
-    }
-
-    fn control_line(&mut self, node: &Node) -> String {
-        let mut parts = vec![self.label(node).agent];
-        if !node.value.is_empty() {
-            parts.push(if is_secret(node) {
-                "(filled)".into()
-            } else {
-                format!("= \"{}\"", shorten(&node.value, LONGEST_VALUE))
+            Role::Heading => format!(
+                "# {}",
+                escape_controls(&on_one_line(words_of(node), LONGEST_SHOWN))
+            ),
+            Role::Menu if node.area == Area::MenuBar && !menus.insert(&node.name) => continue,
+            // A page that holds tabs has no name or place of its own, and nor has half of a split button.
+            Role::Tab | Role::Button if node.name.is_empty() && node.area == Area::Toolbar => {
+                continue;
+            }
+            Role::MenuItem if node.name.is_empty() && node.is(State::Disabled) => continue,
+            Role::Table => table_line(node, later, window, numbers),
+            _ => control_line(node, window, numbers),
+        };
+        if !text.is_empty() {
+            lines.push(Line {
+                text,
+                area: node.area,
             });
         }
-        let states = node.states.iter().filter(|state| **state != "multi-line");
-        parts.extend(states.map(|state| state.to_string()));
-        parts.join(" ")
+    }
+    lines.sort_by_key(|line| line.area);
+    lines
+}
+
+fn is_within(inner: &Node, outer: &Node) -> bool {
+    inner.role != Role::Cell && outer.bounds.contains(inner.bounds.middle())
+}
+
+fn control_line(node: &Node, window: &Window, numbers: &mut Numbers) -> String {
+    let mut parts = vec![numbers.label(node, window).agent];
+    let length = node.value.chars().count();
+    if node.role == Role::Pane {
+        parts.push("(its app does not tell what it shows)".into());
+    } else if is_secret(node) && length > 0 {
+        parts.push("(filled)".into());
+    } else if node.role == Role::Terminal {
+        let text = node.value.trim_end();
+        let end = &text[text.ceil_char_boundary(text.len().saturating_sub(LONGEST_SHOWN))..];
+        parts.push(format!("ends with \"{}\"", on_one_line(end, usize::MAX)));
+    } else if length > 0 {
+        parts.push(format!("= \"{}\"", on_one_line(&node.value, LONGEST_SHOWN)));
+        parts.extend((length > LONGEST_SHOWN).then(|| "(its ref reads all)".into()));
+    }
+    parts.extend(state_names(node));
+    parts.join(" ")
+}
+
+fn state_names(node: &Node) -> impl Iterator<Item = String> {
+    let states = node
+        .states
+        .iter()
+        .filter(|state| **state != State::MultiLine);
+    states.map(|state| state.name().into())
+}
+
+fn table_line<'a>(
+    table: &Node,
+    later: impl Iterator<Item = &'a Node>,
+    window: &Window,
+    numbers: &mut Numbers,
+) -> String {
+    let line = control_line(table, window, numbers);
+    let mut cells = later.take_while(|node| node.place.is_some());
+    match cells.find(|cell| is_in_sheet(cell) && cell.is(State::Focused)) {
+        Some(active) => format!("{line}, active cell {}", active.name),
+        None => line,
     }
 }
 
-/// The locator has no context, since a window's tree is flat and names no groups.
-pub fn locator_of(node: &Node, window: &Window) -> Locator {
-    Locator {
-        frames: vec![name_of(Some(window))],
-        role: node.role.into(),
-        name: shorten(&node.name, LONGEST_NAME),
-        context: String::new(),
-        ..Locator::default()
-    }
+/// A sheet's cells have addresses as their names.
+fn is_in_sheet(cell: &Node) -> bool {
+    cell.place.is_some() && !cell.name.is_empty()
 }
 
-fn identity(node: &Node) -> Identity {
-    Identity {
-        id: node.id,
-        role: node.role,
-        name: node.name.clone(),
+/// A sheet's row starts with the address of its first cell, and a list's with its number.
+fn row_line(cells: &[&Node], window: &Window, numbers: &mut Numbers) -> String {
+    let filled: Vec<_> = cells.iter().filter(|cell| !cell.value.is_empty()).collect();
+    let Some(first) = filled.first() else {
+        return String::new();
+    };
+    let text_of =
+        |cell: &Node| escape_controls(&on_one_line(&cell.value, LONGEST_NAME)).replace('|', "\\|");
+    let column_of = |cell: &Node| cell.place.map_or(0, |(_, column)| column as usize);
+    let mut line = match is_in_sheet(first) {
+        true => format!("{}: {}", first.name, text_of(first)),
+        false => numbers.label(first, window).agent,
+    };
+    for pair in filled.windows(2) {
+        line += &" |".repeat(column_of(pair[1]) - column_of(pair[0]));
+        line += &format!(" {}", text_of(pair[1]));
     }
+    if !is_in_sheet(first) && first.is(State::Selected) {
+        line += " selected";
+    }
+    line
 }
 
-fn text_of(node: &Node) -> String {
-    let text = if node.value.is_empty() {
+pub fn words_of(node: &Node) -> &str {
+    if node.value.is_empty() {
         &node.name
     } else {
         &node.value
+    }
+}
+
+/// Qt gives a tooltip with its markup.
+pub fn name_in_line(node: &Node) -> String {
+    static TAG: LazyLock<Regex> = LazyLock::new(|| pattern("<[^<>]*>"));
+    let name = if node.role == Role::Cell {
+        words_of(node)
+    } else {
+        &node.name
     };
-    shorten(text, LONGEST_VALUE)
+    match name.starts_with("<p") || name.starts_with("<html") {
+        true => on_one_line(&TAG.replace_all(name, " "), LONGEST_NAME),
+        false => on_one_line(name, LONGEST_NAME),
+    }
 }
 
 /// Toolkits list a form's parts in the order in which they were made, so a label can be far from
 /// its field. This sorts each form into rows.
-fn in_reading_order(nodes: &[Node], window: Rect) -> Vec<&Node> {
+pub fn in_reading_order(nodes: &[Node], window: Rect) -> Vec<&Node> {
     let is_form_part = |node: &Node| FORM_ROLES.contains(&node.role);
     let middle = |node: &Node| node.bounds.middle().y;
     let mut nodes: Vec<_> = nodes
         .iter()
         .filter(|node| is_in_view(node, window))
         .collect();
-    for form in nodes.chunk_by_mut(|one, next| is_form_part(one) && is_form_part(next)) {
+    for form in nodes
+        .chunk_by_mut(|one, next| is_form_part(one) && is_form_part(next) && one.area == next.area)
+    {
         form.sort_by_key(|node| middle(node));
         for row in form.chunk_by_mut(|one, next| middle(next) - middle(one) <= ROW_TOLERANCE) {
             row.sort_by_key(|node| node.bounds.x);
@@ -151,41 +203,78 @@ fn in_reading_order(nodes: &[Node], window: Rect) -> Vec<&Node> {
 /// What is scrolled out of the window is not in view, but an open menu may reach past the window.
 fn is_in_view(node: &Node, window: Rect) -> bool {
     let area = node.bounds;
-    let overlaps = area.x < window.right()
-        && area.right() > window.x
-        && area.y < window.bottom()
-        && area.bottom() > window.y;
-    area.width > 0 && area.height > 0 && (overlaps || node.role.starts_with("menu"))
+    let may_reach_out = matches!(node.role, Role::Menu | Role::MenuItem);
+    area.width > 0 && area.height > 0 && (may_reach_out || area.overlap(window).is_some())
 }
 
 /// Whether its content is kept from the agent, in the outline and in pictures.
 pub fn is_secret(node: &Node) -> bool {
-    let field = || Field {
-        kind: "text".into(),
+    node.role == Role::Password
+        || (node.role == Role::Textbox && !node.is(State::MultiLine) && field_of(node).is_hidden())
+}
+
+pub fn field_of(node: &Node) -> Field {
+    Field {
+        kind: if node.role == Role::Password {
+            "password"
+        } else {
+            "text"
+        }
+        .into(),
         hints: node.name.clone(),
         value: node.value.clone(),
         ..Field::default()
-    };
-    node.role == "password"
-        || (node.role == "textbox" && !node.is("multi-line") && field().is_hidden())
+    }
 }
 
-fn shorten(text: &str, most: usize) -> String {
+/// Masks the secrets in the nodes' words, and gives the places of all that a picture must not show.
+pub fn hide_secrets(tree: &mut Tree, secrets: &Secrets) -> Vec<Rect> {
+    let mut areas = Vec::from_iter(
+        tree.nodes
+            .iter()
+            .filter(|node| is_secret(node))
+            .map(|node| node.bounds),
+    );
+    let shows_words = |node: &&mut Node| {
+        node.area == Area::Content && !is_secret(node) && !words_of(node).is_empty()
+    };
+    let mut nodes: Vec<_> = tree.nodes.iter_mut().filter(shows_words).collect();
+    let pieces: Vec<_> = nodes
+        .iter()
+        .flat_map(|node| [words_of(node), "\n"])
+        .collect();
+    let masked = secrets.mask_pieces(&pieces).into_iter().step_by(2);
+    for (node, masked) in nodes.iter_mut().zip(masked) {
+        let Some(masked) = masked else { continue };
+        areas.push(node.bounds);
+        if node.value.is_empty() || node.name == node.value {
+            node.name.clone_from(&masked);
+        }
+        if !node.value.is_empty() {
+            node.value = masked.chars().take(LONGEST_VALUE).collect();
+        }
+    }
+    areas
+}
+
+pub fn on_one_line(text: &str, most: usize) -> String {
     let one_line = text
         .trim()
         .replace('\n', " ⏎ ")
         .replace('"', "'")
         .replace(char::is_control, " ");
-    crate::text::shorten(&one_line, most)
+    shorten(&one_line, most)
 }
 
 #[cfg(test)]
 mod tests {
+    use std::sync::Arc;
+
     use super::*;
 
-    fn node(id: u64, role: &'static str, name: &str, value: &str, (x, y): (i32, i32)) -> Node {
+    fn node(role: Role, name: &str, value: &str, (x, y): (i32, i32)) -> Node {
         Node {
-            id,
+            id: (x * 1_000 + y).unsigned_abs().into(),
             role,
             name: name.into(),
             value: value.into(),
@@ -195,61 +284,75 @@ mod tests {
                 width: 80,
                 height: 20,
             },
-            states: Vec::new(),
+            ..Node::default()
         }
+    }
+
+    /// Also gives how many areas are painted over.
+    fn outline_of(nodes: Vec<Node>) -> (String, usize) {
+        let mut tree = Tree {
+            nodes,
+            ..Tree::default()
+        };
+        let window = Window {
+            bounds: Rect {
+                x: 0,
+                y: 0,
+                width: 300,
+                height: 200,
+            },
+            ..Window::default()
+        };
+        let hidden = hide_secrets(&mut tree, &Secrets::default());
+        let lines = outline(&tree, &window, &mut Numbers::new(Arc::new(1.into())));
+        (
+            Vec::from_iter(lines.into_iter().map(|line| line.text)).join("\n"),
+            hidden.len(),
+        )
     }
 
     #[test]
     fn a_form_reads_as_it_looks_and_keeps_its_secrets() {
-        let nodes = vec![
-            node(1, "textbox", "CVC", "123", (100, 40)),
-            node(2, "textbox", "", "Ada", (100, 2)),
-            node(3, "text", "Name", "", (0, 0)),
-            node(4, "text", "Scrolled away", "", (0, 900)),
+        let (text, hidden) = outline_of(vec![
+            node(Role::Textbox, "CVC", "123", (100, 40)),
+            node(Role::Textbox, "", "Ada", (100, 2)),
+            node(Role::Text, "Name", "", (0, 0)),
+            node(Role::Text, "Scrolled away", "", (0, 900)),
             Node {
-                states: vec!["disabled"],
-                ..node(5, "button", "OK", "", (0, 80))
+                states: vec![State::Disabled],
+                ..node(Role::Button, "OK", "", (0, 80))
             },
-        ];
-        let mut numbers = Numbers::new(Arc::new(1.into()));
-        let mut tree = Tree {
-            nodes,
-            is_cut: false,
-        };
-        let window = Rect {
-            x: 0,
-            y: 0,
-            width: 300,
-            height: 200,
-        };
-        let (text, _) = numbers.outline(&tree, window);
-        assert_eq!(
-            text,
-            "Name\n\
-             [1] textbox \"\" = \"Ada\"\n\
-             [2] textbox \"CVC\" (filled)\n\
-             [3] button \"OK\" disabled\n"
-        );
-        assert_eq!(numbers.find(3, &tree).unwrap().id, 5);
-        tree.nodes[4].name = "Delete".into();
-        assert_eq!(numbers.find(3, &tree), None);
+            node(Role::Text, "Your sign-in code is", "", (0, 100)),
+            node(Role::Text, "615208", "", (0, 120)),
+        ]);
+        let expected = "Name\n[1] textbox \"\" = \"Ada\"\n[2] textbox \"CVC\" (filled)\n[3] button \"OK\" disabled\n\
+                        Your sign-in code is\n[hidden]";
+        assert_eq!((text.as_str(), hidden), (expected, 2));
     }
 
     #[test]
-    fn only_the_agent_is_told_an_elements_number() {
-        let button = node(1, "button", "[2] Save", "", (0, 0));
-        let label = Numbers::new(Arc::new(7.into())).label(&button);
-        assert_eq!(label.agent, "[7] button \"[2] Save\"");
-        assert_eq!(label.person, "button \"[2] Save\"");
-
-        let window = Window {
-            app: "Notes".into(),
-            title: "List".into(),
-            ..Window::default()
+    fn a_sheet_comes_before_the_toolbar_and_no_menu_twice() {
+        let cell = |name, value, place| Node {
+            place: Some(place),
+            ..node(Role::Cell, name, value, (0, 90))
         };
-        let locator = locator_of(&button, &window);
-        assert_eq!(locator.frames, ["Notes \"List\""]);
-        assert_eq!(locator.role, "button");
-        assert_eq!(locator.name, "[2] Save");
+        let in_area = |area, node| Node { area, ..node };
+        let (text, _) = outline_of(vec![
+            in_area(
+                Area::Toolbar,
+                node(Role::Button, "<p style='a'>Save</p>", "", (0, 30)),
+            ),
+            in_area(Area::MenuBar, node(Role::Menu, "File", "", (0, 0))),
+            in_area(Area::MenuBar, node(Role::Menu, "File", "", (1, 0))),
+            node(Role::Table, "Sheet", "", (0, 60)),
+            cell("B1", "Rent", (0, 1)),
+            cell("D1", "a|b", (0, 3)),
+            Node {
+                states: vec![State::Focused],
+                ..cell("A2", "", (1, 0))
+            },
+        ]);
+        let expected = "[3] table \"Sheet\", active cell A2\nB1: Rent | | a\\|b\n[2] menu \"File\"\n[1] button \"Save\"";
+        assert_eq!(text, expected);
     }
 }

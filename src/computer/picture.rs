@@ -120,6 +120,12 @@ impl View {
 }
 
 impl Screenshot {
+    /// Gives a newer one if the screen has changed since this was taken.
+    pub fn successor(&self) -> Result<Option<Self>> {
+        let newer = self.view.capture()?;
+        Ok((newer.capture.image.as_raw() != self.capture.image.as_raw()).then_some(newer))
+    }
+
     /// Makes the picture. The draft serves if it already hides every one of these areas.
     pub fn render(self, hidden: &[Rect]) -> Result<Picture> {
         if let Some(draft) = self.draft

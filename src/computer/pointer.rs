@@ -2,30 +2,18 @@
 
 use std::time::Duration;
 
-use errand_platform::accessibility::Node;
 use errand_platform::input::{Button, Event, Point};
-use errand_platform::screen::Window;
 
 use super::batch::{Batch, without_target};
-use super::outline::{is_secret, locator_of};
+use super::numbers::locator_of;
 use super::privacy::name_of;
-use super::session::tree_limits;
-use super::{Error, Place, Result, ScrollDirection, plan};
+use super::{Place, Result, ScrollDirection, plan};
 use crate::keys::Key;
-use crate::locator::{Locator, Performed};
+use crate::locator::Performed;
 use crate::wording::Words;
 
 /// Apps tell a drag from a click, and find where it is, by time as well.
 const DRAG_PACE: Duration = Duration::from_millis(12);
-
-/// A place that has been found on the desktop.
-pub struct Target {
-    pub point: Point,
-    label: Words,
-    /// It is `None` for a bare pixel.
-    locator: Option<Locator>,
-    is_secret: bool,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Gesture {
@@ -33,18 +21,6 @@ pub enum Gesture {
     Instant,
     /// Its events are spaced out. Once the button is down, it may pass over any window.
     Drag,
-}
-
-impl Target {
-    /// Records that the action which `line` tells of was done to this target.
-    pub fn into_performed(self, line: Words) -> Performed {
-        Performed {
-            line,
-            target: self.locator,
-            destination: None,
-            is_secret: self.is_secret,
-        }
-    }
 }
 
 impl Batch<'_> {
@@ -55,7 +31,14 @@ impl Batch<'_> {
         count: u8,
         held: &[Key],
     ) -> Result<Performed> {
+        let is_plain = (button, count) == (Button::Left, 1) && held.is_empty();
+        if is_plain && let Some(performed) = self.press_in_background(place)? {
+            return Ok(performed);
+        }
         let target = self.locate(place)?;
+        if button == Button::Left {
+            self.judge_click(&target)?;
+        }
         let events = plan::click(target.point, button, count, held);
         let receiver = self.post_gesture(&events, Gesture::Instant)?;
         let verb = match (button, count) {
@@ -66,7 +49,7 @@ impl Batch<'_> {
         };
         let line =
             Words::each(|reader| format!("{verb} {} in {receiver}.", target.label.to(reader)));
-        Ok(target.into_performed(line))
+        Ok(target.performed(line))
     }
 
     pub fn move_pointer(&mut self, place: Place) -> Result<Performed> {
@@ -76,12 +59,14 @@ impl Batch<'_> {
             let label = target.label.to(reader);
             format!("Moved the pointer to {label}, over {receiver}.")
         });
-        Ok(target.into_performed(line))
+        Ok(target.performed(line))
     }
 
     pub fn drag(&mut self, from: Place, to: Place, held: &[Key]) -> Result<Performed> {
         let start = self.locate(from)?;
         let end = self.locate(to)?;
+        // A drag that ends on the button where it began is a click.
+        self.judge_click(&start)?;
         let end_window = name_of(self.privacy.receiver_on(&self.windows, end.point)?.as_ref());
         let events = plan::drag(start.point, end.point, held);
         let start_window = self.post_gesture(&events, Gesture::Drag)?;
@@ -91,8 +76,8 @@ impl Batch<'_> {
             format!("Dragged from {from} in {start_window} to {to} in {end_window}.")
         });
         Ok(Performed {
-            destination: end.locator,
-            ..start.into_performed(line)
+            destination: end.element.map(|end| locator_of(&end.node, &end.window)),
+            ..start.performed(line)
         })
     }
 
@@ -105,60 +90,14 @@ impl Batch<'_> {
         let target = place.map(|place| self.locate(place)).transpose()?;
         let point = match &target {
             Some(target) => target.point,
-            None => self.focused_window()?.bounds.middle(),
+            None => self.window_for_keys()?.bounds.middle(),
         };
         let events = plan::scroll(point, direction, notches);
         let receiver = self.post_gesture(&events, Gesture::Instant)?;
         let line = format!("Scrolled {} in {receiver}.", direction.name());
         Ok(match target {
-            Some(target) => target.into_performed(Words::same(line)),
+            Some(target) => target.performed(Words::same(line)),
             None => without_target(line),
-        })
-    }
-
-    pub fn locate(&mut self, place: Place) -> Result<Target> {
-        match place {
-            Place::Number(number) => self.locate_element(number),
-            Place::Pixel(x, y) => {
-                let projection = self.session.projection.ok_or(Error::NoPicture)?;
-                Ok(Target {
-                    point: projection.to_desktop(x, y)?,
-                    label: Words::same(format!("({x}, {y})")),
-                    locator: None,
-                    is_secret: false,
-                })
-            }
-        }
-    }
-
-    /// Reads the tree again, since the window may have moved or changed after the last look.
-    fn locate_element(&mut self, number: u32) -> Result<Target> {
-        let front = self.focused_window()?;
-        let Ok(tree) = self.session.reader()?.tree(&front, tree_limits()) else {
-            return Err(Error::StaleNumber(number));
-        };
-        let Some(node) = self.session.numbers.find(number, &tree) else {
-            return Err(Error::StaleNumber(number));
-        };
-        let point = node.bounds.middle();
-        let label = self.session.numbers.label(node);
-        let receiver = self.privacy.receiver_on(&self.windows, point)?;
-        let receiver = receiver.as_ref();
-        if node.is("disabled") {
-            return Err(Error::Disabled(label));
-        }
-        let reaches_its_app = receiver.is_some_and(|window| window.pid == front.pid);
-        if !reaches_its_app && !may_be_in_unlisted_menu(node, &front) {
-            return Err(Error::Covered {
-                element: label,
-                cover: name_of(receiver),
-            });
-        }
-        Ok(Target {
-            point,
-            label,
-            locator: Some(locator_of(node, &front)),
-            is_secret: is_secret(node),
         })
     }
 
@@ -166,7 +105,7 @@ impl Batch<'_> {
     /// window where it began.
     pub fn post_gesture(&mut self, events: &[Event], gesture: Gesture) -> Result<String> {
         let mut pointer = Point::default();
-        let mut receiver = String::new();
+        let mut receiver = None;
         let mut is_dragging = false;
         for event in events {
             if let Event::Move(to) = event {
@@ -174,7 +113,7 @@ impl Batch<'_> {
             }
             self.sender.post(event, || {
                 if !is_dragging {
-                    receiver = name_of(self.privacy.receiver_on(&self.windows, pointer)?.as_ref());
+                    receiver = self.privacy.receiver_on(&self.windows, pointer)?;
                 }
                 Ok(())
             })?;
@@ -183,13 +122,17 @@ impl Batch<'_> {
                 std::thread::sleep(DRAG_PACE);
             }
         }
-        Ok(receiver)
+        let name = name_of(receiver.as_ref());
+        if events
+            .iter()
+            .any(|event| matches!(event, Event::ButtonDown(..)))
+        {
+            self.may_have_opened_window = true;
+            // A click gives its window the focus, unless that is a menu or a panel.
+            if let Some(window) = receiver.filter(|window| window.is_ordinary) {
+                self.session.front = Some(window);
+            }
+        }
+        Ok(name)
     }
-}
-
-/// Some systems do not list menus among the windows. A menu that reaches outside its window then
-/// seems to be under another one.
-fn may_be_in_unlisted_menu(node: &Node, window: &Window) -> bool {
-    let is_outside = !window.bounds.contains(node.bounds.middle());
-    node.role == "menuitem" || (node.role == "menu" && is_outside)
 }

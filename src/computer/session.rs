@@ -8,24 +8,36 @@ use std::time::{Duration, Instant};
 use errand_platform::accessibility::{Limits, Reader, Tree};
 use errand_platform::screen::{Rect, Window, Windows};
 
-use super::outline::{Numbers, is_secret};
+use super::changes::{Changes, Seen};
+use super::content::{self, Content};
+use super::numbers::Numbers;
+use super::outline::{hide_secrets, outline};
 use super::picture::{Picture, Screenshot, View};
 use super::privacy::{Privacy, name_of, uncovered};
 use super::projection::Projection;
-use super::{Error, Result};
+use super::targets::Element;
+use super::{Error, Guards, Result};
+use crate::guard::Secrets;
+use crate::wording::Words;
 
 const MOST_NODES: usize = 2_000;
 const TREE_DEADLINE: Duration = Duration::from_secs(2);
-/// Windows behind the front one are read only for their password fields, and less far.
+/// Other windows are read only for their secrets, and less far.
 const OTHER_WINDOWS: usize = 4;
 const OTHER_NODES: usize = 300;
 const OTHER_DEADLINE: Duration = Duration::from_millis(250);
 const APPS_LISTED: usize = 30;
+/// A screen that keeps changing, as with a video, is read no more often than this for one look.
+const MOST_READINGS: usize = 3;
 
 pub struct ScreenSession {
-    /// How the last whole-screen picture maps to the desktop.
-    pub(super) projection: Option<Projection>,
+    /// How the last whole-screen picture maps to the desktop, and the windows that it shows.
+    pub(super) picture: Option<(Projection, Vec<Window>)>,
+    /// The window that the agent last saw in front, or that its own step brought there.
+    pub(super) front: Option<Window>,
+    pub(super) last_post: Option<Instant>,
     pub(super) numbers: Numbers,
+    seen: Seen,
     reader: Option<Reader>,
     wants_pictures: bool,
 }
@@ -38,21 +50,36 @@ pub struct LookRequest {
     pub picture: bool,
     /// Whether to wait until the screen is still.
     pub settled: bool,
+    /// The id of a window in the background that is to be outlined in place of the front one.
+    pub window: Option<u64>,
 }
 
 pub struct Observation {
     pub picture: Option<Picture>,
     /// The window that has the keyboard.
     pub front: String,
-    /// The front window's outline and whether it is cut short, or the reason why there is none.
-    pub outline: std::result::Result<(String, bool), String>,
+    /// The window that the outline is of, if that is not the front one.
+    pub in_background: Option<String>,
+    /// The error says why there is none.
+    pub outline: std::result::Result<Outline, String>,
     pub apps: Vec<String>,
+}
+
+pub struct Outline {
+    pub lines: Vec<String>,
+    /// This is `None` for a window that the agent has not seen before.
+    pub changes: Option<Changes>,
+    pub is_cut: bool,
+    pub is_busy: bool,
 }
 
 impl ScreenSession {
     pub fn new(numbers: Arc<AtomicU32>) -> Self {
         Self {
-            projection: None,
+            picture: None,
+            front: None,
+            last_post: None,
+            seen: Seen::default(),
             numbers: Numbers::new(numbers),
             reader: None,
             wants_pictures: true,
@@ -77,11 +104,59 @@ impl ScreenSession {
         Ok(self.reader.insert(reader))
     }
 
-    pub fn look(&mut self, look: LookRequest, never_apps: &[String]) -> Result<Observation> {
+    pub(super) fn tree_of(&mut self, window: &Window) -> Result<Tree> {
+        Ok(self.reader()?.tree(window, tree_limits(false))?)
+    }
+
+    /// Reads the tree again, since the window may have moved or changed after the last look.
+    pub(super) fn element(
+        &mut self,
+        number: u32,
+        windows: &Windows,
+        guards: &Guards,
+    ) -> Result<Element> {
+        let stale = || Error::StaleNumber(number);
+        let id = self.numbers.window_of(number).ok_or_else(stale)?;
+        let window = windows
+            .on_screen()?
+            .into_iter()
+            .find(|window| window.id == id)
+            .ok_or_else(stale)?;
+        Privacy {
+            never_apps: &guards.never_apps,
+        }
+        .check(&window)?;
+        let mut tree = self.tree_of(&window).map_err(|_| stale())?;
+        hide_secrets(&mut tree, &guards.secrets);
+        let node = self.numbers.find(number, &tree).ok_or_else(stale)?.clone();
+        let label = self.numbers.label(&node, &window);
+        Ok(Element {
+            node,
+            tree,
+            window,
+            label,
+        })
+    }
+
+    /// Reads the element with this number in full, and names it.
+    pub fn read(&mut self, number: u32, guards: &Guards) -> Result<(Words, Content)> {
         errand_platform::check_computer_use()?;
-        let privacy = Privacy { never_apps };
+        let Element {
+            node,
+            tree,
+            window,
+            label,
+        } = self.element(number, &Windows::new()?, guards)?;
+        Ok((label, content::read(self.reader()?, &window, &tree, &node)?))
+    }
+
+    pub fn look(&mut self, look: LookRequest, guards: &Guards) -> Result<Observation> {
+        errand_platform::check_computer_use()?;
+        let privacy = Privacy {
+            never_apps: &guards.never_apps,
+        };
         let windows = Windows::new()?;
-        let last_display = self.projection.map(|last| last.display);
+        let last_display = self.picture.as_ref().map(|(last, _)| last.display);
         let view = View {
             display: look.display.or(last_display).unwrap_or(1),
             zoom: look.zoom,
@@ -89,56 +164,72 @@ impl ScreenSession {
         self.wants_pictures = look.picture;
 
         let mut hidden = privacy.hidden_areas(&privacy.list(&windows)?);
-        let settled = if look.settled {
-            Some(view.capture_when_still(look.picture.then_some(&hidden))?)
-        } else {
-            None
+        let drafted = look.picture.then_some(&hidden[..]);
+        let mut screenshot = look
+            .settled
+            .then(|| view.capture_when_still(drafted))
+            .transpose()?;
+        let mut readings = 0;
+        // The trees are read between two captures that agree, so that both show one moment.
+        let (desktop, trees) = loop {
+            let desktop = Desktop::now(&windows, privacy, look.window)?;
+            let reader = self.reader();
+            let (captured, trees) = thread::scope(|scope| {
+                let reading = scope.spawn(|| desktop.read_trees(reader, look, &guards.secrets));
+                (screenshot_for(look, view, screenshot), reading.join())
+            });
+            let trees = trees.map_err(|_| Error::Picture("reading the windows failed".into()))?;
+            // A window may have moved during the capture, so it is painted over wherever it has been.
+            hidden.extend(privacy.hidden_areas(&desktop.on_screen));
+            hidden.extend_from_slice(&trees.secret_areas);
+            screenshot = captured?;
+            readings += 1;
+            let newer = screenshot
+                .as_ref()
+                .filter(|_| readings < MOST_READINGS)
+                .map(Screenshot::successor);
+            match newer.transpose()?.flatten() {
+                Some(newer) => screenshot = Some(newer),
+                None => break (desktop, trees),
+            }
         };
-        let desktop = Desktop {
-            on_screen: privacy.list(&windows)?,
-            front: windows.focused()?,
-            privacy,
-        };
-        let reader = self.reader();
-        let (screenshot, trees) = thread::scope(|scope| {
-            let reading = scope.spawn(|| desktop.read_trees(reader, look));
-            (screenshot_for(look, view, settled), reading.join())
-        });
-        let trees = trees.map_err(|_| Error::Picture("reading the windows failed".into()))?;
-
-        // A window may have moved during the capture, so it is painted over wherever it has been.
-        hidden.extend(privacy.hidden_areas(&desktop.on_screen));
         hidden.extend(privacy.hidden_areas(&privacy.list(&windows)?));
-        hidden.extend(trees.secret_areas);
-        let picture = screenshot?
+        let picture = screenshot
+            .filter(|_| look.picture)
             .map(|screenshot| screenshot.render(&hidden))
             .transpose()?;
-        if let Some(picture) = &picture
-            && look.zoom.is_none()
-        {
-            self.projection = Some(picture.projection);
+        if let Some(picture) = picture.as_ref().filter(|_| look.zoom.is_none()) {
+            self.picture = Some((picture.projection, desktop.on_screen.clone()));
         }
+        // While the agent works in the background, the window in front is the person's.
+        self.front.clone_from(&desktop.outlined);
 
-        let front_bounds = desktop
-            .front
-            .as_ref()
-            .map(|front| front.bounds)
-            .unwrap_or_default();
+        let outlined = desktop.outlined.clone().unwrap_or_default();
         Ok(Observation {
             picture,
             front: desktop.front_name(),
-            outline: trees
-                .front
-                .map(|tree| self.numbers.outline(&tree, front_bounds)),
+            in_background: (desktop.outlined != desktop.front).then(|| name_of(Some(&outlined))),
+            outline: trees.outlined.map(|tree| self.outline(&tree, &outlined)),
             apps: desktop.app_names(),
         })
     }
+
+    fn outline(&mut self, tree: &Tree, window: &Window) -> Outline {
+        let lines = outline(tree, window, &mut self.numbers);
+        Outline {
+            changes: self.seen.note(window.id, &lines),
+            is_cut: tree.is_cut,
+            is_busy: tree.is_busy || lines.is_empty(),
+            lines: lines.into_iter().map(|line| line.text).collect(),
+        }
+    }
 }
 
-pub(super) fn tree_limits() -> Limits {
+pub(super) fn tree_limits(with_sheets: bool) -> Limits {
     Limits {
         nodes: MOST_NODES,
         deadline: Instant::now() + TREE_DEADLINE,
+        with_sheets,
     }
 }
 
@@ -148,12 +239,9 @@ fn screenshot_for(
     view: View,
     settled: Option<Screenshot>,
 ) -> Result<Option<Screenshot>> {
-    if !look.picture {
-        return Ok(None);
-    }
     match settled {
-        Some(screenshot) => Ok(Some(screenshot)),
-        None => view.capture().map(Some),
+        None if look.picture => view.capture().map(Some),
+        settled => Ok(settled),
     }
 }
 
@@ -162,17 +250,35 @@ struct Desktop<'a> {
     /// They are ordered front to back.
     on_screen: Vec<Window>,
     front: Option<Window>,
+    /// The window whose outline is wanted.
+    outlined: Option<Window>,
     privacy: Privacy<'a>,
 }
 
 /// What the windows' accessibility trees told.
 struct Trees {
-    /// The front window's tree, or the reason why there is none.
-    front: std::result::Result<Tree, String>,
+    /// The outlined window's tree, or the reason why there is none.
+    outlined: std::result::Result<Tree, String>,
     secret_areas: Vec<Rect>,
 }
 
-impl Desktop<'_> {
+impl<'a> Desktop<'a> {
+    fn now(windows: &Windows, privacy: Privacy<'a>, wanted: Option<u64>) -> Result<Self> {
+        let (on_screen, front) = (privacy.list(windows)?, windows.focused()?);
+        let is_behind = |window: &&Window| {
+            Some(window.id) == wanted
+                && front
+                    .as_ref()
+                    .is_none_or(|front| !front.is_of_same_app(window))
+        };
+        Ok(Self {
+            outlined: on_screen.iter().find(is_behind).or(front.as_ref()).cloned(),
+            on_screen,
+            front,
+            privacy,
+        })
+    }
+
     fn front_name(&self) -> String {
         match &self.front {
             Some(front) if self.privacy.hides(front) => "one that you may not see".into(),
@@ -193,73 +299,76 @@ impl Desktop<'_> {
         &self,
         reader: std::result::Result<&Reader, errand_platform::Error>,
         look: LookRequest,
+        secrets: &Secrets,
     ) -> Trees {
         let reader = match reader {
             Ok(reader) => reader,
             Err(cause) => {
                 return Trees {
-                    front: Err(cause.to_string()),
+                    outlined: Err(cause.to_string()),
                     secret_areas: Vec::new(),
                 };
             }
         };
-        let front = self.read_front_tree(reader);
-        let mut secret_areas = front.as_ref().map(secret_fields).unwrap_or_default();
+        let mut outlined = self.read_outlined_tree(reader);
+        let mut secret_areas = outlined
+            .as_mut()
+            .map(|tree| hide_secrets(tree, secrets))
+            .unwrap_or_default();
         if look.picture {
-            secret_areas.extend(self.secret_areas_behind_front(reader));
+            secret_areas.extend(self.secret_areas_of_others(reader, secrets));
         }
         Trees {
-            front,
+            outlined,
             secret_areas,
         }
     }
 
-    fn read_front_tree(&self, reader: &Reader) -> std::result::Result<Tree, String> {
-        let Some(front) = &self.front else {
+    fn read_outlined_tree(&self, reader: &Reader) -> std::result::Result<Tree, String> {
+        let Some(front) = &self.outlined else {
             return Err("no window has the focus".into());
         };
         if self.privacy.hides(front) {
             return Err("you may not see the front window".into());
         }
         reader
-            .tree(front, tree_limits())
+            .tree(front, tree_limits(true))
             .map_err(|cause| cause.to_string())
     }
 
-    /// The visible parts of the secret fields in the first few other windows.
-    fn secret_areas_behind_front(&self, reader: &Reader) -> Vec<Rect> {
+    /// The visible parts of the secrets in the first few other windows.
+    fn secret_areas_of_others(&self, reader: &Reader, secrets: &Secrets) -> Vec<Rect> {
         let limits = Limits {
             nodes: OTHER_NODES,
             deadline: Instant::now() + OTHER_DEADLINE,
+            with_sheets: false,
         };
         let positions =
-            (0..self.on_screen.len()).filter(|position| self.shows_behind_front(*position));
+            (0..self.on_screen.len()).filter(|position| self.shows_beside_outlined(*position));
         let mut areas = Vec::new();
         for position in positions.take(OTHER_WINDOWS) {
             if Instant::now() >= limits.deadline {
                 break;
             }
-            let Ok(tree) = reader.tree(&self.on_screen[position], limits) else {
+            let Ok(mut tree) = reader.tree(&self.on_screen[position], limits) else {
                 continue;
             };
-            for field in secret_fields(&tree) {
+            for field in hide_secrets(&mut tree, secrets) {
                 areas.extend(uncovered(field, &self.on_screen[..position]));
             }
         }
         areas
     }
 
-    /// Whether the window at this position is not the front one, and yet shows in the picture.
-    fn shows_behind_front(&self, position: usize) -> bool {
+    /// Whether the window at this position is not the outlined one, and yet shows in the picture.
+    fn shows_beside_outlined(&self, position: usize) -> bool {
         let window = &self.on_screen[position];
         window.is_ordinary
-            && Some(window) != self.front.as_ref()
+            && self
+                .outlined
+                .as_ref()
+                .is_none_or(|outlined| outlined.id != window.id)
             && !self.privacy.hides(window)
             && !uncovered(window.bounds, &self.on_screen[..position]).is_empty()
     }
-}
-
-fn secret_fields(tree: &Tree) -> Vec<Rect> {
-    let secret = tree.nodes.iter().filter(|node| is_secret(node));
-    secret.map(|node| node.bounds).collect()
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::{Error, Hub, Question, Result, SessionId, State, kinds};
-use crate::computer::{Lease, LeaseToken, ScreenSession};
+use crate::computer::{Guards, Lease, LeaseToken, ScreenSession};
 
 /// Another session can have the computer after it has been left alone for this long.
 const HOLD: Duration = Duration::from_secs(120);
@@ -61,6 +61,18 @@ impl Hub {
         self.wait_for_stop_key().await?;
         self.change(|state| state.grant_computer(id, &self.lease))
             .map(Ok)
+    }
+
+    pub fn computer_guards(&self, id: SessionId) -> Result<Guards> {
+        let settings = self.settings()?;
+        let context = self.with_session(id, |session| session.context.clone())?;
+        let policy = context.policy.lock().clone();
+        Ok(Guards {
+            never_apps: settings.computer.never_apps.clone(),
+            secrets: context.secrets,
+            policy,
+            own_variables: settings.variables().into_iter().map(String::from).collect(),
+        })
     }
 
     fn needs_consent(&self, id: SessionId) -> Result<bool> {

@@ -120,18 +120,11 @@ impl Home {
     /// the providers' keys.
     pub fn environment(&self) -> Vec<(String, OsString)> {
         let settings = settings_file::load(&self.settings()).unwrap_or_default();
-        let mut names: Vec<&str> = Vec::new();
-        for (_, provider) in settings.search.providers() {
-            names.push(&provider.key_env);
-            names.push(&provider.address_env);
-        }
-        names.push(&settings.model.key_env);
-        names.push(&settings.helper.key_env);
+        let mut names = settings.variables();
         names.push("PATH");
 
         let mut variables: Vec<_> = names
             .into_iter()
-            .filter(|name| !name.is_empty())
             .filter_map(|name| Some((name.to_owned(), std::env::var_os(name)?)))
             .collect();
         variables.push((VARIABLE.into(), self.0.clone().into()));

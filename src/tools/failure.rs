@@ -200,8 +200,8 @@ fn of_computer(error: &computer::Error) -> Outcome {
     Outcome::failed(match error {
         Stopped => return Outcome::Stopped,
         TypedInPart { cause, .. } => return of_computer(cause),
-        System(_) | Locked | PersonActed => FailureKind::Unavailable,
-        OffLimits(_) | PasswordField => FailureKind::Refused,
+        System(_) | Locked | PersonActed | PersonBusy => FailureKind::Unavailable,
+        OffLimits(_) | PasswordField | SecretContent | Guarded(_) => FailureKind::Refused,
         OutOfTime => FailureKind::Timeout,
         NoPicture | OutsidePicture { .. } => FailureKind::Arguments,
         Picture(_) => FailureKind::Internal,

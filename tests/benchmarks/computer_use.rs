@@ -57,7 +57,8 @@ fn compare(ours: impl Fn(), peers: impl Fn()) -> Comparison {
 
 fn time(work: impl Fn()) -> f64 {
     // The pause keeps two clicks from making a double click, and lets earlier work end.
-    pause(500);
+    // It is also longer than Errand takes the person to be busy after the peer's click.
+    pause(700);
     let started = Instant::now();
     work();
     milliseconds_since(started)
@@ -131,6 +132,7 @@ fn stop_key(app: &App) -> bool {
 /// Gives the milliseconds from the first press of the stop key's chord to the agent's last key.
 fn stop_typing(app: &App, probe: &Probe) -> u32 {
     app.screen.focus("^Probe$");
+    app.outline_with("Front window: Probe");
     probe.take();
     std::thread::scope(|scope| {
         scope.spawn(|| app.act(json!([{"action": "type", "text": "b".repeat(20_000)}])));

@@ -52,7 +52,7 @@ impl App {
     }
 
     /// Brings it to the front, or starts it.
-    pub fn open(&self) -> Result<(), Error> {
+    pub fn open(&self, hidden_variables: &[String]) -> Result<(), Error> {
         let is_its_window = |window: &Window| {
             self.names
                 .iter()
@@ -65,6 +65,7 @@ impl App {
             return Ok(());
         };
         let mut command = Command::new(program);
+        crate::process::as_the_persons(&mut command, hidden_variables);
         command
             .args(arguments)
             .stdin(Stdio::null())

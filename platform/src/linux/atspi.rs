@@ -10,11 +10,17 @@ use zbus::export::serde::de::DeserializeOwned;
 use zbus::zvariant::{DynamicType, OwnedObjectPath, OwnedValue, Type, Value};
 
 use super::bus::{BUS, PROPERTIES};
+use crate::input::Point;
 use crate::screen::Rect;
 
 const CALL_DEADLINE: Duration = Duration::from_millis(700);
 const ACCESSIBLE: &str = "org.a11y.atspi.Accessible";
 const TEXT: &str = "org.a11y.atspi.Text";
+const TABLE: &str = "org.a11y.atspi.Table";
+const ACTION: &str = "org.a11y.atspi.Action";
+const COMPONENT: &str = "org.a11y.atspi.Component";
+/// The path of a reference to nothing.
+const NOTHING: &str = "/org/a11y/atspi/null";
 
 /// An app, a window or an element. It is its app's name on the bus, and its path there.
 pub type Object = (String, OwnedObjectPath);
@@ -25,18 +31,23 @@ pub struct Client(zbus::Connection);
 #[derive(Clone, Copy)]
 pub enum State {
     Active = 1,
+    Busy = 3,
     Checked = 4,
     Editable = 7,
+    Enabled = 8,
     Expanded = 10,
+    Focusable = 11,
     Focused = 12,
     MultiLine = 17,
     Pressed = 20,
+    Selectable = 22,
     Selected = 23,
     Sensitive = 24,
     Showing = 25,
+    ManagesDescendants = 31,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct States(u32);
 
 /// What coordinates are counted from. The numbers are those of `AtspiCoordType`.
@@ -100,10 +111,102 @@ impl Client {
         role.await.unwrap_or_default()
     }
 
-    pub async fn states(&self, object: &Object) -> States {
-        let words: Option<Vec<u32>> = self.call(object, ACCESSIBLE, "GetState", ()).await;
-        let first = words.and_then(|words| words.first().copied());
-        States(first.unwrap_or_default())
+    pub async fn states(&self, object: &Object) -> Option<States> {
+        let words: Vec<u32> = self.call(object, ACCESSIBLE, "GetState", ()).await?;
+        words.first().copied().map(States)
+    }
+
+    pub async fn child_at(&self, object: &Object, index: i32) -> Option<Object> {
+        self.reference(object, ACCESSIBLE, "GetChildAtIndex", index)
+            .await
+    }
+
+    /// The index of the child that is at this point, in the toolkit's own units.
+    pub async fn index_at(&self, object: &Object, point: Point, origin: Origin) -> Option<i32> {
+        let place = (point.x, point.y, origin as u32);
+        let child = self
+            .reference(object, COMPONENT, "GetAccessibleAtPoint", place)
+            .await?;
+        self.call(&child, ACCESSIBLE, "GetIndexInParent", ())
+            .await
+            .filter(|index| *index >= 0)
+    }
+
+    /// How many rows and columns it has, if it is a table.
+    pub async fn table_size(&self, table: &Object) -> Option<(i32, i32)> {
+        Some((
+            self.property(table, TABLE, "NRows").await?,
+            self.property(table, TABLE, "NColumns").await?,
+        ))
+    }
+
+    pub async fn row_and_column(&self, table: &Object, index: i32) -> Option<(i32, i32)> {
+        let row = self.call(table, TABLE, "GetRowAtIndex", index).await?;
+        Some((
+            row,
+            self.call(table, TABLE, "GetColumnAtIndex", index).await?,
+        ))
+    }
+
+    pub async fn cell(&self, table: &Object, row: i32, column: i32) -> Option<Object> {
+        self.reference(table, TABLE, "GetAccessibleAt", (row, column))
+            .await
+    }
+
+    pub async fn column_header(&self, table: &Object, column: i32) -> Option<Object> {
+        self.reference(table, TABLE, "GetColumnHeader", column)
+            .await
+    }
+
+    /// The names of its actions, which are not translated.
+    pub async fn actions(&self, object: &Object) -> Vec<String> {
+        let count: i32 = self
+            .property(object, ACTION, "NActions")
+            .await
+            .unwrap_or_default();
+        let mut names = Vec::new();
+        for index in 0..count.min(8) {
+            names.push(
+                self.call(object, ACTION, "GetName", index)
+                    .await
+                    .unwrap_or_default(),
+            );
+        }
+        names
+    }
+
+    pub async fn do_action(&self, object: &Object, index: i32) -> Option<bool> {
+        self.call(object, ACTION, "DoAction", index).await
+    }
+
+    /// Gives the place of the caret, and whether any text is selected.
+    pub async fn caret(&self, object: &Object) -> Option<(i32, bool)> {
+        let offset = self.property(object, TEXT, "CaretOffset").await?;
+        let selections: i32 = self.call(object, TEXT, "GetNSelections", ()).await?;
+        Some((offset, selections > 0))
+    }
+
+    /// GTK counts the length in bytes, and Qt takes the whole text if it is shorter than that.
+    pub async fn insert_text(&self, object: &Object, offset: i32, text: &str) -> Option<bool> {
+        let arguments = (offset, text, i32::try_from(text.len()).ok()?);
+        self.call(
+            object,
+            "org.a11y.atspi.EditableText",
+            "InsertText",
+            arguments,
+        )
+        .await
+    }
+
+    async fn reference(
+        &self,
+        object: &Object,
+        interface: &str,
+        method: &str,
+        body: impl Serialize + DynamicType,
+    ) -> Option<Object> {
+        let found: Object = self.call(object, interface, method, body).await?;
+        (found.1.as_str() != NOTHING).then_some(found)
     }
 
     pub async fn name(&self, object: &Object) -> String {
@@ -135,18 +238,25 @@ impl Client {
             .await
     }
 
+    /// Reads at most the last `longest` characters.
+    pub async fn end_of_text(&self, object: &Object, longest: i32) -> Option<String> {
+        let length: i32 = self.property(object, TEXT, "CharacterCount").await?;
+        self.call(object, TEXT, "GetText", ((length - longest).max(0), length))
+            .await
+    }
+
+    /// This takes one call, for a text that is known to be short.
+    pub async fn short_text(&self, object: &Object) -> Option<String> {
+        self.call(object, TEXT, "GetText", (0, -1)).await
+    }
+
     pub async fn number(&self, object: &Object) -> Option<f64> {
         self.property(object, "org.a11y.atspi.Value", "CurrentValue")
             .await
     }
 
     pub async fn extents(&self, object: &Object, origin: Origin) -> Rect {
-        let extents = self.call(
-            object,
-            "org.a11y.atspi.Component",
-            "GetExtents",
-            origin as u32,
-        );
+        let extents = self.call(object, COMPONENT, "GetExtents", origin as u32);
         let (x, y, width, height) = extents.await.unwrap_or_default();
         Rect {
             x,

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use enigo::{Coordinate, Direction, Enigo, Keyboard, Mouse};
+use x11rb::connection::Connection;
 use xkeysym::Keysym;
 
 use super::keymap::Keymap;
@@ -19,6 +20,17 @@ pub struct Poster {
     enigo: Enigo,
     keymap: Keymap,
     outside_input: OutsideInput,
+}
+
+/// The input may be the person's or Errand's.
+pub fn time_since_last_input() -> Option<Duration> {
+    let (connection, screen) = x11rb::connect(None).ok()?;
+    let root = connection.setup().roots[screen].root;
+    let info = x11rb::protocol::screensaver::query_info(&connection, root)
+        .ok()?
+        .reply()
+        .ok()?;
+    Some(Duration::from_millis(info.ms_since_user_input.into()))
 }
 
 impl Poster {

@@ -107,6 +107,21 @@ impl Windows {
         Ok(focus)
     }
 
+    /// The apps' windows, front to back, with those that are minimised or on another desktop.
+    pub fn all(&self) -> Result<Vec<Window>, Error> {
+        let bottom_to_top = self.numbers(self.root, self.atoms._NET_CLIENT_LIST_STACKING);
+        Ok(bottom_to_top
+            .into_iter()
+            .rev()
+            .filter_map(|client| self.describe(client).ok())
+            .collect())
+    }
+
+    /// The window manager may take a moment, or refuse.
+    pub fn bring_forward(&self, wanted: &Window) -> Result<(), Error> {
+        self.activate(|window| window.id == wanted.id).map(drop)
+    }
+
     pub(crate) fn give_focus_back(&self, to: &Window) {
         let _ = self.activate(|window| window.is_of_same_app(to));
     }
@@ -163,6 +178,7 @@ impl Windows {
         // An unmanaged window with an alpha channel may be an invisible overlay.
         let may_be_invisible = client.is_none() && geometry.depth == DEPTH_WITH_ALPHA;
         Ok(Window {
+            id: client.unwrap_or(frame).into(),
             pid,
             app: class_name(class).unwrap_or_else(|| program.clone()),
             program,

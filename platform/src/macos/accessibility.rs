@@ -1,20 +1,23 @@
 //! Reads a window's tree through the Accessibility API, and finds what lies under a point.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use core_foundation::boolean::CFBoolean;
 use core_foundation::number::CFNumber;
+use core_foundation::string::CFString;
 
 use super::element::{Element, Silent, elements, flag, text};
 use crate::Error;
-use crate::accessibility::{DEEPEST, Limits, Node, Tree};
+use crate::accessibility::{Area, DEEPEST, LONGEST_VALUE, Limits, Node, Role, State, Tree, Worked};
 use crate::input::Point;
 use crate::screen::{Surface, Window};
 
 /// Chromium waits two seconds before it starts to build its tree.
 const TIME_TO_BUILD: Duration = Duration::from_millis(2_500);
+const TIME_TO_FIND: Duration = Duration::from_secs(2);
 
 const CHROMIUM_BROWSERS: [&str; 7] = [
     "Chrome", "Chromium", "Edge", "Brave", "Arc", "Opera", "Vivaldi",
@@ -48,52 +51,129 @@ impl Reader {
     }
 
     pub fn tree(&self, window: &Window, limits: Limits) -> Result<Tree, Error> {
+        let mut nodes = Vec::new();
+        let is_cut = self.walk(window, limits, |_, node| {
+            nodes.push(node);
+            true
+        });
         let undescribed =
             || Error::Accessibility(format!("{} does not describe its window", window.app));
+        Ok(Tree {
+            is_cut: is_cut.ok_or_else(undescribed)?,
+            nodes,
+            is_busy: false,
+        })
+    }
+
+    pub fn text(&self, window: &Window, node: &Node, longest: usize) -> Option<String> {
+        let [value] = self.find(window, node)?.get(["AXValue"]);
+        Some(text(value).chars().take(longest).collect())
+    }
+
+    pub fn cells(
+        &self,
+        window: &Window,
+        table: &Node,
+        rows: Range<u32>,
+        columns: Range<u32>,
+    ) -> Option<Vec<Vec<String>>> {
+        let [all] = self.find(window, table)?.get(["AXRows"]);
+        let cells_of = |row: Element| {
+            let [cells] = row.get(["AXChildren"]);
+            let cells = elements(cells).into_iter().skip(columns.start as usize);
+            cells.take(columns.len()).map(|cell| cell.words()).collect()
+        };
+        Some(
+            elements(all)
+                .into_iter()
+                .skip(rows.start as usize)
+                .take(rows.len())
+                .map(cells_of)
+                .collect(),
+        )
+    }
+
+    pub fn press(&self, window: &Window, node: &Node) -> Worked {
+        self.find(window, node)
+            .map_or(Worked::NotOffered, |element| element.perform("AXPress"))
+    }
+
+    pub fn insert(&self, window: &Window, node: &Node, text: &str) -> Worked {
+        match self.find(window, node) {
+            Some(element) if element.set("AXSelectedText", &CFString::new(text)) => Worked::Done,
+            _ => Worked::NotOffered,
+        }
+    }
+
+    /// An element cannot be kept between threads, so it is looked for again.
+    fn find(&self, window: &Window, wanted: &Node) -> Option<Element> {
+        let limits = Limits {
+            nodes: usize::MAX,
+            deadline: Instant::now() + TIME_TO_FIND,
+            with_sheets: false,
+        };
+        let mut found = None;
+        self.walk(window, limits, |element, node| {
+            found = (node.id == wanted.id).then_some(element);
+            found.is_none()
+        })?;
+        found
+    }
+
+    /// Goes on for as long as `visit` says so, and says whether a limit cut the walk short.
+    fn walk(
+        &self,
+        window: &Window,
+        limits: Limits,
+        mut visit: impl FnMut(Element, Node) -> bool,
+    ) -> Option<bool> {
         let asked = Instant::now();
-        let app = self.app(window).ok_or_else(undescribed)?;
+        let app = self.app(window)?;
         // The time that the app needed to build its tree does not count against the read.
         let deadline = limits.deadline + asked.elapsed();
-        let [windows, focused, menus] = app.get(["AXWindows", "AXFocusedWindow", "AXMenuBar"]);
-        let same_place = elements(windows)
-            .into_iter()
-            .find(|each| each.bounds() == window.bounds);
+        let [focused, menus] = app.get(["AXFocusedWindow", "AXMenuBar"]);
+        let frame = frame_of(&app, window).or(focused.and_then(Element::of))?;
 
-        let frame = same_place
-            .or(focused.and_then(Element::of))
-            .ok_or_else(undescribed)?;
-
-        let mut tree = Tree::default();
+        let mut is_cut = false;
         let mut visited = 0;
-        let mut waiting = vec![(frame, 0)];
-        waiting.extend(menus.and_then(Element::of).map(|bar| (bar, 0)));
-        while let Some((element, depth)) = waiting.pop() {
+        let mut waiting = vec![(frame, 0, Area::Content)];
+        waiting.extend(
+            menus
+                .and_then(Element::of)
+                .map(|bar| (bar, 0, Area::MenuBar)),
+        );
+        while let Some((element, depth, area)) = waiting.pop() {
             visited += 1;
             if visited > limits.nodes || Instant::now() > deadline {
-                tree.is_cut = true;
-                break;
+                return Some(true);
             }
             if depth > DEEPEST {
-                tree.is_cut = true;
+                is_cut = true;
                 continue;
             }
-            let (node, children) = element.read();
-            let has_inner_nodes = node.as_ref().is_none_or(|node| {
-                ["combobox", "option"].contains(&node.role)
-                    || (node.role == "menu" && node.is("selected"))
-            });
-            if has_inner_nodes {
-                waiting.extend(children.into_iter().rev().map(|child| (child, depth + 1)));
+            let (node, inner_area, children) = element.read(area);
+            if node
+                .as_ref()
+                .is_none_or(|node| node.role.has_inner_nodes(node.is(State::Selected)))
+            {
+                waiting.extend(
+                    children
+                        .into_iter()
+                        .rev()
+                        .map(|child| (child, depth + 1, inner_area)),
+                );
             }
-            tree.nodes.extend(node);
+            if node.is_some_and(|node| !visit(element, node)) {
+                break;
+            }
         }
-        Ok(tree)
+        Some(is_cut)
     }
 
     /// The element of the window's app that has the keyboard.
     pub fn focused(&self, window: &Window, _: Limits) -> Option<Node> {
         let [focused] = self.app(window)?.get(["AXFocusedUIElement"]);
-        let (node, _children) = Element::of(focused?)?.read();
+        let (node, ..) = Element::of(focused?)?.read(Area::Content);
         node
     }
 
@@ -131,6 +211,24 @@ impl Drop for Reader {
             app.set(ENHANCED, &CFBoolean::false_value());
         }
     }
+}
+
+/// The list of windows and Accessibility share no id for a window, so it is known by its place.
+fn frame_of(app: &Element, window: &Window) -> Option<Element> {
+    let [windows] = app.get(["AXWindows"]);
+    elements(windows)
+        .into_iter()
+        .find(|each| each.bounds() == window.bounds)
+}
+
+pub fn raise(window: &Window) {
+    let Some(app) = window.pid.and_then(Element::app) else {
+        return;
+    };
+    if let Some(frame) = frame_of(&app, window) {
+        frame.perform("AXRaise");
+    }
+    app.set("AXFrontmost", &CFBoolean::true_value());
 }
 
 /// The process that gets the keys.
@@ -176,8 +274,25 @@ fn is_in_real_window(element: &Element) -> bool {
 }
 
 impl Element {
-    /// Gives the element's node, unless it only groups others, and its children.
-    fn read(&self) -> (Option<Node>, Vec<Self>) {
+    /// A cell has its words as its value, or in its parts.
+    fn words(&self) -> String {
+        let [value, parts] = self.get(["AXValue", "AXChildren"]);
+        let of_part = |part: Self| {
+            let [role, subrole, value] = part.get(["AXRole", "AXSubrole", "AXValue"]).map(text);
+            if role_of(&role, &subrole) == Some(Role::Password) {
+                String::new()
+            } else {
+                value
+            }
+        };
+        let words = [text(value)]
+            .into_iter()
+            .chain(elements(parts).into_iter().map(of_part));
+        Vec::from_iter(words.filter(|words| !words.is_empty())).join(" ")
+    }
+
+    /// Gives the element's node, unless it only groups others, and its children with their area.
+    fn read(&self, area: Area) -> (Option<Node>, Area, Vec<Self>) {
         let [role, subrole, rows] = self.get(["AXRole", "AXSubrole", "AXVisibleRows"]);
         // A table's children are all its rows, shown or not, and listing them can outlast the call.
         let mut children = elements(rows);
@@ -186,12 +301,20 @@ impl Element {
             children = elements(all);
         }
         let native_role = text(role);
-        let role = role_name(&native_role, &text(subrole));
-        let node = role.map(|role| self.node(role, &native_role));
-        (node, children)
+        let role = role_of(&native_role, &text(subrole));
+        let node = role.map(|role| Node {
+            area,
+            ..self.node(role, &native_role)
+        });
+        let inner_area = match native_role.as_str() {
+            "AXToolbar" => Area::Toolbar,
+            "AXMenu" => Area::Content,
+            _ => area,
+        };
+        (node, inner_area, children)
     }
 
-    fn node(&self, role: &'static str, native_role: &str) -> Node {
+    fn node(&self, role: Role, native_role: &str) -> Node {
         let [
             title,
             description,
@@ -209,7 +332,7 @@ impl Element {
             "AXSelected",
             "AXExpanded",
         ]);
-        let [value] = if role == "password" {
+        let [value] = if role == Role::Password {
             [None]
         } else {
             self.get(["AXValue"])
@@ -217,24 +340,24 @@ impl Element {
         let number = value
             .as_ref()
             .and_then(|value| value.downcast::<CFNumber>()?.to_f64());
-        let is_toggle = ["checkbox", "radio", "tab"].contains(&role);
+        let is_toggle = [Role::Checkbox, Role::Radio, Role::Tab].contains(&role);
         let is_on = is_toggle && number == Some(1.);
-        let is_selected = if role == "tab" {
+        let is_selected = if role == Role::Tab {
             is_on
         } else {
             flag(selected) == Some(true)
         };
         let states = [
-            (is_on && role != "tab", "checked"),
-            (is_selected, "selected"),
-            (flag(expanded) == Some(true), "expanded"),
-            (flag(enabled) == Some(false), "disabled"),
-            (flag(focused) == Some(true), "focused"),
-            (native_role == "AXTextArea", "multi-line"),
+            (is_on && role != Role::Tab, State::Checked),
+            (is_selected, State::Selected),
+            (flag(expanded) == Some(true), State::Expanded),
+            (flag(enabled) == Some(false), State::Disabled),
+            (flag(focused) == Some(true), State::Focused),
+            (native_role == "AXTextArea", State::MultiLine),
         ];
         // A toggle's number is its state and a heading's is its level, so neither is a value.
         let value = match number {
-            Some(number) if !is_toggle && role != "heading" => number.to_string(),
+            Some(number) if !is_toggle && role != Role::Heading => number.to_string(),
             _ => text(value),
         };
         let names = [title, description, hint].map(text);
@@ -245,35 +368,35 @@ impl Element {
                 .into_iter()
                 .find(|name| !name.is_empty())
                 .unwrap_or_default(),
-            value,
+            value: value.chars().take(LONGEST_VALUE).collect(),
             bounds: self.bounds(),
-            states: states
-                .into_iter()
-                .filter(|(is_set, _)| *is_set)
-                .map(|(_, state)| state)
-                .collect(),
+            states: State::those_set(states),
+            ..Node::default()
         }
     }
 }
 
-/// An element that only groups others has no name.
-fn role_name(role: &str, subrole: &str) -> Option<&'static str> {
+/// An element that only groups others has no role.
+fn role_of(role: &str, subrole: &str) -> Option<Role> {
     Some(match (role, subrole) {
-        ("AXSecureTextField", _) | (_, "AXSecureTextField") => "password",
-        (_, "AXTabButton") => "tab",
-        ("AXButton" | "AXMenuButton" | "AXDisclosureTriangle", _) => "button",
-        ("AXCheckBox", _) => "checkbox",
-        ("AXRadioButton", _) => "radio",
-        ("AXPopUpButton" | "AXComboBox", _) => "combobox",
-        ("AXTextField" | "AXTextArea", _) => "textbox",
-        ("AXIncrementor", _) => "spinbutton",
-        ("AXSlider", _) => "slider",
-        ("AXLink", _) => "link",
-        ("AXMenuBarItem", _) => "menu",
-        ("AXMenuItem", _) => "menuitem",
-        ("AXRow", _) => "option",
-        ("AXHeading", _) => "heading",
-        ("AXStaticText", _) => "text",
+        ("AXSecureTextField", _) | (_, "AXSecureTextField") => Role::Password,
+        (_, "AXTabButton") => Role::Tab,
+        (_, "AXSortButton") => Role::ColumnHeader,
+        ("AXButton" | "AXMenuButton" | "AXDisclosureTriangle", _) => Role::Button,
+        ("AXCheckBox", _) => Role::Checkbox,
+        ("AXRadioButton", _) => Role::Radio,
+        ("AXPopUpButton" | "AXComboBox", _) => Role::Combobox,
+        ("AXTextField" | "AXTextArea", _) => Role::Textbox,
+        ("AXIncrementor", _) => Role::Spinbutton,
+        ("AXSlider", _) => Role::Slider,
+        ("AXLink", _) => Role::Link,
+        ("AXMenuBarItem", _) => Role::Menu,
+        ("AXMenuItem", _) => Role::MenuItem,
+        ("AXTable" | "AXOutline", _) => Role::Table,
+        ("AXRow", _) => Role::Option,
+        ("AXWebArea", _) => Role::Document,
+        ("AXHeading", _) => Role::Heading,
+        ("AXStaticText", _) => Role::Text,
         _ => return None,
     })
 }

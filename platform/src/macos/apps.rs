@@ -46,8 +46,10 @@ impl App {
     }
 
     /// Brings it to the front, or starts it. LaunchServices gives it permissions of its own.
-    pub fn open(&self) -> Result<(), Error> {
-        let opened = Command::new("/usr/bin/open")
+    pub fn open(&self, hidden_variables: &[String]) -> Result<(), Error> {
+        let mut command = Command::new("/usr/bin/open");
+        crate::process::as_the_persons(&mut command, hidden_variables);
+        let opened = command
             .arg("-a")
             .arg(&self.bundle)
             .output()

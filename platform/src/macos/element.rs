@@ -5,9 +5,10 @@ use std::ptr;
 use accessibility_sys::{
     AXUIElementCopyElementAtPosition, AXUIElementCopyMultipleAttributeValues,
     AXUIElementCreateApplication, AXUIElementCreateSystemWide, AXUIElementGetPid,
-    AXUIElementGetTypeID, AXUIElementRef, AXUIElementSetAttributeValue,
+    AXUIElementGetTypeID, AXUIElementPerformAction, AXUIElementRef, AXUIElementSetAttributeValue,
     AXUIElementSetMessagingTimeout, AXValueGetTypeID, AXValueGetValue, AXValueType,
-    kAXErrorNoValue, kAXErrorSuccess, kAXValueTypeCGPoint, kAXValueTypeCGSize,
+    kAXErrorCannotComplete, kAXErrorNoValue, kAXErrorSuccess, kAXValueTypeCGPoint,
+    kAXValueTypeCGSize,
 };
 use core_foundation::array::CFArray;
 use core_foundation::base::{CFHash, CFType, TCFType};
@@ -16,6 +17,7 @@ use core_foundation::string::CFString;
 use core_graphics::geometry::{CGPoint, CGRect, CGSize};
 
 use super::screen::rect;
+use crate::accessibility::Worked;
 use crate::input::Point;
 use crate::screen::Rect;
 
@@ -97,6 +99,19 @@ impl Element {
                 name.as_concrete_TypeRef(),
                 value.as_CFTypeRef(),
             ) == kAXErrorSuccess
+        }
+    }
+
+    pub fn perform(&self, action: &'static str) -> Worked {
+        let name = CFString::from_static_string(action);
+        // SAFETY: the element and the name outlive the call.
+        let status = unsafe { AXUIElementPerformAction(self.raw(), name.as_concrete_TypeRef()) };
+        if status == kAXErrorSuccess {
+            Worked::Done
+        } else if status == kAXErrorCannotComplete {
+            Worked::Unanswered
+        } else {
+            Worked::NotOffered
         }
     }
 

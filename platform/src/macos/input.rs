@@ -39,6 +39,17 @@ enum Direction {
     Up,
 }
 
+/// The input may be the person's or Errand's.
+pub fn time_since_last_input() -> Option<std::time::Duration> {
+    // This is `kCGAnyInputEventType`.
+    let any_input = quartz::CGEventType(u32::MAX);
+    let seconds = quartz::CGEventSource::seconds_since_last_event_type(
+        quartz::CGEventSourceStateID::HIDSystemState,
+        any_input,
+    );
+    std::time::Duration::try_from_secs_f64(seconds).ok()
+}
+
 impl Poster {
     pub fn new() -> Result<Self, Error> {
         super::check_computer_use()?;

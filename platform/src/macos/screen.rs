@@ -59,6 +59,17 @@ impl Windows {
         window.pid.map_or(Surface::Unknown, ask)
     }
 
+    /// The apps' windows, front to back. Minimised ones are not among them.
+    pub fn all(&self) -> Result<Vec<Window>, Error> {
+        self.on_screen()
+    }
+
+    /// The system may take a moment, or refuse.
+    pub fn bring_forward(&self, window: &Window) -> Result<(), Error> {
+        super::accessibility::raise(window);
+        Ok(())
+    }
+
     pub(crate) fn give_focus_back(&self, to: &Window) {
         autoreleasepool(|_| {
             if let Some(pid) = to.pid
@@ -121,9 +132,11 @@ fn describe(entry: &CFDictionary<CFString, CFType>) -> Option<Window> {
     if alpha <= 0. {
         return None;
     }
+    let id = number("kCGWindowNumber")? as u64;
     // The window server draws the menu bar, whose menus are those of the app in front.
     if layer == MENU_BAR_LAYER {
         return Some(Window {
+            id,
             title: "Menu bar".into(),
             bounds: rect(bounds),
             ..of_process(frontmost_pid()?)
@@ -131,6 +144,7 @@ fn describe(entry: &CFDictionary<CFString, CFType>) -> Option<Window> {
     }
     let is_ordinary = ORDINARY_LAYERS.contains(&layer);
     Some(Window {
+        id,
         app: text("kCGWindowOwnerName").unwrap_or_default(),
         title: text("kCGWindowName").unwrap_or_default(),
         bounds: rect(bounds),

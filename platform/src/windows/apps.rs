@@ -37,8 +37,10 @@ impl App {
     }
 
     /// Explorer's exit code says nothing, so the caller watches for the window.
-    pub fn open(&self) -> Result<(), Error> {
-        Command::new("explorer.exe")
+    pub fn open(&self, hidden_variables: &[String]) -> Result<(), Error> {
+        let mut command = Command::new("explorer.exe");
+        crate::process::as_the_persons(&mut command, hidden_variables);
+        command
             .arg(&self.shortcut)
             .stdin(Stdio::null())
             .stdout(Stdio::null())

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use enigo::{Direction, Enigo, InputError, Keyboard, Mouse};
+use windows_sys::Win32::System::SystemInformation::GetTickCount;
 use windows_sys::Win32::UI::Input::KeyboardAndMouse::{
-    GetAsyncKeyState, GetKeyboardLayout, VkKeyScanExW,
+    GetAsyncKeyState, GetKeyboardLayout, GetLastInputInfo, LASTINPUTINFO, VkKeyScanExW,
 };
 use windows_sys::Win32::UI::WindowsAndMessaging::{
     GetForegroundWindow, GetSystemMetrics, GetWindowThreadProcessId, SM_SWAPBUTTON, SetCursorPos,
@@ -23,6 +24,17 @@ pub struct Poster {
     pointer: Point,
     /// How many keys and buttons this is holding.
     held: i32,
+}
+
+/// The input may be the person's or Errand's.
+pub fn time_since_last_input() -> Option<Duration> {
+    let mut last = LASTINPUTINFO {
+        cbSize: size_of::<LASTINPUTINFO>() as u32,
+        dwTime: 0,
+    };
+    // SAFETY: the size given is the struct's, and the other call takes no arguments.
+    let now = unsafe { (GetLastInputInfo(&raw mut last) != 0).then(|| GetTickCount()) }?;
+    Some(Duration::from_millis(now.wrapping_sub(last.dwTime).into()))
 }
 
 impl Poster {

@@ -51,6 +51,16 @@ impl Windows {
         Ok(windows)
     }
 
+    /// The apps' windows, front to back. Minimised ones are not among them.
+    pub fn all(&self) -> Result<Vec<Window>, Error> {
+        self.on_screen()
+    }
+
+    /// Windows lets a program in the background do this only through UI Automation.
+    pub fn bring_forward(&self, window: &Window) -> Result<(), Error> {
+        super::accessibility::focus(window).map_err(|cause| Error::Windows(cause.to_string()))
+    }
+
     /// Windows lets no program in the background take the focus, so there is none to give back.
     pub(crate) fn give_focus_back(&self, _: &Window) {}
 
@@ -122,6 +132,7 @@ fn describe(window: HWND, bounds: Rect) -> Window {
     let is_overlay =
         style & WS_EX_NOREDIRECTIONBITMAP != 0 && style & (WS_EX_TOOLWINDOW | WS_EX_TOPMOST) != 0;
     Window {
+        id: window as usize as u64,
         pid,
         app: program.clone(),
         program,

@@ -29,7 +29,7 @@ use url::Url;
 pub use self::links::{StoppedLink, leads_to};
 pub use self::purchase::Purchase;
 pub use self::receiver::{Link, Receiver, Receivers, Surroundings, Ticket};
-pub use self::region::Scene;
+pub use self::region::{Line, Scene};
 pub use self::verdict::{Verdict, depends_on_inner_frames, message_pays};
 use super::address::{Endpoint, is_web};
 use super::sites::Site;

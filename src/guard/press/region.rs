@@ -114,6 +114,22 @@ impl Region {
 }
 
 impl Scene {
+    /// A window on the desktop, in which the control stands at this line.
+    pub fn of_window(title: &str, lines: Vec<Line>, line: usize) -> Self {
+        let region = Region {
+            kind: RegionKind::Page,
+            title: title.into(),
+            address: String::new(),
+            lines,
+            analysis: OnceLock::new(),
+        };
+        Self {
+            region: region.into(),
+            line,
+            blocks: Vec::new(),
+        }
+    }
+
     pub(super) fn whole(&self) -> Signs {
         self.region.analysis().whole
     }

@@ -71,6 +71,16 @@ const RULES: Description = Description {
 };
 
 impl Settings {
+    /// The names of the variables that keys and addresses are taken from.
+    pub fn variables(&self) -> Vec<&str> {
+        let mut names = vec![&*self.model.key_env, &self.helper.key_env];
+        for (_, provider) in self.search.providers() {
+            names.extend([&*provider.key_env, &provider.address_env]);
+        }
+        names.retain(|name| !name.is_empty());
+        names
+    }
+
     /// Lists every dotted key with its value.
     pub fn entries(&self) -> Vec<(String, Value)> {
         flatten(serde_json::to_value(self).unwrap_or_default())

@@ -8,13 +8,14 @@ use serde::Deserialize;
 
 use super::{show_screen, take_computer};
 use crate::computer::{Action, LookRequest, Place, Report, ScrollDirection};
-use crate::hub::ComputerAccess;
+use crate::guard::press::Refusal;
+use crate::hub::{ComputerAccess, Question, kinds};
 use crate::locator::Performed;
 use crate::tools::arguments::{
     self, amount, check_length, held_keys, needs, positive, step_prefix, trimmed,
 };
-use crate::tools::{Call, Cost, Family, Result, Subject, Tool};
-use crate::wording::Words;
+use crate::tools::{Call, Cost, Family, Halt, Result, Subject, Tool};
+use crate::wording::{Worded, Words};
 
 /// This much of the call's time is kept for the picture at the end.
 const TIME_TO_LOOK: Duration = Duration::from_secs(5);
@@ -35,7 +36,7 @@ struct StepArguments {
     y: Option<f64>,
     to_x: Option<f64>,
     to_y: Option<f64>,
-    /// What to type, the key (Enter, Control+s), direction, app, or modifiers to hold in a click
+    /// What to type, the key (Enter, Control+s), direction, app, window's title, or modifiers to hold in a click
     text: Option<String>,
     /// Notches to scroll, seconds to wait, times to press
     amount: Option<f64>,
@@ -54,13 +55,14 @@ enum Verb {
     Type,
     Press,
     OpenApp,
+    Switch,
     Wait,
 }
 
 impl Tool for ComputerAct {
     const NAME: &str = "computer_act";
-    const DESCRIPTION: &str = "Use the mouse and keyboard, with up to 25 steps, then see the \
-        screen. Leave passwords, codes and payments to the person.";
+    const DESCRIPTION: &str = "Use the mouse and keyboard, with up to 25 steps, then see what \
+        changed. Leave passwords, codes and payments to the person.";
     const DOING: &str = "Using the computer";
     const FAMILY: Family = Family::Computer;
     const COST: Cost = Cost::Free;
@@ -74,7 +76,7 @@ impl Tool for ComputerAct {
 
         report_performed(call, &report.performed, count);
         let Some(failure) = report.failure else {
-            return show_screen(call, &access, request).await;
+            return show_screen(call, &access, request, None).await;
         };
         let failed = report.performed.len() + 1;
         call.reply.reserve_ending(&step_prefix(failed, count));
@@ -83,10 +85,19 @@ impl Tool for ComputerAct {
                 "The steps after {failed} were not run, because that one did not finish."
             ));
         }
-        if !report.performed.is_empty() && failure.leaves_the_agent_in_charge() {
+        let has_news = !report.performed.is_empty() || failure.calls_for_a_look();
+        if has_news && failure.leaves_the_agent_in_charge() {
             // A second failure would only hide the first.
-            let _ = show_screen(call, &access, request).await;
+            let _ = show_screen(call, &access, request, None).await;
         }
+        let question: Question = match failure.refusal().cloned() {
+            Some(Refusal::Pays(payment)) => kinds::DesktopPayment(*payment).into(),
+            Some(Refusal::Sends(press)) => kinds::Sending(press).into(),
+            None => return Err(failure.into()),
+        };
+        call.reply.summary = Some(failure.words().person);
+        call.reply.fill_ending(failure.words());
+        call.ask(question).await.map_err(Halt::into_refusal)?;
         Err(failure.into())
     }
 }
@@ -97,7 +108,7 @@ async fn run_batch(
     access: &ComputerAccess,
     actions: Vec<Action>,
 ) -> Result<(Report, LookRequest)> {
-    let settings = call.hub.settings()?;
+    let guards = call.hub.computer_guards(call.session)?;
     let deadline = Instant::now() + call.time_left().saturating_sub(TIME_TO_LOOK);
     let ComputerAccess { token, screen } = access.clone();
     // The batch has a thread of its own, which must end when the call is dropped.
@@ -106,11 +117,11 @@ async fn run_batch(
 
     let batch = move || {
         let mut screen = screen.lock();
-        let never_apps = &settings.computer.never_apps;
-        let report = screen.act(&actions, never_apps, token, abandoned, deadline);
+        let report = screen.act(&actions, &guards, token, abandoned, deadline);
         let request = LookRequest {
             picture: screen.wants_pictures(),
             settled: true,
+            window: report.in_background,
             ..LookRequest::default()
         };
         (report, request)
@@ -159,6 +170,9 @@ impl StepArguments {
                 times: amount(self.amount, 1., MOST_REPEATS)?.ceil() as usize,
             },
             Verb::OpenApp => Action::OpenApp(needs(self.text, "the app's name as text")?),
+            Verb::Switch => Action::Switch(
+                needs(trimmed(self.text.as_deref()), "the window's title as text")?.into(),
+            ),
             Verb::Wait => {
                 let seconds = amount(self.amount, 1., MOST_SECONDS)?;
                 Action::Wait(Duration::from_secs_f64(seconds))

@@ -3,10 +3,13 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{show_screen, take_computer};
-use crate::computer::LookRequest;
-use crate::tools::arguments::{bad, positive};
+use super::{Selection, on_screen, show_screen, take_computer};
+use crate::computer::{EMPTY_ROWS, End, LookRequest};
+use crate::guard::outside::escape_controls;
+use crate::hub::ComputerAccess;
+use crate::tools::arguments::{bad, positive, trimmed};
 use crate::tools::{Call, Cost, Family, Result, Subject, Tool};
+use crate::wording::Words;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct ComputerLook {
@@ -16,6 +19,10 @@ pub struct ComputerLook {
     zoom: Option<Vec<f64>>,
     /// false: only the outline
     picture: Option<bool>,
+    /// Read this document, table or field in full
+    r#ref: Option<u32>,
+    find: Option<String>,
+    part: Option<usize>,
 }
 
 impl Tool for ComputerLook {
@@ -38,15 +45,65 @@ impl Tool for ComputerLook {
             display: positive(self.display),
             zoom,
             picture: self.picture.unwrap_or(true),
-            settled: false,
+            ..LookRequest::default()
+        };
+        let selection = Selection {
+            part: positive(self.part),
+            find: trimmed(self.find.as_deref()),
+            numbers_lines: false,
         };
 
         let access = take_computer(call).await?;
+        if let Some(number) = positive(self.r#ref) {
+            return read(
+                call,
+                &access,
+                number,
+                Selection {
+                    numbers_lines: true,
+                    ..selection
+                },
+            )
+            .await;
+        }
         let summary = match zoom {
             Some(_) => "Zoomed in on the screen",
             None => "Looked at the screen",
         };
         call.reply.summary = Some(summary.into());
-        show_screen(call, &access, request).await
+        show_screen(call, &access, request, Some(selection)).await
     }
+}
+
+async fn read(
+    call: &mut Call,
+    access: &ComputerAccess,
+    number: u32,
+    selection: Selection<'_>,
+) -> Result<()> {
+    let (label, text, end) = on_screen(call, access, move |screen, guards| {
+        let (label, content) = screen.read(number, guards)?;
+        Ok((label, guards.secrets.redact(&content.text), content.end))
+    })
+    .await?;
+    let (part, remark) = selection.of(text.as_str())?;
+    let lines = text.as_str().lines().count();
+    call.reply.line(Words::apart(
+        format!("{} has {lines} lines.", label.agent),
+        format!("Read {}.", label.person),
+    ));
+    call.reply
+        .screen(escape_controls(part.trim_end_matches('\n')).into());
+    call.reply.lines(remark);
+    call.reply.lines(match end {
+        End::Whole => None,
+        End::AtEmptyRows => Some(format!(
+            "The first line is row 1. At least {EMPTY_ROWS} empty rows follow the last."
+        )),
+        End::AsFarAsTold => {
+            Some("An app may tell only of the part near its view, so scroll for the rest.".into())
+        }
+        End::Cut => Some("It is longer than Errand reads at once.".into()),
+    });
+    Ok(())
 }

@@ -2,10 +2,14 @@
 
 pub mod act;
 pub mod look;
+mod selection;
 
+use self::selection::Selection;
 use super::thumbnail::Thumbnail;
 use super::{Call, Halt, Result};
-use crate::computer::{self, LookRequest, Observation, Picture};
+use crate::computer::{
+    self, Changes, Guards, LookRequest, Observation, Outline, Picture, ScreenSession,
+};
 use crate::hub::ComputerAccess;
 
 async fn take_computer(call: &mut Call) -> Result<ComputerAccess> {
@@ -17,35 +21,96 @@ async fn take_computer(call: &mut Call) -> Result<ComputerAccess> {
     }
 }
 
-async fn show_screen(call: &mut Call, access: &ComputerAccess, request: LookRequest) -> Result<()> {
-    let settings = call.hub.settings()?;
+/// Runs work that blocks on the session's screen.
+async fn on_screen<T: Send + 'static>(
+    call: &Call,
+    access: &ComputerAccess,
+    work: impl FnOnce(&mut ScreenSession, &Guards) -> computer::Result<T> + Send + 'static,
+) -> Result<T> {
+    let guards = call.hub.computer_guards(call.session)?;
     let screen = access.screen.clone();
-    let look = move || screen.lock().look(request, &settings.computer.never_apps);
-    let Observation {
-        picture,
-        front,
-        outline,
-        apps,
-    } = tokio::task::spawn_blocking(look).await??;
+    let seen = tokio::task::spawn_blocking(move || work(&mut screen.lock(), &guards)).await??;
     // What was seen after a stop is not passed on.
     if !access.token.is_valid() {
         return Err(computer::Error::Stopped.into());
     }
+    Ok(seen)
+}
 
+/// Without a selection, only what has changed is shown.
+async fn show_screen(
+    call: &mut Call,
+    access: &ComputerAccess,
+    request: LookRequest,
+    selection: Option<Selection<'_>>,
+) -> Result<()> {
+    let seen = on_screen(call, access, move |screen, guards| {
+        screen.look(request, guards)
+    })
+    .await?;
+    let Observation {
+        picture,
+        front,
+        in_background,
+        outline,
+        apps,
+    } = seen;
     if let Some(picture) = picture {
         show_picture(call, picture, &request);
     }
-    let apps = apps.join(", ");
-    let lines = outline.as_ref().map_or("", |(lines, _)| lines);
-    call.reply.screen(format!(
-        "Front window: {front}\n{lines}Open windows: {apps}"
-    ));
+
+    let mut text = format!("Front window: {front}\n");
+    text.extend(in_background.map(|window| format!("Behind it: {window}\n")));
+    let mut remarks = Vec::new();
+    let mut is_whole = true;
     match outline {
-        Ok((_, is_cut)) if is_cut => call.reply.line("The outline is cut short."),
-        Ok(_) => {}
-        Err(cause) => call.reply.line(format!("There is no outline: {cause}.")),
+        Err(cause) => remarks.push(format!("There is no outline: {cause}.")),
+        Ok(Outline {
+            lines,
+            changes,
+            is_cut,
+            is_busy,
+        }) => {
+            let lines = match changes.filter(|_| selection.is_none()) {
+                Some(changes) => {
+                    is_whole = false;
+                    remarks.push(describe(&changes));
+                    changes.lines
+                }
+                None => lines,
+            };
+            let (part, remark) = selection.unwrap_or_default().of(&lines.join("\n"))?;
+            text += &part;
+            remarks.extend(remark);
+            remarks.extend(is_cut.then(|| "The outline is cut short.".into()));
+            remarks.extend(is_busy.then(|| {
+                "The app is busy or not ready, so the outline may lack parts. Look again.".into()
+            }));
+        }
     }
+    if is_whole {
+        text += &format!("Open windows: {}", apps.join(", "));
+    }
+    call.reply.screen(text.trim_end().into());
+    call.reply.lines(remarks);
     Ok(())
+}
+
+fn describe(changes: &Changes) -> String {
+    let mut sentence = match changes.lines.len() + changes.gone + changes.in_bars {
+        0 => return "Nothing in the outline changed.".into(),
+        _ => "Only what changed is shown".to_owned(),
+    };
+    if changes.gone > 0 {
+        sentence += &format!("; lines gone: {}", changes.gone);
+    }
+    if changes.in_bars > 0 {
+        sentence += &format!(
+            "; computer_look has {} changes in menus and toolbars",
+            changes.in_bars
+        );
+    }
+    sentence + "."
 }
 
 fn show_picture(call: &mut Call, picture: Picture, request: &LookRequest) {

@@ -42,7 +42,7 @@ pub enum Message {
     NameEdited(String),
     InputEdited(usize, String),
     From(u32),
-    AsMessage(bool),
+    Kind(bool),
     Save,
     Drafted(Box<Draft>),
     Failed(String),
@@ -105,7 +105,7 @@ impl SaveForm {
                 }
             }
             Message::From(number) => self.from = number,
-            Message::AsMessage(as_message) => self.as_message = as_message,
+            Message::Kind(as_message) => self.as_message = as_message,
             Message::Save => return self.draft(hub),
             Message::Drafted(draft) => {
                 let name = draft.name.clone();
@@ -160,7 +160,7 @@ impl SaveForm {
             [("The steps", false), ("The message", true)].map(|(label, as_message)| Segment {
                 label,
                 is_chosen: as_message == self.as_message,
-                on_press: Message::AsMessage(as_message),
+                on_press: Message::Kind(as_message),
             });
         let kind = self.is_conversation.then(|| {
             labelled(

@@ -54,13 +54,6 @@ fn look(app: &App) -> Reply {
     app.agent.call("computer_look", json!({}))
 }
 
-fn outline_with(app: &App, words: &str) -> Reply {
-    until(words, || {
-        let reply = app.agent.call("computer_look", json!({"picture": false}));
-        reply.text.contains(words).then_some(reply)
-    })
-}
-
 /// Covers the screen with an unmanaged window whose shape is empty. It lasts as long as the
 /// connection.
 fn open_empty_overlay(screen: &Screen) -> RustConnection {
@@ -125,7 +118,7 @@ fn two_apps_are_worked_by_the_outline_alone() {
     let app = App::new(ON);
     app.allow_computer();
     let plot = open_form(&app, &["--add-entry=Crop", "--add-password=Gate code"]);
-    let outline = outline_with(&app, "button \"OK\"");
+    let outline = app.outline_with("button \"OK\"");
     assert!(outline.jpeg.is_none());
     app.act(json!([{"action": "type", "ref": outline.number("password"), "text": "guess"}]))
         .fails("A password field has the focus");
@@ -140,8 +133,8 @@ fn two_apps_are_worked_by_the_outline_alone() {
         .fails("is installed");
     app.act(json!([{"action": "open_app", "text": " mousepad "}]))
         .says("Opened Mousepad");
-    app.act(click_ok).fails("not in the front window");
-    let editor = outline_with(&app, "menu \"Edit\"");
+    app.act(click_ok).fails("no longer on the screen");
+    let editor = app.outline_with("menu \"Edit\"");
     let menu = app.act(json!([
         {"action": "type", "ref": editor.number("textbox"), "text": "Kale"},
         {"action": "click", "ref": editor.number("menu \"Edit")},
@@ -159,7 +152,7 @@ fn a_form_is_worked_by_pictures_which_hide_its_password() {
     let errand = app.screen.find("^Errand$").unwrap();
     app.screen
         .xdotool(&format!("windowminimize --sync {errand}"));
-    outline_with(&app, "password");
+    app.outline_with("password");
     // The painted field is the landmark: the entry lies one row under it.
     let [left, top, right, bottom] =
         until("the field is painted over", || area_of(&look(&app), PAINT));

@@ -1,7 +1,9 @@
 //! The app on a display of its own, with xdotool as the person.
 
+mod beside;
 mod computer;
 mod django;
+mod documents;
 mod probe;
 pub mod screen;
 mod stopping;

@@ -44,6 +44,7 @@ impl Screen {
         screen.set_variable("ICED_BACKEND", "tiny-skia");
         screen.set_variable("GSETTINGS_BACKEND", "memory");
         screen.set_variable("GSK_RENDERER", "cairo");
+        screen.set_variable("SAL_USE_VCLPLUGIN", "gtk3");
 
         let geometry = format!("{size}x24");
         let arguments = ["-displayfd", "1", "-noreset", "-screen", "0", &geometry];
@@ -270,6 +271,14 @@ impl App {
             .fails("Waiting for the person:");
         self.press_main_button();
         self.wait().says("allowed computer use");
+    }
+
+    /// Looks without a picture until the reply has these words.
+    pub fn outline_with(&self, words: &str) -> Reply {
+        until(words, || {
+            let reply = self.agent.call("computer_look", json!({"picture": false}));
+            reply.text.contains(words).then_some(reply)
+        })
     }
 
     pub fn act(&self, steps: Value) -> Reply {

@@ -71,6 +71,7 @@ fn the_stop_key_ends_typing_in_mousepad_and_the_next_call_asks_again() {
         .screen
         .start("mousepad", &["--disable-server", file.to_str().unwrap()]);
     app.screen.focus("note.txt");
+    app.outline_with("note.txt");
     let stopped = std::thread::scope(|scope| {
         let typing = scope.spawn(|| app.act(long_text()));
         until("the text has begun", || app.screen.find(r"^\*.*note.txt"));
@@ -139,7 +140,8 @@ fn the_person_comes_first_and_the_switch_the_pill_and_quitting_stop_too() {
     let other = Probe::open(&app.screen, "Other", (1000, 100));
     let ready = || {
         app.allow_computer();
-        app.screen.focus("^Probe$")
+        app.screen.focus("^Probe$");
+        app.outline_with("Front window: Probe");
     };
     ready();
     for input in ["key x", "mousemove_relative 30 30"] {

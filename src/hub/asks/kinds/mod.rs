@@ -105,6 +105,7 @@ questions! {
     Computer,
     DeleteProfile,
     DeleteRoutine,
+    DesktopPayment,
     Dialog,
     Downloads,
     GoOn,

@@ -135,3 +135,53 @@ impl Kind for Payment {
         true
     }
 }
+
+/// A press in another app that pays, or may. The person has that app before them.
+#[derive(Debug, Clone, PartialEq)]
+pub struct DesktopPayment(pub press::Payment);
+
+impl Kind for DesktopPayment {
+    fn subject(&self) -> String {
+        format!("they were asked to press {} themselves", self.0.press)
+    }
+
+    fn card(&self) -> Card {
+        let (title, detail) = match self.0.is_doubtful {
+            true => (
+                "Stopped before what may be a payment",
+                "The button may pay, or may only lead to a next step.",
+            ),
+            false => (
+                "Stopped before paying",
+                "Errand never pays or orders for an agent. Press the button yourself, in its own window.",
+            ),
+        };
+        // The main button has a shortcut, so it is one that spends nothing.
+        let card = Card::new(Symbol::Payment, title, detail)
+            .quoting("The button", &self.0.press.name)
+            .button("I have dealt with it", Choice::Yes);
+        match self.0.is_doubtful {
+            true => card.button("Let it press", Choice::Always),
+            false => card,
+        }
+        .button("Not now", Choice::No)
+    }
+
+    fn resolve(&self, answer: Answer, asker: &Asker<'_>) -> Result<Option<Words>> {
+        let press = &self.0.press;
+        Ok(Some(match answer {
+            Answer::Always => {
+                asker.grant(|grants| grants.doubtful = Some(Allowance::once(press.clone())))?;
+                Words::apart(
+                    format!("The person lets you press {press} once."),
+                    format!("You let the agent press {press} once."),
+                )
+                .advise("Repeat the press.")
+            }
+            Answer::No => Words::the_person(format!("chose Not now for {press}."))
+                .advise("Do not try to press it."),
+            _ => Words::the_person(format!("dealt with {press}."))
+                .advise("The screen shows whether they paid."),
+        }))
+    }
+}
