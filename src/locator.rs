@@ -23,6 +23,9 @@ pub struct Locator {
     /// For a link, the path that it leads to.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub link: String,
+    /// A routine's input gave it a number, so none of its numbers may be taken for a count that varies.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_exact: bool,
 }
 
 impl Locator {
@@ -51,4 +54,6 @@ pub struct Performed {
     pub destination: Option<Locator>,
     /// The target is a field for a password, a card or a code, so the text that went into it must not be stored.
     pub is_secret: bool,
+    /// The state in which a click left a checkbox, a switch or a radio button.
+    pub checked: Option<bool>,
 }

@@ -5,7 +5,7 @@
    textMatches */
 /* exported refind */
 
-/** @typedef {{ role: string, name: string, row?: string, section?: string, link?: string }} Recorded */
+/** @typedef {{ role: string, name: string, row?: string, section?: string, link?: string, is_exact?: boolean }} Recorded */
 
 const WRAPPERS_AROUND_WORDS = 6;
 const COUNT_IN_BRACKETS = /[([]\s*\d[\d\s.,+]*[)\]]/g;
@@ -22,7 +22,7 @@ function refind({ locator, isThorough }) {
   let found = ofRole.filter((element) =>
     readsAs(identify(element).name, locator.name),
   );
-  if (!found.length) {
+  if (!found.length && !locator.is_exact) {
     found = ofRole.filter((element) => hasAnotherCount(element, locator));
   }
   found = narrowDown(
@@ -94,11 +94,11 @@ function hasAnotherCount(element, { name, link }) {
  * @param {Element} element
  * @param {Recorded} locator
  */
-function isInItsPlace(element, { row, section }) {
+function isInItsPlace(element, { row, section, is_exact }) {
   const place = placeOf(element);
   if (row && !readsAs(place.row, row)) return false;
   const withoutNumbers = (/** @type {string} */ text) =>
-    text.replace(/\d+/g, "");
+    is_exact ? text : text.replace(/\d+/g, "");
   return (
     !section ||
     !place.section ||

@@ -86,7 +86,7 @@ pub fn print(home: &Home, reply: Result<Reply>, as_json: bool) -> Result<()> {
         Err(error) if as_json => {
             let mut printed = json!(error.outcome());
             printed["text"] = error.to_string().into();
-            say(&format!("{printed:#}"))?;
+            let _ = say(&format!("{printed:#}"));
             return Err(Error::Reported(error.outcome()));
         }
         reply => reply?,
@@ -95,20 +95,20 @@ pub fn print(home: &Home, reply: Result<Reply>, as_json: bool) -> Result<()> {
         .picture
         .map(|picture| keep_picture(home, picture))
         .transpose()?;
-    if as_json {
+    let printed = if as_json {
         let mut printed = json!(reply.outcome);
         printed["text"] = reply.text.into();
         printed["picture"] = json!(picture.as_ref().map(|path| path.to_string_lossy()));
         printed["data"] = json!(reply.data);
-        say(&format!("{printed:#}"))?;
+        say(&format!("{printed:#}"))
+    } else if let Some(picture) = picture {
+        say(&format!("{}\nPicture: {}", reply.text, picture.display()))
     } else {
-        say(&reply.text)?;
-        if let Some(picture) = picture {
-            say(&format!("Picture: {}", picture.display()))?;
-        }
-    }
+        say(&reply.text)
+    };
+    // A failure keeps its exit code even if the reader has closed the pipe.
     match reply.outcome {
-        Outcome::Done => Ok(()),
+        Outcome::Done => printed,
         outcome => Err(Error::Reported(outcome)),
     }
 }

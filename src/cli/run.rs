@@ -54,10 +54,10 @@ pub async fn run(home: &Home, run: Run) -> Result<()> {
     }
     let printed = print(home, reply, run.json);
     if !run.json && (is_waiting || stopped_at.is_some()) {
-        say_aside(&format!(
+        let _ = say_aside(&format!(
             "To go on in its session: errand call --session {} TOOL JSON",
             shell_words::quote(&name)
-        ))?;
+        ));
     }
     printed
 }

@@ -35,8 +35,8 @@ impl Element {
         Performed {
             line,
             target: Some(locator_of(&self.node, &self.window)),
-            destination: None,
             is_secret: is_secret(&self.node),
+            ..Performed::default()
         }
     }
 }

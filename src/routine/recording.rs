@@ -347,6 +347,9 @@ fn steps_of_action(action: &ActionRecord) -> Option<Vec<(Step, Option<String>)>>
         step.to = action.destination.clone().map(Into::into);
         (step.text, step.to_x, step.to_y) = (None, None, None);
     }
+    step.checked = action
+        .checked
+        .filter(|_| step.verb == Verb::Click && step.target.is_some());
     if step.secret.is_some() {
         step.text = None;
     }

@@ -30,6 +30,8 @@ pub struct Step {
     pub text: Option<String>,
     /// The name of a vault entry.
     pub secret: Option<String>,
+    /// The state in which a click is to leave a checkbox. One that has it already is not clicked.
+    pub checked: Option<bool>,
     pub append: Option<bool>,
     pub amount: Option<f64>,
     pub x: Option<f64>,
@@ -100,6 +102,8 @@ pub struct Target {
     pub section: Option<String>,
     pub link: Option<String>,
     pub frames: Option<Vec<String>>,
+    #[serde(skip)]
+    pub is_exact: bool,
 }
 
 fn verb_as_typed<'de, D: serde::Deserializer<'de>>(
@@ -186,8 +190,14 @@ impl Step {
     }
 
     pub(super) fn fill_in(&mut self, values: &Inputs, today: Date) -> Result<()> {
+        let recorded = [self.target.clone(), self.to.clone()];
         for text in self.texts() {
             *text = inputs::fill(text, values, today, str::to_owned)?;
+        }
+        for (filled, recorded) in [&mut self.target, &mut self.to].into_iter().zip(recorded) {
+            if let (Some(filled), Some(recorded)) = (filled, recorded) {
+                filled.follow_inputs(&recorded);
+            }
         }
         if let Some(url) = &mut self.url {
             let is_whole = url.starts_with('{') && url.find('}') == Some(url.len() - 1);
@@ -201,6 +211,27 @@ impl Step {
     }
 }
 
+impl Target {
+    /// An input picks one thing of many, so the one that was recorded must not stand in for it.
+    fn follow_inputs(&mut self, recorded: &Self) {
+        let digits = |target: &Self| {
+            let texts = [&target.row, &target.section]
+                .into_iter()
+                .flatten()
+                .chain([&target.name]);
+            String::from_iter(
+                texts
+                    .flat_map(|text| text.chars())
+                    .filter(|each| each.is_numeric()),
+            )
+        };
+        if self != recorded {
+            self.link = None;
+            self.is_exact = digits(self) != digits(recorded);
+        }
+    }
+}
+
 impl From<Locator> for Target {
     fn from(locator: Locator) -> Self {
         let unless_empty = |text: String| (!text.is_empty()).then_some(text);
@@ -211,6 +242,7 @@ impl From<Locator> for Target {
             section: unless_empty(locator.section),
             link: unless_empty(locator.link),
             frames: (!locator.frames.is_empty()).then_some(locator.frames),
+            is_exact: locator.is_exact,
         }
     }
 }
@@ -225,6 +257,7 @@ impl From<Target> for Locator {
             row: target.row.unwrap_or_default(),
             section: target.section.unwrap_or_default(),
             link: target.link.unwrap_or_default(),
+            is_exact: target.is_exact,
         }
     }
 }
@@ -243,7 +276,11 @@ impl fmt::Display for Step {
         let (page, text, url) = (target("the page"), given(&self.text), given(&self.url));
         let words = match self.verb {
             Verb::Open => format!("Open {url}"),
-            Verb::Click => format!("Click {page}"),
+            Verb::Click => match self.checked {
+                Some(true) => format!("Check {page}"),
+                Some(false) => format!("Uncheck {page}"),
+                None => format!("Click {page}"),
+            },
             Verb::DoubleClick => format!("Double-click {page}"),
             Verb::RightClick => format!("Right-click {page}"),
             Verb::Hover => format!("Point at {page}"),
@@ -270,6 +307,13 @@ impl fmt::Display for Step {
             Verb::Dialog => format!("Answer the pop-up: {text}"),
             Verb::Look => match self.find.as_ref().or(self.question.as_ref()) {
                 Some(words) => format!("Look for “{words}” in {page}"),
+                None if self
+                    .target
+                    .as_ref()
+                    .is_some_and(|target| target.role == Locator::TABLE) =>
+                {
+                    format!("Read the {page}")
+                }
                 None => format!(
                     "Read the {} of {page}",
                     self.view.as_deref().unwrap_or("outline")

@@ -62,6 +62,7 @@ impl Recorder {
             action.record.is_done = true;
             action.record.target.clone_from(&performed.target);
             action.record.destination.clone_from(&performed.destination);
+            action.record.checked = performed.checked;
             action.may_keep_text = !performed.is_secret;
         }
     }

@@ -97,6 +97,24 @@ impl Done {
 }
 
 impl AgentAccess {
+    /// Stands in for a click on a checkbox, if that is in the wanted state already.
+    pub async fn leave_as_it_is(&self, number: u32, wanted: bool) -> Result<Option<Done>> {
+        let tab = self.tab()?;
+        let control = target::inspect(&tab, &target::element(&tab, number)?).await?;
+        let line = control
+            .facts
+            .label
+            .in_sentence(|label| format!("Left {label} as it was"));
+        let check = Check::Toggle {
+            element: control.element.clone(),
+            was_checked: wanted,
+            early: None,
+        };
+        let mut done = Done::new(line).with_check(check).on_control(&tab, &control);
+        done.performed.checked = Some(wanted);
+        Ok((control.facts.checked == wanted).then_some(done))
+    }
+
     /// Completes the action's line with what its control holds now. Fails if the page undid it.
     pub async fn read_back(&self, done: Done, mark: &Mark) -> Result<Performed> {
         let tab = self.tab()?;
@@ -104,10 +122,10 @@ impl AgentAccess {
             Check::Text { .. } => Words::same(FIELD_GONE),
             _ => Words::default(),
         };
-        let reading = done.check.read_effect(&tab, mark);
+        let mut performed = done.performed;
+        let reading = done.check.read_effect(&tab, mark, &mut performed.checked);
         let effect = tab.unless_leaving(reading).await?.unwrap_or(if_unread);
 
-        let mut performed = done.performed;
         performed.line =
             Words::each(|reader| format!("{}{}.", performed.line.to(reader), effect.to(reader)));
         Ok(performed)
@@ -115,8 +133,13 @@ impl AgentAccess {
 }
 
 impl Check {
-    /// The words to add to the action's line.
-    async fn read_effect(self, tab: &Tab, mark: &Mark) -> Result<Words> {
+    /// Gives the words to add to the action's line, and notes a state that a click has set.
+    async fn read_effect(
+        self,
+        tab: &Tab,
+        mark: &Mark,
+        checked: &mut Option<bool>,
+    ) -> Result<Words> {
         match self {
             Self::Nothing => Ok(Words::default()),
             Self::Toggle {
@@ -128,6 +151,10 @@ impl Check {
                     Some(is_checked) if mark.is_calm => is_checked,
                     _ => target::inspect(tab, &element).await?.facts.checked,
                 };
+                // A box that is still unchecked may only be slow to show the click.
+                if is_checked || was_checked {
+                    *checked = Some(is_checked);
+                }
                 let when = if is_checked == was_checked {
                     "still"
                 } else {

@@ -175,6 +175,7 @@ impl Tab {
             role: element.role.clone(),
             name: element.name.clone(),
             context: shorten(&element.context),
+            is_exact: false,
         })
     }
 }

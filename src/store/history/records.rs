@@ -85,6 +85,9 @@ pub struct ActionRecord {
     pub target: Option<Locator>,
     /// Where a drag ended.
     pub destination: Option<Locator>,
+    /// The state in which a click left a checkbox.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub checked: Option<bool>,
     /// Enter was pressed after the typing.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub pressed_enter: bool,

@@ -16,6 +16,7 @@ const TIME_FOR_A_TARGET: Duration = Duration::from_secs(10);
 pub struct Replay {
     pub target: Option<Locator>,
     pub destination: Option<Locator>,
+    pub checked: Option<bool>,
     /// Nobody reads the reply of most steps, and an outline takes time.
     pub wants_page: bool,
 }

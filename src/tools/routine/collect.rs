@@ -119,7 +119,7 @@ fn show(call: &mut Call, routine: &Routine, report: Report) -> Result<()> {
         .stopped_at
         .filter(|_| report.outcome != Outcome::Stopped)
     {
-        reply.line("Nothing was guessed or repeated. You can do the rest by hand, and then save under the same name:");
+        reply.line("Nothing was guessed or repeated. You can do the rest by hand, and then save under the same name. From the step that stopped:");
         reply.page(numbered((1..).zip(routine.lines()).skip(number - 1)));
     }
     if let Some((title, address)) = &report.heading {

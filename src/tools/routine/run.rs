@@ -159,7 +159,7 @@ impl Running<'_> {
             .any(|action| action.has_failed_request);
         if has_failed_request && step.requests_may_fail != Some(true) {
             let cause =
-                "It was taken, but a request that it made failed, and none did in the recording.";
+                "The step was made, but one of its requests failed, and none did in the recording.";
             return Err(failed(FailureKind::Network, cause));
         }
         match places {
@@ -294,7 +294,7 @@ impl Running<'_> {
             address(self)
         };
         let cause =
-            format!("It was taken, but ended at {own}, where the recording ended at {place}");
+            format!("The step was made, but ended at {own}, where the recording ended at {place}");
         Err(failed(
             FailureKind::Target,
             self.hub.redact(self.session, &cause).as_str(),

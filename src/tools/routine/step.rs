@@ -6,10 +6,11 @@ use crate::routine::{Step, Verb};
 use crate::tools::browser::replay::Replay;
 
 /// These tell how a step is found and checked, and are no tool's arguments.
-const OWN_FIELDS: [&str; 6] = [
+const OWN_FIELDS: [&str; 7] = [
     "do",
     "target",
     "to",
+    "checked",
     "sends",
     "requests_may_fail",
     "ends_at",
@@ -43,6 +44,7 @@ pub fn replay_of(step: &Step, wants_page: bool) -> Replay {
     Replay {
         target: step.target.clone().map(Into::into),
         destination: step.to.clone().map(Into::into),
+        checked: step.checked,
         wants_page,
     }
 }

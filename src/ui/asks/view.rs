@@ -147,7 +147,7 @@ fn quote_box<'a>(quote: &Quote) -> Element<'a, Message> {
     container(column![small(label), words].spacing(2))
         .padding([8, 12])
         .width(Fill)
-        .max_height(140)
+        .max_height(180)
         .style(style::inset)
         .into()
 }

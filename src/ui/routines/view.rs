@@ -139,9 +139,9 @@ impl RoutinesScreen {
             let choice =
                 (labels.len() > 1).then(|| picker("Agent", labels, chosen, Message::PickRepairer));
             let control = row![choice, repair].spacing(8);
-            labelled("The last run failed", meaning, control)
+            column![labelled("The last run failed", meaning, control)].padding([8, 0])
         });
-        Some(section("Past runs").extend(runs).push(repair).into())
+        Some(section("Past runs").push(repair).extend(runs).into())
     }
 }
 

@@ -119,7 +119,7 @@ fn a_run_stops_at_another_ending_and_repeats_nothing() {
         "<button>",
         "<button type=button onclick=\"fetch('/broken', {method: 'POST'})\">",
     ));
-    run(&agent, &[]).fails("a request that it made failed");
+    run(&agent, &[]).fails("one of its requests failed");
     assert_eq!(garden.site.requests("/broken").len(), 1);
 }
 
@@ -202,4 +202,39 @@ fn a_payment_waits_for_the_person_and_the_same_call_collects_the_run() {
     inside.press(&inside.ask(), Choice::No);
     run().fails("The person said no");
     assert_eq!(garden.noted().len(), 1);
+}
+
+#[test]
+fn a_checkbox_ends_as_recorded_and_no_other_number_stands_in_for_an_input() {
+    let page = |staff: &str, news: &str| {
+        format!(
+            "<a href=/#7>member-7</a><form method=post action=/noted><label><input type=checkbox name=staff {staff}>Staff</label>\
+             <label><input type=checkbox name=news {news}>News</label><button>Save</button></form>"
+        )
+    };
+    let garden = Garden::with(&page("", "checked"));
+    let (home, agent) = agent_at(&garden);
+    agent.open(&garden.site.url("/"));
+    for name in ["member-7", "Staff", "News", "Save"] {
+        agent.click(name).says("Clicked");
+    }
+    save(&agent, &["user=member-7"])
+        .says("Check checkbox “Staff”")
+        .holds("Uncheck checkbox “News”");
+    for (staff, news) in [("checked", ""), ("", "checked")] {
+        garden.change_to(&page(staff, news));
+        run(&agent, &[]).says("is done");
+    }
+    assert_eq!(garden.noted(), ["staff=on"; 3]);
+
+    run(&agent, &["user=member-8"]).fails("no link “member-8”");
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let status = home
+        .command(&["run", "sow", "nobody=1"])
+        .stdout(writer)
+        .status()
+        .unwrap();
+    assert_eq!(status.code(), Some(1));
+    assert_eq!(garden.noted().len(), 3);
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Batch;
 use super::plan::{PlannedStep, TextSource, Typing};
-use crate::browser::{Action, Dialog, DialogAnswer, Done, Error, Mark, Settled, Typed};
+use crate::browser::{Action, Dialog, DialogAnswer, Done, Error, Mark, Settled, Target, Typed};
 use crate::guard::press::{Press, Refusal};
 use crate::hub::{self, kinds};
 use crate::keys::Key;
@@ -122,6 +122,23 @@ impl Batch<'_> {
     }
 
     async fn perform(&mut self, action: &Action, mark: &mut Mark) -> Result<Done> {
+        let wanted = self
+            .browsing
+            .call
+            .replay
+            .as_ref()
+            .and_then(|replay| replay.checked);
+        if let (
+            Some(wanted),
+            Action::Click {
+                target: Target::Number(number),
+                ..
+            },
+        ) = (wanted, action)
+            && let Some(done) = self.browsing.access.leave_as_it_is(*number, wanted).await?
+        {
+            return Ok(done);
+        }
         loop {
             match self.browsing.access.perform(action, mark).await {
                 Ok(done) => return Ok(done),
