@@ -110,7 +110,7 @@ impl Worded for Error {
                 format!("The focus had moved to {window}, so no key was sent."),
             )
             .advise(
-                "The person may be using it. Give your window's ref, or switch to that window.",
+                "The person may be using it. Give a ref in your own window, or switch to the one that you mean.",
             ),
             Self::OtherWindow(window) => Words::same(format!(
                 "That point is now in {window}, which is not there in the last picture, or has moved. Nothing was clicked."
@@ -143,7 +143,7 @@ impl Worded for Error {
             Self::NoFocus => {
                 Words::same("No window has the keyboard focus.").advise("Click one first.")
             }
-            Self::FocusMoved(window) => Words::same(format!("The focus moved to {window}.")),
+            Self::FocusMoved(window) => Words::same(format!("The focus moved to {window}.")).advise("The last key may have gone there. Keys go to another app only once you switch to it."),
             Self::TypedInPart { characters, cause } => cause.words().advise(format!(
                 "Only the first {characters} characters were typed."
             )),

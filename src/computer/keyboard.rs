@@ -9,7 +9,7 @@ use errand_platform::screen::Window;
 
 use super::batch::{BETWEEN_ACTIONS, Batch, without_target};
 use super::content::LONGEST_TEXT;
-use super::outline::{is_secret, on_one_line};
+use super::outline::{in_quotes, is_secret};
 use super::pointer::Gesture;
 use super::privacy::name_of;
 use super::session::tree_limits;
@@ -154,7 +154,7 @@ impl Batch<'_> {
                 let now = self.guards.secrets.redact(&now);
                 return Ok(format!(
                     "The app changed them: the field holds \"{}\".",
-                    on_one_line(now.as_str(), LONGEST_QUOTED)
+                    in_quotes(now.as_str(), LONGEST_QUOTED)
                 ));
             }
             if last.as_ref() != Some(&now) {

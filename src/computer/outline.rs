@@ -99,9 +99,9 @@ fn control_line(node: &Node, window: &Window, numbers: &mut Numbers) -> String {
     } else if node.role == Role::Terminal {
         let text = node.value.trim_end();
         let end = &text[text.ceil_char_boundary(text.len().saturating_sub(LONGEST_SHOWN))..];
-        parts.push(format!("ends with \"{}\"", on_one_line(end, usize::MAX)));
+        parts.push(format!("ends with \"{}\"", in_quotes(end, usize::MAX)));
     } else if length > 0 {
-        parts.push(format!("= \"{}\"", on_one_line(&node.value, LONGEST_SHOWN)));
+        parts.push(format!("= \"{}\"", in_quotes(&node.value, LONGEST_SHOWN)));
         parts.extend((length > LONGEST_SHOWN).then(|| "(its ref reads all)".into()));
     }
     parts.extend(state_names(node));
@@ -175,8 +175,8 @@ pub fn name_in_line(node: &Node) -> String {
         &node.name
     };
     match name.starts_with("<p") || name.starts_with("<html") {
-        true => on_one_line(&TAG.replace_all(name, " "), LONGEST_NAME),
-        false => on_one_line(name, LONGEST_NAME),
+        true => in_quotes(&TAG.replace_all(name, " "), LONGEST_NAME),
+        false => in_quotes(name, LONGEST_NAME),
     }
 }
 
@@ -257,11 +257,15 @@ pub fn hide_secrets(tree: &mut Tree, secrets: &Secrets) -> Vec<Rect> {
     areas
 }
 
+/// Readies a text for a place between quotation marks.
+pub fn in_quotes(text: &str, most: usize) -> String {
+    on_one_line(text, most).replace('"', "\\\"")
+}
+
 pub fn on_one_line(text: &str, most: usize) -> String {
     let one_line = text
         .trim()
         .replace('\n', " ⏎ ")
-        .replace('"', "'")
         .replace(char::is_control, " ");
     shorten(&one_line, most)
 }

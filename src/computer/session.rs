@@ -52,6 +52,8 @@ pub struct LookRequest {
     pub settled: bool,
     /// The id of a window in the background that is to be outlined in place of the front one.
     pub window: Option<u64>,
+    /// An agent that simply tries again must not reach the app that the person has turned to.
+    pub follows_a_refusal: bool,
 }
 
 pub struct Observation {
@@ -202,7 +204,14 @@ impl ScreenSession {
             self.picture = Some((picture.projection, desktop.on_screen.clone()));
         }
         // While the agent works in the background, the window in front is the person's.
-        self.front.clone_from(&desktop.outlined);
+        let is_same_app = self
+            .front
+            .as_ref()
+            .zip(desktop.outlined.as_ref())
+            .is_some_and(|(meant, now)| meant.is_of_same_app(now));
+        if is_same_app || !look.follows_a_refusal {
+            self.front.clone_from(&desktop.outlined);
+        }
 
         let outlined = desktop.outlined.clone().unwrap_or_default();
         Ok(Observation {

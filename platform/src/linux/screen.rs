@@ -87,15 +87,26 @@ impl Windows {
 
     /// The window that gets the keys.
     pub fn focused(&self) -> Result<Option<Window>, Error> {
-        let mut window = self.input_focus().map_err(failed)?;
+        let focus = self.input_focus().map_err(failed)?;
+        let frame = self.frame_around(focus);
+        // Describing a window takes many round trips, and a key may be posted next.
+        match self.input_focus().map_err(failed)? {
+            same if same == focus => Ok(frame),
+            moved => Ok(self.frame_around(moved)),
+        }
+    }
+
+    fn frame_around(&self, mut window: xproto::Window) -> Option<Window> {
         while let Ok(tree) = self.tree(window) {
             if tree.parent == self.root {
-                let frame = self.describe(window).ok();
-                return Ok(frame.filter(|frame| frame.bounds.width > 1));
+                return self
+                    .describe(window)
+                    .ok()
+                    .filter(|frame| frame.bounds.width > 1);
             }
             window = tree.parent;
         }
-        Ok(None)
+        None
     }
 
     /// When no window holds the focus, the keys go to the one under the pointer.

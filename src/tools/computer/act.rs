@@ -122,6 +122,7 @@ async fn run_batch(
             picture: screen.wants_pictures(),
             settled: true,
             window: report.in_background,
+            follows_a_refusal: report.failure.is_some(),
             ..LookRequest::default()
         };
         (report, request)

@@ -89,7 +89,11 @@ async fn read(
     let (part, remark) = selection.of(text.as_str())?;
     let lines = text.as_str().lines().count();
     call.reply.line(Words::apart(
-        format!("{} has {lines} lines.", label.agent),
+        format!(
+            "{} has {lines} line{}.",
+            label.agent,
+            if lines == 1 { "" } else { "s" }
+        ),
         format!("Read {}.", label.person),
     ));
     call.reply

@@ -46,7 +46,8 @@ impl Selection<'_> {
         }
         let shown = parts.swap_remove(part - 1);
         let remark = match wanted {
-            Some(_) if shown.is_empty() => Some("No line has those words.".into()),
+            Some(_) if shown.is_empty() && self.numbers_lines => Some("No line has those words.".into()),
+            Some(_) if shown.is_empty() => Some("No line of the outline has those words. It holds only what is in view: give a ref to search a whole text or table.".into()),
             _ => (last > 1).then(|| format!("Part {part} of {last}.")),
         };
         Ok((shown, remark))

@@ -45,6 +45,8 @@ fn keys_and_clicks_do_not_follow_the_person_to_another_window() {
     app.act(json!([{"action": "type", "text": "rm notes\n"}]))
         .fails("no key was sent")
         .holds("Front window: Terminal");
+    app.act(json!([{"action": "type", "text": "rm notes\n"}]))
+        .fails("no key was sent");
     assert_eq!((meant.take(), persons.take()), (vec![], vec![]));
 
     let window = app.screen.focus("^Meant$");

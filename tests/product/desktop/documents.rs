@@ -128,12 +128,12 @@ fn a_file_is_renamed_and_moved_in_thunars_icon_view() {
     // This view tells nothing of its icons. Typing a name selects one, and the status bar says which.
     app.act(json!([typing("peas"), press("Escape")]))
         .says("Typed");
-    app.outline_with("'peas.txt'");
+    app.outline_with("\"peas.txt\" ");
     app.act(json!([press("F2")])).says("Pressed F2");
     app.outline_with("= \"peas.txt\"");
     app.act(json!([typing("beans"), press("Enter")]))
         .says("The field holds them");
-    app.outline_with("'beans.txt'");
+    app.outline_with("\"beans.txt\"  |");
     app.act(json!([press("Control+x"), typing("archive\n")]))
         .says("Typed");
     app.outline_with("archive - Thunar");

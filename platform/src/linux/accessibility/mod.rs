@@ -62,9 +62,12 @@ impl Reader {
 
     pub fn focused(&self, window: &Window, limits: Limits) -> Option<Node> {
         let tree = self.tree(window, limits).ok()?;
-        tree.nodes
+        // Qt calls the current tab focused too.
+        let focused = tree
+            .nodes
             .into_iter()
-            .rfind(|node| node.is(accessibility::State::Focused))
+            .filter(|node| node.is(accessibility::State::Focused));
+        focused.max_by_key(|node| node.role != accessibility::Role::Tab)
     }
 
     pub fn text(&self, _: &Window, node: &Node, longest: usize) -> Option<String> {
