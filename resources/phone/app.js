@@ -1,14 +1,17 @@
-// Which screen shows, the list of sessions, and the message box.
+// Puts the screens together, and lists the sessions.
 
 import { drawCards } from "./cards.js";
+import "./composer.js";
 import { byId, fill, make, nameAndRemark } from "./dom.js";
-import { on, send, start } from "./link.js";
-import { showsOverLiveView, takeOver, watch } from "./live.js";
+import { on, start } from "./link.js";
+import "./live.js";
+import { goHome, goTo, place } from "./place.js";
 import { drawRoutines } from "./routines.js";
+import { drawFooter } from "./session.js";
 import { drawSettings } from "./settings.js";
-import { showSteps } from "./steps.js";
+import "./status.js";
+import "./steps.js";
 
-const STATUS_MS = 6_000;
 /** @type {Record<string, string>} */
 const TITLES = { settings: "Settings", routines: "Routines" };
 
@@ -22,41 +25,10 @@ const EMPTY_STATE = {
   routines: [],
 };
 
-/**
- * A number is the id of the session that is shown.
- * @typedef {"home" | "settings" | "routines" | number} Route
- */
-
 let state = EMPTY_STATE;
-/** @type {Route} */
-let route = "home";
-let statusTimer = 0;
-
-/** @param {Route} to */
-function navigate(to) {
-  route = to;
-  showSteps(typeof to === "number" ? to : null);
-  byId("main").scrollTop = 0;
-  draw();
-}
-
-/**
- * Shows a line until the next one replaces it. An empty text hides the line.
- * @param {string} text
- */
-function setStatus(text) {
-  clearTimeout(statusTimer);
-  byId("status").textContent = text;
-  byId("status").hidden = !text;
-}
-
-/** @param {string} text */
-function showStatusBriefly(text) {
-  setStatus(text);
-  statusTimer = setTimeout(() => setStatus(""), STATUS_MS);
-}
 
 function draw() {
+  const { route, watched } = place();
   const session = state.sessions.find(({ id }) => id === route);
   const isHome = route === "home";
   byId("title").textContent = session?.name ?? TITLES[route] ?? "Errand";
@@ -69,10 +41,24 @@ function draw() {
     : !session?.conversation;
 
   drawSessionList();
-  fill(byId("cards"), ...drawCards(state, (ask) => !showsOverLiveView(ask)));
-  drawSessionFooter(session);
+  fill(byId("holding"), ...state.sessions.flatMap(drawHeldBrowsers));
+  fill(byId("cards"), ...drawCards(state, () => !watched));
+  drawFooter(session);
   drawSettings(state);
-  drawRoutines(state, navigate);
+  drawRoutines(state, goTo);
+}
+
+/** @param {Session} session */
+function drawHeldBrowsers({ id, name: agent, browsers }) {
+  /** @type {(browser: Browser) => HTMLElement} */
+  const drawOne = ({ name }) =>
+    make(
+      "button",
+      { className: "entry", onclick: () => goTo(id, { session: id, name }) },
+      nameAndRemark("You still hold the browser", `${agent} waits for it`),
+      make("span", { className: "waits" }, "Return"),
+    );
+  return browsers.filter(({ mine }) => mine).map(drawOne);
 }
 
 function drawSessionList() {
@@ -81,7 +67,7 @@ function drawSessionList() {
     state.routines.length > 0 &&
       make(
         "button",
-        { className: "entry", onclick: () => navigate("routines") },
+        { className: "entry", onclick: () => goTo("routines") },
         nameAndRemark(
           "Routines",
           state.routines.map(({ name }) => name).join(", "),
@@ -98,120 +84,50 @@ function drawSessionList() {
 function drawSessionEntry(session) {
   return make(
     "button",
-    { className: "entry", onclick: () => navigate(session.id) },
+    { className: "entry", onclick: () => goTo(session.id) },
     nameAndRemark(session.name, remarkOn(session)),
+    make("small", { className: "time" }, timeOrDay(session.started)),
     session.live &&
       make("span", { className: session.stopped ? "dot stopped" : "dot" }),
   );
 }
 
+/** @param {number} milliseconds */
+function timeOrDay(milliseconds) {
+  const moment = new Date(milliseconds);
+  return moment.toDateString() === new Date().toDateString()
+    ? moment.toLocaleTimeString([], { timeStyle: "short" })
+    : moment.toLocaleDateString([], { day: "numeric", month: "short" });
+}
+
 /** @param {Session} session */
-function remarkOn({ id, name, agent, live, stopped }) {
+function remarkOn({ id, name, agent, folder, live, stopped }) {
   if (stopped) return make("span", { className: "stopped" }, "Stopped");
   if (state.asks.some((ask) => ask.session === id)) {
     return make("span", { className: "waits" }, "Waiting for you");
   }
-  if (name !== agent) return agent;
-  return live ? "Connected" : "Ended";
+  const standing = live ? "Connected" : "Ended";
+  return [name === agent ? standing : agent, folder]
+    .filter(Boolean)
+    .join(" · ");
 }
 
-/**
- * Draws what follows a session's steps. It is empty when no session is shown.
- * @param {Session | undefined} session
- */
-function drawSessionFooter(session) {
-  const browsers = session?.browsers.map((browser) =>
-    drawBrowserEntry(session.id, browser),
-  );
-  fill(
-    byId("browsers"),
-    session?.offersGoingOn && drawStopped(session),
-    ...(browsers ?? []),
-  );
-  const retry = () => send("retry", { session: route });
-  fill(
-    byId("tail"),
-    session?.busy && make("small", {}, "Working…"),
-    session?.canRetry && make("button", { onclick: retry }, "Retry"),
-  );
-}
-
-/** @param {Session} session */
-function drawStopped({ id }) {
-  const onclick = () => send("let_go_on", { session: id });
-  return make(
-    "div",
-    { className: "row notice" },
-    make("span", { className: "grow stopped" }, "You stopped this agent."),
-    make("button", { onclick }, "Let it go on"),
-  );
-}
-
-/**
- * @param {number} session
- * @param {Browser} browser
- */
-function drawBrowserEntry(session, { name, title, address, driver, closed }) {
-  if (closed) return make("small", {}, `The browser has closed: ${closed}.`);
-  return make(
-    "button",
-    { className: "entry", onclick: () => watch({ session, name }) },
-    nameAndRemark(title || address, driver),
-    make("span", { className: "waits" }, "Watch"),
-  );
-}
-
-/** @param {State["agents"]} agents */
-function drawAgentChoices(agents) {
-  const installed = agents.filter(({ missing }) => !missing);
-  // Drawing again would undo the person's choice.
-  if (byId("agent").children.length === installed.length) return;
-  const options = installed.map(({ id, label }) =>
-    make("option", { value: id }, label),
-  );
-  fill(byId("agent"), ...options);
-}
-
-for (const button of document.querySelectorAll(".stop")) {
-  button.addEventListener("click", () => send("stop"));
-}
-byId("home").onclick = () => navigate("home");
-byId("to-settings").onclick = () => navigate("settings");
-byId("composer").onsubmit = (event) => {
-  event.preventDefault();
-  const text = byId("message").value;
-  if (!text.trim()) return;
-  const session = typeof route === "number" ? route : null;
-  send("say", { session, agent: byId("agent").value, text });
-};
+byId("home").onclick = goHome;
+byId("to-settings").onclick = () => goTo("settings");
 
 on("welcome", () => {
   byId("app").hidden = false;
   byId("unpaired").hidden = true;
-  setStatus("");
-  navigate(route);
 });
 on("refused", () => {
   byId("app").hidden = true;
   byId("unpaired").hidden = false;
   state = EMPTY_STATE;
-  setStatus("");
-  navigate("home");
+  draw();
 });
 on("state", (fresh) => {
-  drawAgentChoices(fresh.agents);
   state = fresh;
   draw();
 });
-on("said", ({ session }) => {
-  byId("message").value = "";
-  navigate(session);
-});
-on("opened", ({ session, browser }) => {
-  watch({ session, name: browser });
-  // The phone drives already. This tells the hub what size to lay pages out for.
-  takeOver();
-});
-on("failed", ({ cause }) => showStatusBriefly(cause));
-on("lost", () => setStatus("Not connected. Trying again…"));
+on("moved", draw);
 start();

@@ -5,6 +5,8 @@ import { send } from "./link.js";
 
 /** @type {Map<number, HTMLElement>} */
 const drawn = new Map();
+/** When a card last came or went. That moves the others, so their time to be read begins anew. */
+let movedAt = 0;
 
 /**
  * A card is made once, so that what is typed into it stays.
@@ -14,15 +16,28 @@ const drawn = new Map();
 export function drawCards(state, isShown) {
   for (const id of drawn.keys()) {
     const isOpen = state.asks.some((ask) => ask.id === id);
-    if (!isOpen) drawn.delete(id);
+    if (isOpen) continue;
+    drawn.delete(id);
+    movedAt = performance.now();
   }
   return state.asks.filter(isShown).map((ask) => {
     if (!drawn.has(ask.id)) {
       const session = state.sessions.find(({ id }) => id === ask.session);
       drawn.set(ask.id, drawCard(ask, session?.name ?? "Errand"));
+      movedAt = performance.now();
     }
     return drawn.get(ask.id);
   });
+}
+
+/**
+ * @param {Ask} ask
+ * @param {string} choice
+ */
+export function answer(ask, choice, words = "", password = "") {
+  // The hub ignores a tap that comes too soon to be meant for this card.
+  const shown_ms = Math.round(performance.now() - movedAt);
+  send("answer", { ask: ask.id, choice, words, password, shown_ms });
 }
 
 /**
@@ -31,7 +46,6 @@ export function drawCards(state, isShown) {
  */
 function drawCard(ask, agent) {
   const { title, detail, quote, form, choices } = ask.card;
-  const shownAt = performance.now();
   const words = make("input", {
     value: typeof form === "object" ? form.Words : "",
     placeholder: form === "SignIn" ? "User name" : "Your answer",
@@ -39,15 +53,7 @@ function drawCard(ask, agent) {
   });
   const password = make("input", { type: "password", placeholder: "Password" });
   const buttons = choices.map(([label, choice], index) => {
-    const onclick = () =>
-      send("answer", {
-        ask: ask.id,
-        choice,
-        words: words.value,
-        password: password.value,
-        // The hub ignores a tap that comes too soon to be meant for this card.
-        shown_ms: Math.round(performance.now() - shownAt),
-      });
+    const onclick = () => answer(ask, choice, words.value, password.value);
     return make(
       "button",
       { className: index === 0 ? "main" : "", onclick },

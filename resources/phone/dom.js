@@ -73,5 +73,5 @@ export function showSheet(...children) {
     ...children,
     make("div", {}, make("button", { onclick: () => sheet.close() }, "Close")),
   );
-  sheet.showModal();
+  if (!sheet.open) sheet.showModal();
 }

@@ -29,18 +29,34 @@ export function on(type, listener) {
 }
 
 /**
+ * Sends what the person has asked for, or says that it cannot.
  * @param {string} type
  * @param {object} [fields]
  */
 export function send(type, fields) {
+  if (isWelcome) sendIfConnected(type, fields);
+  else
+    dispatch({ type: "failed", cause: "Not connected, so that was not done." });
+}
+
+/**
+ * This is for what is asked for again after each new connection.
+ * @param {string} type
+ * @param {object} [fields]
+ */
+export function sendIfConnected(type, fields) {
   if (isWelcome) socket?.send(JSON.stringify({ type, ...fields }));
+}
+
+export function isConnected() {
+  return isWelcome;
 }
 
 /**
  * Passes a message to the listeners for its type.
- * @param {{type: string}} detail
+ * @param {{type: string, cause?: string}} detail
  */
-function dispatch(detail) {
+export function dispatch(detail) {
   messages.dispatchEvent(new CustomEvent(detail.type, { detail }));
 }
 
@@ -83,17 +99,18 @@ function disconnect() {
 
 function pingOrReconnect() {
   if (socket && Date.now() - heardAt < SILENCE_MS) {
-    send("ping");
+    sendIfConnected("ping");
     return;
   }
-  if (socket) dispatch({ type: "lost" });
+  const wasThere = Boolean(socket);
   connect();
+  if (wasThere) dispatch({ type: "lost" });
 }
 
 export function start() {
   pairingCode = location.hash.slice(1);
   // The code is a secret, so it is taken out of the address bar and the history.
-  history.replaceState(null, "", "/");
+  history.replaceState(history.state, "", "/");
   connect();
 }
 
@@ -112,7 +129,7 @@ export function picture(type, which, properties) {
       pictures.delete(oldest);
     }
     pictures.set(id, Promise.withResolvers());
-    send(type, { id, ...which });
+    sendIfConnected(type, { id, ...which });
   }
   pictures.get(id)?.promise.then((address) => {
     if (!address) return;

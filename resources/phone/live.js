@@ -1,66 +1,55 @@
 // The live view, and driving by touch.
 
-import { drawCards } from "./cards.js";
+import { answer, drawCards } from "./cards.js";
 import { byId, fill, make } from "./dom.js";
-import { on, send } from "./link.js";
+import { on, send, sendIfConnected } from "./link.js";
+import { goTo, place } from "./place.js";
+import { isSecondTap } from "./taps.js";
+import { clearTyping, sendInput } from "./typing.js";
 
 /** A touch that moves less than this many pixels is a tap. */
 const TOUCH_SLOP = 8;
-
-/** @typedef {{session: number, name: string}} BrowserId */
+/** A keyboard slides in, and the page is laid out only once it has come to rest. */
+const RESIZE_MS = 120;
 
 const frame = byId("frame");
-/** The hidden field that brings up the phone's keyboard. */
-const typing = byId("typing");
 const address = byId("address");
 
-/** @type {BrowserId | null} */
-let watched = null;
 /** @type {State | undefined} */
 let state;
 let pageSize = { width: 1, height: 1 };
 /** @type {{x: number, y: number, isDragging: boolean} | null} */
 let touch = null;
-/** What the hidden field held when it was last passed on. */
-let typed = "";
-/** Done was pressed, and the hub has not confirmed it yet. */
+/** The person has given the browser back, and the hub has not confirmed it yet. */
 let isLeaving = false;
+let resizeTimer = 0;
 
-/**
- * Opens the live view of a browser, or closes it for null.
- * @param {BrowserId | null} browser
- */
-export function watch(browser) {
-  watched = browser;
+function showPlace() {
+  const { watched } = place();
   isLeaving = false;
   frame.removeAttribute("src");
-  sendWatch();
+  // The hub sends a first frame only to a new viewer.
+  sendIfConnected("watch", { browser: null });
+  if (watched)
+    sendIfConnected("watch", { browser: [watched.session, watched.name] });
   draw();
 }
 
-export function takeOver() {
-  // These are shown first, so that the stage is measured at the size that it will have.
-  byId("bar").hidden = false;
-  byId("keys").hidden = false;
-  send("take_over", {
+function stageSize() {
+  return {
     width: byId("stage").clientWidth,
     height: byId("stage").clientHeight,
-  });
+  };
 }
 
-/**
- * Whether the ask's card shows over the live view, and not in the list behind it.
- * @param {Ask} ask
- */
-export function showsOverLiveView(ask) {
-  return ask.session === watched?.session && !ask.forDriving;
-}
-
-function sendWatch() {
-  send("watch", { browser: watched && [watched.session, watched.name] });
+function layOutSoon() {
+  clearTimeout(resizeTimer);
+  const layOut = () => isDriving() && sendIfConnected("resize", stageSize());
+  resizeTimer = setTimeout(layOut, RESIZE_MS);
 }
 
 function watchedBrowser() {
+  const { watched } = place();
   const session = state?.sessions.find(({ id }) => id === watched?.session);
   return session?.browsers.find(({ name }) => name === watched?.name);
 }
@@ -69,20 +58,36 @@ function isDriving() {
   return watchedBrowser()?.mine ?? false;
 }
 
+/** The ask for which the agent wants the person to drive the watched browser. */
+function askToDrive() {
+  const { watched } = place();
+  return state?.asks.find(
+    ({ forDriving, session, browser }) =>
+      forDriving && session === watched?.session && browser === watched?.name,
+  );
+}
+
 function draw() {
   const browser = watchedBrowser();
   const driving = isDriving();
-  byId("live").hidden = !watched;
+  const ask = askToDrive();
+  byId("live").hidden = !state || !place().watched;
   byId("live").className = driving ? "mine" : "";
-  if (!state || !watched) return;
+  if (!state || !place().watched) return;
 
-  byId("driver").textContent = headingFor(browser);
+  byId("driver").textContent =
+    ask && !driving ? "Waiting for you" : headingFor(browser);
   for (const id of ["done", "bar", "keys"]) byId(id).hidden = !driving;
-  byId("take-over").hidden = driving || !browser || browser.closed !== null;
+  byId("take-over").hidden =
+    driving || Boolean(ask) || !browser || browser.closed !== null;
   if (document.activeElement !== address) {
     address.value = browser?.address.replace("about:blank", "") ?? "";
   }
-  const cards = drawCards(state, showsOverLiveView);
+  const tabs =
+    driving && browser && browser.tabs.length > 1 ? browser.tabs : [];
+  fill(byId("tabs"), ...tabs.map(drawTab));
+  fill(byId("reason"), ...(driving && ask ? drawReason(ask) : []));
+  const cards = drawCards(state, (other) => !driving || other !== ask);
   fill(byId("over"), ...cards, browser?.picker && drawPicker(browser.picker));
 }
 
@@ -90,6 +95,36 @@ function draw() {
 function headingFor(browser) {
   if (!browser) return "The session has ended";
   return browser.closed ? `Closed: ${browser.closed}` : browser.driver;
+}
+
+/**
+ * @param {Browser["tabs"][0]} tab
+ * @param {number} index
+ */
+function drawTab({ title, address, current }, index) {
+  const onclick = () => sendInput("tab", { number: index + 1 });
+  return make(
+    "button",
+    { className: current ? "line current" : "line", onclick },
+    title || address,
+  );
+}
+
+/** @param {Ask} ask */
+function drawReason(ask) {
+  const { title, quote } = ask.reminder;
+  const decline = () => {
+    isLeaving = true;
+    answer(ask, "No");
+  };
+  return [
+    make(
+      "small",
+      { className: "grow" },
+      quote ? `${quote[0]}: “${quote[1]}”` : title,
+    ),
+    make("button", { onclick: decline }, "Not now"),
+  ];
 }
 
 /**
@@ -115,25 +150,6 @@ function drawPicker({ list }) {
 }
 
 /**
- * @param {string} kind
- * @param {object} [fields]
- */
-function sendInput(kind, fields) {
-  send("input", { input: { kind, ...fields } });
-}
-
-function clearTyping() {
-  typing.value = "";
-  typed = "";
-}
-
-/** @param {string} name */
-function pressKey(name) {
-  clearTyping();
-  sendInput("key", { name });
-}
-
-/**
  * Finds a touch in the page's pixels. The picture is as large as fits, and centred at the top.
  * @param {PointerEvent} event
  */
@@ -151,7 +167,10 @@ function pointOnPage({ clientX, clientY }) {
 }
 
 frame.onpointerdown = (/** @type {PointerEvent} */ event) => {
-  touch = isDriving() ? { ...pointOnPage(event), isDragging: false } : null;
+  touch =
+    isDriving() && !isSecondTap(event)
+      ? { ...pointOnPage(event), isDragging: false }
+      : null;
 };
 frame.onpointermove = (/** @type {PointerEvent} */ event) => {
   if (!touch) return;
@@ -168,51 +187,20 @@ frame.onpointerup = (/** @type {PointerEvent} */ event) => {
   clearTyping();
 };
 
-// The keyboard stays up only while its field has the focus, so a tap on these must not take that.
-for (const id of ["frame", "keys"]) {
-  byId(id).onmousedown = (event) => {
-    if (event.target !== typing) event.preventDefault();
-  };
-}
-byId("keys").onclick = ({ target }) => {
-  if (target instanceof HTMLElement && target.dataset.key)
-    pressKey(target.dataset.key);
-};
-
-// Phone keyboards rewrite whole words, so the difference is sent in place of key presses.
-typing.oninput = () => {
-  const before = [...typed];
-  const after = [...typing.value];
-  let kept = 0;
-  while (kept < before.length && before[kept] === after[kept]) kept++;
-  for (let index = kept; index < before.length; index++) {
-    sendInput("key", { name: "Backspace" });
-  }
-  if (after.length > kept)
-    sendInput("text", { text: after.slice(kept).join("") });
-  typed = typing.value;
-};
-// These keys do not change the field, so no input event tells of them.
-typing.onkeydown = (/** @type {KeyboardEvent} */ event) => {
-  const deletesNothing = event.key === "Backspace" && !typed;
-  if (event.key === "Enter" || event.key === "Tab" || deletesNothing) {
-    event.preventDefault();
-    pressKey(event.key);
-  }
-};
-
 function finishDriving() {
   clearTyping();
   isLeaving = true;
   send("done");
 }
 
-byId("take-over").onclick = takeOver;
+byId("take-over").onclick = () => send("take_over", stageSize());
 byId("done").onclick = finishDriving;
+// Leaving is no answer to an ask, whose card then shows again.
 byId("leave").onclick = () => {
-  if (isDriving()) finishDriving();
-  else watch(null);
+  if (isDriving() && !askToDrive()) finishDriving();
+  else history.back();
 };
+byId("forward").onclick = () => sendInput("forward");
 byId("back").onclick = () => sendInput("back");
 byId("reload").onclick = () => sendInput("reload");
 byId("bar").onsubmit = (event) => {
@@ -222,19 +210,29 @@ byId("bar").onsubmit = (event) => {
 };
 
 // The hub sends the next frame only when it hears that this one has been dealt with.
-frame.onload = () => send("seen");
-frame.onerror = () => send("seen");
+frame.onload = () => sendIfConnected("seen");
+frame.onerror = () => sendIfConnected("seen");
 on("frame", ({ jpeg, width, height }) => {
   pageSize = { width, height };
   frame.src = `data:image/jpeg;base64,${jpeg}`;
 });
-on("welcome", () => {
-  sendWatch();
-  if (isLeaving) send("done");
+on("opened", ({ session, browser }) => {
+  goTo(place().route, { session, name: browser });
+  layOutSoon();
 });
-on("refused", () => watch(null));
-on("state", (fresh) => {
-  state = fresh;
-  if (isLeaving && !isDriving()) watch(null);
+on("welcome", showPlace);
+on("moved", showPlace);
+on("failed", () => (isLeaving = false));
+on("refused", () => {
+  state = undefined;
   draw();
 });
+on("state", (fresh) => {
+  state = fresh;
+  if (isLeaving && !isDriving()) {
+    isLeaving = false;
+    history.back();
+  }
+  draw();
+});
+new ResizeObserver(layOutSoon).observe(byId("stage"));

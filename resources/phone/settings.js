@@ -1,13 +1,17 @@
 // Search and Browser settings, and profiles to log in to.
 
-import { byId, fill, make } from "./dom.js";
-import { send } from "./link.js";
+import { byId, fill, make, showSheet } from "./dom.js";
+import { on, send } from "./link.js";
+import { drawHit } from "./results.js";
 
 /** The settings and profiles that are drawn now, as JSON. */
 let drawnFrom = "";
+/** @type {Pick<State, "settings" | "profiles">} */
+let known = { settings: [], profiles: [] };
 
-/** @param {State} state */
+/** @param {Pick<State, "settings" | "profiles">} state */
 export function drawSettings({ settings, profiles }) {
+  known = { settings, profiles };
   // Drawing again would take away what is being typed.
   const source = JSON.stringify([settings, profiles]);
   if (source === drawnFrom) return;
@@ -39,13 +43,19 @@ function drawProfile(profile) {
 
 /** @param {Setting} setting */
 function drawSetting(setting) {
-  const { key, name, meaning, value } = setting;
+  const { key, name, meaning, value, provider } = setting;
   const control = drawControl(setting);
   control.onchange = () => send("set", { key, value: valueOf(control) });
+  control.id = key;
+  const test = () => {
+    showSheet(make("p", {}, `Searching with ${name}…`));
+    send("test", { provider });
+  };
   return make(
     "label",
-    { className: Array.isArray(value) ? "entry wide" : "entry" },
+    { className: Array.isArray(value) ? "entry wide" : "entry", htmlFor: key },
     make("div", { className: "grow" }, name, make("small", {}, meaning)),
+    provider && value === true && make("button", { onclick: test }, "Test"),
     control,
   );
 }
@@ -77,3 +87,18 @@ function valueOf(control) {
     control instanceof HTMLInputElement && control.type === "checkbox";
   return isCheckbox ? String(control.checked) : control.value;
 }
+
+/** A change that was refused, or may not have arrived, must not stay on the screen. */
+function drawWhatTheHubHas() {
+  drawnFrom = "";
+  drawSettings(known);
+}
+
+on("failed", drawWhatTheHubHas);
+on("lost", drawWhatTheHubHas);
+on("tested", ({ results, milliseconds }) =>
+  showSheet(
+    make("h2", {}, `It answered in ${milliseconds} ms`),
+    ...results.slice(0, 3).map(drawHit),
+  ),
+);

@@ -1,29 +1,51 @@
-// A session's steps and messages.
+// A session's steps and messages. The list follows its end until the person scrolls back.
 
 import { byId, fill, make, showSheet } from "./dom.js";
-import { on, picture, send } from "./link.js";
+import { on, picture, sendIfConnected } from "./link.js";
+import { place } from "./place.js";
 import { drawReply } from "./reply.js";
+import { drawSearch } from "./results.js";
 
 const MOST_KEPT = 1_000;
-/** The list follows new steps while it is scrolled to within this many pixels of its end. */
-const FOLLOW_DISTANCE = 80;
+/** Steps that run at once may arrive out of turn, but never this far apart. */
+const LONGEST_GAP = 8;
+/** Within this many pixels of its end, the list is at its end. */
+const FOLLOW_DISTANCE = 40;
 
+const main = byId("main");
 /**
  * The element of each step, by its number.
  * @type {Map<number, HTMLElement>}
  */
 const drawn = new Map();
-/** @type {number | null} */
-let shownSession = null;
+/** @type {Route | undefined} */
+let shownRoute;
+let isFollowing = false;
+let lastTop = 0;
 
-/** @param {number | null} session */
-export function showSteps(session) {
-  if (session !== shownSession) {
+function shownSession() {
+  return typeof shownRoute === "number" ? shownRoute : null;
+}
+
+function showPlace() {
+  if (place().route !== shownRoute) {
+    shownRoute = place().route;
     drawn.clear();
     fill(byId("steps"));
+    main.scrollTop = lastTop = 0;
+    isFollowing = shownSession() !== null;
   }
-  shownSession = session;
-  send("show", { session });
+  sendIfConnected("show", { session: shownSession() });
+}
+
+/** @param {Step} step */
+function enlarge({ session, number, line }) {
+  const image = picture("picture", { session, step: number }, { alt: line });
+  image.onclick = () => image.classList.toggle("zoomed");
+  showSheet(
+    make("div", { className: "enlarged" }, image),
+    make("small", { className: "notice" }, "Tap the picture to zoom."),
+  );
 }
 
 /** @param {Step} step */
@@ -34,45 +56,50 @@ function drawStep(step) {
   if (step.tool === "notice")
     return make("p", { className: step.status }, step.details);
   const which = { session: step.session, step: step.number };
-  const enlarge = () =>
-    showSheet(picture("picture", which, { alt: step.line }));
+  const open = drawn.get(step.number)?.querySelector("details")?.open ?? false;
   return make(
     "div",
     {},
     make(
       "details",
-      {},
+      { open },
       make("summary", { className: step.status }, step.line),
-      make("pre", {}, step.details),
+      step.search ? drawSearch(step.search) : make("pre", {}, step.details),
     ),
-    step.hasPicture &&
-      picture("picture", which, {
-        className: "thumb",
-        alt: step.line,
-        onclick: enlarge,
-      }),
-    ...step.pictures.map((address) =>
-      picture("web_picture", { address }, { className: "thumb", alt: "" }),
+    // The row has its height before its pictures come, so that nothing moves then.
+    make(
+      "div",
+      { className: "thumbs" },
+      step.hasPicture &&
+        picture("picture", which, {
+          alt: step.line,
+          onclick: () => enlarge(step),
+        }),
+      ...step.pictures.map((address) =>
+        picture("web_picture", { address }, { alt: "" }),
+      ),
     ),
   );
 }
 
-// Steps may have been missed while the connection was lost.
-on("welcome", () => drawn.clear());
-on("steps", ({ steps }) => {
-  const main = byId("main");
-  const distanceToEnd = main.scrollHeight - main.scrollTop - main.clientHeight;
-  for (const step of steps) {
-    if (step.session === shownSession) drawn.set(step.number, drawStep(step));
-  }
-
+function drawList() {
   const numbers = [...drawn.keys()].sort((one, other) => one - other);
-  const oldest = numbers.splice(0, numbers.length - MOST_KEPT);
+  // Many steps may have been missed while the connection was lost, and the list must have no hole.
+  const afterHole = numbers.findLastIndex(
+    (number, index) => number - numbers[index - 1] > LONGEST_GAP,
+  );
+  const oldest = numbers.splice(
+    0,
+    Math.max(afterHole, numbers.length - MOST_KEPT),
+  );
   for (const number of oldest) drawn.delete(number);
 
   const canShowEarlier = numbers[0] > 1 && numbers.length < MOST_KEPT;
   const showEarlier = () =>
-    send("show", { session: shownSession, before: numbers[0] - 1 });
+    sendIfConnected("show", {
+      session: shownSession(),
+      before: numbers[0] - 1,
+    });
   fill(
     byId("steps"),
     canShowEarlier &&
@@ -83,5 +110,41 @@ on("steps", ({ steps }) => {
       ),
     ...numbers.map((number) => drawn.get(number)),
   );
-  if (distanceToEnd < FOLLOW_DISTANCE) main.scrollTop = main.scrollHeight;
+}
+
+function follow() {
+  if (isFollowing) main.scrollTop = main.scrollHeight;
+  lastTop = main.scrollTop;
+}
+
+on("steps", ({ steps }) => {
+  const first = Math.min(...drawn.keys());
+  const topOfFirst = () => drawn.get(first)?.offsetTop ?? 0;
+  const before = topOfFirst();
+  for (const step of steps) {
+    if (step.session === shownRoute) drawn.set(step.number, drawStep(step));
+  }
+  drawList();
+  main.scrollTop += topOfFirst() - before;
+  follow();
 });
+on("said", () => {
+  isFollowing = true;
+  follow();
+});
+on("welcome", showPlace);
+on("moved", showPlace);
+
+main.onscroll = () => {
+  const distanceToEnd = main.scrollHeight - main.scrollTop - main.clientHeight;
+  if (distanceToEnd < FOLLOW_DISTANCE) isFollowing = shownSession() !== null;
+  else if (main.scrollTop < lastTop) isFollowing = false;
+  lastTop = main.scrollTop;
+};
+// What the person has opened stays where it is.
+main.addEventListener("click", ({ target }) => {
+  if (target instanceof Element && target.closest("summary"))
+    isFollowing = false;
+});
+const sizes = new ResizeObserver(follow);
+for (const id of ["main", "steps", "tail"]) sizes.observe(byId(id));

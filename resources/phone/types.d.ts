@@ -22,7 +22,20 @@ type Block =
   | { kind: "rule" }
   | { kind: "picture"; address: string; label: string };
 type Reply = { blocks: Block[]; sources: Source[] };
+type Hit = {
+  title: string;
+  url: string;
+  date: string | null;
+  snippet: string;
+  answer: string | null;
+};
 type Step = {
+  search: {
+    provider: string;
+    filters: string[];
+    notes: string[];
+    results: Hit[];
+  } | null;
   session: number;
   number: number;
   tool: string;
@@ -40,6 +53,8 @@ type Browser = {
   name: string;
   title: string;
   address: string;
+  tabs: { title: string; address: string; current: boolean }[];
+  downloads: string[];
   driver: string;
   mine: boolean;
   closed: string | null;
@@ -49,6 +64,11 @@ type Session = {
   id: number;
   name: string;
   agent: string;
+  started: number;
+  folder: string | null;
+  allowed: string[];
+  only: string[];
+  never: string[];
   live: boolean;
   stopped: boolean;
   offersGoingOn: boolean;
@@ -70,10 +90,12 @@ type Ask = {
   browser: string | null;
   forDriving: boolean;
   card: Card;
+  reminder: Card;
 };
 type Setting = {
   key: string;
   name: string;
+  provider: string | null;
   meaning: string;
   choices: [string, string][];
   value: boolean | number | string | string[];
@@ -109,4 +131,12 @@ type Messages = {
   said: { session: number };
   opened: { session: number; browser: string };
   failed: { cause: string };
+  stopped: object;
+  tested: { results: Hit[]; milliseconds: number };
+  /** The page itself sends this, when it has gone to another place. */
+  moved: object;
 };
+type BrowserId = { session: number; name: string };
+/** A number is the id of the session that is shown. */
+type Route = "home" | "settings" | "routines" | number;
+type Place = { route: Route; watched: BrowserId | null; depth: number };

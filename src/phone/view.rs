@@ -1,6 +1,9 @@
 //! The hub's state and steps as a phone gets them. `resources/phone/types.d.ts` has the same
 //! shapes.
 
+use std::ffi::OsStr;
+use std::path::Path;
+
 use serde_json::{Value, json};
 
 use crate::agent::catalog::Agent;
@@ -64,6 +67,11 @@ fn session(session: &SessionView, snapshot: &Snapshot, phone: &PhoneId) -> Value
         "id": session.record.id,
         "name": session.name(),
         "agent": session.record.agent,
+        "started": session.record.started,
+        "folder": session.record.chosen_folder().and_then(Path::file_name).map(OsStr::to_string_lossy),
+        "allowed": Vec::from_iter(session.allowed.iter().map(ToString::to_string)),
+        "only": Vec::from_iter(session.sites.only.iter().map(ToString::to_string)),
+        "never": Vec::from_iter(session.sites.never.iter().map(ToString::to_string)),
         "live": session.is_live,
         "stopped": session.is_stopped,
         "offersGoingOn": snapshot.offers_going_on(session),
@@ -84,8 +92,14 @@ fn browser(browser: &BrowserView, phone: &PhoneId) -> Value {
         browser.who_drives()
     };
     let picker = status.and_then(|status| status.picker.as_ref());
+    let tabs = status.iter().flat_map(|status| &status.tabs);
+    let tabs =
+        tabs.map(|tab| json!({"title": tab.title, "address": tab.address, "current": tab.current}));
+    let downloads = status.iter().flat_map(|status| &status.downloads);
     json!({
         "name": browser.id.name,
+        "tabs": Vec::from_iter(tabs),
+        "downloads": Vec::from_iter(downloads.filter_map(|file| file.file_name()).map(OsStr::to_string_lossy)),
         "title": page.map_or("", |page| &page.title),
         "address": page.map_or("", |page| &page.address),
         "driver": driver,
@@ -102,6 +116,7 @@ fn ask(ask: &Ask) -> Value {
         "browser": ask.question.browser(),
         "forDriving": ask.question.is_for_driving(),
         "card": ask.question.card(),
+        "reminder": ask.question.card_while_driving(),
     })
 }
 
@@ -116,12 +131,14 @@ fn settings(settings: &Settings) -> Vec<Value> {
 fn setting(key: &str, value: &Value) -> Option<Value> {
     let description = described::of(key)?;
     // The providers' switches share one description, so each is named after its provider.
-    let name = match key.split('.').nth(1).and_then(search::provider) {
-        Some(provider) => provider.facts().label,
-        None => description.name,
-    };
+    let provider = key
+        .split('.')
+        .nth(1)
+        .and_then(search::provider)
+        .map(|provider| provider.facts());
     Some(json!({
-        "name": name,
+        "name": provider.map_or(description.name, |facts| facts.label),
+        "provider": provider.map(|facts| facts.name),
         "meaning": description.meaning,
         "choices": description.choices,
         "key": key,
@@ -145,6 +162,7 @@ fn step(step: &Step) -> Value {
         "details": step.details,
         "hasPicture": step.has_picture,
         "pictures": found_pictures(step),
+        "search": Findings::of(step).filter(|found| matches!(found, Findings::Search { .. })),
         "reply": reply,
     })
 }

@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use crate::guard::address::Endpoint;
 use crate::hub::{Choice, SessionId};
 
 #[derive(Deserialize)]
@@ -52,6 +53,19 @@ pub enum Request {
         key: String,
         value: String,
     },
+    Test {
+        provider: String,
+    },
+    /// Each list is as it was typed.
+    Sites {
+        session: SessionId,
+        only: String,
+        never: String,
+    },
+    Disallow {
+        session: SessionId,
+        address: Endpoint,
+    },
     LogIn {
         profile: String,
     },
@@ -66,6 +80,11 @@ pub enum Request {
     /// The last frame has been drawn.
     Seen,
     TakeOver {
+        width: u16,
+        height: u16,
+    },
+    /// The phone has been turned, or its keyboard has come or gone.
+    Resize {
         width: u16,
         height: u16,
     },
@@ -118,6 +137,10 @@ pub enum Input {
         text: String,
     },
     Back,
+    Forward,
+    Tab {
+        number: usize,
+    },
     Reload,
     Pick {
         index: Option<u32>,

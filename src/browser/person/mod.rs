@@ -56,6 +56,7 @@ pub enum PersonInput {
     Text(String),
     Open(Url),
     Back,
+    Forward,
     Reload,
     /// Tabs count from 1.
     SwitchTab(usize),
@@ -149,6 +150,9 @@ impl Browser {
             PersonInput::Open(address) => tab.go(&address),
             PersonInput::Back => {
                 tokio::spawn(async move { tab.go_through_history(HistoryStep::Back).await });
+            }
+            PersonInput::Forward => {
+                tokio::spawn(async move { tab.go_through_history(HistoryStep::Forward).await });
             }
             PersonInput::Reload => tab.reload(),
             PersonInput::SwitchTab(number) => {

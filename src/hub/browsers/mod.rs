@@ -329,6 +329,16 @@ impl Hub {
         });
     }
 
+    /// Raises the cards for what pages have opened while there was nobody to ask.
+    pub fn ask_about_what_waits(&self) {
+        for id in self.open_browsers_where(|_, _| true) {
+            if let Some(status) = self.running(&id).map(|browser| browser.status()) {
+                self.ask_about_dialogs(&id, &status);
+                self.ask_about_downloads(&id, &status);
+            }
+        }
+    }
+
     fn ask_about_dialogs(&self, id: &BrowserId, status: &Status) {
         for dialog in &status.dialogs {
             if self.can_ask_in(id.session) && (status.person_drives || !self.is_for_agent(dialog)) {

@@ -117,7 +117,18 @@ impl Hub {
             Command::Session(id, SessionCommand::LetGoOn) => self.check_stop_is_not_new(*id),
             Command::Browser(id, HandBack | Input(_) | GoTo(_)) => self.check_drives(phone, id),
             Command::Browser(_, TakeOver(_))
-            | Command::Session(_, SessionCommand::Say(_) | SessionCommand::Retry)
+            | Command::Session(
+                _,
+                SessionCommand::Say(_)
+                | SessionCommand::Retry
+                | SessionCommand::SetSites(_)
+                | SessionCommand::DisallowAddress(_),
+            )
+            | Command::TestProvider {
+                address: None,
+                key: None,
+                ..
+            }
             | Command::Routine(
                 _,
                 RoutineCommand::Run(_)

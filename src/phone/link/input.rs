@@ -19,6 +19,8 @@ pub fn events_for(input: Input) -> Vec<PersonInput> {
             _ => vec![PersonInput::Text(text)],
         },
         Input::Back => vec![PersonInput::Back],
+        Input::Forward => vec![PersonInput::Forward],
+        Input::Tab { number } => vec![PersonInput::SwitchTab(number)],
         Input::Reload => vec![PersonInput::Reload],
         Input::Pick { index } => vec![PersonInput::Pick(index)],
     }

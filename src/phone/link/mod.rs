@@ -64,6 +64,7 @@ pub async fn serve(
     revoked: &CancellationToken,
 ) -> Option<()> {
     let mut events = hub.events();
+    hub.ask_about_what_waits();
     let mut link = Link::new(hub, device);
     let mut heard_at = Instant::now();
     send(&mut socket, &json!({"type": "welcome", "token": token})).await?;

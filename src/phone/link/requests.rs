@@ -8,18 +8,22 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
 use super::{Link, Reply, input};
+use crate::guard::sites::{Lists, Site};
 use crate::hub::{
-    self, Actor, AskId, BrowserCommand, BrowserId, CardPress, Command, FormInput, NewConversation,
-    ProfileCommand, Response, RoutineCommand, ScreenSize, SessionCommand, SessionId,
+    self, Actor, AskId, BrowserCommand, BrowserId, CardPress, Command, Driver, FormInput,
+    NewConversation, ProfileCommand, Response, RoutineCommand, ScreenSize, SessionCommand,
+    SessionId,
 };
 use crate::phone::view;
 use crate::phone::wire::{Input, Press, Request, RoutineAction};
+use crate::search;
 use crate::store::conversation::Conversation;
+use crate::wording::Worded;
 
 const STEPS_A_PAGE: u32 = 60;
 const SMALLEST_SCREEN: ScreenSize = ScreenSize {
     width: 240,
-    height: 200,
+    height: 80,
 };
 const LONGEST_SCREEN_SIDE: u16 = 1_400;
 
@@ -28,7 +32,10 @@ impl Link {
         let hub = self.hub.clone();
         match request {
             Request::Ping => return Ok(Some(json!({"type": "pong"}))),
-            Request::Stop => return self.execute(Command::Stop),
+            Request::Stop => {
+                self.execute(Command::Stop)?;
+                return Ok(Some(json!({"type": "stopped"})));
+            }
             Request::LetGoOn { session } => {
                 return self.execute(Command::Session(session, SessionCommand::LetGoOn));
             }
@@ -54,6 +61,26 @@ impl Link {
                 let command = Command::Set(hub.prepare_change(&key, &value)?);
                 hub.execute_and_wait(&Actor::Phone(self.phone_id()), command)
                     .await?;
+            }
+            Request::Test { provider } => {
+                if let Some(provider) = search::provider(&provider) {
+                    return self.execute(Command::TestProvider {
+                        provider,
+                        address: None,
+                        key: None,
+                    });
+                }
+            }
+            Request::Sites {
+                session,
+                only,
+                never,
+            } => return self.set_sites(session, &only, &never),
+            Request::Disallow { session, address } => {
+                return self.execute(Command::Session(
+                    session,
+                    SessionCommand::DisallowAddress(address),
+                ));
             }
             Request::LogIn { profile } => {
                 let profile = hub.profiles.named(&profile)?;
@@ -82,6 +109,14 @@ impl Link {
             Request::TakeOver { width, height } => {
                 return self
                     .command_browser(BrowserCommand::TakeOver(Some(screen_size(width, height))));
+            }
+            Request::Resize { width, height } => {
+                let driver = self.watched.as_ref().and_then(|id| hub.driver(id));
+                if driver == Some(Driver::Phone(self.phone_id())) {
+                    return self.command_browser(BrowserCommand::TakeOver(Some(screen_size(
+                        width, height,
+                    ))));
+                }
             }
             Request::Done => return self.command_browser(BrowserCommand::HandBack),
             Request::Go { address } => return self.command_browser(BrowserCommand::GoTo(address)),
@@ -140,6 +175,25 @@ impl Link {
         Ok(())
     }
 
+    fn set_sites(&self, session: SessionId, only: &str, never: &str) -> Reply {
+        let parse = |typed: &str| {
+            let names = typed.split(|each: char| each.is_whitespace() || ",;".contains(each));
+            names
+                .filter(|name| !name.is_empty())
+                .map(str::parse::<Site>)
+                .collect::<Result<Vec<_>, _>>()
+        };
+        match (parse(only), parse(never)) {
+            (Ok(only), Ok(never)) => self.execute(Command::Session(
+                session,
+                SessionCommand::SetSites(Lists { only, never }),
+            )),
+            (Err(error), _) | (_, Err(error)) => Ok(Some(
+                json!({"type": "failed", "cause": error.words().person}),
+            )),
+        }
+    }
+
     fn start_conversation(&self, agent: String, message: String) -> Reply {
         let listed = self.agents.iter().find(|listed| listed.id == agent);
         self.execute(Command::StartConversation(NewConversation {
@@ -196,6 +250,9 @@ fn message_for(response: Response) -> Option<Value> {
         Response::Driving(browser) => {
             Some(json!({"type": "opened", "session": browser.session, "browser": browser.name}))
         }
+        Response::Trial(trial) => Some(
+            json!({"type": "tested", "results": trial.results, "milliseconds": trial.took.as_millis()}),
+        ),
         _ => None,
     }
 }

@@ -3,6 +3,7 @@
 use std::net::TcpStream;
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -42,6 +43,7 @@ type Point = (f64, f64);
 pub struct Handset {
     socket: WebSocket<TcpStream>,
     session: Value,
+    last_tap: Point,
     /// What its pages threw, or its policy refused.
     pub errors: Vec<String>,
     _process: Process,
@@ -82,6 +84,7 @@ impl Handset {
         let mut handset = Self {
             socket: connect_to_chromium(folder.path()),
             session: Value::Null,
+            last_tap: (0., 0.),
             errors: Vec::new(),
             _process: process,
             _folder: folder,
@@ -91,8 +94,7 @@ impl Handset {
         let attach = json!({"targetId": target["targetId"], "flatten": true});
         handset.session = handset.command("Target.attachToTarget", attach)["sessionId"].take();
 
-        let screen = json!({"width": 390, "height": 844, "deviceScaleFactor": 2, "mobile": true});
-        handset.command("Emulation.setDeviceMetricsOverride", screen);
+        handset.resize(390, 844);
         handset.command(
             "Emulation.setTouchEmulationEnabled",
             json!({"enabled": true}),
@@ -101,6 +103,48 @@ impl Handset {
         handset.command("Log.enable", json!({}));
         handset.command("Page.navigate", json!({"url": address}));
         handset
+    }
+
+    pub fn resize(&mut self, width: u32, height: u32) {
+        let screen =
+            json!({"width": width, "height": height, "deviceScaleFactor": 2, "mobile": true});
+        self.command("Emulation.setDeviceMetricsOverride", screen);
+    }
+
+    pub fn reload(&mut self) {
+        self.evaluate("window.isOld = true, location.reload()");
+        self.holds("!window.isOld && !app.hidden");
+    }
+
+    /// Waits until the expression is true.
+    #[track_caller]
+    pub fn holds(&mut self, expression: &str) {
+        wait_until(expression, || self.evaluate(expression) == true);
+    }
+
+    /// Both taps carry their times, so that a slow machine does not part them.
+    pub fn double_tap(&mut self, name: &str, meanwhile: impl FnOnce(&mut Self)) {
+        self.shows(name);
+        std::thread::sleep(TIME_TO_READ);
+        let (x, y) = self.shows_within("button", name);
+        let began = SystemTime::now()
+            .duration_since(UNIX_EPOCH)
+            .unwrap()
+            .as_secs_f64();
+        let tap_at = |phone: &mut Self, time: f64| {
+            for (phase, points) in [
+                ("touchStart", json!([{"x": x, "y": y}])),
+                ("touchEnd", json!([])),
+            ] {
+                phone.command(
+                    "Input.dispatchTouchEvent",
+                    json!({"type": phase, "touchPoints": points, "timestamp": time}),
+                );
+            }
+        };
+        tap_at(self, began);
+        meanwhile(self);
+        tap_at(self, began + 0.2);
     }
 
     fn command(&mut self, method: &str, params: Value) -> Value {
@@ -121,7 +165,7 @@ impl Handset {
         }
     }
 
-    fn evaluate(&mut self, expression: &str) -> Value {
+    pub fn evaluate(&mut self, expression: &str) -> Value {
         let params = json!({"expression": expression, "returnByValue": true});
         self.command("Runtime.evaluate", params)["result"]["value"].take()
     }
@@ -151,7 +195,13 @@ impl Handset {
     #[track_caller]
     pub fn tap(&mut self, name: &str) {
         // A card that is about to go can show the same words as the control that is meant.
-        let middle = self.shows_within("button, input, summary, textarea", name);
+        let controls = "button, input, summary, textarea";
+        let (x, y) = self.shows_within(controls, name);
+        // A second tap on the same spot would count as half of a double tap.
+        if (x - self.last_tap.0).hypot(y - self.last_tap.1) < 50. {
+            std::thread::sleep(TIME_TO_READ);
+        }
+        let middle = self.shows_within(controls, name);
         self.touch(&[middle]);
     }
 
@@ -164,6 +214,7 @@ impl Handset {
     }
 
     pub fn touch(&mut self, path: &[Point]) {
+        self.last_tap = path[0];
         for (place, (x, y)) in path.iter().enumerate() {
             let phase = if place == 0 {
                 "touchStart"
@@ -185,6 +236,15 @@ impl Handset {
             "Input.dispatchTouchEvent",
             json!({"type": phase, "touchPoints": points}),
         );
+    }
+
+    pub fn backspace(&mut self) {
+        for phase in ["rawKeyDown", "keyUp"] {
+            self.command(
+                "Input.dispatchKeyEvent",
+                json!({"type": phase, "key": "Backspace", "windowsVirtualKeyCode": 8}),
+            );
+        }
     }
 
     pub fn write(&mut self, text: &str) {

@@ -1,7 +1,9 @@
 //! The phone's view, and who gets it.
 
+mod driving;
 mod gate;
 mod handset;
+mod reading;
 mod requests;
 mod socket;
 mod view;

@@ -16,7 +16,7 @@ const TALL_PAGE_WITH_A_BUTTON: &str = "<meta name=viewport content='width=device
     <button style=width:100%;height:400px onclick=\"fetch('/' + confirm('Really?'))\">Press</button>";
 
 /// Runs `errand pair` on a terminal, and gives the address that it prints.
-fn pair_on_a_terminal(home: &Home) -> Option<String> {
+pub fn pair_on_a_terminal(home: &Home) -> Option<String> {
     let output = std::process::Command::new("script")
         .args([
             "-qec",
@@ -130,7 +130,8 @@ fn a_phone_converses_drives_by_touch_yields_to_the_window_and_is_never_left_driv
         !site.requests("/true").is_empty()
     });
     // The page hears the answer before the phone has put the pop-up away.
-    pause(1_000);
+    phone.holds("!over.children.length");
+    pause(500);
     phone.touch(&[(200., 700.), (200., 650.), (200., 560.)]);
     wait_until("the page scrolls", || {
         !site.requests("/scrolled").is_empty()

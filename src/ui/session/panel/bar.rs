@@ -107,6 +107,11 @@ impl Panel {
         row![
             icon_button(Icon::ArrowLeft, "Back", Message::Input(PersonInput::Back)),
             icon_button(
+                Icon::ArrowRight,
+                "Forward",
+                Message::Input(PersonInput::Forward)
+            ),
+            icon_button(
                 Icon::RotateCw,
                 "Reload",
                 Message::Input(PersonInput::Reload)

@@ -1,0 +1,47 @@
+// The line that tells of failures and of a lost connection, and Stop, which outlasts one.
+
+import { byId } from "./dom.js";
+import { isConnected, on, sendIfConnected } from "./link.js";
+
+const BRIEFLY_MS = 6_000;
+
+let timer = 0;
+/** Stop was pressed, and the hub has not confirmed it. */
+let isStopOwed = sessionStorage.getItem("stop") !== null;
+
+/** @param {string} [text] It shows for a while. Without it, the line tells of the connection. */
+export function showStatus(text) {
+  clearTimeout(timer);
+  if (text) timer = setTimeout(showStatus, BRIEFLY_MS);
+  const lost = isStopOwed
+    ? "Not connected. Stop will be sent when the connection is back."
+    : "Not connected. Trying again…";
+  const shown = text ?? (isConnected() ? "" : lost);
+  byId("status").textContent = shown;
+  byId("status").hidden = !shown;
+  document.body.classList.toggle("lost", !isConnected());
+}
+
+for (const button of document.querySelectorAll(".stop")) {
+  button.addEventListener("click", () => {
+    isStopOwed = true;
+    sessionStorage.setItem("stop", "");
+    sendIfConnected("stop");
+    showStatus();
+  });
+}
+on("stopped", () => {
+  isStopOwed = false;
+  sessionStorage.removeItem("stop");
+});
+on("welcome", () => {
+  if (isStopOwed) sendIfConnected("stop");
+  showStatus();
+});
+on("lost", () => showStatus());
+on("failed", ({ cause }) => {
+  // A sheet would lie over the line.
+  document.querySelector("dialog")?.close();
+  showStatus(cause);
+});
+on("refused", () => (byId("status").hidden = true));

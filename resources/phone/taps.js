@@ -1,0 +1,31 @@
+// A button's tap often puts something else under the finger, so the second half of a double tap is dropped.
+
+const DOUBLE_TAP_MS = 500;
+const DOUBLE_TAP_PIXELS = 40;
+
+let last = { timeStamp: -Infinity, clientX: 0, clientY: 0 };
+
+/** @param {MouseEvent} event */
+export function isSecondTap({ timeStamp, clientX, clientY }) {
+  const distance = Math.hypot(clientX - last.clientX, clientY - last.clientY);
+  return (
+    timeStamp - last.timeStamp < DOUBLE_TAP_MS && distance < DOUBLE_TAP_PIXELS
+  );
+}
+
+/** @param {MouseEvent} event */
+function dropSecondTap(event) {
+  const button =
+    event.target instanceof Element && event.target.closest("button");
+  // Keys are meant to be tapped quickly, and Stop must always work. A keyboard's click has no detail.
+  if (!button || !event.detail || button.matches("#keys *, #bar *, .stop"))
+    return;
+  if (isSecondTap(event)) {
+    event.preventDefault();
+    event.stopPropagation();
+  } else {
+    last = event;
+  }
+}
+
+addEventListener("click", dropSecondTap, { capture: true });
