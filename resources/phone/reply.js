@@ -33,15 +33,23 @@ function drawBlock(block) {
     case "quote":
       return make("blockquote", {}, ...block.blocks.map(drawBlock));
     case "list": {
-      const items = block.items.map((item) =>
-        make("li", {}, ...item.map(drawBlock)),
+      const items = block.items.map((item, index) =>
+        make(
+          "li",
+          { className: classOfTask(block.ticks[index]) },
+          ...item.map(drawBlock),
+        ),
       );
       return block.start === null
         ? make("ul", {}, ...items)
         : make("ol", { start: block.start }, ...items);
     }
     case "table": {
-      const table = make("table", {}, ...block.rows.map(drawRow));
+      const table = make(
+        "table",
+        {},
+        ...block.rows.map((row) => drawRow(row, block.columns)),
+      );
       return make("div", { className: "table" }, table);
     }
     case "rule":
@@ -55,9 +63,20 @@ function drawBlock(block) {
   }
 }
 
-/** @param {Inline[][]} row */
-function drawRow(row) {
-  const cells = row.map((cell) => make("td", {}, ...cell.map(drawInline)));
+/** @param {boolean | null} isDone */
+function classOfTask(isDone) {
+  if (isDone === null) return "";
+  return isDone ? "done" : "to-do";
+}
+
+/**
+ * @param {Inline[][]} row
+ * @param {string[]} columns Each one's alignment.
+ */
+function drawRow(row, columns) {
+  const cells = row.map((cell, index) =>
+    make("td", { className: columns[index] }, ...cell.map(drawInline)),
+  );
   return make("tr", {}, ...cells);
 }
 

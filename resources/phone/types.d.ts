@@ -17,8 +17,13 @@ type Block =
   | { kind: "paragraph" | "heading"; inlines: Inline[] }
   | { kind: "code"; text: string }
   | { kind: "quote"; blocks: Block[] }
-  | { kind: "list"; start: number | null; items: Block[][] }
-  | { kind: "table"; rows: Inline[][][] }
+  | {
+      kind: "list";
+      start: number | null;
+      items: Block[][];
+      ticks: (boolean | null)[];
+    }
+  | { kind: "table"; rows: Inline[][][]; columns: string[] }
   | { kind: "rule" }
   | { kind: "picture"; address: string; label: string };
 type Reply = { blocks: Block[]; sources: Source[] };

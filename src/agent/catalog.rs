@@ -115,6 +115,11 @@ pub fn agents(settings: &Settings) -> Vec<Agent> {
 }
 
 impl Known {
+    /// Whether its own program is there, which is all that connecting it needs. This reads the disk.
+    pub fn is_installed(&self) -> bool {
+        programs::find(self.id).is_some()
+    }
+
     pub fn install_command(&self) -> String {
         format!("npm install -g {}", self.package)
     }

@@ -1,9 +1,11 @@
 //! Turns the parser's events into blocks.
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TextMergeStream};
+use linkify::{LinkFinder, LinkKind};
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TextMergeStream};
 
 use super::{
-    Block, Document, Inline, Source, Style, citations, is_on_the_web, short_name, site_of, words_of,
+    Alignment, Block, Document, Inline, Source, Style, citations, formulas, is_on_the_web,
+    short_name, site_of, words_of,
 };
 
 /// Whatever nests deeper is kept as plain words.
@@ -17,6 +19,8 @@ struct Reader<'a> {
     pictures: &'a [String],
     cited: Vec<Source>,
     depth: usize,
+    /// The tick of each list item that is open, the innermost last.
+    ticks: Vec<Option<bool>>,
 }
 
 /// What an element holds.
@@ -26,18 +30,25 @@ struct Content {
     /// The inlines since the last block. They become a paragraph when the next block starts.
     inlines: Vec<Inline>,
     items: Vec<Vec<Block>>,
+    ticks: Vec<Option<bool>>,
     cells: Vec<Vec<Inline>>,
     rows: Vec<Vec<Vec<Inline>>>,
 }
 
 pub fn parse(text: &str, sources: &[Source], pictures: &[String]) -> Document {
-    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
+    let text = &formulas::with_dollars(text);
+    let mut options = Options::ENABLE_TABLES
+        | Options::ENABLE_STRIKETHROUGH
+        | Options::ENABLE_TASKLISTS
+        | Options::ENABLE_FOOTNOTES;
+    options.set(Options::ENABLE_MATH, formulas::are_in(text));
     let mut reader = Reader {
         events: TextMergeStream::new(Parser::new_ext(text, options)),
         sources,
         pictures,
         cited: Vec::new(),
         depth: 0,
+        ticks: Vec::new(),
     };
     let blocks = reader.content(&Style::default()).into_blocks();
     reader.cited.sort_by_key(|source| source.number);
@@ -62,6 +73,16 @@ impl Content {
         if !self.inlines.is_empty() {
             let inlines = std::mem::take(&mut self.inlines);
             self.blocks.push(Block::Paragraph { inlines });
+        }
+    }
+
+    /// Writes text in which a bare web address becomes a link.
+    fn write_with_links(&mut self, text: &str, style: &Style) {
+        for part in LinkFinder::new().kinds(&[LinkKind::Url]).spans(text) {
+            match part.kind() {
+                Some(_) => self.write(part.as_str(), &style.linked(part.as_str())),
+                None => self.write(part.as_str(), style),
+            }
         }
     }
 
@@ -139,10 +160,19 @@ impl Reader<'_> {
                     content.write(&text, style)
                 }
                 Event::Code(text) => content.write(&text, &style.code()),
+                Event::InlineMath(formula) => content.write(&format!("${formula}$"), &style.code()),
+                Event::DisplayMath(formula) => {
+                    content.write(&format!("$${formula}$$"), &style.code())
+                }
+                Event::FootnoteReference(label) => content.write(&format!("[{label}]"), style),
+                Event::TaskListMarker(is_done) => {
+                    if let Some(tick) = self.ticks.last_mut() {
+                        *tick = Some(is_done);
+                    }
+                }
                 Event::SoftBreak => content.write(" ", style),
                 Event::HardBreak => content.write("\n", style),
                 Event::Rule => content.add(Block::Rule),
-                _ => {}
             }
         }
         self.depth -= 1;
@@ -159,21 +189,49 @@ impl Reader<'_> {
                 level: level as u8,
                 inlines: self.one_line(style),
             }),
-            Tag::CodeBlock(_) => {
+            Tag::CodeBlock(kind) => {
+                let language = match &kind {
+                    CodeBlockKind::Fenced(info) => {
+                        info.split([' ', ',']).next().unwrap_or_default().into()
+                    }
+                    CodeBlockKind::Indented => String::new(),
+                };
                 let code = self.content(&Style::default().code());
                 let text = words_of(&code.inlines).trim_end().into();
-                content.add(Block::Code { text });
+                content.add(Block::Code { language, text });
             }
             Tag::BlockQuote(_) => content.add(Block::Quote {
                 blocks: self.content(style).into_blocks(),
             }),
-            Tag::List(start) => content.add(Block::List {
-                start,
-                items: self.content(style).items,
-            }),
-            Tag::Item => content.items.push(self.content(style).into_blocks()),
-            Tag::Table(_) => content.add(Block::Table {
+            Tag::List(start) => {
+                let Content { items, ticks, .. } = self.content(style);
+                content.add(Block::List {
+                    start,
+                    items,
+                    ticks,
+                });
+            }
+            Tag::Item => {
+                self.ticks.push(None);
+                content.items.push(self.content(style).into_blocks());
+                content.ticks.push(self.ticks.pop().flatten());
+            }
+            Tag::FootnoteDefinition(label) => {
+                let mut blocks = self.content(style).into_blocks();
+                if let Some(Block::Paragraph { inlines }) = blocks.first_mut() {
+                    inlines.insert(
+                        0,
+                        Inline::Text {
+                            text: format!("[{label}] "),
+                            style: style.strong(),
+                        },
+                    );
+                }
+                blocks.into_iter().for_each(|block| content.add(block));
+            }
+            Tag::Table(columns) => content.add(Block::Table {
                 rows: self.content(style).rows,
+                columns: columns.into_iter().map(alignment_of).collect(),
             }),
             Tag::TableHead => {
                 let head = self.content(&Style::default().strong());
@@ -240,14 +298,14 @@ impl Reader<'_> {
             let before = &text[written..mark.span.start];
             let only_parts_two_marks = written > 0 && before.trim_matches([' ', ',']).is_empty();
             if !only_parts_two_marks {
-                content.write(before, style);
+                content.write_with_links(before, style);
             }
             for source in mark.sources {
                 self.cite(source, content);
             }
             written = mark.span.end;
         }
-        content.write(&text[written..], style);
+        content.write_with_links(&text[written..], style);
     }
 
     /// Citations that stand together make one chip.
@@ -260,6 +318,14 @@ impl Reader<'_> {
                 sources: vec![source],
             }),
         }
+    }
+}
+
+fn alignment_of(column: pulldown_cmark::Alignment) -> Alignment {
+    match column {
+        pulldown_cmark::Alignment::None | pulldown_cmark::Alignment::Left => Alignment::Left,
+        pulldown_cmark::Alignment::Center => Alignment::Center,
+        pulldown_cmark::Alignment::Right => Alignment::Right,
     }
 }
 

@@ -3,6 +3,7 @@
 
 mod blocks;
 mod citations;
+mod formulas;
 
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -33,6 +34,8 @@ pub enum Block {
         inlines: Vec<Inline>,
     },
     Code {
+        /// It is empty if the block names none.
+        language: String,
         text: String,
     },
     Quote {
@@ -42,16 +45,27 @@ pub enum Block {
     List {
         start: Option<u64>,
         items: Vec<Vec<Block>>,
+        /// For each item that is a task, whether it is done.
+        ticks: Vec<Option<bool>>,
     },
     /// The first row is its head.
     Table {
         rows: Vec<Vec<Vec<Inline>>>,
+        columns: Vec<Alignment>,
     },
     Rule,
     Picture {
         address: String,
         label: String,
     },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Alignment {
+    Left,
+    Center,
+    Right,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]

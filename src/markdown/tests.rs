@@ -21,6 +21,39 @@ fn drawn(document: &Document) -> String {
 }
 
 #[test]
+fn formulas_stay_whole_and_prices_stay_prices() {
+    for (written, shown) in [
+        (r"So $a*b_1 = c*d_2$.", r"So $a*b_1 = c*d_2$."),
+        (r"So \(\{x_i\}\) or `\(a_1\)`", r"So $\{x_i\}$ or \(a_1\)"),
+        ("\\[\n\\frac{a}{b} \\\\ c\n\\]", r"$$\frac{a}{b} \\ c$$"),
+        (r"**$12**-**$15**, see \[1\]", "$12-$15, see [1]"),
+        ("Fur[^a].\n\n[^a]: It is dense.", "Fur[a]."),
+    ] {
+        assert_eq!(drawn(&Document::plain(written)), shown);
+    }
+}
+
+#[test]
+fn tasks_columns_languages_and_bare_addresses_are_kept() {
+    let text = "- [x] Sow\n  - Deep\n- [ ] Reap\n- Rest\n\n| a | b |\n|:-:|--:|\n\n```rust,ignore\n1\n```\n\nSee https://a.example/b_(c).";
+    let [
+        Block::List { ticks, .. },
+        Block::Table { columns, .. },
+        Block::Code { language, .. },
+        Block::Paragraph { inlines },
+    ] = &Document::plain(text).blocks[..]
+    else {
+        panic!()
+    };
+    assert_eq!(ticks, &[Some(true), Some(false), None]);
+    assert_eq!(columns, &[Alignment::Center, Alignment::Right]);
+    assert_eq!(language, "rust");
+    assert!(
+        matches!(&inlines[1], Inline::Text { style, .. } if style.link.as_deref() == Some("https://a.example/b_(c)"))
+    );
+}
+
+#[test]
 fn the_list_is_read_as_models_write_it_and_only_cited_pages_stay() {
     for list in [
         "Sources:\n[1] Otter — https://en.wikipedia.org/wiki/Otter_(animal)\n\
@@ -127,7 +160,7 @@ proptest! {
     ) {
         let reply = format!("```\nx[1]\n```\n\nSo [1].\n\n{noise}\n\n[1] https://b.example");
         let document = Document::of_reply(&reply, &[], &[]);
-        prop_assert_eq!(&document.blocks[0], &Block::Code { text: "x[1]".into() });
+        prop_assert_eq!(&document.blocks[0], &Block::Code { language: String::new(), text: "x[1]".into() });
         prop_assert!(!document.sources.is_empty());
         prop_assert!(document.sources.iter().all(|source| is_on_the_web(&source.address)));
     }

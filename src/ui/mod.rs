@@ -49,6 +49,7 @@ pub fn run(hub: Arc<Hub>, hidden: bool) -> Result<(), Error> {
         .settings(toolkit_settings())
         .title(App::title)
         .theme(App::theme)
+        .scale_factor(App::scale_factor)
         .subscription(App::subscription)
         .run()
 }

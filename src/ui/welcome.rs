@@ -9,14 +9,19 @@ use iced::{Element, Task, padding};
 use super::design::style::{self, MUTED, SUCCESS};
 use super::design::theme::TITLE;
 use super::design::widgets::{
-    Icon, code, group, icon, labelled, plain_button, prose, reading_column, strong,
+    Icon, code, group, icon, labelled, plain_button, prose, reading_column, selectable, strong,
 };
 use super::tasks::{self, Progress};
 use crate::agent::catalog::{KNOWN, Known};
 use crate::agent::connect;
 use crate::hub::Hub;
 
+pub const FIRST_ERRAND: &str = "Find out when the next total solar eclipse is and where it can be seen, and give your sources.";
+
 pub struct Welcome {
+    /// The ids of the agents that are installed. This is `None` while they are being looked for.
+    installed: Option<Vec<&'static str>>,
+    shows_configuration: bool,
     /// What any other MCP client needs in its configuration.
     configuration: String,
     /// By the agent's id.
@@ -27,7 +32,20 @@ pub struct Welcome {
 pub enum Message {
     Connect(&'static Known),
     Connected(&'static Known, Result<(), String>),
+    Found(Vec<&'static str>),
+    ShowConfiguration(bool),
     Copy,
+    CopyErrand,
+    /// The app handles this and the next itself.
+    SetUpModel,
+    TryErrand,
+}
+
+pub fn load(hub: &Arc<Hub>) -> Task<Message> {
+    tasks::spawn_blocking(hub, |_| {
+        let installed = KNOWN.iter().filter(|agent| agent.is_installed());
+        Message::Found(installed.map(|agent| agent.id).collect())
+    })
 }
 
 impl Welcome {
@@ -37,6 +55,8 @@ impl Welcome {
             Err(cause) => connect::Error::from(cause).to_string(),
         };
         Self {
+            installed: None,
+            shows_configuration: false,
             configuration,
             connections: HashMap::new(),
         }
@@ -55,6 +75,16 @@ impl Welcome {
                 self.connections.insert(agent.id, result.into());
                 Task::none()
             }
+            Message::Found(installed) => {
+                self.installed = Some(installed);
+                Task::none()
+            }
+            Message::ShowConfiguration(shows) => {
+                self.shows_configuration = shows;
+                Task::none()
+            }
+            Message::SetUpModel | Message::TryErrand => Task::none(),
+            Message::CopyErrand => iced::clipboard::write(FIRST_ERRAND.into()),
             Message::Copy => iced::clipboard::write(self.configuration.clone()),
         }
     }
@@ -63,7 +93,7 @@ impl Welcome {
         let about = format!(
             "Errand gives it web search, a real browser and, if you allow it, this computer. \
              You watch every step here, take over to log in or pay, and stop it all with \
-             {stop_key}. To run an agent inside this window, choose New conversation."
+             {stop_key}."
         );
         let heading = column![
             strong("Connect an agent").size(TITLE),
@@ -71,9 +101,22 @@ impl Welcome {
         ];
 
         let mut rows: Vec<_> = KNOWN.iter().map(|agent| self.agent_row(agent)).collect();
+        rows.push(labelled(
+            "A local model",
+            "Ollama, LM Studio or any server like OpenAI's. It runs in this window.",
+            plain_button("Set up").on_press(Message::SetUpModel),
+        ));
         rows.push(self.other_client_row());
+        let buttons = row![
+            plain_button("Copy for your agent").on_press(Message::CopyErrand),
+            plain_button("Try it here").on_press(Message::TryErrand),
+        ];
+        let errand = group(
+            "A first errand",
+            [labelled(FIRST_ERRAND, "", buttons.spacing(8))],
+        );
 
-        let content = column![heading.spacing(8), group("", rows)].spacing(24);
+        let content = column![heading.spacing(8), group("", rows), errand].spacing(24);
         reading_column(container(content).padding(padding::top(24))).into()
     }
 
@@ -81,7 +124,14 @@ impl Welcome {
         let connect =
             |label| container(plain_button(label).on_press(Message::Connect(agent))).id(agent.id);
         match self.connections.get(agent.id) {
-            None => labelled(agent.label, "", connect("Connect")),
+            None => {
+                let standing = match self.installed.as_ref().map(|ids| ids.contains(&agent.id)) {
+                    None => "Looking…",
+                    Some(true) => "Installed",
+                    Some(false) => "Not found on this computer",
+                };
+                labelled(agent.label, standing, connect("Connect"))
+            }
             Some(Progress::Running) => labelled(agent.label, "", plain_button("Connecting…")),
             Some(Progress::Failed(cause)) => labelled(agent.label, cause, connect("Try again")),
             Some(Progress::Done(())) => labelled(
@@ -93,12 +143,21 @@ impl Welcome {
     }
 
     fn other_client_row(&self) -> Element<'_, Message> {
-        let copy = row![plain_button("Copy").on_press(Message::Copy)];
+        let show = plain_button(if self.shows_configuration {
+            "Hide"
+        } else {
+            "Show"
+        })
+        .on_press(Message::ShowConfiguration(!self.shows_configuration));
+        let copy = row![show, plain_button("Copy").on_press(Message::Copy)].spacing(8);
         let label = labelled(
             "Any other MCP client",
-            "Add this to its configuration.",
+            "Add a few lines to its configuration.",
             copy,
         );
-        column![label, code(&self.configuration)].spacing(8).into()
+        let lines = self
+            .shows_configuration
+            .then(|| selectable(code(&self.configuration)));
+        column![label, lines].spacing(8).into()
     }
 }

@@ -16,6 +16,16 @@ table! {
             choices: &[("System", "system"), ("Light", "light"), ("Dark", "dark")],
         }
 
+        text_size: u64 {
+            default: 100,
+            parser: "parsers::within::<_, 80, 200>",
+            risk: Risk::Harmless,
+            group: Group::Appearance,
+            name: "Text size",
+            meaning: "In percent, from 80 to 200.",
+            hint: "100",
+        }
+
         notifications: bool {
             default: true,
             risk: Risk::Harmless,

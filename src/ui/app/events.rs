@@ -84,11 +84,16 @@ fn on_key(key: Key<&str>, modifiers: Modifiers, window: window::Id) -> Option<Me
     }
 
     let message = match key {
-        Key::Named(Named::Escape) => Message::Session(session::Message::Escape),
+        // The page takes this first too, unless a menu or a list lies over it.
+        Key::Named(Named::Escape) => return Some(Message::Session(session::Message::Escape)),
         _ if !modifiers.command() => return None,
         Key::Named(Named::Enter) => Message::UnlessTyping(Message::PressMainButton.into()),
         Key::Character(".") => Message::Stop,
         Key::Character(",") => Message::Go(Place::Settings),
+        Key::Character("f") => Message::Session(session::Message::Find),
+        Key::Character("+" | "=") => Message::ResizeText(Some(10)),
+        Key::Character("-") => Message::ResizeText(Some(-10)),
+        Key::Character("0") => Message::ResizeText(None),
         Key::Character("n") => Message::Go(Place::NewConversation),
         // The stop key is Q with further modifiers, and must not quit.
         Key::Character("q") if modifiers == Modifiers::COMMAND => Message::Quit,

@@ -39,6 +39,8 @@ pub struct App {
     /// The main window. The only other one is the pill.
     pub window: window::Id,
     width: f32,
+    /// The person has folded or unfolded the sidebar. Otherwise it follows the window's width.
+    wants_sidebar: Option<bool>,
     is_shown: bool,
     /// Whether other windows hide all of it. The hub's steps are then kept from it.
     is_covered: Arc<AtomicBool>,
@@ -77,6 +79,8 @@ pub enum Message {
     PressMainButton,
     /// Brings a new ask before the person, unless they are busy with the page or the inbox.
     PresentAsk(AskId),
+    /// Changes the text's size by this many percent. `None` sets it back.
+    ResizeText(Option<i64>),
     FocusNextField,
     FocusPreviousField,
     Stop,
@@ -93,6 +97,7 @@ impl App {
         let (window, opened) = window::open(window_settings(hidden));
         let mut tasks = vec![
             opened.map(|_| Message::Started),
+            welcome::load(&hub).map(Message::Welcome),
             iced::system::theme().map(Message::SystemThemeChanged),
         ];
         if let Some(newest) = snapshot.sessions.first() {
@@ -110,6 +115,7 @@ impl App {
             composer: Composer::new(),
             window,
             width: SIZE.width,
+            wants_sidebar: None,
             is_shown: !hidden,
             mode: if hidden {
                 window::Mode::Hidden
@@ -135,6 +141,15 @@ impl App {
 
     pub fn theme(&self, _: window::Id) -> Theme {
         self.current_theme().clone()
+    }
+
+    /// The pill's window has a fixed size.
+    pub fn scale_factor(&self, window: window::Id) -> f32 {
+        if window == self.window {
+            self.snapshot.settings.general.text_size as f32 / 100.
+        } else {
+            1.
+        }
     }
 
     pub fn subscription(&self) -> Subscription<Message> {

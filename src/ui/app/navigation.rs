@@ -9,7 +9,7 @@ use crate::ui::composer;
 use crate::ui::routines::RoutinesScreen;
 use crate::ui::session::SessionScreen;
 use crate::ui::settings::{Handover, SettingsScreen};
-use crate::ui::welcome::Welcome;
+use crate::ui::welcome::{self, Welcome};
 
 /// The name of a screen, without its state.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -52,7 +52,7 @@ impl App {
         match place {
             Place::Welcome => {
                 self.screen = Screen::Welcome(Welcome::new());
-                Task::none()
+                welcome::load(&self.hub).map(Message::Welcome)
             }
             Place::Inbox => {
                 self.screen = Screen::Inbox;
@@ -74,6 +74,12 @@ impl App {
                 loading.map(Message::Settings)
             }
         }
+    }
+
+    pub(super) fn set_up_model(&mut self) -> Task<Message> {
+        let (screen, loading) = SettingsScreen::open_agents(&self.hub);
+        self.screen = Screen::Settings(screen.into());
+        loading.map(Message::Settings)
     }
 
     fn open_session(&mut self, id: SessionId) -> Task<Message> {

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use iced::widget::{Button, Column, button, column, container, row, text};
+use iced::widget::{Button, Column, button, column, container, row, space, text};
 use iced::{Center, Element, Fill, Task, padding};
 
 use super::Place;
@@ -12,12 +12,14 @@ use crate::ui::design::format::{dotted, time_or_day};
 use crate::ui::design::style::{self, ACCENT, MUTED, SUCCESS, WARNING};
 use crate::ui::design::theme::LARGE;
 use crate::ui::design::widgets::{
-    Icon, dot, field, icon, line, menu_item, slim_scroller, small, strong, tag,
+    Icon, dot, field, icon, icon_button, line, menu_item, slim_scroller, small, strong, tag,
 };
 use crate::ui::tasks;
 
 /// Each section lists this many sessions. Older ones are found by searching.
 const MOST_LISTED: usize = 100;
+pub const WIDTH: f32 = 232.;
+pub const FOLDED_WIDTH: f32 = 46.;
 
 #[derive(Default)]
 pub struct Sidebar {
@@ -28,8 +30,9 @@ pub struct Sidebar {
 
 #[derive(Clone)]
 pub enum Message {
-    /// The app handles this itself.
+    /// The app handles this and the next itself.
     Go(Place),
+    Unfold(bool),
     Search(String),
     Found {
         query: String,
@@ -48,7 +51,7 @@ impl Sidebar {
                 });
             }
             Message::Found { query, sessions } if query == self.query => self.found = sessions,
-            Message::Found { .. } | Message::Go(_) => {}
+            Message::Found { .. } | Message::Go(_) | Message::Unfold(_) => {}
         }
         Task::none()
     }
@@ -69,15 +72,13 @@ impl Sidebar {
         query.split_whitespace().all(|word| names.contains(word))
     }
 
-    pub fn view<'a>(
-        &'a self,
-        snapshot: &'a Snapshot,
-        current: Place,
-        width: f32,
-    ) -> Element<'a, Message> {
+    pub fn view<'a>(&'a self, snapshot: &'a Snapshot, current: Place) -> Element<'a, Message> {
         let link =
             |symbol, label, place| leading_to(place, current, menu_item(Some(symbol), label));
-        let name = container(strong("Errand").size(LARGE)).padding(padding::all(16).bottom(8));
+        let fold = icon_button(Icon::PanelLeft, "Fold the sidebar", Message::Unfold(false));
+        let name = row![strong("Errand").size(LARGE).width(Fill), fold]
+            .align_y(Center)
+            .padding(padding::all(8).left(16).top(11).bottom(4));
         let search = (!snapshot.sessions.is_empty()).then(|| {
             let field = field("Find a session", &self.query)
                 .id("find")
@@ -102,7 +103,7 @@ impl Sidebar {
             bottom.spacing(2).padding(8),
         ];
         container(content)
-            .width(width)
+            .width(WIDTH)
             .height(Fill)
             .style(style::sidebar)
             .into()
@@ -138,6 +139,26 @@ impl Sidebar {
             .spacing(8)
             .padding([0, 8])
     }
+}
+
+pub fn folded<'a>(snapshot: &Snapshot) -> Element<'a, Message> {
+    let link = |symbol, label, place| icon_button(symbol, label, Message::Go(place));
+    let asks = snapshot.asks.len();
+    let links = column![
+        icon_button(Icon::PanelLeft, "Show the sessions", Message::Unfold(true)),
+        link(Icon::SquarePen, "New conversation", Place::NewConversation),
+        link(Icon::Inbox, "Inbox", Place::Inbox),
+        (asks > 0).then(|| tag(asks, ACCENT)),
+        link(Icon::CalendarClock, "Routines", Place::Routines),
+        space().height(Fill),
+        link(Icon::Plug, "Connect an agent", Place::Welcome),
+        link(Icon::Settings, "Settings", Place::Settings),
+    ];
+    container(links.spacing(4).align_x(Center))
+        .center_x(FOLDED_WIDTH)
+        .padding([11, 0])
+        .style(style::sidebar)
+        .into()
 }
 
 /// Makes the button go to a place, and marks it while the window is there.

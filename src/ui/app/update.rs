@@ -12,7 +12,7 @@ use super::navigation::{Place, Screen};
 use super::{App, Message, events, sidebar};
 use crate::hub::{AskId, Command, Event, Form, SessionCommand};
 use crate::ui::system::SystemUi;
-use crate::ui::{asks, commands, composer, routines, session, settings};
+use crate::ui::{asks, commands, composer, routines, session, settings, welcome};
 
 impl App {
     pub fn update(&mut self, message: Message) -> Task<Message> {
@@ -71,10 +71,20 @@ impl App {
             }
 
             Message::Go(place) | Message::Sidebar(sidebar::Message::Go(place)) => self.go(place),
+            Message::Sidebar(sidebar::Message::Unfold(unfolds)) => {
+                self.wants_sidebar = Some(unfolds);
+                Task::none()
+            }
             Message::Sidebar(message) => self
                 .sidebar
                 .update(message, &self.hub)
                 .map(Message::Sidebar),
+            Message::Welcome(welcome::Message::SetUpModel) => self.set_up_model(),
+            Message::Welcome(welcome::Message::TryErrand) => {
+                let opening = self.go(Place::NewConversation);
+                self.composer.suggest(welcome::FIRST_ERRAND);
+                opening
+            }
             Message::Welcome(message) => match &mut self.screen {
                 Screen::Welcome(welcome) => {
                     welcome.update(message, &self.hub).map(Message::Welcome)
@@ -107,6 +117,12 @@ impl App {
             }),
             Message::PressMainButton => self.press_main_button(),
             Message::PresentAsk(id) => self.present_ask(id),
+            Message::ResizeText(change) => {
+                let now = self.snapshot.settings.general.text_size;
+                let size = change.map_or(100, |change| now.saturating_add_signed(change));
+                // A size past the limits is refused, and then nothing changes.
+                commands::set(&self.hub, "general.text_size".into(), size.to_string()).discard()
+            }
             Message::FocusNextField => self.focus_next_field(),
             Message::FocusPreviousField => focus_previous(),
 

@@ -5,7 +5,7 @@ use errand_platform::{SYSTEM, System};
 use iced::widget::{column, container, row, stack};
 use iced::{Element, Fill, Padding, padding, window};
 
-use super::{App, Message, Place, Screen};
+use super::{App, Message, Place, Screen, sidebar};
 use crate::hub::{Question, SessionView};
 use crate::ui::asks;
 use crate::ui::design::format::dotted;
@@ -14,7 +14,7 @@ use crate::ui::design::widgets::{Icon, empty_state, small, strong};
 use crate::ui::session::{SessionScreen, Surroundings};
 use crate::ui::system::{pill, stop_key_name};
 
-/// Below this width, the window has a narrower sidebar.
+/// Below this width, the sidebar folds.
 const NARROW: f32 = 860.;
 const MAIN_BUTTON_SHORTCUT: &str = match SYSTEM {
     System::MacOs => "⌘↵",
@@ -50,9 +50,12 @@ impl App {
             bottom_slot(slots.composer)
         ];
         let sidebar = (!self.is_full_screen()).then(|| {
-            self.sidebar
-                .view(&self.snapshot, self.place(), self.sidebar_width())
-                .map(Message::Sidebar)
+            let sidebar = if self.sidebar_is_open() {
+                self.sidebar.view(&self.snapshot, self.place())
+            } else {
+                sidebar::folded(&self.snapshot)
+            };
+            sidebar.map(Message::Sidebar)
         });
         row![container(sidebar), stack![main.width(Fill), slots.overlay]].into()
     }
@@ -60,11 +63,15 @@ impl App {
     fn sidebar_width(&self) -> f32 {
         if self.is_full_screen() {
             0.
-        } else if self.width < NARROW {
-            184.
+        } else if self.sidebar_is_open() {
+            sidebar::WIDTH
         } else {
-            232.
+            sidebar::FOLDED_WIDTH
         }
+    }
+
+    fn sidebar_is_open(&self) -> bool {
+        self.wants_sidebar.unwrap_or(self.width >= NARROW)
     }
 
     fn slots(&self) -> Slots<'_> {

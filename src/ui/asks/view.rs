@@ -8,8 +8,8 @@ use crate::hub::{Ask, AskId, Card, Choice, Form, Quote, Snapshot, Symbol};
 use crate::ui::design::style::{self, ACCENT, MUTED};
 use crate::ui::design::theme::LARGE;
 use crate::ui::design::widgets::{
-    Icon, empty_state, field, icon, line, link, main_button, plain_button, prose, reading_column,
-    slim_scroller, small, strong,
+    Icon, empty_state, field, icon, line, link, main_button, passage, plain_button, prose,
+    reading_column, selectable, slim_scroller, small, strong,
 };
 
 const LONGEST_QUOTE: usize = 10_000;
@@ -143,7 +143,10 @@ fn quote_box<'a>(quote: &Quote) -> Element<'a, Message> {
         _ => format!("{} ({hidden} more characters are not shown)", quote.label),
     };
     let shown: String = quote.words.chars().take(LONGEST_QUOTE).collect();
-    let words = slim_scroller(prose(format!("“{shown}”")).width(Fill)).height(Shrink);
+    let words = slim_scroller(selectable(
+        container(passage(format!("“{shown}”"))).width(Fill),
+    ))
+    .height(Shrink);
     container(column![small(label), words].spacing(2))
         .padding([8, 12])
         .width(Fill)

@@ -13,9 +13,11 @@ use iced::widget::text_editor::{self, Content};
 use super::{commands, tasks};
 use crate::agent::catalog::{self, Agent};
 use crate::hub::{Command, Hub, NewConversation, Response, SessionCommand, SessionId, SessionView};
-use crate::store::conversation::{Conversation, Research};
+use crate::store::conversation::{Conversation, Research, kind};
 
 pub const EDITOR: &str = "message";
+/// The last message is looked for among this many steps.
+const LONGEST_TURN: u32 = 500;
 
 pub struct Composer {
     /// Each conversation's unsent message. `None` stands for the one that has not begun.
@@ -40,6 +42,9 @@ pub enum Message {
     SwitchBrowser(bool),
     SetResearch(Option<Research>),
     Send,
+    /// Puts the last message into the empty box.
+    Recall,
+    Recalled(SessionId, String),
     CancelTurn,
 }
 
@@ -75,6 +80,14 @@ impl Composer {
             .map(Message::AgentsListed)
     }
 
+    /// Offers a first message for a new conversation, unless one has been begun.
+    pub fn suggest(&mut self, words: &str) {
+        let draft = self.drafts.entry(None).or_default();
+        if draft.is_empty() {
+            *draft = Content::with_text(words);
+        }
+    }
+
     /// Without a session, the message is about the conversation that has not begun.
     pub fn update(
         &mut self,
@@ -82,10 +95,22 @@ impl Composer {
         hub: &Arc<Hub>,
         session: Option<&SessionView>,
     ) -> Action {
+        let last_step = session.map_or(0, |session| session.record.steps);
         let session = session.map(|session| session.record.id);
         let send = |id, command| commands::send(hub, Command::Session(id, command));
         match message {
             Message::Send => return self.send_draft(hub, session),
+            Message::Recall => {
+                return session.map_or(Action::None, |id| Action::Run(recall(hub, id, last_step)));
+            }
+            Message::Recalled(id, words) => {
+                let draft = self.drafts.entry(Some(id)).or_default();
+                if draft.is_empty() {
+                    draft.perform(text_editor::Action::Edit(text_editor::Edit::Paste(
+                        words.into(),
+                    )));
+                }
+            }
             Message::ChooseFolder => return Action::Run(choose_folder()),
             Message::Edited(edit) => self.drafts.entry(session).or_default().perform(edit),
             Message::AgentsListed(agents) => self.set_agents(agents),
@@ -192,6 +217,20 @@ impl Composer {
             .iter()
             .find(|agent| agent.id == conversation.agent)
     }
+}
+
+fn recall(hub: &Arc<Hub>, id: SessionId, last_step: u32) -> Task<Message> {
+    tasks::spawn(hub, move |hub| async move {
+        let steps = hub
+            .steps(id, last_step.saturating_sub(LONGEST_TURN)..=u32::MAX)
+            .await;
+        let last = steps.iter().rfind(|step| step.tool == kind::PERSON);
+        Message::Recalled(
+            id,
+            last.map(|step| step.details.to_string())
+                .unwrap_or_default(),
+        )
+    })
 }
 
 fn choose_folder() -> Task<Message> {

@@ -2,7 +2,7 @@
 
 use iced::keyboard::Key;
 use iced::keyboard::key::Named;
-use iced::widget::text_editor::{Binding, Content, KeyPress};
+use iced::widget::text_editor::{Binding, Content, KeyPress, Motion};
 use iced::widget::{Text, column, container, row, text, text_editor};
 use iced::{Bottom, Center, Element, Fill};
 
@@ -31,7 +31,7 @@ impl Composer {
         };
         let options = container(self.options(conversation, session)).width(Fill);
         let content = column![
-            editor(draft),
+            editor(draft, is_busy),
             conversation.research.map(research::budgets),
             self.problem(conversation)
                 .map(|words| container(words).padding(4)),
@@ -105,12 +105,12 @@ impl Composer {
     }
 }
 
-fn editor(draft: &Content) -> Element<'_, Message> {
+fn editor(draft: &Content, is_busy: bool) -> Element<'_, Message> {
     text_editor(draft)
         .id(EDITOR)
         .placeholder("Ask for something, or /search the web")
         .on_action(Message::Edited)
-        .key_binding(on_key)
+        .key_binding(move |press| on_key(press, draft.is_empty(), is_busy))
         .padding([6, 4])
         .min_height(40)
         .max_height(160)
@@ -119,13 +119,15 @@ fn editor(draft: &Content) -> Element<'_, Message> {
 }
 
 /// Return sends, and Shift+Return makes a new line.
-fn on_key(press: KeyPress) -> Option<Binding<Message>> {
+fn on_key(press: KeyPress, is_empty: bool, is_busy: bool) -> Option<Binding<Message>> {
     // Windows reports AltGr as Control and Alt, and that types a character.
     let is_shortcut = press.modifiers.command() && !press.modifiers.alt();
     let sends = press.key == Key::Named(Named::Enter) && !press.modifiers.shift();
     match Binding::from_key_press(press)? {
         // The editor would take the app's shortcuts as text.
         Binding::Insert(_) | Binding::Enter if is_shortcut => None,
+        Binding::Unfocus if is_busy => Some(Binding::Custom(Message::CancelTurn)),
+        Binding::Move(Motion::Up) if is_empty => Some(Binding::Custom(Message::Recall)),
         _ if sends => Some(Binding::Custom(Message::Send)),
         usual => Some(usual),
     }

@@ -97,9 +97,11 @@ fn build(name: &'static str, tokens: &Tokens) -> Theme {
 }
 
 pub fn settings() -> iced::Settings {
-    let fonts: [&'static [u8]; 4] = [
+    let fonts: [&'static [u8]; 6] = [
         include_bytes!("../../../resources/fonts/Inter-Regular.otf"),
         include_bytes!("../../../resources/fonts/Inter-SemiBold.otf"),
+        include_bytes!("../../../resources/fonts/Inter-Italic.otf"),
+        include_bytes!("../../../resources/fonts/Inter-SemiBoldItalic.otf"),
         include_bytes!("../../../resources/fonts/NotoSansMono-Regular.ttf"),
         lucide_icons::LUCIDE_FONT_BYTES,
     ];

@@ -1,23 +1,16 @@
-//! Draws a document's blocks: paragraphs, headings, code, lists, tables and pictures.
+//! Draws a document's blocks: paragraphs, headings, code, lists and pictures.
 
-use iced::widget::{Column, column, container, hover, image, row, text};
-use iced::{Element, Fill, FillPortion, Right, padding};
+use iced::widget::{Column, column, container, image, row, space};
+use iced::{Center, Element, Fill, Shrink, padding};
 
-use super::{LINE_HEIGHT, Message, Viewer};
-use crate::markdown::{Block, Inline, site_of, words_of};
-use crate::ui::design::style::{self, MUTED};
-use crate::ui::design::theme::{self, LARGE, NORMAL, TITLE};
-use crate::ui::design::widgets::{Icon, code, divided, hairline, icon_button, link};
+use super::{Message, Viewer};
+use crate::markdown::{Block, Inline, site_of};
+use crate::ui::design::style::{self, ACCENT, MUTED};
+use crate::ui::design::theme::{self, LARGE, NORMAL, SMALL, TITLE};
+use crate::ui::design::widgets::{
+    Icon, hairline, icon, icon_button, line, link, passage, sideways,
+};
 use crate::ui::pictures::Picture;
-
-/// A table's columns are measured in characters, and a chip counts as this many.
-const CHIP_LENGTH: usize = 16;
-const LONGEST_CELL: usize = 48;
-/// This is added to every column, so that one with short cells still has room.
-const COLUMN_BASE: u16 = 20;
-
-/// The cells of one row of a table.
-type Cells = Vec<Vec<Inline>>;
 
 impl<'a> Viewer<'a> {
     pub fn blocks(self, blocks: &'a [Block]) -> Column<'a, Message> {
@@ -30,13 +23,23 @@ impl<'a> Viewer<'a> {
         match block {
             Block::Paragraph { inlines } => self.inlines(inlines, NORMAL, theme::BODY),
             Block::Heading { level, inlines } => self.heading(usize::from(*level), inlines),
-            Block::Code { text } => code_block(text),
-            Block::Quote { blocks } => container(self.blocks(blocks))
-                .padding([8, 12])
-                .style(style::inset)
-                .into(),
-            Block::List { start, items } => self.list(*start, items),
-            Block::Table { rows } => self.table(rows),
+            Block::Code { language, text } => code_block(language, text),
+            Block::Quote { blocks } => {
+                let bar = container(space())
+                    .width(3)
+                    .height(Fill)
+                    .style(style::hairline);
+                row![bar, self.blocks(blocks)]
+                    .spacing(12)
+                    .height(Shrink)
+                    .into()
+            }
+            Block::List {
+                start,
+                items,
+                ticks,
+            } => self.list(*start, items, ticks),
+            Block::Table { rows, columns } => self.table(rows, columns),
             Block::Rule => hairline(),
             Block::Picture { address, label } => self.picture(address, label),
         }
@@ -54,38 +57,24 @@ impl<'a> Viewer<'a> {
     }
 
     /// A list with a first number is numbered, and any other has bullets.
-    fn list(self, first_number: Option<u64>, items: &'a [Vec<Block>]) -> Element<'a, Message> {
+    fn list(
+        self,
+        first_number: Option<u64>,
+        items: &'a [Vec<Block>],
+        ticks: &[Option<bool>],
+    ) -> Element<'a, Message> {
         let mut list = Column::new().spacing(4);
-        for (index, blocks) in (0..).zip(items) {
-            let marker = match first_number {
-                Some(first) => format!("{}.", first + index),
-                None => "•".into(),
+        for (index, (blocks, tick)) in (0..).zip(items.iter().zip(ticks)) {
+            let marker: Element<'_, Message> = match (tick, first_number) {
+                (Some(true), _) => icon(Icon::SquareCheck).style(style::toned(ACCENT)).into(),
+                (Some(false), _) => icon(Icon::Square).style(style::toned(MUTED)).into(),
+                (None, Some(first)) => passage(format!("{}.", first + index)).toned(MUTED).into(),
+                (None, None) => passage("•").toned(MUTED).into(),
             };
-            let marker = text(marker)
-                .line_height(LINE_HEIGHT)
-                .width(24)
-                .align_x(Right)
-                .style(style::toned(MUTED));
+            let marker = container(marker).align_right(28).center_y(1.5 * NORMAL);
             list = list.push(row![marker, self.blocks(blocks).spacing(4)].spacing(8));
         }
         list.into()
-    }
-
-    fn table(self, rows: &'a [Cells]) -> Element<'a, Message> {
-        let columns = rows.first().map_or(0, Vec::len);
-        let shares: Vec<_> = (0..columns)
-            .map(|index| column_share(rows, index))
-            .collect();
-        let cell = |(inlines, share): (&'a Vec<Inline>, &u16)| {
-            container(self.inlines(inlines, NORMAL, theme::BODY))
-                .width(FillPortion(*share))
-                .padding([6, 12])
-                .into()
-        };
-        let rows = rows
-            .iter()
-            .map(|cells| row(cells.iter().zip(&shares).map(cell)).into());
-        container(divided(rows)).style(style::raised).into()
     }
 
     fn picture(self, address: &str, label: &str) -> Element<'a, Message> {
@@ -97,21 +86,14 @@ impl<'a> Viewer<'a> {
     }
 }
 
-fn code_block(text: &str) -> Element<'_, Message> {
+fn code_block<'a>(language: &'a str, text: &'a str) -> Element<'a, Message> {
     let copy = icon_button(Icon::Copy, "Copy the code", Message::Copy(text.into()));
-    hover(code(text), container(copy).align_right(Fill))
-}
-
-/// A column's share of the width follows its longest cell, within bounds.
-fn column_share(rows: &[Cells], index: usize) -> u16 {
-    let cells = rows.iter().filter_map(|cells| cells.get(index));
-    let longest = cells.map(|cell| cell_length(cell)).max().unwrap_or(0);
-    longest.min(LONGEST_CELL) as u16 + COLUMN_BASE
-}
-
-fn cell_length(cell: &[Inline]) -> usize {
-    let chips = cell
-        .iter()
-        .filter(|inline| matches!(inline, Inline::Chip { .. }));
-    words_of(cell).chars().count() + CHIP_LENGTH * chips.count()
+    let heading = row![line(language).small(), copy]
+        .align_y(Center)
+        .padding(padding::left(12).right(2).top(2));
+    let code =
+        container(passage(text).font(theme::CODE).size(SMALL)).padding(padding::all(12).top(0));
+    container(column![heading, sideways(code)])
+        .style(style::inset)
+        .into()
 }

@@ -1,13 +1,13 @@
 //! Draws the styled text inside a block.
 
-use iced::widget::text::{Span, Wrapping};
-use iced::widget::{Row, rich_text, space, span};
-use iced::{Center, Element, Fill, Font, border};
+use iced::widget::text::Span;
+use iced::widget::{Row, space, span};
+use iced::{Center, Element, Fill, Font, font};
 
-use super::{LINE_HEIGHT, Message, Viewer};
+use super::{Message, Viewer};
 use crate::markdown::{Inline, Style};
 use crate::ui::design::theme::{self, tokens};
-use crate::ui::design::widgets::prose;
+use crate::ui::design::widgets::Passage;
 
 impl<'a> Viewer<'a> {
     pub(super) fn inlines(
@@ -22,7 +22,7 @@ impl<'a> Viewer<'a> {
         let mut spans = Vec::new();
         for inline in inlines {
             match inline {
-                Inline::Text { text, style } => spans.push(self.span(text, style)),
+                Inline::Text { text, style } => spans.push(self.span(text, style, font)),
                 Inline::Chip { .. } => return self.word_by_word(inlines, size, font),
             }
         }
@@ -49,27 +49,25 @@ impl<'a> Viewer<'a> {
     }
 
     fn styled(self, words: &'a str, style: &Style, size: f32, font: Font) -> Element<'a, Message> {
-        if *style != Style::default() {
-            return rich(vec![self.span(words, style)], size, font);
-        }
-        prose(words)
-            .size(size)
-            .font(font)
-            .line_height(LINE_HEIGHT)
-            .into()
+        rich(vec![self.span(words, style, font)], size, font)
     }
 
-    fn span(self, words: &'a str, style: &Style) -> Span<'a, String> {
+    fn span(self, words: &'a str, style: &Style, around: Font) -> Span<'a, String> {
         let tokens = tokens(self.theme);
+        let upright = if style.strong { theme::STRONG } else { around };
         let font = if style.code {
-            Some(theme::CODE)
+            theme::CODE
+        } else if style.emphasis {
+            Font {
+                style: font::Style::Italic,
+                ..upright
+            }
         } else {
-            (style.strong || style.emphasis).then_some(theme::STRONG)
+            upright
         };
         span(words)
-            .font_maybe(font)
+            .font(font)
             .background_maybe(style.code.then_some(tokens.hovered))
-            .border(border::rounded(3))
             .strikethrough(style.struck)
             .color_maybe(style.link.is_some().then_some(tokens.accent))
             .link_maybe(style.link.clone())
@@ -77,11 +75,9 @@ impl<'a> Viewer<'a> {
 }
 
 fn rich<'a>(spans: Vec<Span<'a, String>>, size: f32, font: Font) -> Element<'a, Message> {
-    rich_text(spans)
+    Passage::of_spans(spans)
         .size(size)
         .font(font)
-        .line_height(LINE_HEIGHT)
-        .wrapping(Wrapping::WordOrGlyph)
-        .on_link_click(Message::Open)
+        .on_link(Message::Open)
         .into()
 }

@@ -3,6 +3,7 @@
 mod blocks;
 mod inlines;
 mod sources;
+mod tables;
 
 use std::sync::Arc;
 
@@ -12,8 +13,6 @@ use super::commands;
 use super::pictures::{Picture, Pictures};
 use crate::hub::Hub;
 use crate::markdown::Block;
-
-const LINE_HEIGHT: f32 = 1.5;
 
 #[derive(Debug, Clone)]
 pub enum Message {

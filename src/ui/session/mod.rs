@@ -1,5 +1,6 @@
 //! One session's screen: its steps, the panel with its browser, and its menus.
 
+mod export;
 mod menu;
 mod panel;
 mod steps;
@@ -16,8 +17,10 @@ use self::panel::{Panel, PanelSize};
 use self::steps::Steps;
 pub use self::view::Surroundings;
 use super::commands;
+use crate::browser::PersonInput;
 use crate::hub::{
-    BrowserView, Command, Driver, Hub, SessionCommand, SessionId, SessionView, Snapshot, Step,
+    BrowserCommand, BrowserView, Command, Driver, Hub, SessionCommand, SessionId, SessionView,
+    Snapshot, Step,
 };
 
 const NAME_FIELD: &str = "name";
@@ -47,6 +50,7 @@ pub enum Message {
     Rename,
     ScrollToEnd,
     Escape,
+    Find,
     Stop,
     /// This only causes a redraw, so that a running step's timer moves on.
     Tick,
@@ -159,6 +163,18 @@ impl SessionScreen {
                 self.new_name = Some(session.name().into());
                 return focus(NAME_FIELD).chain(select_all(NAME_FIELD));
             }
+            Message::Find | Message::Menu(menu::Message::Find) => {
+                self.menu = None;
+                return self.update_steps(steps::Message::BeginFinding, hub);
+            }
+            Message::Menu(menu::Message::CopyAll) => {
+                self.menu = None;
+                return export::copy(hub, session);
+            }
+            Message::Menu(menu::Message::Export) => {
+                self.menu = None;
+                return export::save(hub, session);
+            }
             Message::Menu(menu::Message::SaveAsRoutine) => {
                 return Task::done(Message::SaveAsRoutine(self.id));
             }
@@ -175,14 +191,31 @@ impl SessionScreen {
                     commands::send(hub, Command::Session(self.id, SessionCommand::Rename(name)));
                 }
             }
-            Message::Escape => {
-                self.menu = None;
-                self.new_name = None;
-                self.panel.leave_full_screen();
-                return self.update_steps(steps::Message::Enlarge(None), hub);
-            }
+            Message::Escape => return self.escape(hub, session),
             Message::Stop => commands::send(hub, Command::Stop),
             Message::Tick => {}
+        }
+        Task::none()
+    }
+
+    /// Closes whatever is on top. With nothing to close, it stops the reply.
+    fn escape(&mut self, hub: &Arc<Hub>, session: &SessionView) -> Task<Message> {
+        if self.menu.take().is_some() || self.new_name.take().is_some() {
+            return Task::none();
+        }
+        if let Some(message) = self.steps.on_escape() {
+            return self.update_steps(message, hub);
+        }
+        if let Some(browser) = self
+            .browser(session)
+            .filter(|browser| is_driven_here(browser))
+        {
+            let close_list = BrowserCommand::Input(PersonInput::Pick(None));
+            commands::send(hub, Command::Browser(browser.id.clone(), close_list));
+        } else if self.is_full_screen(session) {
+            self.panel.leave_full_screen();
+        } else if session.is_busy {
+            commands::send(hub, Command::Session(self.id, SessionCommand::CancelTurn));
         }
         Task::none()
     }

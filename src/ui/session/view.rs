@@ -31,7 +31,10 @@ impl SessionScreen {
             None => title(session),
         };
         let menu = icon_button(Icon::Ellipsis, "Session menu", Message::OpenMenu);
-        let stop = session.is_live.then(|| stop_button(Message::Stop));
+        // An outside agent may call at any moment, and a conversation's only in its turn.
+        let may_act = session.record.conversation.is_none() || session.is_busy;
+        let stop =
+            (session.is_live && !session.is_stopped && may_act).then(|| stop_button(Message::Stop));
         row![name, menu, stop].spacing(8).align_y(Center).into()
     }
 

@@ -57,6 +57,7 @@ pub enum Page {
     #[default]
     Search,
     Browser,
+    Rules,
     Profiles,
     Vault,
     Agents,
@@ -119,6 +120,15 @@ impl SettingsScreen {
         (screen, loading)
     }
 
+    pub fn open_agents(hub: &Arc<Hub>) -> (Self, Task<Message>) {
+        let screen = Self {
+            page: Page::Agents,
+            ..Self::default()
+        };
+        let loading = screen.load(hub);
+        (screen, loading)
+    }
+
     /// Shows Profiles, ready to bring the sign-in that an agent waits for.
     pub fn bring_sign_in(&mut self, hub: &Arc<Hub>, handover: Handover) -> Task<Message> {
         self.profiles.bringing = Some(bringing::Bringing::for_handover(hub, handover));
@@ -148,7 +158,7 @@ impl SettingsScreen {
             Page::Computer => computer::load(hub),
             Page::Phone => phone::load(hub),
             Page::General => general::load(hub),
-            Page::Help => Task::none(),
+            Page::Rules | Page::Help => Task::none(),
         }
     }
 

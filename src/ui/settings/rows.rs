@@ -13,6 +13,10 @@ use crate::ui::design::widgets::{
     Chip, Icon, Segment, chips, error_text, field, group, icon_button, labelled, segments, switch,
 };
 
+const NUMBER_WIDTH: f32 = 120.;
+/// It fits an address such as that of a model server.
+const TEXT_WIDTH: f32 = 290.;
+
 pub struct Rows<'a> {
     pub values: HashMap<String, Value>,
     pub drafts: &'a HashMap<String, String>,
@@ -107,7 +111,12 @@ impl<'a> Rows<'a> {
     ) -> Element<'a, Message> {
         let changed = self.drafts.get(key).filter(|draft| *draft != saved);
         let save = changed.map(|draft| Message::set(key, as_value(draft)));
-        with_save_button(self.input(key, about.hint, saved), save)
+        let width = if self.value(key).is_number() {
+            NUMBER_WIDTH
+        } else {
+            TEXT_WIDTH
+        };
+        with_save_button(self.input(key, about.hint, saved), save, width)
     }
 
     /// The secret goes to the keychain, and the setting holds only a hint of it.
@@ -135,7 +144,7 @@ impl<'a> Rows<'a> {
             .drafts
             .get(key)
             .filter(|draft| !draft.trim().is_empty());
-        let input = with_save_button(input, typed.map(|secret| save(secret)));
+        let input = with_save_button(input, typed.map(|secret| save(secret)), TEXT_WIDTH);
         row![remove, input].spacing(4).align_y(Center).into()
     }
 
@@ -152,12 +161,16 @@ impl<'a> Rows<'a> {
 }
 
 /// While there is something to save, Return saves it, and so does a button beside the field.
-fn with_save_button(input: TextInput<'_, Message>, save: Option<Message>) -> Element<'_, Message> {
+fn with_save_button(
+    input: TextInput<'_, Message>,
+    save: Option<Message>,
+    width: f32,
+) -> Element<'_, Message> {
     let input = input.on_submit_maybe(save.clone());
     let button = save.map(|save| icon_button(Icon::Check, "Save", save));
     row![input, button]
         .spacing(4)
-        .width(200)
+        .width(width)
         .align_y(Center)
         .into()
 }

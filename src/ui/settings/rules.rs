@@ -1,4 +1,4 @@
-//! Settings → Search: the person's rules for tools.
+//! Settings → Rules: the person's rules for tools.
 
 use std::sync::Arc;
 
@@ -67,7 +67,7 @@ impl RuleEditor {
     pub fn view<'a>(&'a self, rules: &'a [Rule]) -> Element<'a, Message> {
         let mut rows: Vec<_> = rules.iter().map(rule_row).collect();
         rows.push(self.new_rule_row());
-        group("Rules", rows)
+        group("", rows)
     }
 
     fn new_rule_row(&self) -> Element<'_, Message> {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use iced::widget::operation::focus;
 use iced::widget::{TextInput, column, row, space};
 use iced::{Element, Fill, Task};
 
@@ -14,7 +15,8 @@ use crate::ui::design::widgets::{
 };
 use crate::ui::tasks;
 
-const FIELD_WIDTH: f32 = 260.;
+const FIELD_WIDTH: f32 = 290.;
+const NAME_FIELD: &str = "entry name";
 
 #[derive(Default)]
 pub struct VaultPage {
@@ -98,7 +100,11 @@ impl VaultPage {
                 *error = None;
                 return load(hub);
             }
-            Message::Edit(form) => self.form = Some(form),
+            Message::Edit(form) => {
+                if self.form.replace(form).is_none() {
+                    return focus(NAME_FIELD);
+                }
+            }
             Message::Cancel => self.form = None,
             Message::Delete(name) => return request(Command::DeleteVaultEntry(name)),
             Message::Save => match self.form.as_ref().map(Form::save_command) {
@@ -178,6 +184,7 @@ impl Form {
     fn view(&self) -> Element<'_, Message> {
         let is_new = self.replaces.is_none();
         let name = form_field("Garden club password", &self.name)
+            .id(NAME_FIELD)
             .on_input(|name| self.edited(|form| form.name = name));
         let hosts = form_field("example.org, login.example.org", &self.hosts)
             .on_input(|hosts| self.edited(|form| form.hosts = hosts));

@@ -8,12 +8,15 @@ use crate::hub::Snapshot;
 use crate::store::settings::Group;
 use crate::ui::design::style::DANGER;
 use crate::ui::design::theme::{COLUMN, LARGE};
-use crate::ui::design::widgets::{Icon, Segment, banner, reading_column, segments, strong};
+use crate::ui::design::widgets::{
+    Icon, Segment, banner, reading_column, segments, selectable, strong,
+};
 
 /// Help has no tab, and is reached from General.
-const TABS: [(&str, Page); 8] = [
+const TABS: [(&str, Page); 9] = [
     ("Search", Page::Search),
     ("Browser", Page::Browser),
+    ("Rules", Page::Rules),
     ("Profiles", Page::Profiles),
     ("Vault", Page::Vault),
     ("Agents", Page::Agents),
@@ -49,9 +52,9 @@ impl SettingsScreen {
             Page::Search => vec![
                 self.search.view(&rows),
                 rows.group("", Group::Search),
-                self.rules.view(&snapshot.settings.rule).map(Message::Rules),
                 rows.group("Pictures and videos", Group::Media),
             ],
+            Page::Rules => vec![self.rules.view(&snapshot.settings.rule).map(Message::Rules)],
             Page::Browser => self.browser.view(&rows, snapshot),
             Page::Profiles => vec![self.profiles.view().map(Message::Profiles)],
             Page::Vault => vec![self.vault.view().map(Message::Vault)],
@@ -59,7 +62,7 @@ impl SettingsScreen {
             Page::Computer => self.computer.view(&rows, snapshot),
             Page::Phone => self.phone.view(&rows, snapshot),
             Page::General => self.general.view(&rows),
-            Page::Help => vec![self.help.view(theme).map(Message::Help)],
+            Page::Help => vec![selectable(self.help.view(theme).map(Message::Help)).into()],
         };
         reading_column(column(groups).spacing(24).padding([8, 0]))
             .id(SCROLLER)

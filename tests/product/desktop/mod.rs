@@ -5,6 +5,7 @@ mod computer;
 mod django;
 mod documents;
 mod probe;
+mod reading;
 pub mod screen;
 mod stopping;
 mod wayland;

@@ -73,3 +73,45 @@ fn a_failure_offers_a_retry_and_search_works_without_the_agent() {
     window.enter("message", "/search");
     window.shows("Results per search");
 }
+
+#[test]
+fn a_conversation_is_searched_and_exported_and_its_last_message_recalled() {
+    let model = Model::new(json!(["Otters *float*.", "Seals dive.", "Yes."]));
+    let mut window = Window::new(&model.settings("model"));
+    start(&mut window, "First <b>");
+    window.shows("Otters float.");
+    window.enter("message", "And seals?");
+    window.shows("Seals dive.");
+    window.lacks("Stop");
+
+    window.click("Session menu");
+    window.click("Find");
+    window.write("find in the session", " SEALS");
+    window.shows("2 steps");
+    window.lacks("Otters float.");
+    window.click("Stop finding");
+    window.shows("Otters float.");
+
+    window.click("Session menu");
+    window.click("Copy as Markdown");
+    window.until("it is copied", |window| {
+        window
+            .clipboard
+            .contains("\n\nOtters *float*.\n\n\n## You\n\nAnd seals?\n")
+    });
+
+    window.click_and("message", |simulator| {
+        simulator.tap_key(iced::keyboard::key::Named::ArrowUp);
+    });
+    crate::support::wait_until("the message is sent again", || {
+        window.place_of("Yes.").is_some() || {
+            window.enter("message", "");
+            false
+        }
+    });
+    window.click("Session menu");
+    window.click("Copy as Markdown");
+    window.until("it is there twice", |window| {
+        window.clipboard.matches("And seals?").count() == 2
+    });
+}

@@ -11,6 +11,16 @@ use crate::support::{Site, searxng};
 fn the_first_run_shows_how_to_connect_and_a_session_is_renamed_found_and_deleted() {
     let mut window = Window::new("");
     window.shows("Claude Code");
+    window.lacks("Looking…");
+    window.click("Try it here");
+    window.shows("What should be done?");
+    window.click("Fold the sidebar");
+    window.lacks("No sessions yet");
+    window.click("Connect an agent");
+    window.click("Set up");
+    window.shows("For conversations");
+    window.click("Show the sessions");
+    window.click("Connect an agent");
     window.click("Copy");
     window.until("it is copied", |window| {
         window.clipboard.contains("mcpServers")

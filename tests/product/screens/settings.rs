@@ -50,7 +50,14 @@ fn every_key_has_a_control() {
         .collect();
     let forms =
         errand::search::PROVIDERS.map(|provider| format!("Set up {}", provider.facts().label));
-    let pages = ["Browser", "Agents", "Computer use", "Phone", "General"];
+    let pages = [
+        "Browser",
+        "Rules",
+        "Agents",
+        "Computer use",
+        "Phone",
+        "General",
+    ];
     for button in forms.iter().map(String::as_str).chain(pages) {
         window.click(button);
         let mut simulator = window.simulator();
@@ -90,6 +97,7 @@ fn a_provider_is_set_up_tested_moved_and_made_the_default() {
     window.enter("search.results", "000");
     window.shows("search.results cannot be set to that*");
 
+    window.click("Rules");
     window.enter("rule", "example.org/**");
     window.shows("Any tool · example.org/**");
     window.click("Remove this rule");

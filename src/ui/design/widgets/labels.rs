@@ -4,7 +4,7 @@ use iced::widget::text::{IntoFragment, Wrapping};
 use iced::widget::{Container, Text, container, space, text};
 use iced::{Element, Fill};
 
-use super::Icon;
+use super::{Icon, passage};
 use crate::ui::design::style::{self, DANGER, MUTED, Tone};
 use crate::ui::design::theme::{self, LARGE, SMALL};
 
@@ -32,7 +32,7 @@ pub fn error_text<'a>(words: impl IntoFragment<'a>) -> Text<'a> {
 }
 
 pub fn code<'a, Message: 'a>(words: impl IntoFragment<'a>) -> Container<'a, Message> {
-    container(prose(words).font(theme::CODE).size(SMALL))
+    container(passage(words).font(theme::CODE).size(SMALL))
         .padding([8, 12])
         .width(Fill)
         .style(style::inset)

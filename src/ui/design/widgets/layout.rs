@@ -115,6 +115,20 @@ pub fn slim_scroller<'a, Message: 'a>(
         .height(Fill)
 }
 
+/// Scrolls sideways where its content is wider than its room.
+pub fn sideways<'a, Message: 'a>(
+    content: impl Into<Element<'a, Message>>,
+) -> Scrollable<'a, Message> {
+    let bar = scrollable::Scrollbar::new()
+        .width(4)
+        .scroller_width(4)
+        .margin(1);
+    scrollable(content)
+        .direction(scrollable::Direction::Horizontal(bar))
+        .style(style::scroller)
+        .width(Fill)
+}
+
 pub fn with_tooltip<'a, Message: 'a>(
     content: impl Into<Element<'a, Message>>,
     tip: impl Into<Element<'a, Message>>,

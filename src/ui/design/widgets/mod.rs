@@ -5,6 +5,8 @@ mod inputs;
 mod labels;
 mod layout;
 mod line;
+mod passage;
+mod selection;
 
 pub use lucide_icons::Icon;
 
@@ -13,3 +15,5 @@ pub use self::inputs::*;
 pub use self::labels::*;
 pub use self::layout::*;
 pub use self::line::line;
+pub use self::passage::{Passage, passage};
+pub use self::selection::selectable;

@@ -22,6 +22,9 @@ pub fn of_session<'a>(session: &SessionView, confirms_delete: bool) -> Column<'a
     let show_folder = Message::Open(session.record.folder.clone());
     column![
         item(Icon::Pencil, "Rename", Message::Rename),
+        item(Icon::Search, "Find", Message::Find),
+        item(Icon::Copy, "Copy as Markdown", Message::CopyAll),
+        item(Icon::FileDown, "Export as Markdown…", Message::Export),
         item(
             Icon::CalendarClock,
             "Save as routine",

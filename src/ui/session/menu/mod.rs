@@ -31,8 +31,11 @@ pub enum Menu {
 #[derive(Clone)]
 pub enum Message {
     Close,
-    /// The screen handles this and the next itself.
+    /// The screen handles this and the next four itself.
     Rename,
+    Find,
+    CopyAll,
+    Export,
     SaveAsRoutine,
     OpenBrowser,
     ShowAccess,
@@ -82,7 +85,12 @@ impl Menu {
                 to_browser(id, BrowserCommand::Input(PersonInput::SwitchTab(tab)));
             }
             Message::CloseBrowser(id) => to_browser(id, BrowserCommand::Close),
-            Message::Close | Message::Rename | Message::SaveAsRoutine => {}
+            Message::Close
+            | Message::Rename
+            | Message::Find
+            | Message::CopyAll
+            | Message::Export
+            | Message::SaveAsRoutine => {}
         }
         None
     }

@@ -28,7 +28,9 @@ impl Panel {
                         * (1. / scale),
                     page_size: frame.page_size,
                     is_driven: driven.is_some(),
-                    takes_input,
+                    takes_input: takes_input
+                        && !driven
+                            .is_some_and(|status| matches!(status.picker, Some(Picker::List(_)))),
                 })
             }
             None => empty_state(Icon::Globe, "Waiting for the page", ""),

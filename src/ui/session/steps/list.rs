@@ -10,7 +10,8 @@ use crate::hub::SessionView;
 use crate::store::conversation::kind;
 use crate::ui::design::style::{self, MUTED};
 use crate::ui::design::widgets::{
-    Icon, backdrop, empty_state, icon, icon_button, line, plain_button, reading_column, small,
+    Icon, backdrop, empty_state, icon, icon_button, line, plain_button, reading_column, selectable,
+    small,
 };
 use crate::ui::markdown::Viewer;
 
@@ -33,7 +34,10 @@ impl Steps {
             pictures: &self.pictures,
             theme,
         };
-        let runs = column(self.runs.iter().map(|run| self.run_view(run, viewer)));
+        let runs = match self.finding {
+            Some(_) => self.found_view(viewer),
+            None => column(self.runs.iter().map(|run| self.run_view(run, viewer))),
+        };
         let shows_activity = self.entries.last().is_some_and(Entry::is_running);
         let working =
             (session.is_busy && !shows_activity).then(|| container(small("Working…")).padding(8));
@@ -41,11 +45,18 @@ impl Steps {
             .can_retry()
             .then(|| container(plain_button("Retry").on_press(Message::Retry)).padding(8));
 
-        reading_column(column![earlier, runs, working, retry])
-            .id(scrolling::ID)
-            .on_scroll(Message::Scrolled)
-            .anchor_y(self.scrolling.anchor())
-            .into()
+        let sought = self
+            .finding
+            .as_ref()
+            .and_then(|finding| finding.pattern.as_ref());
+        let list = reading_column(
+            selectable(column![earlier, runs, working, retry].width(Fill)).marking(sought),
+        )
+        .id(scrolling::ID)
+        .on_scroll(Message::Scrolled)
+        .anchor_y(self.scrolling.anchor());
+        let bar = self.finding.as_ref().map(|finding| self.find_bar(finding));
+        column![container(bar), list].into()
     }
 
     pub fn enlarged_picture(&self) -> Option<Element<'_, Message>> {
@@ -85,7 +96,11 @@ impl Steps {
         column![heading, steps.padding(padding::left(24))].into()
     }
 
-    fn entry_view<'a>(&'a self, entry: &'a Entry, viewer: Viewer<'a>) -> Element<'a, Message> {
+    pub(super) fn entry_view<'a>(
+        &'a self,
+        entry: &'a Entry,
+        viewer: Viewer<'a>,
+    ) -> Element<'a, Message> {
         if let Some(document) = &entry.document {
             return self.reply(entry, document, viewer);
         }

@@ -7,14 +7,15 @@ use super::{Entry, Message, Section, Steps};
 use crate::hub::Step;
 use crate::markdown::{Document, Source};
 use crate::store::history::Status;
-use crate::ui::design::style::{self, DANGER};
-use crate::ui::design::widgets::{Icon, banner, icon_button, prose, small};
+use crate::ui::design::style::{self, DANGER, MUTED};
+use crate::ui::design::theme::SMALL;
+use crate::ui::design::widgets::{Icon, banner, icon_button, passage, small};
 use crate::ui::markdown::{self, Viewer};
 
 const MOST_SOURCE_ICONS: usize = 5;
 
 pub fn from_person(step: &Step) -> Element<'_, Message> {
-    let bubble = container(prose(step.details.as_str()).line_height(1.5))
+    let bubble = container(passage(step.details.as_str()))
         .padding([8, 12])
         .max_width(560)
         .style(style::bubble);
@@ -24,7 +25,9 @@ pub fn from_person(step: &Step) -> Element<'_, Message> {
 pub fn notice(step: &Step) -> Element<'_, Message> {
     let words = step.details.as_str();
     if step.status() != Status::Failed {
-        return container(small(words)).padding(8).into();
+        return container(passage(words).size(SMALL).toned(MUTED))
+            .padding(8)
+            .into();
     }
     let copy = copy_button("Copy this line", words);
     container(banner(Icon::CircleAlert, DANGER, words, Some(copy)))

@@ -1,5 +1,6 @@
 //! A session's newest steps, and which of them the person has opened.
 
+mod finding;
 mod findings;
 mod folds;
 mod list;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 use iced::Task;
 use iced::widget::scrollable::Viewport;
 
+use self::finding::Finding;
 use self::folds::Run;
 use self::scrolling::Scrolling;
 use crate::hub::{Command, Findings, Hub, SessionCommand, SessionId, SessionView, Step};
@@ -42,6 +44,7 @@ pub struct Steps {
     enlarged: Option<Picture>,
     pictures: Pictures,
     scrolling: Scrolling,
+    finding: Option<Finding>,
 }
 
 /// A step, with what is worked out from it once so that drawing need not.
@@ -68,6 +71,9 @@ pub enum Section {
 pub enum Message {
     Received(Vec<Step>),
     ShowEarlier,
+    BeginFinding,
+    Find(String),
+    EndFinding,
     Scrolled(Viewport),
     Toggle(Section),
     Enlarge(Option<Picture>),
@@ -131,6 +137,7 @@ impl Steps {
             enlarged: None,
             pictures: Pictures::default(),
             scrolling: Scrolling::default(),
+            finding: None,
         }
     }
 
@@ -171,6 +178,12 @@ impl Steps {
                 self.most_entries += PAGE;
                 self.load(hub, self.last_number())
             }
+            Message::BeginFinding => self.begin_finding(hub),
+            Message::Find(words) => {
+                self.finding = Some(Finding::of(words));
+                self.scroll_to_end()
+            }
+            Message::EndFinding => self.end_finding(),
             Message::Scrolled(viewport) => self.scrolling.moved(viewport),
             Message::Toggle(section) => {
                 self.toggled.insert(section, !self.is_open(section));
@@ -202,6 +215,12 @@ impl Steps {
                 Task::none()
             }
         }
+    }
+
+    /// Gives what Esc does to the list, if it has anything to close.
+    pub fn on_escape(&self) -> Option<Message> {
+        let close_picture = self.enlarged.as_ref().map(|_| Message::Enlarge(None));
+        close_picture.or(self.finding.as_ref().map(|_| Message::EndFinding))
     }
 
     pub fn scroll_to_end<T>(&mut self) -> Task<T> {

@@ -12,7 +12,7 @@ use crate::store::history::Status;
 use crate::tools::Family;
 use crate::ui::design::format::{duration, time_or_day};
 use crate::ui::design::style::{self, ACCENT, DANGER, MUTED, TEXT};
-use crate::ui::design::widgets::{Icon, code, icon, line, link, prose, small};
+use crate::ui::design::widgets::{Icon, code, icon, line, link, passage, prose, small};
 use crate::ui::markdown;
 use crate::ui::pictures::Picture;
 
@@ -56,8 +56,7 @@ impl Steps {
 
     fn details<'a>(&'a self, entry: &'a Entry) -> Element<'a, Message> {
         let details = if entry.kind() == StepKind::Thought {
-            let thought = prose(entry.step.details.as_str()).line_height(1.5);
-            column![thought.style(style::toned(MUTED))]
+            column![passage(entry.step.details.as_str()).toned(MUTED)]
         } else {
             self.call_details(entry)
         };
