@@ -1,6 +1,7 @@
 //! Pictures for models: scaling, painting over, numbering and JPEG.
 
 use std::io::Cursor;
+use std::ops::Range;
 
 use fast_image_resize::images::{Image, ImageRef};
 use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
@@ -45,11 +46,17 @@ impl Region {
     }
 
     /// Returns those of its pixels that a picture of this size has.
-    pub fn pixels(self, (width, height): (u32, u32)) -> impl Iterator<Item = (u32, u32)> {
+    pub fn pixels(self, size: (u32, u32)) -> impl Iterator<Item = (u32, u32)> {
+        let (columns, rows) = self.within(size);
+        rows.flat_map(move |y| columns.clone().map(move |x| (x, y)))
+    }
+
+    /// Returns those of its columns and rows that a picture of this size has.
+    pub fn within(self, (width, height): (u32, u32)) -> (Range<u32>, Range<u32>) {
         let clamp = |position: i64, size: u32| position.clamp(0, size.into()) as u32;
         let rows = clamp(self.y, height)..clamp(self.y + self.height, height);
         let columns = clamp(self.x, width)..clamp(self.x + self.width, width);
-        rows.flat_map(move |y| columns.clone().map(move |x| (x, y)))
+        (columns, rows)
     }
 
     /// Returns its four edges, each one pixel thick.
@@ -166,9 +173,14 @@ pub fn resize(image: &RgbaImage, part: Region, (width, height): (u32, u32)) -> O
     );
     Resizer::new().resize(&source, &mut scaled, &options).ok()?;
 
-    let mut colours = Vec::with_capacity(width as usize * height as usize * 3);
-    for pixel in scaled.buffer().chunks_exact(4) {
-        colours.extend_from_slice(&pixel[..3]);
+    let mut colours = vec![0; width as usize * height as usize * 3];
+    for (colour, &[red, green, blue, _]) in colours
+        .as_chunks_mut()
+        .0
+        .iter_mut()
+        .zip(scaled.buffer().as_chunks().0)
+    {
+        *colour = [red, green, blue];
     }
     RgbImage::from_raw(width, height, colours)
 }
@@ -234,8 +246,14 @@ fn fill<P: Pixel<Subpixel = u8>>(
     region: Region,
     colour: Rgb<u8>,
 ) {
-    for (x, y) in region.pixels(image.dimensions()) {
-        image.get_pixel_mut(x, y).channels_mut()[..3].copy_from_slice(&colour.0);
+    let (columns, rows) = region.within(image.dimensions());
+    let (width, channels) = (image.width() as usize, usize::from(P::CHANNEL_COUNT));
+    let [red, green, blue] = colour.0;
+    let line = [red, green, blue, u8::MAX][..channels].repeat(columns.len());
+    let bytes: &mut [u8] = image;
+    for y in rows {
+        let start = (y as usize * width + columns.start as usize) * channels;
+        bytes[start..][..line.len()].copy_from_slice(&line);
     }
 }
 

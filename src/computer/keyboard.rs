@@ -89,13 +89,18 @@ impl Batch<'_> {
             Some(field) => self.read_back(&typing.window, &field, before.as_deref(), text)?,
             None => "They were not read back.".into(),
         };
-        let line = format!(
-            "Typed {typed} characters into {}. {reading}",
-            name_of(Some(&typing.window))
+        let window = name_of(Some(&typing.window));
+        let shown = in_quotes(self.guards.secrets.redact(text).as_str(), LONGEST_QUOTED);
+        let line = Words::apart(
+            format!("Typed {typed} characters into {window}. {reading}"),
+            format!("Typed \"{shown}\" into {window}."),
         );
         Ok(match target {
-            Some(target) => target.performed(Words::same(line)),
-            None => without_target(line),
+            Some(target) => target.performed(line),
+            None => Performed {
+                line,
+                ..Performed::default()
+            },
         })
     }
 

@@ -1,18 +1,11 @@
 //! From the screen's pixels to the picture that an agent gets. Everything here blocks.
 
-use std::thread;
-use std::time::{Duration, Instant};
-
 use errand_platform::screen::{self, Capture, Rect};
 use image::RgbImage;
 
 use super::projection::{Projection, fit, in_pixels};
 use super::{Error, Result};
 use crate::picture::{self, Region};
-
-/// The screen has settled when it is the same after this long.
-const STILL_FOR: Duration = Duration::from_millis(30);
-const SETTLE_DEADLINE: Duration = Duration::from_millis(1_200);
 
 pub struct Picture {
     pub jpeg: Vec<u8>,
@@ -48,40 +41,6 @@ impl View {
             capture: screen::capture(self.display)?,
             draft: None,
         })
-    }
-
-    /// Waits for a still screen. If it is given the areas to hide, it drafts the picture meanwhile.
-    pub fn capture_when_still(self, hidden: Option<&[Rect]>) -> Result<Screenshot> {
-        let started = Instant::now();
-        let mut due = started + STILL_FOR / 2;
-        let mut capture_when_due = || {
-            thread::sleep(due.saturating_duration_since(Instant::now()));
-            due = Instant::now() + STILL_FOR;
-            screen::capture(self.display)
-        };
-        let mut last = capture_when_due()?;
-        loop {
-            let (capture, draft) = thread::scope(|scope| {
-                let drafting = scope.spawn(|| {
-                    let hidden = hidden?;
-                    self.render(last.clone(), hidden).ok()
-                });
-                let capture = capture_when_due();
-                (capture, drafting.join().ok().flatten())
-            });
-            let capture = capture?;
-            let is_still =
-                last.bounds == capture.bounds && last.image.as_raw() == capture.image.as_raw();
-            if is_still || started.elapsed() > SETTLE_DEADLINE {
-                let draft = if is_still { draft } else { None };
-                return Ok(Screenshot {
-                    view: self,
-                    capture,
-                    draft,
-                });
-            }
-            last = capture;
-        }
     }
 
     /// Paints over the hidden areas, then crops, scales and encodes the image.
@@ -120,10 +79,25 @@ impl View {
 }
 
 impl Screenshot {
-    /// Gives a newer one if the screen has changed since this was taken.
-    pub fn successor(&self) -> Result<Option<Self>> {
-        let newer = self.view.capture()?;
-        Ok((newer.capture.image.as_raw() != self.capture.image.as_raw()).then_some(newer))
+    /// Makes the picture ahead, with these areas hidden.
+    pub fn draft(&mut self, hidden: &[Rect]) {
+        self.draft = self.view.render(self.capture.clone(), hidden).ok();
+    }
+
+    /// Whether both show the same in this area, or without one everywhere.
+    pub fn agrees_with(&self, other: &Self, area: Option<Rect>) -> bool {
+        let Capture { image, bounds, .. } = &self.capture;
+        let other = &other.capture;
+        if (*bounds, image.dimensions()) != (other.bounds, other.image.dimensions()) {
+            return false;
+        }
+        let (columns, mut rows) =
+            in_pixels(area.unwrap_or(*bounds), *bounds, image.width()).within(image.dimensions());
+        rows.all(|y| {
+            let start = 4 * (y as usize * image.width() as usize + columns.start as usize);
+            let line = start..start + 4 * columns.len();
+            image.as_raw()[line.clone()] == other.image.as_raw()[line]
+        })
     }
 
     /// Makes the picture. The draft serves if it already hides every one of these areas.

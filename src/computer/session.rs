@@ -29,6 +29,9 @@ const OTHER_DEADLINE: Duration = Duration::from_millis(250);
 const APPS_LISTED: usize = 30;
 /// A screen that keeps changing, as with a video, is read no more often than this for one look.
 const MOST_READINGS: usize = 3;
+/// The screen has settled when it is the same after this long.
+const STILL_FOR: Duration = Duration::from_millis(30);
+const SETTLE_DEADLINE: Duration = Duration::from_millis(1_200);
 
 pub struct ScreenSession {
     /// How the last whole-screen picture maps to the desktop, and the windows that it shows.
@@ -166,31 +169,54 @@ impl ScreenSession {
         self.wants_pictures = look.picture;
 
         let mut hidden = privacy.hidden_areas(&privacy.list(&windows)?);
-        let drafted = look.picture.then_some(&hidden[..]);
-        let mut screenshot = look
-            .settled
-            .then(|| view.capture_when_still(drafted))
-            .transpose()?;
+        let started = Instant::now();
+        let still_for = if look.settled {
+            STILL_FOR
+        } else {
+            Duration::ZERO
+        };
+        let capture_at = |due: Instant| {
+            thread::sleep(due.saturating_duration_since(Instant::now()));
+            (look.picture || look.settled)
+                .then(|| view.capture())
+                .transpose()
+        };
+        let mut captured_at = started + still_for / 2;
+        let mut screenshot = capture_at(captured_at)?;
         let mut readings = 0;
         // The trees are read between two captures that agree, so that both show one moment.
         let (desktop, trees) = loop {
             let desktop = Desktop::now(&windows, privacy, look.window)?;
             let reader = self.reader();
-            let (captured, trees) = thread::scope(|scope| {
-                let reading = scope.spawn(|| desktop.read_trees(reader, look, &guards.secrets));
-                (screenshot_for(look, view, screenshot), reading.join())
+            let (trees, newer) = thread::scope(|scope| {
+                if let Some(screenshot) = screenshot.as_mut().filter(|_| look.picture) {
+                    scope.spawn(|| screenshot.draft(&hidden));
+                }
+                let trees = desktop.read_trees(reader, look, &guards.secrets);
+                captured_at = Instant::now().max(captured_at + still_for);
+                (trees, capture_at(captured_at))
             });
-            let trees = trees.map_err(|_| Error::Picture("reading the windows failed".into()))?;
             // A window may have moved during the capture, so it is painted over wherever it has been.
             hidden.extend(privacy.hidden_areas(&desktop.on_screen));
             hidden.extend_from_slice(&trees.secret_areas);
-            screenshot = captured?;
             readings += 1;
-            let newer = screenshot
+            // After a batch the whole screen is to come to rest, and otherwise only the outlined window.
+            let watched = desktop
+                .outlined
                 .as_ref()
-                .filter(|_| readings < MOST_READINGS)
-                .map(Screenshot::successor);
-            match newer.transpose()?.flatten() {
+                .filter(|_| !look.settled)
+                .map(|window| window.bounds);
+            let is_last = if look.settled {
+                started.elapsed() > SETTLE_DEADLINE
+            } else {
+                readings == MOST_READINGS
+            };
+            let has_changed = |newer: &Screenshot| {
+                screenshot
+                    .as_ref()
+                    .is_some_and(|older| !older.agrees_with(newer, watched))
+            };
+            match newer?.filter(has_changed).filter(|_| !is_last) {
                 Some(newer) => screenshot = Some(newer),
                 None => break (desktop, trees),
             }
@@ -239,18 +265,6 @@ pub(super) fn tree_limits(with_sheets: bool) -> Limits {
         nodes: MOST_NODES,
         deadline: Instant::now() + TREE_DEADLINE,
         with_sheets,
-    }
-}
-
-/// Captures the screen if the look wants a picture and settling has not left one.
-fn screenshot_for(
-    look: LookRequest,
-    view: View,
-    settled: Option<Screenshot>,
-) -> Result<Option<Screenshot>> {
-    match settled {
-        None if look.picture => view.capture().map(Some),
-        settled => Ok(settled),
     }
 }
 

@@ -83,9 +83,17 @@ impl Step {
         if matches!(self.verb, Verb::Press | Verb::Scroll) && self.target.is_none() {
             return false;
         }
+        let (typed, field) = (self.text.clone(), self.target.clone());
         let mut was_found = false;
         for text in self.texts() {
             was_found |= replace_in(text, &inputs::escape(value), placeholder);
+        }
+        // A field has its name before the value goes into it, as "First name" has for "First".
+        if self.verb == Verb::Type
+            && self.text != typed
+            && let (Some(target), Some(field)) = (&mut self.target, field)
+        {
+            target.name = field.name;
         }
         match &mut self.url {
             Some(url) if url == value => {

@@ -3,14 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use iced::widget::{Button, Column, button, column, container, row, space, text};
+use iced::widget::{Button, Column, button, column, container, row, space, text, tooltip};
 use iced::{Center, Element, Fill, Task, padding};
 
 use super::Place;
 use crate::hub::{Hub, SessionId, SessionView, Snapshot};
 use crate::ui::design::format::{dotted, time_or_day};
 use crate::ui::design::style::{self, ACCENT, MUTED, SUCCESS, WARNING};
-use crate::ui::design::theme::LARGE;
+use crate::ui::design::theme::{LARGE, SMALL};
 use crate::ui::design::widgets::{
     Icon, dot, field, icon, icon_button, line, menu_item, slim_scroller, small, strong, tag,
 };
@@ -141,8 +141,14 @@ impl Sidebar {
     }
 }
 
-pub fn folded<'a>(snapshot: &Snapshot) -> Element<'a, Message> {
-    let link = |symbol, label, place| icon_button(symbol, label, Message::Go(place));
+pub fn folded<'a>(snapshot: &Snapshot, current: Place) -> Element<'a, Message> {
+    let link = |symbol, label: &'static str, place| {
+        let button = leading_to(place, current, button(icon(symbol)).padding(7));
+        let tip = container(text(label).size(SMALL))
+            .padding([6, 8])
+            .style(style::floating);
+        tooltip(container(button).id(label), tip, tooltip::Position::Right).gap(8)
+    };
     let asks = snapshot.asks.len();
     let links = column![
         icon_button(Icon::PanelLeft, "Show the sessions", Message::Unfold(true)),

@@ -53,7 +53,7 @@ impl App {
             let sidebar = if self.sidebar_is_open() {
                 self.sidebar.view(&self.snapshot, self.place())
             } else {
-                sidebar::folded(&self.snapshot)
+                sidebar::folded(&self.snapshot, self.place())
             };
             sidebar.map(Message::Sidebar)
         });

@@ -10,6 +10,7 @@ use crate::ui::design::theme::{self, COLUMN, NORMAL};
 use crate::ui::design::widgets::{divided, sideways};
 
 const CHIP_WIDTH: f32 = 150.;
+const NARROWEST_PROSE: f32 = 180.;
 const CELL_PADDING: f32 = 12.;
 const ROOM: f32 = COLUMN - 24.;
 
@@ -57,7 +58,8 @@ fn widths_of(rows: &[Cells], columns: usize) -> Vec<f32> {
             .map(width_of)
             .fold(chip, f32::max)
             .min(ROOM);
-        least[index] = least[index].max(longest + 2. * CELL_PADDING);
+        let readable = width_of(&words).min(NARROWEST_PROSE);
+        least[index] = least[index].max(longest.max(readable) + 2. * CELL_PADDING);
         whole[index] = whole[index].max(width_of(&words) + chip + 2. * CELL_PADDING);
     }
     let (needed, wanted) = (least.iter().sum::<f32>(), whole.iter().sum::<f32>());

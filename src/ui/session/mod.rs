@@ -51,6 +51,7 @@ pub enum Message {
     ScrollToEnd,
     Escape,
     Find,
+    EndFinding,
     Stop,
     /// This only causes a redraw, so that a running step's timer moves on.
     Tick,
@@ -167,6 +168,7 @@ impl SessionScreen {
                 self.menu = None;
                 return self.update_steps(steps::Message::BeginFinding, hub);
             }
+            Message::EndFinding => return self.update_steps(steps::Message::EndFinding, hub),
             Message::Menu(menu::Message::CopyAll) => {
                 self.menu = None;
                 return export::copy(hub, session);

@@ -21,7 +21,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use errand_platform::permission;
-use iced::widget::operation::{RelativeOffset, snap_to};
+use iced::widget::operation::{RelativeOffset, focus, snap_to};
 use iced::{Subscription, Task};
 
 pub use self::bringing::Handover;
@@ -125,7 +125,7 @@ impl SettingsScreen {
             page: Page::Agents,
             ..Self::default()
         };
-        let loading = screen.load(hub);
+        let loading = Task::batch([screen.load(hub), focus("model.address")]);
         (screen, loading)
     }
 

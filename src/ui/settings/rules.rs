@@ -67,7 +67,10 @@ impl RuleEditor {
     pub fn view<'a>(&'a self, rules: &'a [Rule]) -> Element<'a, Message> {
         let mut rows: Vec<_> = rules.iter().map(rule_row).collect();
         rows.push(self.new_rule_row());
-        group("", rows)
+        let about = small(
+            "A rule allows a tool, denies it, or has it ask you first, everywhere or only for some addresses.",
+        );
+        column![about, group("", rows)].spacing(12).into()
     }
 
     fn new_rule_row(&self) -> Element<'_, Message> {

@@ -205,6 +205,17 @@ fn a_payment_waits_for_the_person_and_the_same_call_collects_the_run() {
 }
 
 #[test]
+fn a_value_is_not_taken_out_of_the_name_of_its_own_field() {
+    let garden = Garden::with(&FORM.replace("Seed", "Sow leeks or more"));
+    let (_home, agent) = agent_at(&garden);
+    agent.open(&garden.site.url("/"));
+    agent
+        .step("type", "Sow leeks or more", "leeks")
+        .says("Typed");
+    save(&agent, &["seed=leeks"]).says("Type “{seed}” into textbox “Sow leeks or more”");
+}
+
+#[test]
 fn a_checkbox_ends_as_recorded_and_no_other_number_stands_in_for_an_input() {
     let page = |staff: &str, news: &str| {
         format!(

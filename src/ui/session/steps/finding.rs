@@ -47,7 +47,9 @@ impl Steps {
     }
 
     pub(super) fn end_finding(&mut self) -> Task<Message> {
-        self.finding = None;
+        if self.finding.take().is_none() {
+            return Task::none();
+        }
         self.most_entries = PAGE;
         Task::batch([self.receive(Vec::new()), self.scroll_to_end()])
     }
