@@ -3,12 +3,9 @@
 use std::io::Cursor;
 use std::ops::Range;
 
-use fast_image_resize::images::{Image, ImageRef};
-use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
+pub use errand_pixels::{QUALITY, encode};
 use image::{ImageBuffer, ImageFormat, ImageReader, ImageResult, Pixel, Rgb, RgbImage, RgbaImage};
-use jpeg_encoder::{ColorType, Encoder, SamplingFactor};
 
-pub const QUALITY: u8 = 80;
 const COVER_COLOUR: Rgb<u8> = Rgb([96, 100, 108]);
 const TAG_COLOUR: Rgb<u8> = Rgb([196, 18, 96]);
 const DIGIT_COLOUR: Rgb<u8> = Rgb([255, 255, 255]);
@@ -137,52 +134,11 @@ pub fn pdf_of(jpeg: &[u8], width: u32, height: u32) -> Vec<u8> {
     [pdf, index.into(), trailer.into()].concat()
 }
 
-pub fn encode(image: &RgbImage) -> ImageResult<Vec<u8>> {
-    // A side that is too long for JPEG becomes 0, which the encoder refuses.
-    let width = u16::try_from(image.width()).unwrap_or(0);
-    let height = u16::try_from(image.height()).unwrap_or(0);
-
-    let mut jpeg = Vec::new();
-    let mut encoder = Encoder::new(&mut jpeg, QUALITY);
-    encoder.set_sampling_factor(SamplingFactor::R_4_2_0);
-    encoder
-        .encode(image, width, height, ColorType::Rgb)
-        .map_err(std::io::Error::other)?;
-    Ok(jpeg)
-}
-
 /// Returns a part of a picture at another size, without its alpha channel, or `None` if the part
 /// lies outside the picture.
-pub fn resize(image: &RgbaImage, part: Region, (width, height): (u32, u32)) -> Option<RgbImage> {
-    let source = ImageRef::new(
-        image.width(),
-        image.height(),
-        image.as_raw(),
-        PixelType::U8x4,
-    )
-    .ok()?;
-    let mut scaled = Image::new(width, height, PixelType::U8x4);
-    let options = ResizeOptions::new()
-        .resize_alg(ResizeAlg::Convolution(FilterType::Hamming))
-        .use_alpha(false);
-    let options = options.crop(
-        part.x as f64,
-        part.y as f64,
-        part.width as f64,
-        part.height as f64,
-    );
-    Resizer::new().resize(&source, &mut scaled, &options).ok()?;
-
-    let mut colours = vec![0; width as usize * height as usize * 3];
-    for (colour, &[red, green, blue, _]) in colours
-        .as_chunks_mut()
-        .0
-        .iter_mut()
-        .zip(scaled.buffer().as_chunks().0)
-    {
-        *colour = [red, green, blue];
-    }
-    RgbImage::from_raw(width, height, colours)
+pub fn resize(image: &RgbaImage, part: Region, size: (u32, u32)) -> Option<RgbImage> {
+    let part = [part.x, part.y, part.width, part.height].map(|pixels| pixels as f64);
+    errand_pixels::resize(image, part, size)
 }
 
 /// Makes a small copy, for the record of a step. Of a very tall picture it keeps the top.
