@@ -1,5 +1,6 @@
 //! Waiting for the work that a step starts, and for pop-ups.
 
+use axum::response::IntoResponse;
 use serde_json::json;
 
 use super::{Visit, visit, visit_pages};
@@ -156,4 +157,16 @@ fn pop_ups_can_be_given_to_the_agent() {
     visit.look().says("Answer it with");
     visit.step("dialog", "", "Robin").says("Named Robin");
     assert!(visit.client.questions.lock().unwrap().is_empty());
+}
+
+#[test]
+fn a_workers_script_is_not_waited_for() {
+    let page = "<button onclick=\"new SharedWorker('/shared.js'), new Worker('/own.js'), this.append('ed')\">Start</button>";
+    let site = Site::new(move |request| match request.path.as_str() {
+        "/" => axum::response::Html(page).into_response(),
+        _ => ([("content-type", "text/javascript")], "self.ready = true").into_response(),
+    });
+    let visit = Visit::with(site, "");
+    visit.go("/");
+    visit.click("Start").says("Started").lacks("still at work");
 }

@@ -52,7 +52,10 @@ fn on_request(tab: &Tab, state: &mut TabState, id: &str, event: &TabEvent<'_>) {
 
     let path = one_line(address.split('?').next().unwrap_or_default(), LONGEST_LINE);
     let started = Instant::now();
-    let may_change_page = matches!(kind, "Fetch" | "XHR" | "Script" | "Stylesheet");
+    // Only the worker hears that its script has come, so the page would wait for that in vain.
+    let is_workers_script = kind == "Script" && event.text("/loaderId").is_empty();
+    let may_change_page =
+        matches!(kind, "Fetch" | "XHR" | "Script" | "Stylesheet") && !is_workers_script;
     let is_polled = state.in_step && may_change_page && is_polled(state, &path);
     let matters = state.in_step && may_change_page && !is_polled;
     // A page that fails says so itself.
