@@ -97,7 +97,7 @@ async fn a_button_that_the_card_lacks_cannot_be_pressed() {
     let test = TestHub::new("");
     let ask = test.show(test.session(), local_address(8000)).await;
     assert_eq!(
-        test.denial(&phone(), press(&ask, Choice::Always)).await,
+        test.denial(&phone(), press(&ask, Choice::TakeOver)).await,
         Denial::NotOnTheCard
     );
 }
