@@ -171,6 +171,8 @@ fn on_wayland_the_stop_key_comes_through_the_portal() {
         &[
             "--backend=x11-backend.so",
             "--use-pixman",
+            // The usual shell scales a window as it opens, and Weston 10 can crash in that.
+            "--shell=kiosk-shell.so",
             "--socket=wayland-9",
         ],
     );
