@@ -4,7 +4,10 @@ use std::io::Cursor;
 use std::ops::Range;
 
 pub use errand_pixels::{QUALITY, encode};
-use image::{ImageBuffer, ImageFormat, ImageReader, ImageResult, Pixel, Rgb, RgbImage, RgbaImage};
+use image::{
+    ImageBuffer, ImageDecoder, ImageFormat, ImageReader, ImageResult, Pixel, Rgb, RgbImage,
+    RgbaImage,
+};
 
 const COVER_COLOUR: Rgb<u8> = Rgb([96, 100, 108]);
 const TAG_COLOUR: Rgb<u8> = Rgb([196, 18, 96]);
@@ -240,14 +243,25 @@ pub fn small_png(bytes: &[u8], pixels: u32) -> Option<Vec<u8>> {
     Some(png.into_inner())
 }
 
+/// Whether its name says that it is a picture of a kind that models take.
+pub fn is_named_as_one(file: impl AsRef<std::path::Path>) -> bool {
+    use ImageFormat::{Gif, Jpeg, Png, WebP};
+    matches!(ImageFormat::from_path(file), Ok(Gif | Jpeg | Png | WebP))
+}
+
 fn decode_and_shrink(bytes: &[u8], longest_side: u32) -> Option<RgbaImage> {
     // A small file can unpack to a huge picture.
     let mut limits = image::Limits::default();
     limits.max_alloc = Some(150_000_000);
     let mut reader = reader_of(bytes)?;
-    reader.limits(limits);
+    reader.limits(limits.clone());
 
-    let picture = reader.decode().ok()?;
+    let mut decoder = reader.into_decoder().ok()?;
+    limits.reserve(decoder.total_bytes()).ok()?;
+    // A camera stores its picture as the sensor lay, with a note on how to turn it.
+    let orientation = decoder.orientation().ok()?;
+    let mut picture = image::DynamicImage::from_decoder(decoder).ok()?;
+    picture.apply_orientation(orientation);
     let width = picture.width().min(longest_side);
     let height = picture.height().min(longest_side);
     Some(picture.thumbnail(width, height).into_rgba8())

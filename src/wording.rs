@@ -20,6 +20,31 @@ pub trait Worded {
     fn words(&self) -> Words;
 }
 
+impl Reader {
+    /// What this reader calls the person.
+    pub fn person(self) -> &'static str {
+        match self {
+            Self::Agent => "the person",
+            Self::Person => "you",
+        }
+    }
+
+    pub fn persons(self) -> &'static str {
+        match self {
+            Self::Agent => "the person's",
+            Self::Person => "your",
+        }
+    }
+
+    /// What this reader calls the agent.
+    pub fn agent(self) -> &'static str {
+        match self {
+            Self::Agent => "you",
+            Self::Person => "the agent",
+        }
+    }
+}
+
 impl Words {
     /// Both readers get the same text.
     pub fn same(text: impl Into<String>) -> Self {

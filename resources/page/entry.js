@@ -7,7 +7,7 @@
    findOption, findWords, finishChoosing, finishToggling, finishTyping, focusAt,
    forgetMentionedFields, frameOrigin, inspect, inspectForTyping, isHovered,
    locate, refind, markup, measure, mentionedFields, nextNumber, onEdit, onInputEvent,
-   outcome, pick, pointAt, possibleHosts, presetValue, read, readBack,
+   outcome, pick, pickValue, pointAt, possibleHosts, presetValue, read, readBack,
    readChoice, report, reportFields, resumeNumbers, revealPoint, scrollEnd,
    scrollOn, scrollState, scrollWithoutWheel, settle, showControl, snapshot,
    setDriver, startChoosing, startTyping, survey, takeFocus, takePossibleHosts,
@@ -171,6 +171,7 @@ Object.assign(globalThis, {
     stopWatchingUpload,
     setDriver,
     pick,
+    pickValue,
     possibleHosts: takePossibleHosts,
     /** @param {ShadowRoot} root */
     adopt(root) {

@@ -264,7 +264,7 @@ function reportField(field, typing = false) {
   report({ field: factsOf(field), typing });
 }
 
-/** @param {{ field: Field, typing: boolean } | { title: string } | { options: object[] } | { copied: string } | { download: true } | { submitted: true } | { message: object } | { gone: number, wasMessage: boolean }} news */
+/** @param {{ field: Field, typing: boolean } | { title: string } | { picker: object, area: object | null, press: Point | null } | { copied: string } | { download: true } | { submitted: true } | { message: object } | { gone: number, wasMessage: boolean }} news */
 function report(news) {
   errandReport(
     JSON.stringify(news, (_, each) =>

@@ -58,6 +58,9 @@ function isDriving() {
   return watchedBrowser()?.mine ?? false;
 }
 
+/** @type {{ opened?: string, element?: HTMLElement | null }} */
+let picker = {};
+
 /** The ask for which the agent wants the person to drive the watched browser. */
 function askToDrive() {
   const { watched } = place();
@@ -88,13 +91,19 @@ function draw() {
   fill(byId("tabs"), ...tabs.map(drawTab));
   fill(byId("reason"), ...(driving && ask ? drawReason(ask) : []));
   const cards = drawCards(state, (other) => !driving || other !== ask);
-  fill(byId("over"), ...cards, browser?.picker && drawPicker(browser.picker));
+  // An open picker is kept, since a new one would lose what has been chosen in it.
+  const opened = JSON.stringify(browser?.picker);
+  if (opened !== picker.opened) {
+    picker = { opened, element: browser?.picker && drawPicker(browser.picker) };
+  }
+  fill(byId("over"), ...cards, picker.element);
 }
 
 /** @param {Browser | undefined} browser */
 function headingFor(browser) {
   if (!browser) return "The session has ended";
-  return browser.closed ? `Closed: ${browser.closed}` : browser.driver;
+  if (browser.closed) return `Closed: ${browser.closed}`;
+  return browser.loading ? `${browser.driver} · Loading…` : browser.driver;
 }
 
 /**
@@ -127,26 +136,50 @@ function drawReason(ask) {
   ];
 }
 
-/**
- * Draws a dropdown's options. A picker without a list is one for files.
- * @param {Picker} picker
- */
-function drawPicker({ list }) {
-  const options = list?.map(({ index, label, enabled, chosen }) => {
-    const onclick = () => sendInput("pick", { index });
-    return make(
-      "button",
-      { className: chosen ? "main" : "", disabled: !enabled, onclick },
-      label,
-    );
-  });
+/** @param {Picker} picker */
+function drawPicker({ list, field }) {
+  const choices = list?.flatMap(drawOption) ?? (field && drawField(field));
   const cancel = () => sendInput("pick", {});
   return make(
     "section",
     { className: "card" },
-    ...(options ?? ["Files can be chosen only at the computer."]),
+    ...(choices ?? ["Files can be chosen only at the computer."]),
     make("button", { className: "quiet", onclick: cancel }, "Cancel"),
   );
+}
+
+/**
+ * @param {ListOption} option
+ * @param {number} place
+ * @param {ListOption[]} all
+ */
+function drawOption({ index, label, group, enabled, chosen }, place, all) {
+  const onclick = () => sendInput("pick", { index });
+  const button = make(
+    "button",
+    { className: chosen ? "main" : "", disabled: !enabled, onclick },
+    label,
+  );
+  const opensGroup = group !== "" && group !== all[place - 1]?.group;
+  return opensGroup ? [make("small", {}, group), button] : [button];
+}
+
+/**
+ * The phone's own picker chooses a date, a time or a colour.
+ * @param {NonNullable<Picker["field"]>} field
+ */
+function drawField({ kind, value, min, max }) {
+  const input = make("input", {
+    type: kind,
+    value,
+    min,
+    max,
+    ariaLabel: "Value",
+  });
+  const onclick = () => {
+    if (input.reportValidity()) sendInput("value", { value: input.value });
+  };
+  return [input, make("button", { className: "main", onclick }, "Set")];
 }
 
 /**

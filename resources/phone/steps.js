@@ -20,6 +20,11 @@ const main = byId("main");
 const drawn = new Map();
 /** @type {Route | undefined} */
 let shownRoute;
+/**
+ * The steps that an edited message has replaced, by their session.
+ * @type {Map<number, Session["replaced"]>}
+ */
+let replaced = new Map();
 let isFollowing = false;
 let lastTop = 0;
 
@@ -51,8 +56,18 @@ function enlarge({ session, number, line }) {
 /** @param {Step} step */
 function drawStep(step) {
   if (step.reply) return drawReply(step.reply);
-  if (step.tool === "person")
-    return make("p", { className: "person" }, step.details);
+  if (step.tool === "person") {
+    const files = step.attachments.map(
+      (file) => `Attached: ${file.split("/").pop()}`,
+    );
+    return make(
+      "p",
+      { className: "person" },
+      [...files, step.details].join("\n").trim(),
+    );
+  }
+  if (step.status === "Stopped")
+    return make("p", { className: "Stopped" }, "You stopped it.");
   if (step.tool === "notice")
     return make("p", { className: step.status }, step.details);
   const which = { session: step.session, step: step.number };
@@ -64,7 +79,14 @@ function drawStep(step) {
       "details",
       { open },
       make("summary", { className: step.status }, step.line),
-      step.search ? drawSearch(step.search) : make("pre", {}, step.details),
+      step.search
+        ? drawSearch(step.search)
+        : make(
+            "div",
+            {},
+            make("small", {}, "What the agent got"),
+            make("pre", {}, step.details),
+          ),
     ),
     // The row has its height before its pictures come, so that nothing moves then.
     make(
@@ -112,6 +134,17 @@ function drawList() {
   );
 }
 
+function markReplaced() {
+  for (const [number, element] of drawn) {
+    element.classList.toggle(
+      "replaced",
+      replaced
+        .get(shownSession() ?? 0)
+        ?.some(({ start, end }) => start <= number && number <= end) ?? false,
+    );
+  }
+}
+
 function follow() {
   if (isFollowing) main.scrollTop = main.scrollHeight;
   lastTop = main.scrollTop;
@@ -125,8 +158,13 @@ on("steps", ({ steps }) => {
     if (step.session === shownRoute) drawn.set(step.number, drawStep(step));
   }
   drawList();
+  markReplaced();
   main.scrollTop += topOfFirst() - before;
   follow();
+});
+on("state", ({ sessions }) => {
+  replaced = new Map(sessions.map((session) => [session.id, session.replaced]));
+  markReplaced();
 });
 on("said", () => {
   isFollowing = true;

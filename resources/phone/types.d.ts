@@ -47,12 +47,21 @@ type Step = {
   status: string;
   line: string;
   details: string;
+  attachments: string[];
   hasPicture: boolean;
   pictures: string[];
   reply: Reply | null;
 };
+type ListOption = {
+  index: number;
+  label: string;
+  group: string;
+  enabled: boolean;
+  chosen: boolean;
+};
 type Picker = {
-  list?: { index: number; label: string; enabled: boolean; chosen: boolean }[];
+  list?: ListOption[];
+  field?: { kind: string; value: string; min: string; max: string };
 };
 type Browser = {
   name: string;
@@ -60,6 +69,7 @@ type Browser = {
   address: string;
   tabs: { title: string; address: string; current: boolean }[];
   downloads: string[];
+  loading: boolean;
   driver: string;
   mine: boolean;
   closed: string | null;
@@ -71,6 +81,7 @@ type Session = {
   agent: string;
   started: number;
   folder: string | null;
+  replaced: { start: number; end: number }[];
   allowed: string[];
   only: string[];
   never: string[];

@@ -1,6 +1,7 @@
 //! Runs the agents of conversations. It listens to the hub, and takes the turns that are due.
 
 mod acp;
+mod attachments;
 pub mod catalog;
 pub mod connect;
 mod custom;
@@ -10,6 +11,7 @@ mod prompt;
 mod transcript;
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -37,6 +39,8 @@ const IDLE_LIMIT: Duration = Duration::from_secs(15 * 60);
 struct Runner {
     acp: Option<AcpAgent>,
     custom: CustomAgent,
+    /// The steps that had been replaced when it last had a turn.
+    replaced: Vec<RangeInclusive<u32>>,
 }
 
 struct IdleRunner {
@@ -106,6 +110,13 @@ impl Runner {
     }
 
     async fn take_turn(&mut self, hub: &Arc<Hub>, errand: &Path, turn: &Turn) -> Result<()> {
+        // An agent cannot forget a part of its history, so it starts afresh from the messages.
+        if self.replaced != turn.conversation.replaced {
+            *self = Self {
+                replaced: turn.conversation.replaced.clone(),
+                ..Self::default()
+            };
+        }
         let prompt = Prompt::of(hub, turn).await;
         for words in &prompt.searches {
             call_tool(hub, turn, "web_search", json!({"query": words})).await;
@@ -115,7 +126,7 @@ impl Runner {
             return Ok(());
         }
 
-        let mut transcript = Transcript::new(hub.clone(), turn.session);
+        let mut transcript = Transcript::new(hub.clone(), turn);
         let result = if turn.conversation.agent == catalog::CUSTOM {
             self.acp = None;
             self.custom

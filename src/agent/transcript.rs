@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::guard::Redacted;
-use crate::hub::{Hub, SessionId, Step};
+use crate::hub::{Hub, SessionId, Step, Turn};
 use crate::outcome::{FailureKind, Outcome};
 use crate::store::conversation::kind;
 
@@ -24,6 +25,7 @@ const CUT: &str = " (cut short)";
 pub struct Transcript {
     hub: Arc<Hub>,
     session: SessionId,
+    stopped: CancellationToken,
     message: Option<Message>,
     /// The calls of the agent's own tools that are under way, by the agent's id for each.
     calls: HashMap<String, Activity>,
@@ -109,10 +111,11 @@ async fn show_as_it_grows(
 }
 
 impl Transcript {
-    pub fn new(hub: Arc<Hub>, session: SessionId) -> Self {
+    pub fn new(hub: Arc<Hub>, turn: &Turn) -> Self {
         Self {
             hub,
-            session,
+            session: turn.session,
+            stopped: turn.cancelled.clone(),
             message: None,
             calls: HashMap::new(),
         }
@@ -241,8 +244,13 @@ impl Transcript {
 impl Drop for Transcript {
     fn drop(&mut self) {
         self.store_message();
+        let outcome = if self.stopped.is_cancelled() {
+            Outcome::Stopped
+        } else {
+            Outcome::failed(FailureKind::Cancelled)
+        };
         for call in std::mem::take(&mut self.calls).into_values() {
-            self.finish(call, Outcome::failed(FailureKind::Cancelled));
+            self.finish(call, outcome);
         }
     }
 }

@@ -24,7 +24,7 @@ const AS_JSON: &str = concat!(
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 pub enum ScriptRefusal {
     #[error(
-        "Scripts run only on the person's test sites (browser.test_sites), since elsewhere one \
+        "Scripts run only on test sites (browser.test_sites), since elsewhere one \
          could pay or read a password."
     )]
     NotATestSite,
@@ -33,7 +33,7 @@ pub enum ScriptRefusal {
     )]
     Profile,
     #[error(
-        "Scripts do not run in a browser where the person or their vault has typed, since one \
+        "Scripts do not run in a browser where a person or the vault has typed, since one \
          could read that."
     )]
     AfterSecrets,

@@ -42,11 +42,15 @@ mod view;
 pub use action::{Action, Direction, Done, Target, Typed};
 pub use agent_script::ScriptRefusal;
 pub use cdp::page::ImageFormat;
-pub use context::{AgentAccess, Browser, Display, MOST_TABS, SessionContext, Status, TabInfo};
+pub use context::{
+    AgentAccess, Browser, Display, MOST_TABS, RunningDownload, SessionContext, Status, TabInfo,
+};
 pub use error::Error;
+pub use input::keyboard::selection_modifier;
 pub use input::mouse::Button;
+pub use person::pickers::{ListOption, MenuTarget, PickedField, PickedKind, Picker, PickerArea};
 pub use person::screencast::{Frame, Viewer};
-pub use person::{ListOption, Modifiers, PersonInput, Picker};
+pub use person::{Modifiers, PersonInput};
 pub use process::launch::{Launch, open_plain_window};
 pub use process::pool::{Pool, Profile};
 pub use process::{install, programs};

@@ -133,9 +133,7 @@ impl Worded for Error {
             Self::Locked => {
                 Words::same("The screen is locked.").advise("Ask the person to unlock it.")
             }
-            Self::OffLimits(receiver) => Words::same(format!(
-                "That would go to {receiver}, which you may never see or touch."
-            ))
+            Self::OffLimits(receiver) => Words::each(|reader| format!("That would go to {receiver}, which {} may never see or touch.", reader.agent()))
             .advise("Nothing was sent."),
             Self::PasswordField => {
                 Words::same("A password field has the focus.").advise("Leave it to the person.")
@@ -143,12 +141,15 @@ impl Worded for Error {
             Self::NoFocus => {
                 Words::same("No window has the keyboard focus.").advise("Click one first.")
             }
-            Self::FocusMoved(window) => Words::same(format!("The focus moved to {window}.")).advise("The last key may have gone there. Keys go to another app only once you switch to it."),
-            Self::TypedInPart { characters, cause } => cause.words().advise(format!(
+            Self::FocusMoved(window) => Words::same(format!("The focus moved to {window}."))
+                .suggest("The last key may have gone there.")
+                .advise("Keys go to another app only once you switch to it."),
+            Self::TypedInPart { characters, cause } => cause.words().suggest(&format!(
                 "Only the first {characters} characters were typed."
             )),
-            Self::NoPicture => Words::same(
+            Self::NoPicture => Words::apart(
                 "x and y are pixels of the last whole-screen picture, and there is none.",
+                "The agent pointed at the screen before it had looked at it.",
             )
             .advise("Call computer_look first."),
             Self::OutsidePicture { width, height } => Words::same(format!(

@@ -211,9 +211,9 @@ impl Batch<'_> {
                 {
                     Ok(())
                 }
-                Some(other) if privacy.hides(&other) => {
-                    Err(Error::FocusMoved("a window that you may not touch".into()))
-                }
+                Some(other) if privacy.hides(&other) => Err(Error::FocusMoved(
+                    "a window that agents may not touch".into(),
+                )),
                 other => Err(Error::FocusMoved(name_of(other.as_ref()))),
             })?;
         }

@@ -304,7 +304,7 @@ impl<'a> Desktop<'a> {
 
     fn front_name(&self) -> String {
         match &self.front {
-            Some(front) if self.privacy.hides(front) => "one that you may not see".into(),
+            Some(front) if self.privacy.hides(front) => "one that agents may not see".into(),
             front => name_of(front.as_ref()),
         }
     }
@@ -352,7 +352,7 @@ impl<'a> Desktop<'a> {
             return Err("no window has the focus".into());
         };
         if self.privacy.hides(front) {
-            return Err("you may not see the front window".into());
+            return Err("agents may not see the front window".into());
         }
         reader
             .tree(front, tree_limits(true))

@@ -81,7 +81,7 @@ impl Batch<'_> {
         }
         Ok(Target {
             point,
-            label: Words::same(format!("({x}, {y})")),
+            label: Words::apart(format!("({x}, {y})"), "a point"),
             element: None,
             was_raised: false,
         })

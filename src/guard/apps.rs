@@ -1,9 +1,35 @@
 //! Which apps computer use may never see or touch.
 
+use errand_platform::System;
+
 use super::words::Plain;
 
 /// Password managers, and each system's security settings and prompts.
-pub const NEVER_BY_DEFAULT: &str = include_str!("../../resources/words/never-apps.txt");
+const NEVER_BY_DEFAULT: &str = include_str!("../../resources/words/never-apps.txt");
+
+/// Every system gets the whole list, since a settings file may be carried to another.
+pub fn never_by_default() -> Vec<String> {
+    with_systems().map(|(app, _)| app.into()).collect()
+}
+
+/// Whether the entry is a default one that cannot run on this system.
+pub fn is_of_another_system(entry: &str, here: System) -> bool {
+    with_systems().any(|(app, system)| app == entry && system.is_some_and(|system| system != here))
+}
+
+fn with_systems() -> impl Iterator<Item = (&'static str, Option<System>)> {
+    let mut system = None;
+    NEVER_BY_DEFAULT.lines().filter_map(move |line| {
+        match line {
+            "[macOS]" => system = Some(System::MacOs),
+            "[Linux]" => system = Some(System::Linux),
+            "[Windows]" => system = Some(System::Windows),
+            "" => {}
+            app => return Some((app, system)),
+        }
+        None
+    })
+}
 
 /// Whether an app's name holds the words of an entry, as "1Password 8" and "pinentry-gtk-2" do.
 pub fn is_listed(never: &[String], app: &str) -> bool {
@@ -36,7 +62,7 @@ mod tests {
 
     #[test]
     fn an_entry_matches_whole_words_of_a_name() {
-        let mut never: Vec<_> = NEVER_BY_DEFAULT.lines().map(String::from).collect();
+        let mut never = never_by_default();
         never.extend([" My Bank.app ".into(), String::new()]);
         for app in [
             "1Password 8",

@@ -66,12 +66,13 @@ impl Worded for Refusal {
     fn words(&self) -> Words {
         match self {
             Self::Denied(wanted) => {
-                Words::same(format!("One of the person's rules denies {wanted}."))
+                Words::each(|reader| format!("One of {} rules denies {wanted}.", reader.persons()))
                     .advise("Do not look for another way.")
             }
-            Self::Asks(wanted) => Words::same(format!(
-                "One of the person's rules wants their yes for {wanted}."
-            )),
+            Self::Asks(wanted) => Words::apart(
+                format!("One of the person's rules wants their yes for {wanted}."),
+                format!("One of your rules wants your yes for {wanted}."),
+            ),
         }
     }
 }

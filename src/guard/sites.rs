@@ -44,13 +44,17 @@ pub enum Refusal {
 impl Worded for Refusal {
     fn words(&self) -> Words {
         match self {
-            Self::Never(host) => Words::same(format!(
-                "{host} is on the person's list of sites that never open."
-            ))
+            Self::Never(host) => Words::each(|reader| {
+                format!(
+                    "{host} is on {} list of sites that never open.",
+                    reader.persons()
+                )
+            })
             .advise("Do not look for another way to it."),
-            Self::NotListed(host, allowed) => Words::same(format!(
-                "{host} is not among the sites that the person allows ({allowed})."
-            ))
+            Self::NotListed(host, allowed) => Words::apart(
+                format!("{host} is not among the sites that the person allows ({allowed})."),
+                format!("{host} is not among the sites that you allow ({allowed})."),
+            )
             .advise("Ask them if you need it."),
         }
     }

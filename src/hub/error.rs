@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::session::{LONGEST_MESSAGE, MOST_CONVERSATIONS};
+use super::session::{LONGEST_MESSAGE, MOST_ATTACHED_BYTES, MOST_ATTACHMENTS, MOST_CONVERSATIONS};
 use super::{Denial, Spend};
 use crate::browser;
 use crate::guard::address;
+use crate::guard::files::SaveRefusal;
 use crate::store::{profiles, service_keys, settings_file, vault};
 use crate::wording::{Worded, Words};
 
@@ -26,6 +27,9 @@ pub enum Error {
     TooManyAsks,
     MessageLength,
     NoSearchWords,
+    TooMuchAttached,
+    NotAttached(SaveRefusal),
+    ReplyUnderWay,
     TooManyConversations,
     BudgetSpent {
         spend: Spend,
@@ -87,6 +91,14 @@ impl Worded for Error {
             Self::MessageLength => Words::same(format!(
                 "A message takes 1 to {LONGEST_MESSAGE} characters."
             )),
+            Self::TooMuchAttached => Words::same(format!(
+                "A message takes {MOST_ATTACHMENTS} files, of {} MB together.",
+                MOST_ATTACHED_BYTES / 1_000_000
+            )),
+            Self::NotAttached(refusal) => refusal.words(),
+            Self::ReplyUnderWay => {
+                Words::same("A reply is under way. Stop it, or wait for its end.")
+            }
             Self::NoSearchWords => Words::same("Put the words to search for after /search."),
             Self::TooManyConversations => Words::same(format!(
                 "There are {MOST_CONVERSATIONS} conversations, the most that Errand keeps. \

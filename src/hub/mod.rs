@@ -53,7 +53,9 @@ pub use services::{
     ChromiumView, Download, Listening, PageKey, PairedPhone, Pairing, PhoneView, ProviderView,
     Trial,
 };
-pub use session::{COMMAND_LINE, Findings, Spend, Turn};
+pub use session::{
+    Attachment, COMMAND_LINE, Findings, MOST_ATTACHED_BYTES, NewMessage, Spend, Turn,
+};
 pub use snapshot::{BrowserView, SessionView, Snapshot};
 use tokio::runtime::Handle;
 use tokio::sync::{broadcast, watch};

@@ -96,7 +96,7 @@ impl BrowserView {
     fn of(id: BrowserId, slot: &Slot, agent_is_stopped: bool) -> Option<Self> {
         let status = match &slot.open {
             Some(open) => Ok(open.status.clone()),
-            None => Err(slot.closed.as_ref()?.to_string()),
+            None => Err(slot.closed.as_ref()?.for_the_person()),
         };
         Some(Self {
             id,
@@ -145,6 +145,11 @@ impl SessionView {
             view.browsers.extend(BrowserView::of(id, slot, is_stopped));
         }
         view
+    }
+
+    /// An outside agent may call at any moment, and a conversation's only in its turn.
+    pub fn may_act(&self) -> bool {
+        self.is_live && !self.is_stopped && (self.record.conversation.is_none() || self.is_busy)
     }
 
     /// Whether a message has had no answer, and none is on its way.

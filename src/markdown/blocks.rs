@@ -1,17 +1,30 @@
 //! Turns the parser's events into blocks.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use linkify::{LinkFinder, LinkKind};
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TextMergeStream};
+use regex::Regex;
 
 use super::{
     Alignment, Block, Document, Inline, Source, Style, citations, formulas, is_on_the_web,
     short_name, site_of, words_of,
 };
+use crate::guard::words::pattern;
 
 /// Whatever nests deeper is kept as plain words.
 const DEEPEST: usize = 24;
 /// A link whose label is a greater number is no citation. It may be a year.
 const HIGHEST_CITATION: usize = 99;
+/// CommonMark takes asterisks between punctuation and a letter for text. Chinese and Japanese put
+/// no space there, so this character stands in for a letter while the text is parsed.
+const STAND_IN: char = '\u{fdd0}';
+static CLOSING_MARK: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"([\p{P}&&[^\x00-\x7f]])(\*+[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\d])")
+});
+static OPENING_MARK: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"([\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]\*+)([\p{Ps}\p{Pi}])"));
 
 struct Reader<'a> {
     events: TextMergeStream<'a, Parser<'a>>,
@@ -21,6 +34,8 @@ struct Reader<'a> {
     depth: usize,
     /// The tick of each list item that is open, the innermost last.
     ticks: Vec<Option<bool>>,
+    /// The number of each footnote, by its label.
+    footnotes: HashMap<String, usize>,
 }
 
 /// What an element holds.
@@ -36,7 +51,13 @@ struct Content {
 }
 
 pub fn parse(text: &str, sources: &[Source], pictures: &[String]) -> Document {
-    let text = &formulas::with_dollars(text);
+    let mut text = formulas::with_dollars(text).to_string();
+    for mark in [&CLOSING_MARK, &OPENING_MARK] {
+        text = mark
+            .replace_all(&text, format!("${{1}}{STAND_IN}$2"))
+            .into();
+    }
+    let text = &text;
     let mut options = Options::ENABLE_TABLES
         | Options::ENABLE_STRIKETHROUGH
         | Options::ENABLE_TASKLISTS
@@ -49,6 +70,7 @@ pub fn parse(text: &str, sources: &[Source], pictures: &[String]) -> Document {
         cited: Vec::new(),
         depth: 0,
         ticks: Vec::new(),
+        footnotes: HashMap::new(),
     };
     let blocks = reader.content(&Style::default()).into_blocks();
     reader.cited.sort_by_key(|source| source.number);
@@ -89,7 +111,7 @@ impl Content {
     fn write(&mut self, text: &str, style: &Style) {
         if !text.is_empty() {
             self.inlines.push(Inline::Text {
-                text: text.into(),
+                text: text.replace(STAND_IN, ""),
                 style: style.clone(),
             });
         }
@@ -164,7 +186,9 @@ impl Reader<'_> {
                 Event::DisplayMath(formula) => {
                     content.write(&format!("$${formula}$$"), &style.code())
                 }
-                Event::FootnoteReference(label) => content.write(&format!("[{label}]"), style),
+                Event::FootnoteReference(label) => {
+                    content.write(&self.footnote_mark(&label), style)
+                }
                 Event::TaskListMarker(is_done) => {
                     if let Some(tick) = self.ticks.last_mut() {
                         *tick = Some(is_done);
@@ -198,7 +222,11 @@ impl Reader<'_> {
                 };
                 let code = self.content(&Style::default().code());
                 let text = words_of(&code.inlines).trim_end().into();
-                content.add(Block::Code { language, text });
+                content.add(Block::Code {
+                    language,
+                    text,
+                    tokens: Vec::new(),
+                });
             }
             Tag::BlockQuote(_) => content.add(Block::Quote {
                 blocks: self.content(style).into_blocks(),
@@ -222,8 +250,8 @@ impl Reader<'_> {
                     inlines.insert(
                         0,
                         Inline::Text {
-                            text: format!("[{label}] "),
-                            style: style.strong(),
+                            text: self.footnote_mark(&label) + " ",
+                            style: style.clone(),
                         },
                     );
                 }
@@ -245,6 +273,14 @@ impl Reader<'_> {
                 }
             }
         }
+    }
+
+    /// A raised number tells a footnote from a citation.
+    fn footnote_mark(&mut self, label: &str) -> String {
+        let next = self.footnotes.len() + 1;
+        let number = self.footnotes.entry(label.to_lowercase()).or_insert(next);
+        let raised = |digit: char| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(digit.to_digit(10)? as usize);
+        number.to_string().chars().filter_map(raised).collect()
     }
 
     /// A link whose label is only a number, as in `[1](https://…)`, becomes a citation.

@@ -3,10 +3,13 @@
 
 mod blocks;
 mod citations;
+mod colours;
 mod formulas;
 
 use serde::{Deserialize, Serialize};
 use url::Url;
+
+pub use self::colours::{Token, Tokens};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub struct Document {
@@ -37,6 +40,9 @@ pub enum Block {
         /// It is empty if the block names none.
         language: String,
         text: String,
+        /// This is empty until [`Document::colour_code`] has been called.
+        #[serde(skip)]
+        tokens: Tokens,
     },
     Quote {
         blocks: Vec<Block>,

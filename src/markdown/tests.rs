@@ -27,7 +27,11 @@ fn formulas_stay_whole_and_prices_stay_prices() {
         (r"So \(\{x_i\}\) or `\(a_1\)`", r"So $\{x_i\}$ or \(a_1\)"),
         ("\\[\n\\frac{a}{b} \\\\ c\n\\]", r"$$\frac{a}{b} \\ c$$"),
         (r"**$12**-**$15**, see \[1\]", "$12-$15, see [1]"),
-        ("Fur[^a].\n\n[^a]: It is dense.", "Fur[a]."),
+        ("Fur[^a].\n\n[^a]: It is dense.", "Fur¹."),
+        (
+            "**注意：**这是`：**一`，见**「甲」**乙",
+            "注意：这是：**一，见「甲」乙",
+        ),
     ] {
         assert_eq!(drawn(&Document::plain(written)), shown);
     }
@@ -160,8 +164,52 @@ proptest! {
     ) {
         let reply = format!("```\nx[1]\n```\n\nSo [1].\n\n{noise}\n\n[1] https://b.example");
         let document = Document::of_reply(&reply, &[], &[]);
-        prop_assert_eq!(&document.blocks[0], &Block::Code { language: String::new(), text: "x[1]".into() });
+        prop_assert_eq!(&document.blocks[0], &Block::Code { language: String::new(), text: "x[1]".into(), tokens: Vec::new() });
         prop_assert!(!document.sources.is_empty());
         prop_assert!(document.sources.iter().all(|source| is_on_the_web(&source.address)));
     }
+}
+
+#[test]
+fn code_gets_colours_by_its_language_and_keeps_every_character() {
+    let tokens_of = |language: &str, code: &str| {
+        let mut document = Document::plain(&format!(
+            "- ```{language}\n  {}\n  ```",
+            code.replace('\n', "\n  ")
+        ));
+        document.colour_code();
+        let Block::List { items, .. } = &document.blocks[0] else {
+            panic!("{document:?}")
+        };
+        let Block::Code { text, tokens, .. } = &items[0][0] else {
+            panic!("{document:?}")
+        };
+        Vec::from_iter(
+            tokens
+                .iter()
+                .map(|(piece, token)| (text[piece.clone()].to_owned(), *token)),
+        )
+    };
+    for (language, code, keyword) in [
+        ("Python", "# Größe\nreturn \"ü\"", "return"),
+        ("ts", "// Größe\nconst a = \"ü\"", "const"),
+        ("shell", "# Größe\nif a \"ü\"", "if"),
+    ] {
+        let tokens = tokens_of(language, code);
+        assert_eq!(
+            String::from_iter(tokens.iter().map(|(piece, _)| &**piece)),
+            code
+        );
+        assert_eq!(tokens[0].1, Token::Comment, "{tokens:?}");
+        assert!(
+            tokens.contains(&(keyword.into(), Token::Keyword)),
+            "{tokens:?}"
+        );
+        assert!(
+            tokens.contains(&("\"ü\"".into(), Token::Quoted)),
+            "{tokens:?}"
+        );
+    }
+    assert_eq!(tokens_of("no-such-language", "if a"), []);
+    assert_eq!(tokens_of("js", &"a + ".repeat(300)), []);
 }

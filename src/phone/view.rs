@@ -77,6 +77,7 @@ fn session(session: &SessionView, snapshot: &Snapshot, phone: &PhoneId) -> Value
         "offersGoingOn": snapshot.offers_going_on(session),
         "busy": session.is_busy,
         "conversation": session.record.conversation.is_some(),
+        "replaced": session.record.conversation.as_ref().map_or(&[][..], |conversation| &conversation.replaced),
         "canRetry": session.can_retry(),
         "browsers": browsers,
     })
@@ -102,6 +103,7 @@ fn browser(browser: &BrowserView, phone: &PhoneId) -> Value {
         "downloads": Vec::from_iter(downloads.filter_map(|file| file.file_name()).map(OsStr::to_string_lossy)),
         "title": page.map_or("", |page| &page.title),
         "address": page.map_or("", |page| &page.address),
+        "loading": page.is_some_and(|page| page.is_loading),
         "driver": driver,
         "mine": is_mine,
         "closed": browser.status.as_ref().err(),
@@ -160,6 +162,7 @@ fn step(step: &Step) -> Value {
         "status": step.status(),
         "line": step.line,
         "details": step.details,
+        "attachments": step.attachments(),
         "hasPicture": step.has_picture,
         "pictures": found_pictures(step),
         "search": Findings::of(step).filter(|found| matches!(found, Findings::Search { .. })),

@@ -145,6 +145,9 @@ pub enum Input {
     Pick {
         index: Option<u32>,
     },
+    Value {
+        value: String,
+    },
 }
 
 #[cfg(test)]

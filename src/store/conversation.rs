@@ -1,5 +1,7 @@
 //! What is kept of a session whose agent runs inside Errand. Its messages are steps.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 
 /// In place of a tool's name, these say what kind of step it is. Its text is in its details.
@@ -29,6 +31,9 @@ pub struct Conversation {
     pub answered: u32,
     /// The steps of their messages whose turns they stopped.
     pub stopped: Vec<u32>,
+    /// The steps that an edited message or a second try has replaced. The person can still read
+    /// them, and no agent gets them.
+    pub replaced: Vec<RangeInclusive<u32>>,
 }
 
 /// A budget for each of the person's messages.
@@ -44,6 +49,12 @@ pub struct Research {
 pub struct Budget {
     pub used: u32,
     pub of: u32,
+}
+
+impl Conversation {
+    pub fn has_replaced(&self, step: u32) -> bool {
+        self.replaced.iter().any(|steps| steps.contains(&step))
+    }
 }
 
 impl Research {

@@ -8,10 +8,11 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::table_file::Batch;
-use crate::guard::files::{SaveRefusal, clear_save};
+use crate::guard::files::{SaveRefusal, clear_save, numbered_names, safe_name};
 
 /// Past this many, a session forgets what it saved, and so can no longer replace it.
 const MOST_REMEMBERED: usize = 10_000;
+const ATTACHMENTS: &str = "attachments";
 
 pub struct SavedFiles {
     folder: PathBuf,
@@ -108,6 +109,27 @@ impl SavedFiles {
 
     pub fn write(&mut self, place: &Place, bytes: &[u8]) -> Result<(), SaveRefusal> {
         self.write_table(place, bytes, Vec::new())
+    }
+
+    /// Stores a file of the person's under a name that is free, and gives its path within the folder.
+    /// It does not count as the session's own, so no result can replace it.
+    pub fn attach(&self, name: &str, bytes: &[u8]) -> Result<String, SaveRefusal> {
+        for free in numbered_names(&safe_name(name)) {
+            let name = format!("{ATTACHMENTS}/{free}");
+            let place = Place {
+                path: self.folder.join(&name),
+                name,
+            };
+            match self.check(&place) {
+                Ok(None) => {
+                    write_whole(&place.path, bytes, false).map_err(|cause| place.failed(cause))?;
+                    return Ok(place.name);
+                }
+                Ok(Some(_)) | Err(SaveRefusal::NotOurs(_)) => {}
+                Err(refusal) => return Err(refusal),
+            }
+        }
+        Err(SaveRefusal::NotOurs(name.into()))
     }
 
     pub(super) fn write_table(

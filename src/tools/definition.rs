@@ -65,7 +65,7 @@ pub struct Definition {
     pub family: Family,
     pub only_reads: bool,
     pub schema: fn() -> Map<String, Value>,
-    pub(super) doing: &'static str,
+    pub doing: &'static str,
     pub(super) cost: Cost,
     pub(super) subject: Subject,
     pub(super) sensitive: &'static [&'static str],

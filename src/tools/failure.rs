@@ -70,7 +70,10 @@ impl Worded for Failure {
         const LOOK_FIRST: &str = "Look at what happened before you go on.";
         match self {
             Self::UnknownTool(name) => Words::same(format!("There is no tool \"{name}\".")),
-            Self::Arguments(cause) => Words::same(format!("The arguments do not fit: {cause}.")),
+            Self::Arguments(cause) => Words::apart(
+                format!("The arguments do not fit: {cause}."),
+                "The agent's call had a mistake in it.",
+            ),
             Self::TooManyCalls(most) => Words::same(format!(
                 "{most} calls are under way, the most for one session."
             ))

@@ -45,6 +45,7 @@ pub struct Reply {
     pub summary: Option<String>,
     /// Remarks on the call itself. They come last, since the first line says how it went.
     pub footnotes: Vec<String>,
+    own_first_line: Option<String>,
 }
 
 enum Block {
@@ -157,7 +158,9 @@ impl Reply {
         Vec::from_iter(texts).join("\n")
     }
 
+    /// News comes before the call's own lines, and does not take their place as the step's line.
     pub fn start_with(&mut self, lines: Vec<Words>) {
+        self.own_first_line = self.first_line();
         self.blocks.splice(..0, lines.into_iter().map(Block::Line));
     }
 
@@ -202,17 +205,22 @@ impl Reply {
         (finished, secrets.redact(&line))
     }
 
+    fn first_line(&self) -> Option<String> {
+        self.blocks.iter().find_map(|block| match block {
+            Block::Line(words) => Some(words.person.clone()),
+            _ => None,
+        })
+    }
+
     fn line_for_the_person(&self, halt: Option<&Halt>) -> String {
-        let first_line = || {
-            self.blocks.iter().find_map(|block| match block {
-                Block::Line(words) => Some(words.person.clone()),
-                _ => None,
-            })
-        };
         match (halt, self.summary.clone()) {
             (None | Some(Halt::Waiting { .. } | Halt::PopUp(_)), Some(summary)) => summary,
             (Some(halt), _) => halt.words().person,
-            (None, None) => first_line().unwrap_or_default(),
+            (None, None) => self
+                .own_first_line
+                .clone()
+                .or(self.first_line())
+                .unwrap_or_default(),
         }
     }
 

@@ -17,6 +17,7 @@ use super::{
 use crate::browser;
 use crate::guard::rules::ToolUse;
 use crate::hub::{self, Spend, Step, kinds};
+use crate::wording::{Worded, Words};
 
 const LONGEST_NAME_QUOTED: usize = 60;
 const TIME_FOR_A_PICTURE: Duration = Duration::from_secs(3);
@@ -46,6 +47,15 @@ async fn run_as_step(
     let halt = run_until_halted(&mut call, tool, arguments, stopped)
         .await
         .err();
+    // A routine's mistake is in its file, which the person can mend only if they learn the cause.
+    let halt = match halt {
+        Some(halt)
+            if call.replay.is_some() && matches!(halt.failure(), Some(Failure::Arguments(_))) =>
+        {
+            Some(Failure::Run(halt.outcome(), Words::same(halt.words().agent)).into())
+        }
+        other => other,
+    };
     call.reply.start_with(hub.take_news(call.session));
 
     let findings = call

@@ -46,7 +46,9 @@ impl Tool for WaitForPerson {
             _ if call.hub.has_news(call.session) => call.tell_news(),
             // Another call has carried this news already, and it is still the answer to this one.
             Some(resolution) => call.reply.line(resolution.words.clone()),
-            None => call.reply.line("Nothing is waiting for the person."),
+            None => call.reply.line(Words::each(|reader| {
+                format!("Nothing is waiting for {}.", reader.person())
+            })),
         }
 
         let Some(name) = resolution.and_then(|resolution| resolution.browser) else {

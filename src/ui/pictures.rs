@@ -2,6 +2,7 @@
 //! thread, and kept only while they are wanted.
 
 use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use iced::Task;
@@ -9,6 +10,7 @@ use iced::advanced::image::Handle;
 
 use super::tasks;
 use crate::hub::{Hub, SessionId};
+use crate::read::parser;
 
 const THUMBNAIL_PIXELS: u32 = 128;
 
@@ -17,6 +19,8 @@ pub enum Picture {
     /// A small copy of the picture of the step with this number.
     Thumbnail(SessionId, u32),
     Step(SessionId, u32),
+    /// An attached file, at no more than this many pixels a side.
+    File(PathBuf, u32),
     Web(String),
     /// The icon of the site that this page is on.
     Icon(String),
@@ -68,6 +72,14 @@ async fn load(hub: &Hub, picture: &Picture) -> Option<Handle> {
         Picture::Thumbnail(session, step) | Picture::Step(session, step) => {
             hub.picture(*session, *step).await?.into()
         }
+        Picture::File(path, pixels) => {
+            let path = path.clone();
+            let file = tokio::task::spawn_blocking(|| std::fs::read(path))
+                .await
+                .ok()?
+                .ok()?;
+            return preview_of(&file, *pixels).await;
+        }
         Picture::Web(address) => hub.web_picture(address).await?,
         Picture::Icon(page) => hub.icon(page).await?,
     };
@@ -80,6 +92,13 @@ async fn load(hub: &Hub, picture: &Picture) -> Option<Handle> {
         }
         Some(handle_of(decoded))
     };
+    tokio::task::spawn_blocking(decode).await.ok()?
+}
+
+/// The file may come from anywhere, so a parser's process is the first to decode it.
+pub async fn preview_of(file: &[u8], pixels: u32) -> Option<Handle> {
+    let png = parser::small_png(file, pixels).await?;
+    let decode = move || image::load_from_memory(&png).ok().map(handle_of);
     tokio::task::spawn_blocking(decode).await.ok()?
 }
 

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse};
-use errand::browser::{PersonInput, Status};
+use errand::browser::{Button, PersonInput, Picker, PickerArea, Status};
 use errand::guard::sites::Lists;
 use errand::hub::{
     Ask, BrowserCommand, BrowserId, Choice, Command, FormInput, ProfileCommand, Question,
@@ -461,4 +461,110 @@ fn requests_that_failed_while_the_person_drove_stay_out_of_the_console() {
         .call("browser_look", json!({"view": "console"}))
         .says("/own answered 404")
         .lacks("/typed");
+}
+
+#[test]
+fn a_list_in_a_frame_tells_its_place_and_groups_and_a_pages_own_menu_wins() {
+    let list = "<body style=margin:0><select style=width:100px;height:40px><option hidden>Pick\
+        <optgroup label=Trees><option selected>Oak</optgroup><optgroup label=Shrubs disabled><option>Box</optgroup></select>";
+    let page = "<body style=margin:0><div style=height:100px oncontextmenu=\"fetch('/own');return false\"></div>\
+        <iframe src=/list style=border:0;margin-left:200px></iframe>";
+    let scene = Scene::new(Site::of(&[("/", page), ("/list", list)]), "");
+    let session = scene.session();
+    session.go("/").says("Oak");
+    session.take_over();
+    let click = |x, y, button| {
+        for down in [true, false] {
+            let input = PersonInput::Button {
+                x,
+                y,
+                button,
+                down,
+                count: 1,
+                modifiers: Vec::new(),
+            };
+            session.drive(BrowserCommand::Input(input));
+        }
+    };
+    let status = || session.status().unwrap();
+    click(50., 50., Button::Right);
+    wait_until("the page has its menu", || {
+        !scene.site.requests("/own").is_empty()
+    });
+    pause(200);
+    assert_eq!(status().picker, None);
+
+    click(230., 110., Button::Left);
+    let Picker::List(options) = until("the list opens", || status().picker) else {
+        panic!()
+    };
+    let options = Vec::from_iter(
+        options
+            .iter()
+            .map(|it| (it.index, &*it.group, it.enabled, it.chosen)),
+    );
+    assert_eq!(
+        options,
+        [(1, "Trees", true, true), (2, "Shrubs", false, false)]
+    );
+    assert_eq!(
+        status().picker_area,
+        Some(PickerArea {
+            x: 200.,
+            y: 100.,
+            width: 100.,
+            height: 40.
+        })
+    );
+}
+
+#[test]
+fn loading_and_the_persons_downloads_show() {
+    let (release, released) = tokio::sync::watch::channel(false);
+    let site = Site::new(move |request| {
+        let mut released = released.clone();
+        let start = futures::stream::once(async { Ok::<_, std::io::Error>("a".repeat(2_000)) });
+        let end = futures::stream::once(async move {
+            released
+                .wait_for(|it| *it)
+                .await
+                .map(|_| "b".to_owned())
+                .map_err(std::io::Error::other)
+        });
+        let body = axum::body::Body::from_stream(futures::StreamExt::chain(start, end));
+        match request.path.as_str() {
+            "/slow" => ([("content-type", "text/html")], body).into_response(),
+            "/seeds.zip" => ([("content-type", "application/zip")], body).into_response(),
+            _ => Html("<title>Start</title>").into_response(),
+        }
+    });
+    let scene = Scene::new(site, "");
+    let session = scene.session();
+    session.go("/");
+    session.take_over();
+    let status = || session.status().unwrap();
+    assert!(!status().tabs[0].is_loading);
+
+    session.drive(BrowserCommand::GoTo(scene.site.url("/seeds.zip")));
+    wait_until("it is being downloaded", || {
+        status()
+            .running_downloads
+            .iter()
+            .any(|it| it.name == "seeds.zip" && it.received_bytes == 2_000)
+    });
+    wait_until("that is no page", || !status().tabs[0].is_loading);
+    session.drive(BrowserCommand::GoTo(scene.site.url("/slow")));
+    wait_until("the page loads", || status().tabs[0].is_loading);
+
+    release.send_replace(true);
+    wait_until("both have ended", || {
+        !status().tabs[0].is_loading && status().running_downloads.is_empty()
+    });
+    assert!(
+        status()
+            .last_download
+            .unwrap()
+            .unwrap()
+            .ends_with("seeds.zip")
+    );
 }

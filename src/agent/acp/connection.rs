@@ -108,12 +108,12 @@ impl Connection {
         hub: &Hub,
         turn: &Turn,
         session: &str,
-        text: String,
+        blocks: Vec<Value>,
         transcript: &mut Transcript,
     ) -> Result<Value> {
         let request = UntypedMessage {
             method: "session/prompt".into(),
-            params: json!({"sessionId": session, "prompt": [{"type": "text", "text": text}]}),
+            params: json!({"sessionId": session, "prompt": blocks}),
         };
         self.exchange(
             hub,

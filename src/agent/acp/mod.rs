@@ -9,9 +9,11 @@ mod updates;
 use std::path::Path;
 
 use serde_json::{Value, json};
+use url::Url;
 
 use self::connection::Connection;
 use self::launch::Launch;
+use super::attachments::AttachedFile;
 use super::catalog::{self, Agent};
 use super::prompt::Prompt;
 use super::transcript::Transcript;
@@ -27,6 +29,7 @@ pub struct AcpAgent {
     is_fresh: bool,
     /// Whether its own search is off for deep research, which can be set only as it starts.
     researches: bool,
+    sees_images: bool,
 }
 
 impl AcpAgent {
@@ -55,6 +58,7 @@ impl AcpAgent {
             connection,
             session,
             is_fresh,
+            sees_images: welcome["agentCapabilities"]["promptCapabilities"]["image"] == true,
             researches: turn.conversation.research.is_some(),
         })
     }
@@ -73,10 +77,18 @@ impl AcpAgent {
         prompt: &Prompt,
         transcript: &mut Transcript,
     ) -> Result<Option<Self>> {
-        let text = prompt.text(self.is_fresh);
+        let mut blocks = vec![json!({"type": "text", "text": prompt.text(self.is_fresh)})];
+        blocks.extend(prompt.files.iter().filter_map(|file| self.block_for(file)));
+        if prompt.has_pictures() && !self.sees_images {
+            hub.add_notice(
+                turn.session,
+                Outcome::Done,
+                "This agent takes no pictures in a message, so it got only their files.",
+            );
+        }
         let response = match self
             .connection
-            .prompt(hub, turn, &self.session, text, transcript)
+            .prompt(hub, turn, &self.session, blocks, transcript)
             .await
         {
             Ok(response) => response,
@@ -97,6 +109,18 @@ impl AcpAgent {
             hub.add_notice(turn.session, Outcome::Done, notice);
         }
         Ok(Some(self))
+    }
+
+    /// Every agent must take a link to a file.
+    fn block_for(&self, file: &AttachedFile) -> Option<Value> {
+        Some(match file.picture.as_ref().filter(|_| self.sees_images) {
+            Some(picture) => {
+                json!({"type": "image", "mimeType": picture.media_type, "data": picture.base64})
+            }
+            None => {
+                json!({"type": "resource_link", "name": file.name, "uri": Url::from_file_path(&file.path).ok()?})
+            }
+        })
     }
 }
 

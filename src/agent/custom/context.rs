@@ -1,9 +1,8 @@
 //! The messages that the Custom agent sends to its model, and how they are made to fit.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
+use crate::agent::attachments::Picture;
 use crate::model::{PLAIN_THOUGHTS, Reasoning, Reply};
 use crate::tokens;
 
@@ -17,6 +16,8 @@ const TOKENS_A_PICTURE: usize = 1_200;
 #[derive(Default)]
 pub struct Context {
     messages: Vec<Value>,
+    /// The one message among them that holds a tool's picture.
+    tools_picture: Option<Value>,
 }
 
 #[derive(Clone, Copy)]
@@ -58,15 +59,18 @@ impl Context {
     /// Joins the text to the last message if that has the same role, since some chat templates
     /// refuse two in a row from one side.
     pub fn add_text(&mut self, role: Role, text: &str) {
-        if let Some(last) = self.messages.last_mut()
-            && role.wrote(last)
-            && let Value::String(earlier) = &mut last["content"]
+        let joins =
+            |last: &&mut Value| role.wrote(last) && self.tools_picture.as_ref() != Some(last);
+        match self
+            .messages
+            .last_mut()
+            .filter(joins)
+            .map(|last| &mut last["content"])
         {
-            earlier.push_str("\n\n");
-            earlier.push_str(text);
-            return;
+            Some(Value::String(earlier)) => *earlier += &format!("\n\n{text}"),
+            Some(Value::Array(parts)) => parts.push(text_part(text)),
+            _ => self.push(json!({"role": role.name(), "content": text})),
         }
-        self.push(json!({"role": role.name(), "content": text}));
     }
 
     /// Adds a reply without calls. If it follows another, the two become one that has the later
@@ -85,26 +89,52 @@ impl Context {
         self.push(reply.message());
     }
 
-    /// A picture comes as the user's message, since a tool's may hold only text.
-    pub fn replace_picture(&mut self, bytes: &[u8]) {
-        let Ok(format) = image::guess_format(bytes) else {
+    /// Adds to the person's message, whose text must have come just before.
+    pub fn attach(&mut self, picture: &Picture) {
+        let Some(message) = self.messages.last_mut() else {
             return;
         };
-        let url = format!(
-            "data:{};base64,{}",
-            format.to_mime_type(),
-            STANDARD.encode(bytes)
-        );
-        let content = json!([
-            {"type": "text", "text": "The picture from that call:"},
-            {"type": "image_url", "image_url": {"url": url}},
-        ]);
-        self.drop_picture();
-        self.push(json!({"role": Role::User.name(), "content": content}));
+        let content = &mut message["content"];
+        if content.is_string() {
+            *content = json!([text_part(content.as_str().unwrap_or_default())]);
+        }
+        if let Value::Array(parts) = content {
+            parts.push(picture_part(picture));
+        }
     }
 
+    /// A picture comes as the user's message, since a tool's may hold only text.
+    pub fn replace_picture(&mut self, picture: &Picture) {
+        let content = [
+            text_part("The picture from that call:"),
+            picture_part(picture),
+        ];
+        let message = json!({"role": Role::User.name(), "content": content});
+        self.drop_picture();
+        self.push(message.clone());
+        self.tools_picture = Some(message);
+    }
+
+    /// Drops a tool's picture, and keeps the person's.
     pub fn drop_picture(&mut self) {
-        self.messages.retain(|message| !is_picture(message));
+        if let Some(picture) = self.tools_picture.take() {
+            self.messages.retain(|message| *message != picture);
+        }
+    }
+
+    pub fn drop_all_pictures(&mut self) {
+        self.drop_picture();
+        for message in self
+            .messages
+            .iter_mut()
+            .filter(|message| message["content"].is_array())
+        {
+            message["content"] = words_in(message).into();
+        }
+    }
+
+    fn is_from_person(&self, message: &Value) -> bool {
+        Role::User.wrote(message) && self.tools_picture.as_ref() != Some(message)
     }
 
     /// Gives up the least useful parts until the rest takes at most `room` tokens. Says whether
@@ -156,9 +186,8 @@ impl Context {
 
     /// Drops all between the system's message and the person's second one.
     fn drop_first_exchange(&mut self) -> bool {
-        let is_question = |message: &Value| Role::User.wrote(message) && !is_picture(message);
         let Some(second) =
-            (2..self.messages.len()).find(|place| is_question(&self.messages[*place]))
+            (2..self.messages.len()).find(|place| self.is_from_person(&self.messages[*place]))
         else {
             return false;
         };
@@ -190,14 +219,25 @@ impl Context {
     }
 }
 
-fn is_picture(message: &Value) -> bool {
-    message["content"].is_array()
+fn text_part(text: &str) -> Value {
+    json!({"type": "text", "text": text})
+}
+
+fn picture_part(Picture { media_type, base64 }: &Picture) -> Value {
+    json!({"type": "image_url", "image_url": {"url": format!("data:{media_type};base64,{base64}")}})
+}
+
+/// The text of a message that has several parts.
+fn words_in(message: &Value) -> String {
+    let parts = message["content"].as_array().into_iter().flatten();
+    Vec::from_iter(parts.filter_map(|part| part["text"].as_str())).join("\n\n")
 }
 
 /// Signed and encrypted reasoning is not counted, since its length says little about its tokens.
 fn tokens_in(message: &Value) -> usize {
-    if is_picture(message) {
-        return TOKENS_A_PICTURE;
+    if let Some(parts) = message["content"].as_array() {
+        let pictures = parts.iter().filter(|part| part["text"].is_null()).count();
+        return pictures * TOKENS_A_PICTURE + tokens::estimate(&words_in(message));
     }
     let mut parts = vec![
         &message["role"],
@@ -239,7 +279,10 @@ mod tests {
             message(Role::Tool, 9),
             reply.clone(),
         ];
-        let mut context = Context { messages };
+        let mut context = Context {
+            messages,
+            tools_picture: None,
+        };
 
         assert!(context.shrink_to(1_500));
         assert_eq!(context.messages[2]["reasoning_content"], DROPPED_THOUGHT);
@@ -258,7 +301,10 @@ mod tests {
             message(Role::Assistant, 9),
             message(Role::Tool, 900),
         ];
-        let mut context = Context { messages };
+        let mut context = Context {
+            messages,
+            tools_picture: None,
+        };
 
         assert!(context.shrink_to(1_500));
         assert_eq!(context.messages.len(), 7);

@@ -8,16 +8,20 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use self::context::{Context, Role};
+use super::attachments::{Picture, words_of};
 use super::prompt::{BRIEF, GO_ON, Prompt, is_from_person};
 use super::transcript::{MessageKind, Transcript};
 use super::{Error, Result, call_tool};
 use crate::hub::{Hub, Step, Turn};
 use crate::model::{Dialect, Piece, Reasoning, Reply, ToolCall};
+use crate::outcome::Outcome;
 use crate::{tokens, tools};
 
 const PICTURE_LEFT_OUT: &str = "\n(The picture is left out, since you cannot see images.)";
 const STOPPED: &str =
     "(Errand: The person stopped you here. Leave that request unless they ask for it again.)";
+const PICTURES_UNSEEN: &str =
+    "The model did not get the pictures, since “It sees images” is off in Settings → Agents.";
 const NO_REPLY: &str = "(No reply.)";
 
 #[derive(Default)]
@@ -66,7 +70,10 @@ impl CustomAgent {
         }
         self.add_prompt(prompt, &turn.conversation.stopped);
         if !sees_images {
-            self.context.drop_picture();
+            self.context.drop_all_pictures();
+            if prompt.has_pictures() {
+                hub.add_notice(turn.session, Outcome::Done, PICTURES_UNSEEN);
+            }
         }
         for _ in 0..settings.agents.max_steps {
             if !self.context.shrink_to(room) {
@@ -84,7 +91,7 @@ impl CustomAgent {
                         "The model's server is busy, and is asked again in {} s.",
                         pause.as_secs()
                     );
-                    hub.add_notice(turn.session, crate::outcome::Outcome::Done, &line);
+                    hub.add_notice(turn.session, Outcome::Done, &line);
                 }
             };
             let chat = server.chat(&mut self.dialect, self.context.messages(), &tools, on_piece);
@@ -130,7 +137,14 @@ impl CustomAgent {
                 if stopped.contains(&self.last_heard) {
                     self.add_stop();
                 }
-                self.context.add_text(Role::User, step.details.as_str());
+                self.context.add_text(Role::User, &words_of(step));
+                let files = prompt
+                    .files
+                    .iter()
+                    .filter(|file| file.message == step.number);
+                for picture in files.filter_map(|file| file.picture.as_ref()) {
+                    self.context.attach(picture);
+                }
                 self.last_heard = step.number;
             } else if is_fresh {
                 let reasoning = self.stored_reasoning(step).unwrap_or_default();
@@ -194,7 +208,7 @@ impl CustomAgent {
         for result in results {
             self.context.push(result);
         }
-        if let Some(picture) = last_picture {
+        if let Some(picture) = last_picture.as_deref().and_then(Picture::of) {
             self.context.replace_picture(&picture);
         }
     }

@@ -18,6 +18,7 @@ use tokio::time::timeout;
 pub use self::access::AgentAccess;
 pub use self::display::Display;
 use self::downloads::Downloads;
+pub use self::downloads::RunningDownload;
 pub use self::shared::{SessionContext, Shared};
 pub use self::status::{Status, TabInfo};
 pub use self::tabs::MOST_TABS;

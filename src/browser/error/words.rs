@@ -50,16 +50,23 @@ impl Worded for Error {
             Self::SecondClickStopped(refusal) => refusal
                 .words()
                 .advise("The first of the two clicks was made."),
-            Self::WouldResend => Words::same(
-                "Reloading would send the person's form a second time, so it was not done.",
-            )
+            Self::WouldResend => Words::each(|reader| {
+                format!(
+                    "Reloading would send {} form a second time, so it was not done.",
+                    reader.persons()
+                )
+            })
             .advise("Open another page of the site instead."),
             Self::Guarded(refusal) => refusal.words(),
-            Self::SecretField { label, secrecy } => label
-                .in_sentence(|field| {
-                    format!("{field} takes {}, which you may not type.", secrecy.name())
-                })
-                .advise("Give a vault entry's name as `secret`, or call browser_handover."),
+            Self::SecretField { label, secrecy } => Words::each(|reader| {
+                format!(
+                    "{} takes {}, which {} may not type.",
+                    label.to(reader),
+                    secrecy.name(),
+                    reader.agent()
+                )
+            })
+            .advise("Give a vault entry's name as `secret`, or call browser_handover."),
             Self::Vault(refusal) => refusal.words(),
             Self::File(refusal) => refusal.words(),
             Self::Network(cause) => cause.words(),
@@ -107,10 +114,11 @@ impl Worded for Error {
                 format!("\"{name}\" fits {count} elements: {}.", some.join(", "))
             })
             .advise("Give one's number as ref."),
-            Self::NoScreenshot => {
-                Words::same("x and y are pixels of the last screenshot, and this page has none.")
-                    .advise("Call browser_screenshot first.")
-            }
+            Self::NoScreenshot => Words::apart(
+                "x and y are pixels of the last screenshot, and this page has none.",
+                "The agent pointed at the page before it had a screenshot.",
+            )
+            .advise("Call browser_screenshot first."),
 
             Self::Missed { target, instead } => Words::each(|reader| {
                 format!(

@@ -1,6 +1,6 @@
-//! The person's input while they drive, and the lists and file choosers that a picture of the page
-//! does not show.
+//! The person's input while they drive.
 
+pub mod pickers;
 pub mod screencast;
 
 use std::fmt;
@@ -9,7 +9,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::join_all;
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 use url::Url;
 
@@ -62,23 +61,9 @@ pub enum PersonInput {
     SwitchTab(usize),
     /// An option's index, for the open list. `None` closes whichever picker is open.
     Pick(Option<u32>),
+    /// The value for the open date, time or colour field, in HTML's form.
+    PickValue(String),
     Files(Vec<PathBuf>),
-}
-
-/// What the page has opened, for a face to draw.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Picker {
-    List(Arc<[ListOption]>),
-    Files { multiple: bool },
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ListOption {
-    pub index: u32,
-    pub label: String,
-    pub enabled: bool,
-    pub chosen: bool,
 }
 
 impl Browser {
@@ -160,6 +145,7 @@ impl Browser {
                 let _ = self.switch_to(number);
             }
             PersonInput::Pick(index) => tab.pick(index),
+            PersonInput::PickValue(value) => tab.pick_value(&value),
             PersonInput::Files(paths) => tab.give_files(&paths),
         }
     }
@@ -211,6 +197,9 @@ impl Tab {
                     modifiers: &modifiers,
                 };
                 self.keep_window_focus();
+                if down {
+                    self.state.lock().last_press = (x, y);
+                }
                 channel.send(mouse::button_event(point(x, y), stroke(down), click));
             }
             PersonInput::Wheel { x, y, right, down } => {
@@ -282,30 +271,6 @@ impl Tab {
         state.traffic.forget_unfinished();
         state.cursor = None;
         state.picker = None;
-    }
-
-    fn pick(&self, index: Option<u32>) {
-        let mut state = self.state.lock();
-        let picker = state.picker.take();
-        if let Some(Picker::List(_)) = picker
-            && let Some(index) = index
-            && let Some(document) = state.picker_document.upgrade()
-        {
-            document.run(format!("errand.pick({index})"));
-        }
-        self.shared.notify();
-    }
-
-    fn give_files(&self, paths: &[PathBuf]) {
-        let mut state = self.state.lock();
-        let picker = state.picker.take();
-        let chooser = state.chooser.take();
-        if let Some(Picker::Files { .. }) = picker
-            && let Some(chooser) = chooser
-        {
-            chooser.channel.send(chooser.command_to_give(paths));
-        }
-        self.shared.notify();
     }
 }
 

@@ -19,7 +19,7 @@ use crate::browser::script::Document;
 use crate::browser::view::changes::Snapshot;
 use crate::browser::view::outline::Cursor;
 use crate::browser::view::screenshot::Projection;
-use crate::browser::{Dialog, Error, Picker, TableReading};
+use crate::browser::{Dialog, Error, Picker, PickerArea, TableReading};
 use crate::guard::network::Refusal;
 
 /// A navigation or download that has not begun this long after it was asked for never will. A link
@@ -82,7 +82,10 @@ pub struct TabState {
 
     /// The list or file chooser that a face is to draw for the person.
     pub picker: Option<Picker>,
-    /// The document whose list `picker` shows.
+    pub picker_area: Option<PickerArea>,
+    /// Where the person last pressed a button of the mouse.
+    pub last_press: (f32, f32),
+    /// The document that `picker` belongs to.
     pub picker_document: Weak<Document>,
     /// What the person copied, until a face takes it.
     pub copied: Option<String>,

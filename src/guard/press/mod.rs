@@ -87,10 +87,13 @@ impl Worded for Refusal {
                     "That is for the person to do."
                 })
             }
-            Self::Sends(press) => Words::same(format!(
-                "{press} was not pressed: the person wants to be asked before anything is sent, \
+            Self::Sends(press) => Words::apart(
+                format!(
+                    "{press} was not pressed: the person wants to be asked before anything is sent, \
                  posted or deleted."
-            )),
+                ),
+                format!("{press} was not pressed, since you want to be asked first."),
+            ),
         }
     }
 }

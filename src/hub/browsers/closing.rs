@@ -53,6 +53,23 @@ impl fmt::Display for CloseReason {
     }
 }
 
+impl Closed {
+    /// Completes "The browser has closed: …".
+    pub fn for_the_person(&self) -> String {
+        let cause = match self.reason {
+            CloseReason::ByAgent => "the agent closed it",
+            CloseReason::ByPerson => "you closed it",
+            CloseReason::PersonChoseProfile => "you chose another profile",
+            CloseReason::ProfileNeeded => "you needed its profile",
+            CloseReason::DataForgotten => "you had all browser data forgotten",
+            CloseReason::Stopped => "you pressed Stop, which ends the use of a profile",
+            CloseReason::SwitchedOff => "you switched the browser off",
+            _ => return self.to_string(),
+        };
+        cause.into()
+    }
+}
+
 impl fmt::Display for Closed {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.last_address {

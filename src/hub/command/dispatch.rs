@@ -150,6 +150,7 @@ impl Hub {
         let hub = self.clone();
         match command {
             SessionCommand::Say(message) => self.say(id, &message)?,
+            SessionCommand::TryAgain => return spawned(async move { hub.try_again(id).await }),
             SessionCommand::Retry => self.retry(id)?,
             SessionCommand::CancelTurn => self.cancel_turn(id),
             SessionCommand::LetGoOn => self.let_go_on(id)?,

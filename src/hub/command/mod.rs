@@ -13,8 +13,8 @@ pub use authorize::{Denial, TIME_TO_READ};
 use tokio::task::JoinHandle;
 
 use super::{
-    AskId, BrowserId, Choice, Draft, Driver, Error, FormInput, Hub, Pairing, PhoneId, Result,
-    ScreenSize, SessionId, Step, Trial,
+    AskId, BrowserId, Choice, Draft, Driver, Error, FormInput, Hub, NewMessage, Pairing, PhoneId,
+    Result, ScreenSize, SessionId, Step, Trial,
 };
 use crate::browser::PersonInput;
 use crate::browser::sign_ins::{Copied, OwnBrowser, Source};
@@ -111,11 +111,13 @@ pub struct NewConversation {
     /// Without one, the conversation gets a new folder of its own.
     pub folder: Option<PathBuf>,
     pub conversation: Conversation,
-    pub message: Option<String>,
+    pub message: Option<NewMessage>,
 }
 
 pub enum SessionCommand {
-    Say(String),
+    Say(NewMessage),
+    /// Replaces the reply to the last message with a new one.
+    TryAgain,
     Retry,
     CancelTurn,
     /// Ends the session's stop.

@@ -227,7 +227,7 @@ impl Hub {
     pub fn send_jobs_message(&self, run: &Run) -> Result<()> {
         match &run.routine.message {
             _ if self.is_stopped(run.session) => Err(Error::Stopped),
-            Some(message) => self.say(run.session, &message.text),
+            Some(message) => self.say(run.session, &message.text.as_str().into()),
             None => Ok(()),
         }
     }

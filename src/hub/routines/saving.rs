@@ -184,7 +184,7 @@ impl Hub {
              do what its remaining steps were meant to do with the browser tools, and do nothing twice. \
              Then save it again under the same name."
         );
-        self.say(session, &task)?;
+        self.say(session, &task.into())?;
         Ok(session)
     }
 }

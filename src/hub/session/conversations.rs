@@ -1,5 +1,5 @@
-//! Sessions whose agent runs inside Errand: the person's messages, whose turn it is, and the
-//! research budget. The hub starts no agent. Whoever hosts them takes the turns that are due.
+//! Sessions whose agent runs inside Errand: whose turn it is, and the research budget.
+//! The hub starts no agent. Whoever hosts them takes the turns that are due.
 
 use std::path::{Path, PathBuf};
 
@@ -7,15 +7,13 @@ use tokio_util::sync::CancellationToken;
 
 use super::{LONGEST_AGENT_NAME, Session, short_name};
 use crate::guard::Redacted;
-use crate::hub::{Choice, Error, Hub, NewConversation, Question, Result, SessionId, State, Step};
+use crate::hub::{Choice, Error, Hub, NewConversation, Question, Result, SessionId, State};
 use crate::outcome::{FailureKind, Outcome};
-use crate::store::conversation::{Conversation, Research, kind};
+use crate::store::conversation::{Conversation, kind};
 use crate::store::devices;
 use crate::wording::Words;
 
-pub const LONGEST_MESSAGE: usize = 100_000;
 pub const MOST_CONVERSATIONS: usize = 2_000;
-const LONGEST_FIRST_TITLE: usize = 80;
 const LONGEST_NOTICE: usize = 2_000;
 
 /// Where a conversation stands between the person and its agent.
@@ -33,7 +31,7 @@ pub struct Turns {
     /// What a bridge shows to join this session.
     ticket: String,
     /// The searches and pages that the budget has paid for.
-    paid: Vec<(Spend, String)>,
+    pub(super) paid: Vec<(Spend, String)>,
 }
 
 /// The part of a research budget that a call draws on.
@@ -181,38 +179,6 @@ impl Hub {
         });
     }
 
-    /// The message is stored before any agent hears it. One that comes during a turn waits for the
-    /// next.
-    pub(in crate::hub) fn say(&self, id: SessionId, message: &str) -> Result<()> {
-        let message = message.trim();
-        if !(1..=LONGEST_MESSAGE).contains(&message.chars().count()) {
-            return Err(Error::MessageLength);
-        }
-        if message.eq_ignore_ascii_case("/search") {
-            return Err(Error::NoSearchWords);
-        }
-        self.activate_conversation(id)?;
-        let text = self.redact(id, message);
-        self.edit_record(id, |record| {
-            if record.title.is_empty() {
-                record.title = short_name(text.as_str(), LONGEST_FIRST_TITLE)
-                    .trim_end()
-                    .into();
-            }
-        });
-        let step = self.begin_step(id, kind::PERSON, "")?;
-        let step = self.finish_step(step, Outcome::Done, Redacted::default(), text);
-        self.edit_conversation(id, |conversation| {
-            conversation.asked = step.number;
-            // Each message gets the whole budget again.
-            if let Some(research) = &mut conversation.research {
-                *research = Research::of(research.searches.of, research.reads.of);
-            }
-        });
-        self.with_session(id, |session| session.turns.paid.clear())?;
-        self.retry(id)
-    }
-
     /// Gives the agent a turn, with the messages that have had no answer. This ends a stop.
     pub(in crate::hub) fn retry(&self, id: SessionId) -> Result<()> {
         self.activate_conversation(id)?;
@@ -305,7 +271,7 @@ impl Hub {
         } else {
             let was_stopped = turn.cancelled.is_cancelled();
             if was_stopped {
-                self.add_notice(id, Outcome::Done, "You stopped it.");
+                self.add_notice(id, Outcome::Stopped, "You stopped it.");
             }
             self.edit_conversation(id, |conversation| {
                 let asked = turn.conversation.asked;
@@ -381,10 +347,6 @@ impl Hub {
         drop(state);
         self.events.changed();
         Ok(())
-    }
-
-    pub async fn messages(&self, id: SessionId) -> Vec<Step> {
-        self.history.messages(id).await.unwrap_or_default()
     }
 
     pub async fn conversations_with(&self, words: &str) -> Vec<SessionId> {

@@ -26,6 +26,10 @@ pub enum Findings {
     Media {
         items: Vec<Item>,
     },
+    /// The files of the person's message, by their paths within the session's folder.
+    Message {
+        files: Vec<String>,
+    },
     /// A reply's sources, and those of its pictures that `web_media` found.
     Reply {
         sources: Vec<Source>,

@@ -4,6 +4,7 @@ mod active;
 mod conversations;
 mod findings;
 mod grants;
+mod messages;
 mod shell;
 mod sources;
 mod steps;
@@ -13,9 +14,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use active::ActiveSession;
-pub use conversations::{LONGEST_MESSAGE, MOST_CONVERSATIONS, Spend, Turn};
+pub use conversations::{MOST_CONVERSATIONS, Spend, Turn};
 pub use findings::Findings;
 pub use grants::{Grants, base_rules, publish};
+pub use messages::{
+    Attachment, LONGEST_MESSAGE, MOST_ATTACHED_BYTES, MOST_ATTACHMENTS, NewMessage,
+};
 use parking_lot::Mutex;
 pub use shell::ShellSessions;
 pub use storing::open_history;
@@ -149,10 +153,7 @@ impl Hub {
         if resumes.is_some() {
             self.add_news(
                 id,
-                Words::same(
-                    "Errand restarted. \
-                 The browser, its tabs and all that the person had allowed were lost.",
-                ),
+                Words::each(|reader| format!("Errand restarted. The browser, its tabs and all that {} had allowed were lost.", reader.person())),
             );
         }
         Ok(id)

@@ -83,7 +83,7 @@ impl Found {
                     self.pictures.extend(item.video_still());
                 }
             }
-            Some(Findings::Reply { .. }) | None => {}
+            Some(Findings::Message { .. } | Findings::Reply { .. }) | None => {}
         }
     }
 

@@ -23,6 +23,7 @@ pub fn events_for(input: Input) -> Vec<PersonInput> {
         Input::Tab { number } => vec![PersonInput::SwitchTab(number)],
         Input::Reload => vec![PersonInput::Reload],
         Input::Pick { index } => vec![PersonInput::Pick(index)],
+        Input::Value { value } => vec![PersonInput::PickValue(value)],
     }
 }
 

@@ -45,7 +45,7 @@ impl Link {
                 text,
                 ..
             } => {
-                self.execute(Command::Session(session, SessionCommand::Say(text)))?;
+                self.execute(Command::Session(session, SessionCommand::Say(text.into())))?;
                 return Ok(Some(said(session)));
             }
             Request::Say {
@@ -206,7 +206,7 @@ impl Link {
                 browser: true,
                 ..Conversation::default()
             },
-            message: Some(message),
+            message: Some(message.into()),
         }))
     }
 

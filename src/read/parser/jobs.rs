@@ -26,6 +26,7 @@ pub enum Job {
     Shrink {
         pixels: u32,
     },
+    ForAModel,
 }
 
 pub type Answer = Result<Document, ParseError>;
@@ -51,6 +52,10 @@ impl Job {
             }
             Self::Shrink { pixels } => Ok(Document {
                 picture: picture::small_png(&bytes, pixels),
+                ..Document::default()
+            }),
+            Self::ForAModel => Ok(Document {
+                picture: picture::for_a_model(bytes),
                 ..Document::default()
             }),
         }

@@ -48,3 +48,8 @@ pub async fn small_png(bytes: &[u8], pixels: u32) -> Option<Vec<u8>> {
         .ok()?
         .picture
 }
+
+/// Scales a large picture down to what a model takes.
+pub async fn picture_for_a_model(bytes: &[u8]) -> Option<Vec<u8>> {
+    pool::run(&Job::ForAModel, bytes).await.ok()?.picture
+}

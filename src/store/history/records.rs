@@ -107,6 +107,7 @@ pub enum Status {
     Running,
     Done,
     Asked,
+    Stopped,
     Failed,
 }
 
@@ -129,7 +130,8 @@ impl Step {
             None => Status::Running,
             Some(Outcome::Done | Outcome::StillRunning) => Status::Done,
             Some(Outcome::Waiting { .. }) => Status::Asked,
-            Some(Outcome::Denied | Outcome::Stopped | Outcome::Failed { .. }) => Status::Failed,
+            Some(Outcome::Stopped) => Status::Stopped,
+            Some(Outcome::Denied | Outcome::Failed { .. }) => Status::Failed,
         }
     }
 

@@ -26,7 +26,7 @@ table! {
         }
 
         never_apps: Vec<String> {
-            default: apps::NEVER_BY_DEFAULT.lines().map(String::from).collect(),
+            default: apps::never_by_default(),
             risk: Risk::WhenEntryRemoved,
             group: Group::Apps,
             name: "Never seen or touched",

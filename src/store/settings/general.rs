@@ -57,7 +57,7 @@ table! {
             default: String::new(),
             parser: "parsers::command",
             risk: Risk::WhenAnotherIsNamed,
-            group: Group::General,
+            group: Group::GeneralAdvanced,
             name: "Read aloud with",
             meaning: "A command that speaks what it gets on stdin.",
             hint: "The system's voice",

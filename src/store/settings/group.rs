@@ -13,22 +13,16 @@ pub enum Group {
     Media,
     /// At the top of the Browser page.
     Browser,
-    /// On the Browser page, under "Chromium".
-    Chromium,
     /// On the Browser page, under "Asking".
     Asking,
     /// On the Browser page, under "Sites".
     Sites,
     /// On the Browser page, under "Local network".
     LocalNetwork,
-    /// On the Browser page, under "Open browsers and their data".
-    OpenBrowsers,
     /// On the Agents page, under "For conversations".
     Conversations,
     /// On the Agents page, in the form of each model server.
     ModelServer,
-    /// On the Agents page, after the form of the Custom agent's model.
-    CustomAgent,
     /// At the top of the Computer use page.
     Computer,
     /// On the Computer use page, under "Apps".
@@ -37,12 +31,18 @@ pub enum Group {
     Phone,
     /// On the Phone page, under "Network".
     PhoneNetwork,
-    /// On the Phone page, under "Certificate".
-    Certificate,
     /// At the top of the General page.
     Appearance,
     /// On the General page, below the switch for opening at login.
     General,
+    /// This and the next six are folded under "Advanced", at the end of their page or form.
+    SearchAdvanced,
+    ProviderAdvanced,
+    BrowserAdvanced,
+    AgentsAdvanced,
+    ModelServerAdvanced,
+    PhoneAdvanced,
+    GeneralAdvanced,
     /// The window has a control that was written for this setting, such as the editor for rules.
     OwnControl,
 }
@@ -80,7 +80,7 @@ mod tests {
 
     #[test]
     fn settings_with_a_position_come_first() {
-        let keys = Group::Certificate.keys();
+        let keys = Group::PhoneAdvanced.keys();
         assert_eq!(
             keys[..3],
             ["phone.certificate", "phone.private_key", "phone.host"]
@@ -95,7 +95,7 @@ mod tests {
         };
         assert!(shows("search.openai", "model"));
         assert!(!shows("search.brave", "model"));
-        assert!(shows("search.brave", "key_env"));
-        assert!(!shows("search.duckduckgo", "key_env"));
+        assert!(shows("search.brave", "key_hint"));
+        assert!(!shows("search.duckduckgo", "key_hint"));
     }
 }

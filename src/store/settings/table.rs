@@ -9,7 +9,7 @@
 ///             default: 8,
 ///             parser: "parsers::within::<_, 1, 64>",
 ///             risk: Risk::Harmless,
-///             group: Group::OpenBrowsers,
+///             group: Group::BrowserAdvanced,
 ///             name: "Most browsers open at once",
 ///             meaning: "From 1 to 64.",
 ///         }

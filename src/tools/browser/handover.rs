@@ -26,7 +26,7 @@ impl Tool for BrowserHandover {
     const NAME: &str = "browser_handover";
     const DESCRIPTION: &str = "Ask the person to take over the browser: for a login that the \
         vault lacks, a captcha, a code sent to them, or anything that you doubt.";
-    const DOING: &str = "Asking for the person";
+    const DOING: &str = "Asking for you";
     const FAMILY: Family = Family::Browser;
     const COST: Cost = Cost::Free;
     const SUBJECT: Subject = Subject::CurrentPage;

@@ -65,11 +65,13 @@ impl Tool for BrowserTabs {
         } else {
             ""
         };
-        match tabs.len() {
-            0 => reply.line("Closed the browser."),
-            1 => reply.line(format!("{closed}1 tab is open.")),
-            count => reply.line(format!("{closed}{count} tabs are open.")),
-        }
+        let line = match tabs.len() {
+            0 => "Closed the browser.".into(),
+            1 => format!("{closed}1 tab is open."),
+            count => format!("{closed}{count} tabs are open."),
+        };
+        reply.line(&*line);
+        reply.summary = Some(line);
         if !tabs.is_empty() {
             reply.page(list(&tabs));
         }

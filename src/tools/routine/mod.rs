@@ -18,6 +18,7 @@ use crate::hub::{Command, RoutineCommand, SaveRequest};
 use crate::routine::inputs::{self, Inputs};
 use crate::routine::{self, Routine, Verb, recording};
 use crate::text::{shorten, squeeze};
+use crate::wording::Words;
 
 const LONGEST_LINE: usize = 200;
 
@@ -127,7 +128,7 @@ pub fn cautions(routine: &Routine) -> Vec<String> {
         if step.is_by_coordinates() {
             cautions.push(format!("Step {number} goes by coordinates, so it is fragile: another layout would move its target."));
         } else if step.verb == Verb::HandOver {
-            cautions.push(format!("Step {number} waits for the person in every run."));
+            cautions.push(format!("Step {number} waits for a person in every run."));
         }
     }
     if !routine.new_browser && routine.profile.is_none() && routine.message.is_none() {
@@ -191,8 +192,10 @@ async fn show_recording(call: &mut Call, from: Option<u32>) -> Result<()> {
     if steps.is_empty() {
         return Err(routine::Error::NothingToSave.into());
     }
-    call.reply
-        .line("A save would keep these. Give one's number as from to leave out those before it.");
+    call.reply.line(Words::apart(
+        "A save would keep these. Give one's number as from to leave out those before it.",
+        "Listed the steps that a routine would keep.",
+    ));
     call.reply.page(numbered(
         steps
             .iter()

@@ -56,11 +56,18 @@ fn close_in_time(hub: &Hub) {
 }
 
 fn on_event(event: iced::Event, status: event::Status, window: window::Id) -> Option<Message> {
-    use window::Event::{CloseRequested, Opened, Resized};
+    use window::Event::{
+        CloseRequested, FileDropped, FileHovered, FilesHoveredLeft, Opened, Resized,
+    };
     match event {
-        iced::Event::Window(event @ (CloseRequested | Resized(_) | Opened { .. })) => {
-            Some(Message::Window(window, event))
-        }
+        iced::Event::Window(
+            event @ (CloseRequested
+            | Resized(_)
+            | Opened { .. }
+            | FileHovered(_)
+            | FileDropped(_)
+            | FilesHoveredLeft),
+        ) => Some(Message::Window(window, event)),
         iced::Event::Keyboard(keyboard::Event::KeyPressed {
             key,
             modifiers,
@@ -78,16 +85,6 @@ fn on_event(event: iced::Event, status: event::Status, window: window::Id) -> Op
 
 /// This gets only the keys that no widget has taken.
 fn on_key(key: Key<&str>, modifiers: Modifiers, window: window::Id) -> Option<Message> {
-    // Tab also works while the person drives. The page takes it first, so that it then reaches only
-    // the fields of a pop-up.
-    if key == Key::Named(Named::Tab) {
-        return Some(if modifiers.shift() {
-            Message::FocusPreviousField
-        } else {
-            Message::FocusNextField
-        });
-    }
-
     let message = match key {
         // The page takes this first too, unless a menu or a list lies over it.
         Key::Named(Named::Escape) => return Some(Message::Session(session::Message::Escape)),
@@ -99,6 +96,8 @@ fn on_key(key: Key<&str>, modifiers: Modifiers, window: window::Id) -> Option<Me
         Key::Character("+" | "=") => Message::ResizeText(Some(10)),
         Key::Character("-") => Message::ResizeText(Some(-10)),
         Key::Character("0") => Message::ResizeText(None),
+        Key::Character("k") => Message::FindSession,
+        Key::Character("l") => return Some(Message::Session(session::Message::FocusAddress)),
         Key::Character("n") => Message::Go(Place::NewConversation),
         // The stop key is Q with further modifiers, and must not quit.
         Key::Character("q") if modifiers == Modifiers::COMMAND => Message::Quit,

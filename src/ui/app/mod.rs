@@ -81,8 +81,9 @@ pub enum Message {
     PresentAsk(AskId),
     /// Changes the text's size by this many percent. `None` sets it back.
     ResizeText(Option<i64>),
-    FocusNextField,
-    FocusPreviousField,
+    FindSession,
+    /// Puts the focus into the first field of the card on screen.
+    FocusCard,
     Stop,
     LetGoOn(SessionId),
     DownloadChrome,

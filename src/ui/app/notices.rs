@@ -22,8 +22,11 @@ impl App {
         }
         if snapshot.has_computer.map(Place::Session) == Some(self.place()) {
             let words = format!("{IN_USE}. {} stops it.", stop_key_name(snapshot));
-            let stop = stop_button(Message::Stop);
-            banners.push(banner(Icon::Monitor, WARNING, words, Some(stop)));
+            let header_has_stop = self
+                .shown_session()
+                .is_some_and(|(_, session)| session.may_act());
+            let stop = (!header_has_stop).then(|| stop_button(Message::Stop));
+            banners.push(banner(Icon::Monitor, WARNING, words, stop));
         }
         if let Place::Session(id) = self.place()
             && let Some(session) = snapshot.session(id)

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use iced::widget::{Button, Column, button, column, container, row, space, text, tooltip};
+use iced::widget::{Column, column, container, row, space, text, tooltip};
 use iced::{Center, Element, Fill, Task, padding};
 
 use super::Place;
@@ -12,12 +12,14 @@ use crate::ui::design::format::{dotted, time_or_day};
 use crate::ui::design::style::{self, ACCENT, MUTED, SUCCESS, WARNING};
 use crate::ui::design::theme::{LARGE, SMALL};
 use crate::ui::design::widgets::{
-    Icon, dot, field, icon, icon_button, line, menu_item, slim_scroller, small, strong, tag,
+    Button, Icon, button, dot, field, icon, icon_button, line, menu_item, slim_scroller, small,
+    strong, tag,
 };
 use crate::ui::tasks;
 
 /// Each section lists this many sessions. Older ones are found by searching.
 const MOST_LISTED: usize = 100;
+pub const FIND: &str = "find";
 pub const WIDTH: f32 = 232.;
 pub const FOLDED_WIDTH: f32 = 46.;
 
@@ -81,7 +83,7 @@ impl Sidebar {
             .padding(padding::all(8).left(16).top(11).bottom(4));
         let search = (!snapshot.sessions.is_empty()).then(|| {
             let field = field("Find a session", &self.query)
-                .id("find")
+                .id(FIND)
                 .on_input(Message::Search);
             container(field).padding(padding::top(6))
         });

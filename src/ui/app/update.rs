@@ -1,23 +1,35 @@
 //! What each message does to the app, and which part it is handed to.
 
+use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
 use errand_platform::window::AppEvent;
 use iced::advanced::widget::{operate, operation};
 use iced::theme::Mode;
-use iced::widget::operation::{focus, focus_next, focus_previous};
+use iced::widget::operation::focus;
 use iced::{Task, window};
 
 use super::navigation::{Place, Screen};
 use super::{App, Message, events, sidebar};
 use crate::hub::{AskId, Command, Event, Form, SessionCommand};
+use crate::ui::design::widgets::{CARD, focus_in, is_typing};
 use crate::ui::system::SystemUi;
 use crate::ui::{asks, commands, composer, routines, session, settings, welcome};
 
 impl App {
     pub fn update(&mut self, message: Message) -> Task<Message> {
-        let task = self.handle(message);
+        let asked_before = self.ask_with_form();
+        let mut task = self.handle(message);
         self.cards.sync(&self.snapshot.asks, self.visible_asks());
+        if self
+            .ask_with_form()
+            .is_some_and(|ask| Some(ask) != asked_before)
+        {
+            task = Task::batch([
+                task,
+                Task::done(Message::UnlessTyping(Message::FocusCard.into())),
+            ]);
+        }
 
         let mode = self.wanted_mode();
         if self.mode == mode {
@@ -25,6 +37,11 @@ impl App {
         }
         self.mode = mode;
         window::set_mode(self.window, mode).chain(task)
+    }
+
+    fn ask_with_form(&self) -> Option<AskId> {
+        let ask = self.main_ask()?;
+        (ask.question.card().form != Form::None).then_some(ask.id)
     }
 
     /// The asks whose cards the person can see now.
@@ -61,10 +78,8 @@ impl App {
                 self.update_session(session::Message::Reload),
             ]),
             Message::Quit => iced::exit(),
-            Message::Window(id, event) => {
-                self.on_window_event(id, event);
-                Task::none()
-            }
+            Message::Window(id, event) if id == self.window => self.on_window_event(event),
+            Message::Window(..) => Task::none(),
             Message::SystemThemeChanged(mode) => {
                 self.system_is_dark = mode == Mode::Dark;
                 Task::none()
@@ -92,6 +107,9 @@ impl App {
                 _ => Task::none(),
             },
             Message::Session(session::Message::SaveAsRoutine(id)) => self.save_as_routine(id),
+            Message::Session(session::Message::Edit(step)) => {
+                self.update_composer(composer::Message::Edit(step))
+            }
             Message::Session(message) => self.update_session(message),
             Message::Routines(routines::Message::ShowSession(id)) => {
                 Task::batch([self.refresh(), self.go(Place::Session(id))])
@@ -123,8 +141,13 @@ impl App {
                 // A size past the limits is refused, and then nothing changes.
                 commands::set(&self.hub, "general.text_size".into(), size.to_string()).discard()
             }
-            Message::FocusNextField => self.focus_next_field(),
-            Message::FocusPreviousField => focus_previous(),
+            Message::FindSession => {
+                if !self.sidebar_is_open() {
+                    self.wants_sidebar = Some(true);
+                }
+                focus(sidebar::FIND)
+            }
+            Message::FocusCard => focus_in(CARD),
 
             Message::Stop => self.send(Command::Stop),
             Message::LetGoOn(id) => self.send(Command::Session(id, SessionCommand::LetGoOn)),
@@ -143,17 +166,38 @@ impl App {
         Task::none()
     }
 
-    fn on_window_event(&mut self, id: window::Id, event: window::Event) {
-        if id != self.window {
-            return;
-        }
+    fn on_window_event(&mut self, event: window::Event) -> Task<Message> {
         match event {
             window::Event::CloseRequested => self.is_shown = false,
             window::Event::Resized(size) | window::Event::Opened { size, .. } => {
                 self.width = size.width
             }
+            window::Event::FileHovered(_) => self.composer.is_drop_target = true,
+            window::Event::FilesHoveredLeft => self.composer.is_drop_target = false,
+            window::Event::FileDropped(file) => return self.attach_dropped(file),
             _ => {}
         }
+        Task::none()
+    }
+
+    /// A file that is dropped on a screen without a message box begins a new conversation.
+    fn attach_dropped(&mut self, file: PathBuf) -> Task<Message> {
+        self.composer.is_drop_target = false;
+        if self.person_drives() {
+            return Task::none();
+        }
+        let is_conversation = self
+            .shown_session()
+            .is_some_and(|(_, session)| session.record.conversation.is_some());
+        let opening = if is_conversation {
+            Task::none()
+        } else {
+            self.go(Place::NewConversation)
+        };
+        Task::batch([
+            opening,
+            self.update_composer(composer::Message::Attach(vec![file])),
+        ])
     }
 
     fn on_system_event(&mut self, event: AppEvent) -> Task<Message> {
@@ -256,6 +300,8 @@ impl App {
     fn update_cards(&mut self, message: asks::Message) -> Task<Message> {
         match self.cards.update(message, &self.hub) {
             asks::Action::None => Task::none(),
+            // The next card's button in the same place must not inherit the focus.
+            asks::Action::Answered => operate(operation::focusable::unfocus()),
             asks::Action::ShowAsk(id) => self.show_ask(Some(id)),
             asks::Action::BringSignIn(browser) => self.bring_sign_in(browser),
         }
@@ -270,23 +316,4 @@ impl App {
             None => Task::none(),
         }
     }
-
-    /// From outside any field, Tab goes to the card's form first.
-    fn focus_next_field(&self) -> Task<Message> {
-        let has_form = self
-            .main_ask()
-            .is_some_and(|ask| ask.question.card().form != Form::None);
-        is_typing().then(move |is_typing| {
-            if has_form && !is_typing {
-                focus(asks::FIRST_FIELD)
-            } else {
-                focus_next()
-            }
-        })
-    }
-}
-
-/// Finds out whether a text field has the focus.
-fn is_typing() -> Task<bool> {
-    operate(operation::focusable::count()).map(|fields| fields.focused.is_some())
 }

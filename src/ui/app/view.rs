@@ -10,7 +10,7 @@ use crate::hub::{Question, SessionView};
 use crate::ui::asks;
 use crate::ui::design::format::dotted;
 use crate::ui::design::theme::{COLUMN, LARGE};
-use crate::ui::design::widgets::{Icon, empty_state, small, strong};
+use crate::ui::design::widgets::{Icon, SCREEN, empty_state, navigable, small, strong};
 use crate::ui::session::{SessionScreen, Surroundings};
 use crate::ui::system::{pill, stop_key_name};
 
@@ -57,7 +57,8 @@ impl App {
             };
             sidebar.map(Message::Sidebar)
         });
-        row![container(sidebar), stack![main.width(Fill), slots.overlay]].into()
+        let main = container(main.width(Fill)).id(SCREEN);
+        navigable(row![container(sidebar), stack![main, slots.overlay]])
     }
 
     fn sidebar_width(&self) -> f32 {
@@ -70,7 +71,7 @@ impl App {
         }
     }
 
-    fn sidebar_is_open(&self) -> bool {
+    pub(super) fn sidebar_is_open(&self) -> bool {
         self.wants_sidebar.unwrap_or(self.width >= NARROW)
     }
 
@@ -133,6 +134,7 @@ impl App {
 
         let surroundings = Surroundings {
             width: self.width - self.sidebar_width(),
+            shows_card: card.is_some(),
             card_offers_take_over: question.is_some_and(|question| question.is_for_driving()),
             theme: self.current_theme(),
         };

@@ -12,7 +12,7 @@ use crate::hub::{
     Ask, AskId, BrowserId, CardPress, Choice, Command, Form, FormInput, Hub, Response,
 };
 
-pub const FIRST_FIELD: &str = "card";
+const FIRST_FIELD: &str = "card";
 
 pub struct Cards {
     visible: Vec<AskId>,
@@ -34,6 +34,7 @@ pub enum Message {
 /// What the app is to do after a message.
 pub enum Action {
     None,
+    Answered,
     ShowAsk(AskId),
     BringSignIn(BrowserId),
 }
@@ -100,8 +101,13 @@ impl Cards {
         if let Ok(Response::Driving(_)) = response {
             return Action::ShowAsk(ask);
         }
+        let action = if response.is_ok() {
+            Action::Answered
+        } else {
+            Action::None
+        };
         commands::notify_if_failed(hub, response);
-        Action::None
+        action
     }
 
     fn input(&self, ask: AskId) -> FormInput {

@@ -8,7 +8,7 @@ use crate::hub::{Ask, AskId, Card, Choice, Form, Quote, Snapshot, Symbol};
 use crate::ui::design::style::{self, ACCENT, MUTED};
 use crate::ui::design::theme::LARGE;
 use crate::ui::design::widgets::{
-    Icon, empty_state, field, icon, line, link, main_button, passage, plain_button, prose,
+    CARD, Icon, empty_state, field, icon, line, link, main_button, passage, plain_button, prose,
     reading_column, selectable, slim_scroller, small, strong,
 };
 
@@ -38,6 +38,7 @@ impl Cards {
             column![heading, quote, form, footer].spacing(12)
         ];
         container(content.spacing(12))
+            .id(CARD)
             .padding(16)
             .width(Fill)
             .style(style::tinted(ACCENT))

@@ -1,5 +1,7 @@
 //! The message box, with the agent, the folder, the Browser switch and the research budget.
 
+mod draft;
+mod files;
 mod research;
 mod view;
 
@@ -8,26 +10,32 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use iced::Task;
-use iced::widget::text_editor::{self, Content};
+use iced::widget::operation::focus;
+use iced::widget::text_editor;
 
+use self::draft::Draft;
+use self::files::Loaded;
 use super::{commands, tasks};
 use crate::agent::catalog::{self, Agent};
-use crate::hub::{Command, Hub, NewConversation, Response, SessionCommand, SessionId, SessionView};
-use crate::store::conversation::{Conversation, Research, kind};
+use crate::hub::{
+    Command, Hub, NewConversation, NewMessage, Response, SessionCommand, SessionId, SessionView,
+    Step,
+};
+use crate::store::conversation::{Conversation, Research};
 
 pub const EDITOR: &str = "message";
-/// The last message is looked for among this many steps.
-const LONGEST_TURN: u32 = 500;
 
 pub struct Composer {
     /// Each conversation's unsent message. `None` stands for the one that has not begun.
-    drafts: HashMap<Option<SessionId>, Content>,
+    drafts: HashMap<Option<SessionId>, Draft>,
     agents: Vec<Agent>,
     /// What a new conversation starts with.
     next: Conversation,
     next_folder: Option<PathBuf>,
-    /// Why the last message was refused.
+    /// Why the last message or file was refused.
     error: Option<String>,
+    /// Files are being dragged over the window.
+    pub is_drop_target: bool,
 }
 
 #[derive(Clone)]
@@ -46,6 +54,20 @@ pub enum Message {
     Recall,
     Recalled(SessionId, String),
     CancelTurn,
+    /// Puts an earlier message into the box, to be sent in its own place.
+    Edit(Box<Step>),
+    CancelEdit,
+    ChooseFiles,
+    Attach(Vec<PathBuf>),
+    Loaded(Option<SessionId>, Loaded),
+    /// Looks for files or a picture on the clipboard.
+    Paste,
+    Pasted {
+        session: Option<SessionId>,
+        loaded: Loaded,
+        before: String,
+    },
+    Detach(usize),
 }
 
 /// What the app is to do after a message.
@@ -67,11 +89,12 @@ impl Composer {
             },
             next_folder: None,
             error: None,
+            is_drop_target: false,
         }
     }
 
     pub fn open(&mut self, hub: &Arc<Hub>, session: Option<SessionId>) -> Task<Message> {
-        self.drafts.retain(|_, draft| !draft.is_empty());
+        self.drafts.retain(|_, draft| !draft.is_unused());
         self.drafts.entry(session).or_default();
         self.error = None;
 
@@ -83,8 +106,8 @@ impl Composer {
     /// Offers a first message for a new conversation, unless one has been begun.
     pub fn suggest(&mut self, words: &str) {
         let draft = self.drafts.entry(None).or_default();
-        if draft.is_empty() {
-            *draft = Content::with_text(words);
+        if draft.is_unused() {
+            draft.set_text(words);
         }
     }
 
@@ -95,24 +118,70 @@ impl Composer {
         hub: &Arc<Hub>,
         session: Option<&SessionView>,
     ) -> Action {
-        let last_step = session.map_or(0, |session| session.record.steps);
         let session = session.map(|session| session.record.id);
         let send = |id, command| commands::send(hub, Command::Session(id, command));
+        let draft = self.drafts.entry(session).or_default();
         match message {
             Message::Send => return self.send_draft(hub, session),
             Message::Recall => {
-                return session.map_or(Action::None, |id| Action::Run(recall(hub, id, last_step)));
+                return session.map_or(Action::None, |id| Action::Run(recall(hub, id)));
             }
             Message::Recalled(id, words) => {
-                let draft = self.drafts.entry(Some(id)).or_default();
-                if draft.is_empty() {
-                    draft.perform(text_editor::Action::Edit(text_editor::Edit::Paste(
-                        words.into(),
-                    )));
+                if session == Some(id) && draft.text.is_empty() {
+                    draft.set_text(&words);
+                }
+            }
+            Message::Edit(step) => {
+                draft.begin_editing(&step);
+                return Action::Run(focus(EDITOR));
+            }
+            Message::CancelEdit => draft.clear(),
+            Message::ChooseFiles => return Action::Run(choose_files()),
+            Message::Attach(paths) => {
+                draft.loading += 1;
+                self.error = None;
+                let loading = tasks::spawn(hub, |_| files::load(paths));
+                return Action::Run(Task::batch([
+                    focus(EDITOR),
+                    loading.map(move |loaded| Message::Loaded(session, loaded)),
+                ]));
+            }
+            Message::Loaded(session, loaded) => {
+                let draft = self.drafts.entry(session).or_default();
+                draft.loading = draft.loading.saturating_sub(1);
+                self.attach(session, loaded);
+            }
+            Message::Paste => {
+                let before = draft.text.text();
+                let looking = tasks::spawn(hub, |_| files::load_clipboard());
+                return Action::Run(looking.and_then(move |loaded| {
+                    Task::done(Message::Pasted {
+                        session,
+                        loaded,
+                        before: before.clone(),
+                    })
+                }));
+            }
+            Message::Pasted {
+                session,
+                loaded,
+                before,
+            } => {
+                // A file manager also offers the files' names as text, which the editor has pasted.
+                if loaded.came_with_text {
+                    self.drafts.entry(session).or_default().set_text(&before);
+                }
+                self.error = None;
+                self.attach(session, loaded);
+            }
+            Message::Detach(index) => {
+                self.error = None;
+                if index < draft.files.len() {
+                    draft.files.remove(index);
                 }
             }
             Message::ChooseFolder => return Action::Run(choose_folder()),
-            Message::Edited(edit) => self.drafts.entry(session).or_default().perform(edit),
+            Message::Edited(edit) => draft.text.perform(edit),
             Message::AgentsListed(agents) => self.set_agents(agents),
             Message::PickAgent(label) => self.pick_agent(hub, session, &label),
             Message::ShowFolder(folder) => commands::open_path(hub, folder),
@@ -132,6 +201,19 @@ impl Composer {
             }
         }
         Action::None
+    }
+
+    fn attach(&mut self, session: Option<SessionId>, loaded: Loaded) {
+        let draft = self.drafts.entry(session).or_default();
+        let mut refusals = Vec::from_iter(self.error.take());
+        refusals.extend(loaded.refusals);
+        let attaching = loaded
+            .files
+            .into_iter()
+            .try_for_each(|file| draft.attach(file));
+        refusals.extend(attaching.err().map(commands::for_person));
+        refusals.dedup();
+        self.error = (!refusals.is_empty()).then(|| refusals.join(" "));
     }
 
     /// The first agent becomes the choice for a new conversation, unless the chosen one is ready.
@@ -171,22 +253,19 @@ impl Composer {
 
     /// The draft stays if the hub refuses it.
     fn send_draft(&mut self, hub: &Arc<Hub>, session: Option<SessionId>) -> Action {
-        let words = self
-            .drafts
-            .get(&session)
-            .map(Content::text)
-            .unwrap_or_default();
-        if words.trim().is_empty() {
+        let draft = self.drafts.entry(session).or_default();
+        if draft.has_nothing_to_send() || draft.loading > 0 {
             return Action::None;
         }
-        if words.trim().eq_ignore_ascii_case("/search") {
-            self.drafts.insert(session, Content::new());
+        let message = draft.message();
+        if message.words.trim().eq_ignore_ascii_case("/search") {
+            draft.set_text("");
             return Action::ShowProviders;
         }
 
         let command = match session {
-            Some(id) => Command::Session(id, SessionCommand::Say(words)),
-            None => Command::StartConversation(self.new_conversation(words)),
+            Some(id) => Command::Session(id, SessionCommand::Say(message)),
+            None => Command::StartConversation(self.new_conversation(message)),
         };
         let sent_to = match commands::execute(hub, command) {
             Ok(Response::Session(started)) => Some(started),
@@ -198,11 +277,11 @@ impl Composer {
             }
         };
         self.error = None;
-        self.drafts.insert(session, Content::new());
+        self.drafts.entry(session).or_default().clear();
         sent_to.map_or(Action::None, Action::ShowSession)
     }
 
-    fn new_conversation(&self, first_message: String) -> NewConversation {
+    fn new_conversation(&self, first_message: NewMessage) -> NewConversation {
         let agent = self.agent_of(&self.next);
         NewConversation {
             agent_label: agent.map(|agent| agent.label.clone()).unwrap_or_default(),
@@ -219,17 +298,27 @@ impl Composer {
     }
 }
 
-fn recall(hub: &Arc<Hub>, id: SessionId, last_step: u32) -> Task<Message> {
+fn recall(hub: &Arc<Hub>, id: SessionId) -> Task<Message> {
     tasks::spawn(hub, move |hub| async move {
-        let steps = hub
-            .steps(id, last_step.saturating_sub(LONGEST_TURN)..=u32::MAX)
-            .await;
-        let last = steps.iter().rfind(|step| step.tool == kind::PERSON);
-        Message::Recalled(
-            id,
-            last.map(|step| step.details.to_string())
-                .unwrap_or_default(),
-        )
+        let words = hub
+            .last_message(id)
+            .await
+            .map(|step| step.details.to_string());
+        Message::Recalled(id, words.unwrap_or_default())
+    })
+}
+
+fn choose_files() -> Task<Message> {
+    let dialog = async {
+        rfd::AsyncFileDialog::new()
+            .set_title("Attach files")
+            .pick_files()
+            .await
+    };
+    Task::future(dialog).and_then(|files| {
+        Task::done(Message::Attach(
+            files.iter().map(|file| file.path().into()).collect(),
+        ))
     })
 }
 

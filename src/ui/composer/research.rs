@@ -1,12 +1,12 @@
 //! The Deep research button, and the budgets that it shows.
 
-use iced::widget::{button, column, row, text};
+use iced::widget::{column, row, text};
 use iced::{Center, Element};
 
 use super::Message;
 use crate::store::conversation::{Budget, Research};
 use crate::ui::design::style;
-use crate::ui::design::widgets::{Icon, field, icon, meter, small, with_tooltip};
+use crate::ui::design::widgets::{Icon, button, field, icon, meter, small, with_tooltip};
 
 const USUAL_SEARCHES: u32 = 10;
 const USUAL_READS: u32 = 20;

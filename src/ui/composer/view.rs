@@ -2,16 +2,20 @@
 
 use iced::keyboard::Key;
 use iced::keyboard::key::Named;
-use iced::widget::text_editor::{Binding, Content, KeyPress, Motion};
-use iced::widget::{Text, column, container, row, text, text_editor};
-use iced::{Bottom, Center, Element, Fill};
+use iced::widget::text_editor::{Binding, KeyPress, Motion};
+use iced::widget::{Text, column, container, image, row, text, text_editor};
+use iced::{Bottom, Center, Element, Fill, padding};
 
+use super::draft::Draft;
+use super::files::Attached;
 use super::{Composer, EDITOR, Message, research};
 use crate::hub::SessionView;
 use crate::store::conversation::Conversation;
-use crate::ui::design::style::{self, WARNING};
+use crate::ui::design::style::{self, ACCENT, MUTED, WARNING};
+use crate::ui::design::theme::SMALL;
 use crate::ui::design::widgets::{
-    Icon, error_text, icon_button, main_button, picker, plain_button, small, switch,
+    Icon, error_text, icon, icon_button, line, link, main_button, picker, plain_button, small,
+    switch,
 };
 
 impl Composer {
@@ -24,25 +28,32 @@ impl Composer {
         let draft = self.drafts.get(&session.map(|session| session.record.id))?;
 
         let is_busy = session.is_some_and(|session| session.is_busy);
-        let button = if is_busy && draft.is_empty() {
+        let button = if is_busy && draft.has_nothing_to_send() {
             plain_button("Cancel").on_press(Message::CancelTurn)
         } else {
-            main_button("Send").on_press_maybe((!draft.is_empty()).then_some(Message::Send))
+            let is_ready = !draft.has_nothing_to_send() && draft.loading == 0;
+            main_button("Send").on_press_maybe(is_ready.then_some(Message::Send))
         };
         let options = container(self.options(conversation, session)).width(Fill);
         let content = column![
-            editor(draft, is_busy),
+            // This keeps its place while it is empty, so that the editor keeps its focus.
+            column![
+                draft.editing.as_ref().map(|_| editing_row()),
+                files_row(draft)
+            ]
+            .spacing(6),
+            editor(draft, is_busy, self.is_drop_target),
             conversation.research.map(research::budgets),
             self.problem(conversation)
                 .map(|words| container(words).padding(4)),
             row![options, button].spacing(8).align_y(Bottom),
         ];
-        Some(
-            container(content.spacing(6))
-                .padding(8)
-                .style(style::raised)
-                .into(),
-        )
+        let content = container(content.spacing(6)).padding(padding::all(8).top(4));
+        Some(if self.is_drop_target {
+            content.style(style::tinted(ACCENT)).into()
+        } else {
+            content.style(style::raised).into()
+        })
     }
 
     fn options<'a>(
@@ -69,6 +80,7 @@ impl Composer {
         let research = can_research.then(|| research::toggle(conversation.research.is_some()));
 
         row![
+            icon_button(Icon::Paperclip, "Attach files", Message::ChooseFiles),
             agent_picker,
             self.folder_button(session),
             folder_name,
@@ -105,12 +117,58 @@ impl Composer {
     }
 }
 
-fn editor(draft: &Content, is_busy: bool) -> Element<'_, Message> {
-    text_editor(draft)
+fn editing_row<'a>() -> Element<'a, Message> {
+    let words =
+        small("This replaces your message and all that follows it. What the agent did stays done.");
+    row![
+        icon(Icon::Pencil).size(SMALL).style(style::toned(MUTED)),
+        words.width(Fill),
+        link("Cancel editing").on_press(Message::CancelEdit)
+    ]
+    .spacing(8)
+    .padding([2, 4])
+    .align_y(Center)
+    .into()
+}
+
+fn files_row(draft: &Draft) -> Option<Element<'_, Message>> {
+    if draft.files.is_empty() && draft.loading == 0 {
+        return None;
+    }
+    let files = row(draft.files.iter().enumerate().map(file_chip));
+    let files = files.push((draft.loading > 0).then(|| small("Reading…")));
+    Some(files.spacing(6).align_y(Center).wrap().into())
+}
+
+fn file_chip((index, attached): (usize, &Attached)) -> Element<'_, Message> {
+    let name = attached.file.name();
+    let symbol: Element<'_, Message> = match &attached.preview {
+        Some(preview) => image(preview).into(),
+        None => icon(Icon::FileText).style(style::toned(MUTED)).into(),
+    };
+    let content = row![
+        container(symbol).center(30),
+        line(name).size(SMALL),
+        icon_button(Icon::X, format!("Remove {name}"), Message::Detach(index))
+    ];
+    container(content.spacing(6).align_y(Center))
+        .padding(4)
+        .width(196)
+        .style(style::inset)
+        .into()
+}
+
+fn editor(draft: &Draft, is_busy: bool, is_drop_target: bool) -> Element<'_, Message> {
+    let hint = if is_drop_target {
+        "Drop the files to attach them"
+    } else {
+        "Ask for something, or /search the web"
+    };
+    text_editor(&draft.text)
         .id(EDITOR)
-        .placeholder("Ask for something, or /search the web")
+        .placeholder(hint)
         .on_action(Message::Edited)
-        .key_binding(move |press| on_key(press, draft.is_empty(), is_busy))
+        .key_binding(move |press| on_key(press, draft, is_busy))
         .padding([6, 4])
         .min_height(40)
         .max_height(160)
@@ -119,15 +177,24 @@ fn editor(draft: &Content, is_busy: bool) -> Element<'_, Message> {
 }
 
 /// Return sends, and Shift+Return makes a new line.
-fn on_key(press: KeyPress, is_empty: bool, is_busy: bool) -> Option<Binding<Message>> {
+fn on_key(press: KeyPress, draft: &Draft, is_busy: bool) -> Option<Binding<Message>> {
     // Windows reports AltGr as Control and Alt, and that types a character.
     let is_shortcut = press.modifiers.command() && !press.modifiers.alt();
     let sends = press.key == Key::Named(Named::Enter) && !press.modifiers.shift();
     match Binding::from_key_press(press)? {
         // The editor would take the app's shortcuts as text.
         Binding::Insert(_) | Binding::Enter if is_shortcut => None,
+        // These scroll the conversation.
+        Binding::Move(Motion::PageUp | Motion::PageDown) => None,
         Binding::Unfocus if is_busy => Some(Binding::Custom(Message::CancelTurn)),
-        Binding::Move(Motion::Up) if is_empty => Some(Binding::Custom(Message::Recall)),
+        Binding::Unfocus if draft.editing.is_some() => Some(Binding::Custom(Message::CancelEdit)),
+        Binding::Move(Motion::Up) if draft.text.is_empty() => {
+            Some(Binding::Custom(Message::Recall))
+        }
+        Binding::Paste => Some(Binding::Sequence(vec![
+            Binding::Custom(Message::Paste),
+            Binding::Paste,
+        ])),
         _ if sends => Some(Binding::Custom(Message::Send)),
         usual => Some(usual),
     }

@@ -36,6 +36,7 @@ pub struct Tokens {
     pub success: Color,
     pub warning: Color,
     pub danger: Color,
+    pub name_in_code: Color,
 }
 
 const LIGHT: Tokens = Tokens {
@@ -51,6 +52,7 @@ const LIGHT: Tokens = Tokens {
     success: color!(0x1f8a4c),
     warning: color!(0xb45309),
     danger: color!(0xcc2f2f),
+    name_in_code: color!(0x0b7285),
 };
 
 const DARK: Tokens = Tokens {
@@ -66,6 +68,7 @@ const DARK: Tokens = Tokens {
     success: color!(0x4cc482),
     warning: color!(0xf0a64a),
     danger: color!(0xff7b7b),
+    name_in_code: color!(0x66cfe0),
 };
 
 pub fn tokens(theme: &Theme) -> &'static Tokens {

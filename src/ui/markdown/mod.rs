@@ -23,9 +23,20 @@ pub enum Message {
 /// What is needed to draw a document, besides the document.
 #[derive(Clone, Copy)]
 pub struct Viewer<'a> {
-    pub pictures: &'a Pictures,
+    pictures: &'a Pictures,
     /// A span of text takes a colour rather than a style function, so the theme must be known here.
-    pub theme: &'a Theme,
+    theme: &'a Theme,
+    list_depth: usize,
+}
+
+impl<'a> Viewer<'a> {
+    pub fn new(pictures: &'a Pictures, theme: &'a Theme) -> Self {
+        Self {
+            pictures,
+            theme,
+            list_depth: 0,
+        }
+    }
 }
 
 pub fn update<T>(message: Message, hub: &Arc<Hub>) -> Task<T> {

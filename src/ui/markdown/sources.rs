@@ -1,13 +1,13 @@
 //! Draws a reply's sources: the chip in the text, the entry in a list, and the site's icon.
 
-use iced::widget::{button, column, container, image, row, space, text};
+use iced::widget::{column, container, image, row, space, text};
 use iced::{Center, Element, padding};
 
 use super::{Message, Viewer};
 use crate::markdown::{Source, short_name};
 use crate::ui::design::style::{self, MUTED};
 use crate::ui::design::theme::{self, SMALL, tokens};
-use crate::ui::design::widgets::{line, small, with_tooltip};
+use crate::ui::design::widgets::{button, line, small, with_tooltip};
 use crate::ui::pictures::Picture;
 
 const ICON_SIZE: f32 = 14.;

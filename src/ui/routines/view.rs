@@ -1,6 +1,6 @@
 //! Draws the list of routines, and the details of the one that is unfolded.
 
-use iced::widget::{Column, button, column, container, row, space};
+use iced::widget::{Column, column, container, row, space};
 use iced::{Center, Element, Fill};
 
 use super::{Details, Message, RoutinesScreen};
@@ -12,8 +12,8 @@ use crate::tools::routine::cautions;
 use crate::ui::design::style::{self, DANGER, MUTED, SUCCESS, WARNING};
 use crate::ui::design::theme::{COLUMN, LARGE};
 use crate::ui::design::widgets::{
-    Icon, banner, danger_button, dot, empty_state, error_text, field, group, icon, labelled, line,
-    link, picker, plain_button, prose, reading_column, small, strong, switch,
+    Icon, banner, button, danger_button, dot, empty_state, error_text, field, group, icon,
+    labelled, line, link, picker, plain_button, prose, reading_column, small, strong, switch,
 };
 
 const RUNS_SHOWN: usize = 8;

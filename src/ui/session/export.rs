@@ -45,7 +45,9 @@ fn markdown(hub: &Arc<Hub>, session: &SessionView) -> Task<String> {
         as_text(&session.record.agent),
     );
     tasks::spawn(hub, move |hub| async move {
-        let steps = hub.steps(id, 1..=u32::MAX).await;
+        let mut steps = hub.steps(id, 1..=u32::MAX).await;
+        let conversation = hub.conversation(id).unwrap_or_default();
+        steps.retain(|step| !conversation.has_replaced(step.number));
         let parts = steps.iter().map(|step| part_of(step, &agent));
         format!("# {title}\n\n{}", String::from_iter(parts))
     })
@@ -54,7 +56,12 @@ fn markdown(hub: &Arc<Hub>, session: &SessionView) -> Task<String> {
 fn part_of(step: &Step, agent: &str) -> String {
     let details = step.details.as_str();
     match step.tool.as_str() {
-        kind::PERSON => format!("\n## You\n\n{details}\n\n"),
+        kind::PERSON => {
+            let files = step.attachments().into_iter();
+            let files =
+                String::from_iter(files.map(|file| format!("Attached: {}\n\n", as_text(&file))));
+            format!("\n## You\n\n{details}\n\n{files}")
+        }
         kind::REPLY => format!("\n## {agent}\n\n{details}\n\n"),
         kind::NOTICE => format!("- {}\n", as_text(details)),
         _ => format!("- {}\n", as_text(step.line.as_str())),

@@ -44,14 +44,16 @@ pub enum Message {
     /// Reads the steps again, since some were missed.
     Reload,
     OpenMenu,
-    /// The app handles this itself.
+    /// The app handles this and the next itself.
     SaveAsRoutine(SessionId),
+    Edit(Box<Step>),
     NameEdited(String),
     Rename,
     ScrollToEnd,
     Escape,
     Find,
     EndFinding,
+    FocusAddress,
     Stop,
     /// This only causes a redraw, so that a running step's timer moves on.
     Tick,
@@ -59,12 +61,9 @@ pub enum Message {
 
 impl SessionScreen {
     pub fn open(hub: &Arc<Hub>, snapshot: &Snapshot, id: SessionId) -> (Self, Task<Message>) {
-        let is_conversation = snapshot
-            .session(id)
-            .is_some_and(|session| session.record.conversation.is_some());
         let mut screen = Self {
             id,
-            steps: Steps::new(id, is_conversation),
+            steps: Steps::new(id),
             panel: Panel::default(),
             menu: None,
             new_name: None,
@@ -131,6 +130,7 @@ impl SessionScreen {
             return Task::none();
         };
         match message {
+            Message::Steps(steps::Message::Edit(step)) => return Task::done(Message::Edit(step)),
             Message::Steps(message) => return self.update_steps(message, hub),
             Message::StepChanged(step) => {
                 return self.update_steps(steps::Message::Received(vec![*step]), hub);
@@ -150,7 +150,7 @@ impl SessionScreen {
             }
             Message::Panel(message) => {
                 return self.change_panel(session, |panel, browser| {
-                    panel.update(message, hub, &browser.id)
+                    panel.update(message, hub, browser)
                 });
             }
 
@@ -168,6 +168,10 @@ impl SessionScreen {
                 self.menu = None;
                 return self.update_steps(steps::Message::BeginFinding, hub);
             }
+            Message::FocusAddress if self.person_drives(session) => {
+                return focus(panel::ADDRESS).chain(select_all(panel::ADDRESS));
+            }
+            Message::FocusAddress => {}
             Message::EndFinding => return self.update_steps(steps::Message::EndFinding, hub),
             Message::Menu(menu::Message::CopyAll) => {
                 self.menu = None;
@@ -180,10 +184,14 @@ impl SessionScreen {
             Message::Menu(menu::Message::SaveAsRoutine) => {
                 return Task::done(Message::SaveAsRoutine(self.id));
             }
-            Message::SaveAsRoutine(_) => {}
+            Message::SaveAsRoutine(_) | Message::Edit(_) => {}
             Message::Menu(message) => {
+                let opens_a_form = matches!(message, menu::Message::ShowAccess);
                 if let Some(menu) = self.menu.take() {
                     self.menu = menu.update(message, hub, session);
+                }
+                if opens_a_form {
+                    return focus(menu::FIRST_FIELD);
                 }
             }
 

@@ -16,6 +16,7 @@ const WIDE: f32 = 820.;
 #[derive(Clone, Copy)]
 pub struct Surroundings<'a> {
     pub width: f32,
+    pub shows_card: bool,
     pub card_offers_take_over: bool,
     pub theme: &'a Theme,
 }
@@ -31,10 +32,7 @@ impl SessionScreen {
             None => title(session),
         };
         let menu = icon_button(Icon::Ellipsis, "Session menu", Message::OpenMenu);
-        // An outside agent may call at any moment, and a conversation's only in its turn.
-        let may_act = session.record.conversation.is_none() || session.is_busy;
-        let stop =
-            (session.is_live && !session.is_stopped && may_act).then(|| stop_button(Message::Stop));
+        let stop = session.may_act().then(|| stop_button(Message::Stop));
         row![name, menu, stop].spacing(8).align_y(Center).into()
     }
 
@@ -81,7 +79,9 @@ impl SessionScreen {
         }
 
         let panel = container(column![bar, self.page(browser, pop_up, wrap)].spacing(8));
-        if self.person_drives(session) || self.is_full_screen(session) {
+        // In a narrow window, a card leaves room only for the page that it is about.
+        let is_crowded = around.width < WIDE && around.shows_card;
+        if self.person_drives(session) || self.is_full_screen(session) || is_crowded {
             panel.padding([8, 16]).into()
         } else if around.width >= WIDE {
             let panel = panel.padding(padding::all(8).right(16).left(0));

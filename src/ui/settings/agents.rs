@@ -127,8 +127,7 @@ impl AgentsPage {
         conversations.extend(rows.all_in(Group::Conversations));
 
         let about_custom = "Ollama, llama.cpp, LM Studio or a hosted server.";
-        let mut custom = self.server_rows(CUSTOM_MODEL, about_custom, rows);
-        custom.extend(rows.all_in(Group::CustomAgent));
+        let custom = self.server_rows(CUSTOM_MODEL, about_custom, rows);
 
         let about_helper = "Optional. It answers an agent's question about a long page.";
         let helper = self.server_rows(HELPER_MODEL, about_helper, rows);
@@ -137,6 +136,7 @@ impl AgentsPage {
             group("For conversations", conversations),
             group("The Custom agent's model", custom),
             group("Helper model", helper),
+            rows.advanced(Group::AgentsAdvanced),
         ]
     }
 
@@ -150,10 +150,13 @@ impl AgentsPage {
         for key in Group::ModelServer.keys_for(table) {
             let mut row = rows.of(&key);
             if key == name_key(table) {
-                row = column![row, self.model_picker(table)].spacing(8).into();
+                row = column![row, self.model_picker(table, rows)]
+                    .spacing(8)
+                    .into();
             }
             all.push(row);
         }
+        all.push(rows.advanced_in(table, Group::ModelServerAdvanced));
         all
     }
 
@@ -173,11 +176,20 @@ impl AgentsPage {
             .into()
     }
 
-    fn model_picker(&self, table: &'static str) -> Option<Element<'_, ScreenMessage>> {
+    fn model_picker(
+        &self,
+        table: &'static str,
+        rows: &Rows<'_>,
+    ) -> Option<Element<'_, ScreenMessage>> {
         let models = self.models.get(table).filter(|models| !models.is_empty())?;
         let hint = format!("The server has {}", counted(models.len(), "model"));
         let choose = move |name| ScreenMessage::set(name_key(table), name);
-        let picker = picker(&hint, models.clone(), None, choose);
+        let picker = picker(
+            &hint,
+            models.clone(),
+            rows.chosen_among(&name_key(table), models),
+            choose,
+        );
         Some(container(picker).align_right(Fill).into())
     }
 }

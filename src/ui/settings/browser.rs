@@ -65,19 +65,16 @@ impl BrowserPage {
     ) -> Vec<Element<'a, ScreenMessage>> {
         vec![
             rows.group("", Group::Browser),
-            self.chromium_group(rows, snapshot),
             rows.group("Asking", Group::Asking),
             rows.group("Sites", Group::Sites),
             rows.group("Local network", Group::LocalNetwork),
-            self.data_group(rows, snapshot),
+            self.data_group(snapshot),
+            self.chromium_group(snapshot),
+            rows.advanced(Group::BrowserAdvanced),
         ]
     }
 
-    fn chromium_group<'a>(
-        &'a self,
-        rows: &Rows<'a>,
-        snapshot: &Snapshot,
-    ) -> Element<'a, ScreenMessage> {
+    fn chromium_group<'a>(&'a self, snapshot: &Snapshot) -> Element<'a, ScreenMessage> {
         let programs = self.programs.as_deref().unwrap_or_default();
         let has_copy = programs
             .iter()
@@ -89,7 +86,6 @@ impl BrowserPage {
                 .map(ScreenMessage::Browser),
         );
         all.push(download_row(&snapshot.download, has_copy).map(ScreenMessage::Browser));
-        all.extend(rows.all_in(Group::Chromium));
         group("Chromium", all)
     }
 
@@ -118,7 +114,7 @@ impl BrowserPage {
         row![state, check].spacing(16).align_y(Center).into()
     }
 
-    fn data_group<'a>(&self, rows: &Rows<'a>, snapshot: &Snapshot) -> Element<'a, ScreenMessage> {
+    fn data_group<'a>(&self, snapshot: &Snapshot) -> Element<'a, ScreenMessage> {
         let manage = plain_button("Manage").on_press(ScreenMessage::Open(Page::Profiles));
         let forget = if self.confirms_forget {
             "Really forget"
@@ -127,9 +123,8 @@ impl BrowserPage {
         };
         let forget = danger_button(forget).on_press(ScreenMessage::Browser(Message::Forget));
 
-        let mut all = vec![open_browsers_row(snapshot).map(ScreenMessage::Browser)];
-        all.extend(rows.all_in(Group::OpenBrowsers));
-        all.extend([
+        let all = [
+            open_browsers_row(snapshot).map(ScreenMessage::Browser),
             labelled(
                 "Profiles",
                 "Sign-ins that last from one session to the next.",
@@ -140,7 +135,7 @@ impl BrowserPage {
                 "Closes every browser and empties every profile.",
                 forget,
             ),
-        ]);
+        ];
         group("Open browsers and their data", all)
     }
 }
@@ -151,7 +146,7 @@ fn program_row(found: &ChromiumView) -> Element<'_, ScreenMessage> {
         Origin::Installed => "Installed",
         Origin::Downloaded => "Downloaded",
         Origin::Playwright => "Playwright's",
-        Origin::Named => "Named below",
+        Origin::Named => "Named by you",
     };
     let failure = if found.failed { "Did not start" } else { "" };
     let mut facts = dotted([failure.into(), origin.into(), path.clone()]);

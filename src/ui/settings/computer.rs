@@ -100,9 +100,10 @@ fn stop_row<'a>(snapshot: &Snapshot) -> Element<'a, Message> {
     };
     let stop_key = stop_key_name(snapshot);
     let meaning = format!(
-        "Stop, or {stop_key}, holds every agent until you let it go on, and takes back all that you allowed."
+        "{stop_key} holds every agent until you let it go on, and takes back all that you allowed."
     );
-    labelled(holder, meaning, stop_button(Message::Stop))
+    let stop = snapshot.has_computer.map(|_| stop_button(Message::Stop));
+    labelled(holder, meaning, stop)
 }
 
 fn permission_row<'a>(permission: Permission, state: State) -> Element<'a, Message> {

@@ -74,6 +74,10 @@ impl GeneralPage {
                 manual,
             ),
         ];
-        vec![group("", controls), group("", about)]
+        vec![
+            group("", controls),
+            group("", about),
+            rows.advanced(Group::GeneralAdvanced),
+        ]
     }
 }

@@ -74,10 +74,7 @@ impl HelpPage {
             is_chosen: chapter == self.chapter,
             on_press: Message::Open(chapter),
         });
-        let viewer = Viewer {
-            pictures: &self.pictures,
-            theme,
-        };
+        let viewer = Viewer::new(&self.pictures, theme);
         let text = Element::from(viewer.blocks(&self.document.blocks));
         column![segments(chapters), text.map(Message::Text)]
             .spacing(16)

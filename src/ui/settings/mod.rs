@@ -16,7 +16,7 @@ mod search;
 mod vault;
 mod view;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -27,10 +27,10 @@ use iced::{Subscription, Task};
 pub use self::bringing::Handover;
 use self::rows::{Refusal, Rows};
 use super::commands;
+use super::design::widgets::READING;
 use crate::hub::{BrowserId, Command, Hub, Snapshot};
 
 const RELOAD_EVERY: Duration = Duration::from_secs(2);
-const SCROLLER: &str = "settings";
 
 #[derive(Default)]
 pub struct SettingsScreen {
@@ -38,6 +38,8 @@ pub struct SettingsScreen {
     /// What is being typed, by the setting's key.
     drafts: HashMap<String, String>,
     refusal: Option<Refusal>,
+    /// The Advanced sections that are open.
+    unfolded: HashSet<String>,
     /// A failure that belongs to no single setting.
     error: Option<String>,
     search: search::SearchPage,
@@ -71,6 +73,8 @@ pub enum Page {
 pub enum Message {
     Open(Page),
     Reload,
+    /// Opens or closes an Advanced section.
+    Fold(String),
     Edited {
         key: String,
         draft: String,
@@ -169,9 +173,15 @@ impl SettingsScreen {
                 self.profiles.bringing = None;
                 self.error = None;
                 self.refusal = None;
-                Task::batch([self.load(hub), snap_to(SCROLLER, RelativeOffset::START)])
+                Task::batch([self.load(hub), snap_to(READING, RelativeOffset::START)])
             }
             Message::Reload => self.load(hub),
+            Message::Fold(section) => {
+                if !self.unfolded.remove(&section) {
+                    self.unfolded.insert(section);
+                }
+                Task::none()
+            }
             Message::Edited { key, draft } => {
                 self.drafts.insert(key, draft);
                 Task::none()

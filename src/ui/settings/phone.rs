@@ -105,7 +105,7 @@ impl PhonePage {
             groups.push(paired.map(ScreenMessage::Phone));
         }
         groups.push(self.network_group(rows));
-        groups.push(rows.group("Certificate", Group::Certificate));
+        groups.push(rows.advanced(Group::PhoneAdvanced));
         groups
     }
 
@@ -126,7 +126,7 @@ impl PhonePage {
             if key != ADDRESS_KEY {
                 return rows.of(key);
             }
-            column![rows.of(key), self.address_picker()]
+            column![rows.of(key), self.address_picker(rows)]
                 .spacing(8)
                 .align_x(Right)
                 .into()
@@ -137,7 +137,7 @@ impl PhonePage {
         )
     }
 
-    fn address_picker<'a>(&self) -> Option<Element<'a, ScreenMessage>> {
+    fn address_picker<'a>(&self, rows: &Rows<'_>) -> Option<Element<'a, ScreenMessage>> {
         if self.addresses.is_empty() {
             return None;
         }
@@ -145,7 +145,7 @@ impl PhonePage {
         Some(picker(
             "Choose one that was found",
             self.addresses.clone(),
-            None,
+            rows.chosen_among(ADDRESS_KEY, &self.addresses),
             choose,
         ))
     }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use iced::widget::operation::focus;
 use iced::widget::{Column, column, row};
 use iced::{Center, Element, Task};
 
@@ -17,6 +18,7 @@ use crate::ui::design::widgets::{
 };
 use crate::ui::{commands, tasks};
 
+const NAME_FIELD: &str = "profile name";
 const EXPIRIES: [(&str, Option<u32>); 4] = [
     ("Never", None),
     ("7 days", Some(7)),
@@ -107,6 +109,7 @@ impl ProfilesPage {
                     name: profile.name,
                     confirms_delete: false,
                 });
+                return focus(NAME_FIELD);
             }
             Message::CloseForm => self.form = None,
             Message::NameEdited(name) => {
@@ -251,6 +254,7 @@ fn brought_sites<'a>(profile: &Profile) -> Option<Element<'a, Message>> {
 impl Form {
     fn view<'a>(&self, profile: &Profile) -> Column<'a, Message> {
         let name = field("Name", &self.name)
+            .id(NAME_FIELD)
             .width(200)
             .on_input(Message::NameEdited)
             .on_submit(Message::Rename(profile.clone()));

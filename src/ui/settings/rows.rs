@@ -1,18 +1,22 @@
 //! A control for each setting, chosen by the kind of its value and bound to its dotted key.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use errand_platform::SYSTEM;
 use iced::widget::{TextInput, column, container, row, space};
 use iced::{Center, Element};
 use serde_json::{Value, json};
 
 use super::Message;
+use crate::guard::apps;
 use crate::store::described::{self, Description};
 use crate::store::settings::Group;
 use crate::ui::design::widgets::{
-    Chip, Icon, Segment, chips, error_text, field, group, icon_button, labelled, segments, switch,
+    Chip, Icon, Segment, chips, disclosure, error_text, field, group, icon_button, labelled,
+    segments, switch,
 };
 
+const NEVER_APPS: &str = "computer.never_apps";
 const NUMBER_WIDTH: f32 = 120.;
 /// It fits an address such as that of a model server.
 const TEXT_WIDTH: f32 = 290.;
@@ -21,6 +25,7 @@ pub struct Rows<'a> {
     pub values: HashMap<String, Value>,
     pub drafts: &'a HashMap<String, String>,
     pub refusal: Option<&'a Refusal>,
+    pub unfolded: &'a HashSet<String>,
 }
 
 /// Why the last value for a setting was not taken.
@@ -34,6 +39,14 @@ impl<'a> Rows<'a> {
         self.values.get(key).unwrap_or(&Value::Null)
     }
 
+    /// The setting's value, if it is one of these.
+    pub fn chosen_among(&self, key: &str, choices: &[String]) -> Option<String> {
+        choices
+            .iter()
+            .find(|choice| self.value(key) == *choice)
+            .cloned()
+    }
+
     /// Draws a box that holds only the settings that name this group.
     pub fn group(&self, heading: &'a str, settings: Group) -> Element<'a, Message> {
         group(heading, self.all_in(settings))
@@ -42,6 +55,32 @@ impl<'a> Rows<'a> {
     /// Draws a row for each setting that names this group, for a box that holds other rows too.
     pub fn all_in(&self, settings: Group) -> Vec<Element<'a, Message>> {
         settings.keys().iter().map(|key| self.of(key)).collect()
+    }
+
+    /// Folds a page's settings that few people need.
+    pub fn advanced(&self, settings: Group) -> Element<'a, Message> {
+        self.folded("a page", &settings.keys(), |rows| group("", rows))
+    }
+
+    /// This is [`Self::advanced`] for the form of one table, such as `search.brave`.
+    pub fn advanced_in(&self, table: &str, settings: Group) -> Element<'a, Message> {
+        self.folded(table, &settings.keys_for(table), |rows| {
+            column(rows).spacing(12).into()
+        })
+    }
+
+    fn folded(
+        &self,
+        id: &str,
+        keys: &[impl AsRef<str>],
+        arrange: fn(Vec<Element<'a, Message>>) -> Element<'a, Message>,
+    ) -> Element<'a, Message> {
+        let is_open = self.unfolded.contains(id);
+        let heading = disclosure("Advanced", is_open).on_press(Message::Fold(id.into()));
+        let rows = is_open.then(|| arrange(keys.iter().map(|key| self.of(key.as_ref())).collect()));
+        column![container(heading).id(format!("Advanced in {id}")), rows]
+            .spacing(8)
+            .into()
     }
 
     /// Draws the row of one setting.
@@ -98,7 +137,11 @@ impl<'a> Rows<'a> {
             // A minus sign removes entries. They are given as JSON, since one may hold a comma.
             on_remove: Message::set(key, format!("-{}", json!([entry]))),
         };
-        (!entries.is_empty()).then(|| chips(entries.iter().map(chip)))
+        let is_shown = |entry: &&Value| {
+            key != NEVER_APPS
+                || !apps::is_of_another_system(entry.as_str().unwrap_or_default(), SYSTEM)
+        };
+        (!entries.is_empty()).then(|| chips(entries.iter().filter(is_shown).map(chip)))
     }
 
     /// `as_value` turns what was typed into the value that is set.

@@ -15,10 +15,12 @@ use crate::ui::commands;
 use crate::ui::design::format::{counted, dotted, duration};
 use crate::ui::design::style::{self, ACCENT, SUCCESS, WARNING};
 use crate::ui::design::widgets::{
-    Icon, error_text, group, icon_button, line, link, meter, plain_button, small, strong, tag,
+    Icon, error_text, focus_in, group, icon_button, line, link, meter, plain_button, small, strong,
+    tag,
 };
 use crate::ui::tasks::{self, Progress};
 
+const FORM: &str = "provider form";
 const ORDER_KEY: &str = "search.order";
 const TRIAL_RESULTS_SHOWN: usize = 3;
 
@@ -58,7 +60,10 @@ impl SearchPage {
     ) -> Task<ScreenMessage> {
         match message {
             Message::Listed(providers) => self.providers = providers,
-            Message::OpenForm(name) => self.open_form = name,
+            Message::OpenForm(name) => {
+                self.open_form = name;
+                return focus_in(FORM);
+            }
             Message::Test(name) => return self.test(name, hub, drafts).map(ScreenMessage::Search),
             Message::Tested(name, result) => {
                 self.trials.insert(name, result.into());
@@ -163,7 +168,7 @@ impl SearchPage {
         column![
             summary.spacing(8).align_y(Center),
             self.trials.get(facts.name).map(trial_box),
-            is_open.then(|| self.form(index, rows)),
+            is_open.then(|| container(self.form(index, rows)).id(FORM)),
         ]
         .spacing(12)
         .into()
@@ -234,12 +239,18 @@ impl SearchPage {
         });
         let buttons = Element::from(row![make_default, get_a_key].spacing(12).align_y(Center));
 
-        let keys = Group::Provider.keys_for(&format!("search.{}", facts.name));
-        column(keys.iter().map(|key| rows.of(key)))
-            .push(buttons.map(ScreenMessage::Search))
-            .spacing(12)
-            .padding(padding::left(8))
-            .into()
+        let table = format!("search.{}", facts.name);
+        column(
+            Group::Provider
+                .keys_for(&table)
+                .iter()
+                .map(|key| rows.of(key)),
+        )
+        .push(rows.advanced_in(&table, Group::ProviderAdvanced))
+        .push(buttons.map(ScreenMessage::Search))
+        .spacing(12)
+        .padding(padding::left(8))
+        .into()
     }
 }
 

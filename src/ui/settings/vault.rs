@@ -36,7 +36,7 @@ pub struct Form {
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Kind {
+pub enum Kind {
     #[default]
     Password,
     Code,
@@ -72,7 +72,11 @@ impl Kind {
 #[derive(Clone)]
 pub enum Message {
     Listed(Result<Vec<Entry>, String>),
-    Edit(Form),
+    Open(Form),
+    NameEdited(String),
+    HostsEdited(String),
+    ValueEdited(String),
+    KindChosen(Kind),
     Cancel,
     Save,
     Delete(String),
@@ -100,11 +104,14 @@ impl VaultPage {
                 *error = None;
                 return load(hub);
             }
-            Message::Edit(form) => {
-                if self.form.replace(form).is_none() {
-                    return focus(NAME_FIELD);
-                }
+            Message::Open(form) => {
+                self.form = Some(form);
+                return focus(NAME_FIELD);
             }
+            Message::NameEdited(name) => self.edit(|form| form.name = name),
+            Message::HostsEdited(hosts) => self.edit(|form| form.hosts = hosts),
+            Message::ValueEdited(value) => self.edit(|form| form.value = value),
+            Message::KindChosen(kind) => self.edit(|form| form.kind = kind),
             Message::Cancel => self.form = None,
             Message::Delete(name) => return request(Command::DeleteVaultEntry(name)),
             Message::Save => match self.form.as_ref().map(Form::save_command) {
@@ -114,6 +121,12 @@ impl VaultPage {
             },
         }
         Task::none()
+    }
+
+    fn edit(&mut self, edit: impl FnOnce(&mut Form)) {
+        if let Some(form) = &mut self.form {
+            edit(form);
+        }
     }
 
     pub fn view(&self) -> Element<'_, Message> {
@@ -135,7 +148,7 @@ impl VaultPage {
         } else {
             ""
         };
-        let add = plain_button("Add an entry").on_press(Message::Edit(Form::default()));
+        let add = plain_button("Add an entry").on_press(Message::Open(Form::default()));
         rows.push(labelled(remark, "", add));
         group("", rows)
     }
@@ -150,7 +163,7 @@ fn entry_row(entry: &Entry) -> Element<'_, Message> {
         kind: Kind::of(entry),
     };
     let kind = form.kind.label();
-    let change = plain_button("Change").on_press(Message::Edit(form));
+    let change = plain_button("Change").on_press(Message::Open(form));
     labelled(
         &entry.name,
         format!("{kind} for {}", entry.host_list()),
@@ -174,27 +187,20 @@ impl Form {
         })
     }
 
-    /// Gives the message that replaces this form with an edited copy.
-    fn edited(&self, edit: impl FnOnce(&mut Self)) -> Message {
-        let mut form = self.clone();
-        edit(&mut form);
-        Message::Edit(form)
-    }
-
     fn view(&self) -> Element<'_, Message> {
         let is_new = self.replaces.is_none();
         let name = form_field("Garden club password", &self.name)
             .id(NAME_FIELD)
-            .on_input(|name| self.edited(|form| form.name = name));
+            .on_input(Message::NameEdited);
         let hosts = form_field("example.org, login.example.org", &self.hosts)
-            .on_input(|hosts| self.edited(|form| form.hosts = hosts));
+            .on_input(Message::HostsEdited);
         let value = form_field(if is_new { "" } else { "Unchanged" }, &self.value)
             .secure(true)
-            .on_input(|value| self.edited(|form| form.value = value));
+            .on_input(Message::ValueEdited);
         let kinds = [Kind::Password, Kind::Code, Kind::Text].map(|kind| Segment {
             label: kind.label(),
             is_chosen: kind == self.kind,
-            on_press: self.edited(|form| form.kind = kind),
+            on_press: Message::KindChosen(kind),
         });
         let about_value = match self.kind {
             Kind::Code => "The set-up key beside the site's QR code, or its otpauth: address.",

@@ -3,7 +3,7 @@
 use iced::widget::{column, container};
 use iced::{Element, Fill, Theme};
 
-use super::{Message, Page, Rows, SCROLLER, SettingsScreen};
+use super::{Message, Page, Rows, SettingsScreen};
 use crate::hub::Snapshot;
 use crate::store::settings::Group;
 use crate::ui::design::style::DANGER;
@@ -47,12 +47,14 @@ impl SettingsScreen {
             values: snapshot.settings.entries().into_iter().collect(),
             drafts: &self.drafts,
             refusal: self.refusal.as_ref(),
+            unfolded: &self.unfolded,
         };
         let groups = match self.page {
             Page::Search => vec![
                 self.search.view(&rows),
                 rows.group("", Group::Search),
                 rows.group("Pictures and videos", Group::Media),
+                rows.advanced(Group::SearchAdvanced),
             ],
             Page::Rules => vec![self.rules.view(&snapshot.settings.rule).map(Message::Rules)],
             Page::Browser => self.browser.view(&rows, snapshot),
@@ -62,10 +64,8 @@ impl SettingsScreen {
             Page::Computer => self.computer.view(&rows, snapshot),
             Page::Phone => self.phone.view(&rows, snapshot),
             Page::General => self.general.view(&rows),
-            Page::Help => vec![selectable(self.help.view(theme).map(Message::Help)).into()],
+            Page::Help => vec![selectable(self.help.view(theme).map(Message::Help))],
         };
-        reading_column(column(groups).spacing(24).padding([8, 0]))
-            .id(SCROLLER)
-            .into()
+        reading_column(column(groups).spacing(24).padding([8, 0])).into()
     }
 }

@@ -1,10 +1,11 @@
 //! Agents that speak ACP: a real one, and scripts that misbehave.
 
-use errand::hub::{Choice, Command, Question, SessionId};
+use errand::hub::{Choice, Command, Question, SessionCommand, SessionId};
 use errand::store::conversation::kind;
 use errand::store::history::Status;
 use serde_json::json;
 
+use super::messages::{file, picture, send};
 use super::{assert_holds, can_retry, last_step, set};
 use crate::support::{Inside, Model, Site, wait_until};
 
@@ -35,7 +36,7 @@ fn opencode(inside: &Inside, model: &Model, site: &Site) -> String {
     let provider = json!({
         "npm": "@ai-sdk/openai-compatible",
         "options": {"baseURL": model.site.url("/v1"), "apiKey": "x"},
-        "models": {"m": {}},
+        "models": {"m": {"modalities": {"input": ["text", "image"], "output": ["text"]}}},
     });
     let configuration =
         json!({"model": "mock/m", "provider": {"mock": provider}, "permission": {"bash": "ask"}});
@@ -150,4 +151,30 @@ fn an_agent_that_crashes_hangs_or_sends_nonsense_gives_a_line_and_leaves_no_proc
 
     let last = inside.turn(converse_with(&inside, "no-such-agent --acp"), "Hello");
     assert_holds(last.details.as_str(), "There is no program no-such-agent");
+}
+
+#[test]
+fn opencode_gets_attachments_and_forgets_a_reply_that_is_tried_again() {
+    let (site, model) = (
+        Site::of(&[]),
+        Model::new(json!(["Kept.", "Forgotten.", "Anew."])),
+    );
+    let inside = Inside::new("");
+    let session = converse_with(&inside, &opencode(&inside, &model, &site));
+    inside.turn(session, "Hello");
+    send(
+        &inside,
+        session,
+        "Look",
+        vec![picture("a b.png", 40), file("notes ä.txt", "Sow in May")],
+    );
+    assert_holds(&model.last_heard(), "data:image/png");
+    assert_holds(&model.last_heard(), "Sow in May");
+
+    inside.execute(Command::Session(session, SessionCommand::TryAgain));
+    assert_eq!(inside.end_of_turn(session).details.as_str(), "Anew.");
+    let heard = model.last_heard();
+    assert_holds(&heard, "Kept.");
+    assert_holds(&heard, "data:image/png");
+    assert!(!heard.contains("Forgotten."), "{heard}");
 }

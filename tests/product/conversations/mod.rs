@@ -3,6 +3,7 @@
 mod acp;
 mod custom;
 mod hosted;
+mod messages;
 mod services;
 mod settings;
 

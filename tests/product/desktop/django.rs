@@ -4,7 +4,7 @@ use errand::store::profiles::Profiles;
 use serde_json::json;
 
 use super::screen::{App, Screen};
-use crate::support::{Agent, Client, Django, Reply, pause, until, wait_until};
+use crate::support::{Agent, Client, Django, Reply, until, wait_until};
 
 const PASSWORD: &str = Django::PASSWORD;
 /// The colour of the band at the top of its pages.
@@ -101,7 +101,7 @@ fn a_sign_in_is_saved_typed_from_the_vault_and_kept_by_a_profile() {
         "browser_handover",
         json!({"reason": "I need a sign-in.", "save_sign_in": true}),
     );
-    pause(1_500);
+    app.wait_for_a_focused_field();
     app.screen.fill_in(&["admin", PASSWORD]);
     app.screen.xdotool("key Return");
     app.wait()

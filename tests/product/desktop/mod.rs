@@ -4,6 +4,7 @@ mod beside;
 mod computer;
 mod django;
 mod documents;
+mod driving;
 mod probe;
 mod reading;
 pub mod screen;

@@ -191,12 +191,9 @@ impl Screen {
         Some((x + 15, y + 12))
     }
 
-    /// Tabs to each field in turn. The focus moves a frame after the key, and an unoptimised frame is slow.
+    /// Types into the field that has the focus, and into those after it.
     pub fn fill_in(&self, values: &[&str]) {
-        for value in values {
-            self.xdotool(&format!("key Tab sleep 2 type {value}"));
-            pause(1_000);
-        }
+        self.xdotool(&format!("type {}", values.join("\t")));
     }
 
     pub fn click(&self, (x, y): (u32, u32)) {
@@ -253,6 +250,22 @@ impl App {
         until("a card shows", || self.screen.patch(ACCENT));
         pause(600);
         self.screen.xdotool("key ctrl+Return");
+    }
+
+    /// Such a field has a thin edge in the accent's colour, with white inside it.
+    pub fn wait_for_a_focused_field(&self) {
+        wait_until("a field has the focus", || {
+            let picture = self.screen.picture();
+            let is_blue = |x, y| {
+                picture
+                    .get_pixel_checked(x, y)
+                    .is_some_and(|pixel| pixel[2].saturating_sub(pixel[0]) > 50)
+            };
+            let is_white = |x, y| has_colour(&picture, (x, y), [255; 3], 2);
+            let is_edge =
+                |x, y| (0..100).all(|across| is_blue(x + across, y) && is_white(x + across, y + 2));
+            picture.enumerate_pixels().any(|(x, y, _)| is_edge(x, y))
+        });
     }
 
     /// Clicks the topmost main button.

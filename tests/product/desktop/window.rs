@@ -6,11 +6,10 @@ use serde_json::json;
 
 use super::screen::{App, Screen};
 use crate::support::{
-    Agent, Client, Home, OFFLINE, Process, Site, pause, searxng, until, wait_until,
+    Agent, Client, Home, Model, OFFLINE, Process, Site, pause, searxng, until, wait_until,
 };
 
 const GREEN: [u8; 3] = [0, 255, 0];
-const MAGENTA: [u8; 3] = [255, 0, 255];
 
 fn setting(app: &App, key: &str) -> String {
     let (_, value) = app.home.run(&["settings", "get", key]);
@@ -143,48 +142,6 @@ fn a_browser_with_a_window_of_its_own_leaves_the_keyboard_alone() {
 }
 
 #[test]
-fn the_person_picks_from_a_dropdown_copies_and_answers_a_pop_up() {
-    let page = "<body style=margin:0;background:gray>\
-        <select style='background:#0f0;width:300px;height:90px;border:0;appearance:none' \
-            onchange=\"fetch('/' + value)\"><option>oak<option>elm<option>yew</select>\
-        <p>Copy me</p>\
-        <button style='background:#f0f;width:300px;height:90px;border:0' \
-            onclick=\"fetch('/' + prompt('Your name?'))\"></button>";
-    let site = Site::of(&[("/", page)]);
-    let app = App::new(&site.allowed());
-    app.agent.open(&site.url("/"));
-    app.agent
-        .call("browser_handover", json!({"reason": "Choose."}));
-    app.press_main_button();
-    wait_until("the person drives", || app.agent.look().is_error);
-    pause(1_000);
-    let (x, y) = until("the page shows", || app.screen.patch(GREEN));
-    app.screen.click((x, y));
-    // The list stands in the middle of the panel, and this is its second row.
-    wait_until("the list shows", || {
-        app.screen.picture().get_pixel(760, y + 64).0 == [255; 3]
-    });
-    app.screen.click((760, y + 64));
-    wait_until("the choice arrives", || !site.requests("/elm").is_empty());
-
-    app.screen.click((900, 500));
-    app.screen.xdotool("key ctrl+a ctrl+c");
-    wait_until("the text is copied", || {
-        let clipboard = app
-            .screen
-            .text_output("xclip", &["-o", "-selection", "clipboard"]);
-        clipboard.contains("Copy me")
-    });
-
-    let button = until("the button shows", || app.screen.patch(MAGENTA));
-    app.screen.click(button);
-    pause(1_500);
-    app.screen.fill_in(&["Wren"]);
-    app.screen.xdotool("key Return");
-    wait_until("the answer arrives", || !site.requests("/Wren").is_empty());
-}
-
-#[test]
 fn a_provider_is_moved_and_tested() {
     let search = searxng(vec![("Otter".into(), "https://example.org/".into())]);
     let app = App::new(&format!("{OFFLINE}{}", search.as_provider("searxng")));
@@ -200,4 +157,51 @@ fn a_provider_is_moved_and_tested() {
     // This is the first row's Test button.
     app.screen.click((935, 185));
     wait_until("it is tested", || !search.requests("/search").is_empty());
+}
+
+#[test]
+fn a_copied_picture_and_copied_text_are_pasted_into_a_message() {
+    let model = Model::new(json!([]));
+    let app = App::new(&(model.settings("model") + "model.sees_images = true"));
+    let file = app.home.data().join("green.png");
+    image::RgbImage::from_pixel(200, 200, GREEN.into())
+        .save(&file)
+        .unwrap();
+    let arguments = [
+        "-quiet",
+        "-selection",
+        "clipboard",
+        "-t",
+        "image/png",
+        file.to_str().unwrap(),
+    ];
+    let _picture = app.screen.start("xclip", &arguments);
+    app.screen.focus("^Errand$");
+    app.screen.xdotool("key ctrl+n");
+    pause(3_000);
+    app.screen.xdotool("key ctrl+v");
+    wait_until("its preview shows", || {
+        app.screen.picture().pixels().any(|pixel| pixel.0 == GREEN)
+    });
+
+    let _text = app
+        .screen
+        .start_with_input("xclip", &arguments[..3], "What is this?");
+    wait_until("the text is copied", || {
+        app.screen
+            .text_output("xclip", &["-o", "-selection", "clipboard"])
+            .starts_with("What")
+    });
+    app.screen.xdotool("key ctrl+v Return");
+    wait_until("the model is asked", || {
+        !model.site.requests("/v1/chat/completions").is_empty()
+    });
+    let heard = model.last_heard();
+    assert!(
+        heard.contains("What is this?") && heard.matches("data:image/png").count() == 1,
+        "{heard}"
+    );
+    until("the picture shows in the conversation", || {
+        app.screen.patch(GREEN)
+    });
 }

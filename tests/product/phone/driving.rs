@@ -14,6 +14,9 @@ const PAGE: &str = "<meta name=viewport content='width=device-width'><meta chars
     <input autofocus style=width:90%;height:60px oninput=\"fetch('/typed/' + encodeURIComponent(value))\">\
     <div style=height:2000px></div>";
 
+const DATE: &str = "<meta name=viewport content='width=device-width'><title>Date</title><body style=margin:0>\
+    <input type=date style=width:90%;height:200px onclick=showPicker() onchange=\"fetch('/typed/' + value)\">";
+
 struct Scene {
     phone: Handset,
     inside: Inside,
@@ -24,7 +27,11 @@ struct Scene {
 impl Scene {
     /// The phone watches an agent's browser.
     fn watching() -> Self {
-        let site = Site::of(&[("/", PAGE), ("/help", "<title>Advice</title>")]);
+        let site = Site::of(&[
+            ("/", PAGE),
+            ("/help", "<title>Advice</title>"),
+            ("/date", DATE),
+        ]);
         let inside = Inside::new(&format!("{ON}{}", site.allowed()));
         let session = inside.session("Agent");
         inside
@@ -206,4 +213,31 @@ fn a_pop_up_that_opened_while_the_phone_was_away_shows_when_it_is_back() {
     pause(3_000);
     phone.evaluate("history.back()");
     phone.shows("“Really?”");
+}
+
+#[test]
+fn a_date_is_chosen_with_the_phones_own_field() {
+    let mut scene = Scene::watching();
+    scene.inside.call(
+        scene.session,
+        "browser_open",
+        json!({"url": scene.site.url("/date")}),
+    );
+    scene
+        .phone
+        .double_tap("Take over", |phone| phone.holds("!done.hidden"));
+    scene.page_fills_the_stage();
+    let top = scene
+        .phone
+        .evaluate("frame.getBoundingClientRect().top")
+        .as_f64()
+        .unwrap();
+    until("the picker opens", || {
+        scene.phone.touch(&[(100., top + 100.)]);
+        pause(1_000);
+        scene.phone.evaluate("over.querySelector('[type=date]') && (over.querySelector('input').value = '2027-03-14')").as_str().map(drop)
+    });
+    scene.phone.photograph("date");
+    scene.phone.choose("Set");
+    scene.field_holds("2027-03-14");
 }

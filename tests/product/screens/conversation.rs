@@ -1,5 +1,8 @@
 //! Conversations, held through the window with a mock model.
 
+use errand::ui::Message;
+use iced::keyboard::key::Named;
+use iced::window::Event::FileDropped;
 use serde_json::json;
 
 use super::Window;
@@ -101,7 +104,7 @@ fn a_conversation_is_searched_and_exported_and_its_last_message_recalled() {
     });
 
     window.click_and("message", |simulator| {
-        simulator.tap_key(iced::keyboard::key::Named::ArrowUp);
+        simulator.tap_key(Named::ArrowUp);
     });
     crate::support::wait_until("the message is sent again", || {
         window.place_of("Yes.").is_some() || {
@@ -114,4 +117,76 @@ fn a_conversation_is_searched_and_exported_and_its_last_message_recalled() {
     window.until("it is there twice", |window| {
         window.clipboard.matches("And seals?").count() == 2
     });
+}
+
+#[test]
+fn dropped_files_go_with_the_message_and_a_folder_is_refused() {
+    let model = Model::new(json!(["Seen."]));
+    let mut window = Window::new(&model.settings("model"));
+    let elsewhere = tempfile::tempdir().unwrap();
+    let files = ["orders.csv", "spare.txt", "sub"].map(|name| elsewhere.path().join(name));
+    std::fs::write(&files[0], "A-1001").unwrap();
+    std::fs::write(&files[1], "").unwrap();
+    std::fs::create_dir(&files[2]).unwrap();
+    for file in files {
+        window.send(Message::Window(window.app.window, FileDropped(file)));
+    }
+    window.shows_all(&[
+        "orders.csv",
+        "sub was not attached: it is a folder*",
+        "Deep research",
+    ]);
+    window.lacks("Reading…");
+    window.click("Remove spare.txt");
+    window.click("Send");
+
+    window.shows_all(&["Seen.", "orders.csv"]);
+    let heard = model.last_heard();
+    assert!(
+        heard.contains("attachments/orders.csv") && !heard.contains("spare"),
+        "{heard}"
+    );
+}
+
+#[test]
+fn a_message_is_edited_and_a_reply_tried_again_and_the_draft_comes_back() {
+    let model = Model::new(json!(["Seals dive.", "Seals swim.", "Otters float."]));
+    let mut window = Window::new(&model.settings("model"));
+    start(&mut window, "Seals");
+    window.click("Try again");
+    window.shows_all(&["Seals swim.", "Earlier version"]);
+    window.lacks("Seals dive.");
+
+    window.write("message", "A draft");
+    window.click("Edit and resend");
+    window.shows("Cancel editing");
+    window.enter("message", " or otters?");
+    window.shows_all(&["Seals or otters?", "Otters float."]);
+    window.lacks("Cancel editing");
+    window.click("Earlier version");
+    window.shows_all(&["Seals dive.", "Seals swim."]);
+
+    window.lacks("Working…");
+    window.enter("message", "");
+    window.shows("Fine.");
+    assert!(model.last_heard().ends_with(r#""content":"A draft"}]"#));
+}
+
+#[test]
+fn escape_stops_a_reply_in_one_row() {
+    let site = Site::of(&[("/", "<title>Pond</title>")]);
+    let long_wait = json!({"steps": [{"action": "wait", "text": "Never there", "amount": 30}]});
+    let model =
+        Model::new(json!([["browser_open", {"url": site.url("/")}], ["browser_act", long_wait]]));
+    let mut window = Window::new(&(site.allowed() + &model.settings("model")));
+    start(&mut window, "Wait");
+    window.shows_all(&["Opened Pond", "Worked for*"]);
+    window.until("the wait has begun", |window| {
+        window.inside.hub.snapshot().sessions[0].record.steps == 3
+    });
+    window.click_and("message", |simulator| {
+        simulator.tap_key(Named::Escape);
+    });
+    window.shows("Edit and resend");
+    assert_eq!(window.count("You stopped it."), 1);
 }

@@ -1,6 +1,7 @@
 //! Each screen's behaviour: the real app on a real hub, under the toolkit's simulator.
 
 mod conversation;
+mod keyboard;
 mod routines;
 mod sessions;
 mod settings;
@@ -108,6 +109,19 @@ impl Window {
         self.simulator().find(ByName(name)).ok()
     }
 
+    fn count(&mut self, text: &str) -> usize {
+        self.catch_up();
+        let mut count = 0;
+        let counting = |candidate: Candidate<'_>| -> Option<()> {
+            count += usize::from(
+                matches!(candidate, Candidate::Text { content, .. } if content == text),
+            );
+            None
+        };
+        let _ = self.simulator().find(counting);
+        count
+    }
+
     #[track_caller]
     fn shows(&mut self, name: &str) -> Point {
         until(&format!("the window shows {name}"), || self.place_of(name))
@@ -169,6 +183,16 @@ impl Window {
         self.click_and(field, |simulator| {
             simulator.tap_key(Named::Enter);
         });
+    }
+
+    /// Sends the keys to one and the same window, in which the focus is kept from key to key.
+    fn keys(&mut self, press: impl FnOnce(&mut Simulator<'_, Message>)) {
+        self.catch_up();
+        let mut simulator = self.simulator();
+        press(&mut simulator);
+        for message in Vec::from_iter(simulator.into_messages()) {
+            self.send(message);
+        }
     }
 
     /// Presses a card's button once it has been there long enough to be read.

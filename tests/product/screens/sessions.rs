@@ -91,6 +91,7 @@ fn steps_fold_and_a_search_opens_to_its_first_results_and_then_all() {
     window.click("Searched 2 times");
     window.click(read);
     window.shows(&site.url("/"));
+    window.click("Show what the agent got");
     window.click("Copy what the agent got");
     window.until("it is copied", |window| {
         window.clipboard.contains("hold hands")
@@ -160,7 +161,7 @@ fn the_panel_unfolds_for_a_login_and_folds_back_unless_the_person_opened_it() {
 
     window.click("Browser menu");
     window.click("Close the browser");
-    window.shows("The browser has closed: the person closed it*");
+    window.shows("The browser has closed: you closed it*");
 
     window.click("Session menu");
     window.click("Open a browser");
@@ -226,4 +227,29 @@ fn a_stopped_session_is_marked_and_goes_on_by_its_button_also_after_a_no() {
     window.choose("Let it go on");
     window.lacks("Stopped");
     assert!(!window.inside.hub.is_stopped(session));
+}
+
+#[test]
+fn steps_are_in_the_persons_words_and_calls_after_a_stop_share_its_row() {
+    let mut window = Window::new("browser.never_sites = ['shop.example']");
+    let session = window.inside.session("Heron");
+    window
+        .inside
+        .call(session, "web_read", json!({"url": "https://shop.example/"}))
+        .fails("the person's list");
+    window.click("shop.example is on your list of sites that never open.");
+    window.shows("Show what the agent got");
+    window.lacks("shop.example is on the person's*");
+
+    window.click("Stop");
+    for tool in ["web_read", "web_search", "browser_look"] {
+        window
+            .inside
+            .call(session, tool, json!({}))
+            .fails("stopped you");
+    }
+    window.shows("You stopped it.");
+    window.click("You stopped it.");
+    window.shows_all(&["Reading a page", "Reading the page"]);
+    assert_eq!(window.count("You stopped it."), 1);
 }

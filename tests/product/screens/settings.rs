@@ -58,8 +58,20 @@ fn every_key_has_a_control() {
         "Phone",
         "General",
     ];
+    let tables =
+        errand::search::PROVIDERS.map(|provider| format!("search.{}", provider.facts().name));
+    let tables = tables.iter().map(String::as_str).chain(["model", "helper"]);
+    let mut folds = Vec::from_iter(tables.map(|table| format!("Advanced in {table}")));
+    folds.push("Advanced in a page".into());
+    window.lacks("media.youtube");
     for button in forms.iter().map(String::as_str).chain(pages) {
         window.click(button);
+        while let Some(fold) = folds
+            .iter()
+            .position(|fold| window.place_of(fold).is_some())
+        {
+            window.click(&folds.remove(fold));
+        }
         let mut simulator = window.simulator();
         missing.retain(|key| simulator.find(super::ByName(control_name(key))).is_err());
     }
@@ -169,7 +181,11 @@ fn a_model_server_is_tested_a_phone_code_shows_and_the_manual_opens() {
     window.shows(&pairing.fingerprint);
 
     window.click("Computer use");
-    window.shows("No agent has the computer");
+    window.shows_all(&["No agent has the computer", "1Password"]);
+    window.lacks("Stop");
+    let of_other_systems =
+        ["Keychain Access", "pinentry", "SecHealthUI"].map(|app| window.count(app));
+    assert_eq!(of_other_systems.iter().sum::<usize>(), 1);
 
     window.click("General");
     window.click("Dark");

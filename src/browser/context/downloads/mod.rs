@@ -36,6 +36,15 @@ pub struct Downloads {
     asking_site: Mutex<Option<String>>,
     /// Where the latest ones were saved, newest first.
     latest: Mutex<Vec<PathBuf>>,
+    last: Mutex<Option<Result<PathBuf, String>>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct RunningDownload {
+    pub name: String,
+    pub received_bytes: u64,
+    /// This is no more than what has come, if the server has not said.
+    pub bytes: u64,
 }
 
 #[derive(Clone)]
@@ -44,6 +53,7 @@ struct Download {
     standing: Standing,
     /// The largest size that Chromium has given for it.
     bytes: u64,
+    received_bytes: u64,
     /// How much of the session's quota it holds.
     charged_bytes: u64,
     /// Chromium has finished writing it.
@@ -83,11 +93,31 @@ impl Downloads {
             .collect()
     }
 
+    /// This has the person's own too.
+    pub fn running(&self) -> Vec<RunningDownload> {
+        let open = self.open.lock();
+        let wanted = open.values().filter(|download| {
+            matches!(download.standing, Standing::Allowed | Standing::PersonsOwn)
+        });
+        let mut running = Vec::from_iter(wanted.map(|download| RunningDownload {
+            name: download.name.clone(),
+            received_bytes: download.received_bytes,
+            bytes: download.bytes,
+        }));
+        running.sort();
+        running
+    }
+
+    pub fn last(&self) -> Option<Result<PathBuf, String>> {
+        self.last.lock().clone()
+    }
+
     pub fn latest(&self) -> Vec<PathBuf> {
         self.latest.lock().clone()
     }
 
     fn remember(&self, path: PathBuf) {
+        *self.last.lock() = Some(Ok(path.clone()));
         let mut latest = self.latest.lock();
         latest.insert(0, path);
         latest.truncate(LATEST_KEPT);
@@ -231,6 +261,7 @@ impl Browser {
     ) -> Result<(), Failure> {
         let received_bytes = progress.received_bytes as u64;
         let total_bytes = progress.total_bytes as u64;
+        download.received_bytes = received_bytes;
         download.bytes = download.bytes.max(total_bytes).max(received_bytes);
 
         // Chromium calls a download complete even if the server sent less than it had announced.
@@ -255,10 +286,10 @@ impl Browser {
     }
 
     fn fail(&self, id: &str, download: &mut Download, failure: Failure) {
+        let news = format!("The download of \"{}\" failed: {failure}.", download.name);
+        *self.downloads.last.lock() = Some(Err(news.clone()));
         if download.standing == Standing::Allowed {
-            let name = &download.name;
-            self.shared
-                .add_news(format!("The download of \"{name}\" failed: {failure}."));
+            self.shared.add_news(news);
         }
         self.discard(id, download);
     }
@@ -300,10 +331,14 @@ impl Browser {
                 self.downloads.remember(path.clone());
                 format!("Downloaded {} ({bytes} bytes).", path.display())
             }
-            Err(cause) => format!(
-                "The download of \"{name}\" could not be saved in {}: {cause}.",
-                folder.display()
-            ),
+            Err(cause) => {
+                let news = format!(
+                    "The download of \"{name}\" could not be saved in {}: {cause}.",
+                    folder.display()
+                );
+                *self.downloads.last.lock() = Some(Err(news.clone()));
+                news
+            }
         };
         let _ = fs::remove_file(staged);
 
@@ -321,6 +356,7 @@ impl Download {
             name: files::safe_name(suggested_name),
             standing,
             bytes: 0,
+            received_bytes: 0,
             charged_bytes: 0,
             is_complete: false,
         }

@@ -7,10 +7,11 @@ use serde_json::Value;
 use tokio::time::Instant;
 
 use super::{LONGEST_LINE, TabEvent, cause};
+use crate::browser::Tab;
 use crate::browser::line::one_line;
+use crate::browser::person::pickers::Opened;
 use crate::browser::script::{self, Document};
 use crate::browser::tab::effects::{Message, Submission};
-use crate::browser::{ListOption, Picker, Tab};
 use crate::guard::fields::Field;
 
 /// What the script's `report` sends.
@@ -25,10 +26,7 @@ enum Report {
     Title {
         title: String,
     },
-    /// The person has opened a list.
-    List {
-        options: Vec<ListOption>,
-    },
+    Picker(Opened),
     Copied {
         copied: String,
     },
@@ -124,7 +122,7 @@ fn on_report(tab: &Tab, event: &TabEvent<'_>) {
             }
         }
         Report::Title { title } => tab.state.lock().set_title(&title),
-        Report::List { options } => on_list_opened(tab, event, options),
+        Report::Picker(opened) => on_picker_opened(tab, event, opened),
         Report::Copied { copied } => tab.state.lock().copied = Some(copied),
         Report::Download { download } => {
             tab.state.lock().download_requested = download.then(Instant::now);
@@ -158,15 +156,16 @@ fn note_error(tab: &Tab, event: &TabEvent<'_>, thrown: &str) {
     }
 }
 
-fn on_list_opened(tab: &Tab, event: &TabEvent<'_>, options: Vec<ListOption>) {
+fn on_picker_opened(tab: &Tab, event: &TabEvent<'_>, opened: Opened) {
     let context_id = event.number("/executionContextId");
-    let mut state = tab.state.lock();
+    let state = tab.state.lock();
     let sender = state
         .documents
         .values()
         .find(|document| document.channel.is(event.session) && document.context_id == context_id);
-    state.picker_document = sender.map(Arc::downgrade).unwrap_or_default();
-    state.picker = Some(Picker::List(options.into()));
+    let sender = sender.map(Arc::downgrade).unwrap_or_default();
+    drop(state);
+    tab.open_picker(opened, sender);
 }
 
 fn log(tab: &Tab, level: &str, text: &str) {

@@ -2,7 +2,7 @@
 
 use iced::widget::overlay::menu;
 use iced::widget::{checkbox, pick_list, text_editor, text_input, toggler};
-use iced::{Border, Theme};
+use iced::{Border, Color, Theme};
 
 use super::{mix, outline};
 use crate::ui::design::theme::{CONTROL_RADIUS, tokens};
@@ -24,11 +24,11 @@ pub fn field(theme: &Theme, status: text_input::Status) -> text_input::Style {
     }
 }
 
-/// The editor has no border, since the message box around it has one.
+/// The editor has no fill or border, since the message box around it has those.
 pub fn editor(theme: &Theme, _: text_editor::Status) -> text_editor::Style {
     let field = field(theme, text_input::Status::Active);
     text_editor::Style {
-        background: field.background,
+        background: Color::TRANSPARENT.into(),
         border: Border::default(),
         placeholder: field.placeholder,
         value: field.value,

@@ -10,7 +10,7 @@ use iced::{Border, Color, Theme};
 pub use self::buttons::*;
 pub use self::inputs::*;
 pub use self::surfaces::*;
-use super::theme::{Tokens, tokens};
+use super::theme::{CONTROL_RADIUS, Tokens, tokens};
 
 /// Picks a colour of the theme.
 pub type Tone = fn(&Tokens) -> Color;
@@ -28,6 +28,10 @@ pub fn toned(tone: Tone) -> impl Fn(&Theme) -> text::Style {
     }
 }
 
+pub fn focus_ring(theme: &Theme) -> Border {
+    outline(tokens(theme).accent, CONTROL_RADIUS + 3.).width(2)
+}
+
 fn outline(color: Color, radius: f32) -> Border {
     Border {
         color,
@@ -37,7 +41,7 @@ fn outline(color: Color, radius: f32) -> Border {
 }
 
 /// `share` is how much of `other` goes in, from 0 to 1.
-fn mix(base: Color, other: Color, share: f32) -> Color {
+pub fn mix(base: Color, other: Color, share: f32) -> Color {
     let between = |base: f32, other: f32| base + (other - base) * share;
     Color::from_rgb(
         between(base.r, other.r),

@@ -1,7 +1,7 @@
 //! The styles of containers, scroll bars and meters.
 
 use iced::widget::{container, progress_bar, scrollable};
-use iced::{Border, Theme, border};
+use iced::{Border, Color, Theme, border};
 
 use super::{Tone, mix, outline};
 use crate::ui::design::theme::{CARD_RADIUS, CONTROL_RADIUS, tokens};
@@ -30,6 +30,10 @@ pub fn tinted(tone: Tone) -> impl Fn(&Theme) -> container::Style {
 
 pub fn dot(tone: Tone) -> impl Fn(&Theme) -> container::Style {
     move |theme| container::background(tone(tokens(theme))).border(border::rounded(CARD_RADIUS))
+}
+
+pub fn swatch(colour: Color) -> impl Fn(&Theme) -> container::Style {
+    move |theme| container::background(colour).border(outline(tokens(theme).border, 4.))
 }
 
 pub fn hairline(theme: &Theme) -> container::Style {

@@ -1,12 +1,59 @@
 //! Buttons, by role.
 
+use iced::widget::button::{Status, Style};
 use iced::widget::text::{IntoFragment, Wrapping};
-use iced::widget::{Button, button, container, row, text};
-use iced::{Center, Element, Fill};
+use iced::widget::{self, container, row, text};
+use iced::{Center, Element, Fill, Length, Padding, Theme};
 
-use super::{Icon, icon, line, prose, with_tooltip};
+use super::{Icon, icon, line, pressable, prose, with_tooltip};
 use crate::ui::design::style::{self, MUTED};
 use crate::ui::design::theme::{self, LARGE, SMALL};
+
+pub const MENU_ITEM_HEIGHT: f32 = 32.;
+
+/// The toolkit's button, which the keyboard can also press.
+pub struct Button<'a, Message> {
+    drawn: widget::Button<'a, Message>,
+    on_press: Option<Message>,
+}
+
+pub fn button<'a, Message>(content: impl Into<Element<'a, Message>>) -> Button<'a, Message> {
+    Button {
+        drawn: widget::Button::new(content),
+        on_press: None,
+    }
+}
+
+impl<'a, Message> Button<'a, Message> {
+    pub fn padding(mut self, padding: impl Into<Padding>) -> Self {
+        self.drawn = self.drawn.padding(padding);
+        self
+    }
+
+    pub fn width(mut self, width: impl Into<Length>) -> Self {
+        self.drawn = self.drawn.width(width);
+        self
+    }
+
+    pub fn style(mut self, style: impl Fn(&Theme, Status) -> Style + 'a) -> Self {
+        self.drawn = self.drawn.style(style);
+        self
+    }
+
+    pub fn on_press(self, message: Message) -> Self {
+        self.on_press_maybe(Some(message))
+    }
+
+    pub fn on_press_maybe(self, on_press: Option<Message>) -> Self {
+        Self { on_press, ..self }
+    }
+}
+
+impl<'a, Message: Clone + 'a> From<Button<'a, Message>> for Element<'a, Message> {
+    fn from(Button { drawn, on_press }: Button<'a, Message>) -> Self {
+        pressable(drawn.on_press_maybe(on_press.clone()), on_press)
+    }
+}
 
 pub fn plain_button<'a, Message: 'a>(label: impl IntoFragment<'a>) -> Button<'a, Message> {
     button(text(label).wrapping(Wrapping::None))
@@ -57,8 +104,8 @@ pub fn menu_item<'a, Message: 'a>(
 ) -> Button<'a, Message> {
     let symbol = symbol.map(|symbol| icon(symbol).style(style::toned(MUTED)));
     let content = row![container(symbol).width(LARGE), line(label)];
-    button(content.spacing(8).align_y(Center))
-        .padding([7, 8])
+    button(content.spacing(8).height(MENU_ITEM_HEIGHT).align_y(Center))
+        .padding([0, 8])
         .width(Fill)
         .style(style::quiet_button(false))
 }
@@ -67,4 +114,14 @@ pub fn link<'a, Message: 'a>(label: impl IntoFragment<'a>) -> Button<'a, Message
     button(prose(label).size(SMALL))
         .padding(0)
         .style(style::link)
+}
+
+/// A heading that opens and closes what follows it.
+pub fn disclosure<'a, Message: 'a>(label: &'a str, is_open: bool) -> Button<'a, Message> {
+    let arrow = if is_open {
+        Icon::ChevronDown
+    } else {
+        Icon::ChevronRight
+    };
+    menu_item(Some(arrow), label)
 }

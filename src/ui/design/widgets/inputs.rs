@@ -1,10 +1,13 @@
 //! Controls that hold a value.
 
+use iced::keyboard::key::Named;
+use iced::widget::button::Status;
 use iced::widget::text::Wrapping;
-use iced::widget::{TextInput, button, container, row, text, text_input, toggler};
+use iced::widget::{TextInput, container, row, text, text_input, toggler};
 use iced::{Center, Element, padding};
 
-use super::{Icon, icon};
+use super::control::{is_a_press, with_list};
+use super::{Icon, button, icon, pressable};
 use crate::ui::design::style;
 use crate::ui::design::theme::SMALL;
 
@@ -25,41 +28,51 @@ pub fn field<'a, Message: Clone + 'a>(hint: &str, value: &str) -> TextInput<'a, 
     text_input(hint, value).padding([6, 10]).style(style::field)
 }
 
-pub fn switch<'a, Message: 'a>(
+pub fn switch<'a, Message: Clone + 'a>(
     on: bool,
     toggled: impl Fn(bool) -> Message + 'a,
 ) -> Element<'a, Message> {
-    toggler(on)
-        .size(20)
-        .on_toggle(toggled)
-        .style(style::switch)
-        .into()
+    let on_key = toggled(!on);
+    let switch = toggler(on).size(20).on_toggle(toggled).style(style::switch);
+    pressable(switch, Some(on_key))
 }
 
-pub fn tick_box<'a, Message: 'a>(
+pub fn tick_box<'a, Message: Clone + 'a>(
     label: &'a str,
     is_ticked: bool,
     toggled: impl Fn(bool) -> Message + 'a,
 ) -> Element<'a, Message> {
-    iced::widget::checkbox(is_ticked)
+    let on_key = toggled(!is_ticked);
+    let tick_box = iced::widget::checkbox(is_ticked)
         .label(label)
         .on_toggle(toggled)
-        .style(style::tick_box)
-        .into()
+        .style(style::tick_box);
+    pressable(tick_box, Some(on_key))
 }
 
+/// The arrow keys go through its choices.
 pub fn picker<'a, Message: Clone + 'a>(
     hint: &str,
     labels: Vec<String>,
     chosen: Option<String>,
     picked: impl Fn(String) -> Message + 'a,
 ) -> Element<'a, Message> {
-    iced::widget::pick_list(labels, chosen, picked)
+    let at = labels
+        .iter()
+        .position(|label| Some(label) == chosen.as_ref());
+    let next = at.and_then(|at| labels.get(at + 1)).or(labels.first());
+    let previous = at.and_then(|at| labels[..at].last()).or(labels.last());
+    let [next, previous] = [next, previous].map(|label| label.cloned().map(&picked));
+    let list = iced::widget::pick_list(labels, chosen, picked)
         .placeholder(hint)
         .padding([6, 10])
         .style(style::picker)
-        .menu_style(style::picker_menu)
-        .into()
+        .menu_style(style::picker_menu);
+    with_list(list, move |key| match key {
+        Named::ArrowUp => previous.clone(),
+        _ if key == Named::ArrowDown || is_a_press(key) => next.clone(),
+        _ => None,
+    })
 }
 
 /// Shows a few choices side by side, of which one is chosen.
@@ -75,7 +88,10 @@ fn segment<'a, Message: Clone + 'a>(choice: Segment<'a, Message>) -> Element<'a,
         .padding([4, 10])
         .on_press(choice.on_press);
     if choice.is_chosen {
-        segment.style(style::plain_button).into()
+        // Shading it under the pointer would make it look like the others.
+        segment
+            .style(|theme, _| style::plain_button(theme, Status::Active))
+            .into()
     } else {
         segment.style(style::quiet_button(false)).into()
     }

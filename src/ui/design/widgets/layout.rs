@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use iced::advanced::widget::Id;
 use iced::widget::text::IntoFragment;
 use iced::widget::{
     Column, Container, Scrollable, column, container, mouse_area, opaque, row, scrollable, space,
@@ -12,6 +13,15 @@ use iced::{Center, Element, Fill, Shrink};
 use super::{Icon, icon, prose, small, strong};
 use crate::ui::design::style::{self, MUTED, Tone};
 use crate::ui::design::theme::COLUMN;
+
+/// The id of a screen's [`reading_column`], which the keys scroll.
+pub const READING: Id = Id::new("the reading column");
+/// It takes this id instead while it is anchored at its end.
+pub const READING_FROM_END: Id = Id::new("the reading column, from its end");
+/// The id of what a [`backdrop`] holds.
+pub const LAYER: Id = Id::new("the layer");
+
+pub const POPOVER_PADDING: f32 = 6.;
 
 const TOOLTIP_DELAY: Duration = Duration::from_millis(300);
 
@@ -99,7 +109,7 @@ pub fn reading_column<'a, Message: 'a>(
     content: impl Into<Element<'a, Message>>,
 ) -> Scrollable<'a, Message> {
     let column = container(content).width(Fill).max_width(COLUMN);
-    slim_scroller(container(column).center_x(Fill).padding([8, 16]))
+    slim_scroller(container(column).center_x(Fill).padding([8, 16])).id(READING)
 }
 
 pub fn slim_scroller<'a, Message: 'a>(
@@ -148,7 +158,7 @@ pub fn popover<'a, Message: Clone + 'a>(
     content: impl Into<Element<'a, Message>>,
     width: f32,
 ) -> Container<'a, Message> {
-    let content = slim_scroller(container(content).padding(6)).height(Shrink);
+    let content = slim_scroller(container(content).padding(POPOVER_PADDING)).height(Shrink);
     let surface = container(content).width(width).style(style::floating);
     container(opaque(surface))
         .width(Fill)
@@ -156,10 +166,11 @@ pub fn popover<'a, Message: Clone + 'a>(
         .padding([4, 16])
 }
 
-/// Takes every click that misses what it holds.
+/// Takes every click that misses what it holds, and keeps the keyboard's focus within that.
 pub fn backdrop<'a, Message: Clone + 'a>(
     content: impl Into<Element<'a, Message>>,
     on_click: Message,
 ) -> Element<'a, Message> {
-    opaque(mouse_area(content).on_press(on_click))
+    let area = mouse_area(container(content).id(LAYER));
+    opaque(area.on_press(on_click.clone()).on_right_press(on_click))
 }

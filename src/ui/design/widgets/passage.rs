@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use iced::advanced::graphics::text::Paragraph;
 use iced::advanced::text::{self, Paragraph as _, Span};
+use iced::advanced::widget::operation::Focusable;
 use iced::advanced::widget::{self, Operation, Tree, tree};
 use iced::advanced::{Clipboard, Layout, Renderer as _, Shell, Widget, layout, renderer};
 use iced::widget::text::{IntoFragment, LineHeight, Wrapping};
@@ -12,6 +13,7 @@ use iced::{
     border, mouse,
 };
 
+use super::control::{CONTROL, draw_focus, is_a_press, plain_key};
 use crate::ui::design::style::{TEXT, Tone};
 use crate::ui::design::theme::{self, NORMAL, tokens};
 
@@ -26,6 +28,7 @@ pub struct Passage<'a, Message> {
     font: Font,
     tone: Tone,
     on_link: Option<fn(String) -> Message>,
+    copied_as: Option<String>,
 }
 
 /// A line of the text, and a byte in that line.
@@ -36,6 +39,9 @@ pub struct State {
     spans: Vec<Span<'static, String>>,
     paragraph: Paragraph,
     pressed_at: Option<Point>,
+    /// The index of the span whose link has the keyboard's focus.
+    focused_link: Option<usize>,
+    pub copied_as: Option<String>,
     pub selected: Option<Range<Position>>,
     pub found: Vec<Range<Position>>,
 }
@@ -52,6 +58,7 @@ impl<'a, Message> Passage<'a, Message> {
             font: theme::BODY,
             tone: TEXT,
             on_link: None,
+            copied_as: None,
         }
     }
 
@@ -70,6 +77,14 @@ impl<'a, Message> Passage<'a, Message> {
     pub fn on_link(self, on_link: fn(String) -> Message) -> Self {
         Self {
             on_link: Some(on_link),
+            ..self
+        }
+    }
+
+    /// A mark such as a list's bullet is copied as other text than it shows.
+    pub fn copied_as(self, words: String) -> Self {
+        Self {
+            copied_as: Some(words),
             ..self
         }
     }
@@ -127,6 +142,25 @@ impl State {
     }
 }
 
+struct LinkFocus<'a> {
+    span: usize,
+    focused: &'a mut Option<usize>,
+}
+
+impl Focusable for LinkFocus<'_> {
+    fn is_focused(&self) -> bool {
+        *self.focused == Some(self.span)
+    }
+
+    fn focus(&mut self) {
+        *self.focused = Some(self.span);
+    }
+
+    fn unfocus(&mut self) {
+        self.focused.take_if(|focused| *focused == self.span);
+    }
+}
+
 impl<Message> Widget<Message, Theme, Renderer> for Passage<'_, Message> {
     fn size(&self) -> Size<Length> {
         Size::new(Length::Shrink, Length::Shrink)
@@ -142,6 +176,7 @@ impl<Message> Widget<Message, Theme, Renderer> for Passage<'_, Message> {
 
     fn layout(&mut self, tree: &mut Tree, _: &Renderer, limits: &layout::Limits) -> layout::Node {
         let state = tree.state.downcast_mut::<State>();
+        state.copied_as.clone_from(&self.copied_as);
         layout::sized(limits, Length::Shrink, Length::Shrink, |limits| {
             let bounds = limits.max();
             let difference = state.paragraph.compare(self.text((), bounds));
@@ -165,7 +200,15 @@ impl<Message> Widget<Message, Theme, Renderer> for Passage<'_, Message> {
     ) {
         let words: String = self.spans.iter().map(|span| span.text.as_ref()).collect();
         operation.text(None, layout.bounds(), &words);
-        operation.custom(None, layout.bounds(), tree.state.downcast_mut::<State>());
+        let state = tree.state.downcast_mut::<State>();
+        for span in (0..self.spans.len()).filter(|span| self.spans[*span].link.is_some()) {
+            let mut link = LinkFocus {
+                span,
+                focused: &mut state.focused_link,
+            };
+            operation.focusable(Some(&CONTROL), layout.bounds(), &mut link);
+        }
+        operation.custom(None, layout.bounds(), state);
     }
 
     fn update(
@@ -183,7 +226,19 @@ impl<Message> Widget<Message, Theme, Renderer> for Passage<'_, Message> {
         let point = cursor.position_in(layout.bounds());
         match event {
             Event::Mouse(mouse::Event::ButtonPressed(mouse::Button::Left)) => {
-                state.pressed_at = point
+                state.pressed_at = point;
+                if state.focused_link.take().is_some() {
+                    shell.request_redraw();
+                }
+            }
+            _ if plain_key(event).is_some_and(is_a_press) && !shell.is_event_captured() => {
+                let link = state
+                    .focused_link
+                    .and_then(|span| self.spans.get(span)?.link.clone());
+                if let (Some(link), Some(on_link)) = (link, self.on_link) {
+                    shell.publish(on_link(link));
+                    shell.capture_event();
+                }
             }
             Event::Mouse(mouse::Event::ButtonReleased(mouse::Button::Left)) => {
                 if let (Some(from), Some(to), Some(on_link)) =
@@ -268,6 +323,13 @@ impl<Message> Widget<Message, Theme, Renderer> for Passage<'_, Message> {
             .flat_map(|range| state.areas_of(range))
         {
             fill(area, tokens.accent.scale_alpha(0.3).into());
+        }
+        for area in state
+            .focused_link
+            .iter()
+            .flat_map(|span| state.paragraph.span_bounds(*span))
+        {
+            draw_focus(area + (layout.position() - Point::ORIGIN), renderer, theme);
         }
         let text_style = widget::text::Style { color: Some(color) };
         widget::text::draw(

@@ -5,14 +5,13 @@ use std::ops::Range;
 
 use iced::advanced::mouse::click::Kind;
 use iced::advanced::widget::operation::Scrollable;
-use iced::advanced::widget::{Id, Operation, Tree, tree};
-use iced::advanced::{
-    Clipboard, Layout, Shell, Widget, clipboard, layout, mouse, overlay, renderer,
-};
-use iced::{Element, Event, Length, Point, Rectangle, Renderer, Size, Theme, Vector, keyboard};
+use iced::advanced::widget::{Id, Operation};
+use iced::advanced::{clipboard, mouse};
+use iced::{Element, Event, Point, Rectangle, Vector, keyboard};
 use regex::Regex;
 
 use super::passage::{Position, State as Text};
+use super::wrapper::{Behaviour, Content, Input, wrap};
 
 /// Passages that lie further apart than this many pixels are separate paragraphs or cells.
 const GAP: f32 = 5.;
@@ -21,8 +20,7 @@ const END: Position = (usize::MAX, 0);
 /// A passage by its number in the area, and a position in it.
 type Spot = (usize, Position);
 
-pub struct Selectable<'a, Message> {
-    content: Element<'a, Message>,
+struct Selecting<'a> {
     sought: Option<&'a Regex>,
 }
 
@@ -35,13 +33,18 @@ struct State {
     has_marks: bool,
 }
 
-pub fn selectable<'a, Message>(
+pub fn selectable<'a, Message: 'a>(
     content: impl Into<Element<'a, Message>>,
-) -> Selectable<'a, Message> {
-    Selectable {
-        content: content.into(),
-        sought: None,
-    }
+) -> Element<'a, Message> {
+    selectable_marking(content, None)
+}
+
+/// Also highlights whatever matches.
+pub fn selectable_marking<'a, Message: 'a>(
+    content: impl Into<Element<'a, Message>>,
+    sought: Option<&'a Regex>,
+) -> Element<'a, Message> {
+    wrap(content, Selecting { sought })
 }
 
 /// Visits each passage with its place, which scrolling inside the area may have moved.
@@ -79,12 +82,7 @@ impl<Visit: FnMut(Rectangle, &mut Text) + Send> Operation for EachPassage<Visit>
 }
 
 /// The area's passages, as they are laid out.
-struct Passages<'a, 'b, Message> {
-    content: &'a mut Element<'b, Message>,
-    tree: &'a mut Tree,
-    layout: Layout<'a>,
-    renderer: &'a Renderer,
-}
+struct Passages<'a, 'b, Message>(Content<'a, 'b, Message>);
 
 impl<Message> Passages<'_, '_, Message> {
     fn each(&mut self, mut visit: impl FnMut(usize, Rectangle, &mut Text) + Send) {
@@ -98,9 +96,7 @@ impl<Message> Passages<'_, '_, Message> {
             scrolled: Vector::ZERO,
             entering: Vector::ZERO,
         };
-        self.content
-            .as_widget_mut()
-            .operate(self.tree, self.layout, self.renderer, &mut operation);
+        self.0.operate(&mut operation);
     }
 
     /// The place in the text that is nearest to this point, by line first.
@@ -170,6 +166,10 @@ impl<Message> Passages<'_, '_, Message> {
             copied += last
                 .replace(bounds)
                 .map_or("", |last| separator(last, bounds, &copied));
+            if let Some(words) = &text.copied_as {
+                copied += words;
+                return;
+            }
             let lines = text
                 .lines()
                 .enumerate()
@@ -215,75 +215,29 @@ fn separator(last: Rectangle, next: Rectangle, copied: &str) -> &'static str {
     }
 }
 
-impl<'a, Message> Selectable<'a, Message> {
-    /// Highlights whatever matches.
-    pub fn marking(self, sought: Option<&'a Regex>) -> Self {
-        Self { sought, ..self }
-    }
-}
+impl<Message> Behaviour<Message> for Selecting<'_> {
+    type State = State;
 
-impl<Message> Widget<Message, Theme, Renderer> for Selectable<'_, Message> {
-    fn size(&self) -> Size<Length> {
-        self.content.as_widget().size()
-    }
-
-    fn tag(&self) -> tree::Tag {
-        tree::Tag::of::<State>()
-    }
-
-    fn state(&self) -> tree::State {
-        tree::State::new(State::default())
-    }
-
-    fn children(&self) -> Vec<Tree> {
-        vec![Tree::new(&self.content)]
-    }
-
-    fn diff(&self, tree: &mut Tree) {
-        tree.diff_children(std::slice::from_ref(&self.content));
-    }
-
-    fn layout(
-        &mut self,
-        tree: &mut Tree,
-        renderer: &Renderer,
-        limits: &layout::Limits,
-    ) -> layout::Node {
-        let (state, tree) = (tree.state.downcast_mut::<State>(), &mut tree.children[0]);
-        let node = self.content.as_widget_mut().layout(tree, renderer, limits);
+    fn after_layout(&self, state: &mut State, content: Content<'_, '_, Message>) {
         if std::mem::replace(&mut state.has_marks, self.sought.is_some()) || state.has_marks {
-            Passages {
-                content: &mut self.content,
-                tree,
-                layout: Layout::new(&node),
-                renderer,
-            }
-            .mark(self.sought);
+            Passages(content).mark(self.sought);
         }
-        node
     }
 
-    fn update(
-        &mut self,
-        tree: &mut Tree,
-        event: &Event,
-        layout: Layout<'_>,
-        cursor: mouse::Cursor,
-        renderer: &Renderer,
-        clipboard: &mut dyn Clipboard,
-        shell: &mut Shell<'_, Message>,
-        viewport: &Rectangle,
+    fn after_event(
+        &self,
+        state: &mut State,
+        content: Content<'_, '_, Message>,
+        input: Input<'_, '_, Message>,
     ) {
-        let (state, tree) = (tree.state.downcast_mut::<State>(), &mut tree.children[0]);
-        self.content.as_widget_mut().update(
-            tree, event, layout, cursor, renderer, clipboard, shell, viewport,
-        );
-        let mut passages = Passages {
-            content: &mut self.content,
-            tree,
-            layout,
-            renderer,
-        };
+        let Input {
+            event,
+            cursor,
+            clipboard,
+            shell,
+        } = input;
+        let bounds = content.bounds();
+        let mut passages = Passages(content);
         match event {
             Event::Mouse(mouse::Event::ButtonPressed(mouse::Button::Left)) => {
                 if std::mem::take(&mut state.has_selection) {
@@ -291,7 +245,7 @@ impl<Message> Widget<Message, Theme, Renderer> for Selectable<'_, Message> {
                     shell.request_redraw();
                 }
                 let point = cursor
-                    .position_over(layout.bounds())
+                    .position_over(bounds)
                     .filter(|_| !shell.is_event_captured());
                 if let Some(point) = point
                     && let Some(spot) = passages.spot_at(point)
@@ -334,78 +288,5 @@ impl<Message> Widget<Message, Theme, Renderer> for Selectable<'_, Message> {
             }
             _ => {}
         }
-    }
-
-    fn operate(
-        &mut self,
-        tree: &mut Tree,
-        layout: Layout<'_>,
-        renderer: &Renderer,
-        operation: &mut dyn Operation,
-    ) {
-        self.content
-            .as_widget_mut()
-            .operate(&mut tree.children[0], layout, renderer, operation);
-    }
-
-    fn mouse_interaction(
-        &self,
-        tree: &Tree,
-        layout: Layout<'_>,
-        cursor: mouse::Cursor,
-        viewport: &Rectangle,
-        renderer: &Renderer,
-    ) -> mouse::Interaction {
-        self.content.as_widget().mouse_interaction(
-            &tree.children[0],
-            layout,
-            cursor,
-            viewport,
-            renderer,
-        )
-    }
-
-    fn draw(
-        &self,
-        tree: &Tree,
-        renderer: &mut Renderer,
-        theme: &Theme,
-        style: &renderer::Style,
-        layout: Layout<'_>,
-        cursor: mouse::Cursor,
-        viewport: &Rectangle,
-    ) {
-        self.content.as_widget().draw(
-            &tree.children[0],
-            renderer,
-            theme,
-            style,
-            layout,
-            cursor,
-            viewport,
-        );
-    }
-
-    fn overlay<'b>(
-        &'b mut self,
-        tree: &'b mut Tree,
-        layout: Layout<'b>,
-        renderer: &Renderer,
-        viewport: &Rectangle,
-        translation: Vector,
-    ) -> Option<overlay::Element<'b, Message, Theme, Renderer>> {
-        self.content.as_widget_mut().overlay(
-            &mut tree.children[0],
-            layout,
-            renderer,
-            viewport,
-            translation,
-        )
-    }
-}
-
-impl<'a, Message: 'a> From<Selectable<'a, Message>> for Element<'a, Message> {
-    fn from(area: Selectable<'a, Message>) -> Self {
-        Self::new(area)
     }
 }

@@ -12,6 +12,8 @@ use crate::hub::{Command, Hub, SessionCommand, SessionView};
 use crate::ui::commands::{self, for_person};
 use crate::ui::design::widgets::{Chip, chips, error_text, field, group, labelled, small};
 
+pub const FIRST_FIELD: &str = "only";
+
 #[derive(Default)]
 pub struct Access {
     /// What is being typed for each list.
@@ -43,7 +45,7 @@ impl List {
 
     fn field_id(self) -> &'static str {
         match self {
-            Self::Only => "only",
+            Self::Only => FIRST_FIELD,
             Self::Never => "never",
         }
     }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use iced::{Bottom, Center, Element, Right, padding};
 
 use self::access::Access;
+pub use self::access::FIRST_FIELD;
 use crate::browser::PersonInput;
 use crate::hub::{
     BrowserCommand, BrowserId, BrowserView, Command, Hub, SessionCommand, SessionView,

@@ -1,16 +1,18 @@
 //! The panel's bar. It has one form while the panel is folded, one while the person watches, and
 //! one while they drive.
 
-use iced::widget::{Button, Column, column, container, image, mouse_area, row};
+use iced::widget::{Column, column, container, image, mouse_area, row};
 use iced::{Center, Element, Fill};
 
-use super::{Message, Panel, PanelSize};
-use crate::browser::{PersonInput, Status};
+use super::{ADDRESS, Message, Panel, PanelSize, status_if_driven};
+use crate::browser::{PersonInput, Status, TabInfo};
 use crate::hub::BrowserView;
 use crate::ui::design::format::{counted, dotted};
 use crate::ui::design::style::{self, ACCENT};
+use crate::ui::design::theme::SMALL;
 use crate::ui::design::widgets::{
-    Icon, Segment, field, icon_button, line, main_button, plain_button, segments, small, strong,
+    Button, Icon, Segment, button, field, icon_button, line, main_button, plain_button, segments,
+    small, strong,
 };
 use crate::ui::session::is_driven_here;
 
@@ -35,7 +37,10 @@ impl Panel {
             Ok(status) => self.watching_bar(browser, status, take_over),
         };
         let chooser = (all.len() > 1).then(|| browser_chooser(browser, all));
-        column![bar, chooser].spacing(8).into()
+        let tabs = status_if_driven(browser)
+            .filter(|status| status.tabs.len() > 1)
+            .map(tab_strip);
+        column![bar, tabs, chooser].spacing(8).into()
     }
 
     fn folded_bar<'a>(
@@ -101,20 +106,24 @@ impl Panel {
             (None, address) => address,
         };
         let address = field("Address or search", address)
-            .id("address")
+            .id(ADDRESS)
             .on_input(Message::AddressEdited)
             .on_submit(Message::GoToAddress);
         row![
-            icon_button(Icon::ArrowLeft, "Back", Message::Input(PersonInput::Back)),
+            icon_button(
+                Icon::ArrowLeft,
+                "Back",
+                Message::Navigate(PersonInput::Back)
+            ),
             icon_button(
                 Icon::ArrowRight,
                 "Forward",
-                Message::Input(PersonInput::Forward)
+                Message::Navigate(PersonInput::Forward)
             ),
             icon_button(
                 Icon::RotateCw,
                 "Reload",
-                Message::Input(PersonInput::Reload)
+                Message::Navigate(PersonInput::Reload)
             ),
             address,
             self.size_and_menu_buttons(),
@@ -152,6 +161,24 @@ fn closed_bar<'a>(cause: &str) -> Element<'a, Message> {
         .into()
 }
 
+fn tab_strip<'a>(status: &Status) -> Element<'a, Message> {
+    let tab = |(number, tab): (usize, &TabInfo)| {
+        let label = line(if tab.title.is_empty() {
+            &tab.address
+        } else {
+            &tab.title
+        })
+        .size(SMALL);
+        let tab = button(label)
+            .padding([4, 8])
+            .style(style::quiet_button(tab.current));
+        container(tab.on_press(Message::Navigate(PersonInput::SwitchTab(number))))
+            .max_width(200)
+            .into()
+    };
+    row((1..).zip(&status.tabs).map(tab)).spacing(2).into()
+}
+
 fn browser_chooser<'a>(shown: &BrowserView, all: &'a [BrowserView]) -> Element<'a, Message> {
     segments(all.iter().map(|browser| {
         let name = browser.id.name.as_str();
@@ -174,6 +201,18 @@ fn heading<'a>(browser: &BrowserView, status: &Status) -> Column<'a, Message> {
         facts.push(format!("Profile “{name}”"));
     }
     facts.push(counted(status.tabs.len(), "tab"));
+    facts.extend(
+        status
+            .current()
+            .filter(|tab| tab.is_loading)
+            .map(|_| "Loading…".into()),
+    );
+    facts.extend(
+        status
+            .running_downloads
+            .first()
+            .map(|download| format!("Downloading {}", download.name)),
+    );
     column![line(title).strong(), line(dotted(facts)).small()].spacing(1)
 }
 

@@ -1,20 +1,28 @@
 //! The browser panel: which browser it shows, how large it is, and the person's driving.
 
+mod activity;
 mod bar;
 mod live_view;
 mod page;
 mod page_input;
 mod page_widget;
+mod pickers;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use iced::widget::operation::focus;
 use iced::{Size, Subscription, Task, window};
 
 use self::live_view::LiveView;
+use self::page_widget::PAGE;
+use self::pickers::OpenPicker;
 use super::is_driven_here;
 use crate::browser::{Browser, PersonInput, Picker, Status};
 use crate::hub::{BrowserCommand, BrowserId, BrowserView, Command, Hub};
 use crate::ui::commands;
+
+pub const ADDRESS: &str = "address";
 
 /// The bounds for the longer side of a frame.
 const FOLDED_PIXELS: u32 = 256;
@@ -36,7 +44,11 @@ pub struct Panel {
     /// It unfolded by itself, and folds again when the person is no longer needed.
     folds_back: bool,
     needs_person: bool,
-    is_choosing_files: bool,
+    was_driven: bool,
+    picker: Option<OpenPicker>,
+    /// A download that had ended when the panel first saw its browser counts as dismissed.
+    has_seen_browser: bool,
+    dismissed_download: Option<Result<PathBuf, String>>,
     live_view: LiveView,
     /// This is `None` until the unfolded panel has been measured.
     room: Option<Room>,
@@ -56,6 +68,11 @@ pub struct Room {
 pub enum Message {
     LiveView(live_view::Message),
     Input(PersonInput),
+    /// Input from the bar, after which the keys go to the page again.
+    Navigate(PersonInput),
+    Picker(pickers::Message),
+    OpenFile(PathBuf),
+    DismissDownload,
     ShowBrowser(String),
     Resize(PanelSize),
     Measured(Size),
@@ -74,6 +91,7 @@ impl Panel {
             self.browser_name = browser_name.into();
             self.live_view = LiveView::default();
             self.typed_address = None;
+            self.has_seen_browser = false;
         }
     }
 
@@ -106,6 +124,9 @@ impl Panel {
         browser: &BrowserView,
         is_asked_about: bool,
     ) -> Task<Message> {
+        if !std::mem::replace(&mut self.has_seen_browser, true) {
+            self.dismiss_download(browser);
+        }
         let driven = status_if_driven(browser);
         let needs_person = is_asked_about || driven.is_some();
         if needs_person && !self.needs_person {
@@ -117,31 +138,50 @@ impl Panel {
             self.live_view = LiveView::default();
         }
 
+        let was_driven = std::mem::replace(&mut self.was_driven, driven.is_some());
         let Some(status) = driven else {
-            self.is_choosing_files = false;
+            self.picker = None;
             return Task::none();
         };
         Task::batch([
+            // A button that kept the focus would be pressed by keys that are meant for the page.
+            if was_driven {
+                Task::none()
+            } else {
+                focus(PAGE)
+            },
             copy_to_clipboard(hub, &browser.id, status),
-            self.sync_file_dialog(status),
+            self.sync_picker(status),
         ])
     }
 
-    /// Opens the system's file dialog once each time that the page asks for files.
-    fn sync_file_dialog(&mut self, status: &Status) -> Task<Message> {
-        let Some(Picker::Files { multiple }) = status.picker else {
-            self.is_choosing_files = false;
-            return Task::none();
-        };
-        if self.is_choosing_files {
-            return Task::none();
-        }
-        self.is_choosing_files = true;
-        Task::perform(choose_files(multiple), Message::Input)
+    fn dismiss_download(&mut self, browser: &BrowserView) {
+        let status = browser.status.as_ref().ok();
+        self.dismissed_download = status.and_then(|status| status.last_download.clone());
     }
 
-    pub fn update(&mut self, message: Message, hub: &Arc<Hub>, id: &BrowserId) -> Task<Message> {
-        let send = |command| commands::send(hub, Command::Browser(id.clone(), command));
+    fn sync_picker(&mut self, status: &Status) -> Task<Message> {
+        if self.picker.as_ref().map(|open| &open.picker) == status.picker.as_ref() {
+            return Task::none();
+        }
+        let Some(picker) = status.picker.clone() else {
+            self.picker = None;
+            return Task::none();
+        };
+        let (open, focusing) = OpenPicker::open(picker, status.picker_area);
+        match self.picker.insert(open).picker {
+            Picker::Files { multiple } => Task::perform(choose_files(multiple), Message::Input),
+            _ => focusing.map(Message::Picker),
+        }
+    }
+
+    pub fn update(
+        &mut self,
+        message: Message,
+        hub: &Arc<Hub>,
+        browser: &BrowserView,
+    ) -> Task<Message> {
+        let send = |command| commands::send(hub, Command::Browser(browser.id.clone(), command));
         match message {
             Message::LiveView(message) => {
                 return self.live_view.update(message).map(Message::LiveView);
@@ -152,6 +192,21 @@ impl Panel {
             }
             Message::RoomChanged(room) => self.room = Some(room),
             Message::Input(input) => send(BrowserCommand::Input(input)),
+            Message::Navigate(input) => {
+                self.typed_address = None;
+                send(BrowserCommand::Input(input));
+                return focus(PAGE);
+            }
+            Message::Picker(pickers::Message::Send(inputs)) => {
+                inputs.into_iter().map(BrowserCommand::Input).for_each(send)
+            }
+            Message::Picker(message) => {
+                if let Some(picker) = &mut self.picker {
+                    return picker.update(message).map(Message::Picker);
+                }
+            }
+            Message::OpenFile(file) => commands::open_file(hub, &file),
+            Message::DismissDownload => self.dismiss_download(browser),
             Message::ShowBrowser(name) => self.show(&name),
             Message::Resize(size) => {
                 self.size = size;
@@ -170,6 +225,7 @@ impl Panel {
                 if let Some(typed) = self.typed_address.take() {
                     send(BrowserCommand::GoTo(typed));
                 }
+                return focus(PAGE);
             }
             Message::OpenMenu => {}
         }

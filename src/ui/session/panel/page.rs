@@ -1,15 +1,14 @@
-//! The panel's large picture, and the list that stands in for a page's open dropdown.
+//! The panel's large picture, with what lies on it.
 
 use std::time::Duration;
 
-use iced::widget::{column, sensor, stack};
-use iced::{Center, Element, Size};
+use iced::widget::{container, responsive, sensor, stack};
+use iced::{Element, Fill, Size};
 
-use super::page_widget::PageWidget;
+use super::page_widget::{self, PageWidget};
 use super::{Message, Panel, status_if_driven};
-use crate::browser::{ListOption, PersonInput, Picker};
 use crate::hub::BrowserView;
-use crate::ui::design::widgets::{Icon, backdrop, empty_state, menu_item, popover};
+use crate::ui::design::widgets::{Icon, empty_state};
 
 /// Each new size restarts Chromium's stream of frames, so a resize must have rested this long.
 const RESIZE_DELAY: Duration = Duration::from_millis(100);
@@ -28,37 +27,39 @@ impl Panel {
                         * (1. / scale),
                     page_size: frame.page_size,
                     is_driven: driven.is_some(),
-                    takes_input: takes_input
-                        && !driven
-                            .is_some_and(|status| matches!(status.picker, Some(Picker::List(_)))),
+                    takes_input: takes_input && self.picker.is_none(),
                 })
             }
             None => empty_state(Icon::Globe, "Waiting for the page", ""),
         };
-        let dropdown = match driven.and_then(|status| status.picker.as_ref()) {
-            Some(Picker::List(options)) => Some(dropdown(options)),
-            Some(Picker::Files { .. }) | None => None,
-        };
+        let frame_and_status = self
+            .live_view
+            .frame
+            .as_ref()
+            .zip(browser.status.as_ref().ok());
+        let over_the_page = frame_and_status.map(|(frame, status)| {
+            responsive(move |room| {
+                let page = page_widget::placed(frame.page_size, room);
+                let activity = container(self.activity(status))
+                    .width(page.width)
+                    .height(page.height);
+                let scale = page.width / frame.page_size.width;
+                let picker = self
+                    .picker
+                    .as_ref()
+                    .and_then(|picker| picker.view(room, page, scale));
+                stack![
+                    container(activity).center_x(Fill).height(Fill),
+                    picker.map(|picker| picker.map(Message::Picker))
+                ]
+                .into()
+            })
+        });
 
-        sensor(Element::from(stack![picture, dropdown]).map(Message::Input))
+        sensor(stack![picture.map(Message::Input), over_the_page])
             .on_show(Message::Measured)
             .on_resize(Message::Measured)
             .delay(RESIZE_DELAY)
             .into()
     }
-}
-
-fn dropdown(options: &[ListOption]) -> Element<'_, PersonInput> {
-    let list = column(options.iter().map(dropdown_item));
-    let list = popover(list, 320.).padding(24).align_x(Center);
-    backdrop(list, PersonInput::Pick(None))
-}
-
-fn dropdown_item(option: &ListOption) -> Element<'_, PersonInput> {
-    if !option.enabled {
-        return menu_item(Some(Icon::Ban), &option.label).into();
-    }
-    menu_item(option.chosen.then_some(Icon::Check), &option.label)
-        .on_press(PersonInput::Pick(Some(option.index)))
-        .into()
 }

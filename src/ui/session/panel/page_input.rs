@@ -1,6 +1,7 @@
 //! Turns the window's mouse and key events into input for a page.
 
 use iced::advanced::mouse::{Click, click};
+use iced::advanced::widget::operation::Focusable;
 use iced::advanced::{Clipboard, clipboard};
 use iced::keyboard::key::{Named, Physical};
 use iced::keyboard::{self, Modifiers};
@@ -24,6 +25,20 @@ pub struct InputState {
     pub composing: String,
     held: Option<Button>,
     last_click: Option<Click>,
+}
+
+impl Focusable for InputState {
+    fn is_focused(&self) -> bool {
+        !self.has_lost_focus
+    }
+
+    fn focus(&mut self) {
+        self.has_lost_focus = false;
+    }
+
+    fn unfocus(&mut self) {
+        self.has_lost_focus = true;
+    }
 }
 
 impl InputState {
@@ -176,6 +191,10 @@ pub fn key_input(event: &keyboard::Event, clipboard: &mut dyn Clipboard) -> Opti
         _ => return None,
     };
 
+    // As in any browser, this goes to the address bar. It is the keyboard's way out of the page.
+    if event.modifiers.command() && key == Key::Character('l') {
+        return None;
+    }
     // Chromium has a clipboard of its own, so a paste is sent as the text of the system's.
     if event.modifiers.command() && key == Key::Character('v') {
         if !event.is_down {

@@ -3,7 +3,7 @@
 use iced::advanced::image::{self, FilterMethod, Renderer as _};
 use iced::advanced::input_method::{self, InputMethod};
 use iced::advanced::renderer::{Quad, Renderer as _, Style};
-use iced::advanced::widget::{Tree, tree};
+use iced::advanced::widget::{Id, Operation, Tree, tree};
 use iced::advanced::{Clipboard, Layout, Shell, Widget, layout};
 use iced::mouse::Cursor;
 use iced::{
@@ -13,6 +13,8 @@ use iced::{
 use super::page_input::{InputState, key_input};
 use crate::browser::PersonInput;
 use crate::ui::design::theme::tokens;
+
+pub const PAGE: Id = Id::new("the page");
 
 /// The width of the line around a page that is driven.
 const OUTLINE: f32 = 2.;
@@ -34,22 +36,29 @@ pub fn fitted(page: Size, room: Size) -> Size {
     page * scale_for_width.min(scale_for_height)
 }
 
+/// The picture is as large as fits, and centred at the top.
+pub fn placed(page: Size, room: Size) -> Rectangle {
+    centred(fitted(page, room), room)
+}
+
+fn centred(size: Size, room: Size) -> Rectangle {
+    Rectangle::new(Point::new((room.width - size.width) / 2., OUTLINE), size)
+}
+
 impl PageWidget<'_> {
-    /// The picture is as large as fits, and centred at the top.
     fn picture_bounds(&self, bounds: Rectangle) -> Rectangle {
         let mut size = fitted(self.page_size, bounds.size());
         // Scaling by a pixel or two would only blur it.
         if (size.width - self.natural_size.width).abs() < OUTLINE {
             size = self.natural_size;
         }
-        let room = bounds.shrink(OUTLINE);
-        let left = room.center_x() - size.width / 2.;
-        Rectangle::new(Point::new(left.round(), room.y.round()), size)
+        let corner = bounds.position() + (centred(size, bounds.size()).position() - Point::ORIGIN);
+        Rectangle::new(Point::new(corner.x.round(), corner.y.round()), size)
     }
 
-    fn outline(&self, theme: &Theme) -> Border {
+    fn outline(&self, theme: &Theme, state: &InputState) -> Border {
         let tokens = tokens(theme);
-        let color = if self.is_driven {
+        let color = if self.is_driven && !state.has_lost_focus {
             tokens.accent
         } else {
             tokens.border
@@ -80,9 +89,25 @@ impl Widget<PersonInput, Theme, Renderer> for PageWidget<'_> {
         layout::Node::new(limits.max())
     }
 
+    fn operate(
+        &mut self,
+        tree: &mut Tree,
+        layout: Layout<'_>,
+        _: &Renderer,
+        operation: &mut dyn Operation,
+    ) {
+        if self.is_driven && self.takes_input {
+            operation.focusable(
+                Some(&PAGE),
+                layout.bounds(),
+                tree.state.downcast_mut::<InputState>(),
+            );
+        }
+    }
+
     fn draw(
         &self,
-        _: &Tree,
+        tree: &Tree,
         renderer: &mut Renderer,
         theme: &Theme,
         _: &Style,
@@ -91,7 +116,7 @@ impl Widget<PersonInput, Theme, Renderer> for PageWidget<'_> {
         _: &Rectangle,
     ) {
         let bounds = self.picture_bounds(layout.bounds());
-        let border = self.outline(theme);
+        let border = self.outline(theme, tree.state.downcast_ref());
         let outline = Quad {
             bounds: bounds.expand(border.width),
             border,

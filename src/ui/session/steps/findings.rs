@@ -1,6 +1,6 @@
 //! Draws what a search, a read or a look for pictures found.
 
-use iced::widget::{Button, Column, Row, button, column, container, image, row, text};
+use iced::widget::{Column, Row, column, container, image, row, text};
 use iced::{Center, ContentFit, Element, Fill};
 
 use super::Message;
@@ -10,7 +10,7 @@ use crate::search::Hit;
 use crate::search::media::Item;
 use crate::ui::design::format::dotted;
 use crate::ui::design::style::{self, DANGER, MUTED, TEXT, WARNING};
-use crate::ui::design::widgets::{Icon, icon, line, link, small, tag};
+use crate::ui::design::widgets::{Button, Icon, button, icon, line, link, small, tag};
 use crate::ui::markdown;
 use crate::ui::pictures::{Picture, Pictures};
 
@@ -54,7 +54,7 @@ pub fn view<'a>(
                 .into()
         }
         Findings::Media { items } => media(items, pictures),
-        Findings::Reply { .. } => column![].into(),
+        Findings::Message { .. } | Findings::Reply { .. } => column![].into(),
     }
 }
 

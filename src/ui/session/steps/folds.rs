@@ -3,15 +3,16 @@
 use std::ops::Range;
 
 use super::Entry;
-use crate::store::conversation::kind;
+use crate::store::conversation::{Conversation, kind};
 use crate::store::history::Status;
 use crate::tools::{self, Family};
 use crate::ui::design::format::{counted, dotted, duration};
 
 /// The families whose steps a fold counts, in the order in which it names them.
-const COUNTED: [StepKind; 5] = [
+const COUNTED: [StepKind; 6] = [
     StepKind::Tool(Family::Search),
     StepKind::Tool(Family::Read),
+    StepKind::Tool(Family::Media),
     StepKind::Tool(Family::Browser),
     StepKind::Tool(Family::Computer),
     StepKind::OwnTool,
@@ -23,6 +24,9 @@ pub struct Run {
     pub entries: Range<usize>,
     /// The line that they fold into. A step that stands alone has none.
     pub summary: Option<String>,
+    pub is_stop: bool,
+    /// Whether the agent's next step could join it.
+    pub may_grow: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -61,6 +65,7 @@ impl StepKind {
         Some(match self {
             Self::Tool(Family::Search) => format!("Searched {times}"),
             Self::Tool(Family::Read) => format!("Read {}", counted(count, "page")),
+            Self::Tool(Family::Media) => format!("Looked for pictures {times}"),
             Self::Tool(Family::Browser) => format!("{} in the browser", counted(count, "step")),
             Self::Tool(Family::Computer) => format!("{} on the computer", counted(count, "step")),
             Self::OwnTool => format!("Used its own tools {times}"),
@@ -69,29 +74,59 @@ impl StepKind {
     }
 }
 
-/// A conversation folds all that lies between two messages. Any other session folds each run of
-/// steps of one kind.
-pub(super) fn runs(entries: &[Entry], is_conversation: bool) -> Vec<Run> {
-    let belong_together = |one: &Entry, next: &Entry| {
-        if is_conversation {
-            one.kind() != StepKind::Message && next.kind() != StepKind::Message
-        } else {
-            one.kind() == next.kind() && COUNTED.contains(&one.kind())
-        }
-    };
+/// Entries that follow each other and have the same group are shown together.
+#[derive(Clone, Copy, PartialEq)]
+enum Group {
+    Alone,
+    /// An edited message or a second try has taken their place.
+    Replaced,
+    /// All that one stop has cut short or refused.
+    Stop,
+    /// In a conversation, all that lies between two messages.
+    Work,
+    OfKind(StepKind),
+}
 
+pub(super) fn runs(entries: &[Entry], conversation: Option<&Conversation>) -> Vec<Run> {
+    let groups = groups_of(entries, conversation);
     let mut runs = Vec::new();
     let mut start = 0;
-    for run in entries.chunk_by(belong_together) {
-        let end = start + run.len();
-        let summary = folds(run, is_conversation).then(|| summary(run, is_conversation));
+    for same in groups.chunk_by(|one, next| one == next && *one != Group::Alone) {
+        let end = start + same.len();
+        let run = &entries[start..end];
+        let summary = match same[0] {
+            Group::Replaced => Some("Earlier version".into()),
+            Group::Stop => Some("You stopped it.".into()),
+            _ => folds(run, conversation.is_some()).then(|| summary(run, conversation.is_some())),
+        };
         runs.push(Run {
             entries: start..end,
             summary,
+            is_stop: same[0] == Group::Stop,
+            may_grow: matches!(same[0], Group::Work | Group::OfKind(_)),
         });
         start = end;
     }
     runs
+}
+
+fn groups_of(entries: &[Entry], conversation: Option<&Conversation>) -> Vec<Group> {
+    let mut groups = Vec::new();
+    for entry in entries {
+        let step = &entry.step;
+        let waits_to_go_on = groups.last() == Some(&Group::Stop)
+            && step.tool == tools::WAIT_FOR_PERSON
+            && step.status() != Status::Done;
+        groups.push(match (conversation, entry.kind()) {
+            (Some(conversation), _) if conversation.has_replaced(step.number) => Group::Replaced,
+            _ if step.status() == Status::Stopped || waits_to_go_on => Group::Stop,
+            (_, StepKind::Message) => Group::Alone,
+            (Some(_), _) => Group::Work,
+            (None, kind) if COUNTED.contains(&kind) => Group::OfKind(kind),
+            (None, _) => Group::Alone,
+        });
+    }
+    groups
 }
 
 fn folds(run: &[Entry], is_conversation: bool) -> bool {
@@ -101,7 +136,7 @@ fn folds(run: &[Entry], is_conversation: bool) -> bool {
     is_conversation
         && !matches!(
             only.kind(),
-            StepKind::Message | StepKind::Tool(Family::Search)
+            StepKind::Message | StepKind::Tool(Family::Search | Family::Media)
         )
 }
 

@@ -1,17 +1,17 @@
 //! Draws the list of a session's steps, with its folds.
 
-use iced::widget::{button, column, container, image, row};
+use iced::widget::{column, container, image, row};
 use iced::{Center, Element, Fill, Theme, padding};
 
 use super::folds::Run;
 use super::step_row::time_of;
-use super::{Entry, Message, Steps, messages, scrolling};
+use super::{Entry, Message, Steps, messages};
 use crate::hub::SessionView;
 use crate::store::conversation::kind;
 use crate::ui::design::style::{self, MUTED};
 use crate::ui::design::widgets::{
-    Icon, backdrop, empty_state, icon, icon_button, line, plain_button, reading_column, selectable,
-    small,
+    Icon, backdrop, button, empty_state, icon, icon_button, line, plain_button, reading_column,
+    selectable_marking, small,
 };
 use crate::ui::markdown::Viewer;
 
@@ -30,10 +30,7 @@ impl Steps {
             let button = plain_button("Show earlier steps").on_press(Message::ShowEarlier);
             container(button).center_x(Fill)
         });
-        let viewer = Viewer {
-            pictures: &self.pictures,
-            theme,
-        };
+        let viewer = Viewer::new(&self.pictures, theme);
         let runs = match self.finding {
             Some(_) => self.found_view(viewer),
             None => column(self.runs.iter().map(|run| self.run_view(run, viewer))),
@@ -49,10 +46,11 @@ impl Steps {
             .finding
             .as_ref()
             .and_then(|finding| finding.pattern.as_ref());
-        let list = reading_column(
-            selectable(column![earlier, runs, working, retry].width(Fill)).marking(sought),
-        )
-        .id(scrolling::ID)
+        let list = reading_column(selectable_marking(
+            column![earlier, runs, working, retry].width(Fill),
+            sought,
+        ))
+        .id(self.scrolling.id())
         .on_scroll(Message::Scrolled)
         .anchor_y(self.scrolling.anchor());
         let bar = self.finding.as_ref().map(|finding| self.find_bar(finding));
@@ -72,14 +70,24 @@ impl Steps {
 
     fn run_view<'a>(&'a self, run: &'a Run, viewer: Viewer<'a>) -> Element<'a, Message> {
         let visible = self.visible_entries(run);
-        let steps = column(visible.iter().map(|entry| self.entry_view(entry, viewer)));
+        // The fold's own line already says what a stop's notice does.
+        let is_told = |entry: &&Entry| !(run.is_stop && entry.step.tool == kind::NOTICE);
+        let steps = column(
+            visible
+                .iter()
+                .filter(is_told)
+                .map(|entry| self.entry_view(entry, viewer)),
+        );
         let Some(summary) = &run.summary else {
             return steps.into();
         };
 
         let all = &self.entries[run.entries.clone()];
         let latest = all.iter().rfind(|entry| entry.is_running()).or(all.last());
-        let arrow = if visible.is_empty() {
+        let opens = all.iter().any(|entry| is_told(&entry));
+        let arrow = if run.is_stop && (visible.is_empty() || !opens) {
+            Icon::CircleStop
+        } else if visible.is_empty() {
             Icon::ChevronRight
         } else {
             Icon::ChevronDown
@@ -92,7 +100,7 @@ impl Steps {
         let heading = button(label.spacing(8).align_y(Center))
             .padding(8)
             .style(style::quiet_button(false))
-            .on_press(Message::Toggle(self.fold_of(run)));
+            .on_press_maybe(opens.then(|| Message::Toggle(self.fold_of(run))));
         column![heading, steps.padding(padding::left(24))].into()
     }
 
@@ -105,7 +113,7 @@ impl Steps {
             return self.reply(entry, document, viewer);
         }
         match entry.step.tool.as_str() {
-            kind::PERSON => messages::from_person(&entry.step),
+            kind::PERSON => self.message_of_person(entry),
             kind::NOTICE => messages::notice(&entry.step),
             _ => self.step_row(entry),
         }

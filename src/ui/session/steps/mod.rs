@@ -9,7 +9,7 @@ mod scrolling;
 mod step_row;
 
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use iced::Task;
@@ -20,7 +20,7 @@ use self::folds::Run;
 use self::scrolling::Scrolling;
 use crate::hub::{Command, Findings, Hub, SessionCommand, SessionId, SessionView, Step};
 use crate::markdown::Document;
-use crate::store::conversation::kind;
+use crate::store::conversation::{Conversation, kind};
 use crate::ui::pictures::{Loaded, Picture, Pictures};
 use crate::ui::{commands, markdown, tasks};
 
@@ -30,15 +30,15 @@ const PAGE: u32 = 120;
 
 pub struct Steps {
     session: SessionId,
-    is_conversation: bool,
+    folder: PathBuf,
+    conversation: Option<Conversation>,
+    is_busy: bool,
     /// The oldest comes first.
     entries: Vec<Entry>,
     runs: Vec<Run>,
     most_entries: u32,
     /// What the person has opened or closed. All else is as [`Self::is_open_at_first`] says.
     toggled: HashMap<Section, bool>,
-    /// The last fold is open while the agent may add to it.
-    may_grow: bool,
     /// The number of the reply that is being read aloud.
     speaking: Option<u32>,
     enlarged: Option<Picture>,
@@ -53,6 +53,8 @@ struct Entry {
     findings: Option<Findings>,
     /// The file that the step saved.
     saved: Option<PathBuf>,
+    /// The files of the person's message.
+    attachments: Vec<PathBuf>,
     /// Only a reply has this.
     document: Option<Document>,
 }
@@ -63,6 +65,8 @@ pub enum Section {
     /// The fold that begins with this step.
     Fold(u32),
     Step(u32),
+    /// What the agent got for its call.
+    Answer(u32),
     /// All of a search's results, the end of a long answer, or a reply's sources.
     More(u32),
 }
@@ -81,12 +85,21 @@ pub enum Message {
     Text(markdown::Message),
     ToggleReadAloud(u32),
     Retry,
+    TryAgain,
+    /// The screen handles this itself.
+    Edit(Box<Step>),
+    Coloured(SessionId, u32, Document),
     OpenFile(PathBuf),
 }
 
 impl Entry {
-    fn new(step: Step) -> Self {
+    fn new(step: Step, folder: &Path) -> Self {
         Self {
+            attachments: step
+                .attachments()
+                .iter()
+                .map(|file| folder.join(file))
+                .collect(),
             findings: Findings::of(&step),
             saved: step.call_record().and_then(|call| call.saved),
             document: (step.tool == kind::REPLY).then(|| step.document()),
@@ -101,7 +114,11 @@ impl Entry {
     /// Lists the pictures that are needed to draw it.
     fn pictures(&self, is_open: bool) -> Vec<Picture> {
         let step = &self.step;
-        let mut pictures = Vec::new();
+        let mut pictures = Vec::from_iter(
+            self.attachments
+                .iter()
+                .filter_map(|file| messages::preview_of(file)),
+        );
         if step.has_picture {
             pictures.push(Picture::Thumbnail(step.session, step.number));
         }
@@ -124,15 +141,16 @@ impl Entry {
 }
 
 impl Steps {
-    pub fn new(session: SessionId, is_conversation: bool) -> Self {
+    pub fn new(session: SessionId) -> Self {
         Self {
             session,
-            is_conversation,
+            folder: PathBuf::new(),
+            conversation: None,
+            is_busy: false,
             entries: Vec::new(),
             runs: Vec::new(),
             most_entries: PAGE,
             toggled: HashMap::new(),
-            may_grow: false,
             speaking: None,
             enlarged: None,
             pictures: Pictures::default(),
@@ -157,7 +175,9 @@ impl Steps {
         session: &SessionView,
         speaking: Option<(SessionId, u32)>,
     ) -> Task<Message> {
-        self.may_grow = session.is_busy || !self.is_conversation;
+        self.folder.clone_from(&session.record.folder);
+        self.conversation.clone_from(&session.record.conversation);
+        self.is_busy = session.is_busy;
         self.speaking = match speaking {
             Some((session, reply)) if session == self.session => Some(reply),
             _ => None,
@@ -166,14 +186,29 @@ impl Steps {
         // A call that was cut off by the end of its session never reports that it has ended.
         if !session.is_live && self.entries.iter().any(Entry::is_running) {
             self.entries.retain(|entry| !entry.is_running());
-            self.runs = folds::runs(&self.entries, self.is_conversation);
         }
+        self.runs = folds::runs(&self.entries, self.conversation.as_ref());
         self.load_pictures(hub)
     }
 
     pub fn update(&mut self, message: Message, hub: &Arc<Hub>) -> Task<Message> {
         match message {
-            Message::Received(steps) => Task::batch([self.receive(steps), self.load_pictures(hub)]),
+            Message::Received(mut steps) => {
+                steps.retain(|step| step.session == self.session);
+                Task::batch([
+                    colour_code(hub, &steps),
+                    self.receive(steps),
+                    self.load_pictures(hub),
+                ])
+            }
+            Message::Coloured(session, number, document) => {
+                if session == self.session
+                    && let Ok(index) = self.index_of(number)
+                {
+                    self.entries[index].document = Some(document);
+                }
+                Task::none()
+            }
             Message::ShowEarlier => {
                 self.most_entries += PAGE;
                 self.load(hub, self.last_number())
@@ -214,6 +249,14 @@ impl Steps {
                 commands::send(hub, Command::Session(self.session, SessionCommand::Retry));
                 Task::none()
             }
+            Message::TryAgain => {
+                commands::send(
+                    hub,
+                    Command::Session(self.session, SessionCommand::TryAgain),
+                );
+                self.scroll_to_end()
+            }
+            Message::Edit(_) => Task::none(),
         }
     }
 
@@ -236,8 +279,7 @@ impl Steps {
             .map(|entry| &entry.step)
     }
 
-    fn receive(&mut self, mut steps: Vec<Step>) -> Task<Message> {
-        steps.retain(|step| step.session == self.session);
+    fn receive(&mut self, steps: Vec<Step>) -> Task<Message> {
         let adds_earlier = match (steps.first(), self.entries.first()) {
             (Some(new), Some(first)) => new.number < first.step.number,
             _ => false,
@@ -251,7 +293,7 @@ impl Steps {
             .len()
             .saturating_sub(self.most_entries as usize);
         self.entries.drain(..surplus);
-        self.runs = folds::runs(&self.entries, self.is_conversation);
+        self.runs = folds::runs(&self.entries, self.conversation.as_ref());
 
         if adds_earlier {
             self.scrolling.hold_end()
@@ -261,7 +303,7 @@ impl Steps {
     }
 
     fn insert(&mut self, step: Step) {
-        let entry = Entry::new(step);
+        let entry = Entry::new(step, &self.folder);
         match self.index_of(entry.step.number) {
             // The step may have ended while an older load was still under way.
             Ok(index) if entry.is_running() && !self.entries[index].is_running() => {}
@@ -294,7 +336,9 @@ impl Steps {
     fn is_open_at_first(&self, section: Section) -> bool {
         match section {
             Section::Fold(_) => {
-                self.may_grow && self.runs.last().map(|run| self.fold_of(run)) == Some(section)
+                let may_act = self.is_busy || self.conversation.is_none();
+                let growing = self.runs.last().filter(|run| may_act && run.may_grow);
+                growing.map(|run| self.fold_of(run)) == Some(section)
             }
             Section::Step(number) => self.entry(number).is_some_and(|entry| {
                 let is_thinking = entry.step.tool == kind::THOUGHT && entry.is_running();
@@ -304,7 +348,7 @@ impl Steps {
                     || entry.step.tool == kind::PLAN
                     || self.answers_slash_command(number)
             }),
-            Section::More(_) => false,
+            Section::Answer(_) | Section::More(_) => false,
         }
     }
 
@@ -340,4 +384,21 @@ impl Steps {
             .keep_only(wanted, hub)
             .map(Message::PictureLoaded)
     }
+}
+
+/// A reply shows plain until its colours come, since those take too long for the window's thread.
+fn colour_code(hub: &Arc<Hub>, steps: &[Step]) -> Task<Message> {
+    let has_code = |step: &&Step| {
+        let text = step.details.as_str();
+        step.tool == kind::REPLY
+            && step.outcome.is_some()
+            && (text.contains("```") || text.contains("~~~"))
+    };
+    Task::batch(steps.iter().filter(has_code).cloned().map(|step| {
+        tasks::spawn_blocking(hub, move |_| {
+            let mut document = step.document();
+            document.colour_code();
+            Message::Coloured(step.session, step.number, document)
+        })
+    }))
 }

@@ -4,10 +4,11 @@
 //! The toolkit counts the offset from the anchor, so each change of anchor also sets the offset.
 
 use iced::Task;
+use iced::advanced::widget::Id;
 use iced::widget::operation::{AbsoluteOffset, scroll_to};
 use iced::widget::scrollable::{Anchor, Viewport};
 
-pub const ID: &str = "steps";
+use crate::ui::design::widgets::{READING, READING_FROM_END};
 
 #[derive(Default)]
 pub struct Scrolling {
@@ -24,6 +25,14 @@ impl Scrolling {
             Anchor::Start
         } else {
             Anchor::End
+        }
+    }
+
+    pub fn id(&self) -> Id {
+        if self.is_held {
+            READING
+        } else {
+            READING_FROM_END
         }
     }
 
@@ -55,7 +64,7 @@ impl Scrolling {
     /// Keeps the list still while steps are added at its top.
     pub fn hold_end<T>(&mut self) -> Task<T> {
         self.is_held = false;
-        go_to(self.below)
+        self.go_to(self.below)
     }
 
     pub fn follow_if_at_end<T>(&mut self) -> Task<T> {
@@ -73,14 +82,14 @@ impl Scrolling {
 
     fn hold_start<T>(&mut self) -> Task<T> {
         self.is_held = true;
-        go_to(self.above)
+        self.go_to(self.above)
     }
 
     fn is_at_end(&self) -> bool {
         self.below < 1.
     }
-}
 
-fn go_to<T>(y: f32) -> Task<T> {
-    scroll_to(ID, AbsoluteOffset { x: 0., y })
+    fn go_to<T>(&self, y: f32) -> Task<T> {
+        scroll_to(self.id(), AbsoluteOffset { x: 0., y })
+    }
 }

@@ -2,17 +2,17 @@
 
 use std::path::Path;
 
-use iced::widget::{Column, Text, button, column, container, image, mouse_area, row, space};
+use iced::widget::{Column, Text, column, container, image, mouse_area, row, space};
 use iced::{Center, Element, Fill, mouse, padding};
 
 use super::folds::StepKind;
 use super::{Entry, Message, Section, Steps, findings};
-use crate::hub::{Findings, Step, now};
+use crate::hub::{Step, now};
 use crate::store::history::Status;
-use crate::tools::Family;
+use crate::tools::{self, Family};
 use crate::ui::design::format::{duration, time_or_day};
 use crate::ui::design::style::{self, ACCENT, DANGER, MUTED, TEXT};
-use crate::ui::design::widgets::{Icon, code, icon, line, link, passage, prose, small};
+use crate::ui::design::widgets::{Icon, button, code, icon, line, link, passage, pressable, small};
 use crate::ui::markdown;
 use crate::ui::pictures::Picture;
 
@@ -25,12 +25,7 @@ impl Steps {
         let section = Section::Step(step.number);
         let is_open = self.is_open(section);
 
-        let words: Element<'_, Message> = if is_open {
-            prose(step.line.as_str()).width(Fill).into()
-        } else {
-            let tone = if entry.is_running() { MUTED } else { TEXT };
-            line(step.line.as_str()).toned(tone).into()
-        };
+        let tone = if entry.is_running() { MUTED } else { TEXT };
         let thumbnail = (step.has_picture && !is_open).then(|| {
             let picture = Picture::Thumbnail(step.session, step.number);
             container(self.zoomable(&picture, step))
@@ -39,11 +34,31 @@ impl Steps {
         });
         // A thumbnail is taller than the text, and its row is to be no taller than the others.
         let vertical_padding = if thumbnail.is_some() { 2 } else { 8 };
-        let label = row![status_icon(entry), words, thumbnail, time_of(entry)];
-        let heading = button(label.spacing(8).align_y(Center))
-            .padding([vertical_padding, 8])
-            .style(style::quiet_button(false))
-            .on_press(Message::Toggle(section));
+        let toggle = |label: Element<'a, Message>| {
+            button(label)
+                .padding([vertical_padding, 8])
+                .style(style::quiet_button(false))
+                .on_press(Message::Toggle(section))
+        };
+        // An open step's words are no part of its button, so that they can be selected.
+        let heading = if is_open {
+            let words = container(passage(words_of(step)).toned(tone))
+                .width(Fill)
+                .padding([5, 0]);
+            row![
+                toggle(icon(Icon::ChevronDown).style(style::toned(MUTED)).into()),
+                words,
+                container(time_of(entry)).padding(8)
+            ]
+        } else {
+            let label = row![
+                status_icon(entry),
+                line(words_of(step)).toned(tone),
+                thumbnail,
+                time_of(entry)
+            ];
+            row![toggle(label.spacing(8).align_y(Center).into())]
+        };
 
         let shows_details = is_open && !step.details.as_str().is_empty();
         column![
@@ -73,31 +88,40 @@ impl Steps {
 
         let picture = step.has_picture.then(|| {
             let picture = Picture::Step(step.session, step.number);
-            container(self.zoomable(&picture, step)).max_width(360)
+            let enlarge = Message::Enlarge(Some(picture.clone()));
+            container(pressable(self.zoomable(&picture, step), Some(enlarge))).max_width(360)
         });
         let findings = entry
             .findings
             .as_ref()
             .map(|found| findings::view(found, &self.pictures, show_all.clone()));
 
-        // A search's findings say all that its answer does. Those of a read only name the page.
-        let shows_answer = matches!(entry.findings, None | Some(Findings::Read { .. }));
+        // What one of Errand's tools answers is written for the model, so it shows only on request.
+        let is_output = entry.kind() == StepKind::OwnTool;
+        let section = Section::Answer(step.number);
+        let shows_answer = is_output || self.is_open(section);
         let answer = step.details.as_str();
         let shown = match show_all {
             Some(_) => &answer[..answer.floor_char_boundary(ANSWER_SHOWN)],
             None => answer,
         };
         let is_cut = shows_answer && shown.len() < answer.len();
+        let toggle = if shows_answer {
+            "Hide what the agent got"
+        } else {
+            "Show what the agent got"
+        };
         let links = row![
+            (!is_output).then(|| link(toggle).on_press(Message::Toggle(section))),
             is_cut.then(|| link("Show all").on_press_maybe(show_all)),
-            link("Copy what the agent got")
-                .on_press_with(|| Message::Text(markdown::Message::Copy(answer.into()))),
+            shows_answer.then(|| link("Copy what the agent got")
+                .on_press(Message::Text(markdown::Message::Copy(answer.into())))),
         ];
         column![
             picture,
             findings,
-            shows_answer.then(|| code(shown)),
-            links.spacing(16)
+            links.spacing(16),
+            shows_answer.then(|| code(shown))
         ]
     }
 
@@ -111,6 +135,14 @@ impl Steps {
             .interaction(mouse::Interaction::ZoomIn)
             .on_press(Message::Enlarge(Some(whole)))
             .into()
+    }
+}
+
+/// A stopped call lies in its stop's fold, and there says what it was to do.
+fn words_of(step: &Step) -> &str {
+    match tools::named(&step.tool) {
+        Some(tool) if step.status() == Status::Stopped => tool.doing,
+        _ => step.line.as_str(),
     }
 }
 
@@ -140,6 +172,7 @@ fn status_icon<'a>(entry: &Entry) -> Text<'a> {
     match entry.step.status() {
         Status::Running => icon(Icon::LoaderCircle).style(style::toned(ACCENT)),
         Status::Failed => icon(Icon::CircleAlert).style(style::toned(DANGER)),
+        Status::Stopped => icon(Icon::CircleStop).style(style::toned(MUTED)),
         Status::Asked => icon(Icon::Hand).style(style::toned(ACCENT)),
         Status::Done => icon(icon_for(entry.kind())).style(style::toned(MUTED)),
     }

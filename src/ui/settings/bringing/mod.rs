@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use iced::Task;
+use iced::widget::operation::focus;
 use url::Url;
 
 use crate::browser::sign_ins::{self, Copied, OwnBrowser, Source};
@@ -18,6 +19,7 @@ use crate::ui::commands;
 
 /// A person who has no profile yet gets one of this name.
 const FIRST_PROFILE: &str = "My sign-ins";
+const FILTER_FIELD: &str = "find a site";
 
 /// Leaving it ends the connection, which only its stage holds.
 pub struct Bringing {
@@ -137,6 +139,7 @@ impl Bringing {
             Message::Connected(browser) => {
                 self.ticked.retain(|site| browser.sites.contains(site));
                 self.stage = Stage::Choosing(browser);
+                return focus(FILTER_FIELD);
             }
             Message::FilterEdited(filter) => self.filter = filter,
             Message::Tick(site, true) => drop(self.ticked.insert(site)),

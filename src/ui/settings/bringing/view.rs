@@ -3,7 +3,7 @@
 use iced::widget::{Column, column, container, row, space};
 use iced::{Center, Element, Fill, Shrink};
 
-use super::{Bringing, FIRST_PROFILE, Message, Stage};
+use super::{Bringing, FILTER_FIELD, FIRST_PROFILE, Message, Stage};
 use crate::browser::sign_ins::{Copied, OwnBrowser, Source};
 use crate::ui::design::format::{counted, dotted};
 use crate::ui::design::style::{ACCENT, DANGER};
@@ -111,7 +111,7 @@ impl Bringing {
         let list = column(boxes).push(remark.map(small)).spacing(8).width(Fill);
         let list = container(slim_scroller(list).height(Shrink)).max_height(280);
         let filter = field("Find a site", &self.filter)
-            .id("find a site")
+            .id(FILTER_FIELD)
             .on_input(Message::FilterEdited);
 
         let ticked = Vec::from_iter(self.ticked.iter().map(String::as_str)).join(", ");
