@@ -193,6 +193,9 @@ mod tests {
             "The person stopped you. Do not go on until they allow it. \
              Only the first 3 characters were typed."
         );
-        assert_eq!(error.words().person, "You stopped it.");
+        assert_eq!(
+            error.words().person,
+            "You stopped it. Only the first 3 characters were typed."
+        );
     }
 }

@@ -326,7 +326,7 @@ mod tests {
     #[test]
     fn only_the_agent_is_told_not_to_look_for_another_way() {
         let words = Refusal::Denied(ToolUse::of("web_media", None).into()).words();
-        assert_eq!(words.person, "One of the person's rules denies web_media.");
+        assert_eq!(words.person, "One of your rules denies web_media.");
         assert_eq!(
             words.agent,
             "One of the person's rules denies web_media. Do not look for another way."

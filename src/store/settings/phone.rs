@@ -45,6 +45,7 @@ table! {
             risk: Risk::AnyChange,
             group: Group::PhoneAdvanced,
             name: "Host name",
+            position: 3,
             meaning: "The name that your own certificate is for.",
             hint: "The address",
             access: Access::PersonOnly,

@@ -266,6 +266,8 @@ impl App {
                 |x, y| (0..100).all(|across| is_blue(x + across, y) && is_white(x + across, y + 2));
             picture.enumerate_pixels().any(|(x, y, _)| is_edge(x, y))
         });
+        // Its card takes no answer before it has been there long enough to be read.
+        pause(600);
     }
 
     /// Clicks the topmost main button.

@@ -65,7 +65,7 @@ impl Panel {
 
         let content = row![
             mouse_area(thumbnail).on_press(unfold),
-            heading(browser, status).push(activity),
+            heading(browser, status, self.needs_person).push(activity),
             buttons.spacing(4).align_y(Center),
         ];
         container(content.spacing(12).align_y(Center))
@@ -86,7 +86,7 @@ impl Panel {
             Message::Resize(PanelSize::Folded),
         );
         let top = row![
-            heading(browser, status),
+            heading(browser, status, self.needs_person),
             take_over,
             fold,
             self.size_and_menu_buttons()
@@ -191,12 +191,17 @@ fn browser_chooser<'a>(shown: &BrowserView, all: &'a [BrowserView]) -> Element<'
 }
 
 /// Shows the page's title, and below it who drives, the profile and the number of tabs.
-fn heading<'a>(browser: &BrowserView, status: &Status) -> Column<'a, Message> {
+fn heading<'a>(browser: &BrowserView, status: &Status, needs_person: bool) -> Column<'a, Message> {
     let title = match status.current() {
         Some(tab) if !tab.title.is_empty() => &tab.title,
         _ => address_of(status),
     };
-    let mut facts = vec![browser.who_drives()];
+    let is_waiting = needs_person && browser.driver.is_none();
+    let mut facts = vec![if is_waiting {
+        "Waiting for you".into()
+    } else {
+        browser.who_drives()
+    }];
     if let Some(name) = &browser.profile {
         facts.push(format!("Profile “{name}”"));
     }
