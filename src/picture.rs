@@ -4,6 +4,7 @@ use std::io::Cursor;
 use std::ops::Range;
 
 pub use errand_pixels::{QUALITY, encode};
+use image::metadata::Orientation;
 use image::{
     ImageBuffer, ImageDecoder, ImageFormat, ImageReader, ImageResult, Pixel, Rgb, RgbImage,
     RgbaImage,
@@ -216,14 +217,18 @@ fn fill<P: Pixel<Subpixel = u8>>(
     }
 }
 
-/// Prepares a picture from the web for a model, by scaling a large one down. Returns `None` if it
+/// Prepares a picture from outside for a model, by scaling a large one down. Returns `None` if it
 /// is too large or damaged.
 pub fn for_a_model(bytes: Vec<u8>) -> Option<Vec<u8>> {
     const LONGEST_SIDE: u32 = 1_568;
     const MOST_BYTES: usize = 3_500_000;
 
-    let (width, height) = reader_of(&bytes)?.into_dimensions().ok()?;
-    if width.max(height) <= LONGEST_SIDE && bytes.len() <= MOST_BYTES {
+    let mut decoder = reader_of(&bytes)?.into_decoder().ok()?;
+    let (width, height) = decoder.dimensions();
+    // A camera's notes say where the picture was taken, and how to turn it.
+    let has_notes = !matches!(decoder.exif_metadata(), Ok(None));
+    drop(decoder);
+    if width.max(height) <= LONGEST_SIDE && bytes.len() <= MOST_BYTES && !has_notes {
         return Some(bytes);
     }
 
@@ -258,8 +263,7 @@ fn decode_and_shrink(bytes: &[u8], longest_side: u32) -> Option<RgbaImage> {
 
     let mut decoder = reader.into_decoder().ok()?;
     limits.reserve(decoder.total_bytes()).ok()?;
-    // A camera stores its picture as the sensor lay, with a note on how to turn it.
-    let orientation = decoder.orientation().ok()?;
+    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
     let mut picture = image::DynamicImage::from_decoder(decoder).ok()?;
     picture.apply_orientation(orientation);
     let width = picture.width().min(longest_side);

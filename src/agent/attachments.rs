@@ -6,14 +6,18 @@ use std::path::PathBuf;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use crate::hub::{Hub, Step, Turn};
+use crate::hub::{Attachment, Hub, Step, Turn};
 use crate::outcome::Outcome;
 use crate::picture;
 use crate::read::parser;
 
+const EARLIER_PICTURES: usize = 4;
+
 pub struct AttachedFile {
     /// The step of its message.
     pub message: u32,
+    /// Its message has had no answer.
+    pub is_new: bool,
     pub name: String,
     pub path: PathBuf,
     pub picture: Option<Picture>,
@@ -46,33 +50,49 @@ pub fn words_of(message: &Step) -> String {
     format!("{}\n\n{note}", message.details).trim_start().into()
 }
 
-pub async fn load(hub: &Hub, turn: &Turn, message: &Step) -> Vec<AttachedFile> {
-    let mut files = Vec::new();
-    for name in message.attachments() {
-        let path = turn.folder.join(&name);
-        let mut picture = None;
-        if picture::is_named_as_one(&path) {
-            picture = picture_in(path.clone()).await;
-            if picture.is_none() {
-                let line =
-                    format!("{name} cannot be read as a picture, so the agent does not see it.");
-                hub.add_notice(turn.session, Outcome::Done, &line);
-            }
+/// Loads the files of the messages that have had no answer. An agent that `is_fresh` also gets the
+/// last pictures of earlier ones, since a new message may be about them.
+pub async fn load(hub: &Hub, turn: &Turn, messages: &[Step], is_fresh: bool) -> Vec<AttachedFile> {
+    let file = |message: u32, name: String| AttachedFile {
+        message,
+        is_new: message > turn.conversation.answered,
+        path: turn.folder.join(&name),
+        name,
+        picture: None,
+    };
+    let all = messages.iter().flat_map(|step| {
+        step.attachments()
+            .into_iter()
+            .map(|name| file(step.number, name))
+    });
+    let (new, mut files): (Vec<_>, Vec<_>) = all.partition(|file| file.is_new);
+    files.retain(|file| is_fresh && picture::is_named_as_one(&file.path));
+    files.drain(..files.len().saturating_sub(EARLIER_PICTURES));
+    files.extend(new);
+
+    for file in files
+        .iter_mut()
+        .filter(|file| picture::is_named_as_one(&file.path))
+    {
+        file.picture = picture_in(file.path.clone()).await;
+        if file.is_new && file.picture.is_none() {
+            let line = format!(
+                "{} cannot be read as a picture, so the agent does not see it.",
+                file.name
+            );
+            hub.add_notice(turn.session, Outcome::Done, &line);
         }
-        files.push(AttachedFile {
-            message: message.number,
-            name,
-            path,
-            picture,
-        });
     }
     files
 }
 
+pub fn has_new_pictures(files: &[AttachedFile]) -> bool {
+    files
+        .iter()
+        .any(|file| file.is_new && file.picture.is_some())
+}
+
 async fn picture_in(path: PathBuf) -> Option<Picture> {
-    let bytes = tokio::task::spawn_blocking(|| std::fs::read(path))
-        .await
-        .ok()?
-        .ok()?;
+    let bytes = Attachment::read(path).await.ok()?;
     Picture::of(&parser::picture_for_a_model(&bytes).await?)
 }

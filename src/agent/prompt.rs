@@ -1,6 +1,6 @@
 //! What an agent is told at the start of a turn.
 
-use super::attachments::{self, AttachedFile, words_of};
+use super::attachments::words_of;
 use crate::hub::{Hub, Step, Turn};
 use crate::store::conversation::{Research, kind};
 
@@ -15,8 +15,6 @@ const RECAP_BYTES: usize = 24_000;
 pub struct Prompt {
     /// The person's messages and the replies, oldest first, without the `/search` commands.
     pub messages: Vec<Step>,
-    /// The files of the messages that have had no answer.
-    pub files: Vec<AttachedFile>,
     /// What the person did meanwhile, and the budget.
     pub remarks: String,
     /// The words of each new `/search`.
@@ -41,13 +39,8 @@ impl Prompt {
                 None => messages.push(step),
             }
         }
-        let mut files = Vec::new();
-        for step in messages.iter().filter(|step| step.number > answered) {
-            files.extend(attachments::load(hub, turn, step).await);
-        }
         Self {
             messages,
-            files,
             remarks: remarks(hub, turn),
             searches,
             answered,
@@ -57,10 +50,6 @@ impl Prompt {
     /// A turn with nothing but `/search` commands is not.
     pub fn is_for_the_agent(&self) -> bool {
         self.searches.is_empty() || self.messages.iter().any(|step| self.is_unanswered(step))
-    }
-
-    pub fn has_pictures(&self) -> bool {
-        self.files.iter().any(|file| file.picture.is_some())
     }
 
     /// The text for an agent that keeps its own history. One whose history is still empty also gets

@@ -12,7 +12,7 @@ pub fn never_by_default() -> Vec<String> {
     with_systems().map(|(app, _)| app.into()).collect()
 }
 
-/// Whether the entry is a default one that cannot run on this system.
+/// Whether the entry is a default one that is meant for another system.
 pub fn is_of_another_system(entry: &str, here: System) -> bool {
     with_systems().any(|(app, system)| app == entry && system.is_some_and(|system| system != here))
 }

@@ -53,9 +53,7 @@ pub use services::{
     ChromiumView, Download, Listening, PageKey, PairedPhone, Pairing, PhoneView, ProviderView,
     Trial,
 };
-pub use session::{
-    Attachment, COMMAND_LINE, Findings, MOST_ATTACHED_BYTES, NewMessage, Spend, Turn,
-};
+pub use session::{Attachment, COMMAND_LINE, Findings, NewMessage, Spend, Turn};
 pub use snapshot::{BrowserView, SessionView, Snapshot};
 use tokio::runtime::Handle;
 use tokio::sync::{broadcast, watch};

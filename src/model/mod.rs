@@ -66,6 +66,18 @@ pub enum Error {
     NoToolCall,
 }
 
+impl Error {
+    /// Whether the server may take the request with other messages. Some answer 500 to a picture.
+    pub fn may_be_about_the_content(&self) -> bool {
+        let Self::Refused(refusal) = self else {
+            return false;
+        };
+        refusal
+            .status
+            .is_none_or(|status| [400, 413, 415, 422, 500].contains(&status.as_u16()))
+    }
+}
+
 impl Server {
     /// Tells this model on this server from any other.
     pub fn identity(&self) -> String {

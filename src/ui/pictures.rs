@@ -9,7 +9,7 @@ use iced::Task;
 use iced::advanced::image::Handle;
 
 use super::tasks;
-use crate::hub::{Hub, SessionId};
+use crate::hub::{Attachment, Hub, SessionId};
 use crate::read::parser;
 
 const THUMBNAIL_PIXELS: u32 = 128;
@@ -73,11 +73,7 @@ async fn load(hub: &Hub, picture: &Picture) -> Option<Handle> {
             hub.picture(*session, *step).await?.into()
         }
         Picture::File(path, pixels) => {
-            let path = path.clone();
-            let file = tokio::task::spawn_blocking(|| std::fs::read(path))
-                .await
-                .ok()?
-                .ok()?;
+            let file = Attachment::read(path.clone()).await.ok()?;
             return preview_of(&file, *pixels).await;
         }
         Picture::Web(address) => hub.web_picture(address).await?,

@@ -467,7 +467,7 @@ fn requests_that_failed_while_the_person_drove_stay_out_of_the_console() {
 fn a_list_in_a_frame_tells_its_place_and_groups_and_a_pages_own_menu_wins() {
     let list = "<body style=margin:0><select style=width:100px;height:40px><option hidden>Pick\
         <optgroup label=Trees><option selected>Oak</optgroup><optgroup label=Shrubs disabled><option>Box</optgroup></select>";
-    let page = "<body style=margin:0><div style=height:100px oncontextmenu=\"fetch('/own');return false\"></div>\
+    let page = "<title>Menu</title><body style=margin:0><div style=height:100px oncontextmenu=\"setTimeout(() => document.title = 'Shown', 50);return false\"></div>\
         <iframe src=/list style=border:0;margin-left:200px></iframe>";
     let scene = Scene::new(Site::of(&[("/", page), ("/list", list)]), "");
     let session = scene.session();
@@ -488,10 +488,10 @@ fn a_list_in_a_frame_tells_its_place_and_groups_and_a_pages_own_menu_wins() {
     };
     let status = || session.status().unwrap();
     click(50., 50., Button::Right);
-    wait_until("the page has its menu", || {
-        !scene.site.requests("/own").is_empty()
+    // The page changes its title after Errand's script has had its turn.
+    wait_until("the title comes", || {
+        session.title().as_deref() == Some("Shown")
     });
-    pause(200);
     assert_eq!(status().picker, None);
 
     click(230., 110., Button::Left);

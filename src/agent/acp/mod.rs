@@ -13,7 +13,7 @@ use url::Url;
 
 use self::connection::Connection;
 use self::launch::Launch;
-use super::attachments::AttachedFile;
+use super::attachments::{self, AttachedFile, has_new_pictures};
 use super::catalog::{self, Agent};
 use super::prompt::Prompt;
 use super::transcript::Transcript;
@@ -78,8 +78,9 @@ impl AcpAgent {
         transcript: &mut Transcript,
     ) -> Result<Option<Self>> {
         let mut blocks = vec![json!({"type": "text", "text": prompt.text(self.is_fresh)})];
-        blocks.extend(prompt.files.iter().filter_map(|file| self.block_for(file)));
-        if prompt.has_pictures() && !self.sees_images {
+        let files = attachments::load(hub, turn, &prompt.messages, self.is_fresh).await;
+        blocks.extend(files.iter().filter_map(|file| self.block_for(file)));
+        if has_new_pictures(&files) && !self.sees_images {
             hub.add_notice(
                 turn.session,
                 Outcome::Done,

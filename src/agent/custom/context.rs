@@ -110,27 +110,30 @@ impl Context {
             picture_part(picture),
         ];
         let message = json!({"role": Role::User.name(), "content": content});
-        self.drop_picture();
+        self.drop_tools_picture();
         self.push(message.clone());
         self.tools_picture = Some(message);
     }
 
-    /// Drops a tool's picture, and keeps the person's.
-    pub fn drop_picture(&mut self) {
+    pub fn drop_tools_picture(&mut self) {
         if let Some(picture) = self.tools_picture.take() {
             self.messages.retain(|message| *message != picture);
         }
     }
 
-    pub fn drop_all_pictures(&mut self) {
-        self.drop_picture();
+    /// Says whether any of the person's were among them.
+    pub fn drop_all_pictures(&mut self) -> bool {
+        self.drop_tools_picture();
+        let mut had_any = false;
         for message in self
             .messages
             .iter_mut()
             .filter(|message| message["content"].is_array())
         {
             message["content"] = words_in(message).into();
+            had_any = true;
         }
+        had_any
     }
 
     fn is_from_person(&self, message: &Value) -> bool {

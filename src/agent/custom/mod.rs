@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use self::context::{Context, Role};
-use super::attachments::{Picture, words_of};
+use super::attachments::{self, AttachedFile, Picture, has_new_pictures, words_of};
 use super::prompt::{BRIEF, GO_ON, Prompt, is_from_person};
 use super::transcript::{MessageKind, Transcript};
 use super::{Error, Result, call_tool};
@@ -22,6 +22,7 @@ const STOPPED: &str =
     "(Errand: The person stopped you here. Leave that request unless they ask for it again.)";
 const PICTURES_UNSEEN: &str =
     "The model did not get the pictures, since “It sees images” is off in Settings → Agents.";
+const PICTURES_DROPPED: &str = "The server may have refused your pictures, so from now on the model does not get them. Attach one again to try it alone.";
 const NO_REPLY: &str = "(No reply.)";
 
 #[derive(Default)]
@@ -68,10 +69,12 @@ impl CustomAgent {
                 ..Self::default()
             };
         }
-        self.add_prompt(prompt, &turn.conversation.stopped);
+        let is_fresh = self.context.messages().is_empty();
+        let files = attachments::load(hub, turn, &prompt.messages, is_fresh).await;
+        self.add_prompt(prompt, &files, &turn.conversation.stopped);
         if !sees_images {
             self.context.drop_all_pictures();
-            if prompt.has_pictures() {
+            if has_new_pictures(&files) {
                 hub.add_notice(turn.session, Outcome::Done, PICTURES_UNSEEN);
             }
         }
@@ -99,7 +102,10 @@ impl CustomAgent {
                 Some(Ok(reply)) => reply,
                 Some(Err(error)) => {
                     // A model that refuses pictures would otherwise refuse every later turn.
-                    self.context.drop_picture();
+                    self.context.drop_tools_picture();
+                    if error.may_be_about_the_content() && self.context.drop_all_pictures() {
+                        hub.add_notice(turn.session, Outcome::Done, PICTURES_DROPPED);
+                    }
                     return Err(error.into());
                 }
                 None => {
@@ -125,7 +131,7 @@ impl CustomAgent {
     }
 
     /// An empty context gets the whole conversation, and any other only the person's new messages.
-    fn add_prompt(&mut self, prompt: &Prompt, stopped: &[u32]) {
+    fn add_prompt(&mut self, prompt: &Prompt, files: &[AttachedFile], stopped: &[u32]) {
         let is_fresh = self.context.messages().is_empty();
         if is_fresh {
             let today = jiff::ZonedDateTime::now().date();
@@ -138,10 +144,7 @@ impl CustomAgent {
                     self.add_stop();
                 }
                 self.context.add_text(Role::User, &words_of(step));
-                let files = prompt
-                    .files
-                    .iter()
-                    .filter(|file| file.message == step.number);
+                let files = files.iter().filter(|file| file.message == step.number);
                 for picture in files.filter_map(|file| file.picture.as_ref()) {
                     self.context.attach(picture);
                 }

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::browser::sign_ins::OwnBrowser;
 use crate::hub::browsers::CloseReason;
-use crate::hub::{BrowserId, Driver, Error, Event, Hub, Result, SessionId, now};
+use crate::hub::{BrowserId, Driver, Error, Event, Hub, NewMessage, Result, SessionId, now};
 use crate::routine::records::Starter;
 
 impl From<()> for Response {
@@ -52,6 +52,15 @@ impl Hub {
             Command::StopSpeaking => self.speech.stop(),
 
             Command::OfferPairing => return self.phones.offer_pairing().map(Response::Pairing),
+            Command::StartConversation(new)
+                if new.message.as_ref().is_some_and(NewMessage::has_new_files) =>
+            {
+                let hub = self.clone();
+                let job = tokio::task::spawn_blocking(move || {
+                    hub.start_conversation(new).map(Response::Session)
+                });
+                return Ok(Response::Running(job));
+            }
             Command::StartConversation(new) => {
                 return self.start_conversation(new).map(Response::Session);
             }
@@ -149,6 +158,9 @@ impl Hub {
     ) -> Result<Response> {
         let hub = self.clone();
         match command {
+            SessionCommand::Say(message) if message.has_new_files() => {
+                return blocking(move || hub.say(id, &message));
+            }
             SessionCommand::Say(message) => self.say(id, &message)?,
             SessionCommand::TryAgain => return spawned(async move { hub.try_again(id).await }),
             SessionCommand::Retry => self.retry(id)?,

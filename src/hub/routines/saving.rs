@@ -39,10 +39,7 @@ pub struct Draft {
 
 impl Hub {
     pub async fn recording(&self, session: SessionId, from: Option<u32>) -> Result<Recording> {
-        Ok(Recording::of(
-            &self.steps(session, 0..=u32::MAX).await,
-            from,
-        )?)
+        Ok(Recording::of(&self.standing_steps(session).await, from)?)
     }
 
     pub async fn draft_routine(&self, session: SessionId, request: SaveRequest) -> Result<Draft> {

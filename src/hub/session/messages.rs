@@ -1,10 +1,8 @@
-//! The person's messages: their words, their files, and what an edited one replaces.
-
-use std::sync::Arc;
+//! The person's messages: how one is stored, and what an edited one replaces.
 
 use serde_json::json;
 
-use super::short_name;
+use super::{Attachment, short_name};
 use crate::guard::Redacted;
 use crate::hub::{Error, Findings, Hub, Result, SessionId, Step};
 use crate::outcome::Outcome;
@@ -12,12 +10,9 @@ use crate::store::conversation::{Research, kind};
 use crate::wording::Words;
 
 pub const LONGEST_MESSAGE: usize = 100_000;
-pub const MOST_ATTACHMENTS: usize = 20;
-/// This is for all of a message's files together.
-pub const MOST_ATTACHED_BYTES: u64 = 100_000_000;
 const LONGEST_FIRST_TITLE: usize = 80;
 const NOT_UNDONE: &str = "The person has gone back to an earlier message. What you had done \
-    since then, on pages, on the computer or in files, is not undone, so look before you repeat it.";
+    before they did, on pages, on the computer or in files, is not undone, so look before you repeat it.";
 
 #[derive(Default)]
 pub struct NewMessage {
@@ -25,16 +20,6 @@ pub struct NewMessage {
     pub files: Vec<Attachment>,
     /// The step of an earlier message. This one takes its place, and that of all that followed it.
     pub replaces: Option<u32>,
-}
-
-#[derive(Clone)]
-pub enum Attachment {
-    New {
-        name: String,
-        bytes: Arc<Vec<u8>>,
-    },
-    /// A file of an earlier message, by its path within the session's folder.
-    Kept(String),
 }
 
 impl<Text: Into<String>> From<Text> for NewMessage {
@@ -60,6 +45,13 @@ impl NewMessage {
         }
     }
 
+    /// Whether sending it writes to the disk.
+    pub(in crate::hub) fn has_new_files(&self) -> bool {
+        self.files
+            .iter()
+            .any(|file| matches!(file, Attachment::New { .. }))
+    }
+
     fn check(&self) -> Result<()> {
         let words = self.words.trim();
         if (words.is_empty() && self.files.is_empty()) || words.chars().count() > LONGEST_MESSAGE {
@@ -69,40 +61,6 @@ impl NewMessage {
             return Err(Error::NoSearchWords);
         }
         Attachment::check_all(&self.files)
-    }
-}
-
-impl Attachment {
-    pub fn name(&self) -> &str {
-        match self {
-            Self::New { name, .. } => name,
-            Self::Kept(path) => path.rsplit('/').next().unwrap_or(path),
-        }
-    }
-
-    pub fn check_all<'a>(files: impl IntoIterator<Item = &'a Self>) -> Result<()> {
-        let size = |file: &Self| match file {
-            Self::New { bytes, .. } => bytes.len() as u64,
-            Self::Kept(_) => 0,
-        };
-        let sizes: Vec<_> = files.into_iter().map(size).collect();
-        if sizes.len() > MOST_ATTACHMENTS || sizes.iter().sum::<u64>() > MOST_ATTACHED_BYTES {
-            return Err(Error::TooMuchAttached);
-        }
-        Ok(())
-    }
-}
-
-impl Step {
-    /// The files of a message, by their paths within the session's folder.
-    pub fn attachments(&self) -> Vec<String> {
-        match (self.tool == kind::PERSON)
-            .then(|| Findings::of(self))
-            .flatten()
-        {
-            Some(Findings::Message { files }) => files,
-            _ => Vec::new(),
-        }
     }
 }
 
@@ -159,29 +117,19 @@ impl Hub {
         }
     }
 
-    fn store_files(&self, id: SessionId, files: &[Attachment]) -> Result<Vec<String>> {
-        let store = |file: &Attachment| match file {
-            Attachment::Kept(path) => Ok(path.clone()),
-            // The file itself gets the redacted name, so that the agent can use the path that it is told.
-            Attachment::New { name, bytes } => {
-                let name = self.redact(id, name);
-                let stored = self.saved_files(id)?.lock().attach(name.as_str(), bytes);
-                stored.map_err(Error::NotAttached)
-            }
-        };
-        files.iter().map(store).collect()
-    }
-
     /// The agent's own session remembers the replaced steps, so it is not resumed.
     fn replace_from(&self, id: SessionId, first: u32) {
         let mut has_acted = false;
         self.edit_record(id, |record| {
             if let Some(conversation) = &mut record.conversation {
                 conversation.replaced.retain(|steps| *steps.start() < first);
-                conversation.replaced.push(first..=record.steps);
+                conversation.replaced.push(first..=record.steps.max(first));
                 conversation.resume.clear();
                 // A message and its reply are two steps.
-                has_acted = record.steps > first + 1;
+                has_acted = conversation
+                    .replaced
+                    .iter()
+                    .any(|steps| steps.end() - steps.start() > 1);
             }
         });
         if has_acted {
@@ -194,10 +142,18 @@ impl Hub {
 
     /// The person's messages and the replies that still count, oldest first.
     pub async fn messages(&self, id: SessionId) -> Vec<Step> {
-        let mut messages = self.history.messages(id).await.unwrap_or_default();
+        self.without_replaced(id, self.history.messages(id).await.unwrap_or_default())
+    }
+
+    /// Every step that still counts, oldest first.
+    pub async fn standing_steps(&self, id: SessionId) -> Vec<Step> {
+        self.without_replaced(id, self.steps(id, 0..=u32::MAX).await)
+    }
+
+    fn without_replaced(&self, id: SessionId, mut steps: Vec<Step>) -> Vec<Step> {
         let conversation = self.conversation(id).unwrap_or_default();
-        messages.retain(|step| !conversation.has_replaced(step.number));
-        messages
+        steps.retain(|step| !conversation.has_replaced(step.number));
+        steps
     }
 
     pub async fn last_message(&self, id: SessionId) -> Option<Step> {

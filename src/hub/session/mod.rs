@@ -1,6 +1,7 @@
 //! Sessions: how they open and end, and what the tools read of them.
 
 mod active;
+mod attachments;
 mod conversations;
 mod findings;
 mod grants;
@@ -14,12 +15,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use active::ActiveSession;
+pub use attachments::{Attachment, MOST_ATTACHED_BYTES, MOST_ATTACHMENTS};
 pub use conversations::{MOST_CONVERSATIONS, Spend, Turn};
 pub use findings::Findings;
 pub use grants::{Grants, base_rules, publish};
-pub use messages::{
-    Attachment, LONGEST_MESSAGE, MOST_ATTACHED_BYTES, MOST_ATTACHMENTS, NewMessage,
-};
+pub use messages::{LONGEST_MESSAGE, NewMessage};
 use parking_lot::Mutex;
 pub use shell::ShellSessions;
 pub use storing::open_history;

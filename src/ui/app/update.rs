@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
 use errand_platform::window::AppEvent;
-use iced::advanced::widget::{operate, operation};
 use iced::theme::Mode;
 use iced::widget::operation::focus;
 use iced::{Task, window};
@@ -18,13 +17,11 @@ use crate::ui::{asks, commands, composer, routines, session, settings, welcome};
 
 impl App {
     pub fn update(&mut self, message: Message) -> Task<Message> {
-        let asked_before = self.ask_with_form();
+        let showed_form = self.shows_form();
         let mut task = self.handle(message);
         self.cards.sync(&self.snapshot.asks, self.visible_asks());
-        if self
-            .ask_with_form()
-            .is_some_and(|ask| Some(ask) != asked_before)
-        {
+        // A form that replaces another gets no focus, since the person may be typing a password.
+        if self.shows_form() && !showed_form {
             task = Task::batch([
                 task,
                 Task::done(Message::UnlessTyping(Message::FocusCard.into())),
@@ -39,9 +36,9 @@ impl App {
         window::set_mode(self.window, mode).chain(task)
     }
 
-    fn ask_with_form(&self) -> Option<AskId> {
-        let ask = self.main_ask()?;
-        (ask.question.card().form != Form::None).then_some(ask.id)
+    fn shows_form(&self) -> bool {
+        self.main_ask()
+            .is_some_and(|ask| ask.question.card().form != Form::None)
     }
 
     /// The asks whose cards the person can see now.
@@ -300,8 +297,6 @@ impl App {
     fn update_cards(&mut self, message: asks::Message) -> Task<Message> {
         match self.cards.update(message, &self.hub) {
             asks::Action::None => Task::none(),
-            // The next card's button in the same place must not inherit the focus.
-            asks::Action::Answered => operate(operation::focusable::unfocus()),
             asks::Action::ShowAsk(id) => self.show_ask(Some(id)),
             asks::Action::BringSignIn(browser) => self.bring_sign_in(browser),
         }

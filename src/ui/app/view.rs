@@ -134,7 +134,8 @@ impl App {
 
         let surroundings = Surroundings {
             width: self.width - self.sidebar_width(),
-            shows_card: card.is_some(),
+            card_is_about_page: card.is_some()
+                && question.is_some_and(|question| question.browser().is_some()),
             card_offers_take_over: question.is_some_and(|question| question.is_for_driving()),
             theme: self.current_theme(),
         };

@@ -34,7 +34,6 @@ pub enum Message {
 /// What the app is to do after a message.
 pub enum Action {
     None,
-    Answered,
     ShowAsk(AskId),
     BringSignIn(BrowserId),
 }
@@ -101,13 +100,8 @@ impl Cards {
         if let Ok(Response::Driving(_)) = response {
             return Action::ShowAsk(ask);
         }
-        let action = if response.is_ok() {
-            Action::Answered
-        } else {
-            Action::None
-        };
         commands::notify_if_failed(hub, response);
-        action
+        Action::None
     }
 
     fn input(&self, ask: AskId) -> FormInput {

@@ -8,8 +8,8 @@ use crate::hub::{Ask, AskId, Card, Choice, Form, Quote, Snapshot, Symbol};
 use crate::ui::design::style::{self, ACCENT, MUTED};
 use crate::ui::design::theme::LARGE;
 use crate::ui::design::widgets::{
-    CARD, Icon, empty_state, field, icon, line, link, main_button, passage, plain_button, prose,
-    reading_column, selectable, slim_scroller, small, strong,
+    CARD, Icon, empty_state, field, icon, keyed, line, link, main_button, passage, plain_button,
+    prose, reading_column, selectable, slim_scroller, small, strong,
 };
 
 const LONGEST_QUOTE: usize = 10_000;
@@ -37,7 +37,7 @@ impl Cards {
             container(symbol).padding([2, 0]),
             column![heading, quote, form, footer].spacing(12)
         ];
-        container(content.spacing(12))
+        container(keyed(ask.id.0, content.spacing(12)))
             .id(CARD)
             .padding(16)
             .width(Fill)

@@ -1,17 +1,22 @@
 //! Reads what the person attaches: files that they choose or drop, and what the clipboard holds.
 
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::io::Cursor;
+use std::path::PathBuf;
 
 use iced::advanced::image::Handle;
-use image::{DynamicImage, ImageFormat, RgbaImage};
+use image::{ImageFormat, RgbaImage};
 
-use crate::hub::{self, Attachment, MOST_ATTACHED_BYTES};
+use crate::hub::Attachment;
 use crate::picture;
 use crate::ui::pictures::preview_of;
 
 const PREVIEW_PIXELS: u32 = 96;
 const PASTED_NAME: &str = "Pasted picture.png";
+
+pub enum Source {
+    File(PathBuf),
+    Clipboard,
+}
 
 #[derive(Clone)]
 pub struct Attached {
@@ -19,74 +24,51 @@ pub struct Attached {
     pub preview: Option<Handle>,
 }
 
-/// What was read, and why anything else was not.
-#[derive(Clone, Default)]
-pub struct Loaded {
-    pub files: Vec<Attached>,
-    pub refusals: Vec<String>,
-    /// The clipboard also held the files' names as text.
-    pub came_with_text: bool,
+#[derive(Clone)]
+pub enum Loaded {
+    File(Attached),
+    /// These were copied in a file manager, and have yet to be read.
+    Paths(Vec<PathBuf>),
+    Refused(String),
+    /// The clipboard holds at most text, which the editor pastes itself.
+    Nothing,
 }
 
-#[derive(Debug, thiserror::Error)]
-enum Refusal {
-    #[error("it is a folder or a device")]
-    NotAFile,
-    #[error("it is over {} MB", MOST_ATTACHED_BYTES / 1_000_000)]
-    TooLarge,
-    #[error("{0}")]
-    Unreadable(#[from] io::Error),
+pub async fn load(source: Source) -> Loaded {
+    let (name, bytes) = match source {
+        Source::File(path) => {
+            let name = path
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned();
+            match Attachment::read(path).await {
+                Ok(bytes) => (name, bytes),
+                Err(cause) => return Loaded::Refused(format!("{name} was not attached: {cause}.")),
+            }
+        }
+        Source::Clipboard => match tokio::task::spawn_blocking(copied).await {
+            Ok(Some(Copied::Picture(png))) => (PASTED_NAME.into(), png),
+            Ok(Some(Copied::Files(paths))) => return Loaded::Paths(paths),
+            Ok(None) | Err(_) => return Loaded::Nothing,
+        },
+    };
+    let mut preview = None;
+    if picture::is_named_as_one(&name) {
+        preview = preview_of(&bytes, PREVIEW_PIXELS).await;
+    }
+    Loaded::File(Attached {
+        file: Attachment::New {
+            name,
+            bytes: bytes.into(),
+        },
+        preview,
+    })
 }
 
 enum Copied {
     Files(Vec<PathBuf>),
     Picture(Vec<u8>),
-}
-
-pub async fn load(paths: Vec<PathBuf>) -> Loaded {
-    let mut loaded = Loaded::default();
-    for path in paths {
-        let name = path
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned();
-        let read = tokio::task::spawn_blocking(move || read(&path)).await;
-        match read
-            .map_err(io::Error::from)
-            .unwrap_or_else(|cause| Err(cause.into()))
-        {
-            Ok(bytes) => loaded.files.push(attached(name, bytes).await),
-            Err(refusal) => loaded
-                .refusals
-                .push(format!("{name} was not attached: {refusal}.")),
-        }
-        // The rest would be refused too, and is not even read.
-        if let Err(refusal) = check(&loaded.files) {
-            loaded.files.pop();
-            loaded.refusals.push(refusal.to_string());
-            break;
-        }
-    }
-    loaded
-}
-
-fn check(files: &[Attached]) -> hub::Result<()> {
-    Attachment::check_all(files.iter().map(|attached| &attached.file))
-}
-
-/// This is `None` if the clipboard holds only text, which the editor pastes itself.
-pub async fn load_clipboard() -> Option<Loaded> {
-    match tokio::task::spawn_blocking(copied).await.ok()?? {
-        Copied::Files(paths) => Some(Loaded {
-            came_with_text: true,
-            ..load(paths).await
-        }),
-        Copied::Picture(png) => Some(Loaded {
-            files: vec![attached(PASTED_NAME.into(), png).await],
-            ..Loaded::default()
-        }),
-    }
 }
 
 fn copied() -> Option<Copied> {
@@ -106,38 +88,7 @@ fn copied() -> Option<Copied> {
         picture.height as u32,
         picture.bytes.into(),
     )?;
-    let mut png = io::Cursor::new(Vec::new());
-    DynamicImage::from(pixels)
-        .write_to(&mut png, ImageFormat::Png)
-        .ok()?;
+    let mut png = Cursor::new(Vec::new());
+    pixels.write_to(&mut png, ImageFormat::Png).ok()?;
     Some(Copied::Picture(png.into_inner()))
-}
-
-fn read(path: &Path) -> Result<Vec<u8>, Refusal> {
-    let about = path.metadata()?;
-    if !about.is_file() {
-        return Err(Refusal::NotAFile);
-    }
-    if about.len() > MOST_ATTACHED_BYTES {
-        return Err(Refusal::TooLarge);
-    }
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)?
-        .take(MOST_ATTACHED_BYTES + 1)
-        .read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
-
-async fn attached(name: String, bytes: Vec<u8>) -> Attached {
-    let mut preview = None;
-    if picture::is_named_as_one(&name) {
-        preview = preview_of(&bytes, PREVIEW_PIXELS).await;
-    }
-    Attached {
-        file: Attachment::New {
-            name,
-            bytes: bytes.into(),
-        },
-        preview,
-    }
 }

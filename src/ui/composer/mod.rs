@@ -13,8 +13,8 @@ use iced::Task;
 use iced::widget::operation::focus;
 use iced::widget::text_editor;
 
-use self::draft::Draft;
-use self::files::Loaded;
+use self::draft::{Draft, Stage};
+use self::files::{Loaded, Source};
 use super::{commands, tasks};
 use crate::agent::catalog::{self, Agent};
 use crate::hub::{
@@ -32,8 +32,6 @@ pub struct Composer {
     /// What a new conversation starts with.
     next: Conversation,
     next_folder: Option<PathBuf>,
-    /// Why the last message or file was refused.
-    error: Option<String>,
     /// Files are being dragged over the window.
     pub is_drop_target: bool,
 }
@@ -62,11 +60,8 @@ pub enum Message {
     Loaded(Option<SessionId>, Loaded),
     /// Looks for files or a picture on the clipboard.
     Paste,
-    Pasted {
-        session: Option<SessionId>,
-        loaded: Loaded,
-        before: String,
-    },
+    /// This has the conversation that the message has started, if it has.
+    Sent(Option<SessionId>, Result<Option<SessionId>, String>),
     Detach(usize),
 }
 
@@ -88,7 +83,6 @@ impl Composer {
                 ..Conversation::default()
             },
             next_folder: None,
-            error: None,
             is_drop_target: false,
         }
     }
@@ -96,7 +90,6 @@ impl Composer {
     pub fn open(&mut self, hub: &Arc<Hub>, session: Option<SessionId>) -> Task<Message> {
         self.drafts.retain(|_, draft| !draft.is_unused());
         self.drafts.entry(session).or_default();
-        self.error = None;
 
         // An agent may have been installed or set up since they were last listed.
         tasks::spawn_blocking(hub, |hub| catalog::agents(&hub.snapshot().settings))
@@ -135,53 +128,31 @@ impl Composer {
                 draft.begin_editing(&step);
                 return Action::Run(focus(EDITOR));
             }
-            Message::CancelEdit => draft.clear(),
+            Message::CancelEdit => draft.cancel_editing(),
             Message::ChooseFiles => return Action::Run(choose_files()),
             Message::Attach(paths) => {
-                draft.loading += 1;
-                self.error = None;
-                let loading = tasks::spawn(hub, |_| files::load(paths));
+                paths
+                    .into_iter()
+                    .for_each(|path| draft.enqueue(Source::File(path)));
                 return Action::Run(Task::batch([
                     focus(EDITOR),
-                    loading.map(move |loaded| Message::Loaded(session, loaded)),
+                    read(hub, session, draft.begin_reading()),
                 ]));
             }
-            Message::Loaded(session, loaded) => {
-                let draft = self.drafts.entry(session).or_default();
-                draft.loading = draft.loading.saturating_sub(1);
-                self.attach(session, loaded);
-            }
             Message::Paste => {
-                let before = draft.text.text();
-                let looking = tasks::spawn(hub, |_| files::load_clipboard());
-                return Action::Run(looking.and_then(move |loaded| {
-                    Task::done(Message::Pasted {
-                        session,
-                        loaded,
-                        before: before.clone(),
-                    })
-                }));
+                draft.enqueue(Source::Clipboard);
+                return Action::Run(read(hub, session, draft.begin_reading()));
             }
-            Message::Pasted {
-                session,
-                loaded,
-                before,
-            } => {
-                // A file manager also offers the files' names as text, which the editor has pasted.
-                if loaded.came_with_text {
-                    self.drafts.entry(session).or_default().set_text(&before);
-                }
-                self.error = None;
-                self.attach(session, loaded);
-            }
+            Message::Loaded(session, loaded) => return self.take_in(hub, session, loaded),
+            Message::Sent(session, result) => return self.end_sending(session, result),
             Message::Detach(index) => {
-                self.error = None;
+                draft.refusals.clear();
                 if index < draft.files.len() {
                     draft.files.remove(index);
                 }
             }
             Message::ChooseFolder => return Action::Run(choose_folder()),
-            Message::Edited(edit) => draft.text.perform(edit),
+            Message::Edited(edit) => draft.perform(edit),
             Message::AgentsListed(agents) => self.set_agents(agents),
             Message::PickAgent(label) => self.pick_agent(hub, session, &label),
             Message::ShowFolder(folder) => commands::open_path(hub, folder),
@@ -203,17 +174,20 @@ impl Composer {
         Action::None
     }
 
-    fn attach(&mut self, session: Option<SessionId>, loaded: Loaded) {
+    fn take_in(&mut self, hub: &Arc<Hub>, session: Option<SessionId>, loaded: Loaded) -> Action {
         let draft = self.drafts.entry(session).or_default();
-        let mut refusals = Vec::from_iter(self.error.take());
-        refusals.extend(loaded.refusals);
-        let attaching = loaded
-            .files
-            .into_iter()
-            .try_for_each(|file| draft.attach(file));
-        refusals.extend(attaching.err().map(commands::for_person));
-        refusals.dedup();
-        self.error = (!refusals.is_empty()).then(|| refusals.join(" "));
+        if let Some(next) = draft.take_in(loaded) {
+            return Action::Run(read(hub, session, Some(next)));
+        }
+        let is_to_be_sent = std::mem::take(&mut draft.stage)
+            == Stage::Reading {
+                sends_afterwards: true,
+            };
+        if is_to_be_sent && draft.refusals.is_empty() {
+            self.send_draft(hub, session)
+        } else {
+            Action::None
+        }
     }
 
     /// The first agent becomes the choice for a new conversation, unless the chosen one is ready.
@@ -251,10 +225,12 @@ impl Composer {
         }
     }
 
-    /// The draft stays if the hub refuses it.
     fn send_draft(&mut self, hub: &Arc<Hub>, session: Option<SessionId>) -> Action {
         let draft = self.drafts.entry(session).or_default();
-        if draft.has_nothing_to_send() || draft.loading > 0 {
+        if let Stage::Reading { sends_afterwards } = &mut draft.stage {
+            *sends_afterwards = true;
+        }
+        if draft.has_nothing_to_send() || draft.stage != Stage::Writing {
             return Action::None;
         }
         let message = draft.message();
@@ -267,18 +243,37 @@ impl Composer {
             Some(id) => Command::Session(id, SessionCommand::Say(message)),
             None => Command::StartConversation(self.new_conversation(message)),
         };
-        let sent_to = match commands::execute(hub, command) {
-            Ok(Response::Session(started)) => Some(started),
-            Ok(_) => session,
-            Err(error) if error.is_slip() => return Action::None,
-            Err(error) => {
-                self.error = Some(commands::for_person(error));
-                return Action::None;
+        match commands::execute(hub, command) {
+            Ok(running @ Response::Running(_)) => {
+                self.drafts.entry(session).or_default().stage = Stage::Sending;
+                let sent = commands::when_finished(Ok(running));
+                Action::Run(sent.map(move |ended| Message::Sent(session, ended.map(started_by))))
             }
-        };
-        self.error = None;
-        self.drafts.entry(session).or_default().clear();
-        sent_to.map_or(Action::None, Action::ShowSession)
+            Err(error) if error.is_slip() => Action::None,
+            ended => self.end_sending(session, ended.map(started_by).map_err(commands::for_person)),
+        }
+    }
+
+    /// The draft stays if the hub has refused it.
+    fn end_sending(
+        &mut self,
+        session: Option<SessionId>,
+        result: Result<Option<SessionId>, String>,
+    ) -> Action {
+        let draft = self.drafts.entry(session).or_default();
+        match result {
+            Ok(started) => {
+                draft.clear();
+                started
+                    .or(session)
+                    .map_or(Action::None, Action::ShowSession)
+            }
+            Err(cause) => {
+                draft.stage = Stage::Writing;
+                draft.refusals = vec![cause];
+                Action::None
+            }
+        }
     }
 
     fn new_conversation(&self, first_message: NewMessage) -> NewConversation {
@@ -296,6 +291,20 @@ impl Composer {
             .iter()
             .find(|agent| agent.id == conversation.agent)
     }
+}
+
+fn started_by(response: Response) -> Option<SessionId> {
+    match response {
+        Response::Session(started) => Some(started),
+        _ => None,
+    }
+}
+
+fn read(hub: &Arc<Hub>, session: Option<SessionId>, source: Option<Source>) -> Task<Message> {
+    let Some(source) = source else {
+        return Task::none();
+    };
+    tasks::spawn(hub, |_| files::load(source)).map(move |loaded| Message::Loaded(session, loaded))
 }
 
 fn recall(hub: &Arc<Hub>, id: SessionId) -> Task<Message> {

@@ -6,7 +6,7 @@ use iced::widget::text_editor::{Binding, KeyPress, Motion};
 use iced::widget::{Text, column, container, image, row, text, text_editor};
 use iced::{Bottom, Center, Element, Fill, padding};
 
-use super::draft::Draft;
+use super::draft::{Draft, Stage};
 use super::files::Attached;
 use super::{Composer, EDITOR, Message, research};
 use crate::hub::SessionView;
@@ -17,6 +17,8 @@ use crate::ui::design::widgets::{
     Icon, error_text, icon, icon_button, line, link, main_button, picker, plain_button, small,
     switch,
 };
+
+const REFUSALS_SHOWN: usize = 4;
 
 impl Composer {
     /// An outside agent's session has no message box.
@@ -31,20 +33,16 @@ impl Composer {
         let button = if is_busy && draft.has_nothing_to_send() {
             plain_button("Cancel").on_press(Message::CancelTurn)
         } else {
-            let is_ready = !draft.has_nothing_to_send() && draft.loading == 0;
+            let is_ready = !draft.has_nothing_to_send() && draft.stage != Stage::Sending;
             main_button("Send").on_press_maybe(is_ready.then_some(Message::Send))
         };
         let options = container(self.options(conversation, session)).width(Fill);
         let content = column![
             // This keeps its place while it is empty, so that the editor keeps its focus.
-            column![
-                draft.editing.as_ref().map(|_| editing_row()),
-                files_row(draft)
-            ]
-            .spacing(6),
+            column![draft.is_an_edit().then(editing_row), files_row(draft)].spacing(6),
             editor(draft, is_busy, self.is_drop_target),
             conversation.research.map(research::budgets),
-            self.problem(conversation)
+            self.problem(conversation, draft)
                 .map(|words| container(words).padding(4)),
             row![options, button].spacing(8).align_y(Bottom),
         ];
@@ -108,9 +106,10 @@ impl Composer {
     }
 
     /// Says why the last message was refused, or else why the agent cannot run.
-    fn problem(&self, conversation: &Conversation) -> Option<Text<'_>> {
-        if let Some(error) = &self.error {
-            return Some(error_text(error));
+    fn problem(&self, conversation: &Conversation, draft: &Draft) -> Option<Text<'_>> {
+        if !draft.refusals.is_empty() {
+            let shown = &draft.refusals[draft.refusals.len().saturating_sub(REFUSALS_SHOWN)..];
+            return Some(error_text(shown.join("\n")));
         }
         let remedy = self.agent_of(conversation)?.missing.as_ref()?;
         Some(small(remedy).style(style::toned(WARNING)))
@@ -132,11 +131,11 @@ fn editing_row<'a>() -> Element<'a, Message> {
 }
 
 fn files_row(draft: &Draft) -> Option<Element<'_, Message>> {
-    if draft.files.is_empty() && draft.loading == 0 {
+    if draft.files.is_empty() {
         return None;
     }
     let files = row(draft.files.iter().enumerate().map(file_chip));
-    let files = files.push((draft.loading > 0).then(|| small("Reading…")));
+    let files = files.push((draft.stage != Stage::Writing).then(|| small("One moment…")));
     Some(files.spacing(6).align_y(Center).wrap().into())
 }
 
@@ -187,7 +186,7 @@ fn on_key(press: KeyPress, draft: &Draft, is_busy: bool) -> Option<Binding<Messa
         // These scroll the conversation.
         Binding::Move(Motion::PageUp | Motion::PageDown) => None,
         Binding::Unfocus if is_busy => Some(Binding::Custom(Message::CancelTurn)),
-        Binding::Unfocus if draft.editing.is_some() => Some(Binding::Custom(Message::CancelEdit)),
+        Binding::Unfocus if draft.is_an_edit() => Some(Binding::Custom(Message::CancelEdit)),
         Binding::Move(Motion::Up) if draft.text.is_empty() => {
             Some(Binding::Custom(Message::Recall))
         }

@@ -45,9 +45,7 @@ fn markdown(hub: &Arc<Hub>, session: &SessionView) -> Task<String> {
         as_text(&session.record.agent),
     );
     tasks::spawn(hub, move |hub| async move {
-        let mut steps = hub.steps(id, 1..=u32::MAX).await;
-        let conversation = hub.conversation(id).unwrap_or_default();
-        steps.retain(|step| !conversation.has_replaced(step.number));
+        let steps = hub.standing_steps(id).await;
         let parts = steps.iter().map(|step| part_of(step, &agent));
         format!("# {title}\n\n{}", String::from_iter(parts))
     })

@@ -16,7 +16,7 @@ const WIDE: f32 = 820.;
 #[derive(Clone, Copy)]
 pub struct Surroundings<'a> {
     pub width: f32,
-    pub shows_card: bool,
+    pub card_is_about_page: bool,
     pub card_offers_take_over: bool,
     pub theme: &'a Theme,
 }
@@ -80,7 +80,7 @@ impl SessionScreen {
 
         let panel = container(column![bar, self.page(browser, pop_up, wrap)].spacing(8));
         // In a narrow window, a card leaves room only for the page that it is about.
-        let is_crowded = around.width < WIDE && around.shows_card;
+        let is_crowded = around.width < WIDE && around.card_is_about_page;
         if self.person_drives(session) || self.is_full_screen(session) || is_crowded {
             panel.padding([8, 16]).into()
         } else if around.width >= WIDE {

@@ -12,7 +12,7 @@ use crate::guard::apps;
 use crate::store::described::{self, Description};
 use crate::store::settings::Group;
 use crate::ui::design::widgets::{
-    Chip, Icon, Segment, chips, disclosure, error_text, field, group, icon_button, labelled,
+    Chip, Icon, Segment, chips, disclosure, error_text, field, group, icon_button, labelled, link,
     segments, switch,
 };
 
@@ -59,7 +59,9 @@ impl<'a> Rows<'a> {
 
     /// Folds a page's settings that few people need.
     pub fn advanced(&self, settings: Group) -> Element<'a, Message> {
-        self.folded("a page", &settings.keys(), |rows| group("", rows))
+        self.folded(&format!("{settings:?}"), &settings.keys(), |rows| {
+            group("", rows)
+        })
     }
 
     /// This is [`Self::advanced`] for the form of one table, such as `search.brave`.
@@ -137,11 +139,22 @@ impl<'a> Rows<'a> {
             // A minus sign removes entries. They are given as JSON, since one may hold a comma.
             on_remove: Message::set(key, format!("-{}", json!([entry]))),
         };
-        let is_shown = |entry: &&Value| {
-            key != NEVER_APPS
-                || !apps::is_of_another_system(entry.as_str().unwrap_or_default(), SYSTEM)
+        let is_foreign = |entry: &&Value| {
+            key == NEVER_APPS
+                && !self.unfolded.contains(key)
+                && apps::is_of_another_system(entry.as_str().unwrap_or_default(), SYSTEM)
         };
-        (!entries.is_empty()).then(|| chips(entries.iter().filter(is_shown).map(chip)))
+        let (hidden, shown): (Vec<_>, Vec<_>) = entries.iter().partition(is_foreign);
+        // They hold here too, for an app that happens to have such a name.
+        let show_all = (!hidden.is_empty()).then(|| {
+            link(format!("Show {} for other systems", hidden.len()))
+                .on_press(Message::Fold(key.into()))
+        });
+        (!entries.is_empty()).then(|| {
+            column![chips(shown.into_iter().map(chip)), show_all]
+                .spacing(8)
+                .into()
+        })
     }
 
     /// `as_value` turns what was typed into the value that is set.

@@ -4,7 +4,7 @@ use errand::hub::{Attachment, Command, Error, NewMessage, SessionCommand, Sessio
 use serde_json::{Value, json};
 
 use super::{assert_holds, set};
-use crate::support::{Inside, Model};
+use crate::support::{Inside, Model, RUNTIME, Site};
 
 pub fn file(name: &str, bytes: impl Into<Vec<u8>>) -> Attachment {
     Attachment::New {
@@ -131,6 +131,51 @@ fn what_was_replaced_stays_in_the_history_and_reaches_no_model_also_after_a_rest
             .unwrap()
             .starts_with("Second\n")
     );
+    assert_holds(&model.last_heard(), "is not undone");
     assert_eq!(pictures_heard(&model), 1);
     assert_eq!(inside.steps(session).len(), 11);
+
+    let inside = inside.restart();
+    inside.turn(session, "And its colour?");
+    assert_eq!(pictures_heard(&model), 1);
+}
+
+#[test]
+fn a_refused_picture_does_not_block_the_conversation() {
+    let server = Site::new(|request| {
+        if request.body.contains("data:image/") {
+            return crate::support::json(400, json!({"error": {"message": "Invalid image"}}));
+        }
+        Model::stream(&json!("Fine."), 0)
+    });
+    let inside = Inside::new(&format!(
+        "model.address = '{}'\nmodel.name = 'm'\nmodel.sees_images = true",
+        server.url("/v1")
+    ));
+    let session = inside.converse("custom");
+    send(&inside, session, "Look", vec![picture("a.png", 40)]);
+    assert_holds(
+        inside.steps(session)[1].details.as_str(),
+        "may have refused your pictures",
+    );
+    assert_eq!(inside.turn(session, "Go on").details.as_str(), "Fine.");
+}
+
+#[test]
+fn a_routine_leaves_out_the_steps_that_were_tried_again() {
+    let site = Site::of(&[("/first", "One"), ("/second", "Two")]);
+    let open = |path| json!(["browser_open", {"url": site.url(path)}]);
+    let model = Model::new(json!([open("/first"), "Done.", open("/second"), "Done."]));
+    let inside = Inside::new(&(site.allowed() + &model.settings("model")));
+    let session = inside.converse("custom");
+    inside.turn(session, "Open it");
+    inside.execute(Command::Session(session, SessionCommand::TryAgain));
+    inside.end_of_turn(session);
+
+    let steps = RUNTIME
+        .block_on(inside.hub.recording(session, Some(0)))
+        .unwrap()
+        .steps;
+    assert_eq!(steps.len(), 1);
+    assert_holds(&steps[0].1.to_string(), "/second");
 }

@@ -246,10 +246,14 @@ impl App {
 
     /// Presses Ctrl+Return once the card has been there long enough to be read.
     pub fn press_main_button(&self) {
+        self.wait_for_a_card();
+        self.screen.xdotool("key ctrl+Return");
+    }
+
+    pub fn wait_for_a_card(&self) {
         self.screen.focus("^Errand$");
         until("a card shows", || self.screen.patch(ACCENT));
         pause(600);
-        self.screen.xdotool("key ctrl+Return");
     }
 
     /// Such a field has a thin edge in the accent's colour, with white inside it.

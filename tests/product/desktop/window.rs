@@ -205,3 +205,26 @@ fn a_copied_picture_and_copied_text_are_pasted_into_a_message() {
         app.screen.patch(GREEN)
     });
 }
+
+#[test]
+fn a_new_card_does_not_inherit_the_focus_of_the_one_before() {
+    let (first, second) = (Site::of(&[]), Site::of(&[]));
+    let app = App::new("");
+    app.screen.focus("^Errand$");
+    app.agent
+        .open(&first.url("/"))
+        .says("Waiting for the person:");
+    app.wait_for_a_card();
+    app.screen.xdotool("key Tab");
+    pause(1_500);
+    app.agent
+        .open(&second.url("/"))
+        .says("Waiting for the person:");
+    pause(3_000);
+
+    // If Return allowed the second address, the keys after it would never reach its card.
+    app.screen.xdotool("key Return Tab Tab Tab Return");
+    app.wait()
+        .holds("did not allow")
+        .lacks("The person allowed");
+}

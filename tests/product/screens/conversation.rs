@@ -136,7 +136,6 @@ fn dropped_files_go_with_the_message_and_a_folder_is_refused() {
         "sub was not attached: it is a folder*",
         "Deep research",
     ]);
-    window.lacks("Reading…");
     window.click("Remove spare.txt");
     window.click("Send");
 

@@ -95,8 +95,28 @@ fn a_menu_keeps_the_focus_and_its_items_are_found_by_arrows_and_by_letters() {
 
     window.click("Session menu");
     window.keys(|keys| {
+        keys.typewrite("sites");
+        keys.tap_key(Space);
+    });
+    window.shows("Show the folder");
+    window.keys(|keys| {
         keys.typewrite("si");
         keys.tap_key(Enter);
     });
     window.shows("Local addresses that you allowed");
+}
+
+#[test]
+fn a_return_that_is_held_down_sends_nothing() {
+    let mut window = Window::new("");
+    window.click("New conversation");
+    window.write("message", "Hello");
+    let mut held = iced_test::simulator::press_key(Enter, None);
+    if let iced::Event::Keyboard(iced::keyboard::Event::KeyPressed { repeat, .. }) = &mut held {
+        *repeat = true;
+    }
+    window.click_and("message", |keys| drop(keys.simulate([held])));
+    assert!(window.inside.hub.snapshot().sessions.is_empty());
+    window.enter("message", "");
+    assert_eq!(window.inside.hub.snapshot().sessions.len(), 1);
 }

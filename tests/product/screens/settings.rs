@@ -62,7 +62,10 @@ fn every_key_has_a_control() {
         errand::search::PROVIDERS.map(|provider| format!("search.{}", provider.facts().name));
     let tables = tables.iter().map(String::as_str).chain(["model", "helper"]);
     let mut folds = Vec::from_iter(tables.map(|table| format!("Advanced in {table}")));
-    folds.push("Advanced in a page".into());
+    folds.extend(
+        ["Search", "Browser", "Agents", "Phone", "General"]
+            .map(|page| format!("Advanced in {page}Advanced")),
+    );
     window.lacks("media.youtube");
     for button in forms.iter().map(String::as_str).chain(pages) {
         window.click(button);

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
-use axum::response::IntoResponse;
+use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
 
 use super::Site;
@@ -32,10 +32,17 @@ impl Model {
                 None
             };
             let entry = scripted.unwrap_or("Fine.".into());
-            let stream = stream_of(&entry, request.body.len());
-            ([("content-type", "text/event-stream")], stream).into_response()
+            Self::stream(&entry, request.body.len())
         });
         Self { site, script }
+    }
+
+    pub fn stream(entry: &Value, id: usize) -> Response {
+        (
+            [("content-type", "text/event-stream")],
+            stream_of(entry, id),
+        )
+            .into_response()
     }
 
     pub fn then(&self, entries: Value) {

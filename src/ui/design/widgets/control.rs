@@ -42,7 +42,7 @@ pub fn pressable<'a, Message: Clone + 'a>(
     )
 }
 
-/// Esc closes the content's open list.
+/// Return and Space open the content's list, and Esc closes it.
 pub fn with_list<'a, Message: 'a>(
     content: impl Into<Element<'a, Message>>,
     on_key: impl Fn(Named) -> Option<Message> + 'a,
@@ -113,20 +113,34 @@ impl<Message> Behaviour<Message> for Control<'_, Message> {
         let Some(key) = plain_key(input.event).filter(|_| !input.shell.is_event_captured()) else {
             return;
         };
-        if key == Named::Escape && self.has_a_list {
-            // The toolkit closes a list only at a click, so it gets one that lands nowhere.
-            let event = &Event::Mouse(mouse::Event::ButtonPressed(mouse::Button::Left));
-            let mut click = Input {
-                event,
-                cursor: mouse::Cursor::Unavailable,
-                ..input
+        let message = self
+            .on_key
+            .as_ref()
+            .filter(|_| focus.0)
+            .and_then(|on_key| on_key(key));
+        let toggles_list = focus.0 && is_a_press(key);
+        if self.has_a_list && (toggles_list || key == Named::Escape || message.is_some()) {
+            // The toolkit opens and closes a list only at a click. One that lands nowhere only closes it.
+            let bounds = content.bounds();
+            let cursor = if toggles_list {
+                mouse::Cursor::Available(bounds.center())
+            } else {
+                mouse::Cursor::Unavailable
             };
-            content.send(&mut click, &content.bounds());
-            click.shell.invalidate_layout();
-            click.shell.request_redraw();
-        } else if focus.0
-            && let Some(message) = self.on_key.as_ref().and_then(|on_key| on_key(key))
-        {
+            let event = &Event::Mouse(mouse::Event::ButtonPressed(mouse::Button::Left));
+            content.send(
+                &mut Input {
+                    event,
+                    cursor,
+                    clipboard: input.clipboard,
+                    shell: input.shell,
+                },
+                &bounds,
+            );
+            input.shell.invalidate_layout();
+            input.shell.request_redraw();
+        }
+        if let Some(message) = message {
             input.shell.publish(message);
             input.shell.capture_event();
         }

@@ -1,18 +1,19 @@
 //! Finds the widgets that take the focus, moves it among them, and keeps it in view.
 
 use iced::advanced::widget::operation::scrollable::AbsoluteOffset;
-use iced::advanced::widget::operation::{Focusable, Outcome, Scrollable};
+use iced::advanced::widget::operation::{Focusable, Outcome, Scrollable, focusable};
 use iced::advanced::widget::{self, Id, Operation};
-use iced::{Rectangle, Task, Vector};
+use iced::{Element, Rectangle, Task, Vector};
 
 use super::control::CONTROL;
 use super::layout::{LAYER, READING_FROM_END};
+use super::wrapper::{Behaviour, Content, wrap};
 
 /// This much of a list stays in view beyond the widget that has the focus.
 const MARGIN: f32 = 40.;
 
 /// A widget that takes the focus.
-pub struct Stop {
+pub struct TabStop {
     pub bounds: Rectangle,
     pub is_focused: bool,
     pub takes_text: bool,
@@ -33,7 +34,7 @@ pub struct Scroller {
 /// Lists the stops and the scrollers, each in the order in which they are drawn.
 #[derive(Default)]
 pub struct Survey {
-    pub stops: Vec<Stop>,
+    pub stops: Vec<TabStop>,
     pub scrollers: Vec<Scroller>,
     /// Whether a menu or the like lies over the window.
     pub has_layer: bool,
@@ -62,6 +63,27 @@ pub fn focus_in<T: Send + 'static>(region: impl Into<Id>) -> Task<T> {
         ..Survey::default()
     };
     widget::operate::<()>(survey).discard()
+}
+
+/// The toolkit keeps the focus by a widget's place, so what takes another's place would inherit it.
+/// Inside this, the focus ends whenever the key changes.
+pub fn keyed<'a, Message: 'a>(
+    key: u64,
+    content: impl Into<Element<'a, Message>>,
+) -> Element<'a, Message> {
+    wrap(content, Keyed(key))
+}
+
+struct Keyed(u64);
+
+impl<Message> Behaviour<Message> for Keyed {
+    type State = Option<u64>;
+
+    fn after_layout(&self, last_key: &mut Option<u64>, mut content: Content<'_, '_, Message>) {
+        if last_key.replace(self.0) != Some(self.0) {
+            content.operate(&mut focusable::unfocus());
+        }
+    }
 }
 
 /// Finds out whether a text field has the focus.
@@ -150,7 +172,7 @@ impl Operation for Survey {
     }
 
     fn focusable(&mut self, id: Option<&Id>, bounds: Rectangle, state: &mut dyn Focusable) {
-        self.stops.push(Stop {
+        self.stops.push(TabStop {
             bounds,
             is_focused: state.is_focused(),
             takes_text: id != Some(&CONTROL),

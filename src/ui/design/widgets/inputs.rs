@@ -6,7 +6,7 @@ use iced::widget::text::Wrapping;
 use iced::widget::{TextInput, container, row, text, text_input, toggler};
 use iced::{Center, Element, padding};
 
-use super::control::{is_a_press, with_list};
+use super::control::with_list;
 use super::{Icon, button, icon, pressable};
 use crate::ui::design::style;
 use crate::ui::design::theme::SMALL;
@@ -70,7 +70,7 @@ pub fn picker<'a, Message: Clone + 'a>(
         .menu_style(style::picker_menu);
     with_list(list, move |key| match key {
         Named::ArrowUp => previous.clone(),
-        _ if key == Named::ArrowDown || is_a_press(key) => next.clone(),
+        Named::ArrowDown => next.clone(),
         _ => None,
     })
 }

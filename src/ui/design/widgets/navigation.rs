@@ -40,6 +40,24 @@ pub fn navigable<'a, Message: 'a>(
 impl<Message> Behaviour<Message> for Navigation {
     type State = Spelling;
 
+    fn withholds(&self, spelling: &Spelling, event: &Event) -> bool {
+        let Event::Keyboard(keyboard::Event::KeyPressed {
+            key: Key::Named(key),
+            modifiers,
+            repeat,
+            ..
+        }) = event
+        else {
+            return false;
+        };
+        match key {
+            // A Return that is held would submit whichever field the first one has focused.
+            Named::Enter => *repeat && modifiers.is_empty(),
+            Named::Space => spelling.is_under_way(),
+            _ => false,
+        }
+    }
+
     fn after_event(
         &self,
         spelling: &mut Spelling,
@@ -54,6 +72,12 @@ impl<Message> Behaviour<Message> for Navigation {
         else {
             return;
         };
+        if !matches!(
+            modified_key,
+            Key::Character(_) | Key::Named(Named::Space | Named::Shift)
+        ) {
+            spelling.last_key = None;
+        }
         if input.shell.is_event_captured() || modifiers.command() || modifiers.alt() {
             return;
         }
@@ -62,6 +86,9 @@ impl<Message> Behaviour<Message> for Navigation {
         let change = match modified_key {
             Key::Named(Named::Tab) => {
                 neighbour(&survey, modifiers.shift()).map(|stop| survey.focus(stop))
+            }
+            Key::Named(Named::Space) if spelling.is_under_way() => {
+                spelling.find(&survey, " ").map(|stop| survey.focus(stop))
             }
             Key::Named(key) if survey.has_layer => {
                 move_in_layer(&survey, *key).map(|stop| survey.focus(stop))
@@ -149,15 +176,20 @@ fn scroll(survey: &Survey, key: Named) -> Option<Change> {
 }
 
 impl Spelling {
+    fn is_under_way(&self) -> bool {
+        self.last_key
+            .is_some_and(|last| last.elapsed() < SPELLING_PAUSE)
+    }
+
     /// A first letter goes on to the next item that starts with it.
     fn find(&mut self, survey: &Survey, letter: &str) -> Option<usize> {
-        let last_key = self.last_key.replace(Instant::now());
         let letter = letter.to_lowercase();
-        if last_key.is_none_or(|last| last.elapsed() > SPELLING_PAUSE) || self.letters == letter {
+        if !self.is_under_way() || self.letters == letter {
             self.letters.clear();
         }
         let skipped = usize::from(self.letters.is_empty());
         self.letters += &letter;
+        self.last_key = Some(Instant::now());
 
         let from = survey.focused().map_or(0, |focused| focused + skipped);
         let fits = |stop: &usize| {

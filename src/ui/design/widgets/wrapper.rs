@@ -7,13 +7,19 @@ use iced::{Element, Event, Length, Rectangle, Renderer, Size, Theme, Vector};
 pub trait Behaviour<Message> {
     type State: Default + 'static;
 
+    /// Says whether the event is to be kept from the content. It still comes to [`Self::after_event`].
+    fn withholds(&self, _: &Self::State, _: &Event) -> bool {
+        false
+    }
+
     /// The content has had the event first, and may have captured it.
     fn after_event(
         &self,
-        state: &mut Self::State,
-        content: Content<'_, '_, Message>,
-        input: Input<'_, '_, Message>,
-    );
+        _: &mut Self::State,
+        _: Content<'_, '_, Message>,
+        _: Input<'_, '_, Message>,
+    ) {
+    }
 
     fn after_layout(&self, _: &mut Self::State, _: Content<'_, '_, Message>) {}
 
@@ -144,7 +150,9 @@ impl<Message, Added: Behaviour<Message>> Widget<Message, Theme, Renderer>
             clipboard,
             shell,
         };
-        content.send(&mut input, viewport);
+        if !self.behaviour.withholds(tree.state.downcast_ref(), event) {
+            content.send(&mut input, viewport);
+        }
         self.behaviour
             .after_event(tree.state.downcast_mut(), content, input);
     }

@@ -22,7 +22,7 @@ const WIDEST_BUBBLE: f32 = 560.;
 const PREVIEW_PIXELS: u32 = 400;
 const ENLARGED_PIXELS: u32 = 2_000;
 
-pub fn preview_of(file: &Path) -> Option<Picture> {
+pub fn picture_for(file: &Path) -> Option<Picture> {
     picture::is_named_as_one(file).then(|| Picture::File(file.into(), PREVIEW_PIXELS))
 }
 
@@ -71,7 +71,7 @@ impl Steps {
     }
 
     fn attachment<'a>(&'a self, file: &Path) -> Element<'a, Message> {
-        if let Some(handle) = preview_of(file).and_then(|preview| self.pictures.get(&preview)) {
+        if let Some(handle) = picture_for(file).and_then(|preview| self.pictures.get(&preview)) {
             let enlarge = Message::Enlarge(Some(Picture::File(file.into(), ENLARGED_PIXELS)));
             let picture = container(image(handle)).max_width(200).max_height(140);
             return button(picture)

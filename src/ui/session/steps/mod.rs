@@ -117,7 +117,7 @@ impl Entry {
         let mut pictures = Vec::from_iter(
             self.attachments
                 .iter()
-                .filter_map(|file| messages::preview_of(file)),
+                .filter_map(|file| messages::picture_for(file)),
         );
         if step.has_picture {
             pictures.push(Picture::Thumbnail(step.session, step.number));
@@ -194,7 +194,11 @@ impl Steps {
     pub fn update(&mut self, message: Message, hub: &Arc<Hub>) -> Task<Message> {
         match message {
             Message::Received(mut steps) => {
-                steps.retain(|step| step.session == self.session);
+                let is_known = |step: &Step| {
+                    self.entry(step.number)
+                        .is_some_and(|entry| entry.step == *step)
+                };
+                steps.retain(|step| step.session == self.session && !is_known(step));
                 Task::batch([
                     colour_code(hub, &steps),
                     self.receive(steps),

@@ -1,14 +1,13 @@
 //! A drop-down's options.
 
-use iced::widget::{Column, container};
-use iced::{Element, Size};
+use iced::Element;
+use iced::widget::container;
 
 use super::{CURRENT, Message, Popup};
 use crate::browser::{ListOption, PersonInput};
 use crate::ui::design::style::MUTED;
-use crate::ui::design::widgets::{Icon, MENU_ITEM_HEIGHT, POPOVER_PADDING, line, menu_item};
+use crate::ui::design::widgets::{Icon, MENU_ITEM_HEIGHT, line, menu_item};
 
-const TALLEST: f32 = 340.;
 const WIDTH_OF_A_LETTER: f32 = 8.;
 const WIDTH_BESIDE_A_LABEL: f32 = 64.;
 const WIDEST: f32 = 480.;
@@ -26,11 +25,7 @@ pub fn popup(options: &[ListOption], field_width: f32) -> Popup<'_> {
         .max()
         .unwrap_or(0);
     let width = (longest as f32 * WIDTH_OF_A_LETTER + WIDTH_BESIDE_A_LABEL).min(WIDEST);
-    let height = rows.len() as f32 * MENU_ITEM_HEIGHT + 2. * POPOVER_PADDING;
-    Popup {
-        content: Column::from_iter(rows).into(),
-        size: Size::new(width.max(field_width), height.min(TALLEST)),
-    }
+    Popup::menu(rows, width.max(field_width))
 }
 
 fn item(option: &ListOption) -> Element<'_, Message> {

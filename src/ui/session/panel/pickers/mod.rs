@@ -5,15 +5,16 @@ mod colours;
 mod list;
 mod right_click;
 
-use iced::widget::container;
+use iced::widget::{column, container};
 use iced::{Bottom, Element, Fill, Rectangle, Shrink, Size, Task, clipboard, padding};
 use jiff::civil::DateTime;
 
 use crate::browser::{PersonInput, PickedKind, Picker, PickerArea};
-use crate::ui::design::widgets::{backdrop, focus_in, popover};
+use crate::ui::design::widgets::{MENU_ITEM_HEIGHT, POPOVER_PADDING, backdrop, focus_in, popover};
 
 /// The id of the item that has the focus at first.
 const CURRENT: &str = "current choice";
+const TALLEST_MENU: f32 = 340.;
 const GAP: f32 = 2.;
 
 pub struct OpenPicker {
@@ -38,6 +39,16 @@ pub enum Message {
 struct Popup<'a> {
     content: Element<'a, Message>,
     size: Size,
+}
+
+impl<'a> Popup<'a> {
+    fn menu(items: Vec<Element<'a, Message>>, width: f32) -> Self {
+        let height = items.len() as f32 * MENU_ITEM_HEIGHT + 2. * POPOVER_PADDING;
+        Self {
+            content: column(items).into(),
+            size: Size::new(width, height.min(TALLEST_MENU)),
+        }
+    }
 }
 
 impl Message {

@@ -1,12 +1,9 @@
 //! The menu for a right click on a page that has none of its own.
 
-use iced::Size;
-use iced::widget::Column;
-
 use super::{Message, Popup};
 use crate::browser::{Button, MenuTarget, PersonInput, PickerArea, selection_modifier};
 use crate::keys::Key;
-use crate::ui::design::widgets::{Icon, MENU_ITEM_HEIGHT, POPOVER_PADDING, menu_item};
+use crate::ui::design::widgets::{Icon, menu_item};
 
 const WIDTH: f32 = 240.;
 
@@ -65,14 +62,10 @@ pub fn popup(target: &MenuTarget, pointer: Option<PickerArea>) -> Popup<'_> {
         ]);
     }
 
-    let height = items.len() as f32 * MENU_ITEM_HEIGHT + 2. * POPOVER_PADDING;
     let items = items
         .into_iter()
         .map(|(symbol, label, message)| menu_item(Some(symbol), label).on_press(message).into());
-    Popup {
-        content: Column::from_iter(items).into(),
-        size: Size::new(WIDTH, height),
-    }
+    Popup::menu(items.collect(), WIDTH)
 }
 
 /// Chromium then opens the link as it would for the person, with its referrer and the guards.
