@@ -4,6 +4,7 @@
 //! all system-specific code is in this crate.
 
 pub mod accessibility;
+pub mod clipboard;
 pub mod input;
 pub mod login;
 pub mod memory;

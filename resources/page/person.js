@@ -1,7 +1,7 @@
 // Stands in for the parts of a browser that a picture of the page does not carry, while the person
 // drives: drop-down lists, date and colour pickers, the right-click menu and the clipboard.
 
-/* global admitPerson, announce, clean, clearMark, closest, elementAt, focusedElement, isDisabled, isTextField, report */
+/* global admitPerson, announce, clean, clearMark, closest, elementAt, focusedElement, isDisabled, isFrame, isTextField, report */
 /* exported pick, pickValue, setDriver */
 
 const MOST_OPTIONS = 2000;
@@ -44,12 +44,21 @@ function setDriver(driver) {
   }
   addEventListener("pointerdown", notePress, true);
   addEventListener("blur", forgetPress);
+  addEventListener("resize", keepFieldInView);
   addEventListener("contextmenu", watchForMenu, true);
 }
 
 /** @param {MouseEvent} event */
 function notePress({ isTrusted, clientX, clientY }) {
   if (isTrusted) lastPress = { x: clientX, y: clientY };
+}
+
+/** A phone's keyboard makes the page shorter, and must not hide the field that it is for. */
+function keepFieldInView() {
+  const field = focusedElement();
+  if (personDrives && field && (isTextField(field) || isFrame(field))) {
+    field.scrollIntoView({ block: "nearest", behavior: "instant" });
+  }
 }
 
 function forgetPress() {

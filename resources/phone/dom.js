@@ -59,19 +59,3 @@ export function nameAndRemark(name, remark) {
     make("small", { className: "line" }, remark),
   );
 }
-
-/**
- * Shows these over the page, with a button that closes them.
- * @param {Child[]} children
- */
-export function showSheet(...children) {
-  const sheet = /** @type {HTMLDialogElement} */ (
-    document.querySelector("dialog")
-  );
-  fill(
-    sheet,
-    ...children,
-    make("div", {}, make("button", { onclick: () => sheet.close() }, "Close")),
-  );
-  if (!sheet.open) sheet.showModal();
-}

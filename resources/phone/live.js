@@ -4,7 +4,8 @@ import { answer, drawCards } from "./cards.js";
 import { byId, fill, make } from "./dom.js";
 import { on, send, sendIfConnected } from "./link.js";
 import { goTo, place } from "./place.js";
-import { isSecondTap } from "./taps.js";
+import { showStatus } from "./status.js";
+import { isSecondTap, restartDoubleTap } from "./taps.js";
 import { clearTyping, sendInput } from "./typing.js";
 
 /** A touch that moves less than this many pixels is a tap. */
@@ -78,8 +79,7 @@ function draw() {
   byId("live").className = driving ? "mine" : "";
   if (!state || !place().watched) return;
 
-  byId("driver").textContent =
-    ask && !driving ? "Waiting for you" : headingFor(browser);
+  byId("driver").textContent = headingFor(browser);
   for (const id of ["done", "bar", "keys"]) byId(id).hidden = !driving;
   byId("take-over").hidden =
     driving || Boolean(ask) || !browser || browser.closed !== null;
@@ -88,7 +88,16 @@ function draw() {
   }
   const tabs =
     driving && browser && browser.tabs.length > 1 ? browser.tabs : [];
-  fill(byId("tabs"), ...tabs.map(drawTab));
+  const closeTab = () =>
+    sendInput("close_tab", {
+      number: tabs.findIndex((tab) => tab.current) + 1,
+    });
+  const close = make(
+    "button",
+    { id: "close-tab", ariaLabel: "Close this tab", onclick: closeTab },
+    "×",
+  );
+  fill(byId("tabs"), ...tabs.map(drawTab), tabs.length > 0 && close);
   fill(byId("reason"), ...(driving && ask ? drawReason(ask) : []));
   const cards = drawCards(state, (other) => !driving || other !== ask);
   // An open picker is kept, since a new one would lose what has been chosen in it.
@@ -246,6 +255,7 @@ byId("bar").onsubmit = (event) => {
 frame.onload = () => sendIfConnected("seen");
 frame.onerror = () => sendIfConnected("seen");
 on("frame", ({ jpeg, width, height }) => {
+  if (!frame.src && isDriving()) restartDoubleTap();
   pageSize = { width, height };
   frame.src = `data:image/jpeg;base64,${jpeg}`;
 });
@@ -261,7 +271,15 @@ on("refused", () => {
   draw();
 });
 on("state", (fresh) => {
+  const [wasDriving, lastDownload] = [
+    isDriving(),
+    watchedBrowser()?.downloads[0],
+  ];
   state = fresh;
+  if (isDriving() && !wasDriving) restartDoubleTap();
+  const download = watchedBrowser()?.downloads[0];
+  if (wasDriving && download && download !== lastDownload)
+    showStatus(`${download} is saved on the computer.`);
   if (isLeaving && !isDriving()) {
     isLeaving = false;
     history.back();

@@ -27,6 +27,5 @@ export function goHome() {
 }
 
 addEventListener("popstate", () => {
-  document.querySelector("dialog")?.close();
   dispatch({ type: "moved" });
 });

@@ -1,6 +1,7 @@
 // Draws a reply, with its chips and sources.
 
-import { make, nameAndRemark, showSheet } from "./dom.js";
+import { make, nameAndRemark } from "./dom.js";
+import { showSheet } from "./sheet.js";
 import { picture } from "./link.js";
 
 const EXTERNAL_LINK = { target: "_blank", rel: "noreferrer" };

@@ -1,6 +1,7 @@
 // The routines: their steps, grants and runs, with Run, Pause and Delete.
 
-import { byId, fill, make, nameAndRemark, showSheet } from "./dom.js";
+import { byId, fill, make, nameAndRemark } from "./dom.js";
+import { closeSheet, showSheet } from "./sheet.js";
 import { send } from "./link.js";
 
 /** The routines that are drawn now, as JSON. */
@@ -89,7 +90,7 @@ function drawButtons({ name, problem, paused, running }) {
     send("routine", { name, action });
   const remove = () => {
     request("delete")();
-    document.querySelector("dialog")?.close();
+    closeSheet();
   };
   const confirm = () =>
     showSheet(

@@ -1,6 +1,7 @@
 // What follows a session's steps, and the sheet with its sites.
 
-import { byId, fill, make, nameAndRemark, showSheet } from "./dom.js";
+import { byId, fill, make, nameAndRemark } from "./dom.js";
+import { closeSheet, showSheet } from "./sheet.js";
 import { send } from "./link.js";
 import { goTo } from "./place.js";
 
@@ -17,11 +18,18 @@ export function drawFooter(session) {
     ...(browsers ?? []),
   );
   const retry = () => send("retry", { session: session?.id });
+  const cancel = () => send("cancel", { session: session?.id });
   fill(
     byId("tail"),
     downloads.length > 0 && make("h2", {}, "Downloads, on the computer"),
     ...downloads.map((name) => make("div", { className: "line" }, name)),
-    session?.busy && make("small", {}, "Working…"),
+    session?.busy &&
+      make(
+        "div",
+        { className: "row" },
+        make("small", { className: "grow" }, "Working…"),
+        make("button", { onclick: cancel }, "Cancel"),
+      ),
     session?.canRetry && make("button", { onclick: retry }, "Retry"),
   );
   byId("to-sites").hidden = !session?.live;
@@ -57,7 +65,7 @@ function drawBrowser(session, { name, title, address, driver, closed }) {
 function showSites({ id, allowed, ...lists }) {
   /** @type {(type: string, fields: object) => void} */
   const change = (type, fields) => {
-    document.querySelector("dialog")?.close();
+    closeSheet();
     send(type, { session: id, ...fields });
   };
   /** @type {(name: "only" | "never") => HTMLInputElement} */

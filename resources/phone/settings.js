@@ -1,6 +1,7 @@
 // Search and Browser settings, and profiles to log in to.
 
-import { byId, fill, make, showSheet } from "./dom.js";
+import { byId, fill, make } from "./dom.js";
+import { showSheet } from "./sheet.js";
 import { on, send } from "./link.js";
 import { drawHit } from "./results.js";
 

@@ -2,6 +2,7 @@
 
 import { byId } from "./dom.js";
 import { isConnected, on, sendIfConnected } from "./link.js";
+import { closeSheet } from "./sheet.js";
 
 const BRIEFLY_MS = 6_000;
 
@@ -41,7 +42,7 @@ on("welcome", () => {
 on("lost", () => showStatus());
 on("failed", ({ cause }) => {
   // A sheet would lie over the line.
-  document.querySelector("dialog")?.close();
+  closeSheet();
   showStatus(cause);
 });
 on("refused", () => (byId("status").hidden = true));

@@ -1,6 +1,7 @@
 // A session's steps and messages. The list follows its end until the person scrolls back.
 
-import { byId, fill, make, showSheet } from "./dom.js";
+import { byId, fill, make } from "./dom.js";
+import { showSheet } from "./sheet.js";
 import { on, picture, sendIfConnected } from "./link.js";
 import { place } from "./place.js";
 import { drawReply } from "./reply.js";

@@ -1,6 +1,7 @@
 // A button's tap often puts something else under the finger, so the second half of a double tap is dropped.
 
-const DOUBLE_TAP_MS = 500;
+/** People also tap again when the first tap seems to have done nothing. */
+const DOUBLE_TAP_MS = 1_200;
 const DOUBLE_TAP_PIXELS = 40;
 
 let last = { timeStamp: -Infinity, clientX: 0, clientY: 0 };
@@ -11,6 +12,15 @@ export function isSecondTap({ timeStamp, clientX, clientY }) {
   return (
     timeStamp - last.timeStamp < DOUBLE_TAP_MS && distance < DOUBLE_TAP_PIXELS
   );
+}
+
+/** On a slow connection, the page comes under the finger long after the tap that asked for it. */
+export function restartDoubleTap() {
+  last = {
+    clientX: last.clientX,
+    clientY: last.clientY,
+    timeStamp: performance.now(),
+  };
 }
 
 /** @param {MouseEvent} event */

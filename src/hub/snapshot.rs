@@ -59,7 +59,17 @@ pub struct BrowserView {
     pub driver: Option<Driver>,
     /// The error says why the browser closed.
     pub status: Result<Status, String>,
-    agent_is_stopped: bool,
+    agent: Activity,
+}
+
+/// What a browser's agent is doing.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Activity {
+    Driving,
+    Waiting,
+    /// A conversation's agent has no turn.
+    Resting,
+    Stopped,
 }
 
 impl Hub {
@@ -71,11 +81,13 @@ impl Hub {
             .iter()
             .map(|stop| stop.session)
             .collect();
-        let view =
-            |session: &Session| SessionView::of(session, stopped.contains(&session.record.id));
+        let asks: Vec<_> = state.asks.iter().cloned().collect();
+        let view = |session: &Session| {
+            SessionView::of(session, stopped.contains(&session.record.id), &asks)
+        };
         Snapshot {
             sessions: state.sessions.values().rev().map(view).collect(),
-            asks: state.asks.iter().cloned().collect(),
+            asks,
             settings: state.settings.clone(),
             broken_settings: state.broken_settings.as_ref().map(ToString::to_string),
             notices: self.events.notices(),
@@ -93,7 +105,7 @@ impl Hub {
 
 impl BrowserView {
     /// This is `None` for a browser that has never been open.
-    fn of(id: BrowserId, slot: &Slot, agent_is_stopped: bool) -> Option<Self> {
+    fn of(id: BrowserId, slot: &Slot, agent: Activity) -> Option<Self> {
         let status = match &slot.open {
             Some(open) => Ok(open.status.clone()),
             None => Err(slot.closed.as_ref()?.for_the_person()),
@@ -103,22 +115,24 @@ impl BrowserView {
             profile: slot.profile.as_ref().map(|profile| profile.name.clone()),
             driver: slot.driver().cloned(),
             status,
-            agent_is_stopped,
+            agent,
         })
     }
 
     pub fn who_drives(&self) -> String {
-        match &self.driver {
-            None if self.agent_is_stopped => "The agent is stopped".into(),
-            None => "The agent is driving".into(),
-            Some(Driver::Window) => "You are driving at the computer".into(),
-            Some(Driver::Phone(phone)) => format!("You are driving on {}", phone.name),
+        match (&self.driver, self.agent) {
+            (None, Activity::Driving) => "The agent is driving".into(),
+            (None, Activity::Waiting) => "Waiting for you".into(),
+            (None, Activity::Resting) => "Nobody is driving".into(),
+            (None, Activity::Stopped) => "The agent is stopped".into(),
+            (Some(Driver::Window), _) => "You are driving at the computer".into(),
+            (Some(Driver::Phone(phone)), _) => format!("You are driving on {}", phone.name),
         }
     }
 }
 
 impl SessionView {
-    fn of(session: &Session, is_stopped: bool) -> Self {
+    fn of(session: &Session, is_stopped: bool, asks: &[Ask]) -> Self {
         let mut view = Self {
             record: session.record.clone(),
             is_live: false,
@@ -142,7 +156,16 @@ impl SessionView {
                 session: session.record.id,
                 name: name.clone(),
             };
-            view.browsers.extend(BrowserView::of(id, slot, is_stopped));
+            let agent = if is_stopped {
+                Activity::Stopped
+            } else if asks.iter().any(|ask| ask.is_about(&id)) {
+                Activity::Waiting
+            } else if view.may_act() {
+                Activity::Driving
+            } else {
+                Activity::Resting
+            };
+            view.browsers.extend(BrowserView::of(id, slot, agent));
         }
         view
     }

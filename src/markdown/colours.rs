@@ -11,8 +11,6 @@ use super::{Block, Document};
 /// A grammar's patterns can take long over one line, so a longer block or line stays plain.
 const LONGEST_BLOCK: usize = 60_000;
 const LONGEST_LINE: usize = 1_000;
-/// Each piece is compared with every scope around it, so code that nests deeper stays plain too.
-const DEEPEST: usize = 100;
 
 static GRAMMARS: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
 /// These are TextMate's names. The first that fits counts.
@@ -98,9 +96,6 @@ fn tokens_in(language: &str, text: &str) -> Option<Tokens> {
         let changes = parser.parse_line(line, &GRAMMARS).ok()?;
         for (piece, change) in ScopeRangeIterator::new(&changes, line) {
             scopes.apply(change).ok()?;
-            if scopes.len() > DEEPEST {
-                return None;
-            }
             let token = token_of(&scopes);
             match tokens.last_mut() {
                 _ if piece.is_empty() => {}

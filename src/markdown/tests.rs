@@ -211,6 +211,5 @@ fn code_gets_colours_by_its_language_and_keeps_every_character() {
         );
     }
     assert_eq!(tokens_of("no-such-language", "if a"), []);
-    assert_eq!(tokens_of("json", &"[".repeat(900)), []);
     assert_eq!(tokens_of("js", &"a + ".repeat(300)), []);
 }

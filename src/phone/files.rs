@@ -31,6 +31,7 @@ const FILES: &[File] = &[
     embed!("place.js", "text/javascript"),
     embed!("results.js", "text/javascript"),
     embed!("session.js", "text/javascript"),
+    embed!("sheet.js", "text/javascript"),
     embed!("status.js", "text/javascript"),
     embed!("taps.js", "text/javascript"),
     embed!("typing.js", "text/javascript"),

@@ -49,6 +49,9 @@ pub enum Request {
     Retry {
         session: SessionId,
     },
+    Cancel {
+        session: SessionId,
+    },
     Set {
         key: String,
         value: String,
@@ -139,6 +142,9 @@ pub enum Input {
     Back,
     Forward,
     Tab {
+        number: usize,
+    },
+    CloseTab {
         number: usize,
     },
     Reload,

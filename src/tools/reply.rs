@@ -43,6 +43,8 @@ pub struct Reply {
     pub findings: Option<Findings>,
     /// The step's line for the person, unless the call fails. Without one, the first line is used.
     pub summary: Option<String>,
+    /// What had been done when the call failed, which the person's line then adds.
+    pub done_before: Option<String>,
     /// Remarks on the call itself. They come last, since the first line says how it went.
     pub footnotes: Vec<String>,
     own_first_line: Option<String>,
@@ -215,6 +217,9 @@ impl Reply {
     fn line_for_the_person(&self, halt: Option<&Halt>) -> String {
         match (halt, self.summary.clone()) {
             (None | Some(Halt::Waiting { .. } | Halt::PopUp(_)), Some(summary)) => summary,
+            (Some(failed @ Halt::Failed(_)), _) if let Some(done) = &self.done_before => {
+                format!("{} Before that: {done}", failed.words().person)
+            }
             (Some(halt), _) => halt.words().person,
             (None, None) => self
                 .own_first_line

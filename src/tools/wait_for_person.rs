@@ -42,14 +42,21 @@ impl Tool for WaitForPerson {
         let choice = resolution.as_ref().map(|resolution| resolution.choice);
         call.set_data(&Waited { choice });
 
-        match &resolution {
-            _ if call.hub.has_news(call.session) => call.tell_news(),
-            // Another call has carried this news already, and it is still the answer to this one.
-            Some(resolution) => call.reply.line(resolution.words.clone()),
-            None => call.reply.line(Words::each(|reader| {
-                format!("Nothing is waiting for {}.", reader.person())
-            })),
+        let mut news = call.hub.take_news(call.session);
+        if news.is_empty() {
+            news.push(match &resolution {
+                // Another call has carried this news already, and it is still the answer to this one.
+                Some(resolution) => resolution.words.clone(),
+                None => {
+                    Words::each(|reader| format!("Nothing is waiting for {}.", reader.person()))
+                }
+            });
         }
+        // The person's last answer comes first, since a row has room for little more.
+        let answers = Vec::from_iter(news.iter().rev().map(|news| news.person.as_str())).join(" ");
+        call.reply.done_before = Some(answers.clone());
+        call.reply.summary = Some(answers);
+        call.reply.lines(news);
 
         let Some(name) = resolution.and_then(|resolution| resolution.browser) else {
             return Ok(());

@@ -99,3 +99,17 @@ fn a_stopped_payment_is_a_wait_in_place_of_the_press() {
     let step = Visit::new().act(json!([{"action": "click", "name": "Pay now"}]));
     assert_eq!(step.outcome, Some(Outcome::Waiting { refused: true }));
 }
+
+#[test]
+fn a_batch_that_fails_still_tells_the_person_what_it_had_done() {
+    let site = Site::of(&[("/", "<button onclick=this.after('Added')>Add</button>")]);
+    let inside = Inside::new(&site.allowed());
+    let session = inside.session("agent");
+    inside.call(session, "browser_open", json!({"url": site.url("/")}));
+    let steps = ["Add", "Checkout"].map(|name| json!({"action": "click", "name": name}));
+    inside.call(session, "browser_act", json!({"steps": steps}));
+    assert_eq!(
+        inside.steps(session)[1].line.as_str(),
+        "Nothing on the page is called \"Checkout\". Before that: Clicked button \"Add\"."
+    );
+}

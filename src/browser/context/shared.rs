@@ -42,7 +42,7 @@ pub struct Shared {
     pub screencast: Screencast,
     pub download_gate: Mutex<Gate>,
     /// The width and height of the phone that drives.
-    pub phone_screen: Mutex<Option<(u16, u16)>>,
+    pub persons_screen: Mutex<Option<(u16, u16)>>,
     pub display: Mutex<Display>,
     pub sending_press: Mutex<Option<Press>>,
     /// A vault entry or the person has typed in this browser, so no script of an agent's may run.
@@ -70,7 +70,7 @@ impl Shared {
             checkpoint,
             screencast: Screencast::default(),
             download_gate: Mutex::default(),
-            phone_screen: Mutex::default(),
+            persons_screen: Mutex::default(),
             display: Mutex::default(),
             sending_press: Mutex::default(),
             holds_secrets: AtomicBool::new(false),

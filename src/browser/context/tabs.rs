@@ -54,7 +54,7 @@ impl Browser {
     }
 
     /// Tabs count from 1.
-    pub(super) fn tab_with_number(&self, number: usize) -> Result<Arc<Tab>> {
+    pub(in crate::browser) fn tab_with_number(&self, number: usize) -> Result<Arc<Tab>> {
         let tabs = self.open_tabs();
         let tab = number.checked_sub(1).and_then(|index| tabs.get(index));
         tab.cloned().ok_or(Error::NoSuchTab {

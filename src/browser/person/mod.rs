@@ -13,6 +13,7 @@ use serde_json::json;
 use url::Url;
 
 use super::cdp::input::InsertText;
+use super::cdp::page::StopLoading;
 use super::input::mouse::{self, Click, Point};
 use super::input::{Stroke, keyboard};
 use super::script::Document;
@@ -57,8 +58,10 @@ pub enum PersonInput {
     Back,
     Forward,
     Reload,
+    StopLoading,
     /// Tabs count from 1.
     SwitchTab(usize),
+    CloseTab(usize),
     /// An option's index, for the open list. `None` closes whichever picker is open.
     Pick(Option<u32>),
     /// The value for the open date, time or colour field, in HTML's form.
@@ -103,10 +106,10 @@ impl Browser {
         });
     }
 
-    /// Lays the pages out for a phone's width and height, or for the agent again.
-    pub fn lay_out_for(&self, phone_screen: Option<(u16, u16)>) {
-        let before = std::mem::replace(&mut *self.shared.phone_screen.lock(), phone_screen);
-        if before != phone_screen {
+    /// Lays the pages out for the width and height of a phone or a small window, or for the agent again.
+    pub fn lay_out_for(&self, persons_screen: Option<(u16, u16)>) {
+        let before = std::mem::replace(&mut *self.shared.persons_screen.lock(), persons_screen);
+        if before != persons_screen {
             for tab in self.open_tabs() {
                 tab.lay_out();
             }
@@ -139,10 +142,16 @@ impl Browser {
             PersonInput::Forward => {
                 tokio::spawn(async move { tab.go_through_history(HistoryStep::Forward).await });
             }
+            PersonInput::StopLoading => tab.channel.send(StopLoading {}),
             PersonInput::Reload => tab.reload(),
             PersonInput::SwitchTab(number) => {
                 // The tab may have closed since the face drew it, and then nothing happens.
                 let _ = self.switch_to(number);
+            }
+            PersonInput::CloseTab(number) => {
+                if let Ok(closed) = self.tab_with_number(number) {
+                    self.close_tab(&closed);
+                }
             }
             PersonInput::Pick(index) => tab.pick(index),
             PersonInput::PickValue(value) => tab.pick_value(&value),

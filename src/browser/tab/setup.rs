@@ -46,11 +46,11 @@ impl Tab {
         tab
     }
 
-    /// Gives the page the size of the phone that drives, of its own window, or else the agent's.
+    /// Gives the page the size of the phone or small window that drives, of its own window, or else the agent's.
     pub(in crate::browser) fn lay_out(&self) {
-        let phone_screen = *self.shared.phone_screen.lock();
+        let persons_screen = *self.shared.persons_screen.lock();
         let display = *self.shared.display.lock();
-        if let Some((width, height)) = phone_screen {
+        if let Some((width, height)) = persons_screen {
             self.channel.send(emulation::SetDeviceMetricsOverride {
                 width,
                 height,

@@ -82,7 +82,12 @@ fn item(scene: &Scene) -> Option<String> {
     };
 
     // The entry's name is on the line of its price, or on one of those above.
-    let candidates = lines[index.saturating_sub(3)..=index].iter().rev();
+    let is_about_paying =
+        |index: &usize| signs[*index].total || signs[*index].account || signs[*index].method_badge;
+    let candidates = (index.saturating_sub(3)..=index)
+        .rev()
+        .filter(|index| !is_about_paying(index))
+        .map(|index| &lines[index]);
     let mut names = candidates.map(|line| {
         money::PRICE
             .replace_all(line.text(), "")

@@ -124,6 +124,10 @@ fn a_card_names_the_amount_and_what_is_bought() {
     assert_eq!(purchase.amount.as_deref(), Some("$22.00"));
     assert_eq!(purchase.item.as_deref(), Some("Walnut bowl"));
 
+    let lines = ["Blue kettle", "Visa ending 4242", "Pay $49.00"];
+    let purchase = Purchase::of(&below(&lines, control("button", "Pay $49.00")));
+    assert_eq!(purchase.item.as_deref(), Some("Blue kettle"));
+
     let silent = Purchase::of(&below(&["Room 4"], control("button", "Book")));
     assert_eq!(silent, Purchase::default());
 }

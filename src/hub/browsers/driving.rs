@@ -32,7 +32,7 @@ pub struct PhoneId {
     pub name: String,
 }
 
-/// The size in CSS pixels that pages are laid out for while a phone drives.
+/// The size in CSS pixels that pages are laid out for while a phone or a small window drives.
 #[derive(Debug, Clone, Copy)]
 pub struct ScreenSize {
     pub width: u16,

@@ -82,9 +82,10 @@ impl Hub {
         match command {
             Command::Answer(press) => self.check_press(press).map(drop),
             Command::Session(id, SessionCommand::LetGoOn) => self.check_stop_is_not_new(*id),
-            Command::Browser(id, BrowserCommand::Input(_) | BrowserCommand::GoTo(_)) => {
-                self.check_drives(&Actor::Window, id)
-            }
+            Command::Browser(
+                id,
+                BrowserCommand::Input(_) | BrowserCommand::GoTo(_) | BrowserCommand::LayOut(_),
+            ) => self.check_drives(&Actor::Window, id),
             _ => Ok(()),
         }
     }
@@ -121,6 +122,7 @@ impl Hub {
                 _,
                 SessionCommand::Say(_)
                 | SessionCommand::Retry
+                | SessionCommand::CancelTurn
                 | SessionCommand::SetSites(_)
                 | SessionCommand::DisallowAddress(_),
             )

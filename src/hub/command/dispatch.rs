@@ -207,6 +207,11 @@ impl Hub {
     ) -> Result<Response> {
         match command {
             BrowserCommand::TakeOver(screen) => self.take_over(&id, driver_for(actor)?, screen),
+            BrowserCommand::LayOut(screen) => {
+                if let Some(browser) = self.running(&id) {
+                    browser.lay_out_for(screen.map(|screen| (screen.width, screen.height)));
+                }
+            }
             BrowserCommand::HandBack => self.hand_back(&id)?,
             BrowserCommand::Input(input) => self.drive(&id, input),
             BrowserCommand::GoTo(typed) => {

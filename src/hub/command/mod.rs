@@ -142,6 +142,8 @@ pub enum SessionCommand {
 
 pub enum BrowserCommand {
     TakeOver(Option<ScreenSize>),
+    /// Gives the page this size while the person drives, or its usual one.
+    LayOut(Option<ScreenSize>),
     HandBack,
     Input(PersonInput),
     /// An address or words to search for, as typed into the address bar.

@@ -21,6 +21,7 @@ pub fn events_for(input: Input) -> Vec<PersonInput> {
         Input::Back => vec![PersonInput::Back],
         Input::Forward => vec![PersonInput::Forward],
         Input::Tab { number } => vec![PersonInput::SwitchTab(number)],
+        Input::CloseTab { number } => vec![PersonInput::CloseTab(number)],
         Input::Reload => vec![PersonInput::Reload],
         Input::Pick { index } => vec![PersonInput::Pick(index)],
         Input::Value { value } => vec![PersonInput::PickValue(value)],

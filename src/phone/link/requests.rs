@@ -53,6 +53,9 @@ impl Link {
                 agent,
                 text,
             } => return self.start_conversation(agent, text),
+            Request::Cancel { session } => {
+                return self.execute(Command::Session(session, SessionCommand::CancelTurn));
+            }
             Request::Retry { session } => {
                 return self.execute(Command::Session(session, SessionCommand::Retry));
             }

@@ -7,10 +7,10 @@ use super::Browsing;
 use crate::guard::address::Endpoint;
 use crate::guard::sites::Site;
 use crate::hub::{Opening, kinds};
-use crate::text::squeeze;
+use crate::text::{shorten, squeeze};
 use crate::tools::{Call, Cost, Family, Result, Subject, Tool};
 
-const LONGEST_REASON: usize = 400;
+const LONGEST_REASON: usize = 1_000;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct BrowserHandover {
@@ -33,7 +33,7 @@ impl Tool for BrowserHandover {
 
     async fn run(self, call: &mut Call) -> Result<()> {
         let browsing = Browsing::begin(call, self.browser.as_deref(), Opening::Again).await?;
-        let reason: String = squeeze(&self.reason).chars().take(LONGEST_REASON).collect();
+        let reason = shorten(&squeeze(&self.reason), LONGEST_REASON);
         let address = browsing.access.tab()?.address();
         browsing.call.reply.summary = Some(format!("Asked you: {reason}"));
 

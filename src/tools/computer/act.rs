@@ -141,6 +141,7 @@ fn report_performed(call: &mut Call, all: &[Performed], count: usize) {
         summary.push(person.as_str());
     }
     call.reply.summary = Some(summary.join(" "));
+    call.reply.done_before = (!summary.is_empty()).then(|| summary.join(" "));
 }
 
 impl StepArguments {

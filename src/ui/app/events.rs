@@ -74,11 +74,11 @@ fn on_event(event: iced::Event, status: event::Status, window: window::Id) -> Op
             repeat: false,
             ..
         }) if status == event::Status::Ignored => on_key(key.as_ref(), modifiers, window),
-        // A field takes Esc to give up the focus, and the bar for finding is to close with it.
+        // A field takes Esc to give up the focus, and what it lies in is to close with it.
         iced::Event::Keyboard(keyboard::Event::KeyPressed {
             key: Key::Named(Named::Escape),
             ..
-        }) => Some(Message::Session(session::Message::EndFinding)),
+        }) => Some(Message::Session(session::Message::FieldLeft)),
         _ => None,
     }
 }

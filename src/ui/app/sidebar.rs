@@ -12,8 +12,8 @@ use crate::ui::design::format::{dotted, time_or_day};
 use crate::ui::design::style::{self, ACCENT, MUTED, SUCCESS, WARNING};
 use crate::ui::design::theme::{LARGE, SMALL};
 use crate::ui::design::widgets::{
-    Button, Icon, button, dot, field, icon, icon_button, line, menu_item, slim_scroller, small,
-    strong, tag,
+    Button, Icon, LIST, button, dot, field, icon, icon_button, line, menu_item, slim_scroller,
+    small, strong, tag,
 };
 use crate::ui::tasks;
 
@@ -58,9 +58,28 @@ impl Sidebar {
         Task::none()
     }
 
-    fn matches(&self, session: &SessionView) -> bool {
+    /// Those that have the words in their name come before those that have them in a message.
+    fn matching<'a>(&self, snapshot: &'a Snapshot) -> Vec<&'a SessionView> {
+        let (mut named, others): (Vec<_>, Vec<_>) = snapshot
+            .sessions
+            .iter()
+            .partition(|session| self.is_named(session));
+        named.extend(
+            others
+                .into_iter()
+                .filter(|session| self.found.contains(&session.record.id)),
+        );
+        named
+    }
+
+    fn best_match(&self, snapshot: &Snapshot) -> Option<SessionId> {
+        let best = (!self.query.is_empty()).then(|| self.matching(snapshot))?;
+        Some(best.first()?.record.id)
+    }
+
+    fn is_named(&self, session: &SessionView) -> bool {
         let record = &session.record;
-        if self.query.is_empty() || self.found.contains(&record.id) {
+        if self.query.is_empty() {
             return true;
         }
         let names = format!(
@@ -84,7 +103,11 @@ impl Sidebar {
         let search = (!snapshot.sessions.is_empty()).then(|| {
             let field = field("Find a session", &self.query)
                 .id(FIND)
-                .on_input(Message::Search);
+                .on_input(Message::Search)
+                .on_submit_maybe(
+                    self.best_match(snapshot)
+                        .map(|id| Message::Go(Place::Session(id))),
+                );
             container(field).padding(padding::top(6))
         });
         let top = column![
@@ -105,6 +128,7 @@ impl Sidebar {
             bottom.spacing(2).padding(8),
         ];
         container(content)
+            .id(LIST)
             .width(WIDTH)
             .height(Fill)
             .style(style::sidebar)
@@ -112,10 +136,7 @@ impl Sidebar {
     }
 
     fn session_list<'a>(&self, snapshot: &'a Snapshot, current: Place) -> Column<'a, Message> {
-        let matching = snapshot
-            .sessions
-            .iter()
-            .filter(|session| self.matches(session));
+        let matching = self.matching(snapshot).into_iter();
         let (live, ended): (Vec<_>, Vec<_>) = matching.partition(|session| session.is_live);
         let remark = if snapshot.sessions.is_empty() {
             Some("No sessions yet")

@@ -5,12 +5,12 @@ use std::sync::atomic::Ordering;
 
 use errand_platform::window::AppEvent;
 use iced::theme::Mode;
-use iced::widget::operation::focus;
+use iced::widget::operation::{focus, select_all};
 use iced::{Task, window};
 
 use super::navigation::{Place, Screen};
 use super::{App, Message, events, sidebar};
-use crate::hub::{AskId, Command, Event, Form, SessionCommand};
+use crate::hub::{AskId, Choice, Command, Event, Form, Question, SessionCommand};
 use crate::ui::design::widgets::{CARD, focus_in, is_typing};
 use crate::ui::system::SystemUi;
 use crate::ui::{asks, commands, composer, routines, session, settings, welcome};
@@ -103,6 +103,11 @@ impl App {
                 }
                 _ => Task::none(),
             },
+            Message::Session(session::Message::Escape | session::Message::FieldLeft)
+                if let Some(dismiss) = self.way_to_dismiss_pop_up() =>
+            {
+                self.update_cards(dismiss)
+            }
             Message::Session(session::Message::SaveAsRoutine(id)) => self.save_as_routine(id),
             Message::Session(session::Message::Edit(step)) => {
                 self.update_composer(composer::Message::Edit(step))
@@ -142,7 +147,7 @@ impl App {
                 if !self.sidebar_is_open() {
                     self.wants_sidebar = Some(true);
                 }
-                focus(sidebar::FIND)
+                focus(sidebar::FIND).chain(select_all(sidebar::FIND))
             }
             Message::FocusCard => focus_in(CARD),
 
@@ -300,6 +305,16 @@ impl App {
             asks::Action::ShowAsk(id) => self.show_ask(Some(id)),
             asks::Action::BringSignIn(browser) => self.bring_sign_in(browser),
         }
+    }
+
+    /// As in a browser, Esc dismisses the pop-up of a page that the person drives.
+    fn way_to_dismiss_pop_up(&self) -> Option<asks::Message> {
+        let ask = self
+            .main_ask()
+            .filter(|ask| self.person_drives() && matches!(ask.question, Question::Dialog(_)))?;
+        let choices = ask.question.card().choices;
+        let no = choices.iter().find(|(_, choice)| *choice == Choice::No);
+        Some(asks::Message::Press(ask.id, no.or(choices.first())?.1))
     }
 
     fn press_main_button(&mut self) -> Task<Message> {

@@ -58,7 +58,10 @@ impl App {
             sidebar.map(Message::Sidebar)
         });
         let main = container(main.width(Fill)).id(SCREEN);
-        navigable(row![container(sidebar), stack![main, slots.overlay]])
+        navigable(
+            row![container(sidebar), stack![main, slots.overlay]],
+            !self.person_drives(),
+        )
     }
 
     fn sidebar_width(&self) -> f32 {

@@ -1,10 +1,9 @@
 //! Reads what the person attaches: files that they choose or drop, and what the clipboard holds.
 
-use std::io::Cursor;
 use std::path::PathBuf;
 
+use errand_platform::clipboard::{self, Copied};
 use iced::advanced::image::Handle;
-use image::{ImageFormat, RgbaImage};
 
 use crate::hub::Attachment;
 use crate::picture;
@@ -47,8 +46,8 @@ pub async fn load(source: Source) -> Loaded {
                 Err(cause) => return Loaded::Refused(format!("{name} was not attached: {cause}.")),
             }
         }
-        Source::Clipboard => match tokio::task::spawn_blocking(copied).await {
-            Ok(Some(Copied::Picture(png))) => (PASTED_NAME.into(), png),
+        Source::Clipboard => match tokio::task::spawn_blocking(clipboard::read).await {
+            Ok(Some(Copied::Png(png))) => (PASTED_NAME.into(), png),
             Ok(Some(Copied::Files(paths))) => return Loaded::Paths(paths),
             Ok(None) | Err(_) => return Loaded::Nothing,
         },
@@ -64,31 +63,4 @@ pub async fn load(source: Source) -> Loaded {
         },
         preview,
     })
-}
-
-enum Copied {
-    Files(Vec<PathBuf>),
-    Picture(Vec<u8>),
-}
-
-fn copied() -> Option<Copied> {
-    let mut clipboard = arboard::Clipboard::new().ok()?;
-    if let Ok(files) = clipboard.get().file_list()
-        && !files.is_empty()
-    {
-        return Some(Copied::Files(files));
-    }
-    // Office programs offer a picture of the text that was copied, beside that text.
-    if clipboard.get_text().is_ok_and(|text| !text.is_empty()) {
-        return None;
-    }
-    let picture = clipboard.get_image().ok()?;
-    let pixels = RgbaImage::from_raw(
-        picture.width as u32,
-        picture.height as u32,
-        picture.bytes.into(),
-    )?;
-    let mut png = Cursor::new(Vec::new());
-    pixels.write_to(&mut png, ImageFormat::Png).ok()?;
-    Some(Copied::Picture(png.into_inner()))
 }

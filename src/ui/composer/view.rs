@@ -181,8 +181,8 @@ fn on_key(press: KeyPress, draft: &Draft, is_busy: bool) -> Option<Binding<Messa
     let is_shortcut = press.modifiers.command() && !press.modifiers.alt();
     let sends = press.key == Key::Named(Named::Enter) && !press.modifiers.shift();
     match Binding::from_key_press(press)? {
-        // The editor would take the app's shortcuts as text.
-        Binding::Insert(_) | Binding::Enter if is_shortcut => None,
+        // This is the shortcut for a card's main button.
+        Binding::Enter if is_shortcut => None,
         // These scroll the conversation.
         Binding::Move(Motion::PageUp | Motion::PageDown) => None,
         Binding::Unfocus if is_busy => Some(Binding::Custom(Message::CancelTurn)),

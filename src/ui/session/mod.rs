@@ -19,8 +19,7 @@ pub use self::view::Surroundings;
 use super::commands;
 use crate::browser::PersonInput;
 use crate::hub::{
-    BrowserCommand, BrowserView, Command, Driver, Hub, SessionCommand, SessionId, SessionView,
-    Snapshot, Step,
+    BrowserView, Command, Driver, Hub, SessionCommand, SessionId, SessionView, Snapshot, Step,
 };
 
 const NAME_FIELD: &str = "name";
@@ -52,7 +51,8 @@ pub enum Message {
     ScrollToEnd,
     Escape,
     Find,
-    EndFinding,
+    /// A text field has taken an Esc.
+    FieldLeft,
     FocusAddress,
     Stop,
     /// This only causes a redraw, so that a running step's timer moves on.
@@ -172,7 +172,9 @@ impl SessionScreen {
                 return focus(panel::ADDRESS).chain(select_all(panel::ADDRESS));
             }
             Message::FocusAddress => {}
-            Message::EndFinding => return self.update_steps(steps::Message::EndFinding, hub),
+            Message::FieldLeft => {
+                return self.close_topmost(hub, session).unwrap_or_else(Task::none);
+            }
             Message::Menu(menu::Message::CopyAll) => {
                 self.menu = None;
                 return export::copy(hub, session);
@@ -208,26 +210,35 @@ impl SessionScreen {
         Task::none()
     }
 
-    /// Closes whatever is on top. With nothing to close, it stops the reply.
+    /// With nothing to close, Esc stops the reply.
     fn escape(&mut self, hub: &Arc<Hub>, session: &SessionView) -> Task<Message> {
-        if self.menu.take().is_some() || self.new_name.take().is_some() {
-            return Task::none();
+        if let Some(closing) = self.close_topmost(hub, session) {
+            return closing;
         }
-        if let Some(message) = self.steps.on_escape() {
-            return self.update_steps(message, hub);
-        }
-        if let Some(browser) = self
-            .browser(session)
-            .filter(|browser| is_driven_here(browser))
-        {
-            let close_list = BrowserCommand::Input(PersonInput::Pick(None));
-            commands::send(hub, Command::Browser(browser.id.clone(), close_list));
-        } else if self.is_full_screen(session) {
+        if self.is_full_screen(session) {
             self.panel.leave_full_screen();
         } else if session.is_busy {
             commands::send(hub, Command::Session(self.id, SessionCommand::CancelTurn));
         }
         Task::none()
+    }
+
+    fn close_topmost(&mut self, hub: &Arc<Hub>, session: &SessionView) -> Option<Task<Message>> {
+        if self.menu.take().is_some() || self.new_name.take().is_some() {
+            return Some(Task::none());
+        }
+        if let Some(message) = self.steps.on_escape() {
+            return Some(self.update_steps(message, hub));
+        }
+        let back_to_page = |panel: &mut Panel, browser: &BrowserView| {
+            panel.update(
+                panel::Message::Navigate(PersonInput::Pick(None)),
+                hub,
+                browser,
+            )
+        };
+        self.person_drives(session)
+            .then(|| self.change_panel(session, back_to_page))
     }
 
     fn update_steps(&mut self, message: steps::Message, hub: &Arc<Hub>) -> Task<Message> {

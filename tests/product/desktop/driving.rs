@@ -35,6 +35,8 @@ impl Driving {
         let green = until("the page fills the window", || {
             app.screen.patch(GREEN).filter(|(x, _)| *x < 400)
         });
+        // A click straight after taking over would count as half of a double click.
+        pause(600);
         Self { app, site, green }
     }
 
@@ -167,4 +169,29 @@ fn the_person_copies_and_answers_a_pop_up() {
     driving.app.screen.fill_in(&["Wren"]);
     driving.keys("Return");
     driving.reports("/Wren");
+}
+
+#[test]
+fn an_abandoned_address_gives_way_and_a_small_window_gets_a_small_page() {
+    let driving = Driving::on(
+        "<div class=green></div><script>onkeydown = ({key}) => fetch('/' + key);\
+         onresize = () => fetch(innerWidth < 800 ? '/small' : '/usual')</script>",
+    );
+    driving.keys("ctrl+l sleep 2 key x Escape sleep 2 key y");
+    driving.reports("/y");
+    // If the letter were still there, this would not be the page's address.
+    driving.keys("ctrl+l sleep 2 key End n e x t Return");
+    driving.reports("/next");
+    wait_until("the next page shows", || driving.shows_below(60, MAGENTA));
+    driving.keys("alt+Left");
+    wait_until("the first page shows", || driving.shows_below(60, GREY));
+
+    let window = driving.app.screen.focus("^Errand$");
+    driving
+        .app
+        .screen
+        .xdotool(&format!("windowsize {window} 660 560"));
+    driving.reports("/small");
+    driving.keys("ctrl+l sleep 2 key Tab Tab Tab Return");
+    driving.reports("/usual");
 }

@@ -39,7 +39,7 @@ fn text_is_selected_across_a_replys_blocks_and_copied() {
     });
     let file = format!("{}/reply.png", env!("CARGO_TARGET_TMPDIR"));
     app.screen.output("import", &["-window", "root", &file]);
-    let expected = "Where?\nOrder A-1042/7 is late, see https://shop.example/a.\nIt ships today on Monday[1].\nPaid\nPacked\n\
+    let expected = "Where?\nOrder A-1042/7 is late, see https://shop.example/a.\nIt ships today on Monday¹.\n- [x] Paid\n- [ ] Packed\n\
                     Seed\tPrice\nGrünkohlsamenmischung\t4.50\nerrand run";
     assert!(copied.starts_with(expected), "{copied}");
 }

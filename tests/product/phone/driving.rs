@@ -17,6 +17,9 @@ const PAGE: &str = "<meta name=viewport content='width=device-width'><meta chars
 const DATE: &str = "<meta name=viewport content='width=device-width'><title>Date</title><body style=margin:0>\
     <input type=date style=width:90%;height:200px onclick=showPicker() onchange=\"fetch('/typed/' + value)\">";
 
+const LOW_FIELD: &str = "<meta name=viewport content='width=device-width'><body onscroll=fetch('/scrolled')>\
+    <input autofocus style=margin-top:500px>";
+
 struct Scene {
     phone: Handset,
     inside: Inside,
@@ -31,6 +34,7 @@ impl Scene {
             ("/", PAGE),
             ("/help", "<title>Advice</title>"),
             ("/date", DATE),
+            ("/low", LOW_FIELD),
         ]);
         let inside = Inside::new(&format!("{ON}{}", site.allowed()));
         let session = inside.session("Agent");
@@ -240,4 +244,25 @@ fn a_date_is_chosen_with_the_phones_own_field() {
     scene.phone.photograph("date");
     scene.phone.choose("Set");
     scene.field_holds("2027-03-14");
+}
+
+#[test]
+fn the_keyboard_leaves_the_field_and_stop_in_view() {
+    let mut scene = Scene::watching();
+    scene.inside.call(
+        scene.session,
+        "browser_open",
+        json!({"url": scene.site.url("/low")}),
+    );
+    scene
+        .phone
+        .double_tap("Take over", |phone| phone.holds("!done.hidden"));
+    scene.page_fills_the_stage();
+    scene.phone.tap("typing");
+    scene.phone.resize(844, 390);
+    wait_until("the page scrolls to its field", || {
+        !scene.site.requests("/scrolled").is_empty()
+    });
+    scene.phone.shows("Stop");
+    scene.phone.photograph("on-its-side");
 }

@@ -3,7 +3,7 @@
 use std::net::TcpStream;
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -37,6 +37,8 @@ const FIND_ELEMENT: &str = "(name, scope) => {
     const fitting = named.filter((element) => element.closest(scope));
     return fitting.map(middleIfOnTop).findLast(Boolean);
 }";
+
+const DOUBLE_TAP: Duration = Duration::from_millis(1_300);
 
 type Point = (f64, f64);
 
@@ -144,7 +146,7 @@ impl Handset {
         };
         tap_at(self, began);
         meanwhile(self);
-        tap_at(self, began + 0.2);
+        tap_at(self, began + 0.9);
     }
 
     fn command(&mut self, method: &str, params: Value) -> Value {
@@ -199,7 +201,7 @@ impl Handset {
         let (x, y) = self.shows_within(controls, name);
         // A second tap on the same spot would count as half of a double tap.
         if (x - self.last_tap.0).hypot(y - self.last_tap.1) < 50. {
-            std::thread::sleep(TIME_TO_READ);
+            std::thread::sleep(DOUBLE_TAP);
         }
         let middle = self.shows_within(controls, name);
         self.touch(&[middle]);

@@ -67,7 +67,8 @@ fn steps_keep_their_place_and_show_what_the_window_does() {
     phone.holds("sheet.querySelector('img').width > 300");
     phone.evaluate("sheet.querySelector('img').click()");
     phone.holds("sheet.querySelector('img').width > 900");
-    phone.tap("Close");
+    phone.evaluate("history.back()");
+    phone.holds("!sheet.open && steps.children.length > 0");
 
     call("web_search", json!({"query": "otters"})).says("Otter facts");
     phone.tap("Searched");

@@ -120,3 +120,31 @@ fn a_return_that_is_held_down_sends_nothing() {
     window.enter("message", "");
     assert_eq!(window.inside.hub.snapshot().sessions.len(), 1);
 }
+
+#[test]
+fn a_field_leaves_the_apps_shortcuts_alone_and_return_opens_the_session_that_was_found() {
+    let mut window = Window::new("");
+    for agent in ["Heron", "Otter"] {
+        let session = window.inside.session(agent);
+        window
+            .inside
+            .call(session, "wait_for_person", serde_json::json!({}));
+    }
+    window.click("Settings");
+    let mut stop = iced_test::simulator::press_key(
+        iced::keyboard::Key::Character(".".into()),
+        Some(".".into()),
+    );
+    if let iced::Event::Keyboard(iced::keyboard::Event::KeyPressed { modifiers, .. }) = &mut stop {
+        *modifiers = iced::keyboard::Modifiers::COMMAND;
+    }
+    window.click_and("find", |keys| {
+        assert_eq!(keys.simulate([stop]), [iced::event::Status::Ignored])
+    });
+
+    window.enter("find", "her");
+    window.click("Session menu");
+    window.click("Rename");
+    window.enter("name", "s");
+    window.shows("Herons");
+}

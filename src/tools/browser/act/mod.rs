@@ -94,7 +94,9 @@ impl Tool for BrowserAct {
 
         batch.browsing.add_thumbnail();
         if !batch.done.is_empty() {
-            batch.reply().summary = Some(batch.done.join(" "));
+            let done = Some(batch.done.join(" "));
+            batch.reply().done_before.clone_from(&done);
+            batch.reply().summary = done;
         }
         let shown = match ended {
             Ok(()) => batch.show_effect().await,

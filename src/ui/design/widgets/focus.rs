@@ -1,5 +1,7 @@
 //! Finds the widgets that take the focus, moves it among them, and keeps it in view.
 
+use std::any::Any;
+
 use iced::advanced::widget::operation::scrollable::AbsoluteOffset;
 use iced::advanced::widget::operation::{Focusable, Outcome, Scrollable, focusable};
 use iced::advanced::widget::{self, Id, Operation};
@@ -7,6 +9,7 @@ use iced::{Element, Rectangle, Task, Vector};
 
 use super::control::CONTROL;
 use super::layout::{LAYER, READING_FROM_END};
+use super::passage;
 use super::wrapper::{Behaviour, Content, wrap};
 
 /// This much of a list stays in view beyond the widget that has the focus.
@@ -42,8 +45,16 @@ pub struct Survey {
     scroller: Option<usize>,
     /// What the widget that is about to be entered adds to those two.
     entering: (Option<Id>, Option<usize>),
-    /// The region whose first stop gets the focus when the survey has finished.
-    target: Option<Id>,
+    /// Each place where sought words are marked, with the scroller around it.
+    matches: Vec<(Rectangle, Option<usize>)>,
+    goal: Option<Goal>,
+}
+
+/// What is done when a survey has finished.
+enum Goal {
+    FocusIn(Id),
+    /// The matches are counted from the last, and round again.
+    ShowMatch(usize),
 }
 
 /// A change to the focus and to one scroller, with the indexes of a [`Survey`].
@@ -59,7 +70,16 @@ pub struct Change {
 /// Focuses the first widget inside the container with this id, and scrolls to it.
 pub fn focus_in<T: Send + 'static>(region: impl Into<Id>) -> Task<T> {
     let survey = Survey {
-        target: Some(region.into()),
+        goal: Some(Goal::FocusIn(region.into())),
+        ..Survey::default()
+    };
+    widget::operate::<()>(survey).discard()
+}
+
+/// Scrolls to one of the marked matches, counting from the last.
+pub fn show_match<T: Send + 'static>(from_the_end: usize) -> Task<T> {
+    let survey = Survey {
+        goal: Some(Goal::ShowMatch(from_the_end)),
         ..Survey::default()
     };
     widget::operate::<()>(survey).discard()
@@ -124,6 +144,15 @@ impl Survey {
             focus: Some((index, self.reachable())),
             ..scroll.unwrap_or_default()
         }
+    }
+
+    fn centre_match(&self, from_the_end: usize) -> Option<Change> {
+        let (area, scroller) = *self.matches.iter().rev().cycle().nth(from_the_end)?;
+        let scroller = scroller?;
+        Some(self.scroll(
+            scroller,
+            area.center_y() - self.scrollers[scroller].view.center_y(),
+        ))
     }
 
     pub fn scroll(&self, scroller: usize, down: f32) -> Change {
@@ -191,15 +220,22 @@ impl Operation for Survey {
         }
     }
 
-    fn finish(&self) -> Outcome<()> {
-        match self
-            .target
-            .as_ref()
-            .and_then(|region| self.first_in(region))
-        {
-            Some(first) => Outcome::Chain(Box::new(self.focus(first))),
-            None => Outcome::None,
+    fn custom(&mut self, _: Option<&Id>, bounds: Rectangle, state: &mut dyn Any) {
+        if let Some(passage) = state.downcast_ref::<passage::State>() {
+            let areas = passage
+                .found_areas()
+                .map(|area| area + Vector::new(bounds.x, bounds.y));
+            self.matches.extend(areas.map(|area| (area, self.scroller)));
         }
+    }
+
+    fn finish(&self) -> Outcome<()> {
+        let change = match &self.goal {
+            Some(Goal::FocusIn(region)) => self.first_in(region).map(|first| self.focus(first)),
+            Some(Goal::ShowMatch(from_the_end)) => self.centre_match(*from_the_end),
+            None => None,
+        };
+        change.map_or(Outcome::None, |change| Outcome::Chain(Box::new(change)))
     }
 }
 

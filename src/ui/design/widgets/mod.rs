@@ -16,11 +16,11 @@ pub use lucide_icons::Icon;
 
 pub use self::buttons::*;
 pub use self::control::pressable;
-pub use self::focus::{focus_in, is_typing, keyed};
+pub use self::focus::{focus_in, is_typing, keyed, show_match};
 pub use self::inputs::*;
 pub use self::labels::*;
 pub use self::layout::*;
 pub use self::line::line;
-pub use self::navigation::{CARD, SCREEN, navigable};
+pub use self::navigation::{CARD, LIST, SCREEN, navigable};
 pub use self::passage::{Passage, passage};
 pub use self::selection::{selectable, selectable_marking};

@@ -15,13 +15,17 @@ use super::wrapper::{Behaviour, Content, Input, wrap};
 /// With nothing focused, Tab goes to the container with the first of these ids.
 pub const CARD: Id = Id::new("the card");
 pub const SCREEN: Id = Id::new("the screen");
+/// Within a container that has this id, Up and Down move the focus.
+pub const LIST: Id = Id::new("a list");
 
 const LINE: f32 = 48.;
 const SHARE_OF_A_PAGE: f32 = 0.85;
 /// Letters that are typed within this time of each other spell one item's name.
 const SPELLING_PAUSE: Duration = Duration::from_secs(1);
 
-struct Navigation;
+struct Navigation {
+    has_shortcuts: bool,
+}
 
 /// What has been typed to find an item in a menu.
 #[derive(Default)]
@@ -30,11 +34,12 @@ struct Spelling {
     last_key: Option<Instant>,
 }
 
-/// This goes around a whole window.
+/// This goes around a whole window. Without `has_shortcuts`, its widgets get those keys too.
 pub fn navigable<'a, Message: 'a>(
     content: impl Into<Element<'a, Message>>,
+    has_shortcuts: bool,
 ) -> Element<'a, Message> {
-    wrap(content, Navigation)
+    wrap(content, Navigation { has_shortcuts })
 }
 
 impl<Message> Behaviour<Message> for Navigation {
@@ -42,7 +47,8 @@ impl<Message> Behaviour<Message> for Navigation {
 
     fn withholds(&self, spelling: &Spelling, event: &Event) -> bool {
         let Event::Keyboard(keyboard::Event::KeyPressed {
-            key: Key::Named(key),
+            key,
+            physical_key,
             modifiers,
             repeat,
             ..
@@ -52,8 +58,13 @@ impl<Message> Behaviour<Message> for Navigation {
         };
         match key {
             // A Return that is held would submit whichever field the first one has focused.
-            Named::Enter => *repeat && modifiers.is_empty(),
-            Named::Space => spelling.is_under_way(),
+            Key::Named(Named::Enter) => *repeat && modifiers.is_empty(),
+            Key::Named(Named::Space) => spelling.is_under_way(),
+            // A text field would take the app's shortcuts for text. Windows reports AltGr as Control and Alt.
+            Key::Character(_) if self.has_shortcuts && modifiers.command() && !modifiers.alt() => {
+                !key.to_latin(*physical_key)
+                    .is_some_and(|letter| "acvx".contains(letter))
+            }
             _ => false,
         }
     }
@@ -96,6 +107,9 @@ impl<Message> Behaviour<Message> for Navigation {
             Key::Character(letter) if survey.has_layer => spelling
                 .find(&survey, letter)
                 .map(|stop| survey.focus(stop)),
+            Key::Named(key @ (Named::ArrowUp | Named::ArrowDown)) if is_in_a_list(&survey) => {
+                neighbour(&survey, *key == Named::ArrowUp).map(|stop| survey.focus(stop))
+            }
             Key::Named(key) => scroll(&survey, *key),
             _ => None,
         };
@@ -105,6 +119,12 @@ impl<Message> Behaviour<Message> for Navigation {
             input.shell.request_redraw();
         }
     }
+}
+
+fn is_in_a_list(survey: &Survey) -> bool {
+    survey
+        .focused()
+        .is_some_and(|stop| survey.stops[stop].regions.contains(&LIST))
 }
 
 fn neighbour(survey: &Survey, backwards: bool) -> Option<usize> {

@@ -121,6 +121,10 @@ impl State {
         cursor.map_or((0, 0), |cursor| (cursor.line, cursor.index))
     }
 
+    pub fn found_areas(&self) -> impl Iterator<Item = Rectangle> {
+        self.found.iter().flat_map(|range| self.areas_of(range))
+    }
+
     fn areas_of(&self, range: &Range<Position>) -> impl Iterator<Item = Rectangle> {
         let (start, end) = (range.start, range.end);
         self.paragraph
@@ -314,7 +318,7 @@ impl<Message> Widget<Message, Theme, Renderer> for Passage<'_, Message> {
                 }
             }
         }
-        for area in state.found.iter().flat_map(|range| state.areas_of(range)) {
+        for area in state.found_areas() {
             fill(area, tokens.warning.scale_alpha(0.35).into());
         }
         for area in state

@@ -12,7 +12,7 @@ use self::access::Access;
 pub use self::access::FIRST_FIELD;
 use crate::browser::PersonInput;
 use crate::hub::{
-    BrowserCommand, BrowserId, BrowserView, Command, Hub, SessionCommand, SessionView,
+    BrowserCommand, BrowserId, BrowserView, Command, Driver, Hub, SessionCommand, SessionView,
 };
 use crate::store::profiles::Profile;
 use crate::ui::commands;
@@ -82,7 +82,9 @@ impl Menu {
             Message::OpenBrowser => to_session(SessionCommand::OpenBrowser),
             Message::UseProfile(profile) => to_session(SessionCommand::UseProfile(profile)),
             Message::SwitchTab(id, tab) => {
-                to_browser(id.clone(), BrowserCommand::TakeOver(None));
+                if hub.driver(&id) != Some(Driver::Window) {
+                    to_browser(id.clone(), BrowserCommand::TakeOver(None));
+                }
                 to_browser(id, BrowserCommand::Input(PersonInput::SwitchTab(tab)));
             }
             Message::CloseBrowser(id) => to_browser(id, BrowserCommand::Close),

@@ -2,7 +2,7 @@
 //! one while they drive.
 
 use iced::widget::{Column, column, container, image, mouse_area, row};
-use iced::{Center, Element, Fill};
+use iced::{Center, Element, Fill, padding};
 
 use super::{ADDRESS, Message, Panel, PanelSize, status_if_driven};
 use crate::browser::{PersonInput, Status, TabInfo};
@@ -11,8 +11,8 @@ use crate::ui::design::format::{counted, dotted};
 use crate::ui::design::style::{self, ACCENT};
 use crate::ui::design::theme::SMALL;
 use crate::ui::design::widgets::{
-    Button, Icon, Segment, button, field, icon_button, line, main_button, plain_button, segments,
-    small, strong,
+    Button, Icon, Segment, button, field, icon, icon_button, line, main_button, plain_button,
+    segments, small, strong,
 };
 use crate::ui::session::is_driven_here;
 
@@ -65,7 +65,7 @@ impl Panel {
 
         let content = row![
             mouse_area(thumbnail).on_press(unfold),
-            heading(browser, status, self.needs_person).push(activity),
+            heading(browser, status).push(activity),
             buttons.spacing(4).align_y(Center),
         ];
         container(content.spacing(12).align_y(Center))
@@ -86,7 +86,7 @@ impl Panel {
             Message::Resize(PanelSize::Folded),
         );
         let top = row![
-            heading(browser, status, self.needs_person),
+            heading(browser, status),
             take_over,
             fold,
             self.size_and_menu_buttons()
@@ -120,11 +120,19 @@ impl Panel {
                 "Forward",
                 Message::Navigate(PersonInput::Forward)
             ),
-            icon_button(
-                Icon::RotateCw,
-                "Reload",
-                Message::Navigate(PersonInput::Reload)
-            ),
+            if status.current().is_some_and(|tab| tab.is_loading) {
+                icon_button(
+                    Icon::X,
+                    "Stop loading",
+                    Message::Navigate(PersonInput::StopLoading),
+                )
+            } else {
+                icon_button(
+                    Icon::RotateCw,
+                    "Reload",
+                    Message::Navigate(PersonInput::Reload),
+                )
+            },
             address,
             self.size_and_menu_buttons(),
             container(strong("You are driving").style(style::toned(ACCENT))).padding([0, 8]),
@@ -169,8 +177,12 @@ fn tab_strip<'a>(status: &Status) -> Element<'a, Message> {
             &tab.title
         })
         .size(SMALL);
-        let tab = button(label)
-            .padding([4, 8])
+        let close = button(icon(Icon::X).size(SMALL))
+            .padding(3)
+            .style(style::quiet_button(false));
+        let close = close.on_press(Message::Navigate(PersonInput::CloseTab(number)));
+        let tab = button(row![label, close].align_y(Center))
+            .padding(padding::all(3).left(8))
             .style(style::quiet_button(tab.current));
         container(tab.on_press(Message::Navigate(PersonInput::SwitchTab(number))))
             .max_width(200)
@@ -191,17 +203,12 @@ fn browser_chooser<'a>(shown: &BrowserView, all: &'a [BrowserView]) -> Element<'
 }
 
 /// Shows the page's title, and below it who drives, the profile and the number of tabs.
-fn heading<'a>(browser: &BrowserView, status: &Status, needs_person: bool) -> Column<'a, Message> {
+fn heading<'a>(browser: &BrowserView, status: &Status) -> Column<'a, Message> {
     let title = match status.current() {
         Some(tab) if !tab.title.is_empty() => &tab.title,
         _ => address_of(status),
     };
-    let is_waiting = needs_person && browser.driver.is_none();
-    let mut facts = vec![if is_waiting {
-        "Waiting for you".into()
-    } else {
-        browser.who_drives()
-    }];
+    let mut facts = vec![browser.who_drives()];
     if let Some(name) = &browser.profile {
         facts.push(format!("Profile “{name}”"));
     }

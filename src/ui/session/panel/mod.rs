@@ -10,6 +10,7 @@ mod pickers;
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Instant;
 
 use iced::widget::operation::focus;
 use iced::{Size, Subscription, Task, window};
@@ -19,7 +20,7 @@ use self::page_widget::PAGE;
 use self::pickers::OpenPicker;
 use super::is_driven_here;
 use crate::browser::{Browser, PersonInput, Picker, Status};
-use crate::hub::{BrowserCommand, BrowserId, BrowserView, Command, Hub};
+use crate::hub::{BrowserCommand, BrowserId, BrowserView, Command, Hub, ScreenSize, TIME_TO_READ};
 use crate::ui::commands;
 
 pub const ADDRESS: &str = "address";
@@ -27,6 +28,8 @@ pub const ADDRESS: &str = "address";
 /// The bounds for the longer side of a frame.
 const FOLDED_PIXELS: u32 = 256;
 const LARGEST_PIXELS: u32 = 1_920;
+const SMALL_ROOM: Size = Size::new(720., 450.);
+const SCALE_IN_A_SMALL_ROOM: f32 = 0.85;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum PanelSize {
@@ -44,7 +47,7 @@ pub struct Panel {
     /// It unfolded by itself, and folds again when the person is no longer needed.
     folds_back: bool,
     needs_person: bool,
-    was_driven: bool,
+    driven_since: Option<Instant>,
     picker: Option<OpenPicker>,
     /// A download that had ended when the panel first saw its browser counts as dismissed.
     has_seen_browser: bool,
@@ -62,6 +65,18 @@ pub struct Room {
     size: Size,
     /// The screen's pixels to a point.
     scale: f32,
+}
+
+impl Room {
+    /// In a small room, a page of the usual size could not be read, so it gets a size of its own.
+    fn size_for_the_page(self) -> Option<ScreenSize> {
+        let Size { width, height } = self.size * (1. / SCALE_IN_A_SMALL_ROOM);
+        let is_small = self.size.width < SMALL_ROOM.width || self.size.height < SMALL_ROOM.height;
+        is_small.then_some(ScreenSize {
+            width: width.max(1.) as u16,
+            height: height.max(1.) as u16,
+        })
+    }
 }
 
 #[derive(Clone)]
@@ -138,17 +153,19 @@ impl Panel {
             self.live_view = LiveView::default();
         }
 
-        let was_driven = std::mem::replace(&mut self.was_driven, driven.is_some());
         let Some(status) = driven else {
+            self.driven_since = None;
             self.picker = None;
             return Task::none();
         };
+        let has_just_begun = self.driven_since.is_none();
+        self.driven_since.get_or_insert_with(Instant::now);
         Task::batch([
             // A button that kept the focus would be pressed by keys that are meant for the page.
-            if was_driven {
-                Task::none()
-            } else {
+            if has_just_begun {
                 focus(PAGE)
+            } else {
+                Task::none()
             },
             copy_to_clipboard(hub, &browser.id, status),
             self.sync_picker(status),
@@ -190,8 +207,27 @@ impl Panel {
                 let scale = window::oldest().and_then(window::scale_factor);
                 return scale.map(move |scale| Message::RoomChanged(Room { size, scale }));
             }
-            Message::RoomChanged(room) => self.room = Some(room),
-            Message::Input(input) => send(BrowserCommand::Input(input)),
+            Message::RoomChanged(room) => {
+                self.room = Some(room);
+                if is_driven_here(browser) {
+                    send(BrowserCommand::LayOut(room.size_for_the_page()));
+                }
+            }
+            // The second half of a double click on Take over must not land on the page.
+            Message::Input(PersonInput::Button { .. })
+                if self
+                    .driven_since
+                    .is_some_and(|since| since.elapsed() < TIME_TO_READ) => {}
+            Message::Input(input) => {
+                // Once the person is back on the page, the bar must show where they are.
+                if matches!(
+                    input,
+                    PersonInput::Button { down: true, .. } | PersonInput::Key { down: true, .. }
+                ) {
+                    self.typed_address = None;
+                }
+                send(BrowserCommand::Input(input));
+            }
             Message::Navigate(input) => {
                 self.typed_address = None;
                 send(BrowserCommand::Input(input));

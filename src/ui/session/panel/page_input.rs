@@ -1,5 +1,6 @@
 //! Turns the window's mouse and key events into input for a page.
 
+use errand_platform::{SYSTEM, System};
 use iced::advanced::mouse::{Click, click};
 use iced::advanced::widget::operation::Focusable;
 use iced::advanced::{Clipboard, clipboard};
@@ -191,6 +192,14 @@ pub fn key_input(event: &keyboard::Event, clipboard: &mut dyn Clipboard) -> Opti
         _ => return None,
     };
 
+    // On a Mac these keys move by words.
+    if event.modifiers == Modifiers::ALT && event.is_down && SYSTEM != System::MacOs {
+        match key {
+            Key::Left => return Some(PersonInput::Back),
+            Key::Right => return Some(PersonInput::Forward),
+            _ => {}
+        }
+    }
     // As in any browser, this goes to the address bar. It is the keyboard's way out of the page.
     if event.modifiers.command() && key == Key::Character('l') {
         return None;

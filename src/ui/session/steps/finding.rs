@@ -11,7 +11,7 @@ use super::{Entry, Message, PAGE, Steps};
 use crate::hub::Hub;
 use crate::ui::design::format::counted;
 use crate::ui::design::theme::COLUMN;
-use crate::ui::design::widgets::{Icon, field, icon_button, small};
+use crate::ui::design::widgets::{Icon, field, icon_button, show_match, small};
 use crate::ui::markdown::Viewer;
 
 const FIELD: &str = "find in the session";
@@ -21,6 +21,8 @@ pub struct Finding {
     words: String,
     /// This is `None` while nothing has been typed.
     pub pattern: Option<Regex>,
+    /// How many matches the person has gone back from the last.
+    passed: usize,
 }
 
 impl Finding {
@@ -31,6 +33,7 @@ impl Finding {
         Self {
             pattern: pattern.ok().filter(|_| !words.trim().is_empty()),
             words,
+            passed: 0,
         }
     }
 }
@@ -44,6 +47,19 @@ impl Steps {
             self.load(hub, self.last_number()),
             focus(FIELD).chain(select_all(FIELD)),
         ])
+    }
+
+    pub(super) fn find(&mut self, words: String) -> Task<Message> {
+        self.finding = Some(Finding::of(words));
+        self.scroll_to_end().chain(show_match(0))
+    }
+
+    pub(super) fn find_earlier(&mut self) -> Task<Message> {
+        let Some(finding) = &mut self.finding else {
+            return Task::none();
+        };
+        finding.passed += 1;
+        show_match(finding.passed)
     }
 
     pub(super) fn end_finding(&mut self) -> Task<Message> {
@@ -93,7 +109,8 @@ impl Steps {
         let bar = row![
             field("Find in this session", &finding.words)
                 .id(FIELD)
-                .on_input(Message::Find),
+                .on_input(Message::Find)
+                .on_submit(Message::FindEarlier),
             count,
             icon_button(Icon::X, "Stop finding", Message::EndFinding),
         ];

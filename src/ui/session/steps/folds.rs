@@ -42,6 +42,12 @@ pub enum StepKind {
 }
 
 impl Entry {
+    /// A page that could not be read is not among those that were.
+    fn counts_as(&self, kind: StepKind) -> bool {
+        self.kind() == kind
+            && !(kind == StepKind::Tool(Family::Read) && self.step.status() == Status::Failed)
+    }
+
     pub(super) fn kind(&self) -> StepKind {
         match self.step.tool.as_str() {
             kind::PERSON | kind::REPLY | kind::NOTICE => StepKind::Message,
@@ -146,7 +152,7 @@ fn summary(run: &[Entry], with_time: bool) -> String {
         parts.push(format!("Worked for {}", duration(seconds_taken(run))));
     }
     for kind in COUNTED {
-        let count = run.iter().filter(|entry| entry.kind() == kind).count();
+        let count = run.iter().filter(|entry| entry.counts_as(kind)).count();
         parts.extend(kind.summary(count));
     }
     let failed = run

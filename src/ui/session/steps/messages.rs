@@ -19,11 +19,25 @@ use crate::ui::pictures::Picture;
 
 const MOST_SOURCE_ICONS: usize = 5;
 const WIDEST_BUBBLE: f32 = 560.;
+const LONGEST_NAME: usize = 40;
 const PREVIEW_PIXELS: u32 = 400;
 const ENLARGED_PIXELS: u32 = 2_000;
 
 pub fn picture_for(file: &Path) -> Option<Picture> {
     picture::is_named_as_one(file).then(|| Picture::File(file.into(), PREVIEW_PIXELS))
+}
+
+/// The end of a file's name tells its kind, so that stays.
+fn shorten_in_the_middle(name: &str) -> String {
+    let letters = Vec::from_iter(name.chars());
+    if letters.len() <= LONGEST_NAME {
+        return name.into();
+    }
+    let (start, end) = (
+        &letters[..LONGEST_NAME - 12],
+        &letters[letters.len() - 11..],
+    );
+    start.iter().chain(&['…']).chain(end).collect()
 }
 
 pub fn notice(step: &Step) -> Element<'_, Message> {
@@ -83,7 +97,7 @@ impl Steps {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         let label = row![
             icon(Icon::FileText).style(style::toned(MUTED)),
-            prose(name.into_owned())
+            prose(shorten_in_the_middle(&name))
         ];
         button(label.spacing(6).align_y(Center))
             .padding([6, 10])

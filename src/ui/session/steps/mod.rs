@@ -77,6 +77,7 @@ pub enum Message {
     ShowEarlier,
     BeginFinding,
     Find(String),
+    FindEarlier,
     EndFinding,
     Scrolled(Viewport),
     Toggle(Section),
@@ -218,10 +219,8 @@ impl Steps {
                 self.load(hub, self.last_number())
             }
             Message::BeginFinding => self.begin_finding(hub),
-            Message::Find(words) => {
-                self.finding = Some(Finding::of(words));
-                self.scroll_to_end()
-            }
+            Message::Find(words) => self.find(words),
+            Message::FindEarlier => self.find_earlier(),
             Message::EndFinding => self.end_finding(),
             Message::Scrolled(viewport) => self.scrolling.moved(viewport),
             Message::Toggle(section) => {
