@@ -36,6 +36,29 @@ impl Reader {
         }
     }
 
+    /// What this reader calls a control. The agent knows ARIA's roles, and the person does not.
+    pub fn role(self, role: &str) -> &str {
+        match (self, role) {
+            (Self::Agent, _) => role,
+            (_, "textbox" | "searchbox" | "spinbutton") => "field",
+            (_, "combobox" | "listbox") => "list",
+            (_, "menuitem" | "menuitemcheckbox" | "menuitemradio") => "menu item",
+            (_, "clickable" | "treeitem") => "item",
+            (_, "radio") => "option",
+            (_, "columnheader") => "column",
+            (_, "gridcell") => "cell",
+            _ => role,
+        }
+    }
+
+    /// A part of a sentence that only the agent reads.
+    pub fn advice(self, advice: &'static str) -> &'static str {
+        match self {
+            Self::Agent => advice,
+            Self::Person => "",
+        }
+    }
+
     /// What this reader calls the agent.
     pub fn agent(self) -> &'static str {
         match self {

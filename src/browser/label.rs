@@ -41,7 +41,8 @@ impl Label {
         let Self::Element(element) = self else {
             return "the page".into();
         };
-        let mut role_and_name = format!("{} {}", element.role, quote(&element.name));
+        let role = reader.role(&element.role);
+        let mut role_and_name = format!("{role} {}", quote(&element.name));
         if self.names_row() {
             role_and_name = format!("{role_and_name} in {}", quote(&element.row));
         }

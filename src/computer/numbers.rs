@@ -10,7 +10,7 @@ use errand_platform::screen::Window;
 use super::outline::{name_in_line, on_one_line};
 use super::privacy::name_of;
 use crate::locator::Locator;
-use crate::wording::Words;
+use crate::wording::{Reader, Words};
 
 const NUMBERS_KEPT: usize = 20_000;
 
@@ -61,8 +61,11 @@ impl Numbers {
         } else {
             node.role.name()
         };
-        let label = format!("{role} \"{}\"", name_in_line(node));
-        Words::apart(format!("[{number}] {label}"), label)
+        let name = name_in_line(node);
+        Words::apart(
+            format!("[{number}] {role} \"{name}\""),
+            format!("{} \"{name}\"", Reader::Person.role(role)),
+        )
     }
 }
 

@@ -180,15 +180,19 @@ impl Batch<'_> {
         self.sender.check()?;
         let answer = match self.session.reader()?.press(window, node) {
             Worked::NotOffered => return Ok(None),
-            Worked::Done => "",
-            Worked::Unanswered => " Its app gave no answer, so look whether it did.",
+            Worked::Done => Words::default(),
+            Worked::Unanswered => Words::apart(
+                " Its app gave no answer, so look whether it did.",
+                " Its app gave no answer.",
+            ),
         };
         self.in_background = Some(window.id);
         let window = name_of(Some(window));
         let line = Words::each(|reader| {
             format!(
-                "Pressed {} in {window}, by its accessibility action in the background.{answer}",
-                label.to(reader)
+                "Pressed {} in {window}, by its accessibility action in the background.{}",
+                label.to(reader),
+                answer.to(reader)
             )
         });
         Ok(Some(element.performed(line)))

@@ -8,7 +8,8 @@ use crate::support::{Inside, Site};
 
 const FORM: &str = "<title>Club</title><input aria-label=Name><input type=password aria-label=Word>\
     <table><tr><td>Otters<td><button>Edit</button><tr><td>Beavers<td><button id=b>Join</button></table>\
-    <button disabled>Leave</button><button>Pay now</button>";
+    <button disabled>Leave</button><button>Pay now</button>\
+    <button onclick=file.click()>Photo</button><input type=file id=file hidden>";
 
 struct Visit {
     inside: Inside,
@@ -85,6 +86,16 @@ fn the_persons_line_has_neither_numbers_nor_advice() {
     let clicked = visit.act(json!([{"action": "click", "name": "Join"}]));
     assert!(clicked.details.as_str().starts_with("Clicked ["));
     assert!(clicked.line.as_str().starts_with("Clicked button \"Join\""));
+
+    let typed = visit.act(json!([{"action": "type", "name": "Name", "text": "Kale"}]));
+    assert_eq!(typed.line.as_str(), "Typed into field \"Name\".");
+
+    let chosen = visit.act(json!([{"action": "click", "name": "Photo"}]));
+    assert!(chosen.details.as_str().contains("so use upload on it"));
+    assert_eq!(
+        chosen.line.as_str(),
+        "Clicked button \"Photo\"; it wants a file."
+    );
 
     let failed = visit.act(json!([{"action": "click", "name": "Leave"}]));
     assert_eq!(failed.outcome, Some(Outcome::failed(FailureKind::Target)));

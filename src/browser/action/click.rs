@@ -127,11 +127,12 @@ fn line(tab: &Tab, aim: &Aim, how: Click<'_>) -> Words {
         _ => "Clicked",
     };
     let opened_chooser = tab.state.lock().chooser.is_some();
-    let remark = if opened_chooser {
-        "; it wants a file, so use upload on it"
-    } else {
-        ""
-    };
-    aim.label
-        .in_sentence(|label| format!("{verb} {label}{remark}"))
+    Words::each(|reader| {
+        let clicked = format!("{verb} {}", aim.label.to(reader));
+        if !opened_chooser {
+            return clicked;
+        }
+        let advice = reader.advice(", so use upload on it");
+        format!("{clicked}; it wants a file{advice}")
+    })
 }

@@ -176,7 +176,7 @@ impl Check {
                         tab.evaluate_on(&element, "readBack", request).await?
                     }
                 };
-                reading.effect().map(Words::same)
+                reading.effect()
             }
             Self::Choice { option, early } => {
                 let reading = match early {

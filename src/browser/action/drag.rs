@@ -139,10 +139,7 @@ async fn read_effect(tab: &Tab, documents: &[Arc<Document>]) -> Result<Effect> {
 fn line(ending: &Ending, start: &Aim, goal: &Aim) -> Result<Words> {
     let (verb, remark) = match ending {
         Ending::Taken => ("Dragged", ""),
-        Ending::Unclear => (
-            "Tried to drag",
-            "; neither has moved or changed, so check whether the page took it",
-        ),
+        Ending::Unclear => ("Tried to drag", "; neither has moved or changed"),
         Ending::OnCanvas => (
             "Moved the held pointer from",
             "; only a screenshot shows what the canvas made of it",
@@ -157,7 +154,11 @@ fn line(ending: &Ending, start: &Aim, goal: &Aim) -> Result<Words> {
     Ok(Words::each(|reader| {
         let from = start.label.to(reader);
         let to = goal.label.to(reader);
-        format!("{verb} {from} to {to}{remark}")
+        let advice = match ending {
+            Ending::Unclear => reader.advice(", so check whether the page took it"),
+            _ => "",
+        };
+        format!("{verb} {from} to {to}{remark}{advice}")
     }))
 }
 

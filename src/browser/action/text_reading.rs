@@ -5,6 +5,7 @@ use serde::Deserialize;
 use crate::browser::Result;
 use crate::browser::error::Rejection;
 use crate::browser::label::Label;
+use crate::wording::Words;
 
 /// What the line says where the page went on before the field could be read.
 pub const FIELD_GONE: &str = "; the page moved on before the text could be read back";
@@ -38,15 +39,17 @@ enum Verdict {
 
 impl TextReading {
     /// The words to add to the step's line.
-    pub fn effect(self) -> Result<String> {
+    pub fn effect(self) -> Result<Words> {
         let holds = self.holds.as_deref().unwrap_or("nothing");
         let holds = holds.trim_start_matches("= ");
         let field = self.label;
+        let advice = match self.verdict {
+            Verdict::Unreadable => ", so check what it shows",
+            _ => "",
+        };
         let effect = match self.verdict {
             Verdict::Same => String::new(),
-            Verdict::Unreadable => {
-                "; this editor's text could not be read back, so check what it shows".into()
-            }
+            Verdict::Unreadable => "; this editor's text could not be read back".into(),
             Verdict::Cut { limit } => {
                 format!("; it takes only {limit} characters, and holds {holds}")
             }
@@ -64,9 +67,12 @@ impl TextReading {
                 return Err(Rejection::CodeChanged { field, line }.into());
             }
         };
-        Ok(match &*self.complaint {
-            "" => effect,
-            complaint => format!("{effect}; it is {complaint}"),
-        })
+        Ok(Words::each(|reader| {
+            let advice = reader.advice(advice);
+            match &*self.complaint {
+                "" => format!("{effect}{advice}"),
+                complaint => format!("{effect}{advice}; it is {complaint}"),
+            }
+        }))
     }
 }

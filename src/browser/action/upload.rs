@@ -92,17 +92,24 @@ pub async fn upload(
         Some(fate) => fate.doubt(route, &control)?,
         None => tab
             .dialog()
-            .map(|_| "the page answered with a pop-up".into()),
+            .map(|_| Words::same("the page answered with a pop-up")),
     };
-    Ok(Done::new(line(&control, &names, doubt.as_deref())).on_control(tab, &control))
+    Ok(Done::new(line(&control, &names, doubt.as_ref())).on_control(tab, &control))
 }
 
-fn line(control: &Control, names: &[String], doubt: Option<&str>) -> Words {
+fn line(control: &Control, names: &[String], doubt: Option<&Words>) -> Words {
     let names = listed(names);
-    control.facts.label.in_sentence(|label| match doubt {
-        None => format!("Gave {names} to {label}"),
-        Some(doubt) => format!("Offered {names} to {label}; {doubt}"),
+    Words::each(|reader| {
+        let label = control.facts.label.to(reader);
+        match doubt {
+            None => format!("Gave {names} to {label}"),
+            Some(doubt) => format!("Offered {names} to {label}; {}", doubt.to(reader)),
+        }
     })
+}
+
+fn to_be_checked(doubt: String) -> Words {
+    Words::apart(format!("{doubt}, so check whether it took it"), doubt)
 }
 
 fn listed(names: &[String]) -> String {
@@ -112,7 +119,7 @@ fn listed(names: &[String]) -> String {
 
 impl Fate {
     /// Why the page may not have taken the files, if there is a reason. Fails if it did not.
-    fn doubt(self, route: Route, control: &Control) -> Result<Option<String>> {
+    fn doubt(self, route: Route, control: &Control) -> Result<Option<Words>> {
         // A field that is on no page was made by a script, which has just asked for the files.
         let is_unseen_field = route == Route::Field && !self.has_field;
         if self.left.is_empty() || (is_unseen_field && self.says.is_empty()) {
@@ -120,15 +127,13 @@ impl Fate {
         }
         if self.is_mentioned {
             let says = quote(&self.says);
-            return Ok(Some(format!(
-                "the page says {says}, so check whether it took it"
-            )));
+            return Ok(Some(to_be_checked(format!("the page says {says}"))));
         }
         if self.is_drop_opened || self.is_field_replaced || is_unseen_field {
             let left = listed(&self.left);
-            return Ok(Some(format!(
-                "the page has not read or listed {left}, so check whether it took it"
-            )));
+            return Ok(Some(to_be_checked(format!(
+                "the page has not read or listed {left}"
+            ))));
         }
         let rejection = Rejection::FilesNotTaken {
             target: control.facts.label.clone(),

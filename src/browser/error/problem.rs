@@ -187,15 +187,17 @@ impl Rejection {
     fn reason(&self, reader: Reader) -> String {
         match self {
             Self::AccessKey(letter) => {
-                format!("Alt+{letter} could press any control unseen, so click the control instead")
+                let advice = reader.advice(", so click the control instead");
+                format!("Alt+{letter} could press any control unseen{advice}")
             }
             Self::NotANumber(slider) => format!("{} takes a number", slider.to(reader)),
             Self::TextUnchanged { field, holds } => {
                 format!("after the typing, {} still holds {holds}", field.to(reader))
             }
             Self::CodeChanged { field, line } => format!(
-                "{} took the text but changed it, first in line {line}, so read it before you go on",
-                field.to(reader)
+                "{} took the text but changed it, first in line {line}{}",
+                field.to(reader),
+                reader.advice(", so read it before you go on")
             ),
             Self::ListNotOpened(list) => {
                 format!("{} was clicked, and no list opened", list.to(reader))
@@ -209,9 +211,10 @@ impl Rejection {
                 format!("\"{option}\" fits several options of {list}: {seen}")
             }
             Self::ListTooLong { list, option, seen } => format!(
-                "{} has no option \"{option}\" among the {} that there was time to scroll through. The same step goes on from there",
+                "{} has no option \"{option}\" among the {} that there was time to scroll through{}",
                 list.to(reader),
-                seen.count
+                seen.count,
+                reader.advice(". The same step goes on from there")
             ),
             Self::FilesNotTaken {
                 target,

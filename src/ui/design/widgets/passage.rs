@@ -146,6 +146,10 @@ impl State {
     }
 }
 
+fn words_of(spans: &[Span<'_, String>]) -> String {
+    spans.iter().map(|span| span.text.as_ref()).collect()
+}
+
 struct LinkFocus<'a> {
     span: usize,
     focused: &'a mut Option<usize>,
@@ -186,8 +190,11 @@ impl<Message> Widget<Message, Theme, Renderer> for Passage<'_, Message> {
             let difference = state.paragraph.compare(self.text((), bounds));
             if state.spans != self.spans || difference == text::Difference::Shape {
                 state.paragraph = Paragraph::with_spans(self.text(&self.spans[..], bounds));
+                // The selection outlasts new colours, and more of a reply.
+                if !words_of(&self.spans).starts_with(&words_of(&state.spans)) {
+                    state.selected = None;
+                }
                 state.spans = self.spans.iter().cloned().map(Span::to_static).collect();
-                state.selected = None;
             } else if difference == text::Difference::Bounds {
                 state.paragraph.resize(bounds);
             }
@@ -202,8 +209,7 @@ impl<Message> Widget<Message, Theme, Renderer> for Passage<'_, Message> {
         _: &Renderer,
         operation: &mut dyn Operation,
     ) {
-        let words: String = self.spans.iter().map(|span| span.text.as_ref()).collect();
-        operation.text(None, layout.bounds(), &words);
+        operation.text(None, layout.bounds(), &words_of(&self.spans));
         let state = tree.state.downcast_mut::<State>();
         for span in (0..self.spans.len()).filter(|span| self.spans[*span].link.is_some()) {
             let mut link = LinkFocus {
