@@ -1,5 +1,6 @@
 //! The window's own behaviour.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::process::Stdio;
 
 use serde_json::json;
@@ -164,7 +165,14 @@ fn a_copied_picture_and_copied_text_are_pasted_into_a_message() {
     let model = Model::new(json!([]));
     let app = App::new(&(model.settings("model") + "model.sees_images = true"));
     let file = app.home.data().join("green.png");
-    image::RgbImage::from_pixel(200, 200, GREEN.into())
+    // Noise in its lower part makes the picture large enough for X11 to pass it in pieces.
+    let pixel = |x: u32, y: u32| {
+        let [red, green, blue, ..] = BuildHasherDefault::<DefaultHasher>::new()
+            .hash_one((x, y))
+            .to_le_bytes();
+        image::Rgb(if y < 600 { GREEN } else { [red, green, blue] })
+    };
+    image::RgbImage::from_fn(1_000, 1_000, pixel)
         .save(&file)
         .unwrap();
     let arguments = [

@@ -4,12 +4,16 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use axum::Router;
+use axum::extract::DefaultBodyLimit;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{Html, IntoResponse, Response};
 use axum::serve::ListenerExt;
 use tokio::task::JoinHandle;
 
 use super::RUNTIME;
+
+/// A request to a model can hold pictures.
+const LARGEST_BODY: usize = 20_000_000;
 
 /// A web server on loopback. `?delay=N` holds an answer back for N milliseconds.
 pub struct Site {
@@ -52,7 +56,9 @@ impl Site {
         let count = connections.clone();
         let listener = listener.tap_io(move |_| *count.lock().unwrap() += 1);
 
-        let router = Router::new().fallback(handler);
+        let router = Router::new()
+            .fallback(handler)
+            .layer(DefaultBodyLimit::max(LARGEST_BODY));
         let server = RUNTIME.spawn(async { axum::serve(listener, router).await.unwrap() });
         Self {
             port,

@@ -87,8 +87,9 @@ pub fn icon_button<'a, Message: Clone + 'a>(
     message: impl Into<Option<Message>>,
 ) -> Element<'a, Message> {
     let meaning = meaning.into();
-    let button = button(icon(symbol))
-        .padding(7)
+    // Some icons reach below a tight line, and the renderer would leave that edge behind.
+    let button = button(icon(symbol).line_height(1.25))
+        .padding([5, 7])
         .style(style::quiet_button(false))
         .on_press_maybe(message.into());
     with_tooltip(
