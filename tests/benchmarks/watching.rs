@@ -34,8 +34,8 @@ const CLOCK: &str = "<body style=margin:0>
     </script>";
 
 /// The window is clicked at these heights to open a session. The sidebar lists the newest first.
-const LONG_SESSIONS_ROW: u32 = 230;
-const SHORT_SESSIONS_ROW: u32 = 282;
+const LONG_SESSIONS_ROW: u32 = 264;
+const SHORT_SESSIONS_ROW: u32 = 316;
 /// A pixel is blue, green, red and a spare byte.
 const PIXEL_BYTES: usize = 4;
 
