@@ -124,11 +124,14 @@ impl Lists {
 impl FromStr for Site {
     type Err = NotASite;
 
-    /// A pasted address is cut to its site.
+    /// A pasted address is cut to its site. A host's name may hold a sentence's punctuation, and would
+    /// then match no real site, so that goes too.
     fn from_str(typed: &str) -> Result<Self, NotASite> {
         let typed = typed.trim();
-        let without_wildcard = typed.trim_start_matches(['*', '.']);
-        match without_wildcard.parse::<Endpoint>() {
+        let bare = typed
+            .trim_start_matches(|each| "*.(\"'`“‘".contains(each))
+            .trim_end_matches(|each| ".!;)\"'`”’".contains(each));
+        match bare.parse::<Endpoint>() {
             Ok(Endpoint { host, .. }) if !host.to_string().contains(['*', ',']) => {
                 Ok(Self::of(&host))
             }
@@ -172,6 +175,8 @@ mod tests {
             " HTTPS://www.Example.org:8443/a?b \n",
             "*.example.org",
             "example.org./",
+            "example.org!",
+            "(“example.org”).",
         ] {
             assert_eq!(typed.parse::<Site>().unwrap().to_string(), "example.org");
         }
