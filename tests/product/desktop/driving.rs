@@ -108,16 +108,16 @@ fn a_dropdown_opens_at_its_field_and_takes_clicks_and_keys() {
 #[test]
 fn a_date_a_colour_and_a_slider_are_set() {
     let driving = Driving::on(
-        "<input type=date class=green value=2027-03-14 max=2027-03-20 onclick=showPicker() onblur=fetch('/left')>\
+        "<input type=date class=green value=2027-03-28 max=2027-04-03 onclick=showPicker() onblur=fetch('/left')>\
          <input type=color style=position:absolute;top:0;left:400px;width:200px;height:90px>\
          <input type=range style=position:absolute;top:0;left:700px;width:200px;height:90px>",
     );
     let (screen, (x, y)) = (&driving.app.screen, driving.green);
     screen.click((x, y));
     driving.shows_popup(60, true);
-    // The Sunday below is past the last day, so Saturday is the nearest.
+    // The row below runs into April. Its Sunday is past the last day, so Saturday is the nearest.
     driving.keys("Down Return");
-    driving.reports("/2027-03-20");
+    driving.reports("/2027-04-03");
     assert!(driving.site.requests("/left").is_empty());
 
     driving.shows_popup(60, false);

@@ -1,13 +1,13 @@
 //! Picks a day, a week, a month, a time, or a day and a time.
 
-use iced::widget::{Column, column, container, row, space, text};
+use iced::widget::{Column, Text, column, container, row, space, text};
 use iced::{Center, Element, Fill, Size};
 use jiff::civil::{Date, DateTime};
 use jiff::{Span, ToSpan};
 
 use super::{CURRENT, Message, Popup};
 use crate::browser::{PickedField, PickedKind};
-use crate::ui::design::style;
+use crate::ui::design::style::{self, MUTED};
 use crate::ui::design::widgets::{
     Icon, button, icon_button, main_button, plain_button, small, strong,
 };
@@ -147,9 +147,6 @@ impl<'a> Calendar<'a> {
             first.saturating_sub(i64::from(first.weekday().to_monday_zero_offset()).days());
         let day = |number: i64| {
             let day = monday.saturating_add(number.days());
-            if day.month() != first.month() {
-                return space().width(Fill).height(28).into();
-            }
             let (is_chosen, press) = if self.has_a_time() {
                 let is_allowed = [day.start_of_day(), day.end_of_day(), day]
                     .into_iter()
@@ -164,9 +161,13 @@ impl<'a> Calendar<'a> {
                     self.set(day),
                 )
             };
+            let mut label = text(day.day());
+            if day.month() != first.month() && !is_chosen && press.is_some() {
+                label = label.style(style::toned(MUTED));
+            }
             current_if(
                 day.date() == self.moment.date(),
-                cell(day.day().to_string(), is_chosen, press),
+                cell(label, is_chosen, press),
             )
         };
         let names = row(WEEKDAYS.map(|name| small(name).width(Fill).center().into()));
@@ -182,7 +183,11 @@ impl<'a> Calendar<'a> {
             let is_chosen = write(PickedKind::Month, month) == self.field.value;
             current_if(
                 month.month() == self.moment.month(),
-                cell(month.strftime("%b").to_string(), is_chosen, self.set(month)),
+                cell(
+                    text(month.strftime("%b").to_string()),
+                    is_chosen,
+                    self.set(month),
+                ),
             )
         };
         column![self.heading(false), grid((0..12).map(month), 3)]
@@ -198,12 +203,12 @@ impl<'a> Calendar<'a> {
         };
         let (hour, minute) = (self.moment.hour(), self.moment.minute());
         let hours = (0..24).map(|each| {
-            let cell = cell(format!("{each:02}"), each == hour, at(each, minute));
+            let cell = cell(text!("{each:02}"), each == hour, at(each, minute));
             current_if(each == hour, cell)
         });
         let minutes = (0..60)
             .step_by(MINUTES_A_STEP)
-            .map(|each| cell(format!(":{each:02}"), each == minute, at(hour, each)));
+            .map(|each| cell(text!(":{each:02}"), each == minute, at(hour, each)));
         let title = container(strong(write(PickedKind::Time, self.moment)))
             .center_x(Fill)
             .center_y(30);
@@ -224,8 +229,8 @@ fn grid<'a>(
     rows
 }
 
-fn cell<'a>(label: String, is_chosen: bool, press: Option<Message>) -> Element<'a, Message> {
-    let label = text(label).width(Fill).height(28).center();
+fn cell<'a>(label: Text<'a>, is_chosen: bool, press: Option<Message>) -> Element<'a, Message> {
+    let label = label.width(Fill).height(28).center();
     let cell = button(label).padding(0).width(Fill).on_press_maybe(press);
     if is_chosen {
         cell.style(style::main_button).into()
