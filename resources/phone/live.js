@@ -83,6 +83,8 @@ function draw() {
   for (const id of ["done", "bar", "keys"]) byId(id).hidden = !driving;
   byId("take-over").hidden =
     driving || Boolean(ask) || !browser || browser.closed !== null;
+  byId("back").disabled = browser?.isAtFirst ?? true;
+  byId("forward").disabled = browser?.isAtLast ?? true;
   if (document.activeElement !== address) {
     address.value = browser?.address.replace("about:blank", "") ?? "";
   }

@@ -15,7 +15,7 @@ type Inline =
   | { kind: "chip"; site: string; sources: Source[] };
 type Block =
   | { kind: "paragraph" | "heading"; inlines: Inline[] }
-  | { kind: "code"; text: string }
+  | { kind: "code"; language: string; text: string }
   | { kind: "quote"; blocks: Block[] }
   | {
       kind: "list";
@@ -70,6 +70,8 @@ type Browser = {
   tabs: { title: string; address: string; current: boolean }[];
   downloads: string[];
   loading: boolean;
+  isAtFirst: boolean;
+  isAtLast: boolean;
   driver: string;
   mine: boolean;
   closed: string | null;

@@ -43,7 +43,8 @@ pub use action::{Action, Direction, Done, Target, Typed};
 pub use agent_script::ScriptRefusal;
 pub use cdp::page::ImageFormat;
 pub use context::{
-    AgentAccess, Browser, Display, MOST_TABS, RunningDownload, SessionContext, Status, TabInfo,
+    AgentAccess, Browser, Display, HistoryEnds, MOST_TABS, RunningDownload, SessionContext, Status,
+    TabInfo,
 };
 pub use error::Error;
 pub use input::keyboard::selection_modifier;

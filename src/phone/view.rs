@@ -104,6 +104,8 @@ fn browser(browser: &BrowserView, phone: &PhoneId) -> Value {
         "title": page.map_or("", |page| &page.title),
         "address": page.map_or("", |page| &page.address),
         "loading": page.is_some_and(|page| page.is_loading),
+        "isAtFirst": status.is_some_and(|status| status.history_ends.is_at_first),
+        "isAtLast": status.is_some_and(|status| status.history_ends.is_at_last),
         "driver": driver,
         "mine": is_mine,
         "closed": browser.status.as_ref().err(),

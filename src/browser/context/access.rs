@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tokio::sync::OwnedMutexGuard;
 
-use crate::browser::{Browser, Error, MOST_TABS, Result, Tab};
+use crate::browser::{Browser, Error, Result, Tab};
 
 pub struct AgentAccess {
     pub browser: Arc<Browser>,
@@ -34,10 +34,7 @@ impl AgentAccess {
     }
 
     pub async fn new_tab(&self) -> Result<()> {
-        if self.browser.open_tabs().len() >= MOST_TABS {
-            return Err(Error::TooManyTabs(MOST_TABS));
-        }
-        self.browser.new_tab().await
+        self.browser.new_tab_if_room().await
     }
 
     /// Puts a new tab in the place of one that crashed, froze or keeps opening pop-ups.

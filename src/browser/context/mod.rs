@@ -3,6 +3,7 @@
 mod access;
 mod display;
 mod downloads;
+mod history;
 mod shared;
 mod status;
 mod tabs;
@@ -19,6 +20,7 @@ pub use self::access::AgentAccess;
 pub use self::display::Display;
 use self::downloads::Downloads;
 pub use self::downloads::RunningDownload;
+pub use self::history::HistoryEnds;
 pub use self::shared::{SessionContext, Shared};
 pub use self::status::{Status, TabInfo};
 pub use self::tabs::MOST_TABS;

@@ -2,13 +2,15 @@
 
 use std::path::PathBuf;
 
-use super::{Browser, RunningDownload};
+use super::{Browser, HistoryEnds, RunningDownload};
 use crate::browser::{Dialog, Picker, PickerArea};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Status {
     pub tabs: Vec<TabInfo>,
     pub dialogs: Vec<Dialog>,
+    /// This is kept up to date only while the person drives.
+    pub history_ends: HistoryEnds,
     pub picker: Option<Picker>,
     pub picker_area: Option<PickerArea>,
     /// The person has copied text that no face has taken yet.
@@ -60,6 +62,7 @@ impl Browser {
             });
             status.dialogs.extend(state.dialog.clone());
             if current {
+                status.history_ends = state.history_ends;
                 status.picker = state.picker.clone();
                 status.picker_area = state.picker_area;
                 status.has_copied = state.copied.is_some();

@@ -69,6 +69,13 @@ impl Browser {
         Ok(())
     }
 
+    pub(in crate::browser) async fn new_tab_if_room(self: &Arc<Self>) -> Result<()> {
+        if self.open_tabs().len() >= MOST_TABS {
+            return Err(Error::TooManyTabs(MOST_TABS));
+        }
+        self.new_tab().await
+    }
+
     /// Opens an empty tab, which becomes the current one.
     pub(super) async fn new_tab(self: &Arc<Self>) -> Result<()> {
         // The tab comes even if the call is cancelled, so a task of its own sees the work through.

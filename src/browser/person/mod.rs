@@ -59,6 +59,7 @@ pub enum PersonInput {
     Forward,
     Reload,
     StopLoading,
+    NewTab,
     /// Tabs count from 1.
     SwitchTab(usize),
     CloseTab(usize),
@@ -79,6 +80,7 @@ impl Browser {
         }
         if drives {
             self.hold_input_until_admitted();
+            tokio::spawn(self.clone().follow_history_while_driven());
         }
         self.shared.notify();
     }
@@ -117,7 +119,7 @@ impl Browser {
     }
 
     /// Passes the person's input on, but only while they drive. Call it inside the runtime.
-    pub fn person(&self, input: PersonInput) {
+    pub fn person(self: &Arc<Self>, input: PersonInput) {
         let Ok(tab) = self.current_tab() else { return };
         if !self.shared.person_drives() {
             return;
@@ -144,6 +146,10 @@ impl Browser {
             }
             PersonInput::StopLoading => tab.channel.send(StopLoading {}),
             PersonInput::Reload => tab.reload(),
+            PersonInput::NewTab => {
+                let browser = self.clone();
+                tokio::spawn(async move { browser.new_tab_if_room().await });
+            }
             PersonInput::SwitchTab(number) => {
                 // The tab may have closed since the face drew it, and then nothing happens.
                 let _ = self.switch_to(number);

@@ -61,16 +61,17 @@ impl Tab {
         self.channel.send(page::Reload {});
     }
 
-    pub(in crate::browser) async fn go_through_history(&self, step: HistoryStep) -> Result<()> {
+    pub(in crate::browser) async fn history(&self) -> Result<page::History> {
         let answer = self.channel.call(page::GetNavigationHistory {});
-        let history = timeout(LOAD_DEADLINE, answer)
+        Ok(timeout(LOAD_DEADLINE, answer)
             .await
-            .map_err(|_| Error::Frozen)??;
+            .map_err(|_| Error::Frozen)??)
+    }
 
-        let index = usize::try_from(history.current_index + step.offset()).ok();
-        let entry = index
-            .and_then(|index| history.entries.get(index))
-            .filter(|entry| entry.url != "about:blank")
+    pub(in crate::browser) async fn go_through_history(&self, step: HistoryStep) -> Result<()> {
+        let history = self.history().await?;
+        let entry = step
+            .entry_in(&history)
             .ok_or(Error::NoHistory(step.name()))?;
 
         self.state.lock().load.requested = Some(Instant::now());
@@ -105,11 +106,19 @@ impl Tab {
 }
 
 impl HistoryStep {
-    fn offset(self) -> isize {
-        match self {
+    pub(in crate::browser) fn entry_in(
+        self,
+        history: &page::History,
+    ) -> Option<&page::HistoryEntry> {
+        let offset = match self {
             Self::Back => -1,
             Self::Forward => 1,
-        }
+        };
+        let index = usize::try_from(history.current_index + offset).ok()?;
+        history
+            .entries
+            .get(index)
+            .filter(|entry| entry.url != "about:blank")
     }
 
     fn name(self) -> &'static str {

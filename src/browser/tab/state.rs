@@ -19,7 +19,7 @@ use crate::browser::script::Document;
 use crate::browser::view::changes::Snapshot;
 use crate::browser::view::outline::Cursor;
 use crate::browser::view::screenshot::Projection;
-use crate::browser::{Dialog, Error, Picker, PickerArea, TableReading};
+use crate::browser::{Dialog, Error, HistoryEnds, Picker, PickerArea, TableReading};
 use crate::guard::network::Refusal;
 
 /// A navigation or download that has not begun this long after it was asked for never will. A link
@@ -38,6 +38,9 @@ pub struct TabState {
     pub end: Option<Error>,
     pub frozen: bool,
     pub load: Load,
+    pub history_ends: HistoryEnds,
+    /// Every navigation clears this, in whichever frame.
+    pub has_asked_for_history: bool,
     /// The page that a redirect would come from.
     pub last_requested: Option<Url>,
     /// The addresses that the person sent a form to while they drove, newest first.

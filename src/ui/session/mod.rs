@@ -16,7 +16,7 @@ use self::menu::Menu;
 use self::panel::{Panel, PanelSize};
 use self::steps::Steps;
 pub use self::view::Surroundings;
-use super::commands;
+use super::{commands, composer};
 use crate::browser::PersonInput;
 use crate::hub::{
     BrowserView, Command, Driver, Hub, SessionCommand, SessionId, SessionView, Snapshot, Step,
@@ -131,6 +131,10 @@ impl SessionScreen {
         };
         match message {
             Message::Steps(steps::Message::Edit(step)) => return Task::done(Message::Edit(step)),
+            Message::Steps(steps::Message::EndFinding) if !self.person_drives(session) => {
+                let ending = self.update_steps(steps::Message::EndFinding, hub);
+                return Task::batch([ending, focus(composer::EDITOR)]);
+            }
             Message::Steps(message) => return self.update_steps(message, hub),
             Message::StepChanged(step) => {
                 return self.update_steps(steps::Message::Received(vec![*step]), hub);
@@ -174,6 +178,10 @@ impl SessionScreen {
             Message::FocusAddress => {}
             Message::FieldLeft => {
                 return self.close_topmost(hub, session).unwrap_or_else(Task::none);
+            }
+            Message::Menu(menu::Message::NewTab) => {
+                self.menu = None;
+                return self.update(Message::Panel(panel::Message::NewTab), hub, snapshot);
             }
             Message::Menu(menu::Message::CopyAll) => {
                 self.menu = None;
@@ -228,7 +236,7 @@ impl SessionScreen {
             return Some(Task::none());
         }
         if let Some(message) = self.steps.on_escape() {
-            return Some(self.update_steps(message, hub));
+            return Some(Task::done(Message::Steps(message)));
         }
         let back_to_page = |panel: &mut Panel, browser: &BrowserView| {
             panel.update(

@@ -5,7 +5,7 @@ use errand::outcome::Outcome;
 use serde_json::json;
 
 use super::Window;
-use crate::support::{Site, searxng};
+use crate::support::{Site, searxng, wait_until};
 
 #[test]
 fn the_first_run_shows_how_to_connect_and_a_session_is_renamed_found_and_deleted() {
@@ -124,7 +124,11 @@ fn a_long_session_shows_its_end_and_pages_back() {
 
 #[test]
 fn the_panel_unfolds_for_a_login_and_folds_back_unless_the_person_opened_it() {
-    let site = Site::of(&[("/", "<title>Club</title>Hello")]);
+    let site = Site::of(&[
+        ("/", "<title>Club</title>Hello"),
+        ("/ahead", "Ahead"),
+        ("/ahead/more", "More"),
+    ]);
     let mut window = Window::new(&site.allowed());
     let session = window.inside.session("agent");
     window
@@ -169,6 +173,38 @@ fn the_panel_unfolds_for_a_login_and_folds_back_unless_the_person_opened_it() {
     window.enter("address", &site.url("/ahead"));
     window.until("the address opens", |_| !site.requests("/ahead").is_empty());
     assert!(window.inside.hub.person_drives(&BrowserId::main(session)));
+
+    let is_enabled =
+        |window: &mut Window, button| !window.messages_of_click(button, |_| ()).is_empty();
+    let status = |window: &Window| {
+        window
+            .inside
+            .hub
+            .running(&BrowserId::main(session))
+            .unwrap()
+            .status()
+    };
+    window.until("the page shows", |window| {
+        let tab = status(window).tabs.remove(0);
+        tab.address.ends_with("/ahead") && !tab.is_loading
+    });
+    window.enter("address", "/more");
+    window.until("the next page shows", |window| {
+        status(window).tabs[0].address.ends_with("/more")
+    });
+    wait_until("only Back is enabled", || {
+        is_enabled(&mut window, "Back") && !is_enabled(&mut window, "Forward")
+    });
+    window.click("Back");
+    wait_until("only Forward is enabled", || {
+        !is_enabled(&mut window, "Back") && is_enabled(&mut window, "Forward")
+    });
+
+    window.click("Browser menu");
+    window.click("New tab");
+    window.until("a second tab shows", |window| {
+        status(window).tabs.get(1).is_some_and(|tab| tab.current)
+    });
 }
 
 #[test]

@@ -27,6 +27,13 @@ pub(super) fn handle(tab: &Tab, event: &TabEvent<'_>) {
         tab.state.lock().effects.note_form(Submission::Sent);
     }
 
+    if matches!(
+        event.name,
+        "frameNavigated" | "navigatedWithinDocument" | "frameStoppedLoading"
+    ) {
+        tab.state.lock().has_asked_for_history = false;
+    }
+
     match event.name {
         "frameNavigated" if event.text("/frame/id") == tab.id => on_new_page(tab, event),
         "domContentEventFired" if tab.channel.is(event.session) => {

@@ -4,6 +4,7 @@ use iced::Element;
 use iced::widget::{Column, column, container};
 
 use super::Message;
+use crate::browser::MOST_TABS;
 use crate::hub::{BrowserView, SessionView};
 use crate::store::profiles::Profile;
 use crate::ui::commands::safe_to_open;
@@ -73,6 +74,9 @@ fn tab_items<'a>(browser: &BrowserView) -> Vec<Element<'a, Message>> {
         };
         let switch = Message::SwitchTab(browser.id.clone(), number);
         items.push(checked_item(tab.current, label, switch));
+    }
+    if is_driven_here(browser) && status.tabs.len() < MOST_TABS {
+        items.push(item(Icon::Plus, "New tab", Message::NewTab));
     }
     items
 }

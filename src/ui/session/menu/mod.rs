@@ -32,12 +32,13 @@ pub enum Menu {
 #[derive(Clone)]
 pub enum Message {
     Close,
-    /// The screen handles this and the next four itself.
+    /// The screen handles this and the next five itself.
     Rename,
     Find,
     CopyAll,
     Export,
     SaveAsRoutine,
+    NewTab,
     OpenBrowser,
     ShowAccess,
     Access(access::Message),
@@ -93,7 +94,8 @@ impl Menu {
             | Message::Find
             | Message::CopyAll
             | Message::Export
-            | Message::SaveAsRoutine => {}
+            | Message::SaveAsRoutine
+            | Message::NewTab => {}
         }
         None
     }

@@ -5,7 +5,7 @@ use iced::widget::{Column, column, container, image, mouse_area, row};
 use iced::{Center, Element, Fill, padding};
 
 use super::{ADDRESS, Message, Panel, PanelSize, status_if_driven};
-use crate::browser::{PersonInput, Status, TabInfo};
+use crate::browser::{MOST_TABS, PersonInput, Status, TabInfo};
 use crate::hub::BrowserView;
 use crate::ui::design::format::{counted, dotted};
 use crate::ui::design::style::{self, ACCENT};
@@ -109,16 +109,17 @@ impl Panel {
             .id(ADDRESS)
             .on_input(Message::AddressEdited)
             .on_submit(Message::GoToAddress);
+        let ends = status.history_ends;
         row![
             icon_button(
                 Icon::ArrowLeft,
                 "Back",
-                Message::Navigate(PersonInput::Back)
+                (!ends.is_at_first).then_some(Message::Navigate(PersonInput::Back))
             ),
             icon_button(
                 Icon::ArrowRight,
                 "Forward",
-                Message::Navigate(PersonInput::Forward)
+                (!ends.is_at_last).then_some(Message::Navigate(PersonInput::Forward))
             ),
             if status.current().is_some_and(|tab| tab.is_loading) {
                 icon_button(
@@ -188,7 +189,12 @@ fn tab_strip<'a>(status: &Status) -> Element<'a, Message> {
             .max_width(200)
             .into()
     };
-    row((1..).zip(&status.tabs).map(tab)).spacing(2).into()
+    let new_tab = (status.tabs.len() < MOST_TABS).then_some(Message::NewTab);
+    row((1..).zip(&status.tabs).map(tab))
+        .push(icon_button(Icon::Plus, "New tab", new_tab))
+        .spacing(2)
+        .align_y(Center)
+        .into()
 }
 
 fn browser_chooser<'a>(shown: &BrowserView, all: &'a [BrowserView]) -> Element<'a, Message> {

@@ -85,6 +85,7 @@ pub enum Message {
     Input(PersonInput),
     /// Input from the bar, after which the keys go to the page again.
     Navigate(PersonInput),
+    NewTab,
     Picker(pickers::Message),
     OpenFile(PathBuf),
     DismissDownload,
@@ -232,6 +233,11 @@ impl Panel {
                 self.typed_address = None;
                 send(BrowserCommand::Input(input));
                 return focus(PAGE);
+            }
+            Message::NewTab => {
+                self.typed_address = Some(String::new());
+                send(BrowserCommand::Input(PersonInput::NewTab));
+                return focus(ADDRESS);
             }
             Message::Picker(pickers::Message::Send(inputs)) => {
                 inputs.into_iter().map(BrowserCommand::Input).for_each(send)
