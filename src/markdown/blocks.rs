@@ -30,6 +30,8 @@ struct Reader<'a> {
     events: TextMergeStream<'a, Parser<'a>>,
     sources: &'a [Source],
     pictures: &'a [String],
+    /// Whether a link to this address stays a link.
+    is_link: fn(&str) -> bool,
     cited: Vec<Source>,
     depth: usize,
     /// The tick of each list item that is open, the innermost last.
@@ -50,7 +52,12 @@ struct Content {
     rows: Vec<Vec<Vec<Inline>>>,
 }
 
-pub fn parse(text: &str, sources: &[Source], pictures: &[String]) -> Document {
+pub fn parse(
+    text: &str,
+    sources: &[Source],
+    pictures: &[String],
+    is_link: fn(&str) -> bool,
+) -> Document {
     let mut text = formulas::with_dollars(text).to_string();
     for mark in [&CLOSING_MARK, &OPENING_MARK] {
         text = mark
@@ -67,6 +74,7 @@ pub fn parse(text: &str, sources: &[Source], pictures: &[String]) -> Document {
         events: TextMergeStream::new(Parser::new_ext(text, options)),
         sources,
         pictures,
+        is_link,
         cited: Vec::new(),
         depth: 0,
         ticks: Vec::new(),
@@ -286,7 +294,11 @@ impl Reader<'_> {
     /// A link whose label is only a number, as in `[1](https://…)`, becomes a citation.
     fn link(&mut self, address: &str, content: &mut Content, style: &Style) {
         let start = content.inlines.len();
-        self.read_into(content, &style.linked(address));
+        let style = Style {
+            link: (self.is_link)(address).then(|| address.into()),
+            ..style.clone()
+        };
+        self.read_into(content, &style);
         let label = words_of(content.inlines.get(start..).unwrap_or_default());
 
         if let Some(number) = citation_number(&label)

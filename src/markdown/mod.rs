@@ -1,5 +1,5 @@
-//! Markdown as blocks that any face can draw. Markup in it stays text, and only web addresses
-//! become links.
+//! Markdown as blocks that any face can draw. Markup in it stays text, and in a reply only web
+//! addresses become links.
 
 mod blocks;
 mod citations;
@@ -103,23 +103,41 @@ impl Document {
     /// the address holds.
     pub fn of_reply(text: &str, known: &[Source], pictures: &[String]) -> Self {
         if let Some((prose, listed)) = citations::split_off_list(text, known) {
-            let document = blocks::parse(prose, &listed, pictures);
+            let document = blocks::parse(prose, &listed, pictures, is_on_the_web);
             // A list that nothing cites is part of the answer.
             if !document.sources.is_empty() {
                 return document;
             }
         }
-        blocks::parse(text, known, pictures)
+        blocks::parse(text, known, pictures, is_on_the_web)
     }
 
-    pub fn plain(text: &str) -> Self {
-        blocks::parse(text, &[], &[])
+    /// This is for Errand's own text, whose links may lead elsewhere than to the web.
+    pub fn with_links(text: &str, is_link: fn(&str) -> bool) -> Self {
+        blocks::parse(text, &[], &[], is_link)
+    }
+
+    /// Returns the text as it is shown, without its styles and chips.
+    pub fn words(&self) -> String {
+        shown(&self.blocks)
     }
 
     /// Returns the text to speak aloud, which has no code, table, chip or address.
     pub fn prose(&self) -> String {
         spoken(&self.blocks).join("\n")
     }
+}
+
+fn shown(blocks: &[Block]) -> String {
+    let of_block = |block: &Block| match block {
+        Block::Paragraph { inlines } | Block::Heading { inlines, .. } => vec![words_of(inlines)],
+        Block::Code { text, .. } => vec![text.clone()],
+        Block::Quote { blocks } => vec![shown(blocks)],
+        Block::List { items, .. } => items.iter().map(|item| shown(item)).collect(),
+        Block::Table { rows, .. } => rows.iter().flatten().map(|cell| words_of(cell)).collect(),
+        Block::Rule | Block::Picture { .. } => Vec::new(),
+    };
+    Vec::from_iter(blocks.iter().flat_map(of_block)).join("\n")
 }
 
 fn spoken(blocks: &[Block]) -> Vec<String> {

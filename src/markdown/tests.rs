@@ -5,6 +5,10 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 
+fn plain(text: &str) -> Document {
+    Document::of_reply(text, &[], &[])
+}
+
 /// The first paragraph, with each chip as `<site numbers>`.
 fn drawn(document: &Document) -> String {
     let Block::Paragraph { inlines } = &document.blocks[0] else {
@@ -33,7 +37,7 @@ fn formulas_stay_whole_and_prices_stay_prices() {
             "注意：这是：**一，见「甲」乙",
         ),
     ] {
-        assert_eq!(drawn(&Document::plain(written)), shown);
+        assert_eq!(drawn(&plain(written)), shown);
     }
 }
 
@@ -45,7 +49,7 @@ fn tasks_columns_languages_and_bare_addresses_are_kept() {
         Block::Table { columns, .. },
         Block::Code { language, .. },
         Block::Paragraph { inlines },
-    ] = &Document::plain(text).blocks[..]
+    ] = &plain(text).blocks[..]
     else {
         panic!()
     };
@@ -146,7 +150,7 @@ fn only_a_found_picture_loads_and_only_the_web_is_linked() {
 #[test]
 fn deep_nesting_keeps_its_words() {
     assert_eq!(
-        Document::plain(&format!("{} deep", ">".repeat(50_000))).prose(),
+        plain(&format!("{} deep", ">".repeat(50_000))).prose(),
         "deep"
     );
 }
@@ -173,7 +177,7 @@ proptest! {
 #[test]
 fn code_gets_colours_by_its_language_and_keeps_every_character() {
     let tokens_of = |language: &str, code: &str| {
-        let mut document = Document::plain(&format!(
+        let mut document = plain(&format!(
             "- ```{language}\n  {}\n  ```",
             code.replace('\n', "\n  ")
         ));

@@ -94,6 +94,11 @@ fn a_conversation_is_searched_and_exported_and_its_last_message_recalled() {
     window.lacks("Otters float.");
     window.click("Stop finding");
     window.shows("Otters float.");
+    window.click("Session menu");
+    window.click("Find");
+    window.write("find in the session", "otters float");
+    window.shows_all(&["1 step", "Otters float."]);
+    window.click("Stop finding");
 
     window.click("Session menu");
     window.click("Copy as Markdown");

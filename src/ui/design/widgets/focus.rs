@@ -55,6 +55,8 @@ enum Goal {
     FocusIn(Id),
     /// The matches are counted from the last, and round again.
     ShowMatch(usize),
+    /// When the survey comes to the container with this id, it notes its top and its scroller.
+    ScrollTo(Id, Option<(f32, usize)>),
 }
 
 /// A change to the focus and to one scroller, with the indexes of a [`Survey`].
@@ -69,17 +71,22 @@ pub struct Change {
 
 /// Focuses the first widget inside the container with this id, and scrolls to it.
 pub fn focus_in<T: Send + 'static>(region: impl Into<Id>) -> Task<T> {
-    let survey = Survey {
-        goal: Some(Goal::FocusIn(region.into())),
-        ..Survey::default()
-    };
-    widget::operate::<()>(survey).discard()
+    reach(Goal::FocusIn(region.into()))
+}
+
+/// Scrolls until the container with this id is at the top.
+pub fn scroll_to<T: Send + 'static>(region: impl Into<Id>) -> Task<T> {
+    reach(Goal::ScrollTo(region.into(), None))
 }
 
 /// Scrolls to one of the marked matches, counting from the last.
 pub fn show_match<T: Send + 'static>(from_the_end: usize) -> Task<T> {
+    reach(Goal::ShowMatch(from_the_end))
+}
+
+fn reach<T: Send + 'static>(goal: Goal) -> Task<T> {
     let survey = Survey {
-        goal: Some(Goal::ShowMatch(from_the_end)),
+        goal: Some(goal),
         ..Survey::default()
     };
     widget::operate::<()>(survey).discard()
@@ -177,7 +184,12 @@ impl Operation for Survey {
         self.scroller = outside.1;
     }
 
-    fn container(&mut self, id: Option<&Id>, _: Rectangle) {
+    fn container(&mut self, id: Option<&Id>, bounds: Rectangle) {
+        if let Some(Goal::ScrollTo(region, place)) = &mut self.goal
+            && id == Some(region)
+        {
+            *place = self.scroller.map(|scroller| (bounds.y, scroller));
+        }
         self.has_layer |= id == Some(&LAYER);
         self.entering = (id.cloned(), None);
     }
@@ -225,7 +237,12 @@ impl Operation for Survey {
             let areas = passage
                 .found_areas()
                 .map(|area| area + Vector::new(bounds.x, bounds.y));
-            self.matches.extend(areas.map(|area| (area, self.scroller)));
+            for area in areas {
+                // Going to a second match in the same row would move nothing.
+                if self.matches.last().is_none_or(|(last, _)| last.y != area.y) {
+                    self.matches.push((area, self.scroller));
+                }
+            }
         }
     }
 
@@ -233,6 +250,9 @@ impl Operation for Survey {
         let change = match &self.goal {
             Some(Goal::FocusIn(region)) => self.first_in(region).map(|first| self.focus(first)),
             Some(Goal::ShowMatch(from_the_end)) => self.centre_match(*from_the_end),
+            Some(Goal::ScrollTo(_, place)) => place.map(|(top, scroller)| {
+                self.scroll(scroller, top - self.scrollers[scroller].view.y)
+            }),
             None => None,
         };
         change.map_or(Outcome::None, |change| Outcome::Chain(Box::new(change)))

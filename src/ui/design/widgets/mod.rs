@@ -16,7 +16,7 @@ pub use lucide_icons::Icon;
 
 pub use self::buttons::*;
 pub use self::control::pressable;
-pub use self::focus::{focus_in, is_typing, keyed, show_match};
+pub use self::focus::{focus_in, is_typing, keyed, scroll_to, show_match};
 pub use self::inputs::*;
 pub use self::labels::*;
 pub use self::layout::*;

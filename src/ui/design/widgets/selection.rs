@@ -189,16 +189,47 @@ impl<Message> Passages<'_, '_, Message> {
         copied
     }
 
+    /// A phrase may run through several passages, so it is sought in the whole text.
     fn mark(&mut self, sought: Option<&Regex>) {
+        let (whole, line_starts) = self.whole_text();
+        let matches = sought
+            .into_iter()
+            .flat_map(|sought| sought.find_iter(&whole));
+        let matches: Vec<_> = matches.map(|found| found.range()).collect();
+        let mut line_starts = line_starts.into_iter();
         self.each(|_, _, text| {
-            let in_line = |(line, words)| {
-                let matches = sought
-                    .into_iter()
-                    .flat_map(move |sought| sought.find_iter(words));
-                matches.map(move |found| (line, found.start())..(line, found.end()))
-            };
-            text.found = text.lines().enumerate().flat_map(in_line).collect();
+            let mut marks = Vec::new();
+            for ((line, words), start) in text.lines().enumerate().zip(&mut line_starts) {
+                let first = matches.partition_point(|found| found.end <= start);
+                let in_line = matches[first..]
+                    .iter()
+                    .take_while(|found| found.start < start + words.len());
+                marks.extend(in_line.map(|found| {
+                    (line, found.start.saturating_sub(start))..(line, found.end - start)
+                }));
+            }
+            text.found = marks;
         });
+    }
+
+    /// Also gives the byte at which each line of each passage starts in it.
+    fn whole_text(&mut self) -> (String, Vec<usize>) {
+        let mut whole = String::new();
+        let mut line_starts = Vec::new();
+        let mut last: Option<Rectangle> = None;
+        self.each(|_, bounds, text| {
+            whole += last
+                .replace(bounds)
+                .map_or("", |last| separator(last, bounds, &whole));
+            for (line, words) in text.lines().enumerate() {
+                if line > 0 {
+                    whole.push('\n');
+                }
+                line_starts.push(whole.len());
+                whole += words;
+            }
+        });
+        (whole, line_starts)
     }
 }
 

@@ -78,9 +78,12 @@ impl Steps {
             .and_then(|finding| finding.pattern.as_ref());
         let has_words = move |entry: &&Entry| {
             let step = &entry.step;
-            pattern.is_none_or(|pattern| {
-                pattern.is_match(step.line.as_str()) || pattern.is_match(step.details.as_str())
-            })
+            let texts = [
+                step.line.as_str(),
+                step.details.as_str(),
+                &entry.shown_words,
+            ];
+            pattern.is_none_or(|pattern| texts.iter().any(|text| pattern.is_match(text)))
         };
         self.entries.iter().rev().filter(has_words)
     }

@@ -57,6 +57,8 @@ struct Entry {
     attachments: Vec<PathBuf>,
     /// Only a reply has this.
     document: Option<Document>,
+    /// A reply's text without its markup, which would part the words of a phrase.
+    shown_words: String,
 }
 
 /// Something that opens and closes. Each is named by a step's number.
@@ -95,6 +97,7 @@ pub enum Message {
 
 impl Entry {
     fn new(step: Step, folder: &Path) -> Self {
+        let document = (step.tool == kind::REPLY).then(|| step.document());
         Self {
             attachments: step
                 .attachments()
@@ -103,7 +106,8 @@ impl Entry {
                 .collect(),
             findings: Findings::of(&step),
             saved: step.call_record().and_then(|call| call.saved),
-            document: (step.tool == kind::REPLY).then(|| step.document()),
+            shown_words: document.as_ref().map(Document::words).unwrap_or_default(),
+            document,
             step,
         }
     }
