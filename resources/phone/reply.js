@@ -3,11 +3,15 @@
 import { make, nameAndRemark } from "./dom.js";
 import { showSheet } from "./sheet.js";
 import { picture } from "./link.js";
+import { showStatus } from "./status.js";
 
 const EXTERNAL_LINK = { target: "_blank", rel: "noreferrer" };
 
-/** @param {Reply} reply */
-export function drawReply({ blocks, sources }) {
+/**
+ * @param {Reply} reply
+ * @param {Step} step
+ */
+export function drawReply({ blocks, sources }, { status, details }) {
   const list =
     sources.length > 0 &&
     make(
@@ -16,7 +20,21 @@ export function drawReply({ blocks, sources }) {
       make("summary", {}, `Sources (${sources.length})`),
       ...sources.map(drawSource),
     );
-  return make("article", {}, ...blocks.map(drawBlock), list);
+  const copy = status !== "Running" && drawCopyButton(details);
+  return make("article", {}, ...blocks.map(drawBlock), list, copy);
+}
+
+/** @param {string} text */
+function drawCopyButton(text) {
+  const onclick = () =>
+    navigator.clipboard.writeText(text).then(
+      () => showStatus("Copied."),
+      () =>
+        showStatus(
+          "This browser does not let the page copy. Select the text instead.",
+        ),
+    );
+  return make("button", { className: "slight", onclick }, "Copy");
 }
 
 /**
@@ -30,7 +48,17 @@ function drawBlock(block) {
     case "heading":
       return make("h3", {}, ...block.inlines.map(drawInline));
     case "code":
-      return make("pre", {}, block.text);
+      return make(
+        "div",
+        { className: "code" },
+        make(
+          "div",
+          { className: "row" },
+          make("small", { className: "grow" }, block.language),
+          drawCopyButton(block.text),
+        ),
+        make("pre", {}, block.text),
+      );
     case "quote":
       return make("blockquote", {}, ...block.blocks.map(drawBlock));
     case "list": {

@@ -18,9 +18,14 @@ export function drawFooter(session) {
     ...(browsers ?? []),
   );
   const retry = () => send("retry", { session: session?.id });
+  const tryAgain = () => send("try_again", { session: session?.id });
+  const canTryAgain =
+    session?.conversation && !session.busy && !session.canRetry;
   const cancel = () => send("cancel", { session: session?.id });
   fill(
     byId("tail"),
+    canTryAgain &&
+      make("button", { className: "slight", onclick: tryAgain }, "↻ Try again"),
     downloads.length > 0 && make("h2", {}, "Downloads, on the computer"),
     ...downloads.map((name) => make("div", { className: "line" }, name)),
     session?.busy &&

@@ -56,7 +56,7 @@ function enlarge({ session, number, line }) {
 
 /** @param {Step} step */
 function drawStep(step) {
-  if (step.reply) return drawReply(step.reply);
+  if (step.reply) return drawReply(step.reply, step);
   if (step.tool === "person") {
     const files = step.attachments.map(
       (file) => `Attached: ${file.split("/").pop()}`,
@@ -146,9 +146,24 @@ function markReplaced() {
   }
 }
 
+function distanceToEnd() {
+  return main.scrollHeight - main.scrollTop - main.clientHeight;
+}
+
+function notePosition() {
+  lastTop = main.scrollTop;
+  byId("latest").hidden =
+    shownSession() === null || distanceToEnd() < main.clientHeight;
+}
+
 function follow() {
   if (isFollowing) main.scrollTop = main.scrollHeight;
-  lastTop = main.scrollTop;
+  notePosition();
+}
+
+function goToEnd() {
+  isFollowing = true;
+  follow();
 }
 
 on("steps", ({ steps }) => {
@@ -167,18 +182,15 @@ on("state", ({ sessions }) => {
   replaced = new Map(sessions.map((session) => [session.id, session.replaced]));
   markReplaced();
 });
-on("said", () => {
-  isFollowing = true;
-  follow();
-});
+on("said", goToEnd);
+byId("latest").onclick = goToEnd;
 on("welcome", showPlace);
 on("moved", showPlace);
 
 main.onscroll = () => {
-  const distanceToEnd = main.scrollHeight - main.scrollTop - main.clientHeight;
-  if (distanceToEnd < FOLLOW_DISTANCE) isFollowing = shownSession() !== null;
+  if (distanceToEnd() < FOLLOW_DISTANCE) isFollowing = shownSession() !== null;
   else if (main.scrollTop < lastTop) isFollowing = false;
-  lastTop = main.scrollTop;
+  notePosition();
 };
 // What the person has opened stays where it is.
 main.addEventListener("click", ({ target }) => {

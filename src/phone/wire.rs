@@ -49,6 +49,9 @@ pub enum Request {
     Retry {
         session: SessionId,
     },
+    TryAgain {
+        session: SessionId,
+    },
     Cancel {
         session: SessionId,
     },

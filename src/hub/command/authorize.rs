@@ -122,6 +122,7 @@ impl Hub {
                 _,
                 SessionCommand::Say(_)
                 | SessionCommand::Retry
+                | SessionCommand::TryAgain
                 | SessionCommand::CancelTurn
                 | SessionCommand::SetSites(_)
                 | SessionCommand::DisallowAddress(_),

@@ -59,6 +59,9 @@ impl Link {
             Request::Retry { session } => {
                 return self.execute(Command::Session(session, SessionCommand::Retry));
             }
+            Request::TryAgain { session } => {
+                return self.execute(Command::Session(session, SessionCommand::TryAgain));
+            }
             Request::Set { key, value } => {
                 // This is waited for, so that a phone's changes are written in their order.
                 let command = Command::Set(hub.prepare_change(&key, &value)?);

@@ -249,6 +249,13 @@ impl Handset {
         }
     }
 
+    pub fn paste(&mut self) {
+        self.command(
+            "Input.dispatchKeyEvent",
+            json!({"type": "keyDown", "commands": ["paste"]}),
+        );
+    }
+
     pub fn write(&mut self, text: &str) {
         self.command("Input.insertText", json!({"text": text}));
     }

@@ -38,6 +38,47 @@ fn a_conversation_stays_at_its_end_and_keeps_its_own_draft() {
 }
 
 #[test]
+fn a_reply_is_tried_again_and_its_code_copied_and_the_end_is_a_tap_away() {
+    let command = format!(
+        "errand run invoices {}",
+        "month=2026-11 ".repeat(8).trim_end()
+    );
+    let second = format!(
+        "{}> A quote  \nin two lines\n\n- [x] Paid\n- [ ] Packed\n\n```sh\n{command}\n```\n\nSecond end",
+        "Otters float.\n\n".repeat(80)
+    );
+    let model = Model::new(json!(["First end", second]));
+    let inside = Inside::new(&format!("{ON}{}", model.settings("model")));
+    let mut phone = Handset::open(&pairing(&inside).address);
+    phone.tap("message");
+    phone.write("Do otters float?");
+    phone.tap("Send");
+    phone.shows("First end");
+    phone.tap("↻ Try again");
+    phone.shows("Second end");
+    phone.shows("↻ Try again");
+    assert!(!model.last_heard().contains("First end"));
+    phone.holds("latest.hidden && steps.querySelector('.code pre').scrollWidth > 600");
+    phone.holds("steps.querySelector('blockquote').innerText.trim() === 'A quote\\nin two lines'");
+    phone.photograph("reply");
+
+    phone.evaluate("main.scrollTop = 0");
+    phone.tap("latest");
+    phone.holds(&format!("{IS_AT_END} && latest.hidden"));
+
+    // This leaves the code's button as the only one.
+    phone.evaluate(
+        "steps.querySelectorAll('article > button').forEach((button) => button.remove())",
+    );
+    phone.tap("Copy");
+    phone.shows("Copied.");
+    phone.tap("message");
+    phone.paste();
+    phone.holds(&format!("message.value === '{command}'"));
+    assert_eq!(phone.errors, [""; 0]);
+}
+
+#[test]
 fn steps_keep_their_place_and_show_what_the_window_does() {
     let site = Site::of(&[("/", "<h1>Beds</h1>")]);
     let provider = searxng(vec![(
