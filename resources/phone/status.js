@@ -31,6 +31,7 @@ for (const button of document.querySelectorAll(".stop")) {
     showStatus();
   });
 }
+on("state", ({ canStop }) => document.body.classList.toggle("idle", !canStop));
 on("stopped", () => {
   isStopOwed = false;
   sessionStorage.removeItem("stop");

@@ -133,6 +133,7 @@ type Routine = {
 type State = {
   sessions: Session[];
   asks: Ask[];
+  canStop: boolean;
   settings: Setting[];
   agents: { id: string; label: string; missing: string | null }[];
   profiles: string[];

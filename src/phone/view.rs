@@ -32,6 +32,7 @@ pub fn state(snapshot: &Snapshot, phone: &PhoneId, agents: &[Agent], profiles: &
         "type": "state",
         "sessions": sessions,
         "asks": asks,
+        "canStop": snapshot.has_computer.is_some() || snapshot.sessions.iter().any(SessionView::may_act),
         "settings": settings(&snapshot.settings),
         "agents": agents,
         "profiles": profiles,

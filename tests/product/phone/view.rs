@@ -185,6 +185,7 @@ fn a_phone_stops_an_agent_shows_that_and_lets_it_go_on() {
     phone.shows("Test agent");
     phone.tap("Stop");
     phone.shows("Stopped");
+    phone.holds("!document.querySelector('.stop').checkVisibility()");
     phone.photograph("stopped-list");
 
     agent.look().fails("The person stopped you");
@@ -197,6 +198,7 @@ fn a_phone_stops_an_agent_shows_that_and_lets_it_go_on() {
     wait_until("the agent may go on", || {
         !agent.call("wait_for_person", json!({})).is_error
     });
+    phone.holds("document.querySelector('.stop').checkVisibility()");
 }
 
 #[test]
