@@ -115,6 +115,8 @@ impl Browser {
             for tab in self.open_tabs() {
                 tab.lay_out();
             }
+            // Chromium sometimes sends no frame for a still page's new size, but does for a new cast.
+            self.restart_screencast();
         }
     }
 

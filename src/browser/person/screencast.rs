@@ -11,6 +11,8 @@ use crate::browser::cdp::{Channel, Event};
 use crate::browser::{Browser, Tab};
 
 const QUALITY: u8 = 80;
+/// A frame that is more seconds than this behind the last one means that the clock was put back.
+const LONGEST_ENCODING: f64 = 1.;
 
 #[derive(Debug, Clone)]
 pub struct Frame {
@@ -35,6 +37,8 @@ pub struct Screencast {
     channel: Mutex<Option<Channel>>,
     /// The longest side, in pixels, that each viewer can use.
     viewer_sizes: Mutex<Vec<u32>>,
+    /// When the newest frame was drawn, in seconds.
+    newest: Mutex<f64>,
 }
 
 /// The event `Page.screencastFrame`.
@@ -53,6 +57,7 @@ struct Metadata {
     device_height: f32,
     /// At a phone's width, a page that is not made for one is drawn smaller.
     page_scale_factor: f32,
+    timestamp: Option<f64>,
 }
 
 impl Screencast {
@@ -93,6 +98,10 @@ impl Screencast {
         if event
             .session
             .is_some_and(|session| self.is_casting(session))
+            && frame
+                .metadata
+                .timestamp
+                .is_none_or(|time| self.take_if_newest(time))
         {
             self.frames.send_replace(Some(Frame {
                 jpeg: frame.data,
@@ -100,6 +109,16 @@ impl Screencast {
                 height: frame.metadata.device_height / frame.metadata.page_scale_factor,
             }));
         }
+    }
+
+    /// Chromium encodes frames side by side, so a large one can arrive after a later, small one.
+    fn take_if_newest(&self, time: f64) -> bool {
+        let mut newest = self.newest.lock();
+        let is_overtaken = (*newest - LONGEST_ENCODING..*newest).contains(&time);
+        if !is_overtaken {
+            *newest = time;
+        }
+        !is_overtaken
     }
 
     fn is_casting(&self, session: &str) -> bool {
@@ -133,7 +152,7 @@ impl Browser {
         self.shared.screencast.is_watched()
     }
 
-    fn restart_screencast(&self) {
+    pub(super) fn restart_screencast(&self) {
         let tab = self.current_tab().ok();
         self.shared.screencast.follow(tab.as_deref());
     }
@@ -153,5 +172,18 @@ impl Drop for Viewer {
             browser.shared.screencast.remove_viewer(self.longest_side);
             browser.restart_screencast();
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_overtaken_frame_is_dropped_but_a_clock_that_is_put_back_stops_nothing() {
+        let screencast = Screencast::default();
+        let times = [5_000.2, 5_000.1, 5_000.15, 5_000.2, 1_400., 1_400.1];
+        let taken = times.map(|time| screencast.take_if_newest(time));
+        assert_eq!(taken, [true, false, false, true, true, true]);
     }
 }
