@@ -236,7 +236,17 @@ fn a_payment_is_the_persons_and_the_agent_hears_how_it_ended() {
     let card = session.ask().question.card();
     assert_eq!(card.title, "Stopped before paying on 127.0.0.1");
     assert_eq!(card.quote.unwrap().words, "Pay now");
-    session.answer(Choice::No).says("Not now");
+    session
+        .answer(Choice::No)
+        .says("Not now")
+        .lacks("whether they paid");
+
+    session.click("Pay now");
+    scene.inside.press(&session.ask(), Choice::TakeOver);
+    session
+        .answer(Choice::No)
+        .says("Not now")
+        .holds("whether they paid");
 
     session.click("Pay now");
     scene.inside.press(&session.ask(), Choice::TakeOver);

@@ -100,9 +100,15 @@ impl Kind for Payment {
 
     fn resolve(&self, answer: Answer, asker: &Asker<'_>) -> Result<Option<Words>> {
         let press = &self.stopped.press;
+        let has_taken_over = asker.hub.person_drives(&asker.browser(&self.browser)?);
         let news = match answer {
             Answer::Yes | Answer::Always if self.stopped.is_doubtful => {
                 self.let_through(&answer, asker)?
+            }
+            // They may have paid before they chose it.
+            Answer::No if has_taken_over => {
+                Words::the_person(format!("took over for {press} and then chose Not now."))
+                    .advise("The page shows whether they paid. Do not try to press it.")
             }
             Answer::No => Words::the_person(format!("chose Not now for {press}."))
                 .advise("Do not try to press it."),
