@@ -5,6 +5,8 @@ import { isConnected, on, sendIfConnected } from "./link.js";
 import { closeSheet } from "./sheet.js";
 
 const BRIEFLY_MS = 6_000;
+/** A connection that has died silently is noticed much later than this. */
+const STOP_CONFIRMED_MS = 1_000;
 
 let timer = 0;
 /** Stop was pressed, and the hub has not confirmed it. */
@@ -17,7 +19,8 @@ export function showStatus(text) {
   const lost = isStopOwed
     ? "Not connected. Stop will be sent when the connection is back."
     : "Not connected. Trying again…";
-  const shown = text ?? (isConnected() ? "" : lost);
+  const waiting = isStopOwed ? "The computer has not confirmed Stop yet." : "";
+  const shown = text ?? (isConnected() ? waiting : lost);
   byId("status").textContent = shown;
   byId("status").hidden = !shown;
   document.body.classList.toggle("lost", !isConnected());
@@ -28,13 +31,15 @@ for (const button of document.querySelectorAll(".stop")) {
     isStopOwed = true;
     sessionStorage.setItem("stop", "");
     sendIfConnected("stop");
-    showStatus();
+    clearTimeout(timer);
+    timer = setTimeout(showStatus, isConnected() ? STOP_CONFIRMED_MS : 0);
   });
 }
 on("state", ({ canStop }) => document.body.classList.toggle("idle", !canStop));
 on("stopped", () => {
   isStopOwed = false;
   sessionStorage.removeItem("stop");
+  showStatus();
 });
 on("welcome", () => {
   if (isStopOwed) sendIfConnected("stop");

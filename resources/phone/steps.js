@@ -12,6 +12,8 @@ const MOST_KEPT = 1_000;
 const LONGEST_GAP = 8;
 /** Within this many pixels of its end, the list is at its end. */
 const FOLLOW_DISTANCE = 40;
+/** In a lower list than this, the button that goes to its end would cover Stop. */
+const ROOM_FOR_BUTTON = 60;
 
 const main = byId("main");
 /**
@@ -47,9 +49,19 @@ function showPlace() {
 /** @param {Step} step */
 function enlarge({ session, number, line }) {
   const image = picture("picture", { session, step: number }, { alt: line });
-  image.onclick = () => image.classList.toggle("zoomed");
+  const box = make("div", { className: "enlarged" }, image);
+  image.onclick = ({ offsetX, offsetY }) => {
+    const widthBefore = image.width;
+    image.classList.toggle("zoomed");
+    // The spot that was tapped comes to the middle.
+    const zoom = image.width / widthBefore;
+    box.scrollTo(
+      offsetX * zoom - box.clientWidth / 2,
+      offsetY * zoom - box.clientHeight / 2,
+    );
+  };
   showSheet(
-    make("div", { className: "enlarged" }, image),
+    box,
     make("small", { className: "notice" }, "Tap the picture to zoom."),
   );
 }
@@ -153,7 +165,9 @@ function distanceToEnd() {
 function notePosition() {
   lastTop = main.scrollTop;
   byId("latest").hidden =
-    shownSession() === null || distanceToEnd() < main.clientHeight;
+    shownSession() === null ||
+    main.clientHeight < ROOM_FOR_BUTTON ||
+    distanceToEnd() < main.clientHeight;
 }
 
 function follow() {

@@ -27,10 +27,10 @@ export function restartDoubleTap() {
 function dropSecondTap(event) {
   const button =
     event.target instanceof Element && event.target.closest("button");
-  // Keys are meant to be tapped quickly, and Stop must always work. A keyboard's click has no detail.
-  if (!button || !event.detail || button.matches("#keys *, #bar *, .stop"))
-    return;
-  if (isSecondTap(event)) {
+  // Keys are meant to be tapped quickly. A keyboard's click has no detail.
+  if (!button || !event.detail || button.matches("#keys *, #bar *")) return;
+  // Stop must always work, but its neighbour takes its place once it has.
+  if (isSecondTap(event) && !button.matches(".stop")) {
     event.preventDefault();
     event.stopPropagation();
   } else {

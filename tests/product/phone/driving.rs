@@ -266,3 +266,55 @@ fn the_keyboard_leaves_the_field_and_stop_in_view() {
     scene.phone.shows("Stop");
     scene.phone.photograph("on-its-side");
 }
+
+#[test]
+fn a_second_tap_on_stop_does_not_press_what_takes_its_place() {
+    let mut scene = Scene::watching();
+    scene.phone.double_tap("Stop", |phone| {
+        phone.holds("document.body.classList.contains('idle')");
+    });
+    pause(500);
+    assert!(!scene.is_driving());
+}
+
+#[test]
+fn a_stop_that_a_dead_connection_swallows_is_not_taken_for_done() {
+    let mut scene = Scene::watching();
+    scene.phone.evaluate("WebSocket.prototype.send = () => {}");
+    scene.phone.tap("Stop");
+    scene.phone.shows("The computer has not confirmed Stop");
+    scene.phone.reload();
+    wait_until("Stop arrives", || {
+        scene.inside.hub.snapshot().sessions[0].is_stopped
+    });
+    scene
+        .phone
+        .holds("document.querySelector('#status').hidden");
+}
+
+#[test]
+fn a_long_reason_leaves_stop_uncovered_on_a_phone_on_its_side() {
+    let mut scene = Scene::watching();
+    scene.phone.tap("leave");
+    scene.hand_over(&"Please check this account before I go on. ".repeat(13));
+    scene.phone.shows("Needs you in the browser");
+    scene.phone.resize(780, 390);
+    scene.phone.holds("main.clientHeight < 54");
+    scene.phone.evaluate("main.scrollTop = 0");
+    pause(300);
+    scene.phone.tap("Stop");
+}
+
+#[test]
+fn a_still_page_is_drawn_at_each_new_size() {
+    let mut scene = Scene::watching();
+    let still_page = json!({"url": scene.site.url("/help")});
+    scene.inside.call(scene.session, "browser_open", still_page);
+    scene.phone.tap("Take over");
+    // Chromium leaves out the frame for only about one size in thirty.
+    for height in [844, 700].repeat(15) {
+        scene.phone.resize(390, height);
+        scene.phone.holds(&format!("innerHeight === {height}"));
+        scene.page_fills_the_stage();
+    }
+}

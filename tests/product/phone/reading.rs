@@ -106,8 +106,12 @@ fn steps_keep_their_place_and_show_what_the_window_does() {
     ));
     phone.evaluate("document.querySelector('.thumbs img').click()");
     phone.holds("sheet.querySelector('img').width > 300");
-    phone.evaluate("sheet.querySelector('img').click()");
+    let middle = "(({x, y, width, height}) => [x + width / 2, y + height / 2])\
+        (sheet.querySelector('img').getBoundingClientRect())";
+    let middle = serde_json::from_value(phone.evaluate(middle)).unwrap();
+    phone.touch(&[middle]);
     phone.holds("sheet.querySelector('img').width > 900");
+    phone.holds("Math.abs(sheet.firstChild.scrollLeft - sheet.firstChild.clientWidth) < 5");
     phone.evaluate("history.back()");
     phone.holds("!sheet.open && steps.children.length > 0");
 
