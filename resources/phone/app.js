@@ -19,6 +19,7 @@ const TITLES = { settings: "Settings", routines: "Routines" };
 const EMPTY_STATE = {
   sessions: [],
   asks: [],
+  canStop: true,
   settings: [],
   agents: [],
   profiles: [],

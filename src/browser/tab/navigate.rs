@@ -63,9 +63,9 @@ impl Tab {
 
     pub(in crate::browser) async fn history(&self) -> Result<page::History> {
         let answer = self.channel.call(page::GetNavigationHistory {});
-        Ok(timeout(LOAD_DEADLINE, answer)
+        timeout(LOAD_DEADLINE, answer)
             .await
-            .map_err(|_| Error::Frozen)??)
+            .map_err(|_| Error::Frozen)?
     }
 
     pub(in crate::browser) async fn go_through_history(&self, step: HistoryStep) -> Result<()> {
