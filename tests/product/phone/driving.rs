@@ -283,6 +283,7 @@ fn a_stop_that_a_dead_connection_swallows_is_not_taken_for_done() {
     scene.phone.evaluate("WebSocket.prototype.send = () => {}");
     scene.phone.tap("Stop");
     scene.phone.shows("The computer has not confirmed Stop");
+    scene.phone.photograph("stop-unconfirmed");
     scene.phone.reload();
     wait_until("Stop arrives", || {
         scene.inside.hub.snapshot().sessions[0].is_stopped

@@ -60,7 +60,7 @@ fn a_reply_is_tried_again_and_its_code_copied_and_the_end_is_a_tap_away() {
     assert!(!model.last_heard().contains("First end"));
     phone.holds("latest.hidden && steps.querySelector('.code pre').scrollWidth > 600");
     phone.holds("steps.querySelector('blockquote').innerText.trim() === 'A quote\\nin two lines'");
-    phone.photograph("reply");
+    phone.photograph("code");
 
     phone.evaluate("main.scrollTop = 0");
     phone.tap("latest");
@@ -112,6 +112,7 @@ fn steps_keep_their_place_and_show_what_the_window_does() {
     phone.touch(&[middle]);
     phone.holds("sheet.querySelector('img').width > 900");
     phone.holds("Math.abs(sheet.firstChild.scrollLeft - sheet.firstChild.clientWidth) < 5");
+    phone.photograph("zoomed");
     phone.evaluate("history.back()");
     phone.holds("!sheet.open && steps.children.length > 0");
 
